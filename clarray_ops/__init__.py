@@ -1,0 +1,1 @@
+"""NumPy-style functions for pyopencl arrays."""

@@ -1,0 +1,178 @@
+"""Checks that several families of functions share. `name` is the function to blame in an error."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Collection, Sequence
+from typing import Any, Protocol, SupportsIndex, TypeAlias
+
+import numpy as np
+from numpy.exceptions import AxisError
+from numpy.typing import NDArray
+
+from clarray_ops.errors import OutOfRangeError
+
+DType: TypeAlias = np.dtype[Any]
+Shape: TypeAlias = tuple[int, ...]
+Ints: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | NDArray[np.integer[Any]]
+
+DTYPES: dict[DType, DType] = {
+    dtype: dtype for dtype in map(np.dtype, "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split())
+}
+
+
+class Shaped(Protocol):
+    """All that a check may know of an operand."""
+
+    @property
+    def shape(self) -> Shape: ...
+    @property
+    def dtype(self) -> DType: ...
+
+
+class Request(Shaped, Protocol):
+    """A checked call. Its shape and dtype are the result's."""
+
+    @property
+    def name(self) -> str: ...
+
+
+def shape_of(a: Shaped) -> Shape:
+    """The shape in Python integers; a pyopencl array may hold NumPy ones."""
+    return tuple(map(int, a.shape))
+
+
+def supported_dtype(name: str, dtype: Any) -> DType:
+    """The native form of one of our dtypes."""
+    try:
+        given = np.dtype(dtype)
+    except (TypeError, ValueError):
+        raise TypeError(f"{name}: {dtype!r} is not a dtype") from None
+    found = DTYPES.get(given if given.isnative else given.newbyteorder("="))
+    if found is None:
+        raise TypeError(f"{name}: dtype {given} is not supported; use one of {', '.join(map(str, DTYPES))}")
+    return found
+
+
+def real_dtype(dtype: DType) -> DType:
+    """The dtype of the real part."""
+    return np.dtype(f"f{dtype.itemsize // 2}") if dtype.kind == "c" else dtype
+
+
+def integer(name: str, what: str, value: Any) -> int:
+    if not isinstance(value, bool | np.bool_):
+        try:
+            return operator.index(value)
+        except TypeError:
+            pass
+    raise TypeError(f"{name}: {what} must be an integer, not {value!r}")
+
+
+def integers(name: str, what: str, values: Any) -> Shape:
+    """One integer or a sequence of them."""
+    if type(values) is int:
+        return (values,)
+    if isinstance(values, np.ndarray):
+        values = values.tolist()
+    if not isinstance(values, tuple | list | range):
+        return (integer(name, what, values),)
+    return tuple([v if type(v) is int else integer(name, f"each entry of {what}={values}", v) for v in values])
+
+
+def axes_of(name: str, what: str, axes: Any, ndim: int) -> Shape:
+    """Distinct axes, counted from the front, in the order given."""
+    given = integers(name, what, axes)
+    for axis in given:
+        if not -ndim <= axis < ndim:
+            raise AxisError(axis, ndim, name)
+    found = tuple([axis % ndim for axis in given])
+    if len(set(found)) < len(found):
+        raise ValueError(f"{name}: {what}={given} names an axis twice")
+    return found
+
+
+def layout_letters(name: str, layout: Any, shape: Shape) -> str:
+    """The layout in upper case, checked against the array."""
+    if not isinstance(layout, str):
+        raise TypeError(f"{name}: layout must be a string such as 'NHWC', not {layout!r}")
+    letters = layout.upper()
+    if not set(letters) <= set("NCDHW") or len(set(letters)) < len(letters):
+        raise ValueError(f"{name}: layout {layout!r} must be made of N, C, D, H and W, each at most once")
+    if len(letters) != len(shape):
+        raise ValueError(f"{name}: layout {layout!r} has {len(letters)} axes, but the array has shape {shape}")
+    if not spatial_axes(letters):
+        raise ValueError(f"{name}: layout {layout!r} has no spatial axis (D, H or W)")
+    return letters
+
+
+def spatial_axes(letters: str) -> Shape:
+    return tuple([axis for axis, letter in enumerate(letters) if letter in "DHW"])
+
+
+def chosen_axes(name: str, shape: Shape, axes: Any, layout: Any) -> Shape | None:
+    """The axes that `axes` or `layout` names, or None if neither is given."""
+    if layout is None:
+        return None if axes is None else axes_of(name, "axes", axes, len(shape))
+    if axes is not None:
+        raise ValueError(f"{name}: give axes or layout, not both (got axes={axes!r}, layout={layout!r})")
+    return spatial_axes(layout_letters(name, layout, shape))
+
+
+def choice(name: str, what: str, value: Any, choices: Collection[str]) -> str:
+    """One of the lower-case `choices`, typed in any case."""
+    if isinstance(value, str) and value.lower() in choices:
+        return value.lower()
+    error = ValueError if isinstance(value, str) else TypeError
+    raise error(f"{name}: {what} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+
+
+def flag(name: str, what: str, value: Any) -> bool:
+    if isinstance(value, int | np.integer | np.bool_):
+        return bool(value)
+    raise TypeError(f"{name}: {what} must be True or False, not {value!r}")
+
+
+def number(name: str, what: str, value: Any) -> complex:
+    """A Python bool, int, float or complex."""
+    if isinstance(value, np.ndarray | np.generic) and value.ndim == 0:
+        value = value.item()
+    if not isinstance(value, int | float | complex):
+        raise TypeError(f"{name}: {what} must be one number, not {value!r}")
+    return value
+
+
+def real_number(name: str, what: str, value: Any) -> float:
+    found = number(name, what, value)
+    if isinstance(found, complex):
+        raise TypeError(f"{name}: {what} must be real, not {value!r}")
+    try:
+        return float(found)
+    except OverflowError:
+        raise OutOfRangeError(f"{name}: {what}={value!r} does not fit a float") from None
+
+
+def element(name: str, what: str, value: Any, dtype: DType) -> bytes:
+    """`value` as one element of `dtype`. An integer dtype must hold it exactly; a float may round it."""
+    found = number(name, what, value)
+    if type(found) is int and found == 0:
+        return bytes(dtype.itemsize)
+    if isinstance(found, complex) and dtype.kind != "c":
+        raise TypeError(f"{name}: {what}={value!r} is complex, but the data is {dtype}")
+    try:
+        with np.errstate(all="raise", under="ignore"):
+            stored = np.array(found, dtype)
+        if dtype.kind in "fc" or stored.item() == found:
+            return stored.tobytes()
+    except (ArithmeticError, ValueError):
+        pass
+    raise OutOfRangeError(f"{name}: {what}={value!r} does not fit {dtype}")
+
+
+def check_out(name: str, out: Shaped | None, shape: Shape, dtype: DType | None) -> None:
+    """`out` must have the result's shape, and take a result of `dtype` as a ufunc's `out` would."""
+    if out is None:
+        return
+    if out.shape != shape:
+        raise ValueError(f"{name}: out has shape {shape_of(out)}, but the result has shape {shape}")
+    if dtype is not None and not np.can_cast(dtype, out.dtype, "same_kind"):
+        raise TypeError(f"{name}: a {dtype} result cannot be stored in out of dtype {out.dtype}")

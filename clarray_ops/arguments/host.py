@@ -1,0 +1,65 @@
+"""What counts as host data."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clarray_ops.arguments.common import DTYPES, supported_dtype
+
+
+def host_array(name: str, x: Any) -> NDArray[Any]:
+    """`x` as a plain ndarray of one of our dtypes, without a copy where it already is one."""
+    if type(x) is not np.ndarray:
+        _refuse_lossy(name, x)
+        try:
+            x = np.asarray(x)
+        except ValueError as error:
+            raise ValueError(f"{name}: {error}") from None
+    array: NDArray[Any] = x
+    return array if array.dtype in DTYPES else array.astype(supported_dtype(name, array.dtype))
+
+
+def host_out(name: str, out: Any) -> NDArray[Any]:
+    """`out` itself, if it is an ndarray that can be written."""
+    _refuse_lossy(name, out)
+    if not isinstance(out, np.ndarray):
+        raise TypeError(f"{name}: out must be a NumPy or pyopencl array, not {type(out).__name__}")
+    supported_dtype(name, out.dtype)
+    if not out.flags.writeable:
+        raise ValueError(f"{name}: out is read-only")
+    check_distinct(name, out.shape, out.strides, out.itemsize)
+    return out
+
+
+def check_distinct(name: str, shape: tuple[int, ...], strides: tuple[int, ...], itemsize: int) -> None:
+    """Refuse an `out` in which a step along one axis can land inside what the faster axes cover."""
+    if 0 in shape:
+        return
+    covered = itemsize
+    for stride, length in sorted((abs(s), n) for n, s in zip(shape, strides, strict=True) if n > 1):
+        if stride < covered:
+            raise ValueError(
+                f"{name}: out is read-only because its elements overlap, as in a broadcast view "
+                f"(shape {shape}, strides {strides})"
+            )
+        covered += stride * (length - 1)
+
+
+def _refuse_lossy(name: str, x: Any) -> None:
+    """Refuse containers that np.asarray would accept while dropping what they mean."""
+    if isinstance(x, list | tuple):
+        if not set(map(type, x)) <= {bool, int, float, complex, np.ndarray}:
+            for item in x:
+                _refuse_lossy(name, item)
+        return
+    masked = sys.modules.get("numpy.ma")
+    if masked is not None and isinstance(x, masked.MaskedArray):
+        raise TypeError(f"{name}: a masked array would lose its mask; use .filled(value) or where=")
+    if hasattr(x, "nnz") and hasattr(x, "todense"):
+        raise TypeError(f"{name}: a sparse {type(x).__name__} is not supported; make it dense first")
+    if hasattr(x, "__dask_graph__") and x.__dask_graph__() is not None:
+        raise TypeError(f"{name}: Dask arrays are not supported; call .compute() first")

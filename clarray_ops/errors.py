@@ -1,0 +1,32 @@
+"""The library's exceptions and warnings."""
+
+from __future__ import annotations
+
+import os
+import sys
+import warnings
+
+
+class UnsupportedError(RuntimeError):
+    """The work cannot be done with OpenCL, and falling back to NumPy is not allowed."""
+
+    __module__ = "clarray_ops"
+
+
+class FallbackWarning(UserWarning):
+    """A call was computed with NumPy because OpenCL could not do it. Given once for each cause."""
+
+    __module__ = "clarray_ops"
+
+
+class OutOfRangeError(ValueError, OverflowError):
+    """A scalar does not fit a dtype. NumPy raises OverflowError for this."""
+
+
+def warn(message: str, category: type[Warning]) -> None:
+    """Warn at the line that called into the library."""
+    package = os.path.dirname(__file__) + os.sep
+    frame, level = sys._getframe(), 1
+    while frame.f_back is not None and frame.f_code.co_filename.startswith(package):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)

@@ -1,0 +1,199 @@
+"""The reductions: NumPy's own, with floats accumulated in float64."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from clarray_ops.arguments.common import DType, Ints
+from clarray_ops.arguments.host import host_array
+from clarray_ops.arguments.reductions import (
+    NO_VALUE,
+    Missing,
+    Reduction,
+    center_argument,
+    check_average,
+    check_position,
+    check_total,
+    mask_argument,
+)
+from clarray_ops.reference.results import cast, deliver, optional_out
+
+
+def argmax(
+    a: ArrayLike, axis: int | None = None, out: NDArray[Any] | None = None, *, keepdims: bool = False,
+    dtype: DTypeLike | None = None,
+) -> Any:  # fmt: skip
+    """See `clarray_ops.argmax`."""
+    return _position("argmax", a, axis, out, keepdims, dtype)
+
+
+def argmin(
+    a: ArrayLike, axis: int | None = None, out: NDArray[Any] | None = None, *, keepdims: bool = False,
+    dtype: DTypeLike | None = None,
+) -> Any:  # fmt: skip
+    """See `clarray_ops.argmin`."""
+    return _position("argmin", a, axis, out, keepdims, dtype)
+
+
+def reduce_sum(
+    a: ArrayLike, axis: Ints | None = None, dtype: DTypeLike | None = None, out: NDArray[Any] | None = None,
+    keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: ArrayLike = True,
+) -> Any:  # fmt: skip
+    """See `clarray_ops.reduce_sum`."""
+    return _total("sum", a, axis, dtype, out, keepdims, initial, where)
+
+
+def reduce_sum_square(
+    a: ArrayLike, axis: Ints | None = None, dtype: DTypeLike | None = None, out: NDArray[Any] | None = None,
+    keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: ArrayLike = True,
+) -> Any:  # fmt: skip
+    """See `clarray_ops.reduce_sum_square`."""
+    return _total("sum_square", a, axis, dtype, out, keepdims, initial, where)
+
+
+def reduce_prod(
+    a: ArrayLike, axis: Ints | None = None, dtype: DTypeLike | None = None, out: NDArray[Any] | None = None,
+    keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: ArrayLike = True,
+) -> Any:  # fmt: skip
+    """See `clarray_ops.reduce_prod`."""
+    return _total("prod", a, axis, dtype, out, keepdims, initial, where)
+
+
+def reduce_min(
+    a: ArrayLike, axis: Ints | None = None, out: NDArray[Any] | None = None, keepdims: bool = False,
+    initial: complex | Missing | None = NO_VALUE, where: ArrayLike = True,
+) -> Any:  # fmt: skip
+    """See `clarray_ops.reduce_min`."""
+    return _total("min", a, axis, None, out, keepdims, initial, where)
+
+
+def reduce_max(
+    a: ArrayLike, axis: Ints | None = None, out: NDArray[Any] | None = None, keepdims: bool = False,
+    initial: complex | Missing | None = NO_VALUE, where: ArrayLike = True,
+) -> Any:  # fmt: skip
+    """See `clarray_ops.reduce_max`."""
+    return _total("max", a, axis, None, out, keepdims, initial, where)
+
+
+def reduce_mean(
+    a: ArrayLike, axis: Ints | None = None, dtype: DTypeLike | None = None, out: NDArray[Any] | None = None,
+    keepdims: bool = False, *, where: ArrayLike = True,
+) -> Any:  # fmt: skip
+    """See `clarray_ops.reduce_mean`."""
+    return _average("mean", a, axis, dtype, out, 0, keepdims, where, NO_VALUE, NO_VALUE)
+
+
+def var(
+    a: ArrayLike, axis: Ints | None = None, dtype: DTypeLike | None = None, out: NDArray[Any] | None = None,
+    ddof: float = 0, keepdims: bool = False, *, where: ArrayLike = True, mean: ArrayLike | Missing = NO_VALUE,
+    correction: float | Missing = NO_VALUE,
+) -> Any:  # fmt: skip
+    """See `clarray_ops.var`."""
+    return _average("var", a, axis, dtype, out, ddof, keepdims, where, mean, correction)
+
+
+def std(
+    a: ArrayLike, axis: Ints | None = None, dtype: DTypeLike | None = None, out: NDArray[Any] | None = None,
+    ddof: float = 0, keepdims: bool = False, *, where: ArrayLike = True, mean: ArrayLike | Missing = NO_VALUE,
+    correction: float | Missing = NO_VALUE,
+) -> Any:  # fmt: skip
+    """See `clarray_ops.std`."""
+    return _average("std", a, axis, dtype, out, ddof, keepdims, where, mean, correction)
+
+
+def _optional(name: str, x: Any) -> NDArray[Any] | None:
+    return None if x is None else host_array(name, x)
+
+
+def _position(name: str, a: Any, axis: Any, out: Any, keepdims: Any, dtype: Any) -> Any:
+    a, out = host_array(name, a), optional_out(name, out)
+    return deliver(compute(check_position(name, a, axis, out, keepdims, dtype), a), out)
+
+
+def _total(op: str, a: Any, axis: Any, dtype: Any, out: Any, keepdims: Any, initial: Any, where: Any) -> Any:
+    name = f"reduce_{op}"
+    a, out, mask = host_array(name, a), optional_out(name, out), _optional(name, mask_argument(where))
+    request = check_total(op, a, axis, dtype, out, keepdims, initial, mask)
+    return deliver(compute(request, *(x for x in (a, mask) if x is not None)), out)
+
+
+def _average(
+    op: str, a: Any, axis: Any, dtype: Any, out: Any, ddof: Any, keepdims: Any, where: Any, mean: Any, correction: Any
+) -> Any:
+    name = "reduce_mean" if op == "mean" else op
+    a, out, mask = host_array(name, a), optional_out(name, out), _optional(name, mask_argument(where))
+    center = _optional(name, center_argument(mean, a.dtype))
+    request = check_average(op, a, axis, dtype, out, keepdims, mask, ddof, center, correction)
+    return deliver(compute(request, *(x for x in (a, mask, center) if x is not None)), out)
+
+
+def compute(request: Reduction, a: NDArray[Any], *others: NDArray[Any]) -> NDArray[Any]:
+    where = others[0] if request.masked else True
+    with np.errstate(all="ignore"):
+        if request.op in ("argmax", "argmin"):
+            result = getattr(a, request.op)(request.axes[0] if len(request.axes) == 1 else None)
+        elif request.op in ("var", "std"):
+            result = _spread(request, a, where, others[-1] if request.centered else None)
+        elif request.op == "mean":
+            total = _fold(np.add, request, cast(a, request.dtype) if _narrows(a, request) else a, where)
+            result = _divide(total, _count(request, a, where))
+        else:
+            result = _totals(request, a, where)
+    return np.array(cast(np.asarray(result), request.dtype).reshape(request.shape), order="C")
+
+
+def _wide(dtype: DType) -> DType:
+    return np.promote_types(dtype, np.float64) if dtype.kind in "fc" else dtype
+
+
+def _narrows(a: NDArray[Any], request: Reduction) -> bool:
+    """Whether the elements change when they are cast to the result's dtype, as NumPy casts them first."""
+    return not np.can_cast(a.dtype, request.dtype)
+
+
+def _fold(ufunc: np.ufunc, request: Reduction, a: NDArray[Any], where: Any) -> Any:
+    start = {} if request.initial is None else {"initial": np.frombuffer(request.initial, request.dtype)[0]}
+    dtype = request.dtype if request.op in ("min", "max") else _wide(request.dtype)
+    return ufunc.reduce(a, request.axes, dtype, keepdims=True, where=where, **start)
+
+
+def _totals(request: Reduction, a: NDArray[Any], where: Any) -> Any:
+    if request.op == "sum_square" and a.dtype.kind == "c":
+        a = _squares(a.astype(np.complex128))
+    else:
+        a = cast(a, request.dtype) if _narrows(a, request) else a
+        if request.op == "sum_square":
+            a = np.multiply(a, a, dtype=_wide(request.dtype))
+    ufuncs: dict[str, np.ufunc] = {"prod": np.multiply, "min": np.minimum, "max": np.maximum}
+    return _fold(ufuncs.get(request.op, np.add), request, a, where)
+
+
+def _squares(x: NDArray[Any]) -> Any:
+    return x.real * x.real + x.imag * x.imag if x.dtype.kind == "c" else x * x
+
+
+def _count(request: Reduction, a: NDArray[Any], where: Any) -> Any:
+    if where is True:
+        return np.prod([a.shape[axis] for axis in request.axes], dtype=np.float64)
+    return np.broadcast_to(where, a.shape).sum(request.axes, np.float64, keepdims=True)
+
+
+def _divide(total: Any, count: Any) -> Any:
+    """Complex numbers part by part, or an infinite part would make the other NaN."""
+    if total.dtype.kind != "c":
+        return total / count
+    quotient = np.empty_like(total)
+    quotient.real, quotient.imag = total.real / count, total.imag / count
+    return quotient
+
+
+def _spread(request: Reduction, a: NDArray[Any], where: Any, center: NDArray[Any] | None) -> Any:
+    a, count = a.astype(np.promote_types(a.dtype, np.float64)), _count(request, a, where)
+    if center is None:
+        center = _divide(a.sum(request.axes, keepdims=True, where=where), count)
+    squares = _squares(a - center).sum(request.axes, keepdims=True, where=where)
+    variance = squares / np.maximum(count - request.ddof, 0)
+    return np.sqrt(variance) if request.op == "std" else variance
