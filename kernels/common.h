@@ -1,0 +1,81 @@
+// What every kernel starts from: index arithmetic, operands and tasks.
+//
+// Macros
+//   INDEX  int or long: the type of every extent, stride and offset
+//   GROUP  work-items in a work-group
+//   FORMS  how many sums a Point carries
+//
+// Strides and offsets count elements, except the byte offset that comes with each operand.
+
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+#define CAT_(a, b) a##b
+#define CAT(a, b) CAT_(a, b)
+#define INLINE static inline __attribute__((always_inline))
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#define UNROLL _Pragma("unroll")
+#define TABLE(type) global const type *restrict
+
+typedef INDEX idx;
+typedef CAT(u, INDEX) uidx;
+
+// An array argument, and the pointer to its element (0, ..., 0).
+#define OPERAND(name) global uchar *restrict name##_base, const long name##_offset
+#define FIRST(type, name) ((global type *)(name##_base + name##_offset))
+
+// A run-time scalar of any type, as its bytes.
+typedef struct { uint word[4]; } Bits;
+#define VALUE(type, bits) (((union { Bits raw; type value; }){bits}).value)
+
+// A run-time divisor. With 32-bit indices the host supplies a multiplier that replaces the division.
+typedef struct { idx value, magic, shift; } Divisor;
+
+// Returns *n % d and leaves the quotient in *n, which must not be negative.
+INLINE idx peel(idx *n, const Divisor d)
+{
+    const idx whole = *n;
+    if (sizeof(idx) == 4)
+        *n = (mul_hi((uint)whole, (uint)d.magic) + (uint)whole) >> d.shift;
+    else
+        *n = whole < d.value ? 0 : whole / d.value;
+    return whole - *n * d.value;
+}
+
+// An index space is a table of axes, fastest first. A step along an axis adds its strides to FORMS
+// sums: offsets into operands, or coordinates. The table opens with a record that holds the rank
+// in place of a size, and the sums at the origin in place of strides.
+typedef struct __attribute__((aligned(16))) { Divisor size; idx stride[FORMS]; } Axis;
+typedef struct { idx at[FORMS]; } Point;
+
+INLINE Point locate(TABLE(Axis) space, idx flat)
+{
+    const Axis head = space[0];
+    Point point;
+    UNROLL for (int form = 0; form < FORMS; form++) point.at[form] = head.stride[form];
+#pragma unroll 1
+    for (int k = 1; k <= head.size.value; k++) {
+        const Axis axis = space[k];
+        const idx coordinate = peel(&flat, axis.size);
+        UNROLL for (int form = 0; form < FORMS; form++)
+            point.at[form] += coordinate * axis.stride[form];
+    }
+    return point;
+}
+
+// The index space that is stored after this one.
+INLINE global const Axis *next_space(TABLE(Axis) space)
+{
+    return space + 1 + space[0].size.value;
+}
+
+// Runs the block that follows for each task of this work-group. A lone work-item, which is how a
+// CPU runs, takes several tasks in a row; a larger group takes one.
+#if GROUP == 1
+#define FOR_EACH_TASK(task, p)                                 \
+    for (idx task = (idx)get_group_id(0) * (p).tasks_per_group, \
+             tasks_end = min(task + (p).tasks_per_group, (p).tasks); task < tasks_end; task++)
+#else
+#define FOR_EACH_TASK(task, p) const idx task = get_group_id(0);
+#endif

@@ -1,0 +1,81 @@
+// Element types at any vector width, and the pieces that LOAD and STORE hooks are made of.
+//
+// In memory a bool is a uchar, a float16 a ushort, and a complex number a cfloat or a cdouble.
+// Width 1 is the scalar; complex numbers have no other width.
+
+#define VEC(type, n) CAT(type, n)
+#define TO(type, n, x) CAT(convert_, VEC(type, n))(x)
+#define TO_SATURATED(type, n, x) CAT(CAT(convert_, VEC(type, n)), _sat)(x)
+#define AS(type, n, x) CAT(as_, VEC(type, n))(x)
+#define LANE(type, vector, lane) (((private type *)&(vector))[lane])
+
+typedef float2 cfloat, cfloat1;
+typedef char char1;
+typedef uchar uchar1;
+typedef short short1;
+typedef ushort ushort1;
+typedef int int1;
+typedef uint uint1;
+typedef long long1;
+typedef ulong ulong1;
+typedef float float1;
+#ifdef cl_khr_fp64
+typedef double double1;
+typedef double2 cdouble, cdouble1;
+#endif
+
+#define convert_char1 convert_char
+#define convert_uchar1 convert_uchar
+#define convert_short1 convert_short
+#define convert_ushort1 convert_ushort
+#define convert_int1 convert_int
+#define convert_uint1 convert_uint
+#define convert_long1 convert_long
+#define convert_ulong1 convert_ulong
+#define convert_float1 convert_float
+#define convert_double1 convert_double
+#define convert_cfloat1 convert_float2
+#define convert_cdouble1 convert_double2
+#define convert_char1_sat convert_char_sat
+#define convert_uchar1_sat convert_uchar_sat
+#define convert_short1_sat convert_short_sat
+#define convert_ushort1_sat convert_ushort_sat
+#define convert_int1_sat convert_int_sat
+#define convert_uint1_sat convert_uint_sat
+#define convert_long1_sat convert_long_sat
+#define convert_ulong1_sat convert_ulong_sat
+#define as_int1 as_int
+#define as_float1 as_float
+#define vload1(i, p) ((p)[i])
+#define vstore1(v, i, p) ((p)[i] = (v))
+#define vload_half1 vload_half
+#define vstore_half1_rte vstore_half_rte
+
+// float16 needs no extension when it is converted through private memory.
+#define FROM_HALF(n, x) CAT(from_half, n)(x)
+#define TO_HALF(real, n, x) CAT(CAT(real, _to_half), n)(x)
+#define DEFINE_TO_HALF(real, n)                                  \
+    INLINE ushort##n real##_to_half##n(const real##n x)          \
+    {                                                            \
+        ushort##n bits;                                          \
+        vstore_half##n##_rte(x, 0, (private half *)&bits);       \
+        return bits;                                             \
+    }
+#ifdef cl_khr_fp64
+#define DEFINE_DOUBLE_TO_HALF(n) DEFINE_TO_HALF(double, n)
+#else
+#define DEFINE_DOUBLE_TO_HALF(n)
+#endif
+#define DEFINE_HALF(n)                                           \
+    INLINE float##n from_half##n(ushort##n bits)                 \
+    {                                                            \
+        return vload_half##n(0, (const private half *)&bits);    \
+    }                                                            \
+    DEFINE_TO_HALF(float, n) DEFINE_DOUBLE_TO_HALF(n)
+DEFINE_HALF(1) DEFINE_HALF(2) DEFINE_HALF(4) DEFINE_HALF(8) DEFINE_HALF(16)
+
+// A comparison gives 1 for a true scalar and -1 for a true lane; this gives 1 for both.
+#define TRUTH(n, condition) (TO(uchar, n, condition) & (uchar)1)
+
+// A float to an integer as NumPy casts it: toward zero, then wrapped by the conversion that follows.
+#define WHOLE(n, x) (TO(ulong, n, TO_SATURATED(long, n, fmin(x, 0))) + TO_SATURATED(ulong, n, x))

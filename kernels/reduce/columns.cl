@@ -1,0 +1,34 @@
+// Reduction over a slow axis, for a GPU. A work-item folds its share of the chunks of LANES
+// neighbouring outputs, so that a work-group reads whole lines of memory.
+//
+// Macros: those of reduce.h
+
+#include "reduce/reduce.h"
+#include "reduce/lanes.h"
+#include "reduce/team.h"
+#include "reduce/across.h"
+
+KERNEL reduce_columns(const Params p, TABLE(Axis) kept, OPERAND(in), OPERAND(out))
+{
+    local Total1 shared[GROUP];
+    const Seat seat = seat_of(p, get_group_id(0));
+    idx line = seat.active ? seat.output : 0;
+    const idx vector = peel(&line, p.pieces);
+    const Point outer = locate(kept, line);
+
+    L(Total) lanes = L(nothing)();
+    if (seat.active) FOR_EACH_UNIT(unit, p, seat.split, seat.member) {
+        const Chunk chunk = chunk_at(p, next_space(kept), unit, 1);
+        if (chunk.count > 0)
+            lanes = L(merge)(lanes, fold_columns(p, FIRST(IN, in), outer, chunk, vector));
+    }
+
+    const bool whole = p.team == 1 && is_whole(p, vector);
+    if (seat.active && whole) emit_whole(p, FIRST(uchar, out), outer, vector, lanes);
+    UNROLL for (int lane = 0; lane < LANES; lane++) {
+        const Total1 total = merge_team(p, shared, seat, column_total(p, lanes, vector, lane));
+        if (seat.active && seat.member == 0 && !whole)
+            emit_column(p, FIRST(uchar, out), outer, seat.split, vector, lane, total);
+        if (p.team > 1) barrier(CLK_LOCAL_MEM_FENCE);
+    }
+}

@@ -1,0 +1,63 @@
+// A reducer at vector width N, and the loop over one chunk. Included once for each width in use;
+// W(name) appends the width.
+//
+// A reducer defines the types Part and Total (which has a `count` of elements), and
+//   Part  begin(x, position)         an empty Part, given a look at the chunk's first element
+//   Part  absorb(part, x, position)
+//   Total seal(part, count)
+//   Total nothing()
+//   Total merge(a, b)
+//   Total1 lane(total, lane, shift)  one lane, with `shift` added to its position
+//   result(total)
+// and, if it accepts an initial value, ACCEPTS_INITIAL and Total only(value, count).
+
+#include REDUCER
+
+INLINE VEC(OUT, N) W(finish)(const Params p, W(Total) total)
+{
+#ifdef FINISH
+    const DIVISOR divisor = fmax((DIVISOR)total.count - VALUE(DIVISOR, p.value), (DIVISOR)0);
+    return STORE(FINISH(W(result)(total), divisor, N), N);
+#else
+#ifdef ACCEPTS_INITIAL
+    if (p.has_initial) total = W(merge)(W(only)((VEC(TOTAL, N))(VALUE(TOTAL, p.value)), 0), total);
+#endif
+    return STORE(W(result)(total), N);
+#endif
+}
+
+// Defines the function `name`, which folds `count` slots, at least one, `stride` elements apart.
+#define DEFINE_FOLD(name, address_space, read)                                                 \
+    INLINE W(Total) W(name)(address_space const IN *slot, const idx stride, const idx count,   \
+                            idx position, const idx position_stride, const idx spacing,        \
+                            global const IN *last)                                             \
+    {                                                                                          \
+        const VEC(IN, N) head = read;                                                          \
+        W(Part) part = W(begin)(LOAD(head, N), position);                                      \
+        _Pragma("unroll 4") for (idx k = 0; k < count; k++) {                                  \
+            const VEC(IN, N) x = read;                                                         \
+            part = W(absorb)(part, LOAD(x, N), position);                                      \
+            slot += stride;                                                                    \
+            position += position_stride;                                                       \
+        }                                                                                      \
+        return W(seal)(part, count);                                                           \
+    }
+
+#if N == 1
+DEFINE_FOLD(fold, global, *slot)
+DEFINE_FOLD(fold_local, local, *slot)
+#else
+DEFINE_FOLD(fold_fast, global, fetch(slot, spacing))
+DEFINE_FOLD(fold_at_end, global, fetch_up_to(slot, last))
+
+// `spacing` is the distance between lanes.
+INLINE W(Total) W(fold)(global const IN *slot, const idx stride, const idx count,
+                        const idx position, const idx position_stride, const idx spacing,
+                        global const IN *last)
+{
+    if (ACCESS == SHIFTED && slot + (count - 1) * stride + FETCH_REACH > last)
+        return W(fold_at_end)(slot, stride, count, position, position_stride, spacing, last);
+    return W(fold_fast)(slot, stride, count, position, position_stride, spacing, last);
+}
+#endif
+#undef DEFINE_FOLD

@@ -1,0 +1,8 @@
+// The reducer at the kernel's own width. L(name) appends that width.
+
+#define L(name) CAT(name, LANES)
+#if LANES > 1
+#define N LANES
+#include "reduce/fold.h"
+#undef N
+#endif

@@ -1,0 +1,100 @@
+// What the reduction kernels share.
+//
+// `kept` is the index space of the outputs. The space after it lists the segments of one output:
+// every reduced axis but the fastest. A segment is a line of slots, each one element or one vector,
+// and is read in chunks of a few dozen slots. A chunk is gathered in a cheap Part and then merged
+// into an accurate Total; see fold.h.
+//
+// The chunks of an output are numbered as units. They may be shared between the members of a team
+// in one work-group, and between splits in different ones. Splits write partial Totals, which
+// merge.cl combines in a fixed order.
+//
+// Macros
+//   IN, OUT        element types in memory
+//   WORK, TOTAL    element types of a Part and of a Total
+//   LOAD, STORE    the hooks
+//   REDUCER        the header that defines the operation
+//   FINISH         for averages: the expression that divides a result; DIVISOR is its real type
+//   TOTAL_BYTES    the room that the host leaves for one partial Total
+//   LANES, ACCESS  see access.h
+
+#define AT_IN 0
+#define AT_OUT 1       // among the outputs
+#define AT_POSITION 1  // among the segments: the index that argmax reports
+#define AT_MASK 2
+#define AT_CENTER 3
+
+#include "common.h"
+#include "elements.h"
+#include "access.h"
+
+typedef struct {
+    idx tasks, tasks_per_group;
+    Divisor tiles;       // tasks in one split
+    idx outputs;         // or vectors of outputs, where lanes lie across them
+    idx team, width;     // a work-group is `width` outputs by `team` members, a power of two
+    idx team_is_minor;   // whether neighbouring work-items are members of one team
+    Divisor minor;       // team or width, whichever that makes the faster
+
+    idx slots, rest;     // whole slots in a segment, and elements left over after them
+    idx in_stride, position_stride, mask_stride, center_stride;  // between its elements
+    idx chunk;           // most slots in a chunk
+    idx spread_log;      // 2^spread_log chunks interleave to cover one block of a segment
+    Divisor blocks;      // blocks in a segment
+    idx units, units_per_split;
+    idx last;            // offset of the last element of the input
+
+    idx columns;         // length of the kept axis that the kernel handles itself
+    idx column_in_stride, column_out_stride;
+    Divisor pieces;      // vectors, strips or tiles along that axis
+    idx piece_size;      // vectors in a strip; rows in a tile
+    Divisor period;      // narrow columns: column j is position j / period of output j % period
+    idx period_stride;   // what that adds to the position
+
+    idx partial;         // whether to write Totals instead of results
+    idx split_stride;    // between the Totals of neighbouring splits
+    idx has_initial;
+    Bits value;          // `initial`, or for an average what to take off the count
+} Params;
+
+#define W(name) CAT(name, N)
+#define N 1
+#include "reduce/fold.h"
+#undef N
+
+typedef char total_fits_its_room[sizeof(Total1) <= TOTAL_BYTES ? 1 : -1];
+typedef union { Total1 total; uchar room[TOTAL_BYTES]; } Partial;
+
+typedef struct {
+    Point point;  // of its first slot
+    idx count;    // slots; none if not positive
+    bool leads;   // whether it is the first chunk of its segment
+} Chunk;
+
+// `slot` is the number of elements in a slot.
+INLINE Chunk chunk_at(const Params p, TABLE(Axis) segments, const idx unit, const idx slot)
+{
+    const idx spread = (idx)1 << p.spread_log;
+    idx segment = unit >> p.spread_log;
+    const idx first = peel(&segment, p.blocks) * spread * p.chunk + (unit & (spread - 1));
+    Chunk chunk = {
+        locate(segments, segment),
+        min(p.chunk, (p.slots - first + spread - 1) >> p.spread_log),
+        first == 0,
+    };
+    chunk.point.at[AT_IN] += first * slot * p.in_stride;
+    chunk.point.at[AT_POSITION] += first * slot * p.position_stride;
+#if FORMS > AT_MASK
+    chunk.point.at[AT_MASK] += first * p.mask_stride;
+    chunk.point.at[AT_CENTER] += first * p.center_stride;
+#endif
+    return chunk;
+}
+
+INLINE void emit(const Params p, global uchar *out, const idx at, const idx split, const Total1 total)
+{
+    if (p.partial)
+        ((global Partial *)out)[at + split * p.split_stride].total = total;
+    else
+        ((global OUT *)out)[at] = finish1(p, total);
+}

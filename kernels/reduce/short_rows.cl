@@ -1,0 +1,35 @@
+// Reduction of short rows that lie back to back, for a GPU. A work-group reads a tile of rows into
+// local memory as whole vectors; then each work-item folds rows of its own.
+//
+// Macros: those of reduce.h, and
+//   TILE  elements of local memory
+
+#include "reduce/reduce.h"
+
+KERNEL reduce_short_rows(const Params p, TABLE(Axis) kept, OPERAND(in), OPERAND(out))
+{
+    local InLanes tile[TILE / LANES];
+    idx line = get_group_id(0);
+    const idx first = peel(&line, p.pieces) * p.piece_size;
+    const idx rows = min(p.piece_size, p.columns - first);
+    const Point outer = locate(kept, line);
+    const Point segment = locate(next_space(kept), 0);
+
+    global const IN *last = FIRST(IN, in) + p.last;
+    global const IN *in = FIRST(IN, in) + outer.at[AT_IN] + segment.at[AT_IN] + first * p.slots;
+    const idx vectors = (rows * p.slots + LANES - 1) / LANES;
+    if (in + (vectors - 1) * LANES + FETCH_REACH <= last) {
+#pragma unroll 4
+        for (idx v = get_local_id(0); v < vectors; v += GROUP) tile[v] = fetch(in + v * LANES, 1);
+    } else {
+        for (idx v = get_local_id(0); v < vectors; v += GROUP)
+            tile[v] = fetch_up_to(in + v * LANES, last);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    for (idx row = get_local_id(0); row < rows; row += GROUP) {
+        const Total1 total = fold_local1((local const IN *)tile + row * p.slots, 1, p.slots,
+                                         segment.at[AT_POSITION], p.position_stride, 0, 0);
+        FIRST(OUT, out)[outer.at[AT_OUT] + (first + row) * p.column_out_stride] = finish1(p, total);
+    }
+}

@@ -1,0 +1,75 @@
+// Resampling straight from global memory. A work-item owns one output position and p.pack_steps
+// vectors of its channels, and visits every tap of both axes. With one lane it takes any layout,
+// which makes it the general resampler. The last vector is moved back to overlap the one before it.
+//
+// Macros: those of resample.h, and
+//   LONG  whether there are so many taps that the sums must be compensated
+
+#define AT_Y 2
+#define AT_X 3
+
+#include "resample/resample.h"
+
+#if LONG
+// Kahan's step, which leaves an infinite sum alone.
+INLINE void add_carefully(WorkLanes *sum, WorkLanes *lost, const REAL weight, const WorkLanes x)
+{
+    if (weight == 0) return;
+    const WorkLanes term = weight * x - *lost, next = *sum + term;
+    *lost = isfinite(next) ? (next - *sum) - term : (WorkLanes)(0);
+    *sum = next;
+}
+#endif
+
+INLINE WorkLanes blend(const Params p, global const IN *corner, const Taps y, const Taps x,
+                       global const IN *last)
+{
+    WorkLanes sum = (WorkLanes)(x.bias), lost = (WorkLanes)(0);
+    for (idx j = 0; j < X_COUNT(p); j++) {
+        global const IN *column = corner + j * p.x_in_stride;
+        const REAL weight = X_TAPS == NONE ? 1 : x.weights[j * p.x_tap_pitch];
+#if LONG
+        WorkLanes inner = (WorkLanes)(y.bias), inner_lost = (WorkLanes)(0);
+        for (idx k = 0; k < Y_COUNT(p); k++) {
+            const InLanes raw = fetch_up_to(column + k * p.y_in_stride, last);
+            add_carefully(&inner, &inner_lost, Y_TAPS == NONE ? 1 : y.weights[k], LOAD(raw, LANES));
+        }
+        add_carefully(&sum, &lost, weight, inner);
+#else
+        const WorkLanes inner = ACCESS == SHIFTED ? blend_y_anywhere(p, column, y, last)
+                                                  : blend_y(p, column, y, last, false);
+        sum = X_TAPS == NONE ? inner : ADD_TAP(sum, weight, inner);
+#endif
+    }
+    return sum;
+}
+
+KERNEL resample_direct(const Params p, TABLE(Axis) space, TABLE(idx) starts, TABLE(REAL) weights,
+                       OPERAND(in), OPERAND(out))
+{
+    global const IN *in = FIRST(IN, in);
+    FOR_EACH_TASK(task, p) {
+        idx position = task * GROUP + (idx)get_local_id(0);
+        if (position >= p.tasks) return;
+        const idx first = peel(&position, p.packs) * p.pack_steps * LANES;
+        const idx end = min(first + p.pack_steps * LANES, p.channels);
+        const Point point = locate(space, position);
+        const Taps y = y_taps_of(p, starts, weights, point.at[AT_Y]);
+        const Taps x = x_taps_of(p, starts, weights, point.at[AT_X]);
+        global const IN *corner =
+            in + point.at[AT_IN] + y.start * p.y_in_stride + x.start * p.x_in_stride;
+        global OUT *out = FIRST(OUT, out) + point.at[AT_OUT];
+
+        for (idx channel = first; channel < end; channel += LANES) {
+            const idx from = min(channel, p.channels - LANES);
+            const WorkLanes sum = blend(p, corner + from, y, x, in + p.last);
+            VEC(OUT, LANES) result = STORE(sum, LANES);
+            if (from == channel && p.channel_out_stride == 1)
+                PUT(LANES, out + from, result);
+            else
+                UNROLL for (int lane = 0; lane < LANES; lane++)
+                    if (from + lane >= channel)
+                        out[(from + lane) * p.channel_out_stride] = LANE(OUT, result, lane);
+        }
+    }
+}

@@ -1,0 +1,17 @@
+// From a real sum to an integer pixel: round, then saturate. A NaN gives 0.
+
+#define HALF_EVEN(x) rint(x)
+#define HALF_UP(x) ((x) - floor(x) >= (REAL)0.5f ? floor(x) + 1 : floor(x))
+
+// Weights add up to 1 only to within rounding, so a flat 255 may arrive as 254.99998. A sum that
+// close to an integer counts as that integer.
+#define SUM_SLACK (sizeof(REAL) == 4 ? 0x1p-21f : 0x1p-50f)
+#define TOWARD_ZERO(x) (fabs((x) - rint(x)) <= fabs(x) * (REAL)SUM_SLACK ? rint(x) : trunc(x))
+
+// For a float x and an integer type of 8 or 16 bits. Adding 1.5 * 2^23 rounds half to even and
+// leaves the integer in the low bits, which spares the slow conversion unit.
+#define AT_LEAST(x, low) ((x) > (low) ? (x) : (low))
+#define AT_MOST(x, high) ((x) < (high) ? (x) : (high))
+#define SMALL_INTEGER(type, n, x, low, high) \
+    TO(type, n, AS(int, n, AT_MOST(AT_LEAST(x, low), high) + 0x1.8p23f))
+#define ZERO_IF_NAN(x) (FINITE ? (x) : (x) == (x) ? (x) : 0.0f)
