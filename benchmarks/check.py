@@ -1,0 +1,106 @@
+"""What a result must be. The reference is slow, so it computes pieces from both ends of the output."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmarks.rows import Case
+from benchmarks.work import Reduce, Resize, SpaceToBatch
+from clarray_ops import reference
+
+Index = tuple[slice, ...]
+
+# A piece reads about this many elements, unless one step along its axis takes more.
+PIECE_ELEMENTS = 2**21
+# An axis up to this long is checked in full, one step at a time.
+SHORT_AXIS = 4
+# float32 loses up to 2^-24 of the largest value at each tap, and no row has more than 32 on both axes.
+RESIZE_ERROR = 32 * 2.0**-24
+# The library's promise, as a share of the sum of magnitudes. No term is negative, so that is the sum itself.
+SUM_ERROR = 1e-5
+# Peers round between passes and place pixels in float32. This share of the range still shows other work.
+PEER_SLACK = 0.01
+
+
+@dataclass(frozen=True)
+class Piece:
+    """`result[index]` has `dtype` and lies within `tolerance` of `values`."""
+
+    index: Index
+    values: NDArray[Any]
+    dtype: np.dtype[Any]
+    tolerance: float | NDArray[Any] = 0
+
+
+def expected(case: Case, a: NDArray[Any]) -> list[Piece]:
+    with ThreadPoolExecutor() as pool:
+        return list(pool.map(lambda part: _piece(case, a[part[0]], part[1]), _parts(case)))
+
+
+def mismatch(pieces: list[Piece], read: Callable[[Index], NDArray[Any]], *, peer: bool = False) -> str | None:
+    """How the result that `read` downloads differs from the pieces, if it does."""
+    for piece in pieces:
+        found, tolerance = read(piece.index), piece.tolerance
+        if found.shape != piece.values.shape:
+            return f"a piece has shape {found.shape}, not {piece.values.shape}"
+        if not peer and found.dtype != piece.dtype:
+            return f"the dtype is {found.dtype}, not {piece.dtype}"
+        if np.any(tolerance):
+            if peer:
+                tolerance = tolerance + PEER_SLACK * np.abs(piece.values).max()
+            right = np.abs(found - piece.values) <= tolerance
+        else:
+            right = found == piece.values
+        if not right.all():
+            first = np.argmin(right)
+            return (
+                f"{right.size - np.count_nonzero(right)} of {right.size} values in a piece differ from the "
+                f"reference, first {found.flat[first]} for {piece.values.flat[first]}"
+            )
+    return None
+
+
+def _parts(case: Case) -> list[tuple[Index, Index]]:
+    """Parts of the input, each with the part of the output that depends on it alone."""
+    work, shape = case.work, case.shape
+    if isinstance(work, SpaceToBatch):
+        images = sorted({0, shape[0] - 1})
+        return [((slice(n, n + 1),), (slice(n, None, shape[0]),)) for n in images]
+    if isinstance(work, Resize):
+        axis = next(k for k, n in enumerate(shape) if n == case.result_shape[k])
+        return [(_along(axis, span), _along(axis, span)) for span in _spans(case, axis)]
+    kept = [axis for axis in range(len(shape)) if axis not in work.axes(shape)]
+    return [(_along(kept[0], span), (span,)) for span in _spans(case, kept[0])] if kept else [((), ())]
+
+
+def _spans(case: Case, axis: int) -> list[slice]:
+    n = case.shape[axis]
+    if n <= SHORT_AXIS:
+        return [slice(k, k + 1) for k in range(n)]
+    width = min(n, max(1, PIECE_ELEMENTS * n // math.prod(case.shape)))
+    return [slice(start, start + width) for start in sorted({0, n - width})]
+
+
+def _along(axis: int, span: slice) -> Index:
+    return (*[slice(None)] * axis, span)
+
+
+def _piece(case: Case, a: NDArray[Any], index: Index) -> Piece:
+    work = case.work
+    if isinstance(work, Resize) and work.method != "nearest":
+        # Against the unrounded values, a result may be off by half a step of its own dtype.
+        exact = reference.resize(a, **work.keywords(), dtype=np.float64)
+        top, step = (1, np.finfo(a.dtype).epsneg) if a.dtype.kind == "f" else (np.iinfo(a.dtype).max, 1)
+        return Piece(index, exact, a.dtype, float(step) / 2 + RESIZE_ERROR * top)
+    values = np.asarray(case.call(a, reference))
+    if isinstance(work, Reduce) and work.function in ("sum", "var") and values.dtype.kind == "f":
+        sums = 2 if work.function == "var" else 1
+        return Piece(index, values, values.dtype, sums * SUM_ERROR * values)
+    return Piece(index, values, values.dtype)

@@ -1,0 +1,53 @@
+"""Random inputs at the speed of a memory copy: one block, repeated."""
+
+from __future__ import annotations
+
+import functools
+import math
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmarks.work import Shape
+
+# A prime, so that no two rows, planes or images start at the same place in the block.
+PERIOD = 1_000_003
+
+
+def samples(shape: Shape, dtype: str) -> NDArray[Any]:
+    """Floats in [0, 1], so that a sum shows every missing part, or integers over their whole range."""
+    return _repeat(_block(dtype, bell=False), shape)
+
+
+def scores(shape: Shape, dtype: str) -> NDArray[Any]:
+    """Bell-shaped values, whose maxima seldom tie, and a single greatest one well inside the array."""
+    block = _block(dtype, bell=True)
+    a = _repeat(block, shape)
+    a.flat[a.size * 5 // 7] = block.max() + 1
+    return a
+
+
+@functools.cache
+def _block(dtype: str, bell: bool) -> NDArray[Any]:
+    rng = np.random.default_rng(0)
+    if np.dtype(dtype).kind == "f":
+        return (rng.standard_normal(PERIOD) if bell else rng.random(PERIOD)).astype(dtype)
+    limits = np.iinfo(dtype)
+    if bell:
+        middle, spread = (limits.max + limits.min) / 2, (limits.max - limits.min) / 16
+        return rng.normal(middle, spread, PERIOD).astype(dtype)
+    return rng.integers(limits.min, limits.max, PERIOD, endpoint=True).astype(dtype)
+
+
+def _repeat(block: NDArray[Any], shape: Shape) -> NDArray[Any]:
+    flat = np.empty(math.prod(shape), block.dtype)
+
+    def fill(start: int) -> None:
+        flat[start : start + PERIOD] = block[: flat.size - start]
+
+    # Most of the time goes to page faults, which threads share out.
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(fill, range(0, flat.size, PERIOD)))
+    return flat.reshape(shape)

@@ -1,0 +1,59 @@
+"""What the benchmark asks of a peer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmarks.check import Index
+from benchmarks.rows import Case
+from benchmarks.work import Reduce, Resize, SpaceToBatch
+
+Way = Callable[[Any], Any]
+
+
+class NoSuchCallError(Exception):
+    """The library does not offer this work."""
+
+
+class Peer:
+    """Another library. Only its ways and `wait` are timed; the defaults suit one that works on `ndarray`s."""
+
+    compiled = False
+    version: str
+
+    def __init__(self, name: str, cpu: bool) -> None:
+        self.name, self.cpu = name, cpu
+
+    def ways(self, case: Case) -> list[Way]:
+        """The usual ways to write the work, each a function of the uploaded input. The fastest counts."""
+        if isinstance(case.work, Resize):
+            return self.resize(case, case.work)
+        if isinstance(case.work, SpaceToBatch):
+            return self.space_to_batch(case, case.work)
+        return self.reduce(case, case.work)
+
+    def resize(self, case: Case, work: Resize) -> list[Way]:
+        raise NoSuchCallError("it has no interpolating resize")
+
+    def space_to_batch(self, case: Case, work: SpaceToBatch) -> list[Way]:
+        raise NoSuchCallError("it has no space to batch")
+
+    def reduce(self, case: Case, work: Reduce) -> list[Way]:
+        raise NoSuchCallError("it has no reductions")
+
+    def upload(self, case: Case, a: NDArray[Any]) -> Any:
+        """The input as the library likes to hold it, on the device."""
+        return a
+
+    def wait(self, result: Any) -> None:
+        """Return when the result is finished."""
+
+    def download(self, case: Case, result: Any, index: Index) -> NDArray[Any]:
+        return np.asarray(np.asarray(result).reshape(case.result_shape)[index])
+
+    def free_memory(self) -> None:
+        """Give back what the library keeps between calls."""

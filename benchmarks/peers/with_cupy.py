@@ -1,0 +1,48 @@
+"""CuPy: NumPy's calls on the GPU, and SciPy's zoom."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import cupy
+import numpy as np
+from cupyx.scipy import ndimage
+from numpy.typing import NDArray
+
+from benchmarks.check import Index
+from benchmarks.peers.base import NoSuchCallError, Way
+from benchmarks.peers.with_numpy import NumPy
+from benchmarks.rows import Case
+from benchmarks.work import Resize
+
+
+class CuPy(NumPy):
+    version = cupy.__version__
+    xp = cupy
+
+    def __init__(self, name: str, cpu: bool) -> None:
+        super().__init__(name, cpu)
+        self.device = cupy.cuda.Device()
+        self.device.synchronize()
+
+    def resize(self, case: Case, work: Resize) -> list[Way]:
+        if work.antialias:
+            raise NoSuchCallError("it has no antialiased resize")
+        factors = [m / n for n, m in zip(case.shape, case.result_shape, strict=True)]
+        order = 0 if work.method == "nearest" else 1
+        return [lambda a: ndimage.zoom(a, factors, order=order, mode="nearest", grid_mode=True)]
+
+    def upload(self, case: Case, a: NDArray[Any]) -> Any:
+        # cupy.asarray would first allocate as much pinned memory, which is slow.
+        x = cupy.empty(a.shape, a.dtype)
+        x.set(a)
+        return x
+
+    def wait(self, result: Any) -> None:
+        self.device.synchronize()
+
+    def download(self, case: Case, result: Any, index: Index) -> NDArray[Any]:
+        return np.asarray(cupy.asnumpy(result[index]))
+
+    def free_memory(self) -> None:
+        cupy.get_default_memory_pool().free_all_blocks()

@@ -1,0 +1,25 @@
+"""NumPy, on one thread."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from benchmarks.peers import recipes
+from benchmarks.peers.base import Peer, Way
+from benchmarks.rows import Case
+from benchmarks.work import Reduce, SpaceToBatch
+
+
+class NumPy(Peer):
+    version = np.__version__
+    xp: Any = np
+
+    def space_to_batch(self, case: Case, work: SpaceToBatch) -> list[Way]:
+        zeros = functools.partial(self.xp.zeros, dtype=case.dtype)
+        return [recipes.pad_and_transpose(self.xp, case, work), recipes.copy_slices(zeros, case, work)]
+
+    def reduce(self, case: Case, work: Reduce) -> list[Way]:
+        return [lambda a: getattr(a, work.function)(axis=work.axis)]

@@ -1,0 +1,39 @@
+"""Pillow, on one thread, from a list of its own images to another."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import PIL
+from numpy.typing import NDArray
+from PIL import Image
+
+from benchmarks.check import Index
+from benchmarks.peers import recipes
+from benchmarks.peers.base import NoSuchCallError, Peer, Way
+from benchmarks.rows import Case
+from benchmarks.work import Resize
+
+
+class Pillow(Peer):
+    version = PIL.__version__
+
+    def resize(self, case: Case, work: Resize) -> list[Way]:
+        before, after = recipes.as_images(case, work)
+        if (case.dtype, before[3:]) not in (("uint8", (3,)), ("float32", ())):
+            raise NoSuchCallError("it has no image mode for these pixels")
+        shrinks = after[1] < before[1] or after[2] < before[2]
+        if shrinks and work.method == "linear" and not work.antialias:
+            raise NoSuchCallError("it always antialiases")
+        size = after[2], after[1]
+        method = Image.Resampling.NEAREST if work.method == "nearest" else Image.Resampling.BILINEAR
+        return [lambda images: [image.resize(size, method) for image in images]]
+
+    def upload(self, case: Case, a: NDArray[Any]) -> Any:
+        assert isinstance(case.work, Resize)
+        before, _ = recipes.as_images(case, case.work)
+        return [Image.fromarray(image) for image in a.reshape(before)]
+
+    def download(self, case: Case, result: Any, index: Index) -> NDArray[Any]:
+        return super().download(case, np.stack([np.asarray(image) for image in result]), index)

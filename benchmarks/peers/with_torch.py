@@ -1,0 +1,92 @@
+"""PyTorch, eager and compiled, on the CPU or with CUDA."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch.nn import functional
+
+from benchmarks.check import Index
+from benchmarks.peers import recipes
+from benchmarks.peers.base import Peer, Way
+from benchmarks.rows import Case
+from benchmarks.work import Reduce, Resize, SpaceToBatch
+
+
+class Eager(Peer):
+    def __init__(self, name: str, cpu: bool) -> None:
+        super().__init__(name, cpu)
+        self.device = torch.device("cpu" if cpu else "cuda")
+        self.version = torch.__version__ if cpu else f"{torch.__version__} on {torch.cuda.get_device_name()}"
+
+    def resize(self, case: Case, work: Resize) -> list[Way]:
+        size = work.new_lengths(case.shape)
+        if work.layout == "DHW":
+            before, after = recipes.as_images(case, work)
+            shape = case.result_shape
+            return [
+                lambda a: functional.interpolate(a[None, None], size, mode="trilinear")[0, 0],
+                lambda a: functional.interpolate(a.view(1, *before), after[1:], mode="bilinear").view(shape),
+            ]
+        mode, antialias = "nearest" if work.method == "nearest" else "bilinear", work.antialias
+        # Only the eager CPU kernels interpolate uint8.
+        through_float = case.dtype == "uint8" and (self.compiled or not self.cpu)
+
+        def planar(a: torch.Tensor) -> torch.Tensor:
+            y = functional.interpolate(
+                a.float() if through_float else a, size, mode=mode, antialias=antialias
+            )
+            return y.round_().to(torch.uint8) if through_float else y
+
+        if work.layout == "NCHW":
+            return [planar]
+        # The permuted view is channels_last, and so is the result: neither permutation copies.
+        return [lambda a: planar(a.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)]
+
+    def space_to_batch(self, case: Case, work: SpaceToBatch) -> list[Way]:
+        widths = (0, 0, 0, 1, 0, 1) if work.layout == "NHWC" else (0, 1, 0, 1)
+        (split, order), shape = recipes.split_blocks(case, work), case.result_shape
+        zeros = functools.partial(torch.zeros, dtype=getattr(torch, case.dtype), device=self.device)
+        return [
+            lambda a: functional.pad(a, widths).reshape(split).permute(order).reshape(shape),
+            recipes.copy_slices(zeros, case, work),
+        ]
+
+    def reduce(self, case: Case, work: Reduce) -> list[Way]:
+        axis, axes = work.axis, work.axes(case.shape)
+        ways: dict[str, list[Way]] = {
+            "sum": [lambda a: a.sum(axes)],
+            "var": [lambda a: a.var(axes, correction=0)],
+            "max": [lambda a: a.amax(axes)],
+            "argmax": [lambda a: a.argmax(axis), lambda a: a.max(axes[0]).indices],
+        }
+        return ways[work.function]
+
+    def upload(self, case: Case, a: NDArray[Any]) -> Any:
+        return torch.from_numpy(a).to(self.device)
+
+    def wait(self, result: Any) -> None:
+        if not self.cpu:
+            torch.cuda.synchronize()
+
+    def download(self, case: Case, result: Any, index: Index) -> NDArray[Any]:
+        return np.asarray(result[index].cpu().numpy())
+
+    def free_memory(self) -> None:
+        if not self.cpu:
+            torch.cuda.empty_cache()
+
+
+class Compiled(Eager):
+    """The first eager way, compiled for its one shape."""
+
+    compiled = True
+
+    def ways(self, case: Case) -> list[Way]:
+        # Cases share their code, and past a few compilations of one function PyTorch runs it eagerly.
+        torch.compiler.reset()
+        return [torch.compile(super().ways(case)[0], dynamic=False)]
