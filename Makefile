@@ -1,0 +1,54 @@
+# Each target builds the virtual environment that it needs, and again when pyproject.toml changes.
+#
+#   make demo  [FILES="a.jpg b.png"]
+#   make test  [ARGS="-k resize"]
+#   make bench [ARGS="--rows 1,2,13"]
+#   make lint
+
+PYTHON ?= python3
+BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
+
+.PHONY: demo test bench lint clean
+
+demo: .venv-demo/ready
+	.venv-demo/$(BIN)/python examples/demo.py $(FILES)
+
+test: .venv-test/ready
+	.venv-test/$(BIN)/python -m pytest -n auto $(ARGS)
+
+# The peers are those in the tests' environment: NumPy, OpenCV, Pillow and any that you install there.
+bench: .venv-test/ready
+	.venv-test/$(BIN)/python -m benchmarks $(ARGS)
+
+lint: .venv-lint/ready
+	.venv-lint/$(BIN)/ruff check .
+	.venv-lint/$(BIN)/ruff format --check .
+	.venv-lint/$(BIN)/mypy
+	.venv-lint/$(BIN)/lint-imports
+
+clean:
+	rm -rf .venv-demo .venv-test .venv-lint build dist
+
+# In the rules below the stem, $*, names both the environment and its dependency group.
+VENV_PYTHON = .venv-$*/$(BIN)/python
+INSTALL = $(VENV_PYTHON) -m pip install --quiet
+
+define create_environment
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: name it with PYTHON=")'
+	$(PYTHON) -m venv .venv-$*
+	$(INSTALL) 'pip>=25.1'
+	$(INSTALL) --editable . --group $*
+endef
+
+.venv-lint/ready: .venv-%/ready: pyproject.toml
+	$(create_environment)
+	@touch $@
+
+# Where Intel's CPU runtime has no wheels, a driver of the system's serves. With no device at all, the
+# package says how to get one, and the next run tries again.
+.venv-demo/ready .venv-test/ready: .venv-%/ready: pyproject.toml
+	$(create_environment)
+	$(INSTALL) --editable '.[cpu]' || echo "Intel's CPU runtime did not install; looking for another OpenCL device."
+	@$(VENV_PYTHON) -c 'import sys, clarray_ops; sys.exit(not clarray_ops.devices())' \
+		|| { $(VENV_PYTHON) -m clarray_ops; exit 1; }
+	@touch $@
