@@ -42,7 +42,13 @@ class Blocks(NamedTuple):
 
 
 def check_space_to_batch(
-    a: Shaped, block_shape: Any, paddings: Any, axes: Any, layout: Any, constant_values: Any, out: Shaped | None
+    a: Shaped,
+    block_shape: Any,
+    paddings: Any,
+    axes: Any,
+    layout: Any,
+    constant_values: Any,
+    out: Shaped | None,
 ) -> Blocks:
     name, shape = "space_to_batch_nd", shape_of(a)
     block = _block(name, block_shape)
@@ -135,7 +141,9 @@ def _margins(name: str, what: str, given: Any, count: int) -> Margins:
         given = given.tolist()
     pairs = [integers(name, what, pair) for pair in given] if isinstance(given, tuple | list) else [()]
     if len(pairs) != count or any(len(pair) != 2 for pair in pairs):
-        raise ValueError(f"{name}: {what} must be {count} (before, after) pairs, one per block axis, not {given!r}")
+        raise ValueError(
+            f"{name}: {what} must be {count} (before, after) pairs, one per block axis, not {given!r}"
+        )
     if any(min(pair) < 0 for pair in pairs):
         raise ValueError(f"{name}: {what} must not be negative, got {given!r}")
     return tuple([(before, after) for before, after in pairs])

@@ -17,7 +17,8 @@ Shape: TypeAlias = tuple[int, ...]
 Ints: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | NDArray[np.integer[Any]]
 
 DTYPES: dict[DType, DType] = {
-    dtype: dtype for dtype in map(np.dtype, "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split())
+    np.dtype(code): np.dtype(code)
+    for code in ("?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16")
 }
 
 
@@ -76,7 +77,9 @@ def integers(name: str, what: str, values: Any) -> Shape:
         values = values.tolist()
     if not isinstance(values, tuple | list | range):
         return (integer(name, what, values),)
-    return tuple([v if type(v) is int else integer(name, f"each entry of {what}={values}", v) for v in values])
+    return tuple(
+        [v if type(v) is int else integer(name, f"each entry of {what}={values}", v) for v in values]
+    )
 
 
 def axes_of(name: str, what: str, axes: Any, ndim: int) -> Shape:
@@ -99,7 +102,9 @@ def layout_letters(name: str, layout: Any, shape: Shape) -> str:
     if not set(letters) <= set("NCDHW") or len(set(letters)) < len(letters):
         raise ValueError(f"{name}: layout {layout!r} must be made of N, C, D, H and W, each at most once")
     if len(letters) != len(shape):
-        raise ValueError(f"{name}: layout {layout!r} has {len(letters)} axes, but the array has shape {shape}")
+        raise ValueError(
+            f"{name}: layout {layout!r} has {len(letters)} axes, but the array has shape {shape}"
+        )
     if not spatial_axes(letters):
         raise ValueError(f"{name}: layout {layout!r} has no spatial axis (D, H or W)")
     return letters

@@ -53,7 +53,14 @@ class Reduction(NamedTuple):
 
 
 def check_total(
-    op: str, a: Shaped, axis: Any, dtype: Any, out: Shaped | None, keepdims: Any, initial: Any, where: Shaped | None
+    op: str,
+    a: Shaped,
+    axis: Any,
+    dtype: Any,
+    out: Shaped | None,
+    keepdims: Any,
+    initial: Any,
+    where: Shaped | None,
 ) -> Reduction:
     """For sum, prod, sum_square, min and max."""
     name, shape = f"reduce_{op}", shape_of(a)
@@ -104,7 +111,9 @@ def check_average(
     return request
 
 
-def check_position(name: str, a: Shaped, axis: Any, out: Shaped | None, keepdims: Any, dtype: Any) -> Reduction:
+def check_position(
+    name: str, a: Shaped, axis: Any, out: Shaped | None, keepdims: Any, dtype: Any
+) -> Reduction:
     """For argmax and argmin."""
     shape = shape_of(a)
     axes = _axes(name, shape, None if axis is None else integer(name, "axis", axis), scalar_has_axis=True)

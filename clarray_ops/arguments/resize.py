@@ -99,10 +99,7 @@ def _result_shape(shape: Shape, new_shape: Any, scale: Any, axes: Any, layout: A
     chosen = chosen_axes(NAME, shape, axes, layout)
     if chosen is None:
         chosen = tuple(range(len(shape)))
-    if scale is None:
-        lengths = integers(NAME, "new_shape", new_shape)
-    else:
-        lengths = _scaled(shape, chosen, scale)
+    lengths = integers(NAME, "new_shape", new_shape) if scale is None else _scaled(shape, chosen, scale)
     if layout is not None and len(lengths) == len(shape):
         if any(lengths[axis] != n for axis, n in enumerate(shape) if axis not in chosen):
             raise ValueError(f"{NAME}: new_shape {lengths} changes N or C of the {layout} shape {shape}")

@@ -30,7 +30,9 @@ def space_to_batch_nd(
 ) -> Any:  # fmt: skip
     """See `clarray_ops.space_to_batch_nd`."""
     a, out = host_array("space_to_batch_nd", a), optional_out("space_to_batch_nd", out)
-    return deliver(compute(check_space_to_batch(a, block_shape, paddings, axes, layout, constant_values, out), a), out)
+    return deliver(
+        compute(check_space_to_batch(a, block_shape, paddings, axes, layout, constant_values, out), a), out
+    )
 
 
 def batch_to_space_nd(
@@ -43,7 +45,12 @@ def batch_to_space_nd(
 
 
 def space_to_depth(
-    a: ArrayLike, block_size: int, *, layout: str = "NHWC", order: str = "DCR", out: NDArray[Any] | None = None
+    a: ArrayLike,
+    block_size: int,
+    *,
+    layout: str = "NHWC",
+    order: str = "DCR",
+    out: NDArray[Any] | None = None,
 ) -> Any:
     """See `clarray_ops.space_to_depth`."""
     a, out = host_array("space_to_depth", a), optional_out("space_to_depth", out)
@@ -51,7 +58,12 @@ def space_to_depth(
 
 
 def depth_to_space(
-    a: ArrayLike, block_size: int, *, layout: str = "NHWC", order: str = "DCR", out: NDArray[Any] | None = None
+    a: ArrayLike,
+    block_size: int,
+    *,
+    layout: str = "NHWC",
+    order: str = "DCR",
+    out: NDArray[Any] | None = None,
 ) -> Any:
     """See `clarray_ops.depth_to_space`."""
     a, out = host_array("depth_to_space", a), optional_out("depth_to_space", out)
@@ -88,7 +100,9 @@ def _pieces(request: Blocks, shape: tuple[int, ...]) -> Iterator[tuple[Index, In
         stacked[request.stack_axis] = (
             slice(k * depth, (k + 1) * depth) if request.offsets_first else slice(k, None, offsets)
         )
-        for axis, size, shift, (before, _) in zip(request.axes, request.block, offset, request.margins, strict=True):
+        for axis, size, shift, (before, _) in zip(
+            request.axes, request.block, offset, request.margins, strict=True
+        ):
             first = (shift - before) % size
             block_index = (first + before) // size
             spatial[axis] = slice(first, None, size)

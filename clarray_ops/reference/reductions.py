@@ -121,7 +121,16 @@ def _total(op: str, a: Any, axis: Any, dtype: Any, out: Any, keepdims: Any, init
 
 
 def _average(
-    op: str, a: Any, axis: Any, dtype: Any, out: Any, ddof: Any, keepdims: Any, where: Any, mean: Any, correction: Any
+    op: str,
+    a: Any,
+    axis: Any,
+    dtype: Any,
+    out: Any,
+    ddof: Any,
+    keepdims: Any,
+    where: Any,
+    mean: Any,
+    correction: Any,
 ) -> Any:
     name = "reduce_mean" if op == "mean" else op
     a, out, mask = host_array(name, a), optional_out(name, out), _optional(name, mask_argument(where))

@@ -15,10 +15,10 @@ from clarray_ops.reference.results import cast, deliver, optional_out
 
 def resize(
     a: ArrayLike, new_shape: Ints | None = None, *, scale: ArrayLike | None = None, axes: Ints | None = None,
-    layout: str | None = None, method: str = "linear", coords: str | None = None, antialias: bool | None = None,
-    mode: str | None = None, cval: complex = 0, cubic_a: float | None = None, nearest: str | None = None,
-    roi: ArrayLike | None = None, dtype: DTypeLike | None = None, rounding: str | None = None,
-    compat: str | None = None, out: NDArray[Any] | None = None,
+    layout: str | None = None, method: str = "linear", coords: str | None = None,
+    antialias: bool | None = None, mode: str | None = None, cval: complex = 0, cubic_a: float | None = None,
+    nearest: str | None = None, roi: ArrayLike | None = None, dtype: DTypeLike | None = None,
+    rounding: str | None = None, compat: str | None = None, out: NDArray[Any] | None = None,
 ) -> Any:  # fmt: skip
     """See `clarray_ops.resize`."""
     a, out = host_array("resize", a), optional_out("resize", out)
