@@ -1,0 +1,45 @@
+"""The reduce engine: any reducer over any axes."""
+
+from __future__ import annotations
+
+from clarray_ops.arguments.reductions import Reduction
+from clarray_ops.engines.reduce.reducers import reducer_for
+from clarray_ops.engines.reduce.stages import Job
+from clarray_ops.engines.reduce.variants import eligible_variants
+from clarray_ops.plan.layout import Axis, Space, packed_strides
+from clarray_ops.plan.schedule import Schedule, View
+
+
+def plan(schedule: Schedule, request: Reduction, source: View, *operands: View) -> None:
+    """`operands` are the mask and the means, where the request has them, and then the result."""
+    target, shape = operands[-1], source.layout.shape
+    mask = operands[0] if request.masked else None
+    center = operands[-2] if request.centered else None
+    kept, reduced = _spaces(request, source, target, [mask, center] if mask or center else [])
+    wide = schedule.is_wide(kept.reach + reduced.reach, source.layout.size, *shape)
+    reducer = reducer_for(request, source.layout.dtype, center.layout.dtype if center else None, wide)
+    job = Job(schedule, reducer, wide, source, mask, center, target, kept, reduced)
+    schedule.choose(eligible_variants(job))(job)
+
+
+def _spaces(request: Reduction, source: View, target: View, others: list[View | None]) -> tuple[Space, Space]:
+    """The outputs and the elements of one output, with the forms of kernels/reduce/reduce.h."""
+    shape = source.layout.shape
+    kept = [axis for axis in range(len(shape)) if axis not in request.axes]
+    out_steps = target.layout.steps
+    second = dict(enumerate(out_steps) if len(out_steps) == len(shape) else zip(kept, out_steps, strict=True))
+    positions = packed_strides(
+        [shape[axis] for axis in request.axes], int(request.op in ("argmax", "argmin"))
+    )
+    second.update(zip(request.axes, positions, strict=True))
+    steps = [
+        source.layout.steps,
+        [second[axis] for axis in range(len(shape))],
+        *(view.layout.broadcast_to(shape).steps if view else (0,) * len(shape) for view in others),
+    ]
+    axes = list(map(Axis, shape, zip(*steps, strict=True)))
+    origin = (0,) * len(steps)
+    return (
+        Space.of([axes[axis] for axis in kept], origin).in_memory_order(),
+        Space.of([axes[axis] for axis in request.axes], origin).in_memory_order(),
+    )

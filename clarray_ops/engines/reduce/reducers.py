@@ -1,0 +1,191 @@
+"""Each reduction as a reducer of kernels/reduce/reducers, with its types and hooks."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clarray_ops.arguments.common import DType, real_dtype
+from clarray_ops.arguments.reductions import Reduction
+from clarray_ops.plan.elements import (
+    BOOL,
+    FLOAT32,
+    FLOAT64,
+    cast,
+    held_as,
+    load,
+    memory_type,
+    store,
+    value_type,
+)
+from clarray_ops.plan.schedule import Macros, Params
+
+INT16, INT32, INT64, UINT32, UINT64 = map(np.dtype, ("i2", "i4", "i8", "u4", "u8"))
+
+
+class Header(NamedTuple):
+    """What the host must know of a reducer's header."""
+
+    file: str
+    part_fields: int
+    total_fields: int
+    longest_chunk: int
+
+
+# 128 bytes add up within 16 bits. 32 floats add up to within 2e-6 of the sum of their magnitudes.
+COMBINE = Header("combine", 1, 2, 128)
+POSITION = Header("position", 2, 3, 128)
+FLOAT_SUM = Header("float_sum", 1, 3, 32)
+FLOAT_PRODUCT = Header("float_product", 3, 5, 32)
+MOMENTS = Header("moments", 3, 5, 32)
+
+
+class Reducer(NamedTuple):
+    macros: Macros
+    params: Params
+    vectors: bool  # whether it works on several lanes
+    longest_chunk: int
+    lane_bytes: int  # registers for one lane
+    total_bytes: int
+
+
+class _Choice(NamedTuple):
+    header: Header
+    work: DType
+    total: DType
+    loaded: str  # the element x, in the work type
+    macros: Macros = {}  # noqa: RUF012
+
+
+def reducer_for(request: Reduction, data: DType, center: DType | None, wide: bool) -> Reducer:
+    index = INT64 if wide else INT32
+    if request.op in ("argmax", "argmin"):
+        choice = _position(request.op, data)
+    elif request.op in ("min", "max"):
+        choice = _extreme(request.op, data, load("x", data, data))
+    elif request.op in ("var", "std"):
+        choice = _spread(request, data, center)
+    else:
+        choice = _total(request, data)
+    header, work, total = choice.header, choice.work, choice.total
+
+    field_bytes = max(total.itemsize, index.itemsize)
+    macros = {
+        "REDUCER": f'"reduce/reducers/{header.file}.h"',
+        "IN": memory_type(data),
+        "OUT": memory_type(request.dtype),
+        "WORK": value_type(work),
+        "TOTAL": value_type(total),
+        "COMPLEX": int(work.kind == "c"),
+        "TOTAL_BYTES": (total_bytes := -(-header.total_fields * field_bytes // 8) * 8),
+        "LOAD(x, n)": choice.loaded,
+        "STORE(x, n)": store("x", index if header is POSITION else total, request.dtype),
+        **choice.macros,
+    }
+    params: Params = {}
+    if request.op in ("mean", "var", "std"):
+        real, hooks = _averaging(request, total)
+        macros.update(hooks)
+        params = {"value": np.array(request.ddof, real).tobytes()}
+    elif request.initial is not None:
+        initial = np.frombuffer(request.initial, request.dtype).astype(total)
+        params = {"has_initial": 1, "value": initial.tobytes()}
+    vectors = "c" not in (data.kind, work.kind, request.dtype.kind) and not (
+        request.masked or request.centered
+    )
+    lane_bytes = header.part_fields * work.itemsize + (header.total_fields - 1) * total.itemsize
+    return Reducer(macros, params, vectors, header.longest_chunk, lane_bytes, total_bytes)
+
+
+def _order(op: str, dtype: DType) -> dict[str, str]:
+    """The macros of order.h, and a START that beats nothing."""
+    highest = op.endswith("max")
+    if dtype.kind in "fc":
+        start = "-INFINITY" if highest else "INFINITY"
+    else:
+        name = value_type(dtype).upper()
+        start = f"{name}_MAX" if not highest else "0" if dtype.kind != "i" else f"{name}_MIN"
+    return {"NO_FURTHER": "<=" if highest else ">=", "START": "1" if dtype == BOOL and not highest else start}
+
+
+def _position(op: str, data: DType) -> _Choice:
+    work = held_as(data) if held_as(data).itemsize >= 4 else INT32
+    mask = "long" if work.kind != "c" and work.itemsize == 8 else "int"
+    return _Choice(POSITION, work, work, load("x", data, work), {**_order(op, work), "WORK_MASK": mask})
+
+
+def _extreme(op: str, dtype: DType, loaded: str) -> _Choice:
+    combine = "(BEATS(b, a) ? (b) : (a))" if dtype.kind in "fc" else f"{op}(a, b)"
+    return _Choice(
+        COMBINE, held_as(dtype), held_as(dtype), loaded, {**_order(op, dtype), "COMBINE(a, b)": combine}
+    )
+
+
+def _total(request: Reduction, data: DType) -> _Choice:
+    """For sum, sum_square, mean and prod."""
+    op, result = request.op, request.dtype
+    if op == "sum_square" and data.kind == "c":
+        work = held_as(result)
+        parts = np.promote_types(data, work)
+        squared = cast(_squared(load("x", data, parts), parts), real_dtype(parts), work)
+        return _Choice(FLOAT_SUM, work, work, squared)
+
+    # Like NumPy, cast each element to the result's dtype first, where that can change it.
+    element = data if np.can_cast(data, result) else result
+    x = load("x", data, element)
+    if result == BOOL:
+        return _extreme("min" if op == "prod" else "max", BOOL, x)
+    exact_mean = op == "mean" and element.kind in "biu" and element.itemsize <= 4
+    if result.kind in "fc" and not exact_mean:
+        work = held_as(result)
+        x = cast(x, element, work)
+        if op == "prod":
+            one = f"({value_type(work)})(1, 0)" if work.kind == "c" else "1"
+            return _Choice(FLOAT_PRODUCT, work, work, x, {"START": one})
+        if op == "sum_square":
+            x = cast(_squared(x, work), real_dtype(work), work)
+        return _Choice(FLOAT_SUM, work, work, x)
+
+    # Integers wrap, so all are accumulated without a sign, after a first stage that cannot overflow.
+    total = UINT32 if result.kind in "iu" and result.itemsize <= 4 else UINT64
+    if op == "prod":
+        return _Choice(
+            COMBINE, total, total, cast(x, element, total), {"START": 1, "COMBINE(a, b)": "(a) * (b)"}
+        )
+    work = {1: INT16, 2: INT32}.get(element.itemsize * (2 if op == "sum_square" else 1), total)
+    x = cast(x, element, work)
+    x = _squared(x, work) if op == "sum_square" else x
+    return _Choice(COMBINE, work, total, x, {"START": 0, "COMBINE(a, b)": "(a) + (b)"})
+
+
+def _spread(request: Reduction, data: DType, center: DType | None) -> _Choice:
+    precision = real_dtype(request.dtype) if request.dtype.kind in "fc" else FLOAT64
+    work = np.result_type(data, data if center is None else center, precision, FLOAT32)
+    if center is None:
+        return _Choice(MOMENTS, work, work, load("x", data, work))
+    real = real_dtype(work)
+    deviation = f"({load('x', data, work)} - {load('middle', center, work)})"
+    macros = {"CENTER": memory_type(center), "LOAD_CENTER(x, middle, n)": _squared(deviation, work)}
+    return _Choice(FLOAT_SUM, real, real, load("x", data, real), macros)
+
+
+def _squared(x: str, dtype: DType) -> str:
+    return f"(({x}).x * ({x}).x + ({x}).y * ({x}).y)" if dtype.kind == "c" else f"(({x}) * ({x}))"
+
+
+def _averaging(request: Reduction, total: DType) -> tuple[DType, Macros]:
+    """The dtype of the divisor, and the hooks that divide by it."""
+    x, quotient, result = "x", total, request.dtype
+    if total.kind == "u":
+        whole = result if result.kind in "biu" else INT64
+        quotient = FLOAT64 if result.kind in "biu" else real_dtype(held_as(result))
+        x = cast(cast(x, total, whole), whole, quotient)
+    elif total.kind == "c" and request.op != "mean":
+        x, quotient = "((x).x + (x).y)", real_dtype(total)
+    divided = f"sqrt({x} / divisor)" if request.op == "std" else f"({x} / divisor)"
+    return real_dtype(quotient), {
+        "DIVISOR": value_type(real_dtype(quotient)),
+        "FINISH(x, divisor, n)": divided,
+        "STORE(x, n)": store("x", quotient, result),
+    }

@@ -1,0 +1,54 @@
+"""A whole call: its engine's launches, and the copies that spare engines the awkward operands."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from clarray_ops.arguments.common import Request
+from clarray_ops.engines.copy import copy
+from clarray_ops.plan.layout import Layout
+from clarray_ops.plan.profile import DeviceProfile
+from clarray_ops.plan.schedule import Schedule, View
+
+# Takes the schedule, the request, a view of each input and one of the result. All are aligned, and
+# the result has the request's dtype, is not empty and overlaps no input.
+Engine: TypeAlias = Callable[..., None]
+
+
+def schedule_call(
+    profile: DeviceProfile,
+    engine: Engine,
+    request: Request,
+    inputs: Sequence[Layout],
+    out: Layout,
+    overlapping: bool,
+) -> Schedule:
+    schedule = Schedule(profile, len(inputs) + 1)
+    if out.size == 0:
+        return schedule
+    sources = [_aligned(schedule, View(slot, layout)) for slot, layout in enumerate(inputs)]
+    target = View(len(inputs), out)
+    if out.aligned and out.dtype == request.dtype and not overlapping:
+        engine(schedule, request, *sources, target)
+        return schedule
+    result = schedule.scratch(out.shape, request.dtype)
+    engine(schedule, request, *sources, result)
+    if not out.aligned and out.dtype != request.dtype:
+        result, uncast = schedule.scratch(out.shape, out.dtype), result
+        copy(schedule, uncast, result)
+    copy(schedule, result, target)
+    return schedule
+
+
+def plan_copy(schedule: Schedule, request: Request, source: View, target: View) -> None:
+    """The engine whose result is its input."""
+    copy(schedule, source, target)
+
+
+def _aligned(schedule: Schedule, view: View) -> View:
+    if view.layout.aligned or view.layout.size == 0:
+        return view
+    moved = schedule.scratch(view.layout.shape, view.layout.dtype)
+    copy(schedule, view, moved)
+    return moved

@@ -1,0 +1,86 @@
+"""dtypes in OpenCL C, and the expressions that LOAD and STORE hooks are composed of.
+
+An expression works on vectors of the width `n`, which is the hook's last parameter.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from clarray_ops.arguments.common import DType, real_dtype
+from clarray_ops.plan.layout import WORD, Layout
+
+BOOL, FLOAT16, FLOAT32, FLOAT64 = map(np.dtype, ("?", "f2", "f4", "f8"))
+
+_VALUE_TYPES = {
+    "b1": "uchar", "i1": "char", "i2": "short", "i4": "int", "i8": "long",
+    "u1": "uchar", "u2": "ushort", "u4": "uint", "u8": "ulong",
+    "f2": "float", "f4": "float", "f8": "double", "c8": "cfloat", "c16": "cdouble",
+}  # fmt: skip
+
+
+def value_type(dtype: DType) -> str:
+    """The type in which a kernel holds an element."""
+    return _VALUE_TYPES[f"{dtype.kind}{dtype.itemsize}"]
+
+
+def memory_type(dtype: DType) -> str:
+    return "ushort" if dtype == FLOAT16 else value_type(dtype)
+
+
+def held_as(dtype: DType) -> DType:
+    """The dtype that `value_type` spells."""
+    return FLOAT32 if dtype == FLOAT16 else np.dtype(np.uint8) if dtype == BOOL else dtype
+
+
+def load(x: str, source: DType, target: DType) -> str:
+    """An element in memory as a value of `target`."""
+    if source == FLOAT16:
+        x = f"FROM_HALF(n, {x})"
+    elif source == BOOL:
+        x = f"TRUTH(n, {x} != (uchar)0)"
+    return cast(x, source, target)
+
+
+def store(x: str, source: DType, target: DType) -> str:
+    """A value as an element of `target` in memory."""
+    if target != FLOAT16:
+        return cast(x, source, target)
+    if real_dtype(source) == FLOAT64:
+        return f"TO_HALF(double, n, {cast(x, source, FLOAT64)})"
+    return f"TO_HALF(float, n, {cast(x, source, FLOAT32)})"
+
+
+def cast(x: str, source: DType, target: DType) -> str:
+    """NumPy's unsafe cast, from value to value."""
+    if source == target:
+        return x
+    if target == BOOL:
+        nonzero = (
+            f"({x}).x != 0 || ({x}).y != 0" if source.kind == "c" else f"({x}) != ({value_type(source)})0"
+        )
+        return f"TRUTH(n, {nonzero})"
+    if source.kind == "c" and target.kind != "c":
+        return cast(f"({x}).x", real_dtype(source), target)
+    if target.kind == "c" and source.kind != "c":
+        return f"(({value_type(target)})({cast(x, source, real_dtype(target))}, 0))"
+    if target == FLOAT16:
+        return f"FROM_HALF(n, {store(x, source, target)})"
+    if source.kind == "f" and target.kind in "iu":
+        x = f"WHOLE(n, {x})"
+    elif value_type(source) == value_type(target):
+        return x
+    return f"TO({value_type(target)}, n, {x})"
+
+
+def vector_access(gpu: bool, layout: Layout, lanes: int, steps: list[int]) -> str:
+    """The ACCESS of kernels/access.h for vectors that start at sums of multiples of `steps` elements."""
+    itemsize = layout.dtype.itemsize
+    if not gpu:
+        return "PLAIN"
+    origin, *strides = steps
+    if math.gcd(layout.skew // itemsize + origin, *strides) % lanes == 0:
+        return "ALIGNED"
+    return "SHIFTED" if itemsize < 4 and lanes * itemsize == WORD else "PLAIN"

@@ -1,0 +1,80 @@
+"""What the planners know of a device, and every tuning number."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from clarray_ops.plan.arithmetic import ceil_div, power_of_two_within
+
+# Host data of fewer elements than this, input and result together, is faster in NumPy than on a device.
+SMALL_HOST_CALL = 2**14
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """The GPU numbers were chosen on an NVIDIA H100, the CPU numbers on AMD Zen cores with Intel's runtime."""
+
+    # Any GPU kernel
+    group_size: int = 256
+    items_per_unit: int = 4096  # work-items for each compute unit that keep a GPU busy to the end
+    coalesced_items: int = 32  # neighbouring work-items that should touch neighbouring memory
+
+    # Any CPU kernel
+    groups_per_core: int = 16  # enough to even out the load
+    bytes_per_group: int = 2**16  # less is not worth waking a thread
+    cpu_lanes: int = 16
+
+    # Copies
+    copy_bytes_per_item: int = 64  # GPU: in flight at once ...
+    copy_words_per_item: int = 16  # ... in at most this many words
+    copy_stretch_bytes: int = 2**14  # CPU: what a task moves
+    copy_scattered_steps: int = 64  # CPU: the same where each step reads another cache line
+    copy_shortest_walk: int = 8  # CPU: a shorter axis is not worth a loop
+
+    # Reductions
+    slots_per_item: int = 64  # GPU: loads that pay for merging a work-item's total with its team's
+    fewest_slots_per_item: int = 4  # GPU: the same when there is too little work to fill the device
+    accumulator_bytes: int = 256  # GPU: registers for the lanes of one work-item
+    short_row: int = 64  # the longest row that one work-item, or one lane, folds alone
+    short_row_tile_bytes: int = 2**14  # GPU
+    narrow_columns: int = 128  # fewer columns than this are read as several rows to a line
+    strip_vectors: int = 256  # CPU
+    strip_rows: int = 8  # CPU: rows of a wide strip that are read side by side
+    partials_share: int = 100  # partial totals take at most the input's bytes divided by this ...
+    partials_bytes: int = 2**18  # ... or this many bytes
+
+    # Resampling
+    tile_rows: int = 4  # GPU: output rows that share their x weights
+    tile_bytes: int = 2**14  # GPU: local memory for the sums of the y taps
+    tile_outputs: int = 2**13  # GPU: most elements that a work-group writes
+    line_bytes: int = 2**14  # CPU: each of a task's two lines
+    sparse_pixels: int = 4  # pixels more than this many times their size apart are not read as a row
+    wide_pixel: int = 16  # pixels with this many channels are vectors by themselves
+
+
+@dataclass(frozen=True, eq=False)
+class DeviceProfile:
+    """Compared by identity, which keeps it cheap as part of a cache key."""
+
+    gpu: bool  # whether work-items run side by side; if not, each walks long runs with explicit vectors
+    compute_units: int
+    max_group_size: int
+    local_bytes: int
+    float64: bool
+    tuning: Tuning = Tuning()
+    variant: str | None = None  # to be preferred wherever it can do the work
+    wide_indices: bool = False  # whether to index with 64 bits even where 32 would do
+
+    @property
+    def group_size(self) -> int:
+        return power_of_two_within(min(self.tuning.group_size, self.max_group_size))
+
+    @property
+    def workers(self) -> int:
+        """How many work-items it takes to use the whole device."""
+        return self.compute_units * (self.tuning.items_per_unit if self.gpu else self.tuning.groups_per_core)
+
+    def tasks_per_group(self, tasks: int, bytes_per_task: int) -> int:
+        """How many tasks a CPU's work-item takes."""
+        worthwhile = self.tuning.bytes_per_group // max(bytes_per_task, 1)
+        return min(tasks, max(worthwhile, ceil_div(tasks, self.workers)))
