@@ -1,0 +1,101 @@
+"""Between host data, pyopencl's arrays and ours."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pyopencl.array as cla
+from numpy.typing import DTypeLike, NDArray
+
+from clarray_ops.arguments.common import supported_dtype
+from clarray_ops.arguments.host import host_array
+from clarray_ops.array.core import Array, moved_to, view_as
+from clarray_ops.dispatch.calls import Operation, run
+from clarray_ops.dispatch.config import DeviceLike, backend, lane_for
+from clarray_ops.dispatch.device import Copy, contiguous_copy, download
+from clarray_ops.dispatch.fallback import allow_fallback
+from clarray_ops.dispatch.operands import Data, operand
+from clarray_ops.engines.staging import plan_copy
+from clarray_ops.errors import UnsupportedError
+from clarray_ops.plan.layout import Layout
+from clarray_ops.reference.results import cast
+from clarray_ops.runtime.arrays import is_c_contiguous, lane_of, layout_of, upload
+
+_CAST = Operation(plan_copy, lambda request, a: cast(a, request.dtype))
+
+
+def asarray(
+    a: Data, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None, copy: bool | None = None
+) -> Any:
+    """An `Array`: a pyopencl array is wrapped without a copy and shares its events; host data is uploaded.
+
+    With `copy=True` the result never shares memory with `a`; with `copy=False` it does, or a ValueError is
+    raised. Where there is no OpenCL device at all, backend "auto" gives an ndarray and a warning.
+
+    >>> clo.asarray([1, 2, 3], dtype="float32")
+    Array([1., 2., 3.], dtype=float32)
+    """
+    wanted = None if dtype is None else supported_dtype("asarray", dtype)
+    data = operand("asarray", a)
+    if isinstance(data, cla.Array):
+        return _from_device(data, wanted or data.dtype, device, copy)
+    host = host_array("asarray", data)
+    if wanted is not None:  # from the user's own values, so that Python integers that do not fit are refused
+        host = np.asarray(a if isinstance(a, list | tuple | int) else host, wanted)
+    try:
+        lane = lane_for(device)
+    except UnsupportedError as error:
+        if device is not None:
+            raise
+        if backend() != "numpy":
+            allow_fallback("asarray", str(error))
+        return np.array(host, copy=copy is not False)
+    if copy is False:
+        raise ValueError("asarray: host data cannot reach a device without a copy, but copy=False")
+    return upload("asarray", lane, host)
+
+
+def _from_device(data: cla.Array, dtype: np.dtype[Any], device: DeviceLike | None, copy: bool | None) -> Any:
+    layout = layout_of("asarray", data)
+    array: Array = data if isinstance(data, Array) else view_as(Array, data)
+    lane = lane_of(array) if device is None or device == array.device else lane_for(device)
+    shared = dtype == array.dtype and lane.target.context == array.context
+    if copy is False and not shared:
+        raise ValueError("asarray: another dtype or context needs a copy, but copy=False")
+    if device is not None:
+        array = moved_to(lane, array)
+    if dtype != array.dtype:
+        return run(_CAST, Copy("asarray", layout.shape, dtype), [array], None)
+    return contiguous_copy("asarray", lane, array) if copy and shared else array
+
+
+def asnumpy(a: Data) -> NDArray[Any]:
+    """Download any view of a device array, ours or pyopencl's. Host data becomes an ndarray.
+
+    >>> clo.asnumpy(clo.asarray([1, 2, 3])[::2])
+    array([1, 3])
+    """
+    data = operand("asnumpy", a)
+    return download("asnumpy", data) if isinstance(data, cla.Array) else host_array("asnumpy", data)
+
+
+def to_pyopencl(a: Data) -> cla.Array:
+    """A plain C-contiguous `pyopencl.array.Array`, with bool as int8, for pyopencl's functions and kernels.
+
+    It shares memory with `a` if that is C-contiguous already.
+
+    >>> type(clo.to_pyopencl(clo.asarray([1.0, 2.0])))
+    <class 'pyopencl.array.Array'>
+    """
+    name = "to_pyopencl"
+    data = operand(name, a)
+    if not isinstance(data, cla.Array):
+        data = upload(name, lane_for(None), host_array(name, data))
+    lane, layout = lane_of(data), layout_of(name, data)
+    if not (is_c_contiguous(layout) and layout.aligned):
+        data = contiguous_copy(name, lane, data)
+    dtype = np.dtype(np.int8) if data.dtype.kind == "b" else data.dtype
+    strides = Layout.contiguous(layout.shape, dtype).strides
+    plain: cla.Array = view_as(cla.Array, data, dtype=dtype, strides=strides, _queue=lane.queue)
+    return plain

@@ -1,0 +1,1 @@
+"""Where a call's operands live, and which back end computes it."""

@@ -1,0 +1,130 @@
+"""The default device and the back end."""
+
+from __future__ import annotations
+
+import contextlib
+import contextvars
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Any, TypeAlias
+
+import pyopencl as cl
+
+from clarray_ops.arguments.common import choice
+from clarray_ops.runtime.devices import best_device, describe, find_device
+from clarray_ops.runtime.lanes import Lane, check_process, lane_of_context, lane_of_device, lane_of_queue
+
+BACKENDS = ("auto", "opencl", "numpy")
+
+
+@dataclass(frozen=True, repr=False)
+class DeviceHandle:
+    """What `Array.device` gives: equal for the same context and device."""
+
+    _context: cl.Context
+    _device: cl.Device
+
+    def __repr__(self) -> str:
+        return f"<device {describe(self._device)}>"
+
+
+DeviceLike: TypeAlias = str | cl.Device | cl.CommandQueue | DeviceHandle
+
+_process: dict[str, Any] = {}
+_local: contextvars.ContextVar[Mapping[str, Any]] = contextvars.ContextVar(
+    "config", default=MappingProxyType({})
+)
+
+
+def get_config() -> dict[str, Any]:
+    """The `device` and `backend` in force. A device of None stands for the best one.
+
+    >>> sorted(clo.get_config())
+    ['backend', 'device']
+    """
+    return {"device": _device(), "backend": backend()}
+
+
+def set_config(**settings: Any) -> None:
+    """Set `device` or `backend` for the whole process. None restores the default.
+
+    `device` is "gpu", "cpu", part of a device's or platform's name, a `pyopencl.Device`, a `CommandQueue`
+    or an array's `device`. The default is CLARRAY_OPS_DEVICE, then PYOPENCL_CTX, then the best device.
+
+    `backend` is "auto" (OpenCL, or NumPy with a warning where OpenCL cannot do the work), "opencl" (an
+    error in that case) or "numpy". The default is CLARRAY_OPS_BACKEND, then "auto".
+
+    >>> clo.set_config(backend=None)
+    """
+    _process.update(_checked("set_config", settings))
+
+
+@contextlib.contextmanager
+def config_context(**settings: Any) -> Iterator[None]:
+    """Like `set_config`, for one block of code in this thread or asyncio task.
+
+    >>> with clo.config_context(backend="numpy"):
+    ...     clo.get_config()["backend"]
+    'numpy'
+    """
+    token = _local.set({**_local.get(), **_checked("config_context", settings)})
+    try:
+        yield
+    finally:
+        _local.reset(token)
+
+
+def get_queue() -> cl.CommandQueue:
+    """The queue of the default device.
+
+    >>> clo.asarray([1, 2]).queue == clo.get_queue()
+    True
+    """
+    return lane_for(None).queue
+
+
+def backend() -> str:
+    chosen: str | None = _local.get().get("backend", _process.get("backend"))
+    if chosen is not None:
+        return chosen
+    named = os.environ.get("CLARRAY_OPS_BACKEND")
+    return choice("CLARRAY_OPS_BACKEND", "the value", named, BACKENDS) if named else "auto"
+
+
+def lane_for(device: DeviceLike | None) -> Lane:
+    """Raises UnsupportedError if the default is asked for and there is no device."""
+    check_process()
+    device = _device() if device is None else device
+    if device is None:
+        return lane_of_device(best_device(os.environ.get("PYOPENCL_CTX")))
+    if isinstance(device, str):
+        return lane_of_device(find_device(device))
+    if isinstance(device, cl.Device):
+        return lane_of_device(device)
+    if isinstance(device, cl.CommandQueue):
+        return lane_of_queue(device)
+    if isinstance(device, DeviceHandle):
+        return lane_of_context(device._context, device._device)
+    raise TypeError(
+        f"device must be a string, a pyopencl Device or CommandQueue, or an array's device, not {device!r}"
+    )
+
+
+def _device() -> DeviceLike | None:
+    chosen: DeviceLike | None = _local.get().get("device", _process.get("device"))
+    return chosen or os.environ.get("CLARRAY_OPS_DEVICE") or None
+
+
+def _checked(name: str, settings: dict[str, Any]) -> dict[str, Any]:
+    unknown = settings.keys() - {"device", "backend"}
+    if unknown:
+        raise TypeError(
+            f"{name}: unknown setting {', '.join(map(repr, sorted(unknown)))}; there are device and backend"
+        )
+    if settings.get("backend") is not None:
+        settings["backend"] = choice(name, "backend", settings["backend"], BACKENDS)
+    if settings.get("device") is not None:
+        lane_for(settings["device"])
+    return settings

@@ -1,0 +1,97 @@
+"""Running a request on arrays that are on a device, and downloading views."""
+
+from __future__ import annotations
+
+import contextvars
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import pyopencl.array as cla
+from numpy.typing import NDArray
+
+from clarray_ops.arguments.common import DType, Request, Shape
+from clarray_ops.engines.staging import Engine, plan_copy, schedule_call
+from clarray_ops.errors import UnsupportedError
+from clarray_ops.plan.layout import Layout
+from clarray_ops.plan.profile import DeviceProfile
+from clarray_ops.plan.schedule import Schedule
+from clarray_ops.runtime.arrays import empty, is_packed, lane_of, layout_of, read
+from clarray_ops.runtime.devices import describe
+from clarray_ops.runtime.lanes import Lane
+from clarray_ops.runtime.launch import launch
+from clarray_ops.runtime.target import Prepared
+
+# Plans for another kind of device, or with a variant forced. It lets tests run every kernel on one device.
+profile_override: contextvars.ContextVar[DeviceProfile | None] = contextvars.ContextVar(
+    "profile", default=None
+)
+
+
+class DeviceCall(NamedTuple):
+    """All that a plan depends on besides the device."""
+
+    engine: Engine
+    request: Request
+    inputs: tuple[Layout, ...]
+    out: Layout
+    overlapping: bool = False
+
+    def schedule(self, lane: Lane) -> Schedule:
+        """Raises UnsupportedError if the device cannot do the work."""
+        if self.out.nbytes > lane.memory_bytes:
+            raise lane.out_of_memory(self.request.name, self.out.nbytes)
+        profile = profile_override.get() or lane.target.profile
+        schedule = schedule_call(profile, *self)
+        if not profile.float64 and any(one.needs_float64 for one in schedule.launches):
+            raise UnsupportedError(
+                f"the work needs float64, which {describe(lane.target.device)} does not have"
+            )
+        return schedule
+
+    def prepare(self, lane: Lane) -> Prepared:
+        key, cache = (self, profile_override.get()), lane.target.prepared
+        prepared = cache.get(key)
+        if prepared is None:
+            prepared = lane.target.prepare(self.schedule(lane))
+            cache.add(key, prepared, prepared.weight)
+        return prepared
+
+    def run(self, lane: Lane, arrays: Sequence[cla.Array]) -> None:
+        launch(self.request.name, lane, self.prepare(lane), arrays)
+
+
+class Copy(NamedTuple):
+    name: str
+    shape: Shape
+    dtype: DType
+
+
+def copy_into(name: str, lane: Lane, source: cla.Array, target: cla.Array) -> None:
+    """Between arrays of one shape and dtype that do not overlap."""
+    layout = layout_of(name, source)
+    request = Copy(name, layout.shape, layout.dtype)
+    DeviceCall(plan_copy, request, (layout,), layout_of(name, target)).run(lane, [source, target])
+
+
+def contiguous_copy(name: str, lane: Lane, source: cla.Array) -> cla.Array:
+    layout = layout_of(name, source)
+    target = empty(name, lane, Layout.contiguous(layout.shape, layout.dtype), source)
+    copy_into(name, lane, source, target)
+    return target
+
+
+def download(name: str, array: cla.Array, lane: Lane | None = None) -> NDArray[Any]:
+    """Any view. Only its own elements cross to the host."""
+    lane = lane or lane_of(array)
+    if not is_packed(layout_of(name, array)):
+        array = contiguous_copy(name, lane, array)
+    return read(lane, array, layout_of(name, array))
+
+
+def on_host(name: str, value: Any) -> Any:
+    """An argument whose values the host needs, with any device arrays in it downloaded."""
+    if isinstance(value, cla.Array):
+        return download(name, value)
+    if type(value) in (list, tuple):
+        return type(value)([on_host(name, item) for item in value])
+    return value

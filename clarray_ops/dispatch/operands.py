@@ -1,0 +1,91 @@
+"""Sorting a call's arguments into host and device operands."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyopencl.array as cla
+from numpy.typing import ArrayLike, NDArray
+
+from clarray_ops.arguments.common import DTYPES, supported_dtype
+from clarray_ops.arguments.host import check_distinct, host_array, host_out
+from clarray_ops.dispatch.explain import ArraySpec, explaining
+from clarray_ops.plan.layout import Layout
+from clarray_ops.runtime.arrays import as_uploaded, context_of, layout_of
+from clarray_ops.runtime.devices import describe
+
+Operand: TypeAlias = cla.Array | NDArray[Any] | ArraySpec
+
+# What users may pass as an input, and as out=.
+Data: TypeAlias = cla.Array | ArrayLike | ArraySpec
+Out: TypeAlias = Operand | None
+
+
+def operand(name: str, x: Any) -> Operand:
+    if isinstance(x, cla.Array):
+        if x.dtype not in DTYPES:
+            native = supported_dtype(name, x.dtype)
+            raise TypeError(f"{name}: the device array is big-endian ({x.dtype}); upload it as {native}")
+        return x
+    if isinstance(x, ArraySpec):
+        if not explaining.get():
+            raise TypeError(f"{name}: an ArraySpec has no values; it is for explain()")
+        return x
+    if isinstance(x, list | tuple) and _holds_device_array(x):
+        raise TypeError(
+            f"{name}: a {type(x).__name__} of device arrays is not an array; download them with asnumpy"
+        )
+    return host_array(name, x)
+
+
+def _holds_device_array(items: Sequence[Any]) -> bool:
+    kinds = set(map(type, items))
+    if any(issubclass(kind, cla.Array) for kind in kinds):
+        return True
+    return bool(kinds & {list, tuple}) and any(
+        _holds_device_array(x) for x in items if type(x) in (list, tuple)
+    )
+
+
+def optional_operand(name: str, x: Any) -> Operand | None:
+    return None if x is None else operand(name, x)
+
+
+def output(name: str, out: Any) -> Operand | None:
+    """`out` itself, if it can be written."""
+    if out is None:
+        return None
+    if not isinstance(out, cla.Array | ArraySpec):
+        return host_out(name, out)
+    layout = device_layout(name, operand(name, out))
+    check_distinct(name, layout.shape, layout.strides, layout.dtype.itemsize)
+    return out
+
+
+def device_layout(name: str, x: Operand) -> Layout:
+    """The layout that an operand has, or will have, on the device."""
+    if isinstance(x, cla.Array):
+        return layout_of(name, x)
+    return as_uploaded(x) if isinstance(x, np.ndarray) else Layout.contiguous(x.shape, x.dtype)
+
+
+def leader(name: str, operands: Sequence[Operand | None]) -> cla.Array | None:
+    """The first device array, whose context all the others must share."""
+    first = None
+    for x in operands:
+        if not isinstance(x, cla.Array):
+            continue
+        if first is None:
+            first = x
+        elif x.context != first.context:
+            raise ValueError(
+                f"{name}: the arrays are in different contexts, one on {_home(first)} and one on {_home(x)}; "
+                "move one with clarray_ops.asarray(x).to_device(...)"
+            )
+    return first
+
+
+def _home(array: cla.Array) -> str:
+    return describe(context_of(array).devices[0] if array.queue is None else array.queue.device)

@@ -1,0 +1,172 @@
+"""Reductions, with NumPy's signatures, dtypes and NaN rules."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from numpy.typing import DTypeLike
+
+from clarray_ops.arguments.common import Ints
+from clarray_ops.arguments.reductions import (
+    NO_VALUE,
+    Missing,
+    center_argument,
+    check_average,
+    check_position,
+    check_total,
+    mask_argument,
+)
+from clarray_ops.dispatch.calls import Operation, run
+from clarray_ops.dispatch.device import on_host
+from clarray_ops.dispatch.operands import Data, Out, operand, optional_operand, output
+from clarray_ops.engines import reduce
+from clarray_ops.reference import reductions
+
+_REDUCE = Operation(reduce.plan, reductions.compute)
+
+
+def argmax(
+    a: Data, axis: int | None = None, out: Out = None, *, keepdims: bool = False,
+    dtype: DTypeLike | None = None,
+) -> Any:  # fmt: skip
+    """The index of the first NaN, or else of the first maximum; without `axis`, counted in C order.
+
+    `dtype` is the index type, by default `intp`. uint8 suits label maps.
+
+    >>> clo.argmax(clo.asarray([[1, 9, 9], [7, 2, 3]]), axis=1, dtype="uint8")
+    Array([1, 0], dtype=uint8)
+    """
+    return _position("argmax", a, axis, out, keepdims, dtype)
+
+
+def argmin(
+    a: Data, axis: int | None = None, out: Out = None, *, keepdims: bool = False,
+    dtype: DTypeLike | None = None,
+) -> Any:  # fmt: skip
+    """The index of the first NaN, or else of the first minimum; see `argmax`.
+
+    >>> int(clo.argmin(clo.asarray([[4, 2], [2, 8]])))
+    1
+    """
+    return _position("argmin", a, axis, out, keepdims, dtype)
+
+
+def reduce_sum(
+    a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
+    keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: Data = True,
+) -> Any:  # fmt: skip
+    """`numpy.sum`. A float32 sum is within 1e-5 * sum(abs(a)) of the exact one, on any axis, at any length.
+
+    >>> clo.reduce_sum(clo.asarray(np.full((3, 2), 100, np.int8)), axis=0)
+    Array([300, 300])
+    """
+    return _total("sum", a, axis, dtype, out, keepdims, initial, where)
+
+
+def reduce_sum_square(
+    a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
+    keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: Data = True,
+) -> Any:  # fmt: skip
+    """The sum of abs(a)**2. Elements are widened to the result's dtype before they are squared.
+
+    >>> int(clo.reduce_sum_square(clo.asarray(np.array([30, 40], np.uint8))))
+    2500
+    """
+    return _total("sum_square", a, axis, dtype, out, keepdims, initial, where)
+
+
+def reduce_prod(
+    a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
+    keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: Data = True,
+) -> Any:  # fmt: skip
+    """`numpy.prod`. A float product overflows or vanishes only if the whole product does.
+
+    >>> clo.reduce_prod(clo.asarray([[1, 2], [3, 4]]), axis=1)
+    Array([ 2, 12])
+    """
+    return _total("prod", a, axis, dtype, out, keepdims, initial, where)
+
+
+def reduce_min(
+    a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = False,
+    initial: complex | Missing | None = NO_VALUE, where: Data = True,
+) -> Any:  # fmt: skip
+    """`numpy.min`: NaN if any element is.
+
+    >>> clo.reduce_min(clo.asarray([[3, 5], [4, 1]]), axis=0)
+    Array([3, 1])
+    """
+    return _total("min", a, axis, None, out, keepdims, initial, where)
+
+
+def reduce_max(
+    a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = False,
+    initial: complex | Missing | None = NO_VALUE, where: Data = True,
+) -> Any:  # fmt: skip
+    """`numpy.max`: NaN if any element is.
+
+    >>> float(clo.reduce_max(clo.asarray([3, np.nan, 8])))
+    nan
+    """
+    return _total("max", a, axis, None, out, keepdims, initial, where)
+
+
+def reduce_mean(
+    a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
+    keepdims: bool = False, *, where: Data = True,
+) -> Any:  # fmt: skip
+    """`numpy.mean`. Integers give float64; ask for dtype=float32 on a device without it.
+
+    >>> clo.reduce_mean(clo.asarray([[1, 2], [3, 6]]), axis=1)
+    Array([1.5, 4.5])
+    """
+    return _average("mean", a, axis, dtype, out, 0, keepdims, where, NO_VALUE, NO_VALUE)
+
+
+def var(
+    a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None, ddof: float = 0,
+    keepdims: bool = False, *, where: Data = True, mean: Data | Missing = NO_VALUE,
+    correction: float | Missing = NO_VALUE,
+) -> Any:  # fmt: skip
+    """`numpy.var`, in one pass that loses no digits to a large mean.
+
+    >>> float(clo.var(clo.asarray(np.array([20001, 20002, 20003], np.float32)), ddof=1))
+    1.0
+    """
+    return _average("var", a, axis, dtype, out, ddof, keepdims, where, mean, correction)
+
+
+def std(
+    a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None, ddof: float = 0,
+    keepdims: bool = False, *, where: Data = True, mean: Data | Missing = NO_VALUE,
+    correction: float | Missing = NO_VALUE,
+) -> Any:  # fmt: skip
+    """`numpy.std`: the square root of `var`.
+
+    >>> float(clo.std(clo.asarray([1.0, 5.0])))
+    2.0
+    """
+    return _average("std", a, axis, dtype, out, ddof, keepdims, where, mean, correction)
+
+
+def _position(name: str, a: Any, axis: Any, out: Out, keepdims: Any, dtype: Any) -> Any:
+    data, target = operand(name, a), output(name, out)
+    return run(_REDUCE, check_position(name, data, axis, target, keepdims, dtype), [data], target)
+
+
+def _total(op: str, a: Any, axis: Any, dtype: Any, out: Out, keepdims: Any, initial: Any, where: Any) -> Any:
+    name = f"reduce_{op}"
+    data, target, mask = operand(name, a), output(name, out), optional_operand(name, mask_argument(where))
+    request = check_total(op, data, axis, dtype, target, keepdims, on_host(name, initial), mask)
+    return run(_REDUCE, request, [x for x in (data, mask) if x is not None], target)
+
+
+def _average(
+    op: str, a: Any, axis: Any, dtype: Any, out: Out, ddof: Any, keepdims: Any, where: Any, mean: Any,
+    correction: Any,
+) -> Any:  # fmt: skip
+    name = "reduce_mean" if op == "mean" else op
+    data, target, mask = operand(name, a), output(name, out), optional_operand(name, mask_argument(where))
+    center = optional_operand(name, center_argument(mean, data.dtype))
+    request = check_average(op, data, axis, dtype, target, keepdims, mask, ddof, center, correction)
+    return run(_REDUCE, request, [x for x in (data, mask, center) if x is not None], target)

@@ -1,0 +1,63 @@
+"""resize."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from numpy.typing import ArrayLike, DTypeLike
+
+from clarray_ops.arguments.common import Ints
+from clarray_ops.arguments.resize import check_resize
+from clarray_ops.dispatch.calls import Operation, run
+from clarray_ops.dispatch.operands import Data, Out, operand, output
+from clarray_ops.engines import resample
+from clarray_ops.reference import resizing
+
+_RESIZE = Operation(resample.plan, resizing.compute)
+
+
+def resize(
+    a: Data, new_shape: Ints | None = None, *, scale: ArrayLike | None = None, axes: Ints | None = None,
+    layout: str | None = None, method: str = "linear", coords: str | None = None,
+    antialias: bool | None = None, mode: str | None = None, cval: complex = 0, cubic_a: float | None = None,
+    nearest: str | None = None, roi: ArrayLike | None = None, dtype: DTypeLike | None = None,
+    rounding: str | None = None, compat: str | None = None, out: Out = None,
+) -> Any:  # fmt: skip
+    """Interpolate an array to new lengths. This is not `numpy.resize`, which repeats the flat data.
+
+    new_shape
+        In array order, so (height, width) for an image: one length for each of `axes`, for each spatial
+        letter of `layout`, or else for each axis of `a`.
+    scale
+        In place of `new_shape`: one factor, or one for each axis. A length becomes max(1, round(n * scale)).
+    axes, layout
+        The axes to resize, as numbers or as letters such as "NHWC", where D, H and W are resized.
+    method
+        "linear" (also "bilinear", "trilinear") or "nearest", which is the only one for bool.
+    coords
+        Where the outputs lie: "half_pixel" (the default), "asymmetric" or "align_corners".
+    antialias
+        Widen the linear filter along axes that shrink. Off by default.
+    mode, cval
+        What lies outside: "edge" (the default), "renormalize" (nothing; the default with antialias) or
+        "constant", whose value is `cval`.
+    nearest
+        How "nearest" rounds a position: "half_up" (the default), "half_down", "floor" (the default with
+        "asymmetric") or "ceil".
+    dtype, rounding
+        The result's dtype, by default that of `a`. An integer result is rounded "half_even" (the default),
+        "half_up" or "trunc", and saturates.
+    cubic_a, roi, compat
+        Reserved; they must be None.
+
+    >>> clo.resize(clo.asarray([0.0, 10.0, 40.0]), 5, coords="align_corners")
+    Array([ 0.,  5., 10., 25., 40.])
+    >>> clo.resize(np.zeros((8, 480, 640, 3), np.uint8), (224, 224), layout="NHWC", antialias=True).shape
+    (8, 224, 224, 3)
+    """
+    data, target = operand("resize", a), output("resize", out)
+    request = check_resize(
+        data, new_shape, scale, axes, layout, method, coords, antialias, mode, cval, cubic_a, nearest, roi,
+        dtype, rounding, compat, target,
+    )  # fmt: skip
+    return run(_RESIZE, request, [data], target)

@@ -1,0 +1,1 @@
+"""The only user of OpenCL's contexts, programs, buffers and events."""

@@ -1,0 +1,147 @@
+"""pyopencl arrays as memory: their layout, their making, and copies to and from the host."""
+
+from __future__ import annotations
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+import pyopencl as cl
+import pyopencl.array as cla
+from numpy.typing import NDArray
+
+from clarray_ops.plan.layout import WORD, Layout
+from clarray_ops.runtime.counters import count
+from clarray_ops.runtime.lanes import Lane, Pool, lane_of_context, lane_of_queue
+
+_result_class: type[cla.Array] = cla.Array
+
+
+def use_result_class(cls: type[cla.Array]) -> None:
+    """Breaks the package's one cycle: Array's methods call the operations, which return Arrays."""
+    global _result_class
+    _result_class = cls
+
+
+def lane_of(array: cla.Array) -> Lane:
+    return lane_of_context(context_of(array)) if array.queue is None else lane_of_queue(array.queue)
+
+
+def context_of(array: cla.Array) -> cl.Context:
+    if array.context is None:
+        raise ValueError("the array has neither a queue nor a context; give it a queue with with_queue()")
+    return array.context
+
+
+def layout_of(name: str, array: cla.Array) -> Layout:
+    """Checked against the array's buffer, which pyopencl does not do."""
+    memory, offset = array.base_data, int(array.offset)
+    address = offset + memory.svm_ptr if isinstance(memory, cl.SVMPointer) else offset
+    layout, first, end = _measure(array.shape, array.strides, array.dtype, address % WORD)
+    available = 0 if memory is None else memory.size
+    if end and (offset + first < 0 or (available is not None and offset + end > available)):
+        raise ValueError(
+            f"{name}: an array of shape {layout.shape}, strides {layout.strides} and offset {offset} reaches "
+            f"from byte {offset + first} to {offset + end}, past its buffer of {available} bytes"
+        )
+    return layout
+
+
+@functools.lru_cache(maxsize=1024)
+def _measure(shape: Any, strides: Any, dtype: np.dtype[Any], skew: int) -> tuple[Layout, int, int]:
+    layout = Layout(tuple(map(int, shape)), tuple(map(int, strides)), dtype, skew)
+    return layout, *layout.extent
+
+
+def overlap(name: str, a: cla.Array, b: cla.Array) -> bool:
+    """Whether the ranges of memory that two arrays span have a byte in common."""
+    if a.size == 0 or b.size == 0:
+        return False
+    (a_home, a_at), (b_home, b_at) = _place(a), _place(b)
+    if a_home != b_home:
+        return False
+    (a_first, a_end), (b_first, b_end) = layout_of(name, a).extent, layout_of(name, b).extent
+    return a_at + a_first < b_at + b_end and b_at + b_first < a_at + a_end
+
+
+def _place(array: cla.Array) -> tuple[int, int]:
+    """The buffer that an array is part of, or 0 for the host's address space, and its offset there."""
+    memory: Any = array.base_data
+    offset = int(array.offset)
+    if isinstance(memory, cl.SVMPointer):
+        return 0, memory.svm_ptr + offset
+    if memory.flags & cl.mem_flags.USE_HOST_PTR:
+        return 0, memory.get_host_array((1,), np.uint8).ctypes.data + offset
+    parent = memory.get_info(cl.mem_info.ASSOCIATED_MEMOBJECT)
+    return (memory.int_ptr, offset) if parent is None else (parent.int_ptr, memory.offset + offset)
+
+
+def wrap(lane: Lane, layout: Layout, memory: Any, allocator: Any) -> cla.Array:
+    return _result_class(
+        None, layout.shape, layout.dtype, allocator=allocator, data=memory, strides=layout.strides,
+        _fast=True, _size=math.prod(layout.shape), _context=lane.target.context, _queue=lane.queue,
+    )  # fmt: skip
+
+
+def allocator_for(lane: Lane, like: cla.Array | None) -> Any:
+    """The user's allocator if `like` has one. Each of our pools serves only its own queue."""
+    return (
+        lane.pool
+        if like is None or like.allocator is None or type(like.allocator) is Pool
+        else like.allocator
+    )
+
+
+def empty(name: str, lane: Lane, layout: Layout, like: cla.Array | None = None) -> cla.Array:
+    allocator, nbytes = allocator_for(lane, like), layout.nbytes
+    return wrap(lane, layout, lane.allocate(name, nbytes, allocator) if nbytes else None, allocator)
+
+
+def as_uploaded(host: NDArray[Any]) -> Layout:
+    """Fortran order is kept; everything else arrives in C order."""
+    if host.flags.f_contiguous and not host.flags.c_contiguous:
+        reverse = Layout.contiguous(host.shape[::-1], host.dtype)
+        return Layout(host.shape, reverse.strides[::-1], host.dtype)
+    return Layout.contiguous(host.shape, host.dtype)
+
+
+def upload(name: str, lane: Lane, host: NDArray[Any], *, borrow: bool = False) -> cla.Array:
+    """Does not wait for the queue. With `borrow`, a CPU device reads the host's memory in place."""
+    layout, flags = as_uploaded(host), cl.mem_flags
+    if host.size == 0:
+        return wrap(lane, layout, None, lane.pool)
+    if host.nbytes > lane.memory_bytes:
+        raise lane.out_of_memory(name, host.nbytes)
+    packed = host if host.flags.forc else np.ascontiguousarray(host)
+    if borrow and not lane.target.profile.gpu and packed.ctypes.data % WORD == 0:
+        how = flags.READ_ONLY | flags.USE_HOST_PTR
+    else:
+        how = flags.READ_WRITE | flags.COPY_HOST_PTR
+        count("bytes_to_device", host.nbytes)
+    memory = lane.allocate(name, host.nbytes, lambda _: cl.Buffer(lane.target.context, how, hostbuf=packed))
+    return wrap(lane, layout, memory, lane.pool)
+
+
+def is_packed(layout: Layout) -> bool:
+    """Whether the elements fill their memory, in C or in Fortran order."""
+    return is_c_contiguous(layout) or is_c_contiguous(
+        Layout(layout.shape[::-1], layout.strides[::-1], layout.dtype)
+    )
+
+
+def is_c_contiguous(layout: Layout) -> bool:
+    packed = Layout.contiguous(layout.shape, layout.dtype).strides
+    return layout.size == 0 or all(
+        n == 1 or a == b for n, a, b in zip(layout.shape, layout.strides, packed, strict=True)
+    )
+
+
+def read(lane: Lane, array: cla.Array, layout: Layout) -> NDArray[Any]:
+    """Download an array that `is_packed`."""
+    host = np.empty(layout.shape, layout.dtype, order="C" if is_c_contiguous(layout) else "F")
+    if host.size:
+        memory: Any = array.base_data
+        cl.enqueue_copy(lane.queue, host, memory, src_offset=int(array.offset), wait_for=list(array.events))
+        count("bytes_to_host", host.nbytes)
+    return host

@@ -1,0 +1,142 @@
+"""Finding the OpenCL devices, and choosing one."""
+
+from __future__ import annotations
+
+import functools
+import importlib.metadata
+import os
+import shutil
+
+import pyopencl as cl
+
+from clarray_ops.errors import UnsupportedError
+
+HOW_TO_GET_A_DEVICE = (
+    "install your GPU's OpenCL driver, or a CPU runtime with "
+    "`pip install intel-opencl-rt intel-cmplr-lib-rt` (the [cpu] extra) or your system's PoCL package"
+)
+INTEL_LIBRARIES = ("libintelocl.so", "intelocl64.dll")
+
+
+def register_intel_runtime() -> None:
+    """Show the ICD loader the runtime that the [cpu] extra installs, whose own .icd file is a placeholder.
+
+    The loader reads the variable once, when anybody first asks for platforms.
+    """
+    try:
+        files = importlib.metadata.files("intel-opencl-rt") or []
+    except importlib.metadata.PackageNotFoundError:
+        return
+    found = [os.path.normpath(str(file.locate())) for file in files if file.name in INTEL_LIBRARIES]
+    listed = [path for path in os.environ.get("OCL_ICD_FILENAMES", "").split(os.pathsep) if path]
+    if found and found[0] not in listed:
+        os.environ["OCL_ICD_FILENAMES"] = os.pathsep.join([*listed, found[0]])
+
+
+def is_simulator(device: cl.Device) -> bool:
+    return "oclgrind" in device.platform.name.lower()
+
+
+def is_gpu(device: cl.Device) -> bool:
+    return not device.type & cl.device_type.CPU
+
+
+def describe(device: cl.Device) -> str:
+    return f"{device.name.strip()} ({device.platform.name.strip()})"
+
+
+def defect(device: cl.Device) -> str | None:
+    """Why a device cannot be used, with the cure."""
+    if not (device.available and device.compiler_available):
+        return "it is unavailable or has no compiler; update its driver"
+    if not device.endian_little:
+        return "it is big-endian"
+    if _is_pocl(device) and not is_gpu(device) and os.name == "posix" and shutil.which("ld") is None:
+        return "PoCL needs the linker `ld` on PATH, and may give wrong results without it; install binutils"
+    return None
+
+
+@functools.cache
+def all_devices() -> tuple[cl.Device, ...]:
+    """Usable or not, best first. A driver that is registered twice counts once."""
+    try:
+        platforms = cl.get_platforms()
+    except cl.Error:
+        return ()
+    found: list[cl.Device] = []
+    for platform in {(p.name, p.version): p for p in reversed(platforms)}.values():
+        try:
+            found += platform.get_devices()
+        except cl.Error:  # a driver without its hardware
+            continue
+    return tuple(sorted(found, key=_rank))
+
+
+def devices() -> list[cl.Device]:
+    """The usable `pyopencl.Device` objects, best first: GPUs, then CPUs, then Oclgrind.
+
+    >>> clo.get_queue().device in clo.devices()
+    True
+    """
+    return [device for device in all_devices() if defect(device) is None]
+
+
+@functools.cache
+def find_device(wanted: str) -> cl.Device:
+    """The best device that is a "gpu" or a "cpu", or has `wanted` in its own name or its platform's."""
+    text = wanted.strip().lower()
+    if text in ("gpu", "cpu"):
+        matches = [d for d in all_devices() if is_gpu(d) == (text == "gpu")]
+        matches = [d for d in matches if not is_simulator(d) or len(all_devices()) == 1]
+    else:
+        matches = [
+            d for d in all_devices() if text in describe(d).lower() or (text == "pocl" and _is_pocl(d))
+        ]
+    if not matches:
+        present = "; ".join(map(describe, all_devices())) or f"none: {HOW_TO_GET_A_DEVICE}"
+        raise ValueError(f"device: no OpenCL device matches {wanted!r}. The devices are: {present}")
+    return _first_usable(matches)
+
+
+@functools.cache
+def best_device(pyopencl_choice: str | None) -> cl.Device:
+    """`pyopencl_choice` is the value of PYOPENCL_CTX."""
+    if not all_devices():
+        raise UnsupportedError(f"there is no OpenCL device; {HOW_TO_GET_A_DEVICE}")
+    if not pyopencl_choice:
+        return _first_usable(list(all_devices()))
+    try:
+        chosen = cl.choose_devices(interactive=False, answers=pyopencl_choice.split(":"))
+    except (cl.Error, RuntimeError, IndexError) as error:
+        present = "; ".join(map(describe, all_devices()))
+        raise ValueError(
+            f"device: PYOPENCL_CTX={pyopencl_choice!r}: {error}. The devices are: {present}"
+        ) from None
+    return _first_usable(list(chosen))
+
+
+def _first_usable(candidates: list[cl.Device]) -> cl.Device:
+    for device in candidates:
+        if defect(device) is None:
+            return device
+    raise UnsupportedError(f"{describe(candidates[0])} cannot be used: {defect(candidates[0])}")
+
+
+def _is_pocl(device: cl.Device) -> bool:
+    return "portable computing language" in device.platform.name.lower()
+
+
+def _rank(device: cl.Device) -> tuple[bool, bool, bool, bool, int]:
+    """A vendor's driver goes before PoCL, and a GPU with its own memory before an integrated one."""
+    power = device.max_compute_units * device.max_clock_frequency
+    return (
+        is_simulator(device),
+        not is_gpu(device),
+        _is_pocl(device),
+        bool(device.host_unified_memory),
+        -power,
+    )
+
+
+# At import, because the user's own pyopencl code may be the first to ask for platforms. It opens no device.
+register_intel_runtime()

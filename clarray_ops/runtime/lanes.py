@@ -1,0 +1,189 @@
+"""A command queue with what the library keeps for it: a memory pool, and memory that kernels still need."""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import os
+import threading
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+import pyopencl as cl
+import pyopencl.tools
+
+from clarray_ops.runtime.cache import Cache
+from clarray_ops.runtime.devices import all_devices, describe, is_gpu, is_simulator
+from clarray_ops.runtime.target import Target
+
+QUEUES_KEPT = 32
+CONTEXTS_KEPT = 8
+IDLE_SHARE = 8  # a pool's idle blocks take at most the device's memory divided by this
+BLOCK_SIZE_BITS = 7  # a block is less than 2^-7 larger than was asked
+OUT_OF_MEMORY = {
+    cl.status_code.MEM_OBJECT_ALLOCATION_FAILURE,
+    cl.status_code.OUT_OF_HOST_MEMORY,
+    cl.status_code.OUT_OF_RESOURCES,
+    cl.status_code.INVALID_BUFFER_SIZE,
+}
+
+
+class Pool:
+    """The allocator of the arrays that the library makes on one queue."""
+
+    def __init__(self, queue: cl.CommandQueue, target: Target) -> None:
+        self._context = target.context  # which a queue does not keep alive on every driver
+        self._most_idle = target.device.global_mem_size // IDLE_SHARE
+        # Without this flag PoCL allocates at the first launch, and aborts the process if that fails.
+        flags = cl.mem_flags.READ_WRITE | (0 if is_gpu(target.device) else cl.mem_flags.ALLOC_HOST_PTR)
+        self._fresh = pyopencl.tools.ImmediateAllocator(queue, flags)
+        # Oclgrind checks bounds by buffer, so a block's padding would hide overruns from it.
+        self._blocks = (
+            None if is_simulator(target.device) else pyopencl.tools.MemoryPool(self._fresh, BLOCK_SIZE_BITS)
+        )
+
+    def __call__(self, nbytes: int) -> Any:
+        blocks = self._blocks
+        if blocks is None:
+            return self._fresh(nbytes)
+        block = blocks.allocate(nbytes)
+        if blocks.managed_bytes - blocks.active_bytes > self._most_idle:
+            blocks.free_held()
+        return block
+
+    def free_idle(self) -> None:
+        if self._blocks is not None:
+            self._blocks.free_held()
+
+
+class Lane:
+    def __init__(self, queue: cl.CommandQueue, target: Target) -> None:
+        self.queue, self.target = queue, target
+        self.in_order = not queue.properties & cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
+        self.pool = Pool(queue, target)
+        self.memory_bytes: int = target.device.global_mem_size
+
+    def allocate(self, name: str, nbytes: int, allocator: Callable[[int], Any]) -> Any:
+        """When memory is short, waits for pending work, empties the pools and tries once more."""
+        for last_try in (False, True):
+            try:
+                return allocator(nbytes)
+            except cl.Error as error:
+                if error.code not in OUT_OF_MEMORY:
+                    raise
+            if not last_try:
+                release_finished(wait=True)
+                free_memory()
+        raise self.out_of_memory(name, nbytes)
+
+    def out_of_memory(self, name: str, nbytes: int) -> MemoryError:
+        device = self.target.device
+        return MemoryError(
+            f"{name}: cannot allocate {nbytes:,} bytes on {describe(device)}, which has {self.memory_bytes:,} "
+            f"in all and promises at most {device.max_mem_alloc_size:,} in one buffer"
+        )
+
+
+_targets: Cache[Target] = Cache(CONTEXTS_KEPT)
+_lanes: Cache[Lane] = Cache(QUEUES_KEPT)
+_context_lanes: Cache[Lane] = Cache(CONTEXTS_KEPT)
+_device_lanes: dict[cl.Device, Lane] = {}
+_opening = threading.RLock()
+_held: deque[tuple[cl.Event, list[Any]]] = deque()
+_holding = threading.Lock()
+_forked = False
+
+
+def lane_of_queue(queue: cl.CommandQueue) -> Lane:
+    check_process()
+    lane = _lanes.get(queue.int_ptr)
+    if lane is None:
+        context, device = queue.context, queue.device
+        own = _device_lanes.get(device)
+        if own is not None and own.queue == queue:
+            return _lanes.add(queue.int_ptr, own)
+        key = (context, device)
+        target = own.target if own is not None and own.target.context == context else _targets.get(key)
+        lane = _lanes.add(queue.int_ptr, Lane(queue, target or _targets.add(key, Target(context, device))))
+    return lane
+
+
+def lane_of_device(device: cl.Device) -> Lane:
+    """The library's own queue on that device, which lives as long as the process."""
+    check_process()
+    with _opening:
+        if device not in _device_lanes:
+            context = cl.Context([device])
+            _device_lanes[device] = Lane(cl.CommandQueue(context, device), Target(context, device))
+        return _device_lanes[device]
+
+
+def lane_of_context(context: cl.Context, device: cl.Device | None = None) -> Lane:
+    """A queue for an array that has none."""
+    device = device or context.devices[0]
+    own = _device_lanes.get(device)
+    if own is not None and own.target.context == context:
+        return lane_of_device(device)
+    check_process()
+    key = (context, device)
+    return _context_lanes.get(key) or _context_lanes.add(key, lane_of_queue(cl.CommandQueue(context, device)))
+
+
+def hold(event: cl.Event, memory: list[Any]) -> None:
+    """Keep `memory` from being freed or reused until the event completes."""
+    _held.append((event, memory))
+
+
+def release_finished(wait: bool = False) -> None:
+    if not _held:
+        return
+    with _holding:
+        while _held and (wait or is_finished(_held[0][0])):
+            if wait:
+                with contextlib.suppress(cl.Error):  # whoever reads the result is told of a failure
+                    _held[0][0].wait()
+            _held.popleft()
+
+
+def is_finished(event: cl.Event) -> bool:
+    return event.command_execution_status <= cl.command_execution_status.COMPLETE
+
+
+def free_memory() -> None:
+    """Give the idle blocks of the library's memory pools back to their devices.
+
+    >>> clo.free_memory()
+    """
+    release_finished()
+    for lane in _all_lanes():
+        lane.pool.free_idle()
+
+
+def check_process() -> None:
+    if _forked:
+        raise RuntimeError(
+            "OpenCL cannot be used in a process that was forked after its parent opened a device; start "
+            "processes with multiprocessing.get_context('spawn'), or set CLARRAY_OPS_BACKEND=numpy"
+        )
+
+
+def _all_lanes() -> list[Lane]:
+    return [] if _forked else [*_device_lanes.values(), *_context_lanes.values(), *_lanes.values()]
+
+
+def _note_fork() -> None:
+    global _forked
+    _forked = bool(_forked or all_devices.cache_info().currsize or _device_lanes or _lanes.values())
+
+
+@atexit.register
+def _finish_all() -> None:
+    """PoCL can crash if the process ends while it is compiling a kernel."""
+    for lane in _all_lanes():
+        with contextlib.suppress(cl.Error):
+            lane.queue.finish()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_note_fork)

@@ -1,0 +1,59 @@
+"""Enqueuing a prepared call in order with all other work on its arrays."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+
+import pyopencl as cl
+import pyopencl.array as cla
+
+from clarray_ops.runtime.counters import count
+from clarray_ops.runtime.lanes import Lane, hold, is_finished, release_finished
+from clarray_ops.runtime.target import Prepared
+
+# A kernel's arguments are shared state, and so are the event lists of arrays that threads share.
+_lock = threading.Lock()
+
+
+def launch(name: str, lane: Lane, prepared: Prepared, arrays: Sequence[cla.Array]) -> None:
+    """`arrays` are the inputs and then the result.
+
+    The last event is recorded on the inputs too, so that a later write waits for this read.
+    """
+    if not prepared.steps:
+        return
+    release_finished()
+    scratch = [lane.allocate(name, nbytes, lane.pool) for nbytes in prepared.scratch_bytes]
+    operands = [(array.base_data, int(array.offset)) for array in arrays]
+    operands += [(buffer, 0) for buffer in scratch]
+    operands.append((None, 0))
+
+    with _lock:
+        earlier = [event for array in arrays for event in array.events]
+        for step in prepared.steps:
+            arguments = [part for slot in step.slots for part in operands[slot]]
+            event = step.kernel(
+                lane.queue, step.global_size, step.local_size, *step.fixed, *arguments, wait_for=earlier
+            )
+            earlier = [event]
+        for array in arrays:
+            # Dropping a pending NannyEvent would block. The new event stands for all the others.
+            guards = [old for old in array.events if isinstance(old, cl.NannyEvent) and not is_finished(old)]
+            array.events[:] = [*guards, event]
+    lane.queue.flush()
+    count("launches", len(prepared.steps))
+
+    if not (lane.in_order and all(_can_be_dropped(lane, array) for array in arrays)):
+        hold(event, [buffer for buffer, _ in operands])
+
+
+def _can_be_dropped(lane: Lane, array: cla.Array) -> bool:
+    """Whether the memory outlasts the work on an in-order queue, even if the array is deleted now.
+
+    OpenCL sees to that for a plain buffer. A block of the queue's own pool is reused only by later work.
+    """
+    memory = array.base_data
+    if type(memory) is cl.Buffer:
+        return memory.hostbuf is None
+    return array.allocator is lane.pool or memory is None

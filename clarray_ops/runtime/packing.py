@@ -1,0 +1,57 @@
+"""A launch's parameters and tables as the bytes that kernels/common.h describes."""
+
+from __future__ import annotations
+
+import struct
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clarray_ops.plan.layout import WORD, Space
+from clarray_ops.plan.schedule import Launch, Table
+from clarray_ops.runtime.sources import params_fields
+
+
+def pack_params(launch: Launch) -> bytes:
+    given, parts = dict(launch.params), []
+    for kind, name in params_fields(launch.kernel):
+        value = given.pop(name, b"" if kind == "Bits" else 0)
+        if isinstance(value, bytes):
+            parts.append(value.ljust(WORD, b"\0"))
+        else:
+            parts.append(
+                _indices(launch.wide, *(_divisor(value, launch.wide) if kind == "Divisor" else [value]))
+            )
+    assert not given, f"{launch.kernel} has no parameters {list(given)}"
+    return b"".join(parts)
+
+
+def pack_table(table: Table, wide: bool) -> NDArray[Any] | None:
+    """None if it is empty, since OpenCL has no empty buffers."""
+    if isinstance(table, tuple):
+        return np.frombuffer(b"".join(_records(space, wide) for space in table), np.uint8)
+    if table is None or table.size == 0:
+        return None
+    return np.ascontiguousarray(table, np.int32 if table.dtype.kind == "i" and not wide else None)
+
+
+def _records(space: Space, wide: bool) -> bytes:
+    rows = [(len(space.axes), 0, 0, *space.origin)]
+    rows += [(*_divisor(axis.size, wide), *axis.strides) for axis in space.axes]
+    records = [_indices(wide, *row) for row in rows]
+    return b"".join(record + bytes(-len(record) % WORD) for record in records)
+
+
+def _indices(wide: bool, *values: int) -> bytes:
+    return struct.pack(f"<{len(values)}{'q' if wide else 'i'}", *values)
+
+
+def _divisor(value: int, wide: bool) -> tuple[int, int, int]:
+    """With these, n // value is (mul_hi(n, magic) + n) >> shift for every n below 2^31."""
+    value = max(value, 1)
+    if wide:
+        return value, 0, 0
+    shift = (value - 1).bit_length()
+    magic = (2**32 * (2**shift - value)) // value + 1
+    return value, magic - 2**32 * (magic >= 2**31), shift

@@ -1,0 +1,96 @@
+"""A device in a context: its profile, its compiled kernels and the calls that are ready to launch on it."""
+
+from __future__ import annotations
+
+import threading
+import warnings
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyopencl as cl
+
+from clarray_ops.plan.profile import DeviceProfile
+from clarray_ops.plan.schedule import Launch, Schedule
+from clarray_ops.runtime.cache import Cache
+from clarray_ops.runtime.counters import count
+from clarray_ops.runtime.devices import is_gpu
+from clarray_ops.runtime.packing import pack_params, pack_table
+from clarray_ops.runtime.sources import program_source
+
+KERNELS_KEPT = 512
+PREPARED_BYTES = 2**26  # of tables on the device ...
+SMALLEST_PREPARED_BYTES = 2**16  # ... with no call counted as less than this
+
+_build_lock = threading.Lock()  # warning filters belong to the whole process
+
+
+class Step(NamedTuple):
+    kernel: cl.Kernel
+    global_size: tuple[int]
+    local_size: tuple[int]
+    fixed: tuple[Any, ...]  # the Params and the tables
+    slots: tuple[int, ...]  # of the operands; -1 for one that is absent
+
+
+class Prepared(NamedTuple):
+    steps: tuple[Step, ...]
+    scratch_bytes: tuple[int, ...]
+    weight: int  # in the cache
+
+
+class Target:
+    def __init__(self, context: cl.Context, device: cl.Device) -> None:
+        self.context, self.device = context, device
+        self.profile = DeviceProfile(
+            gpu=is_gpu(device),
+            compute_units=device.max_compute_units,
+            max_group_size=min(device.max_work_group_size, device.max_work_item_sizes[0]),
+            local_bytes=device.local_mem_size,
+            float64="cl_khr_fp64" in device.extensions.split(),
+        )
+        self.prepared: Cache[Prepared] = Cache(PREPARED_BYTES)
+        self._kernels: Cache[cl.Kernel] = Cache(KERNELS_KEPT)
+
+    def prepare(self, schedule: Schedule) -> Prepared:
+        """Build the kernels and upload the tables."""
+        steps, weight = [], SMALLEST_PREPARED_BYTES
+        flags = cl.mem_flags.READ_ONLY | cl.mem_flags.COPY_HOST_PTR
+        for launch in schedule.launches:
+            tables = [pack_table(table, launch.wide) for table in launch.tables]
+            weight += sum(table.nbytes for table in tables if table is not None)
+            buffers = [
+                None if table is None else cl.Buffer(self.context, flags, hostbuf=table) for table in tables
+            ]
+            params = pack_params(launch)
+            slots = tuple([view.slot if view else -1 for view in launch.operands])
+            size = (launch.groups * launch.group_size,)
+            steps.append(
+                Step(self._kernel(launch, len(params)), size, (launch.group_size,), (params, *buffers), slots)
+            )
+        return Prepared(tuple(steps), tuple(schedule.scratch_bytes), weight)
+
+    def _kernel(self, launch: Launch, params_bytes: int) -> cl.Kernel:
+        key = (launch.kernel, launch.group_size, launch.wide, *launch.macros.items())
+        with _build_lock:
+            kernel = self._kernels.get(key)
+            if kernel is None:
+                kernel = cl.Kernel(self._build(program_source(launch)), launch.kernel.replace("/", "_"))
+                operands = [None, np.dtype(np.int64)] * len(launch.operands)
+                kernel.set_scalar_arg_dtypes(
+                    [np.dtype(f"V{params_bytes}"), *[None] * len(launch.tables), *operands]
+                )
+                self._kernels.add(key, kernel)
+            return kernel
+
+    def _build(self, source: str) -> cl.Program:
+        options = ["-w"]
+        if self.device.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT:
+            options.append("-cl-fp32-correctly-rounded-divide-sqrt")
+        count("builds")
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", cl.CompilerWarning)  # some drivers log every build
+            try:
+                return cl.Program(self.context, source).build(options, [self.device])
+            except (KeyError, OSError):  # pyopencl's cache folder cannot be written
+                uncached: Any = False
+                return cl.Program(self.context, source).build(options, [self.device], uncached)
