@@ -34,7 +34,7 @@ def copy_bandwidth(queue: cl.CommandQueue, *, cpu: bool) -> float:
         size //= 2
     source, target = (cl.Buffer(context, cl.mem_flags.READ_WRITE, size) for _ in range(2))
     # Pages that were never written would all be read from one page of zeros.
-    cl.enqueue_fill_buffer(queue, source, np.uint32(0x9E3779B9), 0, size).wait()
+    cl.enqueue_fill_buffer(queue, source, np.array([0x9E3779B9], np.uint32), 0, size).wait()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", cl.CompilerWarning)
         kernel = cl.Kernel(cl.Program(context, SOURCE).build(devices=[device]), "copy")

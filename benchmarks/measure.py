@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+import traceback
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,6 +31,7 @@ def measure(case: Case, peers: Sequence[Peer], bytes_per_second: float) -> Resul
     try:
         _measure_ours(case, a, pieces, result)
     except Exception as error:
+        traceback.print_exc()
         result.error = summarise(error)
     clo.free_memory()
     for peer in peers:

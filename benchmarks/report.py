@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from benchmarks.results import RATIOS, Result, Run
+from benchmarks.rows import OVERHEAD_ROW, ROWS
 
 
 @dataclass(frozen=True)
@@ -14,13 +15,16 @@ class Target:
     bound: float
     upper: bool = False
 
-    def verdict(self, value: float) -> str:
+    def verdict(self, value: float, complete: bool) -> str:
         met = value <= self.bound if self.upper else value >= self.bound
-        return f"at {'most' if self.upper else 'least'} {self.bound:g}: {'met' if met else 'MISSED'}"
+        text = f"at {'most' if self.upper else 'least'} {self.bound:g}: {'met' if met else 'MISSED'}"
+        return text if complete else f"{text} on these cases only"
 
 
 GPU_TARGETS = {"ours/floor": Target(2, upper=True), "eager/ours": Target(2)}
 CPU_TARGETS = {"best/ours": Target(1)}
+# The targets are for every row and its twin.
+ALL_CASES = 2 * len(ROWS.keys() - {OVERHEAD_ROW})
 
 
 def as_json(run: Run) -> str:
@@ -84,7 +88,8 @@ def _means(run: Run) -> str:
                 f"{groups[group].value:.2f} ({groups[group].cases})" if group in groups else "-"
                 for group in ("round", "odd", "both")
             ]
-            verdict = targets[name].verdict(groups["both"].value) if name in targets else ""
+            both = groups["both"]
+            verdict = targets[name].verdict(both.value, both.cases == ALL_CASES) if name in targets else ""
             lines.append([name, *cells, verdict])
     return _table(["Geometric mean (cases)", "Round", "Odd", "Both", "Target"], lines) if lines else ""
 

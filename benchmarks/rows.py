@@ -52,7 +52,7 @@ class Case:
 
     def kernels(self, a: Any) -> list[str]:
         plan = clo.explain(getattr(clo, self.work.function), a, **self.work.keywords())
-        return [f"{launch.kernel}/{launch.variant}" for launch in plan.launches]
+        return [f"{launch.kernel} ({launch.variant})" for launch in plan.launches]
 
 
 @dataclass(frozen=True)

@@ -61,4 +61,4 @@ class OpenCV(Peer):
 def _channel_variances(a: NDArray[Any]) -> NDArray[Any]:
     """The variance of each channel of an NCHW array."""
     channels = a.reshape(*a.shape[:2], -1).swapaxes(0, 1)
-    return np.array([cv2.meanStdDev(channel)[1].item() for channel in channels]) ** 2
+    return np.array([cv2.meanStdDev(channel)[1].item() ** 2 for channel in channels])
