@@ -67,6 +67,10 @@ def check_total(
     axes = _axes(name, shape, axis, scalar_has_axis=True)
     result = _total_dtype(name, op, a.dtype, dtype, out)
     has_initial = initial is not NO_VALUE and initial is not None
+    if (
+        op in ("min", "max") and has_initial and out is not None
+    ):  # `out` may hold what the data's dtype cannot
+        result = np.promote_types(result, out.dtype)
     if not has_initial and (op in ("min", "max") or initial is None):
         if where is not None:
             raise ValueError(f"{name}: where= needs initial=, for the outputs that it leaves with no element")

@@ -116,6 +116,14 @@ def test_a_fractional_initial_is_truncated_for_integers(name):
     assert_like_numpy(name, np.array([1, 5]), initial=2.9)
 
 
+@pytest.mark.parametrize("name", TOTALS)
+@pytest.mark.parametrize("initial", [-1.5, 300.5])
+def test_initial_need_only_fit_out(name, initial):
+    a = np.array([1, 5], np.uint8)
+    ours, theirs = (getattr(module, name)(a, initial=initial, out=np.zeros(())) for module in (reference, np))
+    assert ours == theirs
+
+
 @pytest.mark.parametrize("name", AVERAGES)
 @pytest.mark.parametrize("dtype", ["u1", "f4", "c16"])
 def test_averages_count_only_what_where_selects(name, dtype):
