@@ -1,0 +1,132 @@
+"""The package as a whole: its names, its import, its report and its wheel."""
+
+import inspect
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pyopencl as cl
+import pytest
+
+import clarray_ops as clo
+from tests.api.support import CHECKOUT, EVERY_FUNCTION, python, script
+
+ALIASES = ["sum", "mean", "prod", "min", "max"]
+OPERATIONS = {*(call.name for call in EVERY_FUNCTION), *ALIASES, "required_space_to_batch_paddings"}
+OTHER_NAMES = {
+    "Array", "ArraySpec", "FallbackWarning", "Plan", "UnsupportedError", "asarray", "asnumpy",
+    "config_context", "devices", "explain", "free_memory", "get_config", "get_queue", "reference",
+    "set_config", "stats", "to_pyopencl",
+}  # fmt: skip
+
+
+def test_the_public_names():
+    assert set(clo.__all__) - {"__version__"} == OPERATIONS | OTHER_NAMES
+    assert set(clo.reference.__all__) == OPERATIONS
+    assert [name for name in OPERATIONS | OTHER_NAMES if not getattr(clo, name).__doc__] == []
+
+
+@pytest.mark.parametrize("name", ALIASES)
+def test_numpys_names_are_aliases(name):
+    assert getattr(clo, name) is getattr(clo, f"reduce_{name}")
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        (
+            "resize",
+            "(a, new_shape=None, *, scale=None, axes=None, layout=None, method='linear', coords=None, "
+            "antialias=None, mode=None, cval=0, cubic_a=None, nearest=None, roi=None, dtype=None, "
+            "rounding=None, compat=None, out=None)",
+        ),
+        (
+            "space_to_batch_nd",
+            "(a, block_shape, paddings=None, *, axes=None, layout=None, constant_values=0, out=None)",
+        ),
+        ("batch_to_space_nd", "(a, block_shape, crops=None, *, axes=None, layout=None, out=None)"),
+        ("required_space_to_batch_paddings", "(input_shape, block_shape, base_paddings=None)"),
+        ("space_to_depth", "(a, block_size, *, layout='NHWC', order='DCR', out=None)"),
+        ("depth_to_space", "(a, block_size, *, layout='NHWC', order='DCR', out=None)"),
+        ("argmax", "(a, axis=None, out=None, *, keepdims=False, dtype=None)"),
+        (
+            "reduce_sum",
+            "(a, axis=None, dtype=None, out=None, keepdims=False, initial=<no value>, where=True)",
+        ),
+    ],
+)
+def test_signatures_are_frozen(name, expected):
+    parameters = inspect.signature(getattr(clo, name)).parameters.values()
+    assert str(inspect.Signature([p.replace(annotation=p.empty) for p in parameters])) == expected
+
+
+def test_importing_touches_no_device():
+    printed = script("""
+        import pyopencl as cl
+
+        calls = []
+        cl.get_platforms = lambda: calls.append("get_platforms")
+        cl.create_some_context = lambda *args, **keywords: calls.append("create_some_context")
+
+        import clarray_ops as clo
+
+        print(calls, sum(clo.stats().values()))
+    """)
+    assert printed.split() == ["[]", "0"]
+
+
+def test_exiting_with_work_still_queued_is_clean():
+    source = """
+        import numpy as np
+        import clarray_ops as clo
+
+        print(clo.resize(clo.asarray(np.ones((500, 500), "f4")), (3000, 3000)).shape)
+    """
+    assert script(source).strip() == "(3000, 3000)"
+
+
+def test_a_forked_child_gets_an_error_instead_of_hanging():
+    source = """
+        import os
+        import signal
+        import clarray_ops as clo
+
+        x = clo.asarray([1, 2])
+        if os.fork() == 0:
+            signal.alarm(60)
+            try:
+                clo.sum(x)
+            except RuntimeError as error:
+                print(error, flush=True)
+            os._exit(0)
+        os.wait()
+    """
+    assert "spawn" in script(source)
+
+
+def test_the_report_shows_versions_and_devices():
+    printed = python("-m", "clarray_ops")
+    for text in (np.__version__, cl.VERSION_TEXT, "Default", *(d.name.strip() for d in clo.devices())):
+        assert text in printed
+
+
+@pytest.mark.packaging
+def test_a_wheel_runs_outside_the_checkout(tmp_path):
+    python("-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, CHECKOUT, cwd=tmp_path)
+    (wheel,) = tmp_path.glob("*.whl")
+    site = tmp_path / "site"
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(site)
+    assert (site / "clarray_ops" / "py.typed").exists()
+    assert [path.name for path in site.iterdir() if path.suffix != ".dist-info"] == ["clarray_ops"]
+    source = """
+        import numpy as np
+        import clarray_ops as clo
+
+        x = clo.resize(clo.asarray(np.ones((2, 4, 6, 3), "f4")), (8, 12), layout="NHWC")
+        print(float(clo.sum(clo.space_to_batch_nd(x, (2, 2)))))
+        print(clo.__file__)
+    """
+    total, location = script(source, cwd=tmp_path, PYTHONPATH=site, CLARRAY_OPS_BACKEND="opencl").splitlines()
+    assert float(total) == 2 * 8 * 12 * 3
+    assert Path(location).is_relative_to(site)
