@@ -31,7 +31,7 @@ TIMED_CALLS = 15
 CAPTIONS = (
     "resize: linear, antialias",
     "space_to_batch_nd: 2x2 blocks",
-    "argmax: the strongest channel",
+    "argmax: each block's brightest pixel",
     "reduce_sum: down each column",
 )
 CHANNEL_COLOURS = ((214, 69, 65), (64, 160, 90), (60, 110, 210))
@@ -68,7 +68,7 @@ def run_stages(photo: Image.Image) -> list[Stage]:
         "space_to_batch_nd", small.result, {"block_shape": BLOCK, "paddings": paddings.tolist()},
         "NumPy", lambda: numpy_space_to_batch(small.values, paddings),
     )  # fmt: skip
-    labels = run_stage("argmax", tiles.result, {"axis": -1}, "NumPy", lambda: tiles.values.argmax(axis=-1))
+    labels = run_stage("argmax", tiles.result, {"axis": 0}, "NumPy", lambda: tiles.values.argmax(axis=0))
     totals = run_stage("reduce_sum", small.result, {"axis": 1}, "NumPy", lambda: small.values.sum(axis=1))
     return [small, tiles, labels, totals]
 
@@ -162,7 +162,7 @@ def draw_strip(name: str, photo: Image.Image, stages: list[Stage]) -> Image.Imag
         photo.resize(resized.size, Image.Resampling.LANCZOS),
         resized,
         draw_tiles(tiles),
-        draw_tiles(np.array(CHANNEL_COLOURS, np.uint8).take(labels, axis=0, mode="clip")),
+        draw_labels(labels, len(tiles), resized.size),
         draw_curves(totals[0] / (255 * resized.height), resized.size),
     ]
     pitch, height = LONGEST_SIDE + TILE_GAP + MARGIN, max(panel.height for panel in panels)
@@ -184,6 +184,12 @@ def draw_tiles(tiles: NDArray[np.uint8]) -> Image.Image:
         row, column = divmod(k, BLOCK[1])
         grid.paste(Image.fromarray(tile), (column * across, row * down))
     return grid
+
+
+def draw_labels(labels: NDArray[Any], count: int, size: tuple[int, int]) -> Image.Image:
+    """Each channel's index as its brightness, which shows the picture in relief."""
+    levels = (labels * 255 // (count - 1)).astype(np.uint8)
+    return Image.fromarray(levels).resize(size, Image.Resampling.NEAREST)
 
 
 def draw_curves(levels: NDArray[Any], size: tuple[int, int]) -> Image.Image:
