@@ -46,5 +46,6 @@ __all__ = [
     "asnumpy", "batch_to_space_nd", "config_context", "depth_to_space", "devices", "explain", "free_memory",
     "get_config", "get_queue", "max", "mean", "min", "prod", "reduce_max", "reduce_mean", "reduce_min",
     "reduce_prod", "reduce_sum", "reduce_sum_square", "reference", "required_space_to_batch_paddings",
-    "resize", "set_config", "space_to_batch_nd", "space_to_depth", "stats", "std", "sum", "to_pyopencl", "var",
+    "resize", "set_config", "space_to_batch_nd", "space_to_depth", "stats", "std", "sum", "to_pyopencl",
+    "var",
 ]  # fmt: skip

@@ -22,7 +22,7 @@ INLINE InLanes fetch(global const IN *p, const idx spacing)
 #if LANES == 1 || ACCESS == ALIGNED
     return *(global const InLanes *)p;
 #elif ACCESS == PLAIN
-    return CAT(vload, LANES)(0, p);
+    return VLOAD(LANES)(0, p);
 #elif ACCESS == SHIFTED
     const uint skip = (uint)(size_t)p & 15;
     global const uint4 *words = (global const uint4 *)((global const uchar *)p - skip);
@@ -52,13 +52,13 @@ INLINE InLanes fetch_up_to(global const IN *p, global const IN *last)
 
 // Writes the n-wide vector v at p, which may have any alignment.
 #if GROUP == 1
-#define PUT(n, p, v) CAT(vstore, n)(v, 0, p)
+#define PUT(n, p, v) VSTORE(n)(v, 0, p)
 #else
 #define PUT(n, p, v)                                                  \
     do {                                                              \
         if (n > 1 && (size_t)(p) % sizeof(VEC(OUT, n)) == 0)          \
             *(global VEC(OUT, n) *)(p) = (v);                         \
         else                                                          \
-            CAT(vstore, n)(v, 0, p);                                  \
+            VSTORE(n)(v, 0, p);                                  \
     } while (0)
 #endif

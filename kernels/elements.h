@@ -7,6 +7,10 @@
 #define TO(type, n, x) CAT(convert_, VEC(type, n))(x)
 #define TO_SATURATED(type, n, x) CAT(CAT(convert_, VEC(type, n)), _sat)(x)
 #define AS(type, n, x) CAT(as_, VEC(type, n))(x)
+#define VLOAD(n) VLOAD_(n)  // not through CAT, because PoCL makes `vload` itself a macro
+#define VLOAD_(n) vload##n
+#define VSTORE(n) VSTORE_(n)
+#define VSTORE_(n) vstore##n
 #define LANE(type, vector, lane) (((private type *)&(vector))[lane])
 
 typedef float2 cfloat, cfloat1;

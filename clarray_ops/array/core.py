@@ -10,6 +10,7 @@ import pyopencl as cl
 import pyopencl.array as cla
 from numpy.typing import DTypeLike, NDArray
 
+from clarray_ops.arguments.common import shape_of
 from clarray_ops.dispatch.config import DeviceHandle, DeviceLike, backend, lane_for
 from clarray_ops.dispatch.device import download
 from clarray_ops.errors import UnsupportedError
@@ -122,11 +123,11 @@ class Array(cla.Array):
 def view_as(cls: type[cla.Array], array: cla.Array, **changes: Any) -> Any:
     """The same memory and events under another class, with some of the constructor's arguments changed."""
     arguments = {
-        "shape": tuple(map(int, array.shape)), "dtype": array.dtype, "strides": tuple(map(int, array.strides)),
+        "shape": shape_of(array), "dtype": array.dtype, "strides": tuple(map(int, array.strides)),
         "data": array.base_data, "offset": array.offset, "events": array.events, "allocator": array.allocator,
         "_fast": True, "_size": int(array.size), "_context": context_of(array), "_queue": array.queue,
     }  # fmt: skip
-    return cls(None, **{**arguments, **changes})  # type: ignore[arg-type]
+    return cls(None, **{**arguments, **changes})
 
 
 def moved_to(lane: Lane, array: Array) -> Array:

@@ -49,7 +49,8 @@ class DeviceCall(NamedTuple):
         return schedule
 
     def prepare(self, lane: Lane) -> Prepared:
-        key, cache = (self, profile_override.get()), lane.target.prepared
+        key: Any = (self, profile_override.get())
+        cache = lane.target.prepared
         prepared = cache.get(key)
         if prepared is None:
             prepared = lane.target.prepare(self.schedule(lane))

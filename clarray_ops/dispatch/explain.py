@@ -12,6 +12,8 @@ from numpy.typing import DTypeLike
 from clarray_ops.arguments.common import DType, Ints, Shape, integers, supported_dtype
 from clarray_ops.plan.schedule import Launch
 
+MOST_AXES = 64  # as in NumPy
+
 # While this is set, dispatch returns a Plan in place of a result.
 explaining = contextvars.ContextVar("explaining", default=False)
 
@@ -28,6 +30,8 @@ class ArraySpec:
         lengths = integers("ArraySpec", "shape", shape)
         if any(n < 0 for n in lengths):
             raise ValueError(f"ArraySpec: shape {lengths} has a negative length")
+        if len(lengths) > MOST_AXES:
+            raise ValueError(f"ArraySpec: an array has at most {MOST_AXES} axes, not {len(lengths)}")
         object.__setattr__(self, "shape", lengths)
         object.__setattr__(self, "dtype", supported_dtype("ArraySpec", dtype))
 

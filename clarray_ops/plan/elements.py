@@ -59,11 +59,11 @@ def cast(x: str, source: DType, target: DType) -> str:
         return x
     if target == BOOL:
         nonzero = (
-            f"({x}).x != 0 || ({x}).y != 0" if source.kind == "c" else f"({x}) != ({value_type(source)})0"
+            f"({x}).s0 != 0 || ({x}).s1 != 0" if source.kind == "c" else f"({x}) != ({value_type(source)})0"
         )
         return f"TRUTH(n, {nonzero})"
     if source.kind == "c" and target.kind != "c":
-        return cast(f"({x}).x", real_dtype(source), target)
+        return cast(f"({x}).s0", real_dtype(source), target)
     if target.kind == "c" and source.kind != "c":
         return f"(({value_type(target)})({cast(x, source, real_dtype(target))}, 0))"
     if target == FLOAT16:

@@ -12,7 +12,7 @@ SMALL_HOST_CALL = 2**14
 
 @dataclass(frozen=True)
 class Tuning:
-    """The GPU numbers were chosen on an NVIDIA H100, the CPU numbers on AMD Zen cores with Intel's runtime."""
+    """Chosen on an NVIDIA H100, and on AMD Zen cores with Intel's runtime."""
 
     # Any GPU kernel
     group_size: int = 256

@@ -141,7 +141,22 @@ def read(lane: Lane, array: cla.Array, layout: Layout) -> NDArray[Any]:
     """Download an array that `is_packed`."""
     host = np.empty(layout.shape, layout.dtype, order="C" if is_c_contiguous(layout) else "F")
     if host.size:
-        memory: Any = array.base_data
-        cl.enqueue_copy(lane.queue, host, memory, src_offset=int(array.offset), wait_for=list(array.events))
+        buffer, offset = _buffer(lane, array), int(array.offset)
+        cl.enqueue_copy(lane.queue, host, buffer, src_offset=offset, wait_for=list(array.events))
         count("bytes_to_host", host.nbytes)
     return host
+
+
+def write(lane: Lane, array: cla.Array, host: NDArray[Any]) -> None:
+    """Overwrite a C-contiguous array, and wait until that is done."""
+    if host.size:
+        buffer, offset = _buffer(lane, array), int(array.offset)
+        packed = np.ascontiguousarray(host)
+        cl.enqueue_copy(lane.queue, buffer, packed, dst_offset=offset, wait_for=list(array.events))
+        count("bytes_to_device", host.nbytes)
+
+
+def _buffer(lane: Lane, array: cla.Array) -> Any:
+    """pyopencl cannot copy shared virtual memory from an offset, but a buffer over it can be."""
+    memory = array.base_data
+    return memory.as_buffer(lane.target.context) if isinstance(memory, cl.SVMPointer) else memory

@@ -80,8 +80,8 @@ class Lane:
     def out_of_memory(self, name: str, nbytes: int) -> MemoryError:
         device = self.target.device
         return MemoryError(
-            f"{name}: cannot allocate {nbytes:,} bytes on {describe(device)}, which has {self.memory_bytes:,} "
-            f"in all and promises at most {device.max_mem_alloc_size:,} in one buffer"
+            f"{name}: cannot allocate {nbytes:,} bytes on {describe(device)}, which has "
+            f"{self.memory_bytes:,} in all and promises at most {device.max_mem_alloc_size:,} in one buffer"
         )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
+from typing import Any
 
 import pyopencl as cl
 import pyopencl.array as cla
@@ -25,7 +26,7 @@ def launch(name: str, lane: Lane, prepared: Prepared, arrays: Sequence[cla.Array
         return
     release_finished()
     scratch = [lane.allocate(name, nbytes, lane.pool) for nbytes in prepared.scratch_bytes]
-    operands = [(array.base_data, int(array.offset)) for array in arrays]
+    operands: list[tuple[Any, int]] = [(array.base_data, int(array.offset)) for array in arrays]
     operands += [(buffer, 0) for buffer in scratch]
     operands.append((None, 0))
 

@@ -82,7 +82,7 @@ class Target:
                 self._kernels.add(key, kernel)
             return kernel
 
-    def _build(self, source: str) -> cl.Program:
+    def _build(self, source: str) -> Any:
         options = ["-w"]
         if self.device.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT:
             options.append("-cl-fp32-correctly-rounded-divide-sqrt")

@@ -23,13 +23,13 @@ INLINE void blend_pixels(const Params p, TABLE(idx) starts, TABLE(REAL) weights,
         do {
             WorkPack sum = (WorkPack)(x.bias), other = (WorkPack)(0);
             idx k = 0;
-#define TAP(sum, k) ADD_TAP(sum, x.weights[k], CAT(vload, PACK)(0, pixel + (k) * p.x_in_stride + channel))
+#define TAP(sum, k) ADD_TAP(sum, x.weights[k], VLOAD(PACK)(0, pixel + (k) * p.x_in_stride + channel))
             for (; k + 1 < X_COUNT(p); k += 2) {
                 sum = TAP(sum, k);
                 other = TAP(other, k + 1);
             }
             if (k < X_COUNT(p)) sum = TAP(sum, k);
-            CAT(vstore, PACK)(sum + other, 0, to + channel);
+            VSTORE(PACK)(sum + other, 0, to + channel);
             channel += PACK;
         } while (PACK == 16 && channel < p.channels);
     }
@@ -105,10 +105,10 @@ KERNEL resample_lines(const Params p, TABLE(Axis) batch, TABLE(idx) starts, TABL
         const idx vectors = p.tile_vectors.value;
         if (in + (Y_COUNT(p) - 1) * p.y_in_stride + vectors * LANES - 1 <= last)
             for (idx v = 0; v < vectors; v++)
-                CAT(vstore, LANES)(blend_y(p, in + v * LANES, y, last, false), v, wide);
+                VSTORE(LANES)(blend_y(p, in + v * LANES, y, last, false), v, wide);
         else
             for (idx v = 0; v < vectors; v++)
-                CAT(vstore, LANES)(blend_y_anywhere(p, in + v * LANES, y, last), v, wide);
+                VSTORE(LANES)(blend_y_anywhere(p, in + v * LANES, y, last), v, wide);
 
         const idx first = tile * p.tile_size, end = min(first + p.tile_size, p.x_size);
         idx done = first;

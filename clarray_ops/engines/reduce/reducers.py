@@ -63,7 +63,7 @@ def reducer_for(request: Reduction, data: DType, center: DType | None, wide: boo
     if request.op in ("argmax", "argmin"):
         choice = _position(request.op, data)
     elif request.op in ("min", "max"):
-        choice = _extreme(request.op, data, load("x", data, data))
+        choice = _extreme(request.op, request.dtype, load("x", data, request.dtype))
     elif request.op in ("var", "std"):
         choice = _spread(request, data, center)
     else:
@@ -104,7 +104,7 @@ def _order(op: str, dtype: DType) -> dict[str, str]:
     if dtype.kind in "fc":
         start = "-INFINITY" if highest else "INFINITY"
     else:
-        name = value_type(dtype).upper()
+        name = value_type(dtype).upper().replace("SHORT", "SHRT")
         start = f"{name}_MAX" if not highest else "0" if dtype.kind != "i" else f"{name}_MIN"
     return {"NO_FURTHER": "<=" if highest else ">=", "START": "1" if dtype == BOOL and not highest else start}
 
@@ -171,7 +171,7 @@ def _spread(request: Reduction, data: DType, center: DType | None) -> _Choice:
 
 
 def _squared(x: str, dtype: DType) -> str:
-    return f"(({x}).x * ({x}).x + ({x}).y * ({x}).y)" if dtype.kind == "c" else f"(({x}) * ({x}))"
+    return f"(({x}).s0 * ({x}).s0 + ({x}).s1 * ({x}).s1)" if dtype.kind == "c" else f"(({x}) * ({x}))"
 
 
 def _averaging(request: Reduction, total: DType) -> tuple[DType, Macros]:
@@ -182,7 +182,7 @@ def _averaging(request: Reduction, total: DType) -> tuple[DType, Macros]:
         quotient = FLOAT64 if result.kind in "biu" else real_dtype(held_as(result))
         x = cast(cast(x, total, whole), whole, quotient)
     elif total.kind == "c" and request.op != "mean":
-        x, quotient = "((x).x + (x).y)", real_dtype(total)
+        x, quotient = "((x).s0 + (x).s1)", real_dtype(total)
     divided = f"sqrt({x} / divisor)" if request.op == "std" else f"({x} / divisor)"
     return real_dtype(quotient), {
         "DIVISOR": value_type(real_dtype(quotient)),

@@ -81,7 +81,7 @@ class Job(NamedTuple):
         profile = self.schedule.profile
         work = Work(kept.size, 1, parts, self.reducer.total_bytes, 1, 1)
         sharing = share(profile, work, team_is_minor=columns < profile.tuning.coalesced_items)
-        macros = {"FORMS": 2, "IN_ORDER": 1, "LANES": 1, "ACCESS": "PLAIN"}
+        macros: Macros = {"FORMS": 2, "IN_ORDER": 1, "LANES": 1, "ACCESS": "PLAIN"}
         params = {"units": parts, "in_stride": columns}
         self._append("merge", "merge", sharing, macros, params, (kept,), [partials.target, self.target])
 

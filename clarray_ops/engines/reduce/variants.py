@@ -175,7 +175,7 @@ def _tile_elements(job: Job) -> int:
 
 
 def _rows_per_tile(job: Job) -> int:
-    """A multiple of WORD, so that every tile is aligned as the first is, and of the group if that many fit."""
+    """A multiple of WORD, so that all tiles are aligned alike, and of the group if that many fit."""
     rows, group = _tile_elements(job) // job.reduced.size, job.schedule.profile.group_size
     return rows - rows % (max(group, WORD) if rows >= group else WORD)
 

@@ -31,7 +31,7 @@ def hooks_for(request: Resize, data: DType, source: DType, target: DType) -> Hoo
     cval = np.frombuffer(request.cval, np.complex128)
     with np.errstate(over="ignore"):
         border = (cval if work.kind == "c" else cval.real).astype(work)
-    macros = {
+    macros: Macros = {
         "IN": memory_type(source),
         "OUT": memory_type(target),
         "WORK": value_type(work),

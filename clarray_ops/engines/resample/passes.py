@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from clarray_ops.engines.resample.hooks import Hooks
 from clarray_ops.plan.layout import Axis, Space
-from clarray_ops.plan.schedule import Launch, Macros, Params, Schedule, View
+from clarray_ops.plan.schedule import Launch, Macros, Params, Schedule, Table, View
 from clarray_ops.plan.taps import Indices, Taps
 
 IN, OUT = 0, 1
@@ -23,6 +23,10 @@ class Line(NamedTuple):
     in_stride: int = 0
     out_stride: int = 0
     taps: Taps | None = None
+
+    @classmethod
+    def along(cls, axis: Axis) -> Line:
+        return cls(axis.size, axis.strides[IN], axis.strides[OUT])
 
     @property
     def width(self) -> int:
@@ -56,14 +60,14 @@ class Pass(NamedTuple):
         x, y, *_ = *sorted(lines, key=lambda line: line.in_stride or np.inf), Line(), Line()
         batch, channels = Space.of(others, (origin, 0)).in_memory_order(), Line(1, 1, 1)
         if batch.fastest.strides[IN] == 1:
-            batch, channels = batch.outer, Line(batch.fastest.size, *batch.fastest.strides)
+            batch, channels = batch.outer, Line.along(batch.fastest)
         return cls(schedule, hooks, source, target, y, x, channels, batch)
 
     def launch(
         self, kernel: str, variant: str, groups: int, group_size: int, space: Space, macros: Macros,
         params: Params, *, tile_starts: Indices | None = None, taps_apart: bool = False,
     ) -> None:  # fmt: skip
-        """`taps_apart` stores the x weights tap by tap, so that neighbouring outputs read neighbouring ones."""
+        """`taps_apart` stores the x weights tap by tap: neighbouring outputs then read side by side."""
         y, x = self.y, self.x
         border = any(line.taps and line.taps.shares.any() for line in (y, x))
         y_weights, x_weights = (_weights(line.taps, border) for line in (y, x))
@@ -71,7 +75,7 @@ class Pass(NamedTuple):
         weights = [
             part.ravel() for part in (y_weights, x_weights.T if taps_apart else x_weights) if part.size
         ]
-        tables = [
+        tables: list[Table] = [
             (space,),
             np.concatenate(starts if tile_starts is None else [*starts, tile_starts]),
             np.concatenate(weights) if weights else None,

@@ -12,6 +12,7 @@ from clarray_ops.engines.resample.passes import IN, Line, Pass
 from clarray_ops.plan.arithmetic import ceil_div, even_share, round_up
 from clarray_ops.plan.elements import vector_access
 from clarray_ops.plan.layout import WORD, Axis, Space
+from clarray_ops.plan.schedule import Macros
 from clarray_ops.plan.taps import Indices
 
 MOST_PLAIN_TAPS = 512  # longer sums are compensated
@@ -66,7 +67,7 @@ def _direct(job: Pass, vectors: bool) -> None:
     tasks, group, per_group = space.size * packs, profile.group_size, 1
     if not profile.gpu:
         group, per_group = 1, profile.tasks_per_group(tasks, steps * vector_bytes * y.width * x.width)
-    macros = {
+    macros: Macros = {
         "LANES": lanes,
         "ACCESS": _access(job, lanes, x.in_stride, job.channels.size),
         "LONG": int(max(y.width, x.width) > MOST_PLAIN_TAPS),
@@ -80,7 +81,7 @@ def _with_rows(job: Pass) -> Pass:
     """If only x is resampled, the next axis in memory serves as y."""
     if job.y.taps:
         return job
-    return job._replace(y=Line(job.batch.fastest.size, *job.batch.fastest.strides), batch=job.batch.outer)
+    return job._replace(y=Line.along(job.batch.fastest), batch=job.batch.outer)
 
 
 def _tiling(job: Pass, lanes: int, aligned: bool, capacity: int, most_outputs: int) -> Tiling | None:
@@ -118,7 +119,7 @@ def _tiles(job: Pass) -> Callable[[], None] | None:
     bands = even_share(ceil_div(job.y.size, rows), max(1, most_bands))
     y_blocks = ceil_div(job.y.size, bands * rows)
     pack = 4 if channels.out_stride == 1 and channels.size % 4 == job.x.in_stride % 4 == 0 else 1
-    macros = {"LANES": lanes, "ACCESS": access, "ROWS": rows, "CAPACITY": capacity, "PACK": pack}
+    macros: Macros = {"LANES": lanes, "ACCESS": access, "ROWS": rows, "CAPACITY": capacity, "PACK": pack}
     params = {
         **_tile_params(tiling),
         "packs": channels.size // pack,
@@ -147,7 +148,7 @@ def _lines(job: Pass) -> Callable[[], None] | None:
     tasks = len(tiling.starts) * job.y.size * job.batch.size
     touched = tiling.vectors * lanes * job.y.width + tiling.size * channels
     per_group = profile.tasks_per_group(tasks, touched * job.hooks.work.itemsize)
-    macros = {"LANES": lanes, "ACCESS": "PLAIN", "CAPACITY": capacity, "PACK": pack}
+    macros: Macros = {"LANES": lanes, "ACCESS": "PLAIN", "CAPACITY": capacity, "PACK": pack}
     params = {**_tile_params(tiling), "tasks": tasks, "tasks_per_group": per_group, "y_blocks": job.y.size}
     return lambda: job.launch(
         "lines", "lines", ceil_div(tasks, per_group), 1, job.batch, macros, params, tile_starts=tiling.starts

@@ -1,0 +1,1 @@
+"""Every kernel variant against the reference, and the plans that choose between them."""

@@ -1,0 +1,48 @@
+"""Device profiles under which any device runs any kernel variant."""
+
+import contextlib
+from dataclasses import replace
+
+from clarray_ops.dispatch.config import lane_for
+from clarray_ops.dispatch.device import profile_override
+from clarray_ops.plan.profile import DeviceProfile, Tuning
+
+# With these numbers, arrays of a few thousand elements span several groups, tiles, strips and splits.
+SMALL = Tuning(
+    group_size=16,
+    items_per_unit=64,
+    coalesced_items=4,
+    groups_per_core=4,
+    bytes_per_group=256,
+    copy_stretch_bytes=128,
+    copy_scattered_steps=4,
+    slots_per_item=8,
+    fewest_slots_per_item=2,
+    short_row_tile_bytes=4096,
+    strip_vectors=4,
+    strip_rows=3,
+    tile_bytes=2048,
+    tile_outputs=512,
+    line_bytes=512,
+)
+
+H100 = DeviceProfile(gpu=True, compute_units=132, max_group_size=1024, local_bytes=48 * 1024, float64=True)
+DESKTOP = DeviceProfile(gpu=False, compute_units=8, max_group_size=4096, local_bytes=32 * 1024, float64=True)
+
+
+@contextlib.contextmanager
+def planned_for(profile):
+    token = profile_override.set(profile)
+    try:
+        yield
+    finally:
+        profile_override.reset(token)
+
+
+def forced(kind, variant, *, small=True, **changes):
+    """Plan as for a "gpu" or a "cpu", within the limits of the device at hand."""
+    own = lane_for(None).target.profile
+    tuning = SMALL if small else Tuning()
+    return planned_for(
+        replace(own, gpu=kind == "gpu", compute_units=3, tuning=tuning, variant=variant, **changes)
+    )

@@ -1,0 +1,97 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import clarray_ops as clo
+from tests.kernels.checks import assert_same_bits, call
+from tests.kernels.machines import forced
+from tests.kernels.strategies import DTYPES, lengths, shapes, views
+
+BUILDS = [
+    pytest.param(kind, variant, dtype, changes, id=f"{variant}-{dtype}-{label}")
+    for kind, variant in [("gpu", "words"), ("cpu", "runs")]
+    for dtype, changes, label in [
+        ("u1", {}, "small"), ("f4", {}, "small"), ("c16", {}, "small"),
+        ("f2", {"small": False}, "as tuned"), ("i8", {"wide_indices": True}, "64-bit indices"),
+    ]
+]  # fmt: skip
+every_build = pytest.mark.parametrize(("kind", "variant", "dtype", "changes"), BUILDS)
+
+
+@st.composite
+def blockings(draw):
+    """A spatial shape, the stacked one, and the arguments that lead from either to the other."""
+    shape = list(
+        draw(shapes(ranks=[2, 3, 4, 4, 5], size=2000, shortest=draw(st.sampled_from([1] * 7 + [0]))))
+    )
+    axes = draw(st.lists(st.sampled_from(range(1, len(shape))), unique=True, min_size=1, max_size=3))
+    block = [draw(st.sampled_from([1, 2, 2, 3, 5, 9] if len(axes) < 3 else [1, 2])) for _ in axes]
+    margins, stacked = [], [shape[0] * math.prod(block), *shape[1:]]
+    for axis, size in zip(axes, block, strict=True):
+        before, spare_blocks = draw(st.sampled_from([0, 0, 1, 7])), draw(st.sampled_from([0, 0, 2]))
+        margins.append((before, -(before + shape[axis]) % size + spare_blocks * size))
+        stacked[axis] = (shape[axis] + sum(margins[-1])) // size
+    return shape, stacked, block, margins, axes
+
+
+@every_build
+@settings(max_examples=settings().max_examples // 3)
+@given(data=st.data())
+def test_space_to_batch(kind, variant, dtype, changes, data):
+    shape, _, block, paddings, axes = data.draw(blockings())
+    view, fill = data.draw(views(shape, dtype)), data.draw(st.sampled_from([0, 77]))
+    with forced(kind, variant, **changes):
+        assert_same_bits(
+            *call(data, "space_to_batch_nd", view, block, paddings, axes=axes, constant_values=fill)
+        )
+
+
+@every_build
+@settings(max_examples=settings().max_examples // 4)
+@given(data=st.data())
+def test_batch_to_space(kind, variant, dtype, changes, data):
+    _, shape, block, crops, axes = data.draw(blockings())
+    with forced(kind, variant, **changes):
+        assert_same_bits(
+            *call(data, "batch_to_space_nd", data.draw(views(shape, dtype)), block, crops, axes=axes)
+        )
+
+
+@every_build
+@settings(max_examples=settings().max_examples // 5)
+@given(data=st.data())
+def test_space_to_depth_and_back(kind, variant, dtype, changes, data):
+    name = data.draw(st.sampled_from(["space_to_depth", "depth_to_space"]))
+    layout = data.draw(st.sampled_from(["NHWC", "NCHW", "WC", "CHW", "NCDHW"]))
+    block, spatial = data.draw(st.integers(1, 3)), sum(letter in "DHW" for letter in layout)
+    factors = dict.fromkeys("DHW", block) if name == "space_to_depth" else {"C": block**spatial}
+    shape = [data.draw(lengths(1, 20 if letter == "W" else 4)) * factors.get(letter, 1) for letter in layout]
+    view, order = data.draw(views(shape, dtype)), data.draw(st.sampled_from(["DCR", "CRD"]))
+    with forced(kind, variant, **changes):
+        assert_same_bits(*call(data, name, view, block, variant=variant, layout=layout, order=order))
+
+
+@every_build
+@settings(max_examples=settings().max_examples // 4)
+@given(data=st.data())
+def test_download_of_any_view(kind, variant, dtype, changes, data):
+    view = data.draw(views(data.draw(shapes(size=6000)), dtype))
+    with forced(kind, variant, **changes):
+        assert_same_bits(clo.asnumpy(view.device), view.host)
+
+
+@pytest.mark.parametrize("source", DTYPES)
+@settings(max_examples=settings().max_examples // 12)
+@given(data=st.data())
+def test_casts(source, data):
+    target = np.dtype(data.draw(st.sampled_from(DTYPES)))
+    # NumPy does not define the cast of a float that the integer dtype cannot hold.
+    defined = np.dtype(source).kind not in "fc" or target.kind not in "iu"
+    styles = ["noise", "special"] if defined else ["noise"] if target.kind == "i" else ["ties"]
+    view = data.draw(views(data.draw(shapes()), source, styles=styles))
+    with np.errstate(over="ignore"):
+        expected = (view.host if target.kind in "cb" else view.host.real).astype(target)
+    np.testing.assert_array_equal(clo.asarray(view.device, target).get(), expected, strict=True)

@@ -1,0 +1,133 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.kernels.checks import check_resize
+from tests.kernels.machines import forced
+from tests.kernels.strategies import DTYPES, lengths, shapes, views
+
+VARIANTS = [
+    ("gpu", "tiles"),
+    ("cpu", "lines"),
+    ("gpu", "direct"),
+    ("cpu", "direct"),
+    ("gpu", "general"),
+    ("cpu", "general"),
+]
+COORDS = st.sampled_from(["half_pixel", "asymmetric", "align_corners"])
+
+
+@st.composite
+def samplings(draw, modes=("edge", "renormalize", "constant")):
+    keywords = {
+        "coords": draw(COORDS),
+        "antialias": draw(st.booleans()),
+        "mode": draw(st.sampled_from(modes)),
+    }
+    if keywords["mode"] == "constant":
+        keywords["cval"] = draw(st.sampled_from([0, 100.5, -7]))
+    return keywords
+
+
+@st.composite
+def images(draw, variant, dtype):
+    """A batch of images whose pixels suit the variant, their new size, and the axes to resize."""
+    channels = draw(
+        st.sampled_from([16, 19, 32, 40] if variant == "direct" else [1, 1, 3, 3, 2, 4, 5, 8, 19])
+    )
+    shape = (
+        draw(st.integers(1, 3)),
+        draw(lengths(1, 24)),
+        draw(lengths(2, max(16, 300 // channels))),
+        channels,
+    )
+    view = draw(views(shape, dtype, packed=draw(st.sampled_from([1, 2, 2])) if variant == "direct" else 2))
+    height = draw(st.just(shape[1]) | lengths(1, 40) | lengths(1, 40))
+    return view, (height, draw(lengths(max(1, shape[2] // 6), 3 * shape[2]))), (1, 2)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", "f2", "f4", "f8"])
+@pytest.mark.parametrize(("kind", "variant"), VARIANTS)
+@settings(max_examples=settings().max_examples // 4)
+@given(data=st.data())
+def test_every_variant(kind, variant, dtype, data):
+    view, size, axes = data.draw(images(variant, dtype))
+    with forced(kind, variant):
+        check_resize(data, view, size, variant, axes=axes, **data.draw(samplings()))
+
+
+@pytest.mark.parametrize(
+    "changes", [{"small": False}, {"wide_indices": True}], ids=["as tuned", "64-bit indices"]
+)
+@pytest.mark.parametrize("dtype", ["u1", "f4"])
+@pytest.mark.parametrize(("kind", "variant"), VARIANTS)
+@settings(max_examples=settings().max_examples // 10)
+@given(data=st.data())
+def test_every_variant_in_other_builds(kind, variant, dtype, changes, data):
+    view, size, axes = data.draw(images(variant, dtype))
+    with forced(kind, variant, **changes):
+        check_resize(data, view, size, variant, axes=axes, **data.draw(samplings(modes=["renormalize"])))
+
+
+@st.composite
+def any_layout(draw, dtype):
+    shape = draw(shapes(size=1500))
+    longest = 2 + 2 * round(3000 ** (1 / max(len(shape), 1)))
+    return draw(views(shape, dtype)), tuple(draw(st.just(n) | lengths(1, min(longest, 400))) for n in shape)
+
+
+@pytest.mark.parametrize("dtype", DTYPES[1:])
+@settings(max_examples=settings().max_examples // 6)
+@given(data=st.data())
+def test_every_dtype_in_any_rank(dtype, data):
+    view, shape = data.draw(any_layout(dtype))
+    check_resize(data, view, shape, **data.draw(samplings()))
+
+
+@pytest.mark.parametrize("dtype", ["?", "f2", "f4", "c16"])
+@pytest.mark.parametrize(("kind", "variant"), [("gpu", "words"), ("cpu", "runs")])
+@settings(max_examples=settings().max_examples // 4)
+@given(data=st.data())
+def test_nearest_copies_bits(kind, variant, dtype, data):
+    view, shape = data.draw(any_layout(dtype))
+    nearest = data.draw(st.sampled_from([None, "floor", "ceil", "half_up", "half_down"]))
+    with forced(kind, variant):
+        check_resize(data, view, shape, variant, method="nearest", coords=data.draw(COORDS), nearest=nearest)
+
+
+@pytest.mark.parametrize("rounding", ["half_even", "half_up", "trunc"])
+@pytest.mark.parametrize(
+    ("source", "result"), [("u1", "u1"), ("f4", "i1"), ("f4", "u2"), ("f8", "i8"), ("i4", "u1")]
+)
+@settings(max_examples=settings().max_examples // 12)
+@given(data=st.data())
+def test_rounding_and_saturation(source, result, rounding, data):
+    view, size, axes = data.draw(images("lines", source))
+    check_resize(data, view, size, axes=axes, dtype=result, rounding=rounding)
+
+
+@pytest.mark.parametrize(
+    ("source", "result", "method"),
+    [
+        ("u1", "f4", "linear"), ("u1", "f2", "linear"), ("f8", "f2", "linear"), ("f4", "c8", "linear"),
+        ("c16", "c8", "linear"), ("?", "f4", "nearest"), ("i2", "u1", "nearest"), ("f4", "f8", "nearest"),
+    ],
+)  # fmt: skip
+@settings(max_examples=settings().max_examples // 12)
+@given(data=st.data())
+def test_a_chosen_dtype(source, result, method, data):
+    view, shape = data.draw(any_layout(source))
+    check_resize(data, view, shape, dtype=result, method=method)
+
+
+@pytest.mark.parametrize("kind", ["cpu", "gpu"])
+@settings(max_examples=settings().max_examples // 12)
+@given(data=st.data())
+def test_extreme_ratios_and_border_values(kind, data):
+    long = data.draw(st.integers(600, 5000))
+    shape, size = data.draw(st.permutations([(3, long), (data.draw(st.sampled_from([2, 3])), 2)]))
+    view = data.draw(views(shape, "f4"))
+    cval = data.draw(st.sampled_from([3, np.inf, np.nan]))
+    with forced(kind, None):
+        check_resize(data, view, size, antialias=True, mode="constant", cval=cval)
