@@ -16,7 +16,10 @@
 #define INLINE static inline __attribute__((always_inline))
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define UNROLL _Pragma("unroll")
-#define TABLE(type) global const type *restrict
+
+// A table as an argument of a kernel, and of a function: Oclgrind cannot inline `restrict`.
+#define TABLE(type) ENTRIES(type) restrict
+#define ENTRIES(type) global const type *
 
 typedef INDEX idx;
 typedef CAT(u, INDEX) uidx;
@@ -49,7 +52,7 @@ INLINE idx peel(idx *n, const Divisor d)
 typedef struct __attribute__((aligned(16))) { Divisor size; idx stride[FORMS]; } Axis;
 typedef struct { idx at[FORMS]; } Point;
 
-INLINE Point locate(TABLE(Axis) space, idx flat)
+INLINE Point locate(ENTRIES(Axis) space, idx flat)
 {
     const Axis head = space[0];
     Point point;
@@ -65,7 +68,7 @@ INLINE Point locate(TABLE(Axis) space, idx flat)
 }
 
 // The index space that is stored after this one.
-INLINE global const Axis *next_space(TABLE(Axis) space)
+INLINE global const Axis *next_space(ENTRIES(Axis) space)
 {
     return space + 1 + space[0].size.value;
 }

@@ -98,7 +98,7 @@ def _words(schedule: Schedule, job: Move) -> None:
 
 def _launch_words(schedule: Schedule, job: Move, variant: str, word: int, macros: Macros) -> None:
     tuning, group = schedule.profile.tuning, schedule.profile.group_size
-    steps = min(tuning.copy_words_per_item, tuning.copy_bytes_per_item // word)
+    steps = ceil_div(tuning.copy_bytes_per_item, word)
     axes = list(job.space.axes or [job.space.fastest])
     walked, spacing = _walk_for_words(axes, steps, word, group)
     walk = axes[walked]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -19,9 +20,10 @@ class Layout(NamedTuple):
     dtype: DType
     skew: int = 0  # the address of element (0, ..., 0), modulo WORD
 
-    @classmethod
-    def contiguous(cls, shape: Shape, dtype: DType) -> Layout:
-        return cls(shape, packed_strides(shape, dtype.itemsize), dtype)
+    @staticmethod
+    @functools.lru_cache(maxsize=1024)
+    def contiguous(shape: Shape, dtype: DType) -> Layout:
+        return Layout(shape, packed_strides(shape, dtype.itemsize), dtype)
 
     @property
     def size(self) -> int:

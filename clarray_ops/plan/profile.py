@@ -16,7 +16,8 @@ class Tuning:
 
     # Any GPU kernel
     group_size: int = 256
-    items_per_unit: int = 4096  # work-items for each compute unit that keep a GPU busy to the end
+    tile_group_size: int = 128  # where a group works through local memory
+    items_per_unit: int = 1024  # work-items for each compute unit that keep a GPU busy to the end
     coalesced_items: int = 32  # neighbouring work-items that should touch neighbouring memory
 
     # Any CPU kernel
@@ -25,8 +26,7 @@ class Tuning:
     cpu_lanes: int = 16
 
     # Copies
-    copy_bytes_per_item: int = 64  # GPU: in flight at once ...
-    copy_words_per_item: int = 16  # ... in at most this many words
+    copy_bytes_per_item: int = 32  # GPU: in flight at once
     copy_stretch_bytes: int = 2**14  # CPU: what a task moves
     copy_scattered_steps: int = 64  # CPU: the same where each step reads another cache line
     copy_shortest_walk: int = 8  # CPU: a shorter axis is not worth a loop
@@ -34,6 +34,8 @@ class Tuning:
     # Reductions
     slots_per_item: int = 64  # GPU: loads that pay for merging a work-item's total with its team's
     fewest_slots_per_item: int = 4  # GPU: the same when there is too little work to fill the device
+    merged_bytes_per_slot: int = 4  # GPU: merging this much of an accumulator costs as much as a load
+    smallest_team: int = 4  # GPU: fewer neighbours along a row waste memory transactions
     accumulator_bytes: int = 256  # GPU: registers for the lanes of one work-item
     short_row: int = 64  # the longest row that one work-item, or one lane, folds alone
     short_row_tile_bytes: int = 2**14  # GPU
@@ -68,6 +70,10 @@ class DeviceProfile:
     @property
     def group_size(self) -> int:
         return power_of_two_within(min(self.tuning.group_size, self.max_group_size))
+
+    @property
+    def tile_group_size(self) -> int:
+        return min(self.tuning.tile_group_size, self.group_size)
 
     @property
     def workers(self) -> int:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from clarray_ops.plan.layout import WORD, Layout
 from clarray_ops.runtime.counters import count
-from clarray_ops.runtime.lanes import Lane, Pool, lane_of_context, lane_of_queue
+from clarray_ops.runtime.lanes import Lane, Pool, lane_of_context, lane_of_queue, release_finished
 
 _result_class: type[cla.Array] = cla.Array
 
@@ -144,6 +144,7 @@ def read(lane: Lane, array: cla.Array, layout: Layout) -> NDArray[Any]:
         buffer, offset = _buffer(lane, array), int(array.offset)
         cl.enqueue_copy(lane.queue, host, buffer, src_offset=offset, wait_for=list(array.events))
         count("bytes_to_host", host.nbytes)
+        release_finished()
     return host
 
 

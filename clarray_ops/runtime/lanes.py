@@ -32,21 +32,21 @@ OUT_OF_MEMORY = {
 class Pool:
     """The allocator of the arrays that the library makes on one queue."""
 
-    def __init__(self, queue: cl.CommandQueue, target: Target) -> None:
+    def __init__(self, queue: cl.CommandQueue, target: Target, in_order: bool) -> None:
         self._context = target.context  # which a queue does not keep alive on every driver
         self._most_idle = target.device.global_mem_size // IDLE_SHARE
         # Without this flag PoCL allocates at the first launch, and aborts the process if that fails.
-        flags = cl.mem_flags.READ_WRITE | (0 if is_gpu(target.device) else cl.mem_flags.ALLOC_HOST_PTR)
-        self._fresh = pyopencl.tools.ImmediateAllocator(queue, flags)
-        # Oclgrind checks bounds by buffer, so a block's padding would hide overruns from it.
-        self._blocks = (
-            None if is_simulator(target.device) else pyopencl.tools.MemoryPool(self._fresh, BLOCK_SIZE_BITS)
-        )
+        self._flags = cl.mem_flags.READ_WRITE | (0 if is_gpu(target.device) else cl.mem_flags.ALLOC_HOST_PTR)
+        # Reuse is safe only if work runs in order. And a block's padding would hide overruns from Oclgrind.
+        self._blocks = None
+        if in_order and not is_simulator(target.device):
+            fresh = pyopencl.tools.ImmediateAllocator(queue, self._flags)
+            self._blocks = pyopencl.tools.MemoryPool(fresh, BLOCK_SIZE_BITS)
 
     def __call__(self, nbytes: int) -> Any:
         blocks = self._blocks
         if blocks is None:
-            return self._fresh(nbytes)
+            return cl.Buffer(self._context, self._flags, nbytes)
         block = blocks.allocate(nbytes)
         if blocks.managed_bytes - blocks.active_bytes > self._most_idle:
             blocks.free_held()
@@ -60,8 +60,8 @@ class Pool:
 class Lane:
     def __init__(self, queue: cl.CommandQueue, target: Target) -> None:
         self.queue, self.target = queue, target
-        self.in_order = not queue.properties & cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
-        self.pool = Pool(queue, target)
+        in_order = not queue.properties & cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
+        self.pool = Pool(queue, target, in_order)
         self.memory_bytes: int = target.device.global_mem_size
 
     def allocate(self, name: str, nbytes: int, allocator: Callable[[int], Any]) -> Any:

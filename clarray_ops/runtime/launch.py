@@ -34,7 +34,10 @@ def launch(name: str, lane: Lane, prepared: Prepared, arrays: Sequence[cla.Array
         earlier = [event for array in arrays for event in array.events]
         for step in prepared.steps:
             arguments = [part for slot in step.slots for part in operands[slot]]
-            event = step.kernel(
+            kernel = step.compiled.kernel(
+                tuple([isinstance(memory, cl.SVMPointer) for memory in arguments[::2]])
+            )
+            event = kernel(
                 lane.queue, step.global_size, step.local_size, *step.fixed, *arguments, wait_for=earlier
             )
             earlier = [event]
@@ -45,12 +48,12 @@ def launch(name: str, lane: Lane, prepared: Prepared, arrays: Sequence[cla.Array
     lane.queue.flush()
     count("launches", len(prepared.steps))
 
-    if not (lane.in_order and all(_can_be_dropped(lane, array) for array in arrays)):
+    if not all(_can_be_dropped(lane, array) for array in arrays):
         hold(event, [buffer for buffer, _ in operands])
 
 
 def _can_be_dropped(lane: Lane, array: cla.Array) -> bool:
-    """Whether the memory outlasts the work on an in-order queue, even if the array is deleted now.
+    """Whether the memory outlasts the work on this queue, even if the array is deleted now.
 
     OpenCL sees to that for a plain buffer. A block of the queue's own pool is reused only by later work.
     """

@@ -17,15 +17,41 @@ from clarray_ops.runtime.devices import is_gpu
 from clarray_ops.runtime.packing import pack_params, pack_table
 from clarray_ops.runtime.sources import program_source
 
-KERNELS_KEPT = 512
+PROGRAMS_KEPT = 512
 PREPARED_BYTES = 2**26  # of tables on the device ...
 SMALLEST_PREPARED_BYTES = 2**16  # ... with no call counted as less than this
 
 _build_lock = threading.Lock()  # warning filters belong to the whole process
 
 
+class Compiled:
+    """A built program, and its one kernel."""
+
+    def __init__(self, program: cl.Program, launch: Launch) -> None:
+        self._program, self._name = program, launch.kernel.replace("/", "_")
+        params = np.dtype(f"V{len(pack_params(launch))}")
+        self._types = [
+            params,
+            *[None] * len(launch.tables),
+            *[None, np.dtype(np.int64)] * len(launch.operands),
+        ]
+        self._kernels: dict[tuple[bool, ...], cl.Kernel] = {}
+
+    def kernel(self, shared: tuple[bool, ...]) -> cl.Kernel:
+        """`shared` says which operands are shared virtual memory.
+
+        On NVIDIA, a kernel object whose argument was once such memory refuses a buffer in its place.
+        """
+        kernel = self._kernels.get(shared)
+        if kernel is None:
+            kernel = cl.Kernel(self._program, self._name)
+            kernel.set_scalar_arg_dtypes(self._types)
+            self._kernels[shared] = kernel
+        return kernel
+
+
 class Step(NamedTuple):
-    kernel: cl.Kernel
+    compiled: Compiled
     global_size: tuple[int]
     local_size: tuple[int]
     fixed: tuple[Any, ...]  # the Params and the tables
@@ -49,7 +75,7 @@ class Target:
             float64="cl_khr_fp64" in device.extensions.split(),
         )
         self.prepared: Cache[Prepared] = Cache(PREPARED_BYTES)
-        self._kernels: Cache[cl.Kernel] = Cache(KERNELS_KEPT)
+        self._programs: Cache[Compiled] = Cache(PROGRAMS_KEPT)
 
     def prepare(self, schedule: Schedule) -> Prepared:
         """Build the kernels and upload the tables."""
@@ -61,26 +87,16 @@ class Target:
             buffers = [
                 None if table is None else cl.Buffer(self.context, flags, hostbuf=table) for table in tables
             ]
-            params = pack_params(launch)
             slots = tuple([view.slot if view else -1 for view in launch.operands])
-            size = (launch.groups * launch.group_size,)
-            steps.append(
-                Step(self._kernel(launch, len(params)), size, (launch.group_size,), (params, *buffers), slots)
-            )
+            sizes = (launch.groups * launch.group_size,), (launch.group_size,)
+            steps.append(Step(self._compiled(launch), *sizes, (pack_params(launch), *buffers), slots))
         return Prepared(tuple(steps), tuple(schedule.scratch_bytes), weight)
 
-    def _kernel(self, launch: Launch, params_bytes: int) -> cl.Kernel:
+    def _compiled(self, launch: Launch) -> Compiled:
         key = (launch.kernel, launch.group_size, launch.wide, *launch.macros.items())
         with _build_lock:
-            kernel = self._kernels.get(key)
-            if kernel is None:
-                kernel = cl.Kernel(self._build(program_source(launch)), launch.kernel.replace("/", "_"))
-                operands = [None, np.dtype(np.int64)] * len(launch.operands)
-                kernel.set_scalar_arg_dtypes(
-                    [np.dtype(f"V{params_bytes}"), *[None] * len(launch.tables), *operands]
-                )
-                self._kernels.add(key, kernel)
-            return kernel
+            found = self._programs.get(key)
+            return found or self._programs.add(key, Compiled(self._build(program_source(launch)), launch))
 
     def _build(self, source: str) -> Any:
         options = ["-w"]

@@ -35,7 +35,7 @@ typedef struct {
     idx lookup;         // the first lookup
 } Visit;
 
-INLINE Visit visit_at(TABLE(Axis) space, TABLE(idx) lookup, const idx flat)
+INLINE Visit visit_at(ENTRIES(Axis) space, ENTRIES(idx) lookup, const idx flat)
 {
     const Point point = locate(space, flat);
     Visit visit = {point.at[AT_IN], point.at[AT_OUT], point.at[AT_WALK], 0, 1, 0};
@@ -54,7 +54,7 @@ INLINE Visit visit_at(TABLE(Axis) space, TABLE(idx) lookup, const idx flat)
 }
 
 // The source offset at step k.
-INLINE idx source_at(const Params p, TABLE(idx) lookup, const Visit visit, const idx k)
+INLINE idx source_at(const Params p, ENTRIES(idx) lookup, const Visit visit, const idx k)
 {
     return visit.in + k * p.in_stride + (LOOKUPS ? lookup[visit.lookup + k * p.lookup_stride] : 0);
 }

@@ -72,7 +72,7 @@ typedef struct {
 } Chunk;
 
 // `slot` is the number of elements in a slot.
-INLINE Chunk chunk_at(const Params p, TABLE(Axis) segments, const idx unit, const idx slot)
+INLINE Chunk chunk_at(const Params p, ENTRIES(Axis) segments, const idx unit, const idx slot)
 {
     const idx spread = (idx)1 << p.spread_log;
     idx segment = unit >> p.spread_log;

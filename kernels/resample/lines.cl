@@ -13,7 +13,7 @@ typedef VEC(WORK, PACK) WorkPack;
 typedef VEC(WORK, 16) Work16;
 #define SPARE 16  // vectors may reach this far past the elements in use
 
-INLINE void blend_pixels(const Params p, TABLE(idx) starts, TABLE(REAL) weights, const WORK *from,
+INLINE void blend_pixels(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights, const WORK *from,
                          const idx left, WORK *to, const idx first, const idx end)
 {
     for (idx column = first; column < end; column++, to += p.channels) {
@@ -42,7 +42,7 @@ INLINE Work16 products(const Work16 weights, const Work16 x)
 }
 
 // Blends as many whole vectors of outputs as fit, and returns where it stopped.
-INLINE idx blend_planar(const Params p, TABLE(idx) starts, TABLE(REAL) weights, const WORK *from,
+INLINE idx blend_planar(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights, const WORK *from,
                         const idx left, WORK *to, idx column, const idx end)
 {
     global const idx *start = starts + p.x_starts;

@@ -68,14 +68,14 @@ INLINE WORK bias_of(const Params p, global const REAL *share)
     return BORDER && *share != 0 ? *share * VALUE(WORK, p.value) : (WORK)(0);
 }
 
-INLINE Taps y_taps_of(const Params p, TABLE(idx) starts, TABLE(REAL) weights, const idx y)
+INLINE Taps y_taps_of(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights, const idx y)
 {
     if (Y_TAPS == NONE) return (Taps){y, weights, (WORK)(0)};
     global const REAL *own = weights + y * (Y_COUNT(p) + BORDER);
     return (Taps){starts[y], own, bias_of(p, own + Y_COUNT(p))};
 }
 
-INLINE Taps x_taps_of(const Params p, TABLE(idx) starts, TABLE(REAL) weights, const idx x)
+INLINE Taps x_taps_of(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights, const idx x)
 {
     if (X_TAPS == NONE) return (Taps){x, weights, (WORK)(0)};
     global const REAL *own = weights + p.x_weights + x * p.x_output_pitch;

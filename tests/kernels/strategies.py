@@ -112,6 +112,6 @@ def lengths(low, high):
 def shapes(draw, ranks=(0, 1, 2, 2, 3, 3, 4, 5), size=3000, shortest=1):
     rank, shape = draw(st.sampled_from(ranks)), []
     for remaining in range(rank, 0, -1):
-        room = size // max(math.prod(shape), 1)
+        room = size // math.prod(max(n, 1) for n in shape)
         shape.append(draw(lengths(shortest, max(1, min(room, 300, 3 * round(room ** (1 / remaining)))))))
     return tuple(draw(st.permutations(shape)))

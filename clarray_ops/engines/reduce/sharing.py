@@ -16,6 +16,7 @@ class Work(NamedTuple):
     slot_bytes: int
     longest_chunk: int
     most_splits: int
+    accumulator_bytes: int = 0  # of all the lanes of a work-item, which it has to merge in the end
 
 
 class Sharing(NamedTuple):
@@ -71,8 +72,10 @@ def _team(profile: DeviceProfile, work: Work, team_is_minor: bool) -> int:
     tuning, group, length = profile.tuning, profile.group_size, work.segments * work.slots
     to_fill_device = min(ceil_div(profile.workers, work.outputs), length // tuning.fewest_slots_per_item)
     if team_is_minor:
-        to_coalesce = min(tuning.coalesced_items, ceil_div(work.slots, tuning.fewest_slots_per_item))
-        return power_of_two_within(
-            min(group, max(to_coalesce, to_fill_device, length // tuning.slots_per_item))
-        )
+        # Coalescing wants many members, but each must load enough to pay for merging its lanes.
+        worthwhile = max(tuning.fewest_slots_per_item, work.accumulator_bytes // tuning.merged_bytes_per_slot)
+        smallest = min(tuning.smallest_team, ceil_div(work.slots, tuning.fewest_slots_per_item))
+        to_coalesce = min(tuning.coalesced_items, max(smallest, work.slots // worthwhile))
+        largest = length // tuning.slots_per_item
+        return power_of_two_within(min(group, max(to_coalesce, to_fill_device, largest)))
     return power_of_two_within(min(group // min(work.outputs, tuning.coalesced_items), to_fill_device))

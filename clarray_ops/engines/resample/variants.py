@@ -35,8 +35,9 @@ def eligible_variants(job: Pass) -> dict[str, Callable[[], None]]:
             variants["direct"] = partial(_direct, job, vectors=True)
         if job.x.taps and 0 < job.x.in_stride <= profile.tuning.sparse_pixels * channels:
             name, tiled = ("tiles", _tiles(job)) if profile.gpu else ("lines", _lines(job))
-            # Wide pixels need no help to be vectors; then two stages pay only where they save taps.
-            direct_is_better = channels >= profile.tuning.wide_pixel and job.y.width <= 2
+            # Wide pixels are vectors as they are. Then two stages pay only on a GPU, or by saving taps.
+            saves_little = job.y.taps is None or (job.y.width <= 2 and not profile.gpu)
+            direct_is_better = saves_little and channels >= profile.tuning.wide_pixel
             if tiled:
                 variants = {**variants, name: tiled} if direct_is_better else {name: tiled, **variants}
     return {**variants, "general": partial(_direct, job, vectors=False)}
@@ -109,7 +110,7 @@ def _tiles(job: Pass) -> Callable[[], None] | None:
     capacity = min(tuning.tile_bytes, profile.local_bytes // 2) // (rows * job.hooks.work.itemsize)
     # A small result is cut finer, so that it still reaches every compute unit.
     outputs = min(tuning.tile_outputs, job.target.layout.size // (2 * profile.compute_units))
-    outputs = max(outputs, profile.group_size * rows // 4)
+    outputs = max(outputs, profile.tile_group_size * rows)
     access = _access(job, lanes)
     tiling = _tiling(job, lanes, access == "ALIGNED", capacity, max(1, outputs // (rows * channels.size)))
     if tiling is None:
@@ -129,7 +130,7 @@ def _tiles(job: Pass) -> Callable[[], None] | None:
     }
     groups = len(tiling.starts) * y_blocks * job.batch.size
     return lambda: job.launch(
-        "tiles", "tiles", groups, profile.group_size, job.batch, macros, params,
+        "tiles", "tiles", groups, profile.tile_group_size, job.batch, macros, params,
         tile_starts=tiling.starts, taps_apart=True,
     )  # fmt: skip
 

@@ -1,0 +1,51 @@
+"""Accuracy over long axes, and arrays too large for 32-bit indices."""
+
+import numpy as np
+import pytest
+
+import clarray_ops as clo
+from tests.kernels.machines import forced
+
+LAYOUTS = {
+    "row": ((1, 2**22), 1),
+    "column": ((2**18, 16), 0),
+    "narrow column": ((2**21, 3), 0),
+    "general": ((1, 2**22), 1),
+}
+
+
+@pytest.mark.parametrize("variant", LAYOUTS)
+@pytest.mark.parametrize("kind", ["cpu", "gpu"])
+def test_long_float32_reductions_keep_their_digits(kind, variant):
+    shape, axis = LAYOUTS[variant]
+    flat = np.full(shape, 0.1, np.float32)  # every plain addition rounds the same way
+    offset = (1e4 + np.random.default_rng(0).normal(size=shape)).astype(np.float32)
+    with forced(kind, variant):
+        total, spread = clo.reduce_sum(clo.asarray(flat), axis), clo.var(clo.asarray(offset), axis)
+    np.testing.assert_allclose(total.get(), flat.sum(axis, np.float64), rtol=1e-5)
+    np.testing.assert_allclose(spread.get(), offset.var(axis, np.float64), rtol=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["cpu", "gpu"])
+def test_a_product_overflows_only_if_all_of_it_does(kind):
+    factors = np.repeat(np.array([2.0**100, 2.0**-100, 3], np.float32), [500, 500, 1])
+    with forced(kind, "row"):
+        assert float(clo.reduce_prod(clo.asarray(factors))) == 3
+        assert float(clo.reduce_prod(clo.asarray(factors[:500]))) == np.inf
+
+
+@pytest.mark.large
+def test_every_engine_reaches_past_two_to_the_31():
+    rng = np.random.default_rng(0)
+    batch = np.zeros((2050, 1024, 1024), np.uint8)
+    batch[-1] = last = rng.integers(0, 256, (1024, 1024), np.uint8)
+    x = clo.asarray(batch)
+    del batch
+
+    np.testing.assert_array_equal(clo.reduce_sum(x, axis=0).get(), last)
+    np.testing.assert_array_equal(clo.reduce_sum(x, axis=2)[-1].get(), last.sum(axis=1))
+    halved = clo.resize(x, (512, 512), axes=(1, 2))[-1].get()
+    np.testing.assert_array_equal(halved, np.rint(last.reshape(512, 2, 512, 2).mean(axis=(1, 3))))
+    np.testing.assert_array_equal(clo.space_to_batch_nd(x, (2, 2))[-1].get(), last[1::2, 1::2])
+    del x
+    clo.free_memory()

@@ -1,0 +1,117 @@
+"""What the planners choose, for devices that need not be present."""
+
+import math
+import struct
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import clarray_ops as clo
+from clarray_ops.arguments.resize import COORDS, MODES, Sampling
+from clarray_ops.plan import taps
+from clarray_ops.plan.layout import Axis, Space
+from clarray_ops.runtime.packing import pack_table
+from tests.kernels.machines import DESKTOP, H100, planned_for
+
+
+def launches(profile, function, shape, dtype, *args, **keywords):
+    with planned_for(profile):
+        return clo.explain(function, clo.ArraySpec(shape, dtype), *args, **keywords).launches
+
+
+@pytest.mark.parametrize("profile", [H100, DESKTOP], ids=["gpu", "cpu"])
+@pytest.mark.parametrize(
+    ("shape", "axis", "variant"),
+    [
+        ((5000, 3001), 1, "row"),
+        ((5000, 3001), None, "row"),
+        ((5000, 3001), 0, "column"),
+        ((4, 21, 300, 301), 1, "column"),
+        ((500_000, 21), 1, "short row"),
+        ((40, 500, 500, 3), (0, 1, 2), "narrow column"),
+        ((50_000, 7, 3), 1, "general"),
+    ],
+)
+def test_a_reduction_takes_the_variant_for_its_layout(profile, shape, axis, variant):
+    assert launches(profile, clo.reduce_sum, shape, "f4", axis)[0].variant == variant
+
+
+@pytest.mark.parametrize(("profile", "variant"), [(H100, "tiles"), (DESKTOP, "lines")])
+@pytest.mark.parametrize(("shape", "layout"), [((9, 701, 903, 3), "NHWC"), ((9, 3, 701, 903), "NCHW")])
+def test_a_batch_of_images_is_one_fast_launch(profile, variant, shape, layout):
+    plan = launches(profile, clo.resize, shape, "u1", (200, 300), layout=layout, antialias=True)
+    assert [launch.variant for launch in plan] == [variant]
+
+
+def test_a_transposed_view_takes_the_fast_path_of_its_memory():
+    planar = clo.asarray(np.zeros((2, 3, 50, 200), np.float32))
+    with planned_for(H100):
+        own = clo.explain(clo.resize, planar, (20, 90), layout="NCHW").launches
+        viewed = clo.explain(clo.resize, planar.transpose((0, 2, 3, 1)), (20, 90), layout="NHWC").launches
+        summed = clo.explain(clo.reduce_sum, planar.T, axis=0).launches
+    assert own[0].macros == viewed[0].macros
+    assert summed[0].variant == "row"
+
+
+@pytest.mark.parametrize(("columns", "access"), [(4096, "ALIGNED"), (4099, "SHIFTED")])
+def test_a_gpu_reads_bytes_as_whole_words(columns, access):
+    (launch, *_) = launches(H100, clo.reduce_max, (3000, columns), "u1", 1)
+    assert (launch.macros["LANES"], launch.macros["ACCESS"]) == (16, access)
+
+
+@pytest.mark.parametrize(("channels", "word"), [(64, "uint4"), (6, "uint2"), (3, "uint")])
+def test_a_gpu_copies_the_widest_word_that_fits(channels, word):
+    (launch,) = launches(H100, clo.space_to_batch_nd, (4, 99, 99, channels), "f4", (2, 2), ((0, 1), (0, 1)))
+    assert launch.macros["IN"] == word
+
+
+@pytest.mark.parametrize(("length", "wide"), [(2**29, False), (2**31, True)])
+def test_indices_have_64_bits_only_where_needed(length, wide):
+    assert {launch.wide for launch in launches(H100, clo.argmax, length, "u1")} == {wide}
+
+
+@pytest.mark.parametrize("profile", [H100, DESKTOP], ids=["gpu", "cpu"])
+@given(shape=st.lists(st.integers(1, 3000), min_size=1, max_size=3), data=st.data())
+def test_partial_totals_take_little_memory(profile, shape, data):
+    axes = tuple(data.draw(st.sets(st.sampled_from(range(len(shape))), min_size=max(1, len(shape) - 2))))
+    plan = launches(profile, clo.var, shape, "f4", axes)
+    scratch = plan[0].operands[-1].layout.nbytes if len(plan) > 1 else 0
+    assert scratch <= max(profile.tuning.partials_bytes, 4 * math.prod(shape) // 100)
+
+
+@given(divisor=st.integers(1, 2**30), n=st.integers(0, 2**31 - 1))
+def test_a_packed_divisor_divides_exactly(divisor, n):
+    table = pack_table((Space((Axis(divisor, (0,)),), (0,)),), wide=False)
+    value, magic, shift = struct.unpack_from("<3I", table, 16)
+    for dividend in (n, n - n % divisor, max(n - n % divisor - 1, 0)):
+        assert (
+            ((dividend * magic >> 32) + dividend) % 2**32 >> shift == dividend // value == dividend // divisor
+        )
+
+
+@given(
+    n=st.integers(1, 400),
+    m=st.integers(1, 400),
+    sampling=st.builds(
+        Sampling,
+        st.just("linear"),
+        st.sampled_from(COORDS),
+        st.booleans(),
+        st.sampled_from(MODES),
+        st.just("floor"),
+    ),
+)
+def test_taps_stay_inside_the_axis_and_add_up_to_one(n, m, sampling):
+    table = taps.tap_table(n, m, sampling, np.dtype(np.float64))
+    assert 0 <= table.starts.min() <= table.starts.max() <= n - table.width
+    np.testing.assert_allclose(table.weights.sum(axis=1) + table.shares, 1, rtol=(2 * n + 2) * 2.0**-53 * 2)
+
+
+def test_a_table_built_in_blocks_is_the_same(monkeypatch):
+    arguments = (301, 97, Sampling("linear", "half_pixel", True, "constant", "floor"), np.dtype(np.float32))
+    whole = taps.tap_table(*arguments)
+    monkeypatch.setattr(taps, "BLOCK", 50)
+    for found, expected in zip(taps.tap_table(*arguments), whole, strict=True):
+        np.testing.assert_array_equal(found, expected)
