@@ -1,4 +1,4 @@
-"""The names that docstring examples use."""
+"""The names that the examples in docstrings and docs use."""
 
 import numpy as np
 import pytest
