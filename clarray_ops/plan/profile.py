@@ -38,6 +38,8 @@ class Tuning:
     smallest_team: int = 4  # GPU: fewer neighbours along a row waste memory transactions
     accumulator_bytes: int = 256  # GPU: registers for the lanes of one work-item
     short_row: int = 64  # the longest row that one work-item, or one lane, folds alone
+    long_row: int = 512  # CPU: a shorter row gets ...
+    few_cpu_lanes: int = 4  # ... only this many lanes
     short_row_tile_bytes: int = 2**14  # GPU
     narrow_columns: int = 128  # fewer columns than this are read as several rows to a line
     strip_vectors: int = 256  # CPU

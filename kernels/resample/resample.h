@@ -47,6 +47,7 @@ typedef struct {
     Divisor y_blocks;           // tasks along y
     idx bands;                  // sets of ROWS rows in one of them
 
+    idx roundings;              // how many a sum has suffered, at most
     Bits value;                 // the border constant
 } Params;
 

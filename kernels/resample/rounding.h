@@ -4,9 +4,9 @@
 #define HALF_UP(x) ((x) - floor(x) >= (REAL)0.5f ? floor(x) + 1 : floor(x))
 
 // Weights add up to 1 only to within rounding, so a flat 255 may arrive as 254.99998. A sum that
-// close to an integer counts as that integer.
-#define SUM_SLACK (sizeof(REAL) == 4 ? 0x1p-21f : 0x1p-50f)
-#define TOWARD_ZERO(x) (fabs((x) - rint(x)) <= fabs(x) * (REAL)SUM_SLACK ? rint(x) : trunc(x))
+// close to an integer counts as that integer. The kernel's Params, p, say how close.
+#define SUM_SLACK ((REAL)p.roundings * (sizeof(REAL) == 4 ? 0x1p-24f : 0x1p-53f))
+#define TOWARD_ZERO(x) (fabs((x) - rint(x)) <= fabs(x) * SUM_SLACK ? rint(x) : trunc(x))
 
 // For a float x and an integer type of 8 or 16 bits. Adding 1.5 * 2^23 rounds half to even and
 // leaves the integer in the low bits, which spares the slow conversion unit.

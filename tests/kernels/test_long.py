@@ -49,3 +49,19 @@ def test_every_engine_reaches_past_two_to_the_31():
     np.testing.assert_array_equal(clo.space_to_batch_nd(x, (2, 2))[-1].get(), last[1::2, 1::2])
     del x
     clo.free_memory()
+
+
+@pytest.mark.parametrize("size", [(1, 1), (2, 3), (7, 5), (40, 33), (700, 2500)])
+@pytest.mark.parametrize("dtype", ["u1", "u2"])
+@pytest.mark.parametrize("kind", ["cpu", "gpu"])
+def test_a_flat_image_stays_flat_when_it_is_truncated(kind, dtype, size):
+    levels = np.array([1, 77, 255], dtype) * (np.iinfo(dtype).max // 255)
+    image = clo.asarray(np.broadcast_to(levels, (611, 1303, 3)))
+    with forced(kind, None, small=False):
+        found = clo.resize(image, size, layout="HWC", antialias=True, rounding="trunc").get()
+    np.testing.assert_array_equal(found, np.broadcast_to(levels, found.shape))
+
+
+def test_truncation_is_exact_where_nothing_is_summed():
+    x = clo.asarray(np.nextafter(np.array([3, -3], np.float32), 0))
+    assert clo.resize(x, 4, method="nearest", dtype="i1", rounding="trunc").get().tolist() == [2, 2, -2, -2]

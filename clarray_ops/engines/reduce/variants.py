@@ -38,7 +38,7 @@ def eligible_variants(job: Job) -> dict[str, Callable[[Job], None]]:
     )
     variants = {
         "short row": (short, _short_rows if profile.gpu else _spaced_rows),
-        "row": (rows_are_runs and inner.size >= lanes, _rows),
+        "row": (rows_are_runs and inner.size >= _row_lanes(job), _rows),
         "narrow column": (narrow, _narrow_columns),
         "column": (columns_are_runs and columns.size >= lanes, _columns),
         "general": (True, _general),
@@ -52,6 +52,13 @@ def _lanes(job: Job) -> int:
         return profile.tuning.cpu_lanes
     affordable = power_of_two_within(profile.tuning.accumulator_bytes // job.reducer.lane_bytes)
     return min(WORD // job.itemsize, affordable)
+
+
+def _row_lanes(job: Job) -> int:
+    """A CPU merges its lanes one by one, which takes longer than folding a row that is not long."""
+    profile = job.schedule.profile
+    few = job.reduced.size < profile.tuning.long_row or job.reduced.fastest.size < profile.tuning.cpu_lanes
+    return profile.tuning.few_cpu_lanes if few and not profile.gpu else _lanes(job)
 
 
 def _vectors(job: Job, lanes: int, kept: Space, reduced: Space, *strides: int) -> Macros:
@@ -71,7 +78,7 @@ def _general(job: Job) -> None:
 
 
 def _rows(job: Job) -> None:
-    _along_rows(job, "row", _lanes(job))
+    _along_rows(job, "row", _row_lanes(job))
 
 
 def _along_rows(job: Job, variant: str, lanes: int) -> None:

@@ -50,6 +50,7 @@ def _resample(schedule: Schedule, request: Resize, changed: list[int], source: V
     changed.sort(key=lambda axis: (abs(source.layout.strides[axis]), -axis))
     pairs = [changed[k : k + 2] for k in range(0, len(changed), 2)] or [[]]
     pairs.sort(key=lambda pair: math.prod([request.shape[axis] / shape[axis] for axis in pair]))
+    roundings = 0
     for pair in pairs:
         shape = tuple([request.shape[axis] if axis in pair else n for axis, n in enumerate(shape)])
         result = target if pair is pairs[-1] else schedule.scratch(shape, work)
@@ -58,6 +59,6 @@ def _resample(schedule: Schedule, request: Resize, changed: list[int], source: V
             for axis in pair
         }
         hooks = hooks_for(request, data, source.layout.dtype, result.layout.dtype)
-        job = Pass.of(schedule, hooks, source, result, tables)
+        job = Pass.of(schedule, hooks, source, result, tables, roundings)
         schedule.choose(eligible_variants(job))()
-        source = result
+        source, roundings = result, job.roundings

@@ -15,6 +15,10 @@ from clarray_ops.plan.taps import Indices, Taps
 
 IN, OUT = 0, 1
 
+# Plain float32 sums of this many taps are off by at most 3e-5 of their size, and by 0.06 of a byte's step.
+MOST_PLAIN_TAPS = 512
+MOST_PLAIN_TAPS_FOR_BYTES = 4096
+
 
 class Line(NamedTuple):
     """An axis of the output. Without taps, each output comes from the input at the same place."""
@@ -42,11 +46,14 @@ class Pass(NamedTuple):
     x: Line  # the faster in memory; if only one axis is resampled, it is this one
     channels: Line  # the axis that is not resampled and has input stride 1
     batch: Space  # all other axes
+    long: bool  # whether the sums have to be compensated
+    roundings: int  # a bound on the error of a result, this pass included, in half epsilons of its size
 
     @classmethod
     def of(
-        cls, schedule: Schedule, hooks: Hooks, source: View, target: View, tables: Mapping[int, Taps]
-    ) -> Pass:
+        cls, schedule: Schedule, hooks: Hooks, source: View, target: View, tables: Mapping[int, Taps],
+        earlier_roundings: int,
+    ) -> Pass:  # fmt: skip
         """With every input stride turned positive."""
         origin, lines, others = 0, [], []
         steps = zip(source.layout.shape, source.layout.steps, target.layout.steps, strict=True)
@@ -61,7 +68,13 @@ class Pass(NamedTuple):
         batch, channels = Space.of(others, (origin, 0)).in_memory_order(), Line(1, 1, 1)
         if batch.fastest.strides[IN] == 1:
             batch, channels = batch.outer, Line.along(batch.fastest)
-        return cls(schedule, hooks, source, target, y, x, channels, batch)
+
+        most_plain = MOST_PLAIN_TAPS_FOR_BYTES if target.layout.dtype.itemsize == 1 else MOST_PLAIN_TAPS
+        long = max(y.width, x.width) > most_plain
+        roundings = sum(4 if long else line.width + 1 for line in (y, x) if line.width > 1)
+        return cls(
+            schedule, hooks, source, target, y, x, channels, batch, long, earlier_roundings + roundings
+        )
 
     def launch(
         self, kernel: str, variant: str, groups: int, group_size: int, space: Space, macros: Macros,
@@ -91,6 +104,7 @@ class Pass(NamedTuple):
             "tile_starts": len(starts[0]) + len(starts[1]),
             "channels": self.channels.size,
             "channel_out_stride": self.channels.out_stride,
+            "roundings": self.roundings,
             "value": self.hooks.border,
             **params,
         }

@@ -15,8 +15,6 @@ from clarray_ops.plan.layout import WORD, Axis, Space
 from clarray_ops.plan.schedule import Macros
 from clarray_ops.plan.taps import Indices
 
-MOST_PLAIN_TAPS = 512  # longer sums are compensated
-
 
 class Tiling(NamedTuple):
     """The x axis, cut into tiles whose inputs fit a line of fast memory."""
@@ -30,11 +28,13 @@ def eligible_variants(job: Pass) -> dict[str, Callable[[], None]]:
     """Best first."""
     profile, channels = job.schedule.profile, job.channels.size
     variants: dict[str, Callable[[], None]] = {}
-    if job.hooks.work.kind != "c" and max(job.y.width, job.x.width) <= MOST_PLAIN_TAPS:
+    if job.hooks.work.kind != "c" and not job.long:
         if channels >= _lanes(job):
             variants["direct"] = partial(_direct, job, vectors=True)
         if job.x.taps and 0 < job.x.in_stride <= profile.tuning.sparse_pixels * channels:
-            name, tiled = ("tiles", _tiles(job)) if profile.gpu else ("lines", _lines(job))
+            # A tile of a single row has room for the widest filters.
+            name = "tiles" if profile.gpu else "lines"
+            tiled = (_tiles(job, profile.tuning.tile_rows) or _tiles(job, 1)) if profile.gpu else _lines(job)
             # Wide pixels are vectors as they are. Then two stages pay only on a GPU, or by saving taps.
             saves_little = job.y.taps is None or (job.y.width <= 2 and not profile.gpu)
             direct_is_better = saves_little and channels >= profile.tuning.wide_pixel
@@ -71,7 +71,7 @@ def _direct(job: Pass, vectors: bool) -> None:
     macros: Macros = {
         "LANES": lanes,
         "ACCESS": _access(job, lanes, x.in_stride, job.channels.size),
-        "LONG": int(max(y.width, x.width) > MOST_PLAIN_TAPS),
+        "LONG": int(job.long),
     }
     params = {"tasks": tasks, "tasks_per_group": per_group, "packs": packs, "pack_steps": steps}
     variant = "direct" if vectors else "general"
@@ -104,9 +104,9 @@ def _tiling(job: Pass, lanes: int, aligned: bool, capacity: int, most_outputs: i
     return None
 
 
-def _tiles(job: Pass) -> Callable[[], None] | None:
+def _tiles(job: Pass, rows: int) -> Callable[[], None] | None:
     job, profile, lanes = _with_rows(job), job.schedule.profile, _lanes(job)
-    tuning, channels, rows = profile.tuning, job.channels, profile.tuning.tile_rows
+    tuning, channels = profile.tuning, job.channels
     capacity = min(tuning.tile_bytes, profile.local_bytes // 2) // (rows * job.hooks.work.itemsize)
     # A small result is cut finer, so that it still reaches every compute unit.
     outputs = min(tuning.tile_outputs, job.target.layout.size // (2 * profile.compute_units))
