@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
+import threading
 import warnings
+from collections.abc import Iterator
+
+_filters_lock = threading.RLock()  # warning filters belong to the whole process
 
 
 class UnsupportedError(RuntimeError):
@@ -30,3 +35,10 @@ def warn(message: str, category: type[Warning]) -> None:
     while frame.f_back is not None and frame.f_code.co_filename.startswith(package):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
+
+
+@contextlib.contextmanager
+def ignoring(category: type[Warning], message: str = "") -> Iterator[None]:
+    with _filters_lock, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", message, category)
+        yield

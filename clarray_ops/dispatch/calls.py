@@ -102,7 +102,7 @@ def _by_numpy(
         out = empty(name, lane, Layout.contiguous(request.shape, request.dtype), first)
     values = cast(result, out.dtype)
     if is_c_contiguous(device_layout(name, out)):
-        write(lane, out, values)
+        write(name, lane, out, values)
     else:
         copy_into(name, lane, upload(name, lane, values), out)
     return out

@@ -86,7 +86,7 @@ def download(name: str, array: cla.Array, lane: Lane | None = None) -> NDArray[A
     lane = lane or lane_of(array)
     if not is_packed(layout_of(name, array)):
         array = contiguous_copy(name, lane, array)
-    return read(lane, array, layout_of(name, array))
+    return read(name, lane, array, layout_of(name, array))
 
 
 def on_host(name: str, value: Any) -> Any:

@@ -12,7 +12,7 @@ SMALL_HOST_CALL = 2**14
 
 @dataclass(frozen=True)
 class Tuning:
-    """Chosen on an NVIDIA H100, and on AMD Zen cores with Intel's runtime."""
+    """Chosen on an NVIDIA H200, and on AMD Zen cores with Intel's runtime."""
 
     # Any GPU kernel
     group_size: int = 256
@@ -35,7 +35,7 @@ class Tuning:
     slots_per_item: int = 64  # GPU: loads that pay for merging a work-item's total with its team's
     fewest_slots_per_item: int = 4  # GPU: the same when there is too little work to fill the device
     merged_bytes_per_slot: int = 4  # GPU: merging this much of an accumulator costs as much as a load
-    smallest_team: int = 4  # GPU: fewer neighbours along a row waste memory transactions
+    smallest_team: int = 2  # GPU: fewer neighbours along a row waste memory transactions
     accumulator_bytes: int = 256  # GPU: registers for the lanes of one work-item
     short_row: int = 64  # the longest row that one work-item, or one lane, folds alone
     long_row: int = 512  # CPU: a shorter row gets ...

@@ -203,6 +203,8 @@ def _spread(request: Reduction, a: NDArray[Any], where: Any, center: NDArray[Any
     a, count = a.astype(np.promote_types(a.dtype, np.float64)), _count(request, a, where)
     if center is None:
         center = _divide(a.sum(request.axes, keepdims=True, where=where), count)
+        # A second step takes out the rounding of the first, so that equal values have no spread.
+        center = center + _divide((a - center).sum(request.axes, keepdims=True, where=where), count)
     squares = _squares(a - center).sum(request.axes, keepdims=True, where=where)
     variance = squares / np.maximum(count - request.ddof, 0)
     return np.sqrt(variance) if request.op == "std" else variance

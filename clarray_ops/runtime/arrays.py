@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from clarray_ops.plan.layout import WORD, Layout
 from clarray_ops.runtime.counters import count
-from clarray_ops.runtime.lanes import Lane, Pool, lane_of_context, lane_of_queue, release_finished
+from clarray_ops.runtime.lanes import Lane, lane_of_context, lane_of_queue, release_finished
+from clarray_ops.runtime.pool import Pool
 
 _result_class: type[cla.Array] = cla.Array
 
@@ -137,24 +138,27 @@ def is_c_contiguous(layout: Layout) -> bool:
     )
 
 
-def read(lane: Lane, array: cla.Array, layout: Layout) -> NDArray[Any]:
+def read(name: str, lane: Lane, array: cla.Array, layout: Layout) -> NDArray[Any]:
     """Download an array that `is_packed`."""
     host = np.empty(layout.shape, layout.dtype, order="C" if is_c_contiguous(layout) else "F")
     if host.size:
-        buffer, offset = _buffer(lane, array), int(array.offset)
-        cl.enqueue_copy(lane.queue, host, buffer, src_offset=offset, wait_for=list(array.events))
+        _transfer(name, lane, array, host, _buffer(lane, array), src_offset=int(array.offset))
         count("bytes_to_host", host.nbytes)
         release_finished()
     return host
 
 
-def write(lane: Lane, array: cla.Array, host: NDArray[Any]) -> None:
+def write(name: str, lane: Lane, array: cla.Array, host: NDArray[Any]) -> None:
     """Overwrite a C-contiguous array, and wait until that is done."""
     if host.size:
-        buffer, offset = _buffer(lane, array), int(array.offset)
         packed = np.ascontiguousarray(host)
-        cl.enqueue_copy(lane.queue, buffer, packed, dst_offset=offset, wait_for=list(array.events))
+        _transfer(name, lane, array, _buffer(lane, array), packed, dst_offset=int(array.offset))
         count("bytes_to_device", host.nbytes)
+
+
+def _transfer(name: str, lane: Lane, array: cla.Array, target: Any, source: Any, **offset: Any) -> None:
+    copy = functools.partial(cl.enqueue_copy, wait_for=list(array.events), **offset)
+    lane.needing_memory(name, array.nbytes, copy, lane.queue, target, source)
 
 
 def _buffer(lane: Lane, array: cla.Array) -> Any:

@@ -8,74 +8,46 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import pyopencl as cl
-import pyopencl.tools
 
 from clarray_ops.runtime.cache import Cache
-from clarray_ops.runtime.devices import all_devices, describe, is_gpu, is_simulator
+from clarray_ops.runtime.devices import all_devices, describe
+from clarray_ops.runtime.pool import Pool, is_out_of_memory
 from clarray_ops.runtime.target import Target
 
 QUEUES_KEPT = 32
 CONTEXTS_KEPT = 8
-IDLE_SHARE = 8  # a pool's idle blocks take at most the device's memory divided by this
-BLOCK_SIZE_BITS = 7  # a block is less than 2^-7 larger than was asked
-OUT_OF_MEMORY = {
-    cl.status_code.MEM_OBJECT_ALLOCATION_FAILURE,
-    cl.status_code.OUT_OF_HOST_MEMORY,
-    cl.status_code.OUT_OF_RESOURCES,
-    cl.status_code.INVALID_BUFFER_SIZE,
-}
-
-
-class Pool:
-    """The allocator of the arrays that the library makes on one queue."""
-
-    def __init__(self, queue: cl.CommandQueue, target: Target, in_order: bool) -> None:
-        self._context = target.context  # which a queue does not keep alive on every driver
-        self._most_idle = target.device.global_mem_size // IDLE_SHARE
-        # Without this flag PoCL allocates at the first launch, and aborts the process if that fails.
-        self._flags = cl.mem_flags.READ_WRITE | (0 if is_gpu(target.device) else cl.mem_flags.ALLOC_HOST_PTR)
-        # Reuse is safe only if work runs in order. And a block's padding would hide overruns from Oclgrind.
-        self._blocks = None
-        if in_order and not is_simulator(target.device):
-            fresh = pyopencl.tools.ImmediateAllocator(queue, self._flags)
-            self._blocks = pyopencl.tools.MemoryPool(fresh, BLOCK_SIZE_BITS)
-
-    def __call__(self, nbytes: int) -> Any:
-        blocks = self._blocks
-        if blocks is None:
-            return cl.Buffer(self._context, self._flags, nbytes)
-        block = blocks.allocate(nbytes)
-        if blocks.managed_bytes - blocks.active_bytes > self._most_idle:
-            blocks.free_held()
-        return block
-
-    def free_idle(self) -> None:
-        if self._blocks is not None:
-            self._blocks.free_held()
+T = TypeVar("T")
 
 
 class Lane:
     def __init__(self, queue: cl.CommandQueue, target: Target) -> None:
         self.queue, self.target = queue, target
         in_order = not queue.properties & cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
-        self.pool = Pool(queue, target, in_order)
+        self.pool = Pool(target, in_order)
         self.memory_bytes: int = target.device.global_mem_size
 
-    def allocate(self, name: str, nbytes: int, allocator: Callable[[int], Any]) -> Any:
-        """When memory is short, waits for pending work, empties the pools and tries once more."""
+    def needing_memory(self, name: str, nbytes: int, action: Callable[..., T], *arguments: Any) -> T:
+        """If the action runs out of memory: wait for pending work, empty the pools and try once more.
+
+        Some drivers allocate only when a command first uses a buffer, so commands go through here too.
+        """
         for last_try in (False, True):
             try:
-                return allocator(nbytes)
+                return action(*arguments)
             except cl.Error as error:
-                if error.code not in OUT_OF_MEMORY:
+                if not is_out_of_memory(error):
                     raise
             if not last_try:
+                self.queue.finish()
                 release_finished(wait=True)
                 free_memory()
         raise self.out_of_memory(name, nbytes)
+
+    def allocate(self, name: str, nbytes: int, allocator: Callable[[int], Any]) -> Any:
+        return self.needing_memory(name, nbytes, allocator, nbytes)
 
     def out_of_memory(self, name: str, nbytes: int) -> MemoryError:
         device = self.target.device

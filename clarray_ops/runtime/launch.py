@@ -30,6 +30,19 @@ def launch(name: str, lane: Lane, prepared: Prepared, arrays: Sequence[cla.Array
     operands += [(buffer, 0) for buffer in scratch]
     operands.append((None, 0))
 
+    nbytes = arrays[-1].nbytes + sum(prepared.scratch_bytes)
+    event = lane.needing_memory(name, nbytes, _enqueue, lane, prepared, arrays, operands)
+    lane.queue.flush()
+    count("launches", len(prepared.steps))
+
+    if not all(_can_be_dropped(lane, array) for array in arrays):
+        hold(event, [buffer for buffer, _ in operands])
+
+
+def _enqueue(
+    lane: Lane, prepared: Prepared, arrays: Sequence[cla.Array], operands: list[tuple[Any, int]]
+) -> cl.Event:
+    """Only the last step writes the result, so this may be repeated after a failure."""
     with _lock:
         earlier = [event for array in arrays for event in array.events]
         for step in prepared.steps:
@@ -45,11 +58,7 @@ def launch(name: str, lane: Lane, prepared: Prepared, arrays: Sequence[cla.Array
             # Dropping a pending NannyEvent would block. The new event stands for all the others.
             guards = [old for old in array.events if isinstance(old, cl.NannyEvent) and not is_finished(old)]
             array.events[:] = [*guards, event]
-    lane.queue.flush()
-    count("launches", len(prepared.steps))
-
-    if not all(_can_be_dropped(lane, array) for array in arrays):
-        hold(event, [buffer for buffer, _ in operands])
+    return event
 
 
 def _can_be_dropped(lane: Lane, array: cla.Array) -> bool:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import threading
-import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyopencl as cl
 
+from clarray_ops.errors import ignoring
 from clarray_ops.plan.profile import DeviceProfile
 from clarray_ops.plan.schedule import Launch, Schedule
 from clarray_ops.runtime.cache import Cache
@@ -21,7 +21,7 @@ PROGRAMS_KEPT = 512
 PREPARED_BYTES = 2**26  # of tables on the device ...
 SMALLEST_PREPARED_BYTES = 2**16  # ... with no call counted as less than this
 
-_build_lock = threading.Lock()  # warning filters belong to the whole process
+_build_lock = threading.Lock()  # so that threads do not build one program twice
 
 
 class Compiled:
@@ -103,8 +103,7 @@ class Target:
         if self.device.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT:
             options.append("-cl-fp32-correctly-rounded-divide-sqrt")
         count("builds")
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", cl.CompilerWarning)  # some drivers log every build
+        with ignoring(cl.CompilerWarning):  # some drivers log every build
             try:
                 return cl.Program(self.context, source).build(options, [self.device])
             except (KeyError, OSError):  # pyopencl's cache folder cannot be written

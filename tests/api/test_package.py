@@ -1,6 +1,7 @@
 """The package as a whole: its names, its import, its report and its wheel."""
 
 import inspect
+import os
 import zipfile
 from pathlib import Path
 
@@ -127,6 +128,7 @@ def test_a_wheel_runs_outside_the_checkout(tmp_path):
         print(float(clo.sum(clo.space_to_batch_nd(x, (2, 2)))))
         print(clo.__file__)
     """
-    total, location = script(source, cwd=tmp_path, PYTHONPATH=site, CLARRAY_OPS_BACKEND="opencl").splitlines()
+    path = os.pathsep.join([str(site), *filter(None, [os.environ.get("PYTHONPATH")])])
+    total, location = script(source, cwd=tmp_path, PYTHONPATH=path, CLARRAY_OPS_BACKEND="opencl").splitlines()
     assert float(total) == 2 * 8 * 12 * 3
     assert Path(location).is_relative_to(site)

@@ -1,0 +1,55 @@
+"""The memory pool."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import pyopencl as cl
+import pyopencl.tools
+
+from clarray_ops.errors import ignoring
+from clarray_ops.runtime.devices import is_gpu, is_simulator
+from clarray_ops.runtime.target import Target
+
+IDLE_SHARE = 8  # idle blocks take at most the device's memory divided by this
+BLOCK_SIZE_BITS = 7  # a block is less than 2^-7 larger than was asked
+
+
+class Pool:
+    """The allocator of the arrays that the library makes on one queue."""
+
+    def __init__(self, target: Target, in_order: bool) -> None:
+        self._most_idle = target.device.global_mem_size // IDLE_SHARE
+        # Without this flag PoCL allocates at the first launch, and aborts the process if that fails.
+        flags = cl.mem_flags.READ_WRITE | (0 if is_gpu(target.device) else cl.mem_flags.ALLOC_HOST_PTR)
+        # ImmediateAllocator enqueues a migration, which crashes NVIDIA's driver while another thread reads.
+        self._fresh = pyopencl.tools.DeferredAllocator(target.context, flags)
+        # Reuse is safe only if work runs in order. And a block's padding would hide overruns from Oclgrind.
+        self._blocks = None
+        if in_order and not is_simulator(target.device):
+            with ignoring(UserWarning, "Memory pools expect non-deferred"):  # see Lane.needing_memory
+                self._blocks = pyopencl.tools.MemoryPool(self._fresh, BLOCK_SIZE_BITS)
+
+    def __call__(self, nbytes: int) -> Any:
+        blocks = self._blocks
+        if blocks is None:
+            return self._fresh(nbytes)
+        block = blocks.allocate(nbytes)
+        if blocks.managed_bytes - blocks.active_bytes > self._most_idle:
+            blocks.free_held()
+        return block
+
+    def free_idle(self) -> None:
+        if self._blocks is not None:
+            self._blocks.free_held()
+
+
+def is_out_of_memory(error: cl.Error) -> bool:
+    status = cl.status_code
+    if error.code == status.OUT_OF_RESOURCES:  # from a launch, it is about registers or local memory
+        return "Enqueue" not in error.routine
+    return error.code in (
+        status.MEM_OBJECT_ALLOCATION_FAILURE,
+        status.OUT_OF_HOST_MEMORY,
+        status.INVALID_BUFFER_SIZE,
+    )

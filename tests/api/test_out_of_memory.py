@@ -1,0 +1,59 @@
+"""A driver may report a lack of memory when a buffer is made, or only when a command first uses it."""
+
+import numpy as np
+import pyopencl as cl
+import pytest
+
+import clarray_ops as clo
+from clarray_ops.runtime import launch
+
+
+def driver_error(routine, code):
+    return cl.MemoryError(cl._cl._ErrorRecord(routine, code, ""))
+
+
+def failing(action, failures, error):
+    """The action, which raises the error the first few times."""
+    left = iter(range(failures))
+
+    def act(*arguments):
+        if next(left, None) is not None:
+            raise error
+        return action(*arguments)
+
+    return act
+
+
+@pytest.fixture(params=["allocation", "launch"])
+def short_of_memory(request, monkeypatch):
+    """Makes an operand whose next few results fail in that place."""
+
+    def operand(failures):
+        x = clo.asarray(np.ones((3, 5), np.float32))
+        code = cl.status_code.MEM_OBJECT_ALLOCATION_FAILURE
+        if request.param == "allocation":
+            x.allocator = failing(x.allocator, failures, driver_error("create_buffer", code))
+        else:
+            error = driver_error("clEnqueueNDRangeKernel", code)
+            monkeypatch.setattr(launch, "_enqueue", failing(launch._enqueue, failures, error))
+        return x
+
+    return operand
+
+
+def test_one_failure_is_tried_again(short_of_memory):
+    assert clo.reduce_sum(short_of_memory(1), axis=1).get().tolist() == [5, 5, 5]
+
+
+def test_two_failures_are_a_memory_error_and_the_library_goes_on(short_of_memory):
+    x = short_of_memory(2)
+    with pytest.raises(MemoryError, match="reduce_sum: cannot allocate 12 bytes"):
+        clo.reduce_sum(x, axis=1)
+    assert clo.reduce_sum(x, axis=1).get().tolist() == [5, 5, 5]
+
+
+def test_a_kernel_that_cannot_run_is_not_blamed_on_memory(monkeypatch):
+    error = driver_error("clEnqueueNDRangeKernel", cl.status_code.OUT_OF_RESOURCES)
+    monkeypatch.setattr(launch, "_enqueue", failing(launch._enqueue, 1, error))
+    with pytest.raises(cl.Error, match="OUT_OF_RESOURCES"):
+        clo.reduce_sum(clo.asarray([1, 2]))
