@@ -8,17 +8,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clarray_ops.arguments.common import DTYPES, supported_dtype
+from clarray_ops.arguments.common import DTYPES, DType, supported_dtype
+from clarray_ops.errors import OutOfRangeError
 
 
-def host_array(name: str, x: Any) -> NDArray[Any]:
-    """`x` as a plain ndarray of one of our dtypes, without a copy where it already is one."""
+def host_array(name: str, x: Any, python_dtype: DType | None = None) -> NDArray[Any]:
+    """`x` as a plain ndarray of one of our dtypes, without a copy where it already is one.
+
+    Python numbers, and lists of them, become `python_dtype` if that is given, and must fit it.
+    """
     if type(x) is not np.ndarray:
         _refuse_lossy(name, x)
         try:
-            x = np.asarray(x)
-        except ValueError as error:
-            raise ValueError(f"{name}: {error}") from None
+            x = np.asarray(x, python_dtype if type(x) in (list, tuple, int, float, complex) else None)
+        except OverflowError as error:
+            raise OutOfRangeError(f"{name}: {error}") from None
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"{name}: {error}") from None
     array: NDArray[Any] = x
     return array if array.dtype in DTYPES else array.astype(supported_dtype(name, array.dtype))
 

@@ -81,7 +81,7 @@ def check_total(
     )  # fmt: skip
     _check_operands(request, shape, out, where)
     if a.dtype.kind == "c" and result.kind not in "cb" and op != "sum_square":
-        _warn_of_discard(name)
+        warn_of_discard(name)
     return request
 
 
@@ -108,8 +108,11 @@ def check_average(
     if mean is not None:
         _check_broadcast(name, "mean", mean, shape)
     _check_operands(request, shape, out, where)
+    for root in (result,) if out is None else (result, out.dtype):
+        if op == "std" and root.kind not in "fc" and (request.shape or out is not None):
+            raise TypeError(f"{name}: a square root needs a floating dtype, not {root}")
     if op == "mean" and data.kind == "c" and result.kind not in "cb":
-        _warn_of_discard(name)
+        warn_of_discard(name)
     if math.prod([shape[axis] for axis in axes]) <= ddof:
         warn("Mean of empty slice" if op == "mean" else "Degrees of freedom <= 0 for slice", RuntimeWarning)
     return request
@@ -140,7 +143,7 @@ def mask_argument(where: Any) -> Any:
     """`where` as something to make an operand of, or None if it selects everything."""
     if where is True or where is np.True_:
         return None
-    return np.asarray(where, bool) if isinstance(where, int | list | tuple) else where
+    return np.asarray(where, bool) if where is None or isinstance(where, int | list | tuple) else where
 
 
 def center_argument(mean: Any, dtype: DType) -> Any:
@@ -220,8 +223,8 @@ def _check_operands(request: Reduction, shape: Shape, out: Shaped | None, where:
     if out is not None:
         check_out(request.name, out, request.shape, None)  # like NumPy's reductions, with any cast
         if request.dtype.kind == "c" and out.dtype.kind not in "cb":
-            _warn_of_discard(request.name)
+            warn_of_discard(request.name)
 
 
-def _warn_of_discard(name: str) -> None:
+def warn_of_discard(name: str) -> None:
     warn(f"{name}: casting complex values to real discards the imaginary part", ComplexWarning)

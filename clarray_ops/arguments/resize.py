@@ -63,7 +63,7 @@ def check_resize(
         raise ValueError(f"{NAME}: {given} is not available in this version")
     shape = _result_shape(shape_of(a), new_shape, scale, axes, layout)
     sampling = _sampling(method, coords, antialias, mode, nearest)
-    result = a.dtype if dtype is None else supported_dtype(NAME, dtype)
+    result = _result_dtype(a.dtype, dtype, out)
     if a.dtype.kind == "b" and sampling.method != "nearest":
         raise TypeError(f"{NAME}: bool data takes method='nearest' only, not {method!r}")
     if (result.kind == "b" and a.dtype.kind != "b") or (a.dtype.kind == "c" and result.kind != "c"):
@@ -73,8 +73,21 @@ def check_resize(
         value = cval if result.kind == "c" else real_number(NAME, "cval", cval)
         border = element(NAME, "cval", value, np.dtype(np.complex128))
     rounding = "half_even" if rounding is None else choice(NAME, "rounding", rounding, ROUNDINGS)
-    check_out(NAME, out, shape, result)
+    check_out(NAME, out, shape, None)
     return Resize(NAME, shape, result, sampling, border, rounding)
+
+
+def _result_dtype(data: DType, dtype: Any, out: Shaped | None) -> DType:
+    """The result is made for `out`, so that it is neither rounded twice nor wrapped."""
+    result = data if dtype is None else supported_dtype(NAME, dtype)
+    if out is None:
+        return result
+    if not np.can_cast(result, out.dtype, "same_kind" if dtype is None else "safe"):
+        raise TypeError(
+            f"{NAME}: a {result} result cannot be stored in out of dtype {out.dtype}; "
+            f"ask for dtype={out.dtype} to round to that"
+        )
+    return supported_dtype(NAME, out.dtype) if dtype is None else result
 
 
 def _sampling(method: Any, coords: Any, antialias: Any, mode: Any, nearest: Any) -> Sampling:

@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from clarray_ops.arguments.common import supported_dtype
 from clarray_ops.arguments.host import host_array
+from clarray_ops.arguments.reductions import warn_of_discard
 from clarray_ops.array.core import Array, moved_to, view_as
 from clarray_ops.dispatch.calls import Operation, run
 from clarray_ops.dispatch.config import DeviceLike, backend, lane_for
@@ -37,12 +38,13 @@ def asarray(
     Array([1., 2., 3.], dtype=float32)
     """
     wanted = None if dtype is None else supported_dtype("asarray", dtype)
-    data = operand("asarray", a)
+    data = operand("asarray", a, wanted)
+    if wanted is not None and data.dtype.kind == "c" and wanted.kind not in "cb":
+        warn_of_discard("asarray")
     if isinstance(data, cla.Array):
-        return _from_device(data, wanted or data.dtype, device, copy)
+        return _from_device(data, data.dtype if wanted is None else wanted, device, copy)
     host = host_array("asarray", data)
-    if wanted is not None:  # from the user's own values, so that Python integers that do not fit are refused
-        host = np.asarray(a if isinstance(a, list | tuple | int) else host, wanted)
+    host = host if wanted is None else cast(host, wanted)
     try:
         lane = lane_for(device)
     except UnsupportedError as error:

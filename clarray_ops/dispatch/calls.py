@@ -30,13 +30,14 @@ from clarray_ops.runtime.launch import launch
 class Operation(NamedTuple):
     engine: Engine
     reference: Callable[..., NDArray[Any]]  # takes the request and the inputs, on the host
+    small_on_host: int = SMALL_HOST_CALL
 
 
 def run(operation: Operation, request: Request, inputs: Sequence[Operand], out: Operand | None) -> Any:
     first, chosen = leader(request.name, (*inputs, out)), backend()
     if chosen == "numpy":
         return _by_numpy(operation, request, inputs, out, first, "the back end is set to it")
-    if chosen == "auto" and first is None and _is_small_host_call(request, inputs, out):
+    if chosen == "auto" and first is None and _is_small_host_call(operation, request, inputs, out):
         return _by_numpy(operation, request, inputs, out, first, "it is faster for so little host data")
     try:
         return _by_opencl(operation, request, inputs, out, first)
@@ -48,9 +49,11 @@ def run(operation: Operation, request: Request, inputs: Sequence[Operand], out: 
     return _by_numpy(operation, request, inputs, out, first, cause)
 
 
-def _is_small_host_call(request: Request, inputs: Sequence[Operand], out: Operand | None) -> bool:
+def _is_small_host_call(
+    operation: Operation, request: Request, inputs: Sequence[Operand], out: Operand | None
+) -> bool:
     on_host = all(x is None or isinstance(x, np.ndarray) for x in (*inputs, out))
-    return on_host and math.prod(inputs[0].shape) + math.prod(request.shape) < SMALL_HOST_CALL
+    return on_host and math.prod(inputs[0].shape) + math.prod(request.shape) < operation.small_on_host
 
 
 def _by_opencl(

@@ -38,7 +38,7 @@ class DeviceCall(NamedTuple):
 
     def schedule(self, lane: Lane) -> Schedule:
         """Raises UnsupportedError if the device cannot do the work."""
-        if self.out.nbytes > lane.memory_bytes:
+        if self.out.nbytes > lane.largest_buffer:
             raise lane.out_of_memory(self.request.name, self.out.nbytes)
         profile = profile_override.get() or lane.target.profile
         schedule = schedule_call(profile, *self)

@@ -9,7 +9,7 @@ import numpy as np
 import pyopencl.array as cla
 from numpy.typing import ArrayLike, NDArray
 
-from clarray_ops.arguments.common import DTYPES, supported_dtype
+from clarray_ops.arguments.common import DTYPES, DType, supported_dtype
 from clarray_ops.arguments.host import check_distinct, host_array, host_out
 from clarray_ops.dispatch.explain import ArraySpec, explaining
 from clarray_ops.plan.layout import Layout
@@ -23,7 +23,8 @@ Data: TypeAlias = cla.Array | ArrayLike | ArraySpec
 Out: TypeAlias = Operand | None
 
 
-def operand(name: str, x: Any) -> Operand:
+def operand(name: str, x: Any, python_dtype: DType | None = None) -> Operand:
+    """`python_dtype` is for Python numbers and lists of them."""
     if isinstance(x, cla.Array):
         if x.dtype not in DTYPES:
             native = supported_dtype(name, x.dtype)
@@ -37,7 +38,7 @@ def operand(name: str, x: Any) -> Operand:
         raise TypeError(
             f"{name}: a {type(x).__name__} of device arrays is not an array; download them with asnumpy"
         )
-    return host_array(name, x)
+    return host_array(name, x, python_dtype)
 
 
 def _holds_device_array(items: Sequence[Any]) -> bool:

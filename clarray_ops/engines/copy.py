@@ -32,16 +32,19 @@ class Move(NamedTuple):
     limits: Shape = ()  # a point has a source if each window's coordinate lies in range(limit)
     fill: bytes = b""  # the element for points without a source; if empty, they are skipped
     lookup: Indices | None = None  # bytes to add to the source offset
+    saturate: bool = False  # whether a cast between integers clips instead of wrapping
 
 
 def copy(schedule: Schedule, source: View, target: View) -> None:
     """Between two arrays of one shape. A cast needs both to be aligned."""
     strides = zip(source.layout.strides, target.layout.strides, strict=True)
-    whole = Move(source, target, Space.of(map(Axis, source.layout.shape, strides), (0, 0)))
-    (move if source.layout.dtype == target.layout.dtype else _cast)(schedule, whole)
+    move(schedule, Move(source, target, Space.of(map(Axis, source.layout.shape, strides), (0, 0))))
 
 
 def move(schedule: Schedule, job: Move) -> None:
+    if job.source.layout.dtype != job.target.layout.dtype:
+        _cast(schedule, job)
+        return
     others = (0,) * (len(job.space.origin) - 2)
     one_element = Axis(job.source.layout.dtype.itemsize, (1, 1, *others))
     in_bytes = _by_target(Space((one_element, *job.space.axes), job.space.origin))
@@ -50,12 +53,13 @@ def move(schedule: Schedule, job: Move) -> None:
 
 
 def _by_target(space: Space) -> Space:
-    return space.ordered(lambda axis: abs(axis.strides[OUT]))
+    """A window onto a target axis of length 1 may have any stride; it must not go before the element."""
+    return space.ordered(lambda axis: max(abs(axis.strides[OUT]), 1))
 
 
 def _nearness(axis: Axis) -> int:
     """Axes in this order come back to a cache line, on either side, while it is still cached."""
-    return min(abs(stride) for stride in axis.strides[:2] if stride)
+    return min([abs(stride) for stride in axis.strides[:2] if stride], default=0)
 
 
 def _in_units(space: Space, source: int, target: int) -> Space:
@@ -67,14 +71,16 @@ def _in_units(space: Space, source: int, target: int) -> Space:
 
 def _cast(schedule: Schedule, job: Move) -> None:
     source, target = job.source.layout.dtype, job.target.layout.dtype
+    clipped = f"TO_SATURATED({elements.value_type(target)}, n, x)"
     macros = {
         "IN": elements.memory_type(source),
         "OUT": elements.memory_type(target),
         "LOAD(x, n)": elements.load("x", source, source),
-        "STORE(x, n)": elements.store("x", source, target),
+        "STORE(x, n)": clipped if job.saturate else elements.store("x", source, target),
     }
     space = _in_units(_by_target(job.space), source.itemsize, target.itemsize)
-    _launch_words(schedule, job._replace(space=space), "cast", source.itemsize, macros)
+    lookup = None if job.lookup is None else job.lookup // source.itemsize
+    _launch_words(schedule, job._replace(space=space, lookup=lookup), "cast", source.itemsize, macros)
 
 
 def _words(schedule: Schedule, job: Move) -> None:

@@ -79,7 +79,7 @@ def reduce_prod(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
     keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: Data = True,
 ) -> Any:  # fmt: skip
-    """`numpy.prod`. A float product overflows or vanishes only if the whole product does.
+    """`numpy.prod`. On a device, a float product overflows or vanishes only if the whole product does.
 
     >>> clo.reduce_prod(clo.asarray([[1, 2], [3, 4]]), axis=1)
     Array([ 2, 12])
@@ -168,5 +168,7 @@ def _average(
     name = "reduce_mean" if op == "mean" else op
     data, target, mask = operand(name, a), output(name, out), optional_operand(name, mask_argument(where))
     center = optional_operand(name, center_argument(mean, data.dtype))
-    request = check_average(op, data, axis, dtype, target, keepdims, mask, ddof, center, correction)
+    request = check_average(
+        op, data, axis, dtype, target, keepdims, mask, on_host(name, ddof), center, correction
+    )
     return run(_REDUCE, request, [x for x in (data, mask, center) if x is not None], target)

@@ -9,11 +9,13 @@ from numpy.typing import ArrayLike, DTypeLike
 from clarray_ops.arguments.common import Ints
 from clarray_ops.arguments.resize import check_resize
 from clarray_ops.dispatch.calls import Operation, run
+from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Out, operand, output
 from clarray_ops.engines import resample
+from clarray_ops.plan.profile import SMALL_HOST_RESIZE
 from clarray_ops.reference import resizing
 
-_RESIZE = Operation(resample.plan, resizing.compute)
+_RESIZE = Operation(resample.plan, resizing.compute, SMALL_HOST_RESIZE)
 
 
 def resize(
@@ -45,8 +47,8 @@ def resize(
         How "nearest" rounds a position: "half_up" (the default), "half_down", "floor" (the default with
         "asymmetric") or "ceil".
     dtype, rounding
-        The result's dtype, by default that of `a`. An integer result is rounded "half_even" (the default),
-        "half_up" or "trunc", and saturates.
+        The result's dtype, by default that of `out`, or else of `a`. An integer result is rounded
+        "half_even" (the default), "half_up" or "trunc", and saturates.
     cubic_a, roi, compat
         Reserved; they must be None.
 
@@ -56,6 +58,7 @@ def resize(
     (8, 224, 224, 3)
     """
     data, target = operand("resize", a), output("resize", out)
+    cval = on_host("resize", cval)
     request = check_resize(
         data, new_shape, scale, axes, layout, method, coords, antialias, mode, cval, cubic_a, nearest, roi,
         dtype, rounding, compat, target,

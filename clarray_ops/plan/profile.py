@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from clarray_ops.plan.arithmetic import ceil_div, power_of_two_within
 
 # Host data of fewer elements than this, input and result together, is faster in NumPy than on a device.
-SMALL_HOST_CALL = 2**14
+SMALL_HOST_CALL = 2**18
+SMALL_HOST_RESIZE = 2**14
 
 
 @dataclass(frozen=True)

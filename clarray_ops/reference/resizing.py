@@ -42,7 +42,10 @@ def compute(request: Resize, a: NDArray[Any]) -> NDArray[Any]:
             else:
                 border = cval if request.dtype.kind == "c" else cval.real
                 a = _linear(a, axis, request.shape[axis], request.sampling, border)
-        if a.dtype != request.dtype and request.dtype.kind in "iu":
+        if a.dtype.kind in "iu" and request.dtype.kind in "iu":
+            own, limits = np.iinfo(a.dtype), np.iinfo(request.dtype)
+            a = np.clip(a, max(own.min, limits.min), min(own.max, limits.max))
+        elif request.dtype.kind in "iu":
             a = _to_integer(a.astype(np.float64), request.dtype, request.rounding)
     result[...] = cast(a, request.dtype)
     return result

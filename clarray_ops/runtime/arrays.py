@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import functools
-import math
 from typing import Any
 
 import numpy as np
 import pyopencl as cl
 import pyopencl.array as cla
+from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from clarray_ops.plan.layout import WORD, Layout
 from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.lanes import Lane, lane_of_context, lane_of_queue, release_finished
 from clarray_ops.runtime.pool import Pool
+
+BORROWED_ALIGNMENT = 128  # Intel's runtime copies host memory that is aligned to less
 
 _result_class: type[cla.Array] = cla.Array
 
@@ -39,6 +41,12 @@ def layout_of(name: str, array: cla.Array) -> Layout:
     """Checked against the array's buffer, which pyopencl does not do."""
     memory, offset = array.base_data, int(array.offset)
     address = offset + memory.svm_ptr if isinstance(memory, cl.SVMPointer) else offset
+    if (
+        type(memory) is cl.Buffer
+        and memory.hostbuf is not None
+        and _host_address(memory) % array.dtype.itemsize
+    ):
+        address = 1  # the driver may use that memory or a copy of it, so count on no alignment
     layout, first, end = _measure(array.shape, array.strides, array.dtype, address % WORD)
     available = 0 if memory is None else memory.size
     if end and (offset + first < 0 or (available is not None and offset + end > available)):
@@ -51,7 +59,8 @@ def layout_of(name: str, array: cla.Array) -> Layout:
 
 @functools.lru_cache(maxsize=1024)
 def _measure(shape: Any, strides: Any, dtype: np.dtype[Any], skew: int) -> tuple[Layout, int, int]:
-    layout = Layout(tuple(map(int, shape)), tuple(map(int, strides)), dtype, skew)
+    used = tuple([int(stride) if n > 1 else 0 for n, stride in zip(shape, strides, strict=True)])
+    layout = Layout(tuple(map(int, shape)), used, dtype, skew)
     return layout, *layout.extent
 
 
@@ -73,15 +82,19 @@ def _place(array: cla.Array) -> tuple[int, int]:
     if isinstance(memory, cl.SVMPointer):
         return 0, memory.svm_ptr + offset
     if memory.flags & cl.mem_flags.USE_HOST_PTR:
-        return 0, memory.get_host_array((1,), np.uint8).ctypes.data + offset
+        return 0, _host_address(memory) + offset
     parent = memory.get_info(cl.mem_info.ASSOCIATED_MEMOBJECT)
     return (memory.int_ptr, offset) if parent is None else (parent.int_ptr, memory.offset + offset)
 
 
-def wrap(lane: Lane, layout: Layout, memory: Any, allocator: Any) -> cla.Array:
+def _host_address(buffer: Any) -> int:
+    return int(buffer.get_host_array((1,), np.uint8).ctypes.data)
+
+
+def wrap(lane: Lane, layout: Layout, memory: Any, allocator: Any, offset: int = 0) -> cla.Array:
     return _result_class(
-        None, layout.shape, layout.dtype, allocator=allocator, data=memory, strides=layout.strides,
-        _fast=True, _size=math.prod(layout.shape), _context=lane.target.context, _queue=lane.queue,
+        None, layout.shape, layout.dtype, allocator=allocator, data=memory, offset=offset,
+        strides=layout.strides, _fast=True, _size=layout.size, _context=lane.target.context, _queue=lane.queue,
     )  # fmt: skip
 
 
@@ -112,16 +125,23 @@ def upload(name: str, lane: Lane, host: NDArray[Any], *, borrow: bool = False) -
     layout, flags = as_uploaded(host), cl.mem_flags
     if host.size == 0:
         return wrap(lane, layout, None, lane.pool)
-    if host.nbytes > lane.memory_bytes:
+    if host.nbytes > lane.largest_buffer:
         raise lane.out_of_memory(name, host.nbytes)
     packed = host if host.flags.forc else np.ascontiguousarray(host)
     if borrow and not lane.target.profile.gpu and packed.ctypes.data % WORD == 0:
-        how = flags.READ_ONLY | flags.USE_HOST_PTR
+        how, offset = flags.READ_ONLY | flags.USE_HOST_PTR, packed.ctypes.data % BORROWED_ALIGNMENT
+        packed = _starting_earlier(packed, offset)
     else:
-        how = flags.READ_WRITE | flags.COPY_HOST_PTR
+        how, offset = flags.READ_WRITE | flags.COPY_HOST_PTR, 0
         count("bytes_to_device", host.nbytes)
     memory = lane.allocate(name, host.nbytes, lambda _: cl.Buffer(lane.target.context, how, hostbuf=packed))
-    return wrap(lane, layout, memory, lane.pool)
+    return wrap(lane, layout, memory, lane.pool, offset)
+
+
+def _starting_earlier(packed: NDArray[Any], lead: int) -> NDArray[np.uint8]:
+    """The array's bytes and the `lead` before them, which lie in the same page and are never used."""
+    start = as_strided(packed.ravel("K").view(np.uint8), (2,), (-lead,))[1:]
+    return as_strided(start, (lead + packed.nbytes,), (1,), writeable=False)
 
 
 def is_packed(layout: Layout) -> bool:
@@ -157,7 +177,7 @@ def write(name: str, lane: Lane, array: cla.Array, host: NDArray[Any]) -> None:
 
 
 def _transfer(name: str, lane: Lane, array: cla.Array, target: Any, source: Any, **offset: Any) -> None:
-    copy = functools.partial(cl.enqueue_copy, wait_for=list(array.events), **offset)
+    copy = functools.partial(cl.enqueue_copy, wait_for=lane.events_before(array), **offset)
     lane.needing_memory(name, array.nbytes, copy, lane.queue, target, source)
 
 

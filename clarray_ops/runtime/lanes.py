@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import pyopencl as cl
+import pyopencl.array as cla
 
 from clarray_ops.runtime.cache import Cache
 from clarray_ops.runtime.devices import all_devices, describe
@@ -25,9 +26,19 @@ T = TypeVar("T")
 class Lane:
     def __init__(self, queue: cl.CommandQueue, target: Target) -> None:
         self.queue, self.target = queue, target
-        in_order = not queue.properties & cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
-        self.pool = Pool(target, in_order)
-        self.memory_bytes: int = target.device.global_mem_size
+        self.pool = Pool(queue, target)
+        # NVIDIA's driver gives buffers well beyond the size that it promises.
+        device = target.device
+        self.largest_buffer = (
+            device.global_mem_size if "NVIDIA" in device.vendor else device.max_mem_alloc_size
+        )
+
+    def events_before(self, array: cla.Array) -> list[cl.Event]:
+        """What work on this queue must wait for before it touches the array."""
+        pool: Any = array.allocator
+        if array.events or pool is self.pool or type(pool) is not Pool:
+            return list(array.events)
+        return [pool.former_work()]  # an unwritten block of another queue's pool
 
     def needing_memory(self, name: str, nbytes: int, action: Callable[..., T], *arguments: Any) -> T:
         """If the action runs out of memory: wait for pending work, empty the pools and try once more.
@@ -53,7 +64,7 @@ class Lane:
         device = self.target.device
         return MemoryError(
             f"{name}: cannot allocate {nbytes:,} bytes on {describe(device)}, which has "
-            f"{self.memory_bytes:,} in all and promises at most {device.max_mem_alloc_size:,} in one buffer"
+            f"{device.global_mem_size:,} in all, and at most {self.largest_buffer:,} in one buffer"
         )
 
 
@@ -136,7 +147,7 @@ def check_process() -> None:
     if _forked:
         raise RuntimeError(
             "OpenCL cannot be used in a process that was forked after its parent opened a device; start "
-            "processes with multiprocessing.get_context('spawn'), or set CLARRAY_OPS_BACKEND=numpy"
+            "processes with multiprocessing.get_context('spawn')"
         )
 
 

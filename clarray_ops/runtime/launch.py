@@ -44,7 +44,7 @@ def _enqueue(
 ) -> cl.Event:
     """Only the last step writes the result, so this may be repeated after a failure."""
     with _lock:
-        earlier = [event for array in arrays for event in array.events]
+        earlier = [event for array in arrays for event in lane.events_before(array)]
         for step in prepared.steps:
             arguments = [part for slot in step.slots for part in operands[slot]]
             kernel = step.compiled.kernel(

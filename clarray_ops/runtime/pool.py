@@ -18,7 +18,9 @@ BLOCK_SIZE_BITS = 7  # a block is less than 2^-7 larger than was asked
 class Pool:
     """The allocator of the arrays that the library makes on one queue."""
 
-    def __init__(self, target: Target, in_order: bool) -> None:
+    def __init__(self, queue: cl.CommandQueue, target: Target) -> None:
+        self._queue = queue
+        in_order = not queue.properties & cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
         self._most_idle = target.device.global_mem_size // IDLE_SHARE
         # Without this flag PoCL allocates at the first launch, and aborts the process if that fails.
         flags = cl.mem_flags.READ_WRITE | (0 if is_gpu(target.device) else cl.mem_flags.ALLOC_HOST_PTR)
@@ -38,6 +40,12 @@ class Pool:
         if blocks.managed_bytes - blocks.active_bytes > self._most_idle:
             blocks.free_held()
         return block
+
+    def former_work(self) -> cl.Event:
+        """Completes when the earlier owners of every block that has been handed out are done with it."""
+        marker = cl.enqueue_marker(self._queue)
+        self._queue.flush()
+        return marker
 
     def free_idle(self) -> None:
         if self._blocks is not None:

@@ -23,12 +23,20 @@ KERNEL reduce_columns(const Params p, TABLE(Axis) kept, OPERAND(in), OPERAND(out
             lanes = L(merge)(lanes, fold_columns(p, FIRST(IN, in), outer, chunk, vector));
     }
 
-    const bool whole = p.team == 1 && is_whole(p, vector);
-    if (seat.active && whole) emit_whole(p, FIRST(uchar, out), outer, vector, lanes);
-    UNROLL for (int lane = 0; lane < LANES; lane++) {
+    global uchar *out = FIRST(uchar, out);
+    if (p.team == 1 && seat.active) {
+        if (is_whole(p, vector))
+            emit_whole(p, out, outer, vector, lanes);
+        else
+            UNROLL for (int lane = 0; lane < LANES; lane++)
+                emit_column(p, out, outer, seat.split, vector, lane, column_total(p, lanes, vector, lane));
+    }
+    // Not unrolled: PoCL's compile time explodes with the number of barriers.
+    const int shared_lanes = p.team > 1 ? LANES : 0;
+#pragma unroll 1
+    for (int lane = 0; lane < shared_lanes; lane++) {
         const Total1 total = merge_team(p, shared, seat, column_total(p, lanes, vector, lane));
-        if (seat.active && seat.member == 0 && !whole)
-            emit_column(p, FIRST(uchar, out), outer, seat.split, vector, lane, total);
-        if (p.team > 1) barrier(CLK_LOCAL_MEM_FENCE);
+        if (seat.active && seat.member == 0) emit_column(p, out, outer, seat.split, vector, lane, total);
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
 }

@@ -92,6 +92,8 @@ def views(draw, shape, dtype, *, packed=0, writable=False, styles=("noise", "tie
             stride += dtype.itemsize * draw(st.sampled_from([0, 0, 1, -stride // dtype.itemsize % 16]))
         signs = [1] if plain else [1, 1, 1, -1] + [0] * (axis < free and not writable)
         strides[axis] = stride * draw(st.sampled_from(signs))
+        if shape[axis] == 1:  # such a stride is never used, so it may be anything
+            strides[axis] = draw(st.sampled_from([strides[axis], 0, 1, 2**40]))
         stride *= max(shape[axis], 1)
 
     reaches = [max(n - 1, 0) * step for n, step in zip(shape, strides, strict=True)]

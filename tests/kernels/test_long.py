@@ -62,6 +62,13 @@ def test_a_flat_image_stays_flat_when_it_is_truncated(kind, dtype, size):
     np.testing.assert_array_equal(found, np.broadcast_to(levels, found.shape))
 
 
+@pytest.mark.parametrize("size", [(224, 224), (16, 16)])
+def test_truncation_of_many_taps_does_not_round_up(size):
+    image = np.random.default_rng(0).integers(50000, 65535, (700, 900), np.uint16)
+    found = clo.resize(clo.asarray(image), size, antialias=True, rounding="trunc").get()
+    np.testing.assert_array_equal(found, clo.reference.resize(image, size, antialias=True, rounding="trunc"))
+
+
 def test_truncation_is_exact_where_nothing_is_summed():
     x = clo.asarray(np.nextafter(np.array([3, -3], np.float32), 0))
     assert clo.resize(x, 4, method="nearest", dtype="i1", rounding="trunc").get().tolist() == [2, 2, -2, -2]

@@ -112,6 +112,7 @@ def test_rounding_and_saturation(source, result, rounding, data):
     [
         ("u1", "f4", "linear"), ("u1", "f2", "linear"), ("f8", "f2", "linear"), ("f4", "c8", "linear"),
         ("c16", "c8", "linear"), ("?", "f4", "nearest"), ("i2", "u1", "nearest"), ("f4", "f8", "nearest"),
+        ("u4", "i1", "nearest"),
     ],
 )  # fmt: skip
 @settings(max_examples=settings().max_examples // 12)

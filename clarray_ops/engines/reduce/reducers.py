@@ -117,9 +117,8 @@ def _position(op: str, data: DType) -> _Choice:
 
 def _extreme(op: str, dtype: DType, loaded: str) -> _Choice:
     combine = "(BEATS(b, a) ? (b) : (a))" if dtype.kind in "fc" else f"{op}(a, b)"
-    return _Choice(
-        COMBINE, held_as(dtype), held_as(dtype), loaded, {**_order(op, dtype), "COMBINE(a, b)": combine}
-    )
+    total = held_as(dtype) if held_as(dtype).itemsize >= 4 else INT32  # Oclgrind fails on a padded Total
+    return _Choice(COMBINE, held_as(dtype), total, loaded, {**_order(op, dtype), "COMBINE(a, b)": combine})
 
 
 def _total(request: Reduction, data: DType) -> _Choice:

@@ -8,7 +8,7 @@ import numpy as np
 
 from clarray_ops.arguments.common import real_dtype
 from clarray_ops.arguments.resize import Resize
-from clarray_ops.engines.copy import Move, copy, move
+from clarray_ops.engines.copy import Move, move
 from clarray_ops.engines.resample.hooks import hooks_for, work_dtype
 from clarray_ops.engines.resample.passes import Pass
 from clarray_ops.engines.resample.variants import eligible_variants
@@ -20,9 +20,8 @@ from clarray_ops.plan.taps import nearest_indices, tap_table
 def plan(schedule: Schedule, request: Resize, source: View, target: View) -> None:
     data, shape = source.layout.dtype, source.layout.shape
     changed = [axis for axis, n in enumerate(shape) if n != request.shape[axis]]
-    if data == request.dtype and not changed:
-        copy(schedule, source, target)
-    elif data == request.dtype and request.sampling.method == "nearest":
+    needs_no_rounding = data == request.dtype or (data.kind in "iu" and request.dtype.kind in "iu")
+    if needs_no_rounding and (request.sampling.method == "nearest" or not changed):
         _look_up(schedule, request, changed, source, target)
     else:
         _resample(schedule, request, changed, source, target)
@@ -37,15 +36,14 @@ def _look_up(schedule: Schedule, request: Resize, changed: list[int], source: Vi
         )
         for k, m in enumerate(request.shape)
     ]
-    table_starts = np.cumsum([0, *map(len, offsets[:-1])]).tolist()
-    move(
-        schedule, Move(source, target, Space.of(axes, (0, 0, *table_starts)), lookup=np.concatenate(offsets))
-    )
+    table_starts = np.cumsum([0, *map(len, offsets)])[:-1].tolist()
+    lookup = np.concatenate(offsets) if offsets else None
+    move(schedule, Move(source, target, Space.of(axes, (0, 0, *table_starts)), lookup=lookup, saturate=True))
 
 
 def _resample(schedule: Schedule, request: Resize, changed: list[int], source: View, target: View) -> None:
     data, shape = source.layout.dtype, source.layout.shape
-    work = work_dtype(data, request.dtype)
+    work = work_dtype(request, data)
     # Pair the axes from the fastest on. Pairs that shrink go first, which keeps what lies between small.
     changed.sort(key=lambda axis: (abs(source.layout.strides[axis]), -axis))
     pairs = [changed[k : k + 2] for k in range(0, len(changed), 2)] or [[]]

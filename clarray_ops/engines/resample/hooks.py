@@ -8,7 +8,7 @@ import numpy as np
 
 from clarray_ops.arguments.common import DType, real_dtype
 from clarray_ops.arguments.resize import Resize
-from clarray_ops.plan.elements import FLOAT32, load, memory_type, store, value_type
+from clarray_ops.plan.elements import FLOAT32, FLOAT64, load, memory_type, store, value_type
 from clarray_ops.plan.schedule import Macros
 
 ROUNDINGS = {"half_even": "HALF_EVEN", "half_up": "HALF_UP", "trunc": "TOWARD_ZERO"}
@@ -20,14 +20,16 @@ class Hooks(NamedTuple):
     border: bytes  # the constant, in the work dtype
 
 
-def work_dtype(data: DType, result: DType) -> DType:
+def work_dtype(request: Resize, data: DType) -> DType:
     """float32 for 16 bits or fewer; otherwise what holds both dtypes, as far as float64 does."""
-    return np.promote_types(np.promote_types(data, FLOAT32), np.promote_types(result, FLOAT32))
+    if request.rounding == "trunc" and request.dtype.kind in "iu" and request.sampling.antialias:
+        return FLOAT64  # with so many taps, float32's error would blur every step of the truncation
+    return np.promote_types(np.promote_types(data, FLOAT32), np.promote_types(request.dtype, FLOAT32))
 
 
 def hooks_for(request: Resize, data: DType, source: DType, target: DType) -> Hooks:
     """For a pass from `source` to `target`, in a resize that began with `data`."""
-    work = work_dtype(data, request.dtype)
+    work = work_dtype(request, data)
     cval = np.frombuffer(request.cval, np.complex128)
     with np.errstate(over="ignore"):
         border = (cval if work.kind == "c" else cval.real).astype(work)

@@ -63,7 +63,8 @@ class Pass(NamedTuple):
                 continue
             taps = tables[axis].mirrored(n) if in_stride < 0 else tables[axis]
             origin += min(0, (n - 1) * in_stride)
-            lines.append(Line(len(taps.starts), abs(in_stride) if n > 1 else 0, out_stride, taps))
+            m = len(taps.starts)
+            lines.append(Line(m, abs(in_stride) * (n > 1), out_stride * (m > 1), taps))
         x, y, *_ = *sorted(lines, key=lambda line: line.in_stride or np.inf), Line(), Line()
         batch, channels = Space.of(others, (origin, 0)).in_memory_order(), Line(1, 1, 1)
         if batch.fastest.strides[IN] == 1:

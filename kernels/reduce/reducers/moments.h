@@ -21,7 +21,7 @@ INLINE W(Part) W(absorb)(const W(Part) part, const VEC(WORK, N) x, const idx pos
 INLINE W(Total) W(seal)(const W(Part) part, const idx count)
 {
     const VEC(WORK, N) shift = part.sum * (1 / (DIVISOR)count);
-    // Finite data whose squares overflow gives infinity; only infinite data gives NaN.
+    // Squares that overflow give infinity. Infinite data, or deviations that overflow, give NaN.
     const VEC(WORK, N) excess =
         isinf(part.squares) && isfinite(part.sum) ? (VEC(WORK, N))(0) : part.sum * shift;
     const VEC(WORK, N) squares = part.squares - excess;
