@@ -94,7 +94,8 @@ def _host_address(buffer: Any) -> int:
 def wrap(lane: Lane, layout: Layout, memory: Any, allocator: Any, offset: int = 0) -> cla.Array:
     return _result_class(
         None, layout.shape, layout.dtype, allocator=allocator, data=memory, offset=offset,
-        strides=layout.strides, _fast=True, _size=layout.size, _context=lane.target.context, _queue=lane.queue,
+        strides=layout.strides, _fast=True, _size=layout.size, _context=lane.target.context,
+        _queue=lane.queue,
     )  # fmt: skip
 
 

@@ -83,6 +83,7 @@ def test_download_of_any_view(kind, variant, dtype, changes, data):
         assert_same_bits(clo.asnumpy(view.device), view.host)
 
 
+@pytest.mark.filterwarnings("ignore::numpy.exceptions.ComplexWarning")
 @pytest.mark.parametrize("source", DTYPES)
 @settings(max_examples=settings().max_examples // 12)
 @given(data=st.data())

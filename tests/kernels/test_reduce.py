@@ -119,10 +119,9 @@ def test_masks_initial_values_and_empty_axes(name, dtype, data):
         ("reduce_sum", "f8", "?"), ("reduce_sum", "u1", "f4"), ("reduce_sum", "f4", "f8"),
         ("reduce_sum", "f4", "f2"), ("reduce_sum", "i2", "c8"), ("reduce_sum", "c8", "c16"),
         ("reduce_sum_square", "c16", "f4"), ("reduce_sum_square", "f4", "c8"),
-        ("reduce_sum_square", "u1", "u1"),
-        ("reduce_prod", "i8", "?"), ("reduce_prod", "u1", "i2"),
-        ("reduce_mean", "u1", "f4"),
-        ("reduce_mean", "i2", "f2"), ("reduce_mean", "i2", "i4"), ("reduce_mean", "i1", "c8"),
+        ("reduce_sum_square", "u1", "u1"), ("reduce_prod", "i8", "?"), ("reduce_prod", "u1", "i2"),
+        ("reduce_mean", "u1", "f4"), ("reduce_mean", "i2", "f2"), ("reduce_mean", "i2", "i4"),
+        ("reduce_mean", "i1", "c8"),
         ("var", "u1", "f4"), ("var", "f4", "f8"), ("std", "c8", "f8"), ("argmax", "f4", "u2"),
     ],
 )  # fmt: skip
