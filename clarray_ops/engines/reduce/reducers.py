@@ -77,6 +77,7 @@ def reducer_for(request: Reduction, data: DType, center: DType | None, wide: boo
         "OUT": memory_type(request.dtype),
         "WORK": value_type(work),
         "TOTAL": value_type(total),
+        "PROMOTED": value_type(total if total.itemsize >= 4 else INT32),
         "COMPLEX": int(work.kind == "c"),
         "TOTAL_BYTES": (total_bytes := -(-header.total_fields * field_bytes // 8) * 8),
         "LOAD(x, n)": choice.loaded,
@@ -117,8 +118,9 @@ def _position(op: str, data: DType) -> _Choice:
 
 def _extreme(op: str, dtype: DType, loaded: str) -> _Choice:
     combine = "(BEATS(b, a) ? (b) : (a))" if dtype.kind in "fc" else f"{op}(a, b)"
-    total = held_as(dtype) if held_as(dtype).itemsize >= 4 else INT32  # Oclgrind fails on a padded Total
-    return _Choice(COMBINE, held_as(dtype), total, loaded, {**_order(op, dtype), "COMBINE(a, b)": combine})
+    return _Choice(
+        COMBINE, held_as(dtype), held_as(dtype), loaded, {**_order(op, dtype), "COMBINE(a, b)": combine}
+    )
 
 
 def _total(request: Reduction, data: DType) -> _Choice:

@@ -4,12 +4,17 @@
 // Macros
 //   COMBINE(a, b)  the operation
 //   START          its identity
+//   PROMOTED       TOTAL, or int if that is wider: Oclgrind fails on the padding after a small scalar
 
 #include "reduce/reducers/order.h"
 #define ACCEPTS_INITIAL
 
 typedef VEC(WORK, N) W(Part);
+#if N == 1
+typedef struct { PROMOTED value; idx count; } Total1;
+#else
 typedef struct { VEC(TOTAL, N) value; idx count; } W(Total);
+#endif
 
 INLINE W(Part) W(begin)(const W(Part) x, const idx position) { return (W(Part))(START); }
 INLINE W(Total) W(only)(const VEC(TOTAL, N) x, const idx count) { return (W(Total)){x, count}; }
