@@ -43,8 +43,10 @@ class Tuning:
     few_cpu_lanes: int = 4  # ... only this many lanes
     short_row_tile_bytes: int = 2**14  # GPU
     narrow_columns: int = 128  # fewer columns than this are read as several rows to a line
-    strip_vectors: int = 256  # CPU
-    strip_rows: int = 8  # CPU: rows of a wide strip that are read side by side
+    strip_vectors: int = 1024  # CPU: in a strip ...
+    strip_bytes: int = 2**18  # ... if their accumulators fit this much of the stack
+    streamed_vectors: int = 16  # CPU: a strip this wide is read row by row ...
+    cached_streams: int = 6  # ... unless it has at most this many rows
     partials_share: int = 100  # partial totals take at most the input's bytes divided by this ...
     partials_bytes: int = 2**18  # ... or this many bytes
 

@@ -48,6 +48,7 @@ typedef struct {
     idx column_in_stride, column_out_stride;
     Divisor pieces;      // vectors, strips or tiles along that axis
     idx piece_size;      // vectors in a strip; rows in a tile
+    idx streamed;        // whether a strip is read row by row
     Divisor period;      // narrow columns: column j is position j / period of output j % period
     idx period_stride;   // what that adds to the position
 

@@ -139,30 +139,48 @@ def _narrow_columns(job: Job) -> None:
 
 def _share_columns(job: Job, columns: int, most_splits: int) -> Sharing:
     profile, lanes, lines = job.schedule.profile, _lanes(job), job.kept.outer.size
-    vectors, longest_chunk = ceil_div(columns, lanes), job.reducer.longest_chunk
-    piece = 1
-    if not profile.gpu:
-        piece = even_share(vectors, profile.tuning.strip_vectors)
-        if piece * 2 > profile.tuning.strip_vectors and job.reduced.size > longest_chunk:
-            longest_chunk = min(longest_chunk, profile.tuning.strip_rows)
+    tuning, vectors = profile.tuning, ceil_div(columns, lanes)
+    piece = 1 if profile.gpu else _strip_size(job, vectors)
+    streamed = (
+        job.kept.fastest.strides[IN] == 1
+        and piece >= tuning.streamed_vectors
+        and job.reduced.size > tuning.cached_streams
+    )
     pieces, slot_bytes = ceil_div(vectors, piece), piece * lanes * job.itemsize
     work = Work(
         lines * pieces,
         job.reduced.outer.size,
         job.reduced.fastest.size,
         slot_bytes,
-        longest_chunk,
+        job.reducer.longest_chunk,
         most_splits,
     )
     sharing = share(profile, work, team_is_minor=False)
-    return sharing._replace(params={**sharing.params, "pieces": pieces, "piece_size": piece})
+    return sharing._replace(
+        params={**sharing.params, "pieces": pieces, "piece_size": piece, "streamed": int(streamed)}
+    )
+
+
+def _strip_capacity(job: Job) -> int:
+    tuning = job.schedule.profile.tuning
+    affordable = power_of_two_within(tuning.strip_bytes // (_lanes(job) * job.reducer.lane_bytes))
+    return min(tuning.strip_vectors, affordable)
+
+
+def _strip_size(job: Job, vectors: int) -> int:
+    """Long columns can be split between cores. Short ones have to be cut into enough strips."""
+    profile, most = job.schedule.profile, _strip_capacity(job)
+    if job.reduced.size <= job.reducer.longest_chunk:
+        fair = ceil_div(job.kept.outer.size * vectors, profile.workers)
+        most = min(most, max(fair, 4 * profile.tuning.streamed_vectors))
+    return even_share(vectors, most)
 
 
 def _launch_columns(job: Job, variant: str, columns: Axis, sharing: Sharing, params: Params) -> None:
     profile, lines = job.schedule.profile, job.kept.outer
     macros = dict(_vectors(job, _lanes(job), lines, job.reduced, columns.size))
     if not profile.gpu:
-        macros["STRIP"] = profile.tuning.strip_vectors
+        macros["STRIP"] = _strip_capacity(job)
     if columns.strides[IN] != 1:
         macros["ACCESS"] = "SPACED"
     kernel = "columns" if profile.gpu else "strips"
