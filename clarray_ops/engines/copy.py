@@ -113,9 +113,9 @@ def _launch_words(schedule: Schedule, job: Move, variant: str, word: int, macros
     marked[walked : walked + 1] = [_marked(parts[0], 1), _marked(parts[1], spacing * steps)]
     # Neighbouring work-items write neighbouring words; after those axes the order serves the caches.
     near = next((k for k in range(len(marked)) if _count(marked[:k]) >= tuning.coalesced_items), len(marked))
-    visits = marked[:near] + sorted(marked[near:], key=_nearness) if job.space.axes else marked
-    params = {"walk_spacing": spacing}
-    launch = _Walk(visits, walk.every(spacing, walk.size), params, {**macros, "STEPS": steps})
+    visits = marked[:near] + sorted(marked[near:], key=_nearness)
+    step = walk.every(spacing, walk.size)
+    launch = _Walk(visits, step, {"walk_spacing": spacing}, {**macros, "STEPS": steps})
     _launch(schedule, job, "copy/words", variant, launch, ceil_div(_count(visits), group), group)
 
 

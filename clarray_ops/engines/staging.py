@@ -47,8 +47,10 @@ def plan_copy(schedule: Schedule, request: Request, source: View, target: View) 
 
 
 def _aligned(schedule: Schedule, view: View) -> View:
-    if view.layout.aligned or view.layout.size == 0:
+    if view.layout.aligned:
         return view
+    if view.layout.size == 0:
+        return View(view.slot, Layout.contiguous(view.layout.shape, view.layout.dtype))
     moved = schedule.scratch(view.layout.shape, view.layout.dtype)
     copy(schedule, view, moved)
     return moved

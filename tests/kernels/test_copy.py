@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import clarray_ops as clo
 from tests.kernels.checks import assert_same_bits, call
 from tests.kernels.machines import forced
-from tests.kernels.strategies import DTYPES, lengths, shapes, views
+from tests.kernels.strategies import DTYPES, View, lengths, shapes, views
 
 BUILDS = [
     pytest.param(kind, variant, dtype, changes, id=f"{variant}-{dtype}-{label}")
@@ -96,3 +96,11 @@ def test_casts(source, data):
     with np.errstate(over="ignore"):
         expected = (view.host if target.kind in "cb" else view.host.real).astype(target)
     np.testing.assert_array_equal(clo.asarray(view.device, target).get(), expected, strict=True)
+
+
+@pytest.mark.parametrize(("kind", "variant"), [("gpu", "words"), ("cpu", "runs")])
+def test_padding_of_an_empty_misaligned_array_is_whole_elements(kind, variant):
+    view = View((1, 0, 3), np.dtype("f4"), (12, 12, 4), offset=1, nbytes=13, style="noise", seed=0)
+    with forced(kind, variant):
+        padded = clo.space_to_batch_nd(view.device, [2], [(1, 1)], constant_values=1.5)
+    np.testing.assert_array_equal(padded.get(), np.full((2, 1, 3), 1.5))
