@@ -59,6 +59,10 @@ class Tuning:
     wide_pixel: int = 16  # pixels with this many channels are vectors by themselves
 
 
+# LLVM 14, which is in PoCL's wheel, aborts or never finishes on some kernels with wider vectors.
+NARROW_VECTORS = Tuning(cpu_lanes=4)
+
+
 @dataclass(frozen=True, eq=False)
 class DeviceProfile:
     """Compared by identity, which keeps it cheap as part of a cache key."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import importlib.metadata
 import os
+import re
 import shutil
 
 import pyopencl as cl
@@ -39,6 +40,11 @@ def is_simulator(device: cl.Device) -> bool:
 
 def is_gpu(device: cl.Device) -> bool:
     return not device.type & cl.device_type.CPU
+
+
+def has_old_compiler(device: cl.Device) -> bool:
+    llvm = re.search(r"LLVM (\d+)", device.platform.version)
+    return _is_pocl(device) and llvm is not None and int(llvm[1]) < 15
 
 
 def describe(device: cl.Device) -> str:

@@ -9,11 +9,11 @@ import numpy as np
 import pyopencl as cl
 
 from clarray_ops.errors import ignoring
-from clarray_ops.plan.profile import DeviceProfile
+from clarray_ops.plan.profile import NARROW_VECTORS, DeviceProfile, Tuning
 from clarray_ops.plan.schedule import Launch, Schedule
 from clarray_ops.runtime.cache import Cache
 from clarray_ops.runtime.counters import count
-from clarray_ops.runtime.devices import is_gpu
+from clarray_ops.runtime.devices import has_old_compiler, is_gpu
 from clarray_ops.runtime.packing import pack_params, pack_table
 from clarray_ops.runtime.sources import program_source
 
@@ -73,6 +73,7 @@ class Target:
             max_group_size=min(device.max_work_group_size, device.max_work_item_sizes[0]),
             local_bytes=device.local_mem_size,
             float64="cl_khr_fp64" in device.extensions.split(),
+            tuning=NARROW_VECTORS if has_old_compiler(device) else Tuning(),
         )
         self.prepared: Cache[Prepared] = Cache(PREPARED_BYTES)
         self._programs: Cache[Compiled] = Cache(PROGRAMS_KEPT)

@@ -5,7 +5,7 @@
 // Macros: those of resample.h, and
 //   CAPACITY  elements in each line
 //   PACK      the vector width across one pixel's channels; 1 if the pixels are single neighbouring
-//             elements, in which case vectors run along the taps, whose number is 2 or a multiple of 4
+//             elements. Then 16 lanes run along the taps, whose number must be 2 or a multiple of 4.
 
 #include "resample/resample.h"
 
@@ -31,7 +31,7 @@ INLINE void blend_pixels(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weig
             if (k < X_COUNT(p)) sum = TAP(sum, k);
             VSTORE(PACK)(sum + other, 0, to + channel);
             channel += PACK;
-        } while (PACK == 16 && channel < p.channels);
+        } while (PACK == LANES && channel < p.channels);
     }
 }
 
@@ -71,12 +71,12 @@ INLINE idx blend_planar(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weigh
 
 INLINE void write_line(const Params p, const WORK *from, global OUT *out, const idx pixels)
 {
-    if (p.channel_out_stride == 1 && p.x_out_stride == p.channels && pixels * p.channels >= 16) {
-        const idx last = pixels * p.channels - 16;
-        for (idx done = 0; done < last + 16; done += 16) {
+    if (p.channel_out_stride == 1 && p.x_out_stride == p.channels && pixels * p.channels >= LANES) {
+        const idx last = pixels * p.channels - LANES;
+        for (idx done = 0; done < last + LANES; done += LANES) {
             const idx at = min(done, last);
-            const Work16 sum = vload16(0, from + at);
-            vstore16(STORE(sum, 16), 0, out + at);
+            const WorkLanes sum = VLOAD(LANES)(0, from + at);
+            VSTORE(LANES)(STORE(sum, LANES), 0, out + at);
         }
         return;
     }
@@ -112,7 +112,8 @@ KERNEL resample_lines(const Params p, TABLE(Axis) batch, TABLE(idx) starts, TABL
 
         const idx first = tile * p.tile_size, end = min(first + p.tile_size, p.x_size);
         idx done = first;
-        if (PACK == 1 && !BORDER) done = blend_planar(p, starts, weights, wide, left, line, first, end);
+        if (PACK == 1 && LANES == 16 && !BORDER)
+            done = blend_planar(p, starts, weights, wide, left, line, first, end);
         blend_pixels(p, starts, weights, wide, left, line + (done - first), done, end);
 
         write_line(p, line, FIRST(OUT, out) + origin.at[AT_OUT] + row * p.y_out_stride

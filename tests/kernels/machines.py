@@ -3,9 +3,11 @@
 import contextlib
 from dataclasses import replace
 
+import pytest
+
 from clarray_ops.dispatch.config import lane_for
 from clarray_ops.dispatch.device import profile_override
-from clarray_ops.plan.profile import DeviceProfile, Tuning
+from clarray_ops.plan.profile import NARROW_VECTORS, DeviceProfile, Tuning
 
 # With these numbers, arrays of a few thousand elements span several groups, tiles, strips and splits.
 SMALL = Tuning(
@@ -26,6 +28,12 @@ SMALL = Tuning(
     line_bytes=512,
 )
 
+OTHER_BUILDS = [
+    pytest.param({"small": False}, id="as tuned"),
+    pytest.param({"wide_indices": True}, id="64-bit indices"),
+    pytest.param({"cpu_lanes": NARROW_VECTORS.cpu_lanes}, id="narrow vectors"),
+]
+
 H100 = DeviceProfile(gpu=True, compute_units=132, max_group_size=1024, local_bytes=48 * 1024, float64=True)
 DESKTOP = DeviceProfile(gpu=False, compute_units=8, max_group_size=4096, local_bytes=32 * 1024, float64=True)
 
@@ -39,10 +47,10 @@ def planned_for(profile):
         profile_override.reset(token)
 
 
-def forced(kind, variant, *, small=True, **changes):
+def forced(kind, variant, *, small=True, cpu_lanes=None, **changes):
     """Plan as for a "gpu" or a "cpu", within the limits of the device at hand."""
     own = lane_for(None).target.profile
-    tuning = SMALL if small else Tuning()
+    tuning = replace(SMALL if small else Tuning(), cpu_lanes=cpu_lanes or own.tuning.cpu_lanes)
     return planned_for(
         replace(own, gpu=kind == "gpu", compute_units=3, tuning=tuning, variant=variant, **changes)
     )

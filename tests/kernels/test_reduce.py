@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.kernels.checks import check_reduction
-from tests.kernels.machines import forced
+from tests.kernels.machines import OTHER_BUILDS, forced
 from tests.kernels.strategies import DTYPES, lengths, shapes, views
 
 TOTALS = ["reduce_sum", "reduce_sum_square", "reduce_prod", "reduce_min", "reduce_max"]
@@ -70,9 +70,7 @@ def test_every_variant(kind, variant, name, dtype, data):
         check_reduction(data, name, view, axis, variant)
 
 
-@pytest.mark.parametrize(
-    "changes", [{"small": False}, {"wide_indices": True}], ids=["as tuned", "64-bit indices"]
-)
+@pytest.mark.parametrize("changes", OTHER_BUILDS)
 @pytest.mark.parametrize(("name", "dtype"), [("reduce_sum", "u1"), ("argmax", "f4")])
 @pytest.mark.parametrize("variant", [*VECTOR_VARIANTS, "general"])
 @pytest.mark.parametrize("kind", ["cpu", "gpu"])

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.kernels.checks import check_resize
-from tests.kernels.machines import forced
+from tests.kernels.machines import OTHER_BUILDS, forced
 from tests.kernels.strategies import DTYPES, lengths, shapes, views
 
 VARIANTS = [
@@ -57,9 +57,7 @@ def test_every_variant(kind, variant, dtype, data):
         check_resize(data, view, size, variant, axes=axes, **data.draw(samplings()))
 
 
-@pytest.mark.parametrize(
-    "changes", [{"small": False}, {"wide_indices": True}], ids=["as tuned", "64-bit indices"]
-)
+@pytest.mark.parametrize("changes", OTHER_BUILDS)
 @pytest.mark.parametrize("dtype", ["u1", "f4"])
 @pytest.mark.parametrize(("kind", "variant"), VARIANTS)
 @settings(max_examples=settings().max_examples // 10)

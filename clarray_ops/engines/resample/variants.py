@@ -15,6 +15,8 @@ from clarray_ops.plan.layout import WORD, Axis, Space
 from clarray_ops.plan.schedule import Macros
 from clarray_ops.plan.taps import Indices
 
+PLANAR_LANES = 16  # the only width at which lines.cl runs vectors along the taps
+
 
 class Tiling(NamedTuple):
     """The x axis, cut into tiles whose inputs fit a line of fast memory."""
@@ -138,8 +140,8 @@ def _tiles(job: Pass, rows: int) -> Callable[[], None] | None:
 def _lines(job: Pass) -> Callable[[], None] | None:
     job, profile, lanes = _with_rows(job), job.schedule.profile, _lanes(job)
     x, channels = job.x, job.channels.size
-    pack = 1 if channels == x.in_stride == 1 else 4 if channels <= 4 else 16
-    if x.taps and pack == 1:
+    pack = 1 if channels == x.in_stride == 1 else 4 if channels <= 4 else lanes
+    if x.taps and pack == 1 and lanes == PLANAR_LANES:
         job = job._replace(x=x._replace(taps=x.taps.widened(2 if x.width <= 2 else round_up(x.width, 4))))
     capacity = profile.tuning.line_bytes // job.hooks.work.itemsize
     tiling = _tiling(job, lanes, False, capacity, capacity // channels)
