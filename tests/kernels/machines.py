@@ -50,6 +50,8 @@ def planned_for(profile):
 def forced(kind, variant, *, small=True, cpu_lanes=None, **changes):
     """Plan as for a "gpu" or a "cpu", within the limits of the device at hand."""
     own = lane_for(None).target.profile
+    # A GPU reserves a work-item's private arrays for all its threads: at a CPU's sizes, tens of gigabytes.
+    small = small or (own.gpu and kind == "cpu")
     tuning = replace(SMALL if small else Tuning(), cpu_lanes=cpu_lanes or own.tuning.cpu_lanes)
     return planned_for(
         replace(own, gpu=kind == "gpu", compute_units=3, tuning=tuning, variant=variant, **changes)
