@@ -11,7 +11,14 @@ import numpy as np
 import pyopencl as cl
 
 import clarray_ops as clo
-from clarray_ops.runtime.devices import HOW_TO_GET_A_DEVICE, all_devices, defect, describe, is_gpu
+from clarray_ops.runtime.devices import (
+    HOW_TO_GET_A_DEVICE,
+    all_devices,
+    defect,
+    describe,
+    has_float64,
+    is_gpu,
+)
 
 
 def self_test(device: cl.Device) -> str | None:
@@ -44,7 +51,7 @@ def _version(distribution: str) -> str:
 
 def _report(device: cl.Device) -> bool:
     """Returns whether it works."""
-    float64 = "float64" if "cl_khr_fp64" in device.extensions else "no float64"
+    float64 = "float64" if has_float64(device) else "no float64"
     print(f"\n{describe(device)}\n  {device.version.strip()}, driver {device.driver_version.strip()}")
     print(
         f"  {'GPU' if is_gpu(device) else 'CPU'}, {device.max_compute_units} compute units, "

@@ -21,7 +21,7 @@ from clarray_ops.engines.staging import plan_copy
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.plan.layout import Layout
 from clarray_ops.reference.results import cast
-from clarray_ops.runtime.arrays import is_c_contiguous, lane_of, layout_of, upload
+from clarray_ops.runtime.arrays import lane_of, layout_of, upload
 
 _CAST = Operation(plan_copy, lambda request, a: cast(a, request.dtype))
 
@@ -95,7 +95,7 @@ def to_pyopencl(a: Data) -> cla.Array:
     if not isinstance(data, cla.Array):
         data = upload(name, lane_for(None), host_array(name, data))
     lane, layout = lane_of(data), layout_of(name, data)
-    if not (is_c_contiguous(layout) and layout.aligned):
+    if not (layout.c_contiguous and layout.aligned):
         data = contiguous_copy(name, lane, data)
     dtype = np.dtype(np.int8) if data.dtype.kind == "b" else data.dtype
     strides = Layout.contiguous(layout.shape, dtype).strides

@@ -67,7 +67,7 @@ class Array(cla.Array):
         return np.asarray(self.get(), dtype)
 
     def __getitem__(self, index: Any) -> Self:
-        """As pyopencl's, which gives elements for a slice that runs backwards, such as [5:2]."""
+        """pyopencl's indexing, except that a slice such as [5:2] is empty; pyopencl gives it elements."""
         entries = list(index) if isinstance(index, tuple) else [index]
         explicit = sum(entry is not None and entry is not Ellipsis for entry in entries)
         if explicit > self.ndim:

@@ -21,7 +21,7 @@ from clarray_ops.errors import UnsupportedError
 from clarray_ops.plan.layout import Layout
 from clarray_ops.plan.profile import SMALL_HOST_CALL
 from clarray_ops.reference.results import cast, deliver
-from clarray_ops.runtime.arrays import empty, is_c_contiguous, lane_of, overlap, upload, write
+from clarray_ops.runtime.arrays import empty, lane_of, overlap, upload, write
 from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.devices import describe
 from clarray_ops.runtime.launch import launch
@@ -104,7 +104,7 @@ def _by_numpy(
     if out is None:
         out = empty(name, lane, Layout.contiguous(request.shape, request.dtype), first)
     values = cast(result, out.dtype)
-    if is_c_contiguous(device_layout(name, out)):
+    if device_layout(name, out).c_contiguous:
         write(name, lane, out, values)
     else:
         copy_into(name, lane, upload(name, lane, values), out)

@@ -15,7 +15,7 @@ from clarray_ops.errors import UnsupportedError
 from clarray_ops.plan.layout import Layout
 from clarray_ops.plan.profile import DeviceProfile
 from clarray_ops.plan.schedule import Schedule
-from clarray_ops.runtime.arrays import empty, is_packed, lane_of, layout_of, read
+from clarray_ops.runtime.arrays import empty, lane_of, layout_of, read
 from clarray_ops.runtime.devices import describe
 from clarray_ops.runtime.lanes import Lane
 from clarray_ops.runtime.launch import launch
@@ -84,7 +84,7 @@ def contiguous_copy(name: str, lane: Lane, source: cla.Array) -> cla.Array:
 def download(name: str, array: cla.Array, lane: Lane | None = None) -> NDArray[Any]:
     """Any view. Only its own elements cross to the host."""
     lane = lane or lane_of(array)
-    if not is_packed(layout_of(name, array)):
+    if not layout_of(name, array).packed:
         array = contiguous_copy(name, lane, array)
     return read(name, lane, array, layout_of(name, array))
 

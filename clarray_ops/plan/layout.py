@@ -40,6 +40,20 @@ class Layout(NamedTuple):
         return math.gcd(self.skew, *moving) % self.dtype.itemsize == 0
 
     @property
+    def transposed(self) -> Layout:
+        return self._replace(shape=self.shape[::-1], strides=self.strides[::-1])
+
+    @property
+    def c_contiguous(self) -> bool:
+        axes = zip(self.shape, self.strides, packed_strides(self.shape, self.dtype.itemsize), strict=True)
+        return self.size == 0 or all(n == 1 or own == packed for n, own, packed in axes)
+
+    @property
+    def packed(self) -> bool:
+        """Whether the elements fill their memory, in C or in Fortran order."""
+        return self.c_contiguous or self.transposed.c_contiguous
+
+    @property
     def steps(self) -> Shape:
         """The strides of an aligned layout, in elements."""
         return tuple([stride // self.dtype.itemsize for stride in self.strides])

@@ -116,8 +116,7 @@ def empty(name: str, lane: Lane, layout: Layout, like: cla.Array | None = None) 
 def as_uploaded(host: NDArray[Any]) -> Layout:
     """Fortran order is kept; everything else arrives in C order."""
     if host.flags.f_contiguous and not host.flags.c_contiguous:
-        reverse = Layout.contiguous(host.shape[::-1], host.dtype)
-        return Layout(host.shape, reverse.strides[::-1], host.dtype)
+        return Layout.contiguous(host.shape[::-1], host.dtype).transposed
     return Layout.contiguous(host.shape, host.dtype)
 
 
@@ -145,23 +144,9 @@ def _starting_earlier(packed: NDArray[Any], lead: int) -> NDArray[np.uint8]:
     return as_strided(start, (lead + packed.nbytes,), (1,), writeable=False)
 
 
-def is_packed(layout: Layout) -> bool:
-    """Whether the elements fill their memory, in C or in Fortran order."""
-    return is_c_contiguous(layout) or is_c_contiguous(
-        Layout(layout.shape[::-1], layout.strides[::-1], layout.dtype)
-    )
-
-
-def is_c_contiguous(layout: Layout) -> bool:
-    packed = Layout.contiguous(layout.shape, layout.dtype).strides
-    return layout.size == 0 or all(
-        n == 1 or a == b for n, a, b in zip(layout.shape, layout.strides, packed, strict=True)
-    )
-
-
 def read(name: str, lane: Lane, array: cla.Array, layout: Layout) -> NDArray[Any]:
-    """Download an array that `is_packed`."""
-    host = np.empty(layout.shape, layout.dtype, order="C" if is_c_contiguous(layout) else "F")
+    """Download an array whose layout is packed."""
+    host = np.empty(layout.shape, layout.dtype, order="C" if layout.c_contiguous else "F")
     if host.size:
         _transfer(name, lane, array, host, _buffer(lane, array), src_offset=int(array.offset))
         count("bytes_to_host", host.nbytes)

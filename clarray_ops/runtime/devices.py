@@ -42,6 +42,10 @@ def is_gpu(device: cl.Device) -> bool:
     return not device.type & cl.device_type.CPU
 
 
+def has_float64(device: cl.Device) -> bool:
+    return "cl_khr_fp64" in device.extensions.split()
+
+
 def has_old_compiler(device: cl.Device) -> bool:
     llvm = re.search(r"LLVM (\d+)", device.platform.version)
     return _is_pocl(device) and llvm is not None and int(llvm[1]) < 15

@@ -13,7 +13,7 @@ from clarray_ops.plan.profile import NARROW_VECTORS, DeviceProfile, Tuning
 from clarray_ops.plan.schedule import Launch, Schedule
 from clarray_ops.runtime.cache import Cache
 from clarray_ops.runtime.counters import count
-from clarray_ops.runtime.devices import has_old_compiler, is_gpu
+from clarray_ops.runtime.devices import has_float64, has_old_compiler, is_gpu
 from clarray_ops.runtime.packing import pack_params, pack_table
 from clarray_ops.runtime.sources import program_source
 
@@ -72,7 +72,7 @@ class Target:
             compute_units=device.max_compute_units,
             max_group_size=min(device.max_work_group_size, device.max_work_item_sizes[0]),
             local_bytes=device.local_mem_size,
-            float64="cl_khr_fp64" in device.extensions.split(),
+            float64=has_float64(device),
             tuning=NARROW_VECTORS if has_old_compiler(device) else Tuning(),
         )
         self.prepared: Cache[Prepared] = Cache(PREPARED_BYTES)
