@@ -1,0 +1,95 @@
+// Arithmetic and order of complex numbers. The formulas are NumPy's, so that infinities, NaNs and
+// the signs of zeros come out the same. A template, which a program may hold once for each T.
+//
+// Macros
+//   T            float or double
+//   C            the complex type, T2
+//   F(name)      the name of a function for this T
+//   K(x)         a literal of type T
+//   LIMIT(name)  FLT_name or DBL_name
+
+INLINE int F(complex_has_nan)(const C z) { return isnan(z.s0) || isnan(z.s1); }
+INLINE int F(complex_has_inf)(const C z) { return isinf(z.s0) || isinf(z.s1); }
+INLINE int F(complex_is_zero)(const C z) { return z.s0 == 0 && z.s1 == 0; }
+INLINE T F(complex_larger_part)(const C z) { return fmax(fabs(z.s0), fabs(z.s1)); }
+INLINE T F(complex_absolute)(const C z) { return hypot(z.s0, z.s1); }
+
+// An even power of two to multiply z by, so that twice its modulus is finite and is not subnormal.
+INLINE T F(complex_safe_scale)(const C z)
+{
+    const T size = F(complex_larger_part)(z);
+    return size > LIMIT(MAX) / 4 ? K(0.25) : size < 2 * LIMIT(MIN) ? K(0x1p64) : 1;
+}
+
+// Fused as in NumPy's vector loops. That decides whether two products that overflow give inf or NaN.
+INLINE C F(complex_multiply)(const C a, const C b)
+{
+    return (C)(fma(a.s0, b.s0, -(a.s1 * b.s1)), fma(a.s0, b.s1, a.s1 * b.s0));
+}
+
+INLINE C F(complex_square)(const C z) { return F(complex_multiply)(z, z); }
+
+// Smith's method: the ratio of the divisor's parts stands in for their squares, which could overflow.
+static C F(complex_divide)(const C a, const C b)
+{
+    if (F(complex_is_zero)(b)) return a * (T)INFINITY;
+    if (fabs(b.s0) >= fabs(b.s1)) {
+        const T ratio = b.s1 / b.s0;
+        return (C)(a.s0 + a.s1 * ratio, a.s1 - a.s0 * ratio) * (1 / (b.s0 + b.s1 * ratio));
+    }
+    const T ratio = b.s0 / b.s1;
+    return (C)(a.s0 * ratio + a.s1, a.s1 * ratio - a.s0) * (1 / (b.s1 + b.s0 * ratio));
+}
+
+// Not divide(1, z), which has other signs of zeros and an infinite part at z = 0.
+static C F(complex_reciprocal)(const C z)
+{
+    if (fabs(z.s0) >= fabs(z.s1)) {
+        const T ratio = z.s1 / z.s0;
+        return (C)(1, -ratio) / (z.s0 + z.s1 * ratio);
+    }
+    const T ratio = z.s0 / z.s1;
+    return (C)(ratio, -1) / (z.s1 + z.s0 * ratio);
+}
+
+// z / |z|. One infinite part sets the direction, even beside a NaN.
+static C F(complex_sign)(const C z)
+{
+    if (isinf(z.s0)) return isinf(z.s1) ? (C)(NAN) : (C)(sign(z.s0), 0);
+    if (isinf(z.s1)) return (C)(0, sign(z.s1));
+    if (F(complex_is_zero)(z)) return (C)(0);
+    const C scaled = z * F(complex_safe_scale)(z);
+    return scaled / F(complex_absolute)(scaled);
+}
+
+// By the real part, then the imaginary part. A NaN anywhere makes the comparison false.
+INLINE int F(complex_less)(const C a, const C b)
+{
+    return a.s0 == b.s0 ? a.s1 < b.s1 : a.s0 < b.s0 && isordered(a.s1, b.s1);
+}
+
+INLINE int F(complex_less_equal)(const C a, const C b)
+{
+    return a.s0 == b.s0 ? a.s1 <= b.s1 : a.s0 < b.s0 && isordered(a.s1, b.s1);
+}
+
+// All four return the first argument on a tie, and when both have a NaN.
+INLINE C F(complex_maximum)(const C a, const C b)
+{
+    return F(complex_has_nan)(a) || F(complex_less_equal)(b, a) ? a : b;
+}
+
+INLINE C F(complex_minimum)(const C a, const C b)
+{
+    return F(complex_has_nan)(a) || F(complex_less_equal)(a, b) ? a : b;
+}
+
+INLINE C F(complex_fmax)(const C a, const C b)
+{
+    return F(complex_has_nan)(b) || F(complex_less_equal)(b, a) ? a : b;
+}
+
+INLINE C F(complex_fmin)(const C a, const C b)
+{
+    return F(complex_has_nan)(b) || F(complex_less_equal)(a, b) ? a : b;
+}
