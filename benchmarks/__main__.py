@@ -45,9 +45,9 @@ def main() -> int:
             options.json.write_text(report.as_json(run))
 
     save()
-    twins = (False,) if options.no_twins else (False, True)
+    cases = [case for row in options.rows for case in row.cases(twins=not options.no_twins, cpu=cpu)]
     with clo.config_context(backend="opencl"):
-        for case in [row.case(twin=twin, cpu=cpu) for row in options.rows for twin in twins]:
+        for case in cases:
             run.results.append(measure(case, peers, run.bytes_per_second))
             print(report.progress(run.results[-1]), file=sys.stderr, flush=True)
             save()
@@ -57,7 +57,7 @@ def main() -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--rows", type=_rows, default=list(ROWS.values()), help="only these, as in 1,2,13,S")
+    parser.add_argument("--rows", type=_rows, default=list(ROWS.values()), help="only these, as in 1,13,S,E1")
     parser.add_argument("--no-twins", action="store_true", help="leave out the odd-sized twins")
     peers = parser.add_mutually_exclusive_group()
     peers.add_argument("--no-peers", action="store_true", help="time only ourselves and the floor")

@@ -1,4 +1,8 @@
-"""What a result must be. The reference is slow, so it computes pieces from both ends of the output."""
+"""What a result must be.
+
+The reference is slow, so it computes pieces from both ends of a function row's output. NumPy computes all of
+an array row's.
+"""
 
 from __future__ import annotations
 
@@ -11,6 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.array_work import ArrayWork
 from benchmarks.rows import Case
 from benchmarks.work import Reduce, Resize, SpaceToBatch
 from clarray_ops import reference
@@ -31,7 +36,7 @@ PEER_SLACK = 0.01
 
 @dataclass(frozen=True)
 class Piece:
-    """`result[index]` has `dtype` and lies within `tolerance` of `values`."""
+    """`result[index]` has `dtype` and lies within `tolerance` of `values`, or without one has their bits."""
 
     index: Index
     values: NDArray[Any]
@@ -39,8 +44,11 @@ class Piece:
     tolerance: float | NDArray[Any] = 0
 
 
-def expected(case: Case, a: NDArray[Any]) -> list[Piece]:
+def expected(case: Case, operands: tuple[NDArray[Any], ...]) -> list[Piece]:
     with ThreadPoolExecutor() as pool:
+        if isinstance(case.work, ArrayWork):
+            return list(pool.map(lambda span: _array_piece(case, operands, span), _all_spans(case)))
+        (a,) = operands
         return list(pool.map(lambda part: _piece(case, a[part[0]], part[1]), _parts(case)))
 
 
@@ -56,8 +64,10 @@ def mismatch(pieces: list[Piece], read: Callable[[Index], NDArray[Any]], *, peer
             if peer:
                 tolerance = tolerance + PEER_SLACK * np.abs(piece.values).max()
             right = np.abs(found - piece.values) <= tolerance
-        else:
+        elif peer:
             right = found == piece.values
+        else:
+            right = _bits(found) == _bits(piece.values)
         if not right.all():
             first = np.argmin(right)
             return (
@@ -67,9 +77,14 @@ def mismatch(pieces: list[Piece], read: Callable[[Index], NDArray[Any]], *, peer
     return None
 
 
+def _bits(a: NDArray[Any]) -> NDArray[Any]:
+    return a.view(f"u{a.itemsize}")
+
+
 def _parts(case: Case) -> list[tuple[Index, Index]]:
     """Parts of the input, each with the part of the output that depends on it alone."""
     work, shape = case.work, case.shape
+    assert not isinstance(work, ArrayWork)
     if isinstance(work, SpaceToBatch):
         images = sorted({0, shape[0] - 1})
         return [((slice(n, n + 1),), (slice(n, None, shape[0]),)) for n in images]
@@ -84,8 +99,19 @@ def _spans(case: Case, axis: int) -> list[slice]:
     n = case.shape[axis]
     if n <= SHORT_AXIS:
         return [slice(k, k + 1) for k in range(n)]
-    width = min(n, max(1, PIECE_ELEMENTS * n // math.prod(case.shape)))
+    width = _width(case, axis)
     return [slice(start, start + width) for start in sorted({0, n - width})]
+
+
+def _all_spans(case: Case) -> list[slice]:
+    """Spans that cover the first axis."""
+    width = _width(case, 0)
+    return [slice(start, start + width) for start in range(0, case.shape[0], width)]
+
+
+def _width(case: Case, axis: int) -> int:
+    n = case.shape[axis]
+    return min(n, max(1, PIECE_ELEMENTS * n // math.prod(case.shape)))
 
 
 def _along(axis: int, span: slice) -> Index:
@@ -99,8 +125,14 @@ def _piece(case: Case, a: NDArray[Any], index: Index) -> Piece:
         exact = reference.resize(a, **work.keywords(), dtype=np.float64)
         top, step = (1, np.finfo(a.dtype).epsneg) if a.dtype.kind == "f" else (np.iinfo(a.dtype).max, 1)
         return Piece(index, exact, a.dtype, float(step) / 2 + RESIZE_ERROR * top)
-    values = np.asarray(case.call(a, reference))
+    values = np.asarray(case.call(a, library=reference))
     if isinstance(work, Reduce) and work.function in ("sum", "var") and values.dtype.kind == "f":
         sums = 2 if work.function == "var" else 1
         return Piece(index, values, values.dtype, sums * SUM_ERROR * values)
     return Piece(index, values, values.dtype)
+
+
+def _array_piece(case: Case, operands: tuple[NDArray[Any], ...], span: slice) -> Piece:
+    """An operand with fewer axes than the first is broadcast, so every piece takes all of it."""
+    values = case.call(*(a[span] if a.ndim == len(case.shape) else a for a in operands), library=np)
+    return Piece((span,), values, values.dtype)

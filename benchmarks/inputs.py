@@ -16,9 +16,9 @@ from benchmarks.work import Shape
 PERIOD = 1_000_003
 
 
-def samples(shape: Shape, dtype: str) -> NDArray[Any]:
+def samples(shape: Shape, dtype: str, seed: int = 0) -> NDArray[Any]:
     """Floats in [0, 1], so that a sum shows every missing part, or integers over their whole range."""
-    return _repeat(_block(dtype, bell=False), shape)
+    return _repeat(_block(dtype, bell=False, seed=seed), shape)
 
 
 def scores(shape: Shape, dtype: str) -> NDArray[Any]:
@@ -30,8 +30,8 @@ def scores(shape: Shape, dtype: str) -> NDArray[Any]:
 
 
 @functools.cache
-def _block(dtype: str, bell: bool) -> NDArray[Any]:
-    rng = np.random.default_rng(0)
+def _block(dtype: str, bell: bool, seed: int = 0) -> NDArray[Any]:
+    rng = np.random.default_rng(seed)
     if np.dtype(dtype).kind == "f":
         return (rng.standard_normal(PERIOD) if bell else rng.random(PERIOD)).astype(dtype)
     limits = np.iinfo(dtype)

@@ -4,33 +4,22 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
+from benchmarks.array_work import ArrayWork
 from benchmarks.results import RATIOS, Result, Run
-from benchmarks.rows import OVERHEAD_ROW, ROWS
+from benchmarks.rows import ARRAY_ROWS, ROWS, SMALL_BYTES
+from benchmarks.targets import ALL_CASES, CPU_TARGETS, GPU_TARGETS, array_target, meets_array_target
 
-
-@dataclass(frozen=True)
-class Target:
-    bound: float
-    upper: bool = False
-
-    def verdict(self, value: float, complete: bool) -> str:
-        met = value <= self.bound if self.upper else value >= self.bound
-        text = f"at {'most' if self.upper else 'least'} {self.bound:g}: {'met' if met else 'MISSED'}"
-        return text if complete else f"{text} on these cases only"
-
-
-GPU_TARGETS = {"ours/floor": Target(2, upper=True), "eager/ours": Target(2)}
-CPU_TARGETS = {"best/ours": Target(1)}
-# The targets are for every row and its twin.
-ALL_CASES = 2 * len(ROWS.keys() - {OVERHEAD_ROW})
+VERDICTS = {True: "met", False: "MISSED", None: "not measured"}
 
 
 def as_json(run: Run) -> str:
     document = asdict(run)
     for entry, result in zip(document["results"], run.results, strict=True):
         entry["ratios"] = result.ratios()
+        if result.row in ARRAY_ROWS:
+            entry["target_met"] = meets_array_target(result, cpu=run.cpu)
     document["means"] = run.means()
     return json.dumps(document, indent=1, default=asdict) + "\n"
 
@@ -42,7 +31,8 @@ def as_markdown(run: Run) -> str:
         f"Versions: {versions}.\n"
         "Median milliseconds from the call to the finished result."
     )
-    return "\n\n".join(part for part in (heading, _times(run), _means(run), _notes(run)) if part)
+    parts = (heading, _function_rows(run), _means(run), _array_rows(run), _notes(run))
+    return "\n\n".join(part for part in parts if part)
 
 
 def progress(result: Result) -> str:
@@ -59,11 +49,40 @@ def _ratio_names(run: Run) -> list[str]:
     return ["ours/floor", "best/ours" if run.cpu else "eager/ours"] if peers else ["ours/floor"]
 
 
-def _times(run: Run) -> str:
-    peers = list(dict.fromkeys(name for result in run.results for name in result.peers))
-    names = _ratio_names(run)
+def _function_rows(run: Run) -> str:
+    results = [result for result in run.results if result.row not in ARRAY_ROWS]
+    if not results:
+        return ""
+    return _times(results, _ratio_names(run), {"Kernels": [" + ".join(result.kernels) for result in results]})
+
+
+def _array_rows(run: Run) -> str:
+    results = [result for result in run.results if result.row in ARRAY_ROWS]
+    if not results:
+        return ""
+    ratio, target = array_target(cpu=run.cpu)
+    heading = f"Array rows, which are in no mean. The target for each is {ratio} {target}."
+    if run.cpu:
+        heading += f" In a small case the first operand has about {SMALL_BYTES >> 20} MB."
+    columns = {
+        "Launches": ["-" if result.launches is None else str(result.launches) for result in results],
+        "Target": [VERDICTS[meets_array_target(result, cpu=run.cpu)] for result in results],
+    }
+    parts = [heading, _times(results, list(dict.fromkeys([*_ratio_names(run), ratio])), columns)]
+    for name in dict.fromkeys(result.row for result in results):
+        work = ROWS[name].work
+        if isinstance(work, ArrayWork) and work.calls > 1:
+            parts.append(
+                f"{name} is {work.calls} calls, so its floor counts the bytes of each: "
+                "the intermediate array is written and then read."
+            )
+    return "\n\n".join(parts)
+
+
+def _times(results: Sequence[Result], ratio_names: Sequence[str], last_columns: dict[str, list[str]]) -> str:
+    peers = list(dict.fromkeys(name for result in results for name in result.peers))
     lines = []
-    for result in run.results:
+    for result, *last_cells in zip(results, *last_columns.values(), strict=True):
         ratios = result.ratios()
         lines.append(
             [
@@ -72,11 +91,11 @@ def _times(run: Run) -> str:
                 _ms(result.floor_ms),
                 "FAILED" if result.error else _ms(result.ours_ms),
                 *(_ms(peer.ms) + ("*" if peer.ms and peer.note else "") for peer in result.peers.values()),
-                *(f"{ratios[name]:.2f}" if name in ratios else "-" for name in names),
-                " + ".join(result.kernels),
+                *(f"{ratios[name]:.2f}" if name in ratios else "-" for name in ratio_names),
+                *last_cells,
             ]
         )
-    return _table(["Row", "Work", "Floor", "Ours", *peers, *names, "Kernels"], lines)
+    return _table(["Row", "Work", "Floor", "Ours", *peers, *ratio_names, *last_columns], lines)
 
 
 def _means(run: Run) -> str:
@@ -88,8 +107,10 @@ def _means(run: Run) -> str:
                 f"{groups[group].value:.2f} ({groups[group].cases})" if group in groups else "-"
                 for group in ("round", "odd", "both")
             ]
-            both = groups["both"]
-            verdict = targets[name].verdict(both.value, both.cases == ALL_CASES) if name in targets else ""
+            both, verdict = groups["both"], ""
+            if target := targets.get(name):
+                verdict = f"{target}: {VERDICTS[target.met(both.value)]}"
+                verdict += "" if both.cases == ALL_CASES else " on these cases only"
             lines.append([name, *cells, verdict])
     return _table(["Geometric mean (cases)", "Round", "Odd", "Both", "Target"], lines) if lines else ""
 

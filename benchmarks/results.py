@@ -5,7 +5,7 @@ from __future__ import annotations
 import statistics
 from dataclasses import dataclass, field
 
-from benchmarks.rows import OVERHEAD_ROW
+from benchmarks.rows import MEAN_ROWS
 
 RATIOS = ("ours/floor", "eager/ours", "best/ours")
 
@@ -31,10 +31,11 @@ class Result:
     ours_ms: float | None = None
     error: str | None = None
     kernels: list[str] = field(default_factory=list)
+    launches: int | None = None
     peers: dict[str, PeerResult] = field(default_factory=dict)
 
     def ratios(self) -> dict[str, float]:
-        """Those of `RATIOS` that were measured."""
+        """Those of `RATIOS` that were measured, and "NumPy/ours" if that was."""
         if self.ours_ms is None:
             return {}
         ratios = {"ours/floor": self.ours_ms / self.floor_ms} if self.floor_ms else {}
@@ -43,6 +44,8 @@ class Result:
         for name, times in (("eager/ours", eager), ("best/ours", every)):
             if times:
                 ratios[name] = min(times) / self.ours_ms
+        if (numpy := self.peers.get("NumPy")) and numpy.ms:
+            ratios["NumPy/ours"] = numpy.ms / self.ours_ms
         return ratios
 
 
@@ -65,7 +68,7 @@ class Run:
 
     def means(self) -> dict[str, dict[str, Mean]]:
         """Each ratio's mean over the round rows, over their twins, and over both."""
-        counted = [result for result in self.results if result.row != OVERHEAD_ROW]
+        counted = [result for result in self.results if result.row in MEAN_ROWS]
         groups = {
             "round": [result for result in counted if not result.twin],
             "odd": [result for result in counted if result.twin],

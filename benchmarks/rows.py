@@ -1,24 +1,31 @@
-"""The workloads.
+"""The workloads: function rows, which are one call of the library, and array rows, which are expressions.
 
 To run one by hand:
 
     case = ROWS["14"].case(twin=True)
-    x = clo.asarray(case.make_input())
-    case.call(x).finish()
+    operands = [clo.asarray(a) for a in case.make_operands()]
+    case.call(*operands).finish()
 """
 
 from __future__ import annotations
 
+import functools
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 import clarray_ops as clo
 from benchmarks import inputs
+from benchmarks.array_work import Add, ArrayWork, Cast, Normalise, Transpose
 from benchmarks.work import Reduce, Resize, Shape, SpaceToBatch, Work
 
 CPU_DIVISOR = 8
+# The array rows' target on a CPU holds from this size of input up, so there they also run at this size.
+SMALL_BYTES = 2**24
 
 
 @dataclass(frozen=True)
@@ -29,11 +36,12 @@ class Case:
     twin: bool
     dtype: str
     shape: Shape
-    work: Work
+    work: Work | ArrayWork
+    small: bool = False
 
     @property
     def name(self) -> str:
-        return f"{self.row} odd" if self.twin else self.row
+        return self.row + (" small" if self.small else "") + (" odd" if self.twin else "")
 
     @property
     def result_shape(self) -> Shape:
@@ -43,14 +51,33 @@ class Case:
         return f"{self.work.describe(self.shape)}, {self.dtype} {'x'.join(map(str, self.shape))}"
 
     def make_input(self) -> NDArray[Any]:
-        picks_greatest = self.work.function in ("argmax", "max")
+        """The first operand, which in a function row is the only one."""
+        picks_greatest = isinstance(self.work, Reduce) and self.work.function in ("argmax", "max")
         return (inputs.scores if picks_greatest else inputs.samples)(self.shape, self.dtype)
 
-    def call(self, a: Any, library: Any = clo) -> Any:
-        """The work, done by `clarray_ops` or `clarray_ops.reference`."""
-        return getattr(library, self.work.function)(a, **self.work.keywords())
+    def make_operands(self) -> tuple[NDArray[Any], ...]:
+        others = self.work.other_operands(self.shape, self.dtype) if isinstance(self.work, ArrayWork) else ()
+        return (self.make_input(), *others)
+
+    def bind(self, *operands: Any, library: Any = clo) -> Callable[[], Any]:
+        """The work, ready to time. `library` may be the row's reference: ours, or NumPy for an array row."""
+        if isinstance(self.work, ArrayWork):
+            return functools.partial(self.work.apply, library, *operands)
+        return functools.partial(getattr(library, self.work.function), *operands, **self.work.keywords())
+
+    def call(self, *operands: Any, library: Any = clo) -> Any:
+        return self.bind(*operands, library=library)()
+
+    def bytes_moved(self, operands: tuple[NDArray[Any], ...], result_dtype: np.dtype[Any]) -> int:
+        """Bytes read and written by all the calls. An intermediate array is both written and read."""
+        intermediates = self.work.calls - 1 if isinstance(self.work, ArrayWork) else 0
+        written = math.prod(self.result_shape) * result_dtype.itemsize
+        return sum(a.nbytes for a in operands) + (2 * intermediates + 1) * written
 
     def kernels(self, a: Any) -> list[str]:
+        """The kernels of a function row. An expression has no single plan."""
+        if isinstance(self.work, ArrayWork):
+            return []
         plan = clo.explain(getattr(clo, self.work.function), a, **self.work.keywords())
         return [f"{launch.kernel} ({launch.variant})" for launch in plan.launches]
 
@@ -63,24 +90,41 @@ class Row:
     dtype: str
     shape: Shape
     shift: Shape
-    work: Work
+    work: Work | ArrayWork
     twin_size: Shape | None = None
 
-    def case(self, *, twin: bool = False, cpu: bool = False) -> Case:
+    def cases(self, *, twins: bool, cpu: bool) -> list[Case]:
+        """Every size at which the row runs on this kind of device."""
+        sizes = (False, True) if cpu and isinstance(self.work, ArrayWork) else (False,)
+        kinds = (False, True) if twins else (False,)
+        return [self.case(twin=twin, cpu=cpu, small=small) for small in sizes for twin in kinds]
+
+    def case(self, *, twin: bool = False, cpu: bool = False, small: bool = False) -> Case:
         shape, work = self.shape, self.work
         if cpu:
             shape = (shape[0] // CPU_DIVISOR, *shape[1:])
+        if small:
+            shape = _shrink(shape, SMALL_BYTES // np.dtype(self.dtype).itemsize)
         if twin:
             shape = tuple(n + step for n, step in zip(shape, self.shift, strict=True))
             if isinstance(work, Resize) and self.twin_size:
                 work = replace(work, size=self.twin_size)
-        return Case(self.name, twin, self.dtype, shape, work)
+        return Case(self.name, twin, self.dtype, shape, work, small)
+
+
+def _shrink(shape: Shape, elements: int) -> Shape:
+    """A shape of about this many elements. An axis is shortened only once those before it are down to 1."""
+    first, rest = shape[0], shape[1:]
+    if math.prod(rest) > elements:
+        return (1, *_shrink(rest, elements))
+    return (min(first, round(elements / math.prod(rest))), *rest)
 
 
 _FRAMES, _FRAMES_SHIFT = (64, 1080, 1920, 3), (0, 3, -3, 0)
+_CHANNELS_FIRST = Transpose((0, 3, 1, 2))
 
 # In a twin every length is odd but the batch; 3 and 21 channels are odd already.
-_ROWS = (
+_FUNCTION_ROWS = (
     Row("1", "uint8", _FRAMES, _FRAMES_SHIFT, Resize("NHWC", (224, 224), antialias=True), (223, 227)),
     Row("2", "uint8", _FRAMES, _FRAMES_SHIFT, Resize("NHWC", (720, 1280)), (719, 1283)),
     Row("3", "float32", (16, 256, 256, 64), (0, -3, 3, -1), Resize("NHWC", scale=(2, 2))),
@@ -104,7 +148,19 @@ _ROWS = (
     Row("23", "int16", (512, 1024, 1024), (-1, -3, 3), Reduce("max", 0)),
     Row("S", "float32", (32, 32), (1, -1), Reduce("sum", 1)),
 )
-ROWS = {row.name: row for row in _ROWS}
+_ARRAY_ROWS = (
+    Row("E1", "float32", (128, 1024, 1024), (0, -3, 3), Add()),
+    Row("E2", "float32", (32, 1080, 1920, 3), _FRAMES_SHIFT, Normalise()),
+    Row("E3", "uint8", _FRAMES, _FRAMES_SHIFT, Cast("float16")),
+    Row("E4", "uint8", _FRAMES, _FRAMES_SHIFT, _CHANNELS_FIRST),
+    Row("E5", "float32", (32, 1080, 1920, 3), _FRAMES_SHIFT, _CHANNELS_FIRST),
+    Row("E6", "float32", (32, 256, 256, 64), (0, -3, 3, -1), _CHANNELS_FIRST),
+    Row("E7", "float16", (64, 256, 256, 64), (0, -3, 3, -1), _CHANNELS_FIRST),
+)
+ROWS = {row.name: row for row in (*_FUNCTION_ROWS, *_ARRAY_ROWS)}
+ARRAY_ROWS = frozenset(row.name for row in _ARRAY_ROWS)
 
-# This row times the cost of a call. The floor does not apply to it, and the means leave it out.
+# This row times the cost of a call. The floor does not apply to it.
 OVERHEAD_ROW = "S"
+# The rows that go into the geometric means.
+MEAN_ROWS = frozenset(ROWS) - ARRAY_ROWS - {OVERHEAD_ROW}

@@ -1,4 +1,4 @@
-"""The three kinds of work that a row can ask for, as values that every library can read."""
+"""The three kinds of work that a function row can ask for, as values that every library can read."""
 
 from __future__ import annotations
 

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.array_work import ArrayWork
 from benchmarks.check import Index
 from benchmarks.rows import Case
 from benchmarks.work import Reduce, Resize, SpaceToBatch
 
-Way = Callable[[Any], Any]
+Way = Callable[..., Any]
 
 
 class NoSuchCallError(Exception):
@@ -23,18 +24,28 @@ class Peer:
     """Another library. Only its ways and `wait` are timed; the defaults suit one that works on `ndarray`s."""
 
     compiled = False
+    # A library of images has no place in the array rows.
+    images_only = False
     version: str
 
     def __init__(self, name: str, cpu: bool) -> None:
         self.name, self.cpu = name, cpu
 
+    def takes_part(self, case: Case) -> bool:
+        return not (self.images_only and isinstance(case.work, ArrayWork))
+
     def ways(self, case: Case) -> list[Way]:
-        """The usual ways to write the work, each a function of the uploaded input. The fastest counts."""
+        """The usual ways to write the work, each a function of the uploaded operands. The fastest counts."""
+        if isinstance(case.work, ArrayWork):
+            return self.array_work(case.work)
         if isinstance(case.work, Resize):
             return self.resize(case, case.work)
         if isinstance(case.work, SpaceToBatch):
             return self.space_to_batch(case, case.work)
         return self.reduce(case, case.work)
+
+    def array_work(self, work: ArrayWork) -> list[Way]:
+        raise NoSuchCallError("it has no array expressions")
 
     def resize(self, case: Case, work: Resize) -> list[Way]:
         raise NoSuchCallError("it has no interpolating resize")
@@ -46,7 +57,7 @@ class Peer:
         raise NoSuchCallError("it has no reductions")
 
     def upload(self, case: Case, a: NDArray[Any]) -> Any:
-        """The input as the library likes to hold it, on the device."""
+        """An operand as the library likes to hold it, on the device."""
         return a
 
     def wait(self, result: Any) -> None:

@@ -10,6 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.array_work import ArrayWork, Transpose
 from benchmarks.check import Index
 from benchmarks.peers import recipes
 from benchmarks.peers.base import Peer, Way
@@ -31,6 +32,12 @@ class Jax(Peer):
 
     def ways(self, case: Case) -> list[Way]:
         return [jax.jit(way) for way in super().ways(case)]
+
+    def array_work(self, work: ArrayWork) -> list[Way]:
+        if isinstance(work, Transpose):
+            # It has no views, so a transpose is a copy already.
+            return [lambda a: a.transpose(work.axes)]
+        return [lambda *operands: work.apply(jnp, *operands)]
 
     def resize(self, case: Case, work: Resize) -> list[Way]:
         def floats(a: jax.Array) -> jax.Array:

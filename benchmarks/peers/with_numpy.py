@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.array_work import ArrayWork
 from benchmarks.peers import recipes
 from benchmarks.peers.base import Peer, Way
 from benchmarks.rows import Case
@@ -16,6 +17,9 @@ from benchmarks.work import Reduce, SpaceToBatch
 class NumPy(Peer):
     version = np.__version__
     xp: Any = np
+
+    def array_work(self, work: ArrayWork) -> list[Way]:
+        return [functools.partial(work.apply, self.xp)]
 
     def space_to_batch(self, case: Case, work: SpaceToBatch) -> list[Way]:
         zeros = functools.partial(self.xp.zeros, dtype=case.dtype)

@@ -19,6 +19,7 @@ SCALAR_CHANNELS = 4
 
 
 class OpenCV(Peer):
+    images_only = True
     version = cv2.__version__
 
     def resize(self, case: Case, work: Resize) -> list[Way]:

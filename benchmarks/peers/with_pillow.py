@@ -17,6 +17,7 @@ from benchmarks.work import Resize
 
 
 class Pillow(Peer):
+    images_only = True
     version = PIL.__version__
 
     def resize(self, case: Case, work: Resize) -> list[Way]:

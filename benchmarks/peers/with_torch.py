@@ -10,6 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch.nn import functional
 
+from benchmarks.array_work import ArrayWork, Cast, Transpose
 from benchmarks.check import Index
 from benchmarks.peers import recipes
 from benchmarks.peers.base import Peer, Way
@@ -22,6 +23,14 @@ class Eager(Peer):
         super().__init__(name, cpu)
         self.device = torch.device("cpu" if cpu else "cuda")
         self.version = torch.__version__ if cpu else f"{torch.__version__} on {torch.cuda.get_device_name()}"
+
+    def array_work(self, work: ArrayWork) -> list[Way]:
+        if isinstance(work, Cast):
+            dtype = getattr(torch, work.dtype)
+            return [lambda a: a.to(dtype)]
+        if isinstance(work, Transpose):
+            return [lambda a: a.permute(work.axes).contiguous()]
+        return [lambda *operands: work.apply(torch, *operands)]
 
     def resize(self, case: Case, work: Resize) -> list[Way]:
         size = work.new_lengths(case.shape)
