@@ -63,14 +63,15 @@ static C F(complex_sign)(const C z)
 }
 
 // By the real part, then the imaginary part. A NaN anywhere makes the comparison false.
+// With operators in place of the built-in functions, Oclgrind returns 255 for true.
 INLINE int F(complex_less)(const C a, const C b)
 {
-    return a.s0 == b.s0 ? a.s1 < b.s1 : a.s0 < b.s0 && isordered(a.s1, b.s1);
+    return isequal(a.s0, b.s0) ? isless(a.s1, b.s1) : isless(a.s0, b.s0) && isordered(a.s1, b.s1);
 }
 
 INLINE int F(complex_less_equal)(const C a, const C b)
 {
-    return a.s0 == b.s0 ? a.s1 <= b.s1 : a.s0 < b.s0 && isordered(a.s1, b.s1);
+    return isequal(a.s0, b.s0) ? islessequal(a.s1, b.s1) : isless(a.s0, b.s0) && isordered(a.s1, b.s1);
 }
 
 // All four return the first argument on a tie, and when both have a NaN.

@@ -44,12 +44,15 @@ static C F(complex_exp)(const C z)
     return x > EXP_LIMIT ? F(complex_grow)(unit, 1, x) : unit * exp(x);
 }
 
-// The real exp2 is spared the rounding of x * ln 2, which exp would magnify.
+// The real exp2 is spared the rounding of x * ln 2, which exp would magnify. Most of a large x is
+// applied last, because a part may be finite although the modulus is not.
 static C F(complex_exp2)(const C z)
 {
-    const T modulus = exp2(z.s0);
-    if (isfinite(modulus) && isfinite(z.s1)) return F(complex_unit)(z.s1 * LN_2) * modulus;
-    return F(complex_exp)(z * LN_2);
+    const T beyond = 4096;  // past every float's range
+    if (!(fabs(z.s0) < beyond && isfinite(z.s1))) return F(complex_exp)(z * LN_2);
+    const int later = max((int)z.s0 - 64, 0);
+    const C start = F(complex_unit)(z.s1 * LN_2) * exp2(z.s0 - later);
+    return (C)(ldexp(start.s0, later), ldexp(start.s1, later));
 }
 
 // NumPy's formula, in which cos(y) - 1 is -2 sin(y / 2)^2 so that it does not cancel.
