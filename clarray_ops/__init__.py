@@ -18,6 +18,37 @@ from clarray_ops.ops.blocks import (
     space_to_batch_nd,
     space_to_depth,
 )
+from clarray_ops.ops.copies import ascontiguousarray, astype, copy
+from clarray_ops.ops.counting import bincount, histogram
+from clarray_ops.ops.creation import (
+    empty,
+    empty_like,
+    eye,
+    full,
+    full_like,
+    ones,
+    ones_like,
+    zeros,
+    zeros_like,
+)
+from clarray_ops.ops.elementwise import clip, isclose, nan_to_num, round, where
+from clarray_ops.ops.joining import concatenate, hstack, stack, vstack
+from clarray_ops.ops.logic import all, allclose, any, array_equal, count_nonzero
+from clarray_ops.ops.nans import (
+    nanargmax,
+    nanargmin,
+    nancumprod,
+    nancumsum,
+    nanmax,
+    nanmean,
+    nanmin,
+    nanprod,
+    nanstd,
+    nansum,
+    nanvar,
+)
+from clarray_ops.ops.padding import pad
+from clarray_ops.ops.ranges import arange, linspace
 from clarray_ops.ops.reductions import (
     argmax,
     argmin,
@@ -31,9 +62,40 @@ from clarray_ops.ops.reductions import (
     var,
 )
 from clarray_ops.ops.resizing import resize
+from clarray_ops.ops.scans import cumprod, cumsum
+from clarray_ops.ops.selection import nonzero, put_along_axis, take, take_along_axis
+from clarray_ops.ops.shapes import (
+    broadcast_to,
+    expand_dims,
+    flip,
+    imag,
+    moveaxis,
+    ravel,
+    real,
+    reshape,
+    rot90,
+    split,
+    squeeze,
+    swapaxes,
+    transpose,
+)
+from clarray_ops.ops.statistics import ptp, softmax
+from clarray_ops.ops.tiling import repeat, roll, tile
 from clarray_ops.runtime.counters import stats
 from clarray_ops.runtime.devices import devices
 from clarray_ops.runtime.lanes import free_memory
+
+from clarray_ops.ops.ufuncs import (  # isort: skip
+    abs, absolute, acos, acosh, add, arccos, arccosh, arcsin, arcsinh, arctan, arctan2, arctanh, asin, asinh,
+    atan, atan2, atanh, bitwise_and, bitwise_count, bitwise_invert, bitwise_left_shift, bitwise_not,
+    bitwise_or, bitwise_right_shift, bitwise_xor, cbrt, ceil, conj, conjugate, copysign, cos, cosh, deg2rad,
+    degrees, divide, divmod, equal, exp, exp2, expm1, fabs, float_power, floor, floor_divide, fmax, fmin,
+    fmod, frexp, gcd, greater, greater_equal, heaviside, hypot, invert, isfinite, isinf, isnan, lcm, ldexp,
+    left_shift, less, less_equal, log, log10, log1p, log2, logaddexp, logaddexp2, logical_and, logical_not,
+    logical_or, logical_xor, maximum, minimum, mod, modf, multiply, negative, nextafter, not_equal, positive,
+    pow, power, rad2deg, radians, reciprocal, remainder, right_shift, rint, sign, signbit, sin, sinh, spacing,
+    sqrt, square, subtract, tan, tanh, true_divide, trunc,
+)  # fmt: skip
 
 sum = reduce_sum
 mean = reduce_mean
@@ -42,10 +104,27 @@ min = reduce_min
 max = reduce_max
 
 __all__ = [
-    "Array", "ArraySpec", "FallbackWarning", "Plan", "UnsupportedError", "argmax", "argmin", "asarray",
-    "asnumpy", "batch_to_space_nd", "config_context", "depth_to_space", "devices", "explain", "free_memory",
-    "get_config", "get_queue", "max", "mean", "min", "prod", "reduce_max", "reduce_mean", "reduce_min",
-    "reduce_prod", "reduce_sum", "reduce_sum_square", "reference", "required_space_to_batch_paddings",
-    "resize", "set_config", "space_to_batch_nd", "space_to_depth", "stats", "std", "sum", "to_pyopencl",
-    "var",
+    "Array", "ArraySpec", "FallbackWarning", "Plan", "UnsupportedError", "abs", "absolute", "acos", "acosh",
+    "add", "all", "allclose", "any", "arange", "arccos", "arccosh", "arcsin", "arcsinh", "arctan", "arctan2",
+    "arctanh", "argmax", "argmin", "array_equal", "asarray", "ascontiguousarray", "asin", "asinh", "asnumpy",
+    "astype", "atan", "atan2", "atanh", "batch_to_space_nd", "bincount", "bitwise_and", "bitwise_count",
+    "bitwise_invert", "bitwise_left_shift", "bitwise_not", "bitwise_or", "bitwise_right_shift", "bitwise_xor",
+    "broadcast_to", "cbrt", "ceil", "clip", "concatenate", "config_context", "conj", "conjugate", "copy",
+    "copysign", "cos", "cosh", "count_nonzero", "cumprod", "cumsum", "deg2rad", "degrees", "depth_to_space",
+    "devices", "divide", "divmod", "empty", "empty_like", "equal", "exp", "exp2", "expand_dims", "explain",
+    "expm1", "eye", "fabs", "flip", "float_power", "floor", "floor_divide", "fmax", "fmin", "fmod",
+    "free_memory", "frexp", "full", "full_like", "gcd", "get_config", "get_queue", "greater", "greater_equal",
+    "heaviside", "histogram", "hstack", "hypot", "imag", "invert", "isclose", "isfinite", "isinf", "isnan",
+    "lcm", "ldexp", "left_shift", "less", "less_equal", "linspace", "log", "log10", "log1p", "log2",
+    "logaddexp", "logaddexp2", "logical_and", "logical_not", "logical_or", "logical_xor", "max", "maximum",
+    "mean", "min", "minimum", "mod", "modf", "moveaxis", "multiply", "nan_to_num", "nanargmax", "nanargmin",
+    "nancumprod", "nancumsum", "nanmax", "nanmean", "nanmin", "nanprod", "nanstd", "nansum", "nanvar",
+    "negative", "nextafter", "nonzero", "not_equal", "ones", "ones_like", "pad", "positive", "pow", "power",
+    "prod", "ptp", "put_along_axis", "rad2deg", "radians", "ravel", "real", "reciprocal", "reduce_max",
+    "reduce_mean", "reduce_min", "reduce_prod", "reduce_sum", "reduce_sum_square", "reference", "remainder",
+    "repeat", "required_space_to_batch_paddings", "reshape", "resize", "right_shift", "rint", "roll", "rot90",
+    "round", "set_config", "sign", "signbit", "sin", "sinh", "softmax", "space_to_batch_nd", "space_to_depth",
+    "spacing", "split", "sqrt", "square", "squeeze", "stack", "stats", "std", "subtract", "sum", "swapaxes",
+    "take", "take_along_axis", "tan", "tanh", "tile", "to_pyopencl", "transpose", "true_divide", "trunc",
+    "var", "vstack", "where", "zeros", "zeros_like",
 ]  # fmt: skip

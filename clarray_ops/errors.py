@@ -9,6 +9,8 @@ import threading
 import warnings
 from collections.abc import Iterator
 
+from numpy.exceptions import AxisError
+
 _filters_lock = threading.RLock()  # warning filters belong to the whole process
 
 
@@ -26,6 +28,23 @@ class FallbackWarning(UserWarning):
 
 class OutOfRangeError(ValueError, OverflowError):
     """A scalar does not fit a dtype. NumPy raises OverflowError for this."""
+
+
+class blaming:
+    """Puts the function's name into the errors that NumPy raises on its behalf."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: object) -> None:
+        if isinstance(error, AxisError) and error.axis is not None and error.ndim is not None:
+            raise AxisError(error.axis, error.ndim, self._name) from None
+        plain = kind in (TypeError, ValueError, IndexError, OverflowError)
+        if error is not None and plain and not str(error).startswith(f"{self._name}: "):
+            error.args = (f"{self._name}: {error}",)
 
 
 def warn(message: str, category: type[Warning]) -> None:

@@ -82,3 +82,12 @@ INLINE global const Axis *next_space(ENTRIES(Axis) space)
 #else
 #define FOR_EACH_TASK(task, p) const idx task = get_group_id(0);
 #endif
+
+// The same where each work-item has tasks of its own.
+#if GROUP == 1
+#define FOR_EACH_OWN_TASK FOR_EACH_TASK
+#else
+#define FOR_EACH_OWN_TASK(task, p) \
+    const idx task = get_global_id(0); \
+    if (task < (p).tasks)
+#endif

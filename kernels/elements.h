@@ -82,4 +82,7 @@ DEFINE_HALF(1) DEFINE_HALF(2) DEFINE_HALF(4) DEFINE_HALF(8) DEFINE_HALF(16)
 #define TRUTH(n, condition) (TO(uchar, n, condition) & (uchar)1)
 
 // A float to an integer as NumPy casts it: toward zero, then wrapped by the conversion that follows.
+// What `whole` cannot hold becomes its lowest value, as on x86. WHOLE also has room for every ulong.
+#define TRUNCATED(real, whole, n, x, limit) \
+    TO(whole, n, (fabs(x) < (real)limit ? (x) : (VEC(real, n))(-limit)))
 #define WHOLE(n, x) (TO(ulong, n, TO_SATURATED(long, n, fmin(x, 0))) + TO_SATURATED(ulong, n, x))

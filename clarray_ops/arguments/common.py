@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import operator
 from collections.abc import Collection, Sequence
 from typing import Any, Protocol, SupportsIndex, TypeAlias
@@ -16,6 +17,7 @@ DType: TypeAlias = np.dtype[Any]
 Shape: TypeAlias = tuple[int, ...]
 Ints: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | NDArray[np.integer[Any]]
 
+MOST_AXES = 64  # as in NumPy
 DTYPES: dict[DType, DType] = {
     np.dtype(code): np.dtype(code)
     for code in ("?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16")
@@ -82,6 +84,35 @@ def integers(name: str, what: str, values: Any) -> Shape:
     )
 
 
+def new_shape(name: str, shape: Any) -> Shape:
+    lengths = integers(name, "shape", shape)
+    if any(n < 0 for n in lengths):
+        raise ValueError(f"{name}: shape {lengths} has a negative length")
+    if len(lengths) > MOST_AXES:
+        raise ValueError(f"{name}: an array has at most {MOST_AXES} axes, not {len(lengths)}")
+    return lengths
+
+
+@functools.lru_cache(maxsize=1024)
+def broadcast_shape(name: str, shapes: tuple[Shape, ...]) -> Shape:
+    rank = max(map(len, shapes), default=0)
+    columns = zip(*[(1,) * (rank - len(shape)) + shape for shape in shapes], strict=True)
+    lengths = [{int(n) for n in column} - {1} for column in columns]
+    if any(len(found) > 1 for found in lengths):
+        listed = " ".join(str(tuple(map(int, shape))) for shape in shapes)
+        raise ValueError(f"{name}: operands could not be broadcast together with shapes {listed}")
+    return tuple([min(found, default=1) for found in lengths])
+
+
+def check_broadcast(name: str, what: str, own: Shape, shape: Shape) -> None:
+    if len(own) > len(shape) or any(n not in (1, m) for n, m in zip(own[::-1], shape[::-1], strict=False)):
+        raise ValueError(f"{name}: {what} has shape {own}, which does not broadcast to {shape}")
+
+
+def axis_of(name: str, axis: Any, ndim: int) -> int:
+    return axes_of(name, "axis", integer(name, "axis", axis), ndim)[0]
+
+
 def axes_of(name: str, what: str, axes: Any, ndim: int) -> Shape:
     """Distinct axes, counted from the front, in the order given."""
     given = integers(name, what, axes)
@@ -129,6 +160,15 @@ def choice(name: str, what: str, value: Any, choices: Collection[str]) -> str:
         return value.lower()
     error = ValueError if isinstance(value, str) else TypeError
     raise error(f"{name}: {what} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+
+
+def memory_order(name: str, order: Any, choices: str = "CFAK", default: str = "K") -> str:
+    return default if order is None else choice(name, "order", order, list(choices.lower())).upper()
+
+
+def check_cast(name: str, source: DType, target: DType, casting: Any) -> None:
+    if not np.can_cast(source, target, casting):
+        raise TypeError(f"{name}: cannot cast {source} to {target} according to the rule {casting!r}")
 
 
 def flag(name: str, what: str, value: Any) -> bool:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clarray_ops.arguments.common import DTYPES, DType, supported_dtype
+from clarray_ops.arguments.common import DTYPES, DType, Shape, supported_dtype
 from clarray_ops.errors import OutOfRangeError
 
 
@@ -29,30 +30,35 @@ def host_array(name: str, x: Any, python_dtype: DType | None = None) -> NDArray[
     return array if array.dtype in DTYPES else array.astype(supported_dtype(name, array.dtype))
 
 
-def host_out(name: str, out: Any) -> NDArray[Any]:
+def host_out(name: str, out: Any, what: str = "out") -> NDArray[Any]:
     """`out` itself, if it is an ndarray that can be written."""
     _refuse_lossy(name, out)
     if not isinstance(out, np.ndarray):
-        raise TypeError(f"{name}: out must be a NumPy or pyopencl array, not {type(out).__name__}")
+        raise TypeError(f"{name}: {what} must be a NumPy or pyopencl array, not {type(out).__name__}")
     supported_dtype(name, out.dtype)
     if not out.flags.writeable:
-        raise ValueError(f"{name}: out is read-only")
-    check_distinct(name, out.shape, out.strides, out.itemsize)
+        raise ValueError(f"{name}: {what} is read-only")
+    check_distinct(name, what, out.shape, out.strides, out.itemsize)
     return out
 
 
-def check_distinct(name: str, shape: tuple[int, ...], strides: tuple[int, ...], itemsize: int) -> None:
-    """Refuse an `out` in which a step along one axis can land inside what the faster axes cover."""
-    if 0 in shape:
-        return
+def check_distinct(name: str, what: str, shape: Shape, strides: Shape, itemsize: int) -> None:
+    if may_repeat(shape, strides, itemsize):
+        raise ValueError(
+            f"{name}: {what} is read-only because its elements overlap, as in a broadcast view "
+            f"(shape {shape}, strides {strides})"
+        )
+
+
+@functools.lru_cache(maxsize=1024)
+def may_repeat(shape: Shape, strides: Shape, itemsize: int) -> bool:
+    """Whether a step along one axis can land inside what the faster axes cover."""
     covered = itemsize
     for stride, length in sorted((abs(s), n) for n, s in zip(shape, strides, strict=True) if n > 1):
         if stride < covered:
-            raise ValueError(
-                f"{name}: out is read-only because its elements overlap, as in a broadcast view "
-                f"(shape {shape}, strides {strides})"
-            )
+            return 0 not in shape
         covered += stride * (length - 1)
+    return False
 
 
 def _refuse_lossy(name: str, x: Any) -> None:

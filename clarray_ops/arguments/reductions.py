@@ -14,6 +14,7 @@ from clarray_ops.arguments.common import (
     Shape,
     Shaped,
     axes_of,
+    check_broadcast,
     check_out,
     flag,
     integer,
@@ -24,6 +25,7 @@ from clarray_ops.arguments.common import (
     shape_of,
     supported_dtype,
 )
+from clarray_ops.arguments.formulas import Rule, Term
 from clarray_ops.errors import OutOfRangeError, warn
 
 
@@ -35,6 +37,7 @@ class Missing(enum.Enum):
 
 
 NO_VALUE = Missing.NO_VALUE
+EXTREMES = ("min", "max", "fmin", "fmax")
 INT64, UINT64, FLOAT64 = np.dtype(np.int64), np.dtype(np.uint64), np.dtype(np.float64)
 
 
@@ -50,6 +53,8 @@ class Reduction(NamedTuple):
     ddof: float = 0.0
     masked: bool = False
     centered: bool = False
+    before: Term | None = None  # what to make of each element first
+    rule: Rule | None = None  # for the op "combine"
 
 
 def check_total(
@@ -61,17 +66,16 @@ def check_total(
     keepdims: Any,
     initial: Any,
     where: Shaped | None,
+    name: str | None = None,
 ) -> Reduction:
-    """For sum, prod, sum_square, min and max."""
-    name, shape = f"reduce_{op}", shape_of(a)
+    """For sum, prod, sum_square, min, max, their NaN-skipping fmin and fmax, any, all and combine."""
+    name, shape = name or f"reduce_{op}", shape_of(a)
     axes = _axes(name, shape, axis, scalar_has_axis=True)
     result = _total_dtype(name, op, a.dtype, dtype, out)
     has_initial = initial is not NO_VALUE and initial is not None
-    if (
-        op in ("min", "max") and has_initial and out is not None
-    ):  # `out` may hold what the data's dtype cannot
-        result = np.promote_types(result, out.dtype)
-    if not has_initial and (op in ("min", "max") or initial is None):
+    if op in EXTREMES and has_initial and out is not None and dtype is None:
+        result = np.promote_types(result, out.dtype)  # `out` may hold what the data's dtype cannot
+    if not has_initial and (op in EXTREMES or initial is None):
         if where is not None:
             raise ValueError(f"{name}: where= needs initial=, for the outputs that it leaves with no element")
         _refuse_empty(name, shape, axes, "give initial=")
@@ -87,10 +91,10 @@ def check_total(
 
 def check_average(
     op: str, a: Shaped, axis: Any, dtype: Any, out: Shaped | None, keepdims: Any, where: Shaped | None,
-    ddof: Any = 0, mean: Shaped | None = None, correction: Any = NO_VALUE,
+    ddof: Any = 0, mean: Shaped | None = None, correction: Any = NO_VALUE, name: str | None = None,
 ) -> Reduction:  # fmt: skip
     """For mean, var and std."""
-    name, shape = "reduce_mean" if op == "mean" else op, shape_of(a)
+    name, shape = name or ("reduce_mean" if op == "mean" else op), shape_of(a)
     axes = _axes(name, shape, axis, scalar_has_axis=False)
     ddof = real_number(name, "ddof", ddof)
     if correction is not NO_VALUE:
@@ -106,7 +110,7 @@ def check_average(
         None, ddof, where is not None, mean is not None,
     )  # fmt: skip
     if mean is not None:
-        _check_broadcast(name, "mean", mean, shape)
+        check_broadcast(name, "mean", shape_of(mean), shape)
     _check_operands(request, shape, out, where)
     for root in (result,) if out is None else (result, out.dtype):
         if op == "std" and root.kind not in "fc" and (request.shape or out is not None):
@@ -137,6 +141,25 @@ def check_position(
     result_shape = _result_shape(name, shape, axes, keepdims)
     check_out(name, out, result_shape, None)
     return Reduction(name, result_shape, result, name, axes)
+
+
+def check_scan(name: str, op: str, a: Shaped, axis: int, dtype: Any, out: Shaped | None) -> Reduction:
+    """A running total along one axis, which has been checked."""
+    request = Reduction(name, shape_of(a), _total_dtype(name, op, a.dtype, dtype, out), op, (axis,))
+    _check_operands(request, request.shape, out, None)
+    if a.dtype.kind == "c" and request.dtype.kind not in "cb":
+        warn_of_discard(name)
+    return request
+
+
+def check_softmax(a: Shaped, axis: Any, out: Shaped | None) -> DType:
+    """The result's dtype."""
+    if a.dtype.kind == "c":
+        raise TypeError(f"softmax: the data must be real, not {a.dtype}")
+    _axes("softmax", shape_of(a), axis, scalar_has_axis=True)
+    dtype = a.dtype if a.dtype.kind == "f" else FLOAT64
+    check_out("softmax", out, shape_of(a), dtype)
+    return dtype
 
 
 def mask_argument(where: Any) -> Any:
@@ -175,7 +198,7 @@ def _total_dtype(name: str, op: str, data: DType, dtype: Any, out: Shaped | None
         if op == "sum_square" and data.kind == "c" and result.kind not in "fc":
             raise TypeError(f"{name}: {data} data needs a floating dtype, not {result}")
         return result
-    if op in ("min", "max"):
+    if op in EXTREMES:
         return data
     if op == "sum_square":
         data = real_dtype(data)
@@ -209,17 +232,11 @@ def _refuse_empty(name: str, shape: Shape, axes: Shape, cure: str) -> None:
             raise ValueError(f"{name}: zero-size reduction: axis {axis} of shape {shape} is empty; {cure}")
 
 
-def _check_broadcast(name: str, what: str, operand: Shaped, shape: Shape) -> None:
-    own = shape_of(operand)
-    if len(own) > len(shape) or any(n not in (1, m) for n, m in zip(own[::-1], shape[::-1], strict=False)):
-        raise ValueError(f"{name}: {what} has shape {own}, which does not broadcast to {shape}")
-
-
 def _check_operands(request: Reduction, shape: Shape, out: Shaped | None, where: Shaped | None) -> None:
     if where is not None:
         if where.dtype.kind != "b":
             raise TypeError(f"{request.name}: where must be of dtype bool, not {where.dtype}")
-        _check_broadcast(request.name, "where", where, shape)
+        check_broadcast(request.name, "where", shape_of(where), shape)
     if out is not None:
         check_out(request.name, out, request.shape, None)  # like NumPy's reductions, with any cast
         if request.dtype.kind == "c" and out.dtype.kind not in "cb":

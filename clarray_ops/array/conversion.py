@@ -11,19 +11,15 @@ from numpy.typing import DTypeLike, NDArray
 from clarray_ops.arguments.common import supported_dtype
 from clarray_ops.arguments.host import host_array
 from clarray_ops.arguments.reductions import warn_of_discard
-from clarray_ops.array.core import Array, moved_to, view_as
-from clarray_ops.dispatch.calls import Operation, run
-from clarray_ops.dispatch.config import DeviceLike, backend, lane_for
-from clarray_ops.dispatch.device import Copy, contiguous_copy, download
-from clarray_ops.dispatch.fallback import allow_fallback
+from clarray_ops.dispatch.allocation import handle_of, lane_or_host, placed
+from clarray_ops.dispatch.config import DeviceLike, lane_for
+from clarray_ops.dispatch.device import contiguous_copy, download
+from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Data, operand
-from clarray_ops.engines.staging import plan_copy
-from clarray_ops.errors import UnsupportedError
+from clarray_ops.dispatch.views import as_ours
 from clarray_ops.plan.layout import Layout
 from clarray_ops.reference.results import cast
 from clarray_ops.runtime.arrays import lane_of, layout_of, upload
-
-_CAST = Operation(plan_copy, lambda request, a: cast(a, request.dtype))
 
 
 def asarray(
@@ -45,13 +41,8 @@ def asarray(
         return _from_device(data, data.dtype if wanted is None else wanted, device, copy)
     host = host_array("asarray", data)
     host = host if wanted is None else cast(host, wanted)
-    try:
-        lane = lane_for(device)
-    except UnsupportedError as error:
-        if device is not None:
-            raise
-        if backend() != "numpy":
-            allow_fallback("asarray", str(error))
+    lane = lane_or_host("asarray", device)
+    if lane is None:
         return np.array(host, copy=copy is not False)
     if copy is False:
         raise ValueError("asarray: host data cannot reach a device without a copy, but copy=False")
@@ -59,16 +50,17 @@ def asarray(
 
 
 def _from_device(data: cla.Array, dtype: np.dtype[Any], device: DeviceLike | None, copy: bool | None) -> Any:
-    layout = layout_of("asarray", data)
-    array: Array = data if isinstance(data, Array) else view_as(Array, data)
-    lane = lane_of(array) if device is None or device == array.device else lane_for(device)
+    layout_of("asarray", data)
+    array = as_ours(data)
+    lane = lane_of(array) if device is None or device == handle_of(array) else lane_for(device)
     shared = dtype == array.dtype and lane.target.context == array.context
     if copy is False and not shared:
         raise ValueError("asarray: another dtype or context needs a copy, but copy=False")
     if device is not None:
-        array = moved_to(lane, array)
+        array = placed("asarray", array, device)
     if dtype != array.dtype:
-        return run(_CAST, Copy("asarray", layout.shape, dtype), [array], None)
+        formula = Builder("asarray")
+        return formula.run(formula.term(array, dtype), order="C", scalar=False)
     return contiguous_copy("asarray", lane, array) if copy and shared else array
 
 
@@ -99,5 +91,7 @@ def to_pyopencl(a: Data) -> cla.Array:
         data = contiguous_copy(name, lane, data)
     dtype = np.dtype(np.int8) if data.dtype.kind == "b" else data.dtype
     strides = Layout.contiguous(layout.shape, dtype).strides
-    plain: cla.Array = view_as(cla.Array, data, dtype=dtype, strides=strides, _queue=lane.queue)
-    return plain
+    return cla.Array(
+        lane.queue, layout.shape, dtype, allocator=data.allocator, data=data.base_data, offset=data.offset,
+        strides=strides, events=data.events,
+    )  # fmt: skip

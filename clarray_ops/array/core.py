@@ -1,39 +1,55 @@
-"""The Array class."""
+"""The Array class: Python's and NumPy's protocols, on top of its operators and methods."""
 
 from __future__ import annotations
 
 import operator
-from typing import Any, Self, cast
+from collections.abc import Collection, Iterator
+from types import GenericAlias
+from typing import Any, cast
 
 import numpy as np
-import pyopencl as cl
-import pyopencl.array as cla
 from numpy.typing import DTypeLike, NDArray
 
-from clarray_ops.arguments.common import shape_of
-from clarray_ops.dispatch.config import DeviceHandle, DeviceLike, backend, lane_for
-from clarray_ops.dispatch.device import download
+from clarray_ops.array import printing, protocols, storage
+from clarray_ops.array.methods import Methods
+from clarray_ops.array.operators import Operators
+from clarray_ops.array.queued import Queued
+from clarray_ops.dispatch.allocation import handle_of, placed
+from clarray_ops.dispatch.config import DeviceHandle, DeviceLike, backend
 from clarray_ops.errors import UnsupportedError
-from clarray_ops.runtime.arrays import context_of, lane_of, upload, use_result_class
-from clarray_ops.runtime.lanes import Lane, lane_of_queue
+from clarray_ops.ops import elementwise, logic, shapes
+from clarray_ops.runtime.arrays import use_result_class
 
 
-class Array(cla.Array):
-    """A `pyopencl.array.Array` that can download any view and move between devices. Make one with `asarray`.
+class _Shape:
+    """pyopencl's plain attribute, except that setting it again reshapes, as in NumPy."""
+
+    def __set__(self, array: Any, shape: Any) -> None:
+        own = array.__dict__
+        if "shape" not in own:
+            own["shape"] = shape
+            return
+        view = shapes.reshape(array, shape, copy=False)
+        own.update(shape=view.shape, strides=view.strides)
+
+
+class Array(Operators, Methods, Queued):
+    """A `pyopencl.array.Array` that behaves as an ndarray does. Make one with `asarray`, or with `zeros` and its kin.
 
     >>> x = clo.asarray([[1, 2, 3], [4, 5, 6]])
-    >>> x[:, ::-2].get()
-    array([[3, 1],
-           [6, 4]])
+    >>> x[:, ::-2] + np.sum(x, axis=1, keepdims=True)
+    Array([[ 9,  7],
+           [21, 19]])
     """
 
     __module__ = "clarray_ops"
+    __class_getitem__: Any = classmethod(GenericAlias)
+    shape: Any = _Shape()
 
     @property
     def device(self) -> DeviceHandle:
         """An opaque, hashable handle, equal for arrays of the same context and device."""
-        target = lane_of(self).target
-        return DeviceHandle(target.context, target.device)
+        return handle_of(self)
 
     def to_device(self, device: DeviceLike, /, *, stream: None = None) -> Array:
         """The array on another device or queue. Within one context, that is a view of the same memory."""
@@ -41,23 +57,7 @@ class Array(cla.Array):
             raise ValueError(
                 f"to_device: there are no streams, so pass a queue as the device, not {stream!r}"
             )
-        if isinstance(device, DeviceHandle) and device == self.device:
-            return self
-        return moved_to(lane_for(device), self)
-
-    def get(self, queue: cl.CommandQueue | None = None, ary: NDArray[Any] | None = None) -> NDArray[Any]:
-        """Wait for the array and download it, into `ary` if that is given."""
-        if queue is not None and queue.context != self.context:
-            raise ValueError("get: the queue belongs to another context than the array")
-        if ary is not None and (ary.shape != self.shape or ary.dtype != self.dtype):
-            raise TypeError(
-                f"get: ary is {ary.shape} {ary.dtype}, but the array is {self.shape} {self.dtype}"
-            )
-        host = download("get", self, None if queue is None else lane_of_queue(queue))
-        if ary is None:
-            return host
-        ary[...] = host
-        return ary
+        return cast("Array", placed("to_device", self, device))
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if backend() == "opencl":
@@ -66,25 +66,26 @@ class Array(cla.Array):
             raise ValueError("a device array cannot be seen from the host without a copy")
         return np.asarray(self.get(), dtype)
 
-    def __getitem__(self, index: Any) -> Self:
-        """pyopencl's indexing, except that a slice such as [5:2] is empty; pyopencl gives it elements."""
-        entries = list(index) if isinstance(index, tuple) else [index]
-        explicit = sum(entry is not None and entry is not Ellipsis for entry in entries)
-        if explicit > self.ndim:
-            raise IndexError(f"too many indices: the array has {self.ndim} axes, but {explicit} were indexed")
-        axis = 0
-        for k, entry in enumerate(entries):
-            if isinstance(entry, slice) and not range(self.shape[axis])[entry]:
-                entries[k] = slice(0, 0)
-            axis += self.ndim - explicit if entry is Ellipsis else entry is not None
-        inherited: Any = super()
-        return cast("Self", inherited.__getitem__(tuple(entries) if isinstance(index, tuple) else entries[0]))
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, /, *inputs: Any, **keywords: Any) -> Any:
+        return protocols.call_ufunc(ufunc, method, inputs, keywords)
 
-    def item(self) -> Any:
-        """The only element, as a Python scalar."""
-        if self.size != 1:
-            raise ValueError(f"item: only an array of one element is a scalar, not one of shape {self.shape}")
-        return self.get().item()
+    def __array_function__(self, function: Any, types: Collection[type], args: Any, keywords: Any) -> Any:
+        return protocols.call_function(self, function, types, args, keywords)
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("a 0-d array has no length")
+        return int(self.shape[0])
+
+    def __iter__(self) -> Iterator[Array]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __contains__(self, value: Any) -> bool:
+        found = self == value
+        return bool(found if isinstance(found, bool) else logic.any(found))
+
+    def __delitem__(self, index: Any) -> None:
+        raise ValueError("the elements of an array cannot be deleted")
 
     def __bool__(self) -> bool:
         if self.size != 1:
@@ -105,37 +106,39 @@ class Array(cla.Array):
             raise TypeError(f"only an integer array can be an index, not one of dtype {self.dtype}")
         return operator.index(self._scalar())
 
+    def __round__(self, ndigits: int | None = None) -> Any:
+        value = self._scalar()
+        return round(value) if ndigits is None else elementwise.round(self, ndigits)
+
     def _scalar(self) -> Any:
         if self.shape:
             raise TypeError(f"only a 0-d array converts to a Python scalar, not one of shape {self.shape}")
         return self.item()
 
     def __format__(self, spec: str) -> str:
-        return format(self.get(), spec)
+        if spec and self.shape:
+            raise TypeError(f"the format {spec!r} is for a 0-d array, not for one of shape {self.shape}")
+        return str(self) if self.shape else format(self.get(), spec)
 
     def __str__(self) -> str:
-        return str(self.get())
+        return printing.as_str(self)
 
     def __repr__(self) -> str:
-        return "Array" + repr(self.get()).removeprefix("array")
+        return printing.as_repr(self)
 
+    def __copy__(self) -> Array:
+        return cast("Array", self.copy("K"))
 
-def view_as(cls: type[cla.Array], array: cla.Array, **changes: Any) -> Any:
-    """The same memory and events under another class, with some of the constructor's arguments changed."""
-    arguments = {
-        "shape": shape_of(array), "dtype": array.dtype, "strides": tuple(map(int, array.strides)),
-        "data": array.base_data, "offset": array.offset, "events": array.events, "allocator": array.allocator,
-        "_fast": True, "_size": int(array.size), "_context": context_of(array), "_queue": array.queue,
-    }  # fmt: skip
-    return cls(None, **{**arguments, **changes})
+    def __deepcopy__(self, memo: dict[int, Any]) -> Array:
+        return self.__copy__()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Array._unpickle, (storage.state_of(self),)
 
-def moved_to(lane: Lane, array: Array) -> Array:
-    if array.queue == lane.queue:
-        return array
-    if array.context == lane.target.context:
-        return cast("Array", view_as(Array, array, _queue=lane.queue))
-    return cast("Array", upload("to_device", lane, array.get()))
+    @classmethod
+    def _unpickle(cls, state: dict[str, Any]) -> Any:
+        """Pickles name this method, so it keeps its name."""
+        return storage.restored(state)
 
 
 use_result_class(Array)

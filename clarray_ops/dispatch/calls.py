@@ -13,15 +13,16 @@ from numpy.typing import NDArray
 from clarray_ops.arguments.common import Request
 from clarray_ops.dispatch.config import backend, lane_for
 from clarray_ops.dispatch.device import DeviceCall, copy_into, download
-from clarray_ops.dispatch.explain import Plan, explaining
+from clarray_ops.dispatch.explain import Placeholder, explaining
 from clarray_ops.dispatch.fallback import allow_fallback
-from clarray_ops.dispatch.operands import Operand, device_layout, leader
+from clarray_ops.dispatch.operands import Operand, device_layout, is_on_host, leader, may_overlap
 from clarray_ops.engines.staging import Engine
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.plan.layout import Layout
+from clarray_ops.plan.ordering import laid_out
 from clarray_ops.plan.profile import SMALL_HOST_CALL
 from clarray_ops.reference.results import cast, deliver
-from clarray_ops.runtime.arrays import empty, lane_of, overlap, upload, write
+from clarray_ops.runtime.arrays import ArrayBase, coincide, empty, lane_of, upload, write
 from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.devices import describe
 from clarray_ops.runtime.launch import launch
@@ -30,79 +31,132 @@ from clarray_ops.runtime.launch import launch
 class Operation(NamedTuple):
     engine: Engine
     reference: Callable[..., NDArray[Any]]  # takes the request and the inputs, on the host
-    small_on_host: int = SMALL_HOST_CALL
+    small_on_host: float = SMALL_HOST_CALL
+    in_place: bool = False  # whether the engine may write the very view that it reads
+    immediates: bool = False  # whether it takes host scalars as kernel arguments
 
 
-def run(operation: Operation, request: Request, inputs: Sequence[Operand], out: Operand | None) -> Any:
-    first, chosen = leader(request.name, (*inputs, out)), backend()
+class _Call(NamedTuple):
+    operation: Operation
+    request: Request
+    inputs: Sequence[Any]
+    out: Any
+    order: str
+    first: cla.Array | None
+
+    def layout(self, inputs: tuple[Layout, ...]) -> Layout:
+        """Of a new result."""
+        if self.order == "C":
+            return Layout.contiguous(self.request.shape, self.request.dtype)
+        return laid_out(self.order, self.request.shape, self.request.dtype, inputs)
+
+    @property
+    def on_host(self) -> bool:
+        return all(x is None or is_on_host(x) for x in (*self.inputs, self.out))
+
+    def unmade(self, inputs: tuple[Layout, ...]) -> Any:
+        """The result of a call that is only explained."""
+        return Placeholder(self.layout(inputs), self.first, self.on_host) if self.out is None else self.out
+
+
+def run(
+    operation: Operation, request: Request, inputs: Sequence[Operand], out: Operand | None, *,
+    order: str = "C", scalar: bool = True,
+) -> Any:  # fmt: skip
+    """`order` is that of `laid_out`. With `scalar`, a new result without axes is what NumPy gives a scalar for."""
+    result = _run(_Call(operation, request, inputs, out, order, leader(request.name, (*inputs, out))))
+    return as_scalar(result) if scalar and out is None and not request.shape else result
+
+
+def as_scalar(fresh: Any) -> Any:
+    """A new array that has no axes as a scalar; any other as it is."""
+    if fresh.shape:
+        return fresh
+    if isinstance(fresh, ArrayBase):
+        fresh._is_scalar = True
+    return fresh[()] if isinstance(fresh, np.ndarray) else fresh
+
+
+def _run(call: _Call) -> Any:
+    chosen = backend()
     if chosen == "numpy":
-        return _by_numpy(operation, request, inputs, out, first, "the back end is set to it")
-    if chosen == "auto" and first is None and _is_small_host_call(operation, request, inputs, out):
-        return _by_numpy(operation, request, inputs, out, first, "it is faster for so little host data")
+        return _by_numpy(call, "the back end is set to it")
+    if chosen == "auto" and call.first is None and call.on_host:
+        size = math.prod(call.request.shape) + max([x.size for x in call.inputs], default=0)
+        if size < call.operation.small_on_host:
+            return _by_numpy(call, "it is faster for so little work on host data")
     try:
-        return _by_opencl(operation, request, inputs, out, first)
+        return _by_opencl(call)
     except UnsupportedError as error:
         cause = str(error)
-    allow_fallback(request.name, cause)
+    allow_fallback(call.request.name, cause)
     if not explaining.get():
         count("fallbacks")
-    return _by_numpy(operation, request, inputs, out, first, cause)
+    return _by_numpy(call, cause)
 
 
-def _is_small_host_call(
-    operation: Operation, request: Request, inputs: Sequence[Operand], out: Operand | None
-) -> bool:
-    on_host = all(x is None or isinstance(x, np.ndarray) for x in (*inputs, out))
-    return on_host and math.prod(inputs[0].shape) + math.prod(request.shape) < operation.small_on_host
-
-
-def _by_opencl(
-    operation: Operation, request: Request, inputs: Sequence[Any], out: Any, first: cla.Array | None
-) -> Any:
+def _by_opencl(call: _Call) -> Any:
+    operation, request, inputs, out, _, first = call
     name = request.name
     lane = lane_for(None) if first is None else lane_of(first)
+    layouts = tuple([_input_layout(name, x, operation.immediates) for x in inputs])
     out_on_device = out is not None and not isinstance(out, np.ndarray)
-    call = DeviceCall(
+    shared = [k for k, x in enumerate(inputs) if may_overlap(name, x, out)] if out_on_device else []
+    in_place = operation.in_place and all(inputs[k] is out or coincide(name, inputs[k], out) for k in shared)
+    device_call = DeviceCall(
         operation.engine,
         request,
-        tuple([device_layout(name, x) for x in inputs]),
-        device_layout(name, out) if out_on_device else Layout.contiguous(request.shape, request.dtype),
-        isinstance(out, cla.Array)
-        and any(isinstance(x, cla.Array) and overlap(name, x, out) for x in inputs),
+        layouts,
+        device_layout(name, out) if out_on_device else call.layout(layouts),
+        bool(shared) and not in_place,
+        tuple(shared) if in_place else (),
     )
-    if explaining.get():
-        launches, reason = call.schedule(lane).launches, f"on {describe(lane.target.device)}"
-        return Plan(request.shape, request.dtype if out is None else out.dtype, "opencl", reason, launches)
+    trace = explaining.get()
+    if trace:
+        trace.note("opencl", f"on {describe(lane.target.device)}", device_call.schedule(lane).launches)
+        return call.unmade(layouts)
 
-    prepared = call.prepare(lane)
+    prepared = device_call.prepare(lane)
     to_host = not out_on_device and (first is None or out is not None)
-    arrays = [x if isinstance(x, cla.Array) else upload(name, lane, x, borrow=to_host) for x in inputs]
-    result = out if out_on_device else empty(name, lane, call.out, first)
-    launch(name, lane, prepared, [*arrays, result])
-    return deliver(download(name, result, lane), out) if to_host else result
+    given = [
+        x
+        if isinstance(x, cla.Array)
+        else x.tobytes()
+        if layout.immediate
+        else upload(name, lane, x, borrow=to_host)
+        for x, layout in zip(inputs, layouts, strict=True)
+    ]
+    result = out if out_on_device else empty(name, lane, device_call.out, first)
+    launch(name, lane, prepared, [*given, result])
+    if not to_host:
+        return result
+    return download(name, result, lane) if out is None else deliver(download(name, result, lane), out)
 
 
-def _by_numpy(
-    operation: Operation,
-    request: Request,
-    inputs: Sequence[Any],
-    out: Any,
-    first: cla.Array | None,
-    reason: str,
-) -> Any:
-    name = request.name
-    if explaining.get():
-        for x in inputs:
-            device_layout(name, x)
-        return Plan(request.shape, request.dtype if out is None else out.dtype, "numpy", reason, [])
+def _input_layout(name: str, x: Operand, immediates: bool) -> Layout:
+    if immediates and isinstance(x, np.ndarray) and not x.shape:
+        return Layout((), (), x.dtype, 0, True)
+    return device_layout(name, x)
+
+
+def _by_numpy(call: _Call, reason: str) -> Any:
+    operation, request, inputs, out, _, first = call
+    name, trace = request.name, explaining.get()
+    layouts = tuple([device_layout(name, x) for x in inputs])
+    if trace:
+        trace.note("numpy", reason)
+        return call.unmade(layouts)
     result = operation.reference(
         request, *(download(name, x) if isinstance(x, cla.Array) else x for x in inputs)
     )
-    if first is None or isinstance(out, np.ndarray):
+    if isinstance(out, np.ndarray):
         return deliver(result, out)
+    if first is None:
+        wanted = call.layout(layouts)
+        return np.asarray(result, order="C" if wanted.c_contiguous else "F" if wanted.packed else "K")
     lane = lane_of(first)
     if out is None:
-        out = empty(name, lane, Layout.contiguous(request.shape, request.dtype), first)
+        out = empty(name, lane, call.layout(layouts), first)
     values = cast(result, out.dtype)
     if device_layout(name, out).c_contiguous:
         write(name, lane, out, values)

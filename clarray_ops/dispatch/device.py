@@ -6,10 +6,12 @@ import contextvars
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyopencl.array as cla
 from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import DType, Request, Shape
+from clarray_ops.dispatch.explain import ArraySpec, Placeholder
 from clarray_ops.engines.staging import Engine, plan_copy, schedule_call
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.plan.layout import Layout
@@ -35,6 +37,7 @@ class DeviceCall(NamedTuple):
     inputs: tuple[Layout, ...]
     out: Layout
     overlapping: bool = False
+    in_place: Shape = ()
 
     def schedule(self, lane: Lane) -> Schedule:
         """Raises UnsupportedError if the device cannot do the work."""
@@ -93,6 +96,20 @@ def on_host(name: str, value: Any) -> Any:
     """An argument whose values the host needs, with any device arrays in it downloaded."""
     if isinstance(value, cla.Array):
         return download(name, value)
+    if isinstance(value, ArraySpec | Placeholder):
+        raise TypeError(
+            f"explain: the work of {name} depends on an array's values, which explain does not have"
+        )
     if type(value) in (list, tuple):
         return type(value)([on_host(name, item) for item in value])
     return value
+
+
+def values_of(name: str, x: Any) -> Any:
+    """An operand or a result on the host, for work that cannot go on without its values."""
+    return np.asarray(on_host(name, x))
+
+
+def checked_value(name: str, result: Any) -> Any:
+    """A 0-d result that only decides whether to raise an error; None if the call is only explained."""
+    return None if isinstance(result, Placeholder) else values_of(name, result)[()]

@@ -4,18 +4,31 @@ from __future__ import annotations
 
 import contextvars
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+import pyopencl.array as cla
 from numpy.typing import DTypeLike
 
-from clarray_ops.arguments.common import DType, Ints, Shape, integers, supported_dtype
+from clarray_ops.arguments.common import DType, Ints, Shape, new_shape, shape_of, supported_dtype
+from clarray_ops.plan.layout import Layout
 from clarray_ops.plan.schedule import Launch
 
-MOST_AXES = 64  # as in NumPy
 
-# While this is set, dispatch returns a Plan in place of a result.
-explaining = contextvars.ContextVar("explaining", default=False)
+@dataclass
+class Trace:
+    """The steps of the call that is being explained."""
+
+    reasons: dict[str, str] = field(default_factory=dict)  # by back end; a step that does no work has ""
+    launches: list[Launch] = field(default_factory=list)
+
+    def note(self, backend: str, reason: str, launches: list[Launch] | None = None) -> None:
+        self.reasons.setdefault(backend, reason)
+        self.launches += launches or []
+
+
+# While this is set, dispatch notes each step in it, and gives a Placeholder for each new array.
+explaining: contextvars.ContextVar[Trace | None] = contextvars.ContextVar("explaining", default=None)
 
 
 @dataclass(frozen=True, init=False)
@@ -27,13 +40,33 @@ class ArraySpec:
     dtype: DType
 
     def __init__(self, shape: Ints, dtype: DTypeLike) -> None:
-        lengths = integers("ArraySpec", "shape", shape)
-        if any(n < 0 for n in lengths):
-            raise ValueError(f"ArraySpec: shape {lengths} has a negative length")
-        if len(lengths) > MOST_AXES:
-            raise ValueError(f"ArraySpec: an array has at most {MOST_AXES} axes, not {len(lengths)}")
-        object.__setattr__(self, "shape", lengths)
+        object.__setattr__(self, "shape", new_shape("ArraySpec", shape))
         object.__setattr__(self, "dtype", supported_dtype("ArraySpec", dtype))
+
+
+@dataclass(frozen=True, eq=False)
+class Placeholder:
+    """An array that a call which is only explained does not make."""
+
+    layout: Layout
+    like: cla.Array | None = None  # an array on its queue, unless that is the default one
+    on_host: bool = False
+
+    @property
+    def shape(self) -> Shape:
+        return self.layout.shape
+
+    @property
+    def dtype(self) -> DType:
+        return self.layout.dtype
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return self.layout.size
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,7 +90,8 @@ class Plan:
 def explain(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Plan:
     """Check a call and show its kernels, without building, allocating or running anything.
 
-    It raises what the call would raise. An `ArraySpec` may take the place of any array.
+    It raises what the call would raise, except for errors that lie in a device array's values. An `ArraySpec`
+    may take the place of any array. Of several results, the plan has the first one's shape and dtype.
 
     >>> plan = clo.explain(clo.reduce_sum, clo.ArraySpec((4096, 4096), "float32"), axis=0)
     >>> plan.shape, plan.backend, plan.launches[0].variant
@@ -65,11 +99,25 @@ def explain(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Pla
     """
     if not str(getattr(function, "__module__", "")).startswith("clarray_ops.ops."):
         raise TypeError(f"explain: expected an operation such as clarray_ops.resize, not {function!r}")
-    token = explaining.set(True)
+    trace = Trace()
+    token = explaining.set(trace)
     try:
-        plan = function(*args, **keywords)
+        result = function(*args, **keywords)
     finally:
         explaining.reset(token)
-    if not isinstance(plan, Plan):
+    if not trace.reasons:
         raise TypeError(f"explain: {function.__name__} works on shapes alone, so it has no plan")
-    return plan
+    result = result[0] if isinstance(result, tuple | list) else result
+    if result is None:  # it changes its first argument
+        result = args[0] if args else next(iter(keywords.values()))
+    backend = next((name for name in ("numpy", "opencl") if name in trace.reasons), None)
+    if backend is None:
+        backend = "opencl" if isinstance(result, cla.Array | Placeholder | ArraySpec) else "numpy"
+    reason = trace.reasons.get(backend, "it needs no kernel")
+    return Plan(shape_of(result), result.dtype, backend, reason, trace.launches)
+
+
+def note_no_work() -> None:
+    trace = explaining.get()
+    if trace:
+        trace.note("", "")

@@ -11,16 +11,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from clarray_ops.arguments.common import DTYPES, DType, supported_dtype
 from clarray_ops.arguments.host import check_distinct, host_array, host_out
-from clarray_ops.dispatch.explain import ArraySpec, explaining
+from clarray_ops.dispatch.explain import ArraySpec, Placeholder, explaining
 from clarray_ops.plan.layout import Layout
-from clarray_ops.runtime.arrays import as_uploaded, context_of, layout_of
+from clarray_ops.runtime.arrays import ArrayBase, as_uploaded, context_of, layout_of, overlap
 from clarray_ops.runtime.devices import describe
 
-Operand: TypeAlias = cla.Array | NDArray[Any] | ArraySpec
+Operand: TypeAlias = cla.Array | NDArray[Any] | Placeholder
 
 # What users may pass as an input, and as out=.
-Data: TypeAlias = cla.Array | ArrayLike | ArraySpec
-Out: TypeAlias = Operand | None
+Data: TypeAlias = cla.Array | ArrayLike | ArraySpec | Placeholder
+Out: TypeAlias = Operand | ArraySpec | None
 
 
 def operand(name: str, x: Any, python_dtype: DType | None = None) -> Operand:
@@ -33,20 +33,22 @@ def operand(name: str, x: Any, python_dtype: DType | None = None) -> Operand:
     if isinstance(x, ArraySpec):
         if not explaining.get():
             raise TypeError(f"{name}: an ArraySpec has no values; it is for explain()")
+        return Placeholder(Layout.contiguous(x.shape, x.dtype))
+    if isinstance(x, Placeholder):
         return x
-    if isinstance(x, list | tuple) and _holds_device_array(x):
+    if isinstance(x, list | tuple) and holds_device_array(x):
         raise TypeError(
             f"{name}: a {type(x).__name__} of device arrays is not an array; download them with asnumpy"
         )
     return host_array(name, x, python_dtype)
 
 
-def _holds_device_array(items: Sequence[Any]) -> bool:
+def holds_device_array(items: Sequence[Any]) -> bool:
     kinds = set(map(type, items))
     if any(issubclass(kind, cla.Array) for kind in kinds):
         return True
     return bool(kinds & {list, tuple}) and any(
-        _holds_device_array(x) for x in items if type(x) in (list, tuple)
+        holds_device_array(x) for x in items if type(x) in (list, tuple)
     )
 
 
@@ -55,27 +57,37 @@ def optional_operand(name: str, x: Any) -> Operand | None:
 
 
 def output(name: str, out: Any) -> Operand | None:
-    """`out` itself, if it can be written."""
-    if out is None:
-        return None
-    if not isinstance(out, cla.Array | ArraySpec):
-        return host_out(name, out)
-    layout = device_layout(name, operand(name, out))
-    check_distinct(name, layout.shape, layout.strides, layout.dtype.itemsize)
-    return out
+    return None if out is None else writable(name, out, "out")
+
+
+def writable(name: str, x: Any, what: str = "the destination") -> Operand:
+    """`x` itself, if it can be written."""
+    if not isinstance(x, cla.Array | ArraySpec | Placeholder):
+        return host_out(name, x, what)
+    target = operand(name, x)
+    layout = device_layout(name, target)
+    check_distinct(name, what, layout.shape, layout.strides, layout.dtype.itemsize)
+    if isinstance(target, ArrayBase) and target._read_only:
+        raise ValueError(f"{name}: {what} is read-only")
+    return target
+
+
+def is_on_host(x: Operand) -> bool:
+    return isinstance(x, np.ndarray) or (isinstance(x, Placeholder) and x.on_host)
 
 
 def device_layout(name: str, x: Operand) -> Layout:
     """The layout that an operand has, or will have, on the device."""
     if isinstance(x, cla.Array):
         return layout_of(name, x)
-    return as_uploaded(x) if isinstance(x, np.ndarray) else Layout.contiguous(x.shape, x.dtype)
+    return as_uploaded(x) if isinstance(x, np.ndarray) else x.layout
 
 
 def leader(name: str, operands: Sequence[Operand | None]) -> cla.Array | None:
     """The first device array, whose context all the others must share."""
     first = None
     for x in operands:
+        x = x.like if isinstance(x, Placeholder) else x
         if not isinstance(x, cla.Array):
             continue
         if first is None:
@@ -90,3 +102,15 @@ def leader(name: str, operands: Sequence[Operand | None]) -> cla.Array | None:
 
 def _home(array: cla.Array) -> str:
     return describe(context_of(array).devices[0] if array.queue is None else array.queue.device)
+
+
+def exact_layout(name: str, x: Operand) -> Layout:
+    """The layout that an operand has where it is."""
+    return Layout(x.shape, x.strides, x.dtype) if isinstance(x, np.ndarray) else device_layout(name, x)
+
+
+def may_overlap(name: str, a: Operand, b: Operand) -> bool:
+    """Whether they are device arrays whose ranges of memory meet."""
+    if isinstance(a, cla.Array) and isinstance(b, cla.Array):
+        return overlap(name, a, b)
+    return a is b and isinstance(a, Placeholder)

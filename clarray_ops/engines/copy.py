@@ -36,7 +36,7 @@ class Move(NamedTuple):
 
 
 def copy(schedule: Schedule, source: View, target: View) -> None:
-    """Between two arrays of one shape. A cast needs both to be aligned."""
+    """Between two arrays of one shape and dtype, at any addresses."""
     strides = zip(source.layout.strides, target.layout.strides, strict=True)
     move(schedule, Move(source, target, Space.of(map(Axis, source.layout.shape, strides), (0, 0))))
 
@@ -62,13 +62,6 @@ def _nearness(axis: Axis) -> int:
     return min([abs(stride) for stride in axis.strides[:2] if stride], default=0)
 
 
-def _in_units(space: Space, source: int, target: int) -> Space:
-    def divided(forms: Shape) -> Shape:
-        return (forms[IN] // source, forms[OUT] // target, *forms[2:])
-
-    return Space.of([Axis(size, divided(strides)) for size, strides in space.axes], divided(space.origin))
-
-
 def _cast(schedule: Schedule, job: Move) -> None:
     source, target = job.source.layout.dtype, job.target.layout.dtype
     clipped = f"TO_SATURATED({elements.value_type(target)}, n, x)"
@@ -78,7 +71,7 @@ def _cast(schedule: Schedule, job: Move) -> None:
         "LOAD(x, n)": elements.load("x", source, source),
         "STORE(x, n)": clipped if job.saturate else elements.store("x", source, target),
     }
-    space = _in_units(_by_target(job.space), source.itemsize, target.itemsize)
+    space = _by_target(job.space).in_units(source.itemsize, target.itemsize)
     lookup = None if job.lookup is None else job.lookup // source.itemsize
     _launch_words(schedule, job._replace(space=space, lookup=lookup), "cast", source.itemsize, macros)
 
@@ -96,7 +89,7 @@ def _words(schedule: Schedule, job: Move) -> None:
     )
     if job.lookup is not None:
         word = math.gcd(word, int(np.gcd.reduce(job.lookup)))
-    space = _in_units(Space((run.every(word, run.size // word), *outer.axes), outer.origin), word, word)
+    space = Space((run.every(word, run.size // word), *outer.axes), outer.origin).in_units(word, word)
     lookup = None if job.lookup is None else job.lookup // word
     macros = {"IN": WORD_TYPES[word], "OUT": WORD_TYPES[word], "LOAD(x, n)": "x", "STORE(x, n)": "x"}
     _launch_words(schedule, job._replace(space=space, lookup=lookup), "words", word, macros)

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import TypeAlias
 
 from clarray_ops.arguments.common import Request
-from clarray_ops.engines.copy import copy
+from clarray_ops.engines.transfer import transfer
 from clarray_ops.plan.layout import Layout
 from clarray_ops.plan.profile import DeviceProfile
 from clarray_ops.plan.schedule import Schedule, View
 
 # Takes the schedule, the request, a view of each input and one of the result. All are aligned, and
-# the result has the request's dtype, is not empty and overlaps no input.
+# the result has the request's dtype, is not empty and overlaps no input, except one in its own slot.
 Engine: TypeAlias = Callable[..., None]
 
 
@@ -23,12 +23,17 @@ def schedule_call(
     inputs: Sequence[Layout],
     out: Layout,
     overlapping: bool,
+    in_place: Collection[int] = (),
 ) -> Schedule:
+    """`in_place` numbers the inputs that are the very view that the result is."""
     schedule = Schedule(profile, len(inputs) + 1)
     if out.size == 0:
         return schedule
-    sources = [_aligned(schedule, View(slot, layout)) for slot, layout in enumerate(inputs)]
     target = View(len(inputs), out)
+    sources = [
+        _aligned(schedule, View(target.slot if slot in in_place else slot, layout))
+        for slot, layout in enumerate(inputs)
+    ]
     if out.aligned and out.dtype == request.dtype and not overlapping:
         engine(schedule, request, *sources, target)
         return schedule
@@ -36,14 +41,14 @@ def schedule_call(
     engine(schedule, request, *sources, result)
     if not out.aligned and out.dtype != request.dtype:
         result, uncast = schedule.scratch(out.shape, out.dtype), result
-        copy(schedule, uncast, result)
-    copy(schedule, result, target)
+        transfer(schedule, uncast, result)
+    transfer(schedule, result, target)
     return schedule
 
 
 def plan_copy(schedule: Schedule, request: Request, source: View, target: View) -> None:
     """The engine whose result is its input."""
-    copy(schedule, source, target)
+    transfer(schedule, source, target)
 
 
 def _aligned(schedule: Schedule, view: View) -> View:
@@ -52,5 +57,5 @@ def _aligned(schedule: Schedule, view: View) -> View:
     if view.layout.size == 0:
         return View(view.slot, Layout.contiguous(view.layout.shape, view.layout.dtype))
     moved = schedule.scratch(view.layout.shape, view.layout.dtype)
-    copy(schedule, view, moved)
+    transfer(schedule, view, moved)
     return moved

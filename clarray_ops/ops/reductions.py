@@ -7,22 +7,9 @@ from typing import Any
 from numpy.typing import DTypeLike
 
 from clarray_ops.arguments.common import Ints
-from clarray_ops.arguments.reductions import (
-    NO_VALUE,
-    Missing,
-    center_argument,
-    check_average,
-    check_position,
-    check_total,
-    mask_argument,
-)
-from clarray_ops.dispatch.calls import Operation, run
-from clarray_ops.dispatch.device import on_host
-from clarray_ops.dispatch.operands import Data, Out, operand, optional_operand, output
-from clarray_ops.engines import reduce
-from clarray_ops.reference import reductions
-
-_REDUCE = Operation(reduce.plan, reductions.compute)
+from clarray_ops.arguments.reductions import NO_VALUE, Missing
+from clarray_ops.dispatch.operands import Data, Out
+from clarray_ops.dispatch.reductions import average, position, total
 
 
 def argmax(
@@ -36,7 +23,7 @@ def argmax(
     >>> clo.argmax(clo.asarray([[1, 9, 9], [7, 2, 3]]), axis=1, dtype="uint8")
     Array([1, 0], dtype=uint8)
     """
-    return _position("argmax", a, axis, out, keepdims, dtype)
+    return position("argmax", "argmax", a, axis, out, keepdims, dtype)
 
 
 def argmin(
@@ -48,7 +35,7 @@ def argmin(
     >>> int(clo.argmin(clo.asarray([[4, 2], [2, 8]])))
     1
     """
-    return _position("argmin", a, axis, out, keepdims, dtype)
+    return position("argmin", "argmin", a, axis, out, keepdims, dtype)
 
 
 def reduce_sum(
@@ -60,7 +47,7 @@ def reduce_sum(
     >>> clo.reduce_sum(clo.asarray(np.full((3, 2), 100, np.int8)), axis=0)
     Array([300, 300])
     """
-    return _total("sum", a, axis, dtype, out, keepdims, initial, where)
+    return total("reduce_sum", "sum", a, axis, dtype, out, keepdims, initial, where)
 
 
 def reduce_sum_square(
@@ -72,7 +59,7 @@ def reduce_sum_square(
     >>> int(clo.reduce_sum_square(clo.asarray(np.array([30, 40], np.uint8))))
     2500
     """
-    return _total("sum_square", a, axis, dtype, out, keepdims, initial, where)
+    return total("reduce_sum_square", "sum_square", a, axis, dtype, out, keepdims, initial, where)
 
 
 def reduce_prod(
@@ -84,7 +71,7 @@ def reduce_prod(
     >>> clo.reduce_prod(clo.asarray([[1, 2], [3, 4]]), axis=1)
     Array([ 2, 12])
     """
-    return _total("prod", a, axis, dtype, out, keepdims, initial, where)
+    return total("reduce_prod", "prod", a, axis, dtype, out, keepdims, initial, where)
 
 
 def reduce_min(
@@ -96,7 +83,7 @@ def reduce_min(
     >>> clo.reduce_min(clo.asarray([[3, 5], [4, 1]]), axis=0)
     Array([3, 1])
     """
-    return _total("min", a, axis, None, out, keepdims, initial, where)
+    return total("reduce_min", "min", a, axis, None, out, keepdims, initial, where)
 
 
 def reduce_max(
@@ -108,7 +95,7 @@ def reduce_max(
     >>> float(clo.reduce_max(clo.asarray([3, np.nan, 8])))
     nan
     """
-    return _total("max", a, axis, None, out, keepdims, initial, where)
+    return total("reduce_max", "max", a, axis, None, out, keepdims, initial, where)
 
 
 def reduce_mean(
@@ -120,7 +107,7 @@ def reduce_mean(
     >>> clo.reduce_mean(clo.asarray([[1, 2], [3, 6]]), axis=1)
     Array([1.5, 4.5])
     """
-    return _average("mean", a, axis, dtype, out, 0, keepdims, where, NO_VALUE, NO_VALUE)
+    return average("reduce_mean", "mean", a, axis, dtype, out, 0, keepdims, where)
 
 
 def var(
@@ -133,7 +120,7 @@ def var(
     >>> float(clo.var(clo.asarray(np.array([20001, 20002, 20003], np.float32)), ddof=1))
     1.0
     """
-    return _average("var", a, axis, dtype, out, ddof, keepdims, where, mean, correction)
+    return average("var", "var", a, axis, dtype, out, ddof, keepdims, where, mean, correction)
 
 
 def std(
@@ -146,29 +133,4 @@ def std(
     >>> float(clo.std(clo.asarray([1.0, 5.0])))
     2.0
     """
-    return _average("std", a, axis, dtype, out, ddof, keepdims, where, mean, correction)
-
-
-def _position(name: str, a: Any, axis: Any, out: Out, keepdims: Any, dtype: Any) -> Any:
-    data, target = operand(name, a), output(name, out)
-    return run(_REDUCE, check_position(name, data, axis, target, keepdims, dtype), [data], target)
-
-
-def _total(op: str, a: Any, axis: Any, dtype: Any, out: Out, keepdims: Any, initial: Any, where: Any) -> Any:
-    name = f"reduce_{op}"
-    data, target, mask = operand(name, a), output(name, out), optional_operand(name, mask_argument(where))
-    request = check_total(op, data, axis, dtype, target, keepdims, on_host(name, initial), mask)
-    return run(_REDUCE, request, [x for x in (data, mask) if x is not None], target)
-
-
-def _average(
-    op: str, a: Any, axis: Any, dtype: Any, out: Out, ddof: Any, keepdims: Any, where: Any, mean: Any,
-    correction: Any,
-) -> Any:  # fmt: skip
-    name = "reduce_mean" if op == "mean" else op
-    data, target, mask = operand(name, a), output(name, out), optional_operand(name, mask_argument(where))
-    center = optional_operand(name, center_argument(mean, data.dtype))
-    request = check_average(
-        op, data, axis, dtype, target, keepdims, mask, on_host(name, ddof), center, correction
-    )
-    return run(_REDUCE, request, [x for x in (data, mask, center) if x is not None], target)
+    return average("std", "std", a, axis, dtype, out, ddof, keepdims, where, mean, correction)

@@ -35,6 +35,11 @@ def held_as(dtype: DType) -> DType:
     return FLOAT32 if dtype == FLOAT16 else np.dtype(np.uint8) if dtype == BOOL else dtype
 
 
+def bits_of(dtype: DType) -> DType:
+    """A dtype of that size whose loads and stores change no bit."""
+    return np.dtype(f"u{dtype.itemsize}") if dtype.itemsize <= 8 else dtype
+
+
 def load(x: str, source: DType, target: DType) -> str:
     """An element in memory as a value of `target`."""
     if source == FLOAT16:
@@ -69,10 +74,17 @@ def cast(x: str, source: DType, target: DType) -> str:
     if target == FLOAT16:
         return f"FROM_HALF(n, {store(x, source, target)})"
     if source.kind == "f" and target.kind in "iu":
-        x = f"WHOLE(n, {x})"
+        x = _truncated(x, value_type(source), target)
     elif value_type(source) == value_type(target):
         return x
     return f"TO({value_type(target)}, n, {x})"
+
+
+def _truncated(x: str, real: str, target: DType) -> str:
+    if target.kind == "u" and target.itemsize >= 4:
+        return f"WHOLE(n, {x})"
+    whole, bits = ("long", 63) if target.itemsize == 8 else ("int", 31)
+    return f"TRUNCATED({real}, {whole}, n, {x}, 0x1p{bits}f)"
 
 
 def vector_access(gpu: bool, layout: Layout, lanes: int, steps: list[int]) -> str:

@@ -19,6 +19,7 @@ class Layout(NamedTuple):
     strides: Shape  # in bytes
     dtype: DType
     skew: int = 0  # the address of element (0, ..., 0), modulo WORD
+    immediate: bool = False  # whether it is one host scalar, which travels as a kernel argument
 
     @staticmethod
     @functools.lru_cache(maxsize=1024)
@@ -153,6 +154,14 @@ class Space(NamedTuple):
                 space = space.moved(axis, axis.size - 1)
             axes.append(axis.every(-1, axis.size) if axis.strides[0] < 0 else axis)
         return Space(tuple(axes), space.origin).ordered(lambda axis: axis.strides[0] or math.inf)
+
+    def in_units(self, *units: int) -> Space:
+        """With the first forms, which count bytes, divided by these sizes."""
+
+        def divided(forms: Shape) -> Shape:
+            return (*(form // unit for form, unit in zip(forms, units, strict=False)), *forms[len(units) :])
+
+        return Space.of([Axis(size, divided(strides)) for size, strides in self.axes], divided(self.origin))
 
     def steps_in(self, form: int) -> list[int]:
         """The numbers of which that form is always a sum of multiples."""

@@ -31,6 +31,19 @@ class Tuning:
     copy_stretch_bytes: int = 2**14  # CPU: what a task moves
     copy_scattered_steps: int = 64  # CPU: the same where each step reads another cache line
     copy_shortest_walk: int = 8  # CPU: a shorter axis is not worth a loop
+    transposed_tile_bytes: int = 2**14  # GPU
+    transposed_word_bytes: int = 4  # GPU: the least that a work-item writes at once
+
+    # Formulas and indexing
+    map_bytes_per_item: int = 32  # GPU: of the widest operand, in flight at once ...
+    map_steps: int = 4  # ... in at most this many loads
+    short_map_row: int = 64  # a shorter axis is walked together with the next one
+
+    # Scans and histograms
+    scan_items: int = 15  # GPU: elements of a tile that a work-item takes; odd, to use every bank
+    scan_piece: int = 64  # a line is not split into shorter pieces
+    local_bins: int = 2**12  # GPU: this many counts are kept in local memory
+    private_bins_bytes: int = 2**26  # for the work-items' own histograms, unless the input is larger
 
     # Reductions
     slots_per_item: int = 64  # GPU: loads that pay for merging a work-item's total with its team's

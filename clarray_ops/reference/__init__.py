@@ -1,6 +1,7 @@
 """Each function in plain NumPy, under the same name and signature, for host data.
 
-It is the fallback and the tests' oracle. Floats are computed in float64 and rounded once.
+It is the fallback and the tests' oracle. Resizing and the reductions defined here compute floats in float64
+and round once. Where NumPy has the function, as for the ufuncs, it is NumPy's own.
 """
 
 from clarray_ops.reference.blocks import (
@@ -19,10 +20,29 @@ from clarray_ops.reference.reductions import (
     reduce_prod,
     reduce_sum,
     reduce_sum_square,
+    softmax,
     std,
     var,
 )
 from clarray_ops.reference.resizing import resize
+
+from numpy import (  # isort: skip
+    abs, absolute, acos, acosh, add, all, allclose, any, arange, arccos, arccosh, arcsin, arcsinh, arctan,
+    arctan2, arctanh, array_equal, ascontiguousarray, asin, asinh, astype, atan, atan2, atanh, bincount,
+    bitwise_and, bitwise_count, bitwise_invert, bitwise_left_shift, bitwise_not, bitwise_or,
+    bitwise_right_shift, bitwise_xor, broadcast_to, cbrt, ceil, clip, concatenate, conj, conjugate, copy,
+    copysign, cos, cosh, count_nonzero, cumprod, cumsum, deg2rad, degrees, divide, divmod, empty, empty_like,
+    equal, exp, exp2, expand_dims, expm1, eye, fabs, flip, float_power, floor, floor_divide, fmax, fmin, fmod,
+    frexp, full, full_like, gcd, greater, greater_equal, heaviside, histogram, hstack, hypot, imag, invert,
+    isclose, isfinite, isinf, isnan, lcm, ldexp, left_shift, less, less_equal, linspace, log, log10, log1p,
+    log2, logaddexp, logaddexp2, logical_and, logical_not, logical_or, logical_xor, maximum, minimum, mod,
+    modf, moveaxis, multiply, nan_to_num, nanargmax, nanargmin, nancumprod, nancumsum, nanmax, nanmean,
+    nanmin, nanprod, nanstd, nansum, nanvar, negative, nextafter, nonzero, not_equal, ones, ones_like, pad,
+    positive, pow, power, ptp, put_along_axis, rad2deg, radians, ravel, real, reciprocal, remainder, repeat,
+    reshape, right_shift, rint, roll, rot90, round, sign, signbit, sin, sinh, spacing, split, sqrt, square,
+    squeeze, stack, subtract, swapaxes, take, take_along_axis, tan, tanh, tile, transpose, true_divide, trunc,
+    vstack, where, zeros, zeros_like,
+)  # fmt: skip
 
 sum = reduce_sum
 mean = reduce_mean
@@ -31,7 +51,26 @@ min = reduce_min
 max = reduce_max
 
 __all__ = [
-    "argmax", "argmin", "batch_to_space_nd", "depth_to_space", "max", "mean", "min", "prod", "reduce_max",
-    "reduce_mean", "reduce_min", "reduce_prod", "reduce_sum", "reduce_sum_square",
-    "required_space_to_batch_paddings", "resize", "space_to_batch_nd", "space_to_depth", "std", "sum", "var",
+    "abs", "absolute", "acos", "acosh", "add", "all", "allclose", "any", "arange", "arccos", "arccosh",
+    "arcsin", "arcsinh", "arctan", "arctan2", "arctanh", "argmax", "argmin", "array_equal",
+    "ascontiguousarray", "asin", "asinh", "astype", "atan", "atan2", "atanh", "batch_to_space_nd", "bincount",
+    "bitwise_and", "bitwise_count", "bitwise_invert", "bitwise_left_shift", "bitwise_not", "bitwise_or",
+    "bitwise_right_shift", "bitwise_xor", "broadcast_to", "cbrt", "ceil", "clip", "concatenate", "conj",
+    "conjugate", "copy", "copysign", "cos", "cosh", "count_nonzero", "cumprod", "cumsum", "deg2rad",
+    "degrees", "depth_to_space", "divide", "divmod", "empty", "empty_like", "equal", "exp", "exp2",
+    "expand_dims", "expm1", "eye", "fabs", "flip", "float_power", "floor", "floor_divide", "fmax", "fmin",
+    "fmod", "frexp", "full", "full_like", "gcd", "greater", "greater_equal", "heaviside", "histogram",
+    "hstack", "hypot", "imag", "invert", "isclose", "isfinite", "isinf", "isnan", "lcm", "ldexp",
+    "left_shift", "less", "less_equal", "linspace", "log", "log10", "log1p", "log2", "logaddexp",
+    "logaddexp2", "logical_and", "logical_not", "logical_or", "logical_xor", "max", "maximum", "mean", "min",
+    "minimum", "mod", "modf", "moveaxis", "multiply", "nan_to_num", "nanargmax", "nanargmin", "nancumprod",
+    "nancumsum", "nanmax", "nanmean", "nanmin", "nanprod", "nanstd", "nansum", "nanvar", "negative",
+    "nextafter", "nonzero", "not_equal", "ones", "ones_like", "pad", "positive", "pow", "power", "prod",
+    "ptp", "put_along_axis", "rad2deg", "radians", "ravel", "real", "reciprocal", "reduce_max", "reduce_mean",
+    "reduce_min", "reduce_prod", "reduce_sum", "reduce_sum_square", "remainder", "repeat",
+    "required_space_to_batch_paddings", "reshape", "resize", "right_shift", "rint", "roll", "rot90", "round",
+    "sign", "signbit", "sin", "sinh", "softmax", "space_to_batch_nd", "space_to_depth", "spacing", "split",
+    "sqrt", "square", "squeeze", "stack", "std", "subtract", "sum", "swapaxes", "take", "take_along_axis",
+    "tan", "tanh", "tile", "transpose", "true_divide", "trunc", "var", "vstack", "where", "zeros",
+    "zeros_like",
 ]  # fmt: skip

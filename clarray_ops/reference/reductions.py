@@ -10,16 +10,24 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from clarray_ops.arguments.common import DType, Ints
 from clarray_ops.arguments.host import host_array
 from clarray_ops.arguments.reductions import (
+    EXTREMES,
     NO_VALUE,
     Missing,
     Reduction,
     center_argument,
     check_average,
     check_position,
+    check_softmax,
     check_total,
     mask_argument,
 )
+from clarray_ops.reference.formulas import evaluate
 from clarray_ops.reference.results import cast, deliver, optional_out
+
+_UFUNCS: dict[str, np.ufunc] = {
+    "prod": np.multiply, "min": np.minimum, "max": np.maximum, "fmin": np.fmin, "fmax": np.fmax,
+    "all": np.logical_and, "any": np.logical_or,
+}  # fmt: skip
 
 
 def argmax(
@@ -104,6 +112,16 @@ def std(
     return _average("std", a, axis, dtype, out, ddof, keepdims, where, mean, correction)
 
 
+def softmax(a: ArrayLike, axis: Ints | None = -1, *, out: NDArray[Any] | None = None) -> Any:
+    """See `clarray_ops.softmax`."""
+    data, out = host_array("softmax", a), optional_out("softmax", out)
+    dtype, x = check_softmax(data, axis, out), data.astype(np.float64)
+    axes: Any = tuple(axis) if isinstance(axis, list | np.ndarray) else axis
+    with np.errstate(all="ignore"):
+        powers = np.exp(x - x.max(axes, keepdims=True, initial=-np.inf))
+        return deliver(cast(np.asarray(powers / powers.sum(axes, keepdims=True)), dtype), out)
+
+
 def _optional(name: str, x: Any) -> NDArray[Any] | None:
     return None if x is None else host_array(name, x)
 
@@ -140,7 +158,7 @@ def _average(
 
 
 def compute(request: Reduction, a: NDArray[Any], *others: NDArray[Any]) -> NDArray[Any]:
-    where = others[0] if request.masked else True
+    a, where = _prepared(request, a), others[0] if request.masked else True
     with np.errstate(all="ignore"):
         if request.op in ("argmax", "argmin"):
             result = getattr(a, request.op)(request.axes[0] if len(request.axes) == 1 else None)
@@ -154,6 +172,24 @@ def compute(request: Reduction, a: NDArray[Any], *others: NDArray[Any]) -> NDArr
     return np.array(cast(np.asarray(result), request.dtype).reshape(request.shape), order="C")
 
 
+def scan(request: Reduction, a: NDArray[Any]) -> NDArray[Any]:
+    a = cast(_prepared(request, a), request.dtype)
+    with np.errstate(all="ignore"):
+        return cast(_ufunc(request).accumulate(a, request.axes[0], _wide(request.dtype)), request.dtype)
+
+
+def positions(request: Reduction, a: NDArray[Any]) -> NDArray[Any]:
+    return np.flatnonzero(a).astype(request.dtype, copy=False)
+
+
+def _prepared(request: Reduction, a: NDArray[Any]) -> NDArray[Any]:
+    return a if request.before is None else evaluate(request.before, [a], a.shape)
+
+
+def _ufunc(request: Reduction) -> Any:
+    return _UFUNCS.get(request.op, np.add) if request.rule is None else request.rule.function
+
+
 def _wide(dtype: DType) -> DType:
     return np.promote_types(dtype, np.float64) if dtype.kind in "fc" else dtype
 
@@ -165,7 +201,7 @@ def _narrows(a: NDArray[Any], request: Reduction) -> bool:
 
 def _fold(ufunc: np.ufunc, request: Reduction, a: NDArray[Any], where: Any) -> Any:
     start = {} if request.initial is None else {"initial": np.frombuffer(request.initial, request.dtype)[0]}
-    dtype = request.dtype if request.op in ("min", "max") else _wide(request.dtype)
+    dtype = request.dtype if request.op in EXTREMES else _wide(request.dtype)
     return ufunc.reduce(a, request.axes, dtype, keepdims=True, where=where, **start)
 
 
@@ -176,8 +212,7 @@ def _totals(request: Reduction, a: NDArray[Any], where: Any) -> Any:
         a = cast(a, request.dtype) if _narrows(a, request) else a
         if request.op == "sum_square":
             a = np.multiply(a, a, dtype=_wide(request.dtype))
-    ufuncs: dict[str, np.ufunc] = {"prod": np.multiply, "min": np.minimum, "max": np.maximum}
-    return _fold(ufuncs.get(request.op, np.add), request, a, where)
+    return _fold(_ufunc(request), request, a, where)
 
 
 def _squares(x: NDArray[Any]) -> Any:

@@ -18,10 +18,19 @@ from clarray_ops.runtime.pool import Pool
 
 BORROWED_ALIGNMENT = 128  # Intel's runtime copies host memory that is aligned to less
 
-_result_class: type[cla.Array] = cla.Array
+
+class ArrayBase(cla.Array):
+    """What our arrays know of themselves besides what pyopencl's do."""
+
+    _base: cla.Array | None = None  # the array that this is a view of
+    _read_only = False
+    _is_scalar = False  # whether NumPy would have given a scalar, which `+=` replaces instead of changing it
 
 
-def use_result_class(cls: type[cla.Array]) -> None:
+_result_class = ArrayBase
+
+
+def use_result_class(cls: type[ArrayBase]) -> None:
     """Breaks the package's one cycle: Array's methods call the operations, which return Arrays."""
     global _result_class
     _result_class = cls
@@ -68,14 +77,21 @@ def overlap(name: str, a: cla.Array, b: cla.Array) -> bool:
     """Whether the ranges of memory that two arrays span have a byte in common."""
     if a.size == 0 or b.size == 0:
         return False
-    (a_home, a_at), (b_home, b_at) = _place(a), _place(b)
+    (a_home, a_at), (b_home, b_at) = place_of(a), place_of(b)
     if a_home != b_home:
         return False
     (a_first, a_end), (b_first, b_end) = layout_of(name, a).extent, layout_of(name, b).extent
     return a_at + a_first < b_at + b_end and b_at + b_first < a_at + a_end
 
 
-def _place(array: cla.Array) -> tuple[int, int]:
+def coincide(name: str, a: cla.Array, b: cla.Array) -> bool:
+    """Whether each element of `a` lies exactly where the same element of `b` does."""
+    (a_shape, a_strides, *_), (b_shape, b_strides, *_) = layout_of(name, a), layout_of(name, b)
+    same_layout = (a_shape, a_strides, a.dtype.itemsize) == (b_shape, b_strides, b.dtype.itemsize)
+    return same_layout and place_of(a) == place_of(b)
+
+
+def place_of(array: cla.Array) -> tuple[int, int]:
     """The buffer that an array is part of, or 0 for the host's address space, and its offset there."""
     memory: Any = array.base_data
     offset = int(array.offset)
@@ -97,6 +113,19 @@ def wrap(lane: Lane, layout: Layout, memory: Any, allocator: Any, offset: int = 
         strides=layout.strides, _fast=True, _size=layout.size, _context=lane.target.context,
         _queue=lane.queue,
     )  # fmt: skip
+
+
+def view_of(array: cla.Array, layout: Layout, shift: int = 0, read_only: bool = False) -> Any:
+    """The same memory, events and queue, from `shift` bytes further on."""
+    view = _result_class(
+        None, layout.shape, layout.dtype, allocator=array.allocator, data=array.base_data,
+        offset=int(array.offset) + shift, strides=layout.strides, events=array.events, _fast=True,
+        _size=layout.size, _context=context_of(array), _queue=array.queue,
+    )  # fmt: skip
+    base = getattr(array, "_base", None)
+    view._base = array if base is None else base
+    view._read_only = read_only or getattr(array, "_read_only", False)
+    return view
 
 
 def allocator_for(lane: Lane, like: cla.Array | None) -> Any:

@@ -9,6 +9,7 @@ from typing import Any
 import pyopencl as cl
 import pyopencl.array as cla
 
+from clarray_ops.plan.layout import WORD
 from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.lanes import Lane, hold, is_finished, release_finished
 from clarray_ops.runtime.target import Prepared
@@ -17,8 +18,8 @@ from clarray_ops.runtime.target import Prepared
 _lock = threading.Lock()
 
 
-def launch(name: str, lane: Lane, prepared: Prepared, arrays: Sequence[cla.Array]) -> None:
-    """`arrays` are the inputs and then the result.
+def launch(name: str, lane: Lane, prepared: Prepared, given: Sequence[cla.Array | bytes]) -> None:
+    """`given` are the inputs and then the result. An immediate input is given as its bytes.
 
     The last event is recorded on the inputs too, so that a later write waits for this read.
     """
@@ -26,7 +27,10 @@ def launch(name: str, lane: Lane, prepared: Prepared, arrays: Sequence[cla.Array
         return
     release_finished()
     scratch = [lane.allocate(name, nbytes, lane.pool) for nbytes in prepared.scratch_bytes]
-    operands: list[tuple[Any, int]] = [(array.base_data, int(array.offset)) for array in arrays]
+    arrays = [x for x in given if not isinstance(x, bytes)]
+    operands: list[tuple[Any, Any]] = [
+        (None, x.ljust(WORD, b"\0")) if isinstance(x, bytes) else (x.base_data, int(x.offset)) for x in given
+    ]
     operands += [(buffer, 0) for buffer in scratch]
     operands.append((None, 0))
 
@@ -40,7 +44,7 @@ def launch(name: str, lane: Lane, prepared: Prepared, arrays: Sequence[cla.Array
 
 
 def _enqueue(
-    lane: Lane, prepared: Prepared, arrays: Sequence[cla.Array], operands: list[tuple[Any, int]]
+    lane: Lane, prepared: Prepared, arrays: Sequence[cla.Array], operands: list[tuple[Any, Any]]
 ) -> cl.Event:
     """Only the last step writes the result, so this may be repeated after a failure."""
     with _lock:

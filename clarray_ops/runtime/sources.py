@@ -18,7 +18,15 @@ def program_source(launch: Launch) -> str:
     macros = {"INDEX": "long" if launch.wide else "int", "GROUP": launch.group_size, **launch.macros}
 
     def expanded(name: str) -> str:
-        return _INCLUDE.sub(lambda match: expanded(match[1] or str(macros[match[2]]).strip('"')), _read(name))
+        return _INCLUDE.sub(lambda match: included(match[1] or str(macros[match[2]]).strip('"')), _read(name))
+
+    def included(names: str) -> str:
+        """A macro may name several headers. "header:type" is a template, which gets the type as T."""
+        parts = [name.partition(":") for name in names.split()]
+        return "".join(
+            f"#define T {kind}\n{expanded(name)}#undef T\n" if kind else expanded(name)
+            for name, _, kind in parts
+        )
 
     return "".join(f"#define {name} {value}\n" for name, value in macros.items()) + expanded(
         f"{launch.kernel}.cl"

@@ -9,6 +9,7 @@ import numpy as np
 import pyopencl as cl
 
 from clarray_ops.errors import ignoring
+from clarray_ops.plan.layout import WORD
 from clarray_ops.plan.profile import NARROW_VECTORS, DeviceProfile, Tuning
 from clarray_ops.plan.schedule import Launch, Schedule
 from clarray_ops.runtime.cache import Cache
@@ -30,11 +31,9 @@ class Compiled:
     def __init__(self, program: cl.Program, launch: Launch) -> None:
         self._program, self._name = program, launch.kernel.replace("/", "_")
         params = np.dtype(f"V{len(pack_params(launch))}")
-        self._types = [
-            params,
-            *[None] * len(launch.tables),
-            *[None, np.dtype(np.int64)] * len(launch.operands),
-        ]
+        self._types: list[Any] = [params, *[None] * len(launch.tables)]
+        for view in launch.operands:  # memory and an offset, or none and the scalar itself
+            self._types += [None, np.dtype(f"V{WORD}" if view and view.layout.immediate else np.int64)]
         self._kernels: dict[tuple[bool, ...], cl.Kernel] = {}
 
     def kernel(self, shared: tuple[bool, ...]) -> cl.Kernel:

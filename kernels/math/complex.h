@@ -1,13 +1,7 @@
 // Arithmetic and order of complex numbers. The formulas are NumPy's, so that infinities, NaNs and
-// the signs of zeros come out the same. A template, which a program may hold once for each T.
-//
-// Macros
-//   T            float or double
-//   C            the complex type, T2
-//   F(name)      the name of a function for this T
-//   K(x)         a literal of type T
-//   LIMIT(name)  FLT_name or DBL_name
+// the signs of zeros come out the same. See template.h.
 
+INLINE C F(complex_join)(const T real, const T imag) { return (C)(real, imag); }
 INLINE int F(complex_has_nan)(const C z) { return isnan(z.s0) || isnan(z.s1); }
 INLINE int F(complex_has_inf)(const C z) { return isinf(z.s0) || isinf(z.s1); }
 INLINE int F(complex_is_zero)(const C z) { return z.s0 == 0 && z.s1 == 0; }

@@ -13,6 +13,7 @@
 //   IN, OUT        element types in memory
 //   WORK, TOTAL    element types of a Part and of a Total
 //   LOAD, STORE    the hooks
+//   LIBRARIES      the headers of math/ that the hooks and the reducer use
 //   REDUCER        the header that defines the operation
 //   FINISH         for averages: the expression that divides a result; DIVISOR is its real type
 //   TOTAL_BYTES    the room that the host leaves for one partial Total
@@ -27,6 +28,8 @@
 #include "common.h"
 #include "elements.h"
 #include "access.h"
+#include "math/template.h"
+#include LIBRARIES
 
 typedef struct {
     idx tasks, tasks_per_group;

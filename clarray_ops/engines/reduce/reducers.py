@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from clarray_ops.arguments.common import DType, real_dtype
-from clarray_ops.arguments.reductions import Reduction
+from clarray_ops.arguments.formulas import Rule, input_term
+from clarray_ops.arguments.reductions import EXTREMES, Reduction
+from clarray_ops.plan import formulas
 from clarray_ops.plan.elements import (
     BOOL,
     FLOAT32,
@@ -58,12 +60,26 @@ class _Choice(NamedTuple):
     macros: Macros = {}  # noqa: RUF012
 
 
-def reducer_for(request: Reduction, data: DType, center: DType | None, wide: bool) -> Reducer:
-    index = INT64 if wide else INT32
+class _Element(NamedTuple):
+    """The element x, after the request's `before`."""
+
+    dtype: DType
+    text: str
+
+    def to(self, dtype: DType) -> str:
+        return cast(self.text, self.dtype, dtype)
+
+
+def reducer_for(request: Reduction, stored: DType, center: DType | None, wide: bool) -> Reducer:
+    index, before = INT64 if wide else INT32, request.before or input_term(0, stored)
+    data = _Element(before.dtype, f"({formulas.expression(before, 'x')})")
     if request.op in ("argmax", "argmin"):
         choice = _position(request.op, data)
-    elif request.op in ("min", "max"):
-        choice = _extreme(request.op, request.dtype, load("x", data, request.dtype))
+    elif request.op in (*EXTREMES, "all", "any"):
+        op = {"all": "min", "any": "max"}.get(request.op, request.op)
+        choice = _extreme(op, request.dtype, data.to(request.dtype))
+    elif request.rule is not None:
+        choice = _combined(request.rule, request.dtype, data.to(request.dtype))
     elif request.op in ("var", "std"):
         choice = _spread(request, data, center)
     else:
@@ -73,7 +89,7 @@ def reducer_for(request: Reduction, data: DType, center: DType | None, wide: boo
     field_bytes = max(total.itemsize, index.itemsize)
     macros = {
         "REDUCER": f'"reduce/reducers/{header.file}.h"',
-        "IN": memory_type(data),
+        "IN": memory_type(stored),
         "OUT": memory_type(request.dtype),
         "WORK": value_type(work),
         "TOTAL": value_type(total),
@@ -82,6 +98,7 @@ def reducer_for(request: Reduction, data: DType, center: DType | None, wide: boo
         "TOTAL_BYTES": (total_bytes := -(-header.total_fields * field_bytes // 8) * 8),
         "LOAD(x, n)": choice.loaded,
         "STORE(x, n)": store("x", index if header is POSITION else total, request.dtype),
+        "LIBRARIES": (libraries := formulas.libraries(choice.loaded, *map(str, choice.macros.values()))),
         **choice.macros,
     }
     params: Params = {}
@@ -92,9 +109,8 @@ def reducer_for(request: Reduction, data: DType, center: DType | None, wide: boo
     elif request.initial is not None:
         initial = np.frombuffer(request.initial, request.dtype).astype(total)
         params = {"has_initial": 1, "value": initial.tobytes()}
-    vectors = "c" not in (data.kind, work.kind, request.dtype.kind) and not (
-        request.masked or request.centered
-    )
+    is_complex = formulas.is_complex(before) or "c" in (work.kind, request.dtype.kind)
+    vectors = not (is_complex or libraries or request.masked or request.centered)
     lane_bytes = header.part_fields * work.itemsize + (header.total_fields - 1) * total.itemsize
     return Reducer(macros, params, vectors, header.longest_chunk, lane_bytes, total_bytes)
 
@@ -110,31 +126,46 @@ def _order(op: str, dtype: DType) -> dict[str, str]:
     return {"NO_FURTHER": "<=" if highest else ">=", "START": "1" if dtype == BOOL and not highest else start}
 
 
-def _position(op: str, data: DType) -> _Choice:
-    work = held_as(data) if held_as(data).itemsize >= 4 else INT32
+def _position(op: str, data: _Element) -> _Choice:
+    work = held_as(data.dtype) if held_as(data.dtype).itemsize >= 4 else INT32
     mask = "long" if work.kind != "c" and work.itemsize == 8 else "int"
-    return _Choice(POSITION, work, work, load("x", data, work), {**_order(op, work), "WORK_MASK": mask})
+    return _Choice(POSITION, work, work, data.to(work), {**_order(op, work), "WORK_MASK": mask})
 
 
 def _extreme(op: str, dtype: DType, loaded: str) -> _Choice:
-    combine = "(BEATS(b, a) ? (b) : (a))" if dtype.kind in "fc" else f"{op}(a, b)"
-    return _Choice(
-        COMBINE, held_as(dtype), held_as(dtype), loaded, {**_order(op, dtype), "COMBINE(a, b)": combine}
-    )
+    macros = {**_order(op, dtype), "COMBINE(a, b)": f"{op.removeprefix('f')}(a, b)"}
+    if dtype.kind in "fc" and op.startswith("f"):
+        macros.update(
+            {"START": "NAN", "COMBINE(a, b)": "(HAS_NAN(a) || (!HAS_NAN(b) && BEATS(b, a)) ? (b) : (a))"}
+        )
+    elif dtype.kind in "fc":
+        macros["COMBINE(a, b)"] = "(BEATS(b, a) ? (b) : (a))"
+    return _Choice(COMBINE, held_as(dtype), held_as(dtype), loaded, macros)
 
 
-def _total(request: Reduction, data: DType) -> _Choice:
+def _combined(rule: Rule, dtype: DType, loaded: str) -> _Choice:
+    work = held_as(dtype)
+    typed = [f"((VEC({value_type(work)}, n))({x}))" for x in "ab"]
+    macros = {
+        "START": str(rule.identity),
+        "COMBINED(a, b, n)": formulas.applied(rule, typed, dtype, dtype),
+        "COMBINE(a, b)": "COMBINED(a, b, N)",
+    }
+    return _Choice(COMBINE, work, work, loaded, macros)
+
+
+def _total(request: Reduction, data: _Element) -> _Choice:
     """For sum, sum_square, mean and prod."""
     op, result = request.op, request.dtype
-    if op == "sum_square" and data.kind == "c":
+    if op == "sum_square" and data.dtype.kind == "c":
         work = held_as(result)
-        parts = np.promote_types(data, work)
-        squared = cast(_squared(load("x", data, parts), parts), real_dtype(parts), work)
+        parts = np.promote_types(data.dtype, work)
+        squared = cast(_squared(data.to(parts), parts), real_dtype(parts), work)
         return _Choice(FLOAT_SUM, work, work, squared)
 
     # Like NumPy, cast each element to the result's dtype first, where that can change it.
-    element = data if np.can_cast(data, result) else result
-    x = load("x", data, element)
+    element = data.dtype if np.can_cast(data.dtype, result) else result
+    x = data.to(element)
     if result == BOOL:
         return _extreme("min" if op == "prod" else "max", BOOL, x)
     exact_mean = op == "mean" and element.kind in "biu" and element.itemsize <= 4
@@ -160,15 +191,15 @@ def _total(request: Reduction, data: DType) -> _Choice:
     return _Choice(COMBINE, work, total, x, {"START": 0, "COMBINE(a, b)": "(a) + (b)"})
 
 
-def _spread(request: Reduction, data: DType, center: DType | None) -> _Choice:
+def _spread(request: Reduction, data: _Element, center: DType | None) -> _Choice:
     precision = real_dtype(request.dtype) if request.dtype.kind in "fc" else FLOAT64
-    work = np.result_type(data, data if center is None else center, precision, FLOAT32)
+    work = np.result_type(data.dtype, data.dtype if center is None else center, precision, FLOAT32)
     if center is None:
-        return _Choice(MOMENTS, work, work, load("x", data, work))
+        return _Choice(MOMENTS, work, work, data.to(work))
     real = real_dtype(work)
-    deviation = f"({load('x', data, work)} - {load('middle', center, work)})"
+    deviation = f"({data.to(work)} - {load('middle', center, work)})"
     macros = {"CENTER": memory_type(center), "LOAD_CENTER(x, middle, n)": _squared(deviation, work)}
-    return _Choice(FLOAT_SUM, real, real, load("x", data, real), macros)
+    return _Choice(FLOAT_SUM, real, real, data.to(real), macros)
 
 
 def _squared(x: str, dtype: DType) -> str:

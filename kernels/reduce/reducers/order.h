@@ -11,6 +11,7 @@
 #define BEATS(a, b)                 \
     (!HAS_NAN(b) && (HAS_NAN(a) || !((a).x == (b).x ? (a).y NO_FURTHER (b).y : (a).x NO_FURTHER (b).x)))
 #else
+#define HAS_NAN(a) ((a) != (a))
 #define BEATS(a, b) (!((a) NO_FURTHER (b)) & ((b) == (b)))
 #endif
 #endif

@@ -1,0 +1,20 @@
+"""Counting into bins."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from clarray_ops.arguments.common import DType, Shape
+
+
+class Tally(NamedTuple):
+    """Its operands are 1-D: the values, then the edges if `compared_as`, then the weights if `weighted`.
+
+    Without edges a value is the number of its bin. Weights are summed in `dtype`, which has 64 bits a part.
+    """
+
+    name: str
+    shape: Shape
+    dtype: DType
+    compared_as: DType | None
+    weighted: bool

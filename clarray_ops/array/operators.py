@@ -1,0 +1,88 @@
+"""Array's operators: each is a ufunc."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyopencl.array as cla
+
+from clarray_ops.ops import ufuncs as u
+from clarray_ops.ops.universal import Ufunc
+from clarray_ops.runtime.arrays import ArrayBase
+
+_Method = Callable[..., Any]
+_PLAIN = (int, float, complex, list, tuple, range, memoryview, np.generic, cla.Array)
+
+
+def has_own_ufuncs(x: Any) -> bool:
+    """Whether it is a container, such as xarray's, that wants to handle NumPy's ufuncs itself."""
+    own = getattr(type(x), "__array_ufunc__", np.ndarray.__array_ufunc__)
+    return own is not np.ndarray.__array_ufunc__ and not isinstance(x, cla.Array)
+
+
+def _apply(ufunc: Any, other: Any, *args: Any) -> Any:
+    """`other` is the one of `args` that may be anything."""
+    if isinstance(other, _PLAIN):
+        return ufunc(*args)
+    if has_own_ufuncs(other):
+        return NotImplemented if other.__array_ufunc__ is None else getattr(np, ufunc.__name__)(*args)
+    return (
+        ufunc(*args)
+        if hasattr(other, "__array__") or hasattr(other, "__array_interface__")
+        else NotImplemented
+    )
+
+
+def _unary(ufunc: Ufunc) -> _Method:
+    return lambda self: ufunc(self)
+
+
+def _forward(ufunc: Any) -> _Method:
+    return lambda self, other: _apply(ufunc, other, self, other)
+
+
+def _binary(ufunc: Any) -> tuple[_Method, _Method, _Method]:
+    """Forward, reflected and in place."""
+
+    def reflected(self: ArrayBase, other: Any) -> Any:
+        return _apply(ufunc, other, other, self)
+
+    def in_place(self: ArrayBase, other: Any) -> Any:
+        return _apply(ufunc, other, self, other, *([] if self._is_scalar else [self]))
+
+    return _forward(ufunc), reflected, in_place
+
+
+def power(base: Any, exponent: Any, *out: Any) -> Any:
+    """ndarray's `**` squares, which for bools gives another dtype than `numpy.power` does."""
+    if type(exponent) is int and exponent == 2 and not base._is_scalar:
+        return u.square(base, *out)
+    if type(exponent) is float and exponent == 0.5 and base.dtype.kind in "fc":
+        return u.sqrt(base, *out)
+    if type(exponent) is int and exponent == -1 and base.dtype.kind in "fc":
+        return u.reciprocal(base, *out)
+    return u.power(base, exponent, *out)
+
+
+class Operators(ArrayBase):
+    __add__, __radd__, __iadd__ = _binary(u.add)
+    __sub__, __rsub__, __isub__ = _binary(u.subtract)
+    __mul__, __rmul__, __imul__ = _binary(u.multiply)
+    __truediv__, __rtruediv__, __itruediv__ = _binary(u.divide)
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _binary(u.floor_divide)
+    __mod__, __rmod__, __imod__ = _binary(u.remainder)
+    __divmod__, __rdivmod__ = _binary(u.divmod)[:2]
+    __pow__, __rpow__, __ipow__ = _binary(power)
+    __lshift__, __rlshift__, __ilshift__ = _binary(u.left_shift)
+    __rshift__, __rrshift__, __irshift__ = _binary(u.right_shift)
+    __and__, __rand__, __iand__ = _binary(u.bitwise_and)
+    __or__, __ror__, __ior__ = _binary(u.bitwise_or)
+    __xor__, __rxor__, __ixor__ = _binary(u.bitwise_xor)
+    __matmul__, __rmatmul__, __imatmul__ = _binary(np.matmul)
+    __eq__, __ne__ = _forward(u.equal), _forward(u.not_equal)
+    __lt__, __le__ = _forward(u.less), _forward(u.less_equal)
+    __gt__, __ge__ = _forward(u.greater), _forward(u.greater_equal)
+    __neg__, __pos__ = _unary(u.negative), _unary(u.positive)
+    __abs__, __invert__ = _unary(u.absolute), _unary(u.invert)

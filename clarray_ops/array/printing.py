@@ -1,0 +1,50 @@
+"""An array as NumPy prints it, from only the elements that are shown."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pyopencl.array as cla
+from numpy.typing import NDArray
+
+from clarray_ops.arguments.common import shape_of
+from clarray_ops.dispatch.device import download
+from clarray_ops.dispatch.views import restrided
+from clarray_ops.runtime.arrays import layout_of
+
+PREFIX = "Array("
+
+
+def as_str(array: cla.Array) -> str:
+    return np.array2string(_edges(array), threshold=0) if _is_cut(array) else str(download("str", array))
+
+
+def as_repr(array: cla.Array) -> str:
+    if not _is_cut(array):
+        return PREFIX + repr(download("repr", array)).removeprefix("array(")
+    text = (
+        PREFIX + np.array2string(_edges(array), threshold=0, separator=", ", prefix=PREFIX, suffix=")") + ","
+    )
+    implied = "dtype" not in repr(np.zeros(1, array.dtype))
+    extras = f"shape={shape_of(array)}{'' if implied else f', dtype={array.dtype}'})"
+    fits = len(text.rpartition("\n")[2]) + 1 + len(extras) <= np.get_printoptions()["linewidth"]
+    return text + (" " if fits else "\n" + " " * len(PREFIX)) + extras
+
+
+def _is_cut(array: cla.Array) -> bool:
+    return bool(array.size > np.get_printoptions()["threshold"] and array.ndim)
+
+
+def _edges(array: cla.Array) -> NDArray[Any]:
+    """One download. A long axis keeps its two edges, and between them one element for NumPy to leave out."""
+    layout, edge = layout_of("repr", array), max(np.get_printoptions()["edgeitems"], 1)
+    axes = []
+    for n, stride in zip(layout.shape, layout.strides, strict=True):
+        axes += [(2, (n - edge) * stride), (edge, stride)] if n > 2 * edge else [(n, stride)] * (n > 1)
+    view = restrided(array, tuple([n for n, _ in axes]), tuple([stride for _, stride in axes]))
+    shown = download("repr", view).reshape([min(n, 2 * edge) for n in layout.shape])
+    for axis, n in enumerate(layout.shape):
+        if n > 2 * edge:
+            shown = np.insert(shown, edge, 0, axis)
+    return shown

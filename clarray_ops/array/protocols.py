@@ -1,0 +1,133 @@
+"""Which of NumPy's functions are ours, and the fallback for the others."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+import numpy as np
+import pyopencl.array as cla
+from numpy.lib.stride_tricks import sliding_window_view
+
+from clarray_ops.array import inspection
+from clarray_ops.array.operators import has_own_ufuncs
+from clarray_ops.dispatch.allocation import handle_of
+from clarray_ops.dispatch.foreign import by_numpy
+from clarray_ops.ops import (
+    assignment,
+    copies,
+    counting,
+    creation,
+    elementwise,
+    joining,
+    logic,
+    nans,
+    padding,
+    ranges,
+    reductions,
+    scans,
+    selection,
+    shapes,
+    statistics,
+    tiling,
+    ufuncs,
+)
+from clarray_ops.ops.universal import Ufunc
+from clarray_ops.runtime.arrays import lane_of
+
+_Function = Callable[..., Any]
+_NOT_GIVEN = getattr(np, "_NoValue", object())  # what wrappers pass on for an argument that they did not get
+
+
+def _named(module: Any, names: str, home: Any = np) -> dict[_Function, _Function]:
+    return {getattr(home, name): getattr(module, name) for name in names.split()}
+
+
+def _views(*functions: _Function) -> dict[_Function, _Function]:
+    return {function: functools.partial(shapes.view_by, function) for function in functions}
+
+
+UFUNCS: Mapping[np.ufunc, Ufunc] = {
+    getattr(np, name): ufunc for name, ufunc in vars(ufuncs).items() if isinstance(ufunc, Ufunc)
+}
+
+# NumPy comes to us with these only for `like=`.
+CREATORS = {**_named(creation, "empty zeros ones full eye"), np.arange: ranges.arange}
+
+# By topic, as the manual lists them.
+TOPICS: Mapping[str, Mapping[_Function, _Function]] = {
+    "Elementwise": {
+        **_named(elementwise, "where clip round isclose nan_to_num"),
+        **_named(shapes, "real imag"),
+        np.astype: copies.astype,
+        np.around: elementwise.round,
+        np.diff: scans.diff,
+    },
+    "Indexing": {
+        **_named(selection, "take put take_along_axis put_along_axis nonzero flatnonzero argwhere compress"),
+        np.copyto: assignment.copyto,
+    },
+    "Views": {
+        **_named(
+            shapes, "reshape ravel transpose moveaxis swapaxes flip rot90 squeeze expand_dims broadcast_to"
+        ),
+        **_named(shapes, "split broadcast_arrays atleast_1d atleast_2d atleast_3d"),
+        **_views(np.array_split, np.hsplit, np.vsplit, np.dsplit, np.unstack, np.fliplr, np.flipud),
+        **_views(np.rollaxis, np.matrix_transpose, np.diagonal, sliding_window_view),
+    },
+    "Copies": {
+        **_named(joining, "concatenate stack hstack vstack dstack column_stack append"),
+        **_named(tiling, "tile repeat roll"),
+        np.copy: copies.copy,
+        np.pad: padding.pad,
+        np.resize: tiling.resize_flat,
+    },
+    "Creation": {
+        **_named(creation, "empty_like zeros_like ones_like full_like"),
+        np.linspace: ranges.linspace,
+    },
+    "Reductions": {
+        **_named(reductions, "argmax argmin var std"),
+        **{
+            getattr(np, op): getattr(reductions, f"reduce_{op}")
+            for op in ("sum", "prod", "mean", "min", "max")
+        },
+        np.amin: reductions.reduce_min,
+        np.amax: reductions.reduce_max,
+        **_named(logic, "any all count_nonzero allclose array_equal"),
+        **_named(statistics, "ptp trace"),
+        **_named(statistics, "norm vector_norm", np.linalg),
+        **_named(scans, "cumsum cumprod"),
+        **_named(counting, "bincount histogram"),
+        **_named(nans, "nansum nanprod nanmin nanmax nanargmin nanargmax nanmean nanvar nanstd"),
+        **_named(nans, "nancumsum nancumprod"),
+    },
+    "Without a download": inspection.FUNCTIONS,
+}
+_FUNCTIONS = {function: ours for topic in TOPICS.values() for function, ours in topic.items()}
+
+
+def call_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    if any(map(has_own_ufuncs, (*inputs, *keywords.get("out", ()), keywords.get("where")))):
+        return NotImplemented
+    ours = UFUNCS.get(ufunc)
+    if ours is not None and method not in ("at", "reduceat"):
+        return getattr(ours, method)(*inputs, **keywords)
+    name = f"{ufunc.__name__}.{method}".removesuffix(".__call__")
+    return by_numpy(name, getattr(ufunc, method), inputs, keywords)
+
+
+def call_function(
+    array: cla.Array, function: Any, types: Collection[type], args: tuple[Any, ...], keywords: dict[str, Any]
+) -> Any:
+    if not all(issubclass(kind, cla.Array | np.ndarray) for kind in types):
+        return NotImplemented
+    keywords = {key: value for key, value in keywords.items() if value is not _NOT_GIVEN}
+    if function in _FUNCTIONS:
+        return _FUNCTIONS[function](*args, **keywords)
+    if function in CREATORS:
+        return CREATORS[function](*args, **{"device": array.queue or handle_of(array), **keywords})
+    # Without its dispatch, the function cannot come back here for an array in an unusual container.
+    plain = getattr(function, "_implementation", function)
+    return by_numpy(f"{function.__module__}.{function.__name__}", plain, args, keywords, lane=lane_of(array))

@@ -1,0 +1,126 @@
+"""The methods that take pyopencl's `queue` and `wait_for`, besides NumPy's arguments where ndarray has them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import pyopencl as cl
+from numpy.typing import DTypeLike, NDArray
+
+from clarray_ops.arguments.common import shape_of, supported_dtype
+from clarray_ops.arguments.reductions import NO_VALUE
+from clarray_ops.dispatch.calls import as_scalar
+from clarray_ops.dispatch.device import download
+from clarray_ops.dispatch.operands import writable
+from clarray_ops.dispatch.views import restrided
+from clarray_ops.ops import logic, shapes, ufuncs
+from clarray_ops.ops.assignment import as_assigned, assign
+from clarray_ops.ops.copies import converted
+from clarray_ops.ops.indexing import set_item
+from clarray_ops.runtime.arrays import ArrayBase
+from clarray_ops.runtime.lanes import lane_of_queue
+
+_Queue = cl.CommandQueue | None
+
+
+class Queued(ArrayBase):
+    def with_queue(self, queue: _Queue) -> Any:
+        """A view whose work goes to that queue, which belongs to the array's context."""
+        self._check_queue("with_queue", queue)
+        view = restrided(self, shape_of(self), self.strides)
+        view.queue = queue
+        return view
+
+    def get(self, queue: _Queue = None, ary: NDArray[Any] | None = None) -> NDArray[Any]:
+        """Wait for the array and download it, into `ary` if that is given."""
+        self._check_queue("get", queue)
+        if ary is not None and (ary.shape != self.shape or ary.dtype != self.dtype):
+            raise TypeError(
+                f"get: ary is {ary.shape} {ary.dtype}, but the array is {self.shape} {self.dtype}"
+            )
+        host = download("get", self, None if queue is None else lane_of_queue(queue))
+        if ary is None:
+            return host
+        ary[...] = host
+        return ary
+
+    def set(self, ary: NDArray[Any], queue: _Queue = None, async_: bool = False) -> None:
+        """Upload an ndarray of this size and dtype, in order with all other work on the array."""
+        if ary.size != self.size or ary.dtype != self.dtype:
+            raise ValueError(
+                f"set: ary is {ary.shape} {ary.dtype}, but the array is {self.shape} {self.dtype}"
+            )
+        target = self._on("set", queue)
+        assign("set", writable("set", target), ary.reshape(self.shape))
+        if not async_ and target.events:
+            cl.wait_for_events(list(target.events))
+
+    def copy(self, order: Any = "C", queue: Any = NO_VALUE) -> Any:
+        """`ndarray.copy`. As in pyopencl, `queue=None` gives a copy that has no queue."""
+        if isinstance(order, cl.CommandQueue):
+            order, queue = "K", order
+        result = converted("copy", self._on("copy", None if queue is NO_VALUE else queue), None, order or "C")
+        if queue is None:
+            result.queue = None
+        return result
+
+    def astype(
+        self, dtype: DTypeLike, order: Any = "K", casting: Any = "unsafe", subok: bool = True, copy: bool = True, *,
+        queue: _Queue = None,
+    ) -> Any:  # fmt: skip
+        """`ndarray.astype`."""
+        if isinstance(order, cl.CommandQueue):
+            order, queue = "K", order
+        result = converted(
+            "astype", self._on("astype", queue), supported_dtype("astype", dtype), order, casting, copy=copy
+        )
+        return as_scalar(result) if self._is_scalar and result is not self else result
+
+    def any(
+        self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True, queue: _Queue = None,
+        wait_for: cl.WaitList = None,
+    ) -> Any:  # fmt: skip
+        """`ndarray.any`."""
+        if isinstance(axis, cl.CommandQueue):
+            axis, out, queue, wait_for = None, None, axis, wait_for if out is None else out
+        return logic.any(self._on("any", queue, wait_for), axis, out, keepdims, where=where)
+
+    def all(
+        self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True, queue: _Queue = None,
+        wait_for: cl.WaitList = None,
+    ) -> Any:  # fmt: skip
+        """`ndarray.all`."""
+        if isinstance(axis, cl.CommandQueue):
+            axis, out, queue, wait_for = None, None, axis, wait_for if out is None else out
+        return logic.all(self._on("all", queue, wait_for), axis, out, keepdims, where=where)
+
+    def fill(self, value: Any, queue: _Queue = None, wait_for: cl.WaitList = None) -> Any:
+        """Set every element. Like pyopencl's, it gives the array."""
+        target = writable("fill", self._on("fill", queue, wait_for))
+        element = as_assigned("fill", value, self.dtype, 0)
+        if element.shape:
+            raise ValueError(f"fill: the value must be one number, not of shape {shape_of(element)}")
+        assign("fill", target, element)
+        return self
+
+    def setitem(self, subscript: Any, value: Any, queue: _Queue = None, wait_for: cl.WaitList = None) -> None:
+        """`x[subscript] = value`."""
+        set_item(self._on("setitem", queue, wait_for), subscript, value)
+
+    def mul_add(self, selffac: Any, other: Any, otherfac: Any, queue: _Queue = None) -> Any:
+        """`selffac * self + otherfac * other`."""
+        return ufuncs.add(ufuncs.multiply(selffac, self._on("mul_add", queue)), otherfac * other)
+
+    def reverse(self, queue: _Queue = None) -> Any:
+        """A copy with every axis reversed."""
+        return converted("reverse", shapes.flip(self._on("reverse", queue)), None, "K")
+
+    def _on(self, name: str, queue: _Queue, wait_for: cl.WaitList = None) -> Any:
+        """The array on that queue, ready only after those events."""
+        self._check_queue(name, queue)
+        self.events.extend(wait_for or ())
+        return self if queue is None or queue == self.queue else self.with_queue(queue)
+
+    def _check_queue(self, name: str, queue: _Queue) -> None:
+        if queue is not None and queue.context != self.context:
+            raise ValueError(f"{name}: the queue belongs to another context than the array")

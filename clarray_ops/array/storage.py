@@ -1,0 +1,33 @@
+"""What a pickled array holds.
+
+Version 1 is a dict: "version", and "values", an ndarray. It names no device.
+"""
+
+from __future__ import annotations
+
+import pickle
+from typing import Any
+
+import pyopencl.array as cla
+
+from clarray_ops.arguments.host import host_array
+from clarray_ops.dispatch.allocation import lane_or_host
+from clarray_ops.dispatch.device import download
+from clarray_ops.runtime.arrays import upload
+
+VERSION = 1
+
+
+def state_of(array: cla.Array) -> dict[str, Any]:
+    return {"version": VERSION, "values": download("pickle", array)}
+
+
+def restored(state: dict[str, Any]) -> Any:
+    """On the default device; an ndarray where there is none."""
+    if state["version"] > VERSION:
+        raise pickle.UnpicklingError(
+            f"the array was pickled in format {state['version']}, but this clarray_ops reads formats up to "
+            f"{VERSION}; upgrade it"
+        )
+    values, lane = host_array("pickle", state["values"]), lane_or_host("pickle", None)
+    return values if lane is None else upload("pickle", lane, values)

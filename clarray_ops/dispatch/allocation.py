@@ -1,0 +1,78 @@
+"""Where new arrays go, and moving arrays between devices."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyopencl.array as cla
+
+from clarray_ops.arguments.common import shape_of
+from clarray_ops.dispatch.config import DeviceHandle, DeviceLike, backend, lane_for
+from clarray_ops.dispatch.device import values_of
+from clarray_ops.dispatch.explain import Placeholder, explaining, note_no_work
+from clarray_ops.dispatch.fallback import allow_fallback
+from clarray_ops.dispatch.operands import Operand, is_on_host, leader
+from clarray_ops.errors import UnsupportedError
+from clarray_ops.plan.layout import Layout
+from clarray_ops.runtime.arrays import empty, lane_of, upload, wrap
+from clarray_ops.runtime.lanes import Lane
+
+
+def empty_beside(name: str, layout: Layout, operands: Sequence[Operand]) -> Any:
+    """Where the result of a call on these operands belongs."""
+    first = leader(name, operands)
+    if first is None and all(map(is_on_host, operands)):
+        return _on_host(layout)
+    return _on_device(name, layout, lane_for(None) if first is None else lane_of(first), first)
+
+
+def empty_on(name: str, layout: Layout, device: DeviceLike | None) -> Any:
+    lane = lane_or_host(name, device)
+    return _on_host(layout) if lane is None else _on_device(name, layout, lane, None)
+
+
+def lane_or_host(name: str, device: DeviceLike | None) -> Lane | None:
+    """None, with the fallback's warning, if the default device is asked for and there is none."""
+    try:
+        return lane_for(device)
+    except UnsupportedError as error:
+        if device is not None:
+            raise
+        if backend() != "numpy":
+            allow_fallback(name, str(error))
+    return None
+
+
+def _on_device(name: str, layout: Layout, lane: Lane, like: cla.Array | None) -> Any:
+    if layout.nbytes > lane.largest_buffer:
+        raise lane.out_of_memory(name, layout.nbytes)
+    if not explaining.get():
+        return empty(name, lane, layout, like)
+    note_no_work()
+    return Placeholder(layout, wrap(lane, Layout.contiguous((0,), layout.dtype), None, lane.pool))
+
+
+def _on_host(layout: Layout) -> Any:
+    if explaining.get():
+        note_no_work()
+        return Placeholder(layout, on_host=True)
+    return np.ndarray(layout.shape, layout.dtype, strides=layout.strides)
+
+
+def placed(name: str, data: Operand, device: DeviceLike | None) -> Any:
+    """On that device or queue. Within one context, that is a view of the same memory."""
+    if isinstance(data, cla.Array) and isinstance(device, DeviceHandle) and device == handle_of(data):
+        return data
+    lane = lane_for(device)
+    if isinstance(data, cla.Array) and data.context == lane.target.context:
+        return data if data.queue == lane.queue else data.with_queue(lane.queue)
+    if isinstance(data, Placeholder) or explaining.get():
+        return _on_device(name, Layout.contiguous(shape_of(data), data.dtype), lane, None)
+    return upload(name, lane, values_of(name, data))
+
+
+def handle_of(array: cla.Array) -> DeviceHandle:
+    target = lane_of(array).target
+    return DeviceHandle(target.context, target.device)

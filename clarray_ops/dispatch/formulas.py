@@ -1,0 +1,86 @@
+"""Building a formula from operands, with NumPy's promotion, and running it."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from clarray_ops.arguments.common import DType, Shape, broadcast_shape, shape_of, supported_dtype
+from clarray_ops.arguments.formulas import Formula, Special, Term, input_term
+from clarray_ops.arguments.host import host_array
+from clarray_ops.dispatch.calls import Operation, run
+from clarray_ops.dispatch.operands import Operand, operand
+from clarray_ops.engines.transfer import plan_formula
+from clarray_ops.reference.formulas import compute
+
+WEAK = (int, float, complex)  # Python numbers take the precision of the arrays that they meet
+
+_MAP = Operation(plan_formula, compute, in_place=True, immediates=True)
+_COPY = _MAP._replace(small_on_host=math.inf)  # a trip to a device is two copies already
+
+
+class Builder:
+    """Collects the operands of one formula. A value is a Term, or a Python number that is still weak."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.operands: list[Operand] = []
+
+    def value(self, x: Any) -> Any:
+        return x if type(x) in WEAK else self.term(x)
+
+    def term(self, x: Any, dtype: DType | None = None) -> Term:
+        """Anything as a term; of `dtype` if that is given, which a Python number must fit."""
+        if type(x) is not Term:
+            data = host_array(self.name, x, dtype) if type(x) in WEAK else operand(self.name, x)
+            self.operands.append(data)
+            x = input_term(len(self.operands) - 1, data.dtype)
+        return x if dtype is None else x.cast(dtype)
+
+    def promoted(self, *values: Any) -> list[Term]:
+        dtype = np.result_type(*(x.dtype if type(x) is Term else x for x in values))
+        return [self.term(x, supported_dtype(self.name, dtype)) for x in values]
+
+    def shape(self, outs: Sequence[Operand | None] = ()) -> Shape:
+        """That of the operands together, which each `out` must have."""
+        given = [shape_of(out) for out in outs if out is not None]
+        shape = broadcast_shape(self.name, (*(x.shape for x in self.operands), *given))
+        for own in given:
+            if own != shape:
+                raise ValueError(f"{self.name}: out has shape {own}, but the result has shape {shape}")
+        return shape
+
+    def run(
+        self, term: Term, out: Operand | None = None, *, shape: Shape | None = None, order: str = "K",
+        scalar: bool = True,
+    ) -> Any:  # fmt: skip
+        """The term's values, cast unsafely if there is an `out`. A given `shape` has been checked."""
+        term = term if out is None else term.cast(out.dtype)
+        request = Formula(self.name, self.shape([out]) if shape is None else shape, term.dtype, term)
+        moves = (term.args[0] if term.op is Special.CAST else term).op is Special.INPUT
+        return run(_COPY if moves else _MAP, request, self.operands, out, order=order, scalar=scalar)
+
+
+def kind_of(value: Any) -> Any:
+    """What promotion knows of a value."""
+    return value.dtype if type(value) is Term else type(value)
+
+
+def loop_dtypes(
+    name: str, ufunc: Any, kinds: tuple[Any, ...], signature: Any = None, casting: str = "same_kind"
+) -> tuple[DType, ...]:
+    """Of the inputs and then the outputs. An output that is not given has the kind None."""
+    # A dtype compares equal to a Python type and to None, so the cache is also given what each kind is.
+    return _loop_dtypes(name, ufunc, kinds, tuple(map(type, kinds)), signature, casting)
+
+
+@functools.lru_cache(maxsize=1024)
+def _loop_dtypes(
+    name: str, ufunc: Any, kinds: tuple[Any, ...], _: object, signature: Any, casting: str
+) -> tuple[DType, ...]:
+    chosen = {} if signature is None else {"signature": signature}
+    return tuple([supported_dtype(name, d) for d in ufunc.resolve_dtypes(kinds, casting=casting, **chosen)])

@@ -1,0 +1,95 @@
+"""Running the reduce engine's kinds of work. `before` is a term of the one input, applied to each element."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from clarray_ops.arguments.common import DType, Shape, Shaped
+from clarray_ops.arguments.formulas import Rule, Term, input_term
+from clarray_ops.arguments.reductions import (
+    NO_VALUE,
+    Reduction,
+    center_argument,
+    check_average,
+    check_position,
+    check_scan,
+    check_total,
+    mask_argument,
+)
+from clarray_ops.dispatch.calls import Operation, run
+from clarray_ops.dispatch.device import on_host, values_of
+from clarray_ops.dispatch.operands import Operand, Out, operand, optional_operand, output
+from clarray_ops.engines import reduce
+from clarray_ops.engines.reduce import scans
+from clarray_ops.plan.elements import BOOL
+from clarray_ops.reference import reductions
+
+_REDUCE = Operation(reduce.plan, reductions.compute)
+_SCAN = Operation(scans.plan, reductions.scan)
+_POSITIONS = Operation(scans.plan_positions, reductions.positions)
+
+
+class _Seen(NamedTuple):
+    shape: Shape
+    dtype: DType
+
+
+def position(
+    name: str, op: str, a: Any, axis: Any, out: Out, keepdims: Any, dtype: Any, before: Term | None = None
+) -> Any:
+    data, target = operand(name, a), output(name, out)
+    request = check_position(name, data, axis, target, keepdims, dtype)
+    return run(_REDUCE, request._replace(op=op, before=before), [data], target)
+
+
+def total(
+    name: str, op: str, a: Any, axis: Any = None, dtype: Any = None, out: Out = None, keepdims: Any = False,
+    initial: Any = NO_VALUE, where: Any = True, *, before: Term | None = None, rule: Rule | None = None,
+) -> Any:  # fmt: skip
+    data, target, mask = operand(name, a), output(name, out), optional_operand(name, mask_argument(where))
+    seen, initial = _seen(data, before), on_host(name, initial)
+    request = check_total(op, seen, axis, dtype, target, keepdims, initial, mask, name)
+    if before or rule:
+        request = request._replace(before=before, rule=rule)
+    return run(_REDUCE, request, [x for x in (data, mask) if x is not None], target)
+
+
+def average(
+    name: str, op: str, a: Any, axis: Any, dtype: Any, out: Out, ddof: Any, keepdims: Any, where: Any,
+    mean: Any = NO_VALUE, correction: Any = NO_VALUE,
+) -> Any:  # fmt: skip
+    data, target, mask = operand(name, a), output(name, out), optional_operand(name, mask_argument(where))
+    center = optional_operand(name, center_argument(mean, data.dtype))
+    ddof = on_host(name, ddof)
+    request = check_average(op, data, axis, dtype, target, keepdims, mask, ddof, center, correction, name)
+    return run(_REDUCE, request, [x for x in (data, mask, center) if x is not None], target)
+
+
+def scan(
+    name: str, op: str, data: Operand, axis: int, dtype: Any, out: Out, *, before: Term | None = None,
+    rule: Rule | None = None,
+) -> Any:  # fmt: skip
+    target = output(name, out)
+    request = check_scan(name, op, _seen(data, before), axis, dtype, target)
+    return run(_SCAN, request._replace(before=before, rule=rule), [data], target)
+
+
+def truth(data: Shaped) -> Term:
+    return input_term(0, data.dtype).cast(BOOL)
+
+
+def positions_of_nonzero(name: str, flat: Operand) -> Any:
+    """Waits for their count."""
+    count = int(values_of(name, total(name, "sum", flat, before=truth(flat))))
+    return run(
+        _POSITIONS,
+        Reduction(name, (count,), np.dtype(np.intp), "sum", (0,), before=truth(flat)),
+        [flat],
+        None,
+    )
+
+
+def _seen(data: Operand, before: Term | None) -> Shaped:
+    return data if before is None else _Seen(data.shape, before.dtype)

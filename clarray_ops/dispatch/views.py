@@ -1,0 +1,74 @@
+"""Other views of an operand's memory."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyopencl.array as cla
+from numpy.lib.stride_tricks import as_strided
+from numpy.typing import NDArray
+
+from clarray_ops.arguments.common import DType, Shape, shape_of
+from clarray_ops.dispatch.explain import Placeholder, note_no_work
+from clarray_ops.dispatch.operands import Operand
+from clarray_ops.errors import blaming
+from clarray_ops.plan.layout import WORD, Layout
+from clarray_ops.runtime.arrays import ArrayBase, layout_of, view_of
+
+# Elements of this dtype have no bytes, so an array of them may have any strides and is never read.
+NOTHING = np.dtype([])
+_ORIGIN = np.empty(1, NOTHING)
+_ORIGIN_ADDRESS = _ORIGIN.ctypes.data
+
+
+def viewed(name: str, a: Operand, function: Callable[[NDArray[Any]], Any]) -> Any:
+    """What a NumPy function that only makes views, one or several, gives for `a`.
+
+    For a device array it is run on a stand-in with the same strides, which gives NumPy's rules and errors.
+    """
+    note_no_work()
+    with blaming(name):
+        if isinstance(a, np.ndarray):
+            return function(a)
+        if isinstance(a, cla.Array):
+            layout_of(name, a)
+        strides = a.layout.strides if isinstance(a, Placeholder) else a.strides
+        found = function(as_strided(_ORIGIN, a.shape, strides))
+    if isinstance(found, list | tuple):
+        return type(found)([_like_stand_in(a, one) for one in found])
+    return _like_stand_in(a, found)
+
+
+def _like_stand_in(a: cla.Array | Placeholder, view: Any) -> Any:
+    if not isinstance(view, np.ndarray):  # some functions turn a 0-d array into a scalar
+        return restrided(a, (), ())
+    shift = view.ctypes.data - _ORIGIN_ADDRESS if view.size else 0
+    return restrided(a, view.shape, view.strides, shift, read_only=not view.flags.writeable)
+
+
+def restrided(
+    a: cla.Array | Placeholder, shape: Shape, strides: Shape, shift: int = 0, dtype: DType | None = None, *,
+    read_only: bool = False,
+) -> Any:  # fmt: skip
+    """A view whose first element lies `shift` bytes after that of `a`."""
+    note_no_work()
+    dtype = a.dtype if dtype is None else dtype
+    if isinstance(a, Placeholder):
+        return replace(a, layout=Layout(shape, strides, dtype, (a.layout.skew + shift) % WORD))
+    return view_of(a, Layout(shape, strides, dtype), shift, read_only)
+
+
+def sliced(name: str, a: Operand, axis: int, part: slice | int | None) -> Any:
+    return viewed(name, a, lambda x: x[(*[slice(None)] * axis, part, ...)])
+
+
+def as_ours(a: Operand) -> Any:
+    """`a` itself, or an `Array` over it if it is a plain pyopencl array."""
+    return (
+        restrided(a, shape_of(a), a.strides)
+        if isinstance(a, cla.Array) and not isinstance(a, ArrayBase)
+        else a
+    )

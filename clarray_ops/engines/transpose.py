@@ -1,0 +1,128 @@
+"""A copy whose source and target are contiguous along different axes, through local memory."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from clarray_ops.engines.copy import IN, OUT, WORD_TYPES
+from clarray_ops.plan.arithmetic import ceil_div, even_share, round_up
+from clarray_ops.plan.layout import WORD, Axis, Space
+from clarray_ops.plan.profile import DeviceProfile
+from clarray_ops.plan.schedule import Launch, Schedule, View
+
+BANKS, BANK_BYTES = 32, 4  # of local memory
+MARGIN = 3 * WORD  # local memory before and after the runs
+
+
+class Transposition(NamedTuple):
+    """The terms are those of kernels/transpose. Strides count elements."""
+
+    source: View
+    target: View
+    x: Axis
+    y: Axis
+    others: Space
+
+    @classmethod
+    def of(cls, source: View, target: View) -> Transposition | None:
+        """For aligned arrays of one shape and dtype. None if the copy is no transposition."""
+        strides = zip(source.layout.steps, target.layout.steps, strict=True)
+        space = Space.of(map(Axis, source.layout.shape, strides), (0, 0))
+        space = space.ordered(lambda axis: abs(axis.strides[OUT]))
+        y, x = space.fastest, next((axis for axis in space.outer.axes if abs(axis.strides[IN]) == 1), None)
+        if x is None or abs(y.strides[OUT]) != 1 or abs(y.strides[IN]) <= 1:
+            return None
+        others = Space(tuple([axis for axis in space.outer.axes if axis is not x]), space.origin)
+        if x.strides[IN] < 0:
+            others, x = others.moved(x, x.size - 1), x.every(-1, x.size)
+        if y.strides[OUT] < 0:
+            others, y = others.moved(y, y.size - 1), y.every(-1, y.size)
+        return cls(source, target, x, y, others)
+
+    @property
+    def itemsize(self) -> int:
+        return self.source.layout.dtype.itemsize
+
+    def is_worthwhile(self, profile: DeviceProfile) -> bool:
+        """A work-group for a plane of a few elements would mostly idle."""
+        return profile.gpu and self.x.size * self.y.size >= 2 * profile.group_size
+
+
+class _Tile(NamedTuple):
+    width: int
+    height: int
+    pitch: int
+    joined: bool  # in the source
+
+
+def transpose(schedule: Schedule, job: Transposition) -> None:
+    profile, itemsize, x, y = schedule.profile, job.itemsize, job.x, job.y
+    group = profile.group_size
+    steps = max(1, min(profile.tuning.transposed_tile_bytes, profile.local_bytes // 2) // (group * WORD))
+    pack = max(1, profile.tuning.transposed_word_bytes // itemsize)
+    tile = _tile(job, steps * group * WORD - MARGIN, pack)
+    joined_out = x.strides[OUT] == y.size == tile.height
+
+    along_x, along_y = Axis(x.size, (*x.strides, 1, 0)), Axis(y.size, (*y.strides, 0, 1))
+    axes = [
+        along_x.every(tile.width, ceil_div(x.size, tile.width)),
+        along_y.every(tile.height, ceil_div(y.size, tile.height)),
+        *(Axis(axis.size, (*axis.strides, 0, 0)) for axis in job.others.axes),
+    ]
+    tiles = Space.of(axes, (*job.others.origin, 0, 0))
+    out_steps = [job.target.layout.skew // itemsize, *tiles.steps_in(OUT), x.strides[OUT] * (not joined_out)]
+    out_run = tile.height * (tile.width if joined_out else 1)
+    params = {
+        "size_x": x.size, "size_y": y.size, "tile_x": tile.width, "tile_y": tile.height,
+        "in_stride": y.strides[IN], "out_stride": x.strides[OUT], "pitch": tile.pitch,
+        "in_words": ceil_div(tile.width * itemsize + _overhang(job, tile.width), WORD),
+        "out_words": ceil_div(out_run + pack - math.gcd(pack, *out_steps), pack),
+        "last": job.source.layout.last,
+    }  # fmt: skip
+    macros = {
+        "FORMS": 4, "ELEMENT": WORD_TYPES[itemsize], "UNIT": WORD_TYPES[max(itemsize, BANK_BYTES)],
+        "OUT_WORD": WORD_TYPES[pack * itemsize], "PACK": pack, "STEPS": steps,
+        "JOINED_IN": int(tile.joined), "JOINED_OUT": int(joined_out),
+    }  # fmt: skip
+    wide, operands = schedule.is_wide(tiles.reach), [job.source, job.target]
+    schedule.launches.append(
+        Launch("transpose/tiles", "tiles", tiles.size, group, wide, macros, params, [(tiles,)], operands)
+    )
+
+
+def _tile(job: Transposition, room: int, pack: int) -> _Tile:
+    """As square as the axes allow, in `room` bytes."""
+    itemsize, x, y = job.itemsize, job.x, job.y
+    elements, per_word = room // itemsize, WORD // itemsize
+    side = max(math.isqrt(elements), 1)
+
+    def share(size: int, most: int, multiple: int) -> int:
+        """Tiles that start at aligned addresses, where they are large enough for that."""
+        if size <= most or most < multiple:
+            return min(size, most)
+        return round_up(even_share(size, most - most % multiple), multiple)
+
+    joined = y.strides[IN] == x.size <= side and _conflicts(x.size) <= BANK_BYTES
+    widest = max(side + per_word, elements // y.size - 3 * per_word)
+    width = x.size if joined else share(x.size, widest, per_word)
+    pitch = x.size if joined else _pitch(job, width)
+    return _Tile(width, share(y.size, elements // pitch, max(pack, 2 * per_word)), pitch, joined)
+
+
+def _overhang(job: Transposition, width: int) -> int:
+    """The most bytes that the first word of a source's run holds before the run."""
+    steps = [*job.others.steps_in(IN), job.y.strides[IN], width * (width < job.x.size)]
+    return WORD - math.gcd(WORD, job.source.layout.skew, *(step * job.itemsize for step in steps))
+
+
+def _pitch(job: Transposition, width: int) -> int:
+    overhang, per_bank = _overhang(job, width), max(1, BANK_BYTES // job.itemsize)
+    least = ceil_div(round_up(width * job.itemsize + overhang, WORD) + overhang, job.itemsize)
+    least += (job.y.strides[IN] - least) % per_bank
+    return min((least, least + per_bank), key=_conflicts)
+
+
+def _conflicts(pitch: int) -> int:
+    """How many neighbouring work-items read one bank."""
+    return math.gcd(pitch, BANKS)

@@ -1,0 +1,74 @@
+"""Writing values into an array that exists."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from clarray_ops.arguments.common import DType, check_broadcast, check_cast, shape_of
+from clarray_ops.arguments.formulas import Term
+from clarray_ops.arguments.reductions import mask_argument, warn_of_discard
+from clarray_ops.dispatch.device import on_host
+from clarray_ops.dispatch.formulas import WEAK, Builder
+from clarray_ops.dispatch.operands import Data, Operand, holds_device_array, operand, writable
+from clarray_ops.dispatch.views import viewed
+from clarray_ops.errors import blaming
+from clarray_ops.ops.rules import chosen
+
+
+def assign(name: str, target: Operand, value: Any, where: Operand | None = None) -> None:
+    """`target[...] = value`, for a target that has been found writable."""
+    shape, source = shape_of(target), as_assigned(name, value, target.dtype, target.ndim)
+    check_broadcast(name, "the value", shape_of(source), shape)
+    formula = Builder(name)
+    term = formula.term(source, target.dtype)
+    formula.run(term if where is None else masked(formula, term, where, target), target, shape=shape)
+
+
+def as_assigned(name: str, value: Any, dtype: DType, ndim: int) -> Operand:
+    """Python's values are converted to `dtype`, which they must fit. Leading axes of length 1 are dropped."""
+    if isinstance(value, (*WEAK, np.generic, str)) or value is None:
+        element = np.empty((), dtype)
+        with blaming(name):
+            element[()] = value
+        return element
+    if isinstance(value, list | tuple) and holds_device_array(value):
+        value = on_host(name, value)
+    source = operand(name, value, dtype)
+    if source.dtype.kind == "c" and dtype.kind not in "cb":
+        warn_of_discard(name)
+    extra = source.ndim - ndim
+    if extra > 0 and set(source.shape[:extra]) == {1} and not isinstance(value, list | tuple):
+        source = viewed(name, source, lambda x: x[(0,) * extra + (...,)])
+    return source
+
+
+def masked(formula: Builder, term: Term, where: Operand, target: Operand) -> Term:
+    """The term where the mask is true, and elsewhere what the target holds."""
+    return chosen(formula.term(where), term.cast(target.dtype), formula.term(target))
+
+
+def mask_operand(name: str, where: Any) -> Operand | None:
+    """None if it selects everything."""
+    given = mask_argument(where)
+    mask = None if given is None else operand(name, given)
+    if mask is not None and mask.dtype.kind != "b":
+        raise TypeError(f"{name}: where must be of dtype bool, not {mask.dtype}")
+    return mask
+
+
+def copyto(dst: Data, src: Data, casting: Any = "same_kind", where: Data = True) -> None:
+    """`numpy.copyto`."""
+    name = "copyto"
+    target, mask = writable(name, dst), mask_operand(name, where)
+    if type(src) in WEAK:
+        source: Operand = np.empty((), target.dtype)
+        with blaming(name):
+            np.copyto(source, src, casting)  # type: ignore[arg-type]
+    else:
+        source = operand(name, src)
+        check_cast(name, source.dtype, target.dtype, casting)
+    if mask is not None:
+        check_broadcast(name, "where", shape_of(mask), shape_of(target))
+    assign(name, target, source, mask)

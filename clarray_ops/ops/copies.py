@@ -1,0 +1,71 @@
+"""Copies and casts."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from numpy.typing import DTypeLike
+
+from clarray_ops.arguments.common import check_cast, memory_order, supported_dtype
+from clarray_ops.arguments.reductions import warn_of_discard
+from clarray_ops.dispatch.allocation import placed
+from clarray_ops.dispatch.explain import note_no_work
+from clarray_ops.dispatch.formulas import Builder
+from clarray_ops.dispatch.operands import Data, Operand, exact_layout, operand
+from clarray_ops.dispatch.views import as_ours, sliced
+
+
+def copy(a: Data, order: str | None = "K", subok: bool = False) -> Any:
+    """`numpy.copy`.
+
+    >>> clo.copy(clo.asarray([1, 2, 3])[::-1])
+    Array([3, 2, 1])
+    """
+    return converted("copy", operand("copy", a), None, order)
+
+
+def ascontiguousarray(a: Data, dtype: DTypeLike | None = None) -> Any:
+    """`numpy.ascontiguousarray`: `a` itself if it is in C order already. A cast is part of the same pass.
+
+    >>> clo.ascontiguousarray(clo.zeros((8, 32, 32, 3)).transpose(0, 3, 1, 2), "float16").strides
+    (6144, 2048, 64, 2)
+    """
+    name = "ascontiguousarray"
+    data = operand(name, a, None if dtype is None else supported_dtype(name, dtype))
+    return converted(name, data if data.ndim else sliced(name, data, 0, None), dtype, "C", copy=False)
+
+
+def astype(x: Data, dtype: DTypeLike, /, *, copy: bool = True, device: Any = None) -> Any:
+    """`numpy.astype`. A float becomes an integer by truncation.
+
+    >>> clo.astype(clo.asarray([1.7, -2.7]), "int8")
+    Array([ 1, -2], dtype=int8)
+    """
+    data: Any = operand("astype", x)
+    result = converted("astype", data, supported_dtype("astype", dtype), "K", copy=copy)
+    return result if device is None else placed("astype", result, device)
+
+
+def converted(
+    name: str,
+    data: Operand,
+    dtype: DTypeLike | None,
+    order: Any,
+    casting: Any = "unsafe",
+    *,
+    copy: bool = True,
+) -> Any:
+    """Without `copy`, it is `data` itself if that has the dtype and the order."""
+    wanted, order = data.dtype if dtype is None else supported_dtype(name, dtype), memory_order(name, order)
+    check_cast(name, data.dtype, wanted, casting)
+    if not copy and wanted == data.dtype:
+        layout = exact_layout(name, data)
+        if {"K": True, "A": layout.packed, "C": layout.c_contiguous, "F": layout.transposed.c_contiguous}[
+            order
+        ]:
+            note_no_work()
+            return as_ours(data)
+    if data.dtype.kind == "c" and wanted.kind not in "cb":
+        warn_of_discard(name)
+    formula = Builder(name)
+    return formula.run(formula.term(data, wanted), order="like" if order == "K" else order, scalar=False)

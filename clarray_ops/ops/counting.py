@@ -1,0 +1,104 @@
+"""Counting into bins."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from clarray_ops.arguments.bins import Tally
+from clarray_ops.arguments.common import integer, shape_of
+from clarray_ops.dispatch.allocation import empty_beside
+from clarray_ops.dispatch.calls import Operation, run
+from clarray_ops.dispatch.device import on_host, values_of
+from clarray_ops.dispatch.foreign import by_numpy
+from clarray_ops.dispatch.operands import Data, Operand, operand, optional_operand
+from clarray_ops.dispatch.reductions import total
+from clarray_ops.engines import bins as engine
+from clarray_ops.errors import blaming
+from clarray_ops.ops import ufuncs
+from clarray_ops.ops.assignment import assign
+from clarray_ops.ops.copies import converted
+from clarray_ops.ops.positions import index_operand
+from clarray_ops.ops.shapes import flattened
+from clarray_ops.plan.elements import FLOAT64
+from clarray_ops.plan.layout import Layout
+from clarray_ops.reference import bins as reference
+
+_TALLY = Operation(engine.plan, reference.compute)
+_SUMS = {kind: np.dtype(code) for kind, code in zip("biufc", ("i8", "i8", "u8", "f8", "c16"), strict=True)}
+
+
+def bincount(x: Data, /, weights: Data | None = None, minlength: int = 0) -> Any:
+    """`numpy.bincount`. It waits for the largest value.
+
+    >>> clo.bincount(clo.asarray([1, 3, 1]))
+    Array([0, 2, 0, 1])
+    """
+    name = "bincount"
+    values, shares = index_operand(name, x), optional_operand(name, weights)
+    count = integer(name, "minlength", minlength)
+    if values.ndim != 1:
+        raise ValueError(f"{name}: x must have one axis, not shape {shape_of(values)}")
+    if values.dtype.kind not in "biu":
+        raise TypeError(f"{name}: x needs an integer dtype, not {values.dtype}")
+    if count < 0:
+        raise ValueError(f"{name}: minlength must not be negative, but is {count}")
+    _check_weights(name, values, shares)
+    if shares is not None and shares.dtype.kind == "c":
+        raise TypeError(f"{name}: weights must be real, not {shares.dtype}")
+    if not values.size:
+        return tally(name, values, count)
+    if values.dtype.kind == "i" and (lowest := values_of(name, total(name, "min", values))) < 0:
+        raise ValueError(f"{name}: x must have no negative element, but has {lowest}")
+    count = max(count, int(values_of(name, total(name, "max", values))) + 1)
+    if shares is None:
+        return tally(name, values, count)
+    return run(_TALLY, Tally(name, (count,), FLOAT64, None, True), [values, shares], None)
+
+
+def tally(name: str, values: Operand, count: int) -> Any:
+    """How often each of range(count) occurs in a 1-D array. Other values are left out."""
+    return run(_TALLY, Tally(name, (count,), np.dtype(np.intp), None, False), [values], None)
+
+
+def histogram(
+    a: Data, bins: Any = 10, range: Any = None, density: bool | None = None, weights: Data | None = None
+) -> tuple[Any, Any]:
+    """`numpy.histogram`, for a number of bins or their edges. Without `range` it waits for the extremes.
+
+    >>> clo.histogram(clo.asarray([0.5, 1.5, 1.7, 9]), 2, (0, 2))
+    (Array([1, 2]), Array([0., 1., 2.]))
+    """
+    name = "histogram"
+    data, shares = operand(name, a), optional_operand(name, weights)
+    if isinstance(bins, str) or data.dtype.kind == "c":
+        what = "a histogram of complex data or with estimated bins"
+        found: tuple[Any, Any] = by_numpy(name, np.histogram, (data, bins, range, density, shares), {}, what)
+        return found
+    _check_weights(name, data, shares)
+    given, limits, sample = on_host(name, bins), on_host(name, range), []
+    if limits is None and np.ndim(given) == 0 and data.size:
+        sample = [values_of(name, total(name, op, data)) for op in ("min", "max")]
+    with blaming(name):
+        host_edges = operand(name, np.histogram_bin_edges(np.array(sample, data.dtype), given, limits))
+
+    arrays = [flattened(name, x) for x in (data, shares) if x is not None]
+    beside = [*arrays, *([] if np.ndim(given) == 0 else [operand(name, bins)])]
+    edges = empty_beside(name, Layout.contiguous(host_edges.shape, host_edges.dtype), beside)
+    assign(name, edges, host_edges)
+    summed = _SUMS["i" if shares is None else shares.dtype.kind]
+    compared = np.result_type(data.dtype, edges.dtype)
+    request = Tally(name, (max(edges.size - 1, 0),), summed, compared, shares is not None)
+    counts = run(_TALLY, request, [arrays[0], edges, *arrays[1:]], None)
+    if shares is not None:
+        counts = converted(name, counts, shares.dtype, "C", copy=False)
+    if density:
+        widths = np.diff(values_of(name, host_edges)).astype(float)
+        counts = ufuncs.divide(ufuncs.divide(counts, widths), total(name, "sum", counts))
+    return counts, edges
+
+
+def _check_weights(name: str, data: Operand, weights: Operand | None) -> None:
+    if weights is not None and weights.shape != data.shape:
+        raise ValueError(f"{name}: weights have shape {shape_of(weights)}, but the data has {shape_of(data)}")

@@ -1,0 +1,165 @@
+"""New arrays. They go to `device`, which is by default the default one; the *_like forms stay with their model."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from numpy.typing import DTypeLike
+
+from clarray_ops.arguments.common import Ints, integer, memory_order, new_shape, shape_of, supported_dtype
+from clarray_ops.dispatch.allocation import empty_beside, empty_on
+from clarray_ops.dispatch.config import DeviceLike
+from clarray_ops.dispatch.device import on_host
+from clarray_ops.dispatch.operands import Data, exact_layout, is_on_host, operand
+from clarray_ops.dispatch.views import sliced
+from clarray_ops.ops.assignment import assign
+from clarray_ops.ops.shapes import flattened, transpose
+from clarray_ops.plan.ordering import laid_out
+
+
+def empty(
+    shape: Ints, dtype: DTypeLike | None = None, order: str | None = "C", *, device: DeviceLike | None = None
+) -> Any:
+    """`numpy.empty`.
+
+    >>> clo.empty((2, 3), "float32").shape
+    (2, 3)
+    """
+    return _new("empty", shape, dtype, order, device)
+
+
+def zeros(
+    shape: Ints, dtype: DTypeLike | None = None, order: str | None = "C", *, device: DeviceLike | None = None
+) -> Any:
+    """`numpy.zeros`.
+
+    >>> clo.zeros(2, int)
+    Array([0, 0])
+    """
+    return _filled("zeros", _new("zeros", shape, dtype, order, device), 0)
+
+
+def ones(
+    shape: Ints, dtype: DTypeLike | None = None, order: str | None = "C", *, device: DeviceLike | None = None
+) -> Any:
+    """`numpy.ones`.
+
+    >>> clo.ones(2)
+    Array([1., 1.])
+    """
+    return _filled("ones", _new("ones", shape, dtype, order, device), 1)
+
+
+def full(
+    shape: Ints, fill_value: Data, dtype: DTypeLike | None = None, order: str | None = "C", *,
+    device: DeviceLike | None = None,
+) -> Any:  # fmt: skip
+    """`numpy.full`. A fill value on a device decides where the result goes.
+
+    >>> clo.full((2, 2), [7, 8])
+    Array([[7, 8],
+           [7, 8]])
+    """
+    name = "full"
+    value = operand(name, fill_value)
+    dtype = value.dtype if dtype is None else dtype
+    if device is None and not is_on_host(value):
+        result = _like(name, value, dtype, memory_order(name, order, "CF", "C"), shape, None)
+    else:
+        result = _new(name, shape, dtype, order, device)
+    return _filled(name, result, fill_value if type(fill_value) is int else value)
+
+
+def empty_like(
+    prototype: Data, /, dtype: DTypeLike | None = None, order: str | None = "K", subok: bool = True,
+    shape: Ints | None = None, *, device: DeviceLike | None = None,
+) -> Any:  # fmt: skip
+    """`numpy.empty_like`.
+
+    >>> clo.empty_like(clo.zeros((2, 3)), shape=4).shape
+    (4,)
+    """
+    return _like("empty_like", prototype, dtype, order, shape, device)
+
+
+def zeros_like(
+    a: Data, dtype: DTypeLike | None = None, order: str | None = "K", subok: bool = True,
+    shape: Ints | None = None, *, device: DeviceLike | None = None,
+) -> Any:  # fmt: skip
+    """`numpy.zeros_like`.
+
+    >>> clo.zeros_like(clo.arange(2))
+    Array([0, 0])
+    """
+    return _filled("zeros_like", _like("zeros_like", a, dtype, order, shape, device), 0)
+
+
+def ones_like(
+    a: Data, dtype: DTypeLike | None = None, order: str | None = "K", subok: bool = True,
+    shape: Ints | None = None, *, device: DeviceLike | None = None,
+) -> Any:  # fmt: skip
+    """`numpy.ones_like`.
+
+    >>> clo.ones_like(clo.arange(2), bool)
+    Array([ True,  True])
+    """
+    return _filled("ones_like", _like("ones_like", a, dtype, order, shape, device), 1)
+
+
+def full_like(
+    a: Data, fill_value: Data, dtype: DTypeLike | None = None, order: str | None = "K", subok: bool = True,
+    shape: Ints | None = None, *, device: DeviceLike | None = None,
+) -> Any:  # fmt: skip
+    """`numpy.full_like`.
+
+    >>> clo.full_like(clo.arange(2), 7.9)
+    Array([7, 7])
+    """
+    value = fill_value if type(fill_value) is int else operand("full_like", fill_value)
+    return _filled("full_like", _like("full_like", a, dtype, order, shape, device), value)
+
+
+def eye(
+    N: int, M: int | None = None, k: int = 0, dtype: DTypeLike | None = float, order: str | None = "C", *,
+    device: DeviceLike | None = None,
+) -> Any:  # fmt: skip
+    """`numpy.eye`.
+
+    >>> clo.eye(2, 3, k=1, dtype=int)
+    Array([[0, 1, 0],
+           [0, 0, 1]])
+    """
+    name, offset = "eye", integer("eye", "k", k)
+    result = _filled(name, _new(name, (N, N if M is None else M), dtype, order, device), 0)
+    in_c_order = exact_layout(name, result).c_contiguous
+    matrix, offset = (result, offset) if in_c_order else (transpose(result), -offset)
+    rows, columns = matrix.shape
+    first, count = (
+        (offset, min(rows, columns - offset))
+        if offset > 0
+        else (-offset * columns, min(rows + offset, columns))
+    )
+    diagonal = slice(first, first + max(count, 0) * (columns + 1), columns + 1)
+    assign(name, sliced(name, flattened(name, matrix), 0, diagonal), 1)
+    return result
+
+
+def _new(name: str, shape: Any, dtype: Any, order: Any, device: DeviceLike | None) -> Any:
+    lengths, order = new_shape(name, on_host(name, shape)), memory_order(name, order, "CF", "C")
+    return empty_on(name, laid_out(order, lengths, supported_dtype(name, dtype)), device)
+
+
+def _like(name: str, a: Any, dtype: Any, order: Any, shape: Any, device: DeviceLike | None) -> Any:
+    model, order = operand(name, a), memory_order(name, order)
+    layout = laid_out(
+        "like" if order == "K" else order,
+        shape_of(model) if shape is None else new_shape(name, on_host(name, shape)),
+        model.dtype if dtype is None else supported_dtype(name, dtype),
+        (exact_layout(name, model),),
+    )
+    return empty_beside(name, layout, [model]) if device is None else empty_on(name, layout, device)
+
+
+def _filled(name: str, result: Any, value: Any) -> Any:
+    assign(name, result, value)
+    return result

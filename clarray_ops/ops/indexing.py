@@ -1,0 +1,148 @@
+"""x[index] and x[index] = value."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from types import EllipsisType, NoneType
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyopencl.array as cla
+
+from clarray_ops.arguments.common import Shape, shape_of
+from clarray_ops.dispatch.formulas import Builder
+from clarray_ops.dispatch.operands import Operand, operand, writable
+from clarray_ops.dispatch.reductions import positions_of_nonzero
+from clarray_ops.dispatch.views import viewed
+from clarray_ops.ops.assignment import as_assigned, assign
+from clarray_ops.ops.positions import Pick, gather, index_operand, positions_of, scatter
+from clarray_ops.ops.shapes import flattened
+
+NAME = "indexing"
+_BASIC = (int, slice, NoneType, EllipsisType)
+
+
+class _Advanced(NamedTuple):
+    view: Operand  # with the basic entries applied
+    picks: list[Pick]  # of its axes; a bool index is still a mask
+    place: int  # of the indices' axes in the result
+
+    @property
+    def axes(self) -> Shape:
+        return tuple([axis for pick in self.picks for axis in pick.axes])
+
+    @property
+    def mask(self) -> Operand | None:
+        """If that is the only index."""
+        index = self.picks[0].index
+        return index if len(self.picks) == 1 and index.dtype.kind == "b" else None
+
+    def positions(self) -> Any:
+        picks = [pick._replace(index=_as_integers(pick.index)) for pick in self.picks]
+        return picks[0].index if self.mask is not None else positions_of(NAME, self.view, picks)
+
+
+def get_item(a: cla.Array, index: Any) -> Any:
+    data, entries = operand(NAME, a), _entries(index)
+    if not all(type(entry) in _BASIC for entry in entries):
+        found = _advanced(data, entries)
+        return gather(NAME, found.view, found.positions(), found.axes, found.place)
+    view = _basic(data, entries)
+    if view.shape or ... in entries:
+        return view
+    formula = Builder(NAME)  # one element is a copy, as NumPy's scalar is
+    return formula.run(formula.term(view))
+
+
+def set_item(a: cla.Array, index: Any, value: Any) -> None:
+    entries = _entries(index)
+    target = writable(NAME, a, "the assignment's destination")
+    if all(type(entry) in _BASIC for entry in entries):
+        assign(NAME, _basic(target, entries), value)
+        return
+    found = _advanced(target, entries)
+    view, mask = found.view, found.mask
+    if mask is not None:
+        value = as_assigned(NAME, value, target.dtype, view.ndim + 1)
+        if len(entries) == 1 and mask.ndim == target.ndim and value.ndim > 1:
+            raise TypeError(
+                f"{NAME}: a mask of all axes takes a value of at most one, not of shape {value.shape}"
+            )
+        if value.size == 1:  # nothing depends on the count, so there is no need to wait for it
+            trailing = [None] * (view.ndim - 1 - found.axes[-1])
+            assign(NAME, view, value, viewed(NAME, mask, lambda x: x[(..., *trailing)]))
+            return
+    scatter(NAME, view, found.positions(), value, found.axes, found.place, distinct=mask is not None)
+
+
+def _entries(index: Any) -> list[Any]:
+    """Each is of a basic type, or an operand of an integer or bool dtype."""
+    return [x if type(x) in _BASIC else _entry(x) for x in (index if isinstance(index, tuple) else (index,))]
+
+
+def _entry(x: Any) -> Any:
+    if hasattr(x, "__index__") and not isinstance(x, bool | np.bool_ | np.ndarray | cla.Array):
+        return operator.index(x)
+    try:
+        found = index_operand(NAME, x)
+    except TypeError as error:
+        raise IndexError(str(error)) from None
+    if found.dtype.kind not in "biu":
+        raise IndexError(
+            f"{NAME}: an index must be an integer, a slice, ..., None, or an array of integers or bools, not of "
+            f"dtype {found.dtype}"
+        )
+    return found
+
+
+def _basic(data: Operand, entries: Sequence[Any]) -> Any:
+    index = tuple(entries) if ... in entries else (*entries, ...)
+    return viewed(NAME, data, lambda x: x[index])
+
+
+def _advanced(data: Operand, entries: list[Any]) -> _Advanced:
+    used = sum(map(_axes_used, entries))
+    if used > data.ndim:
+        raise IndexError(f"{NAME}: too many indices: the array has {data.ndim} axes, but {used} were indexed")
+    basic: list[Any] = []
+    picks, places = [], {}  # by the number of each entry that counts as advanced, its axis in the view
+    axis = kept = 0  # in the array and in the view
+    for number, entry in enumerate(entries):
+        count = data.ndim - used if entry is ... else _axes_used(entry)
+        if type(entry) is int or type(entry) not in _BASIC:
+            places[number] = kept
+        if type(entry) in _BASIC:
+            basic.append(entry)
+            kept += 1 if entry is None else 0 if type(entry) is int else count
+        else:
+            _check_mask(entry, shape_of(data)[axis : axis + count], axis)
+            basic += [slice(None)] * count or [None]  # a bool scalar adds an axis
+            picks.append(Pick(entry, tuple(range(kept, kept + max(count, 1))), axis))
+            kept += max(count, 1)
+        axis += count
+    together = max(places) - min(places) < len(places)
+    return _Advanced(_basic(data, basic), picks, places[min(places)] if together else 0)
+
+
+def _axes_used(entry: Any) -> int:
+    if type(entry) in _BASIC:
+        return int(entry is not None and entry is not ...)
+    return int(entry.ndim) if entry.dtype.kind == "b" else 1
+
+
+def _check_mask(entry: Operand, lengths: Shape, axis: int) -> None:
+    if entry.dtype.kind == "b" and entry.shape != lengths:
+        raise IndexError(
+            f"{NAME}: a boolean index of shape {shape_of(entry)} does not match the lengths {lengths} from axis {axis}"
+        )
+
+
+def _as_integers(index: Operand) -> Any:
+    if index.dtype.kind != "b":
+        return index
+    return (
+        np.flatnonzero(index)
+        if isinstance(index, np.ndarray)
+        else positions_of_nonzero(NAME, flattened(NAME, index))
+    )

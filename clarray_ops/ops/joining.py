@@ -1,0 +1,141 @@
+"""Joining arrays: one copy for each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from clarray_ops.arguments.common import axis_of, check_cast, check_out, shape_of, supported_dtype
+from clarray_ops.dispatch.allocation import empty_beside
+from clarray_ops.dispatch.operands import Data, Operand, Out, is_on_host, leader, may_overlap, operand, output
+from clarray_ops.dispatch.views import sliced, viewed
+from clarray_ops.ops.assignment import assign
+from clarray_ops.ops.shapes import flattened
+from clarray_ops.plan.layout import Layout
+
+
+def concatenate(
+    arrays: Sequence[Data], /, axis: int | None = 0, out: Out = None, *, dtype: DTypeLike | None = None,
+    casting: Any = "same_kind",
+) -> Any:  # fmt: skip
+    """`numpy.concatenate`.
+
+    >>> clo.concatenate([clo.arange(2), [7, 8]])
+    Array([0, 1, 7, 8])
+    """
+    name = "concatenate"
+    parts = _operands(name, arrays)
+    if axis is None:
+        parts, axis = [flattened(name, x) for x in parts], 0
+    return _joined(name, parts, axis, out, dtype, casting)
+
+
+def stack(
+    arrays: Sequence[Data], axis: int = 0, out: Out = None, *, dtype: DTypeLike | None = None,
+    casting: Any = "same_kind",
+) -> Any:  # fmt: skip
+    """`numpy.stack`.
+
+    >>> clo.stack([clo.arange(2), [7, 8]], axis=1)
+    Array([[0, 7],
+           [1, 8]])
+    """
+    name = "stack"
+    parts = _operands(name, arrays)
+    shapes = dict.fromkeys(map(shape_of, parts))
+    if len(shapes) > 1:
+        raise ValueError(f"{name}: all arrays must have the same shape, not {' and '.join(map(str, shapes))}")
+    axis = axis_of(name, axis, parts[0].ndim + 1)
+    return _joined(name, [sliced(name, x, axis, None) for x in parts], axis, out, dtype, casting)
+
+
+def hstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any = "same_kind") -> Any:
+    """`numpy.hstack`.
+
+    >>> clo.hstack([clo.arange(2), 7])
+    Array([0, 1, 7])
+    """
+    parts = [viewed("hstack", x, np.atleast_1d) for x in _operands("hstack", tup)]
+    return _joined("hstack", parts, int(parts[0].ndim > 1), None, dtype, casting)
+
+
+def vstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any = "same_kind") -> Any:
+    """`numpy.vstack`.
+
+    >>> clo.vstack([clo.arange(2), [7, 8]])
+    Array([[0, 1],
+           [7, 8]])
+    """
+    parts = [viewed("vstack", x, np.atleast_2d) for x in _operands("vstack", tup)]
+    return _joined("vstack", parts, 0, None, dtype, casting)
+
+
+def dstack(tup: Sequence[Data]) -> Any:
+    """`numpy.dstack`."""
+    return _joined("dstack", [viewed("dstack", x, np.atleast_3d) for x in _operands("dstack", tup)], 2)
+
+
+def column_stack(tup: Sequence[Data]) -> Any:
+    """`numpy.column_stack`."""
+    name = "column_stack"
+    parts = [x if x.ndim > 1 else viewed(name, x, lambda v: np.atleast_2d(v).T) for x in _operands(name, tup)]
+    return _joined(name, parts, 1)
+
+
+def append(arr: Data, values: Data, axis: int | None = None) -> Any:
+    """`numpy.append`."""
+    return concatenate([arr, values], axis)
+
+
+def _operands(name: str, arrays: Any) -> list[Operand]:
+    if not hasattr(arrays, "__getitem__"):
+        raise TypeError(
+            f"{name}: the arrays must be in a sequence such as a list, not in a {type(arrays).__name__}"
+        )
+    parts = [operand(name, x) for x in arrays]
+    if not parts:
+        raise ValueError(f"{name}: it needs at least one array")
+    return parts
+
+
+def _joined(
+    name: str, parts: list[Operand], axis: Any, out: Out = None, dtype: Any = None, casting: Any = "same_kind"
+) -> Any:
+    target, first = output(name, out), shape_of(parts[0])
+    if target is not None and dtype is not None:
+        raise TypeError(f"{name}: give out or dtype, not both")
+    if not first:
+        raise ValueError(f"{name}: 0-d arrays cannot be concatenated")
+    axis = axis_of(name, axis, len(first))
+    for number, shape in enumerate(map(shape_of, parts)):
+        if len(shape) != len(first) or any(n != first[k] for k, n in enumerate(shape) if k != axis):
+            raise ValueError(
+                f"{name}: array {number} has shape {shape}, which does not fit {first} along axis {axis}"
+            )
+    shape = (*first[:axis], sum(shape_of(x)[axis] for x in parts), *first[axis + 1 :])
+    check_out(name, target, shape, None)
+    if dtype is None:
+        dtype = np.result_type(*{x.dtype for x in parts}) if target is None else target.dtype
+    dtype = supported_dtype(name, dtype)
+    for x in parts:
+        check_cast(name, x.dtype, dtype, casting)
+
+    operands = parts if target is None else [*parts, target]
+    direct = target is not None and not any(is_on_host(target) or may_overlap(name, x, target) for x in parts)
+    leader(name, operands)
+    result = (
+        target
+        if target is not None and direct
+        else empty_beside(name, Layout.contiguous(shape, dtype), operands)
+    )
+    start = 0
+    for x in parts:
+        assign(name, sliced(name, result, axis, slice(start, start + x.shape[axis])), x)
+        start += x.shape[axis]
+    if target is None or direct:
+        return result
+    assign(name, target, result)
+    return target

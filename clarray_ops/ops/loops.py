@@ -1,0 +1,91 @@
+"""A ufunc's call as terms: NumPy's loop for the operands, and the cases that NumPy treats apart."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from clarray_ops.arguments.common import DType
+from clarray_ops.arguments.formulas import Rule, Special, Term, constant
+from clarray_ops.dispatch.device import checked_value
+from clarray_ops.dispatch.formulas import Builder
+from clarray_ops.dispatch.operands import Operand
+from clarray_ops.dispatch.reductions import total
+from clarray_ops.ops.rules import chosen, is_negative
+from clarray_ops.plan.elements import BOOL
+
+SQUARE = {"iu": "convert_U(a) * convert_U(a)", "f": "a * a"}
+
+_COMPARISONS = (np.less, np.less_equal, np.greater, np.greater_equal, np.equal, np.not_equal)
+# Scalar exponents for which NumPy gives exactly these.
+_POWERS = {
+    2: Rule(np.square, SQUARE),
+    0.5: Rule(np.sqrt, {"f": "sqrt(a)"}),
+    -1: Rule(np.reciprocal, {"f": "(T)1 / a"}),
+}
+
+
+def loop_terms(
+    formula: Builder, rules: Sequence[Rule], values: Sequence[Any], dtypes: Sequence[DType],
+    where: Operand | None,
+) -> list[Term]:  # fmt: skip
+    """One for each output. `dtypes` are the loop's."""
+    function = rules[0].function
+    if function in _COMPARISONS and dtypes[0].kind in "iu":
+        return [_compared_integers(formula, rules[0], values, dtypes)]
+    args = tuple(map(formula.term, values, dtypes))
+    if function is np.power and dtypes[0].kind != "c":
+        return [_power(formula, rules[0], args[0], args[1], where)]
+    return [Term(rule, dtype, args) for rule, dtype in zip(rules, dtypes[len(args) :], strict=True)]
+
+
+def _compared_integers(formula: Builder, rule: Rule, values: Sequence[Any], dtypes: Sequence[DType]) -> Term:
+    """Exact for a Python integer outside the dtype's range, and for int64 against uint64."""
+
+    def answer(side: int, beyond: int) -> Term:
+        return constant(rule.function(*(beyond, 0)[:: -1 if side else 1]), BOOL)
+
+    for side, (value, dtype) in enumerate(zip(values, dtypes, strict=False)):
+        if type(value) is int:
+            bits = 8 * dtype.itemsize - (dtype.kind == "i")
+            if not -(2**bits) * (dtype.kind == "i") <= value < 2**bits:
+                return answer(side, 1 if value > 0 else -1)
+    args = tuple(map(formula.term, values, dtypes))
+    if dtypes[0] == dtypes[1]:
+        return Term(rule, BOOL, args)
+    signed = int(dtypes[1].kind == "i")
+    unsigned = tuple([arg.cast(dtypes[1 - signed]) for arg in args])
+    return chosen(is_negative(args[signed]), answer(signed, -1), Term(rule, BOOL, unsigned))
+
+
+def _power(formula: Builder, rule: Rule, base: Term, exponent: Term, where: Operand | None) -> Term:
+    given = exponent.args[0] if exponent.op is Special.CAST else exponent
+    if given.op is not Special.INPUT:
+        return Term(rule, base.dtype, (base, exponent))
+    assert isinstance(given.value, int)
+    source = formula.operands[given.value]
+    if base.dtype.kind == "i" and given.dtype.kind not in "bu" and 0 not in formula.shape():
+        _refuse_negative(formula.name, source, where)
+        if where is not None:
+            exponent = chosen(is_negative(exponent), constant(0, base.dtype), exponent)
+    if isinstance(source, np.ndarray) and not source.shape:
+        shortcut = _POWERS.get(source.item())
+        if shortcut is _POWERS[2] or (shortcut and base.dtype.kind == "f" and base.dtype.itemsize > 2):
+            return Term(shortcut, base.dtype, (base,))
+    return Term(rule, base.dtype, (base, exponent))
+
+
+def _refuse_negative(name: str, exponents: Operand, where: Operand | None) -> None:
+    """Waits for exponents that are on a device."""
+    if where is not None:
+        formula = Builder(name)
+        term = formula.term(exponents)
+        exponents = formula.run(chosen(formula.term(where), term, constant(0, term.dtype)))
+    if isinstance(exponents, np.ndarray):
+        lowest = exponents.min(initial=0)
+    else:
+        lowest = checked_value(name, total(name, "min", exponents, initial=0))
+    if lowest is not None and lowest < 0:
+        raise ValueError(f"{name}: integers to negative integer powers are not allowed (got {lowest})")

@@ -1,0 +1,197 @@
+"""Reductions that skip NaNs. They do not wait, so they give no warning about a slice that has only NaNs."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from clarray_ops.arguments.common import Ints, real_number, supported_dtype
+from clarray_ops.arguments.formulas import Term, constant
+from clarray_ops.arguments.reductions import NO_VALUE, Missing
+from clarray_ops.dispatch.device import checked_value, on_host
+from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output
+from clarray_ops.dispatch.reductions import average, position, total
+from clarray_ops.ops import ufuncs as u
+from clarray_ops.ops.assignment import mask_operand
+from clarray_ops.ops.rules import chosen
+from clarray_ops.ops.scans import running
+from clarray_ops.ops.universal import Steps
+
+
+def nansum(
+    a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
+    keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: Data = True,
+) -> Any:  # fmt: skip
+    """`numpy.nansum`.
+
+    >>> float(clo.nansum(clo.asarray([1, np.nan, 2])))
+    3.0
+    """
+    data = operand("nansum", a)
+    return total("nansum", "sum", data, axis, dtype, out, keepdims, initial, where, before=_nan_as(data, 0))
+
+
+def nanprod(
+    a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
+    keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: Data = True,
+) -> Any:  # fmt: skip
+    """`numpy.nanprod`.
+
+    >>> float(clo.nanprod(clo.asarray([3, np.nan, 2])))
+    6.0
+    """
+    data = operand("nanprod", a)
+    return total("nanprod", "prod", data, axis, dtype, out, keepdims, initial, where, before=_nan_as(data, 1))
+
+
+def nanmin(
+    a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = False,
+    initial: complex | Missing | None = NO_VALUE, where: Data = True,
+) -> Any:  # fmt: skip
+    """`numpy.nanmin`.
+
+    >>> float(clo.nanmin(clo.asarray([3, np.nan, 2])))
+    2.0
+    """
+    return total("nanmin", "fmin", a, axis, None, out, keepdims, initial, where)
+
+
+def nanmax(
+    a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = False,
+    initial: complex | Missing | None = NO_VALUE, where: Data = True,
+) -> Any:  # fmt: skip
+    """`numpy.nanmax`.
+
+    >>> float(clo.nanmax(clo.asarray([3, np.nan, 2])))
+    3.0
+    """
+    return total("nanmax", "fmax", a, axis, None, out, keepdims, initial, where)
+
+
+def nanargmin(a: Data, axis: int | None = None, out: Out = None, *, keepdims: bool = False) -> Any:
+    """`numpy.nanargmin`. It waits, to refuse a slice that has only NaNs.
+
+    >>> int(clo.nanargmin(clo.asarray([np.nan, 3, 2])))
+    2
+    """
+    return _position("argmin", np.inf, a, axis, out, keepdims)
+
+
+def nanargmax(a: Data, axis: int | None = None, out: Out = None, *, keepdims: bool = False) -> Any:
+    """`numpy.nanargmax`. It waits, to refuse a slice that has only NaNs.
+
+    >>> int(clo.nanargmax(clo.asarray([np.nan, 3, 2])))
+    1
+    """
+    return _position("argmax", -np.inf, a, axis, out, keepdims)
+
+
+def nanmean(
+    a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
+    keepdims: bool = False, *, where: Data = True,
+) -> Any:  # fmt: skip
+    """`numpy.nanmean`.
+
+    >>> float(clo.nanmean(clo.asarray([3, np.nan, 2])))
+    2.5
+    """
+    data = operand("nanmean", a)
+    return average(
+        "nanmean", "mean", data, axis, dtype, out, 0, keepdims, _numbers("nanmean", data, where, dtype, out)
+    )
+
+
+def nanvar(
+    a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None, ddof: float = 0,
+    keepdims: bool = False, *, where: Data = True, mean: Data | Missing = NO_VALUE,
+    correction: float | Missing = NO_VALUE,
+) -> Any:  # fmt: skip
+    """`numpy.nanvar`.
+
+    >>> float(clo.nanvar(clo.asarray([1, np.nan, 5])))
+    4.0
+    """
+    return _spread("var", a, axis, dtype, out, ddof, keepdims, where, mean, correction)
+
+
+def nanstd(
+    a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None, ddof: float = 0,
+    keepdims: bool = False, *, where: Data = True, mean: Data | Missing = NO_VALUE,
+    correction: float | Missing = NO_VALUE,
+) -> Any:  # fmt: skip
+    """`numpy.nanstd`.
+
+    >>> float(clo.nanstd(clo.asarray([1, np.nan, 5])))
+    2.0
+    """
+    return _spread("std", a, axis, dtype, out, ddof, keepdims, where, mean, correction)
+
+
+def nancumsum(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None) -> Any:
+    """`numpy.nancumsum`.
+
+    >>> clo.nancumsum(clo.asarray([1, np.nan, 2]))
+    Array([1., 1., 3.])
+    """
+    data = operand("nancumsum", a)
+    return running("nancumsum", "sum", data, axis, dtype, out, _nan_as(data, 0))
+
+
+def nancumprod(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None) -> Any:
+    """`numpy.nancumprod`.
+
+    >>> clo.nancumprod(clo.asarray([3, np.nan, 2]))
+    Array([3., 3., 6.])
+    """
+    data = operand("nancumprod", a)
+    return running("nancumprod", "prod", data, axis, dtype, out, _nan_as(data, 1))
+
+
+def _nan_as(data: Operand, value: float) -> Term | None:
+    if data.dtype.kind not in "fc":
+        return None
+    steps = Steps("isnan")
+    x = steps.term(data)
+    return chosen(steps(u.isnan, x), constant(value, data.dtype), x)
+
+
+def _position(op: str, loser: float, a: Data, axis: Any, out: Out, keepdims: Any) -> Any:
+    name = f"nan{op}"
+    steps = Steps(name)
+    nans, (data,) = steps(u.isnan, steps.term(a)), steps.operands
+    if data.dtype.kind in "fc" and data.size:
+        hopeless = total(name, "any", total(name, "all", data, axis, bool, before=nans), dtype=bool)
+        if checked_value(name, hopeless):
+            raise ValueError(f"{name}: All-NaN slice encountered")
+    return position(name, op, data, axis, out, keepdims, None, _nan_as(data, loser))
+
+
+def _numbers(name: str, data: Operand, where: Any, dtype: Any, out: Out) -> Any:
+    """`where`, less the NaNs."""
+    if data.dtype.kind not in "fc":
+        return where
+    target, mask = output(name, out), mask_operand(name, where)
+    for asked in (dtype, None if target is None else target.dtype):
+        if asked is not None and supported_dtype(name, asked).kind not in "fc":
+            raise TypeError(f"{name}: {data.dtype} data needs a floating dtype, not {np.dtype(asked)}")
+    steps = Steps(name)
+    term = steps(u.invert, steps(u.isnan, steps.term(data)))
+    return steps.run(term if mask is None else steps(u.bitwise_and, term, steps.term(mask)), scalar=False)
+
+
+def _spread(
+    op: str, a: Data, axis: Any, dtype: Any, out: Out, ddof: Any, keepdims: Any, where: Any, mean: Any,
+    correction: Any,
+) -> Any:  # fmt: skip
+    name = f"nan{op}"
+    data = operand(name, a)
+    numbers = _numbers(name, data, where, dtype, out)
+    result = average(name, op, data, axis, dtype, out, ddof, keepdims, numbers, mean, correction)
+    lost = real_number(name, "ddof", on_host(name, ddof if correction is NO_VALUE else correction))
+    if data.dtype.kind not in "fc" or lost <= 0:
+        return result
+    steps = Steps(name)  # too few numbers give NaN, where var gives infinity
+    enough = steps(u.greater, steps.term(total(name, "sum", numbers, axis, keepdims=keepdims)), int(lost))
+    return steps.run(chosen(enough, steps.term(result), constant(np.nan, result.dtype)), output(name, out))

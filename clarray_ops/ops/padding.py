@@ -1,0 +1,96 @@
+"""Padding."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clarray_ops.arguments.common import axis_of, shape_of
+from clarray_ops.dispatch.device import on_host
+from clarray_ops.dispatch.foreign import by_numpy
+from clarray_ops.dispatch.operands import Data, Operand, operand
+from clarray_ops.dispatch.views import sliced, viewed
+from clarray_ops.ops.assignment import assign
+from clarray_ops.ops.creation import empty_like
+from clarray_ops.ops.positions import gather
+
+MODES = ("constant", "empty", "edge", "reflect", "symmetric", "wrap")
+OTHER_MODES = ("linear_ramp", "maximum", "mean", "median", "minimum")
+
+
+def pad(array: Data, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Any:
+    """`numpy.pad`. The modes constant, empty, edge, reflect, symmetric and wrap run on the device.
+
+    >>> clo.pad(clo.asarray([1, 2, 3]), (5, 1), "reflect")
+    Array([2, 1, 2, 3, 2, 1, 2, 3, 2])
+    """
+    name = "pad"
+    data = operand(name, array)
+    if callable(mode) or mode in OTHER_MODES or kwargs.get("reflect_type") == "odd":
+        what = "padding by a function" if callable(mode) else f"pad with mode={mode!r} and its options"
+        return by_numpy(name, np.pad, (data, pad_width, mode), kwargs, what)
+    if mode not in MODES:
+        raise ValueError(
+            f"{name}: mode must be one of {', '.join(map(repr, MODES + OTHER_MODES))}, not {mode!r}"
+        )
+    option = {"constant": "constant_values", "reflect": "reflect_type", "symmetric": "reflect_type"}.get(mode)
+    if kwargs.keys() - {option}:
+        raise ValueError(f"{name}: mode {mode!r} does not take {', '.join(sorted(kwargs.keys() - {option}))}")
+    shape, widths = shape_of(data), _widths(name, pad_width, data.ndim)
+    fills = _pairs(name, "constant_values", kwargs.get("constant_values", 0), data.ndim)
+    for axis, (n, pair) in enumerate(zip(shape, widths, strict=True)):
+        if n == 0 and any(pair) and mode not in ("constant", "empty"):
+            raise ValueError(f"{name}: axis {axis} is empty, so mode {mode!r} has nothing to extend it with")
+
+    result = empty_like(data, order="A", shape=[n + sum(pair) for n, pair in zip(shape, widths, strict=True)])
+    inside = [slice(before, before + n) for n, (before, _) in zip(shape, widths, strict=True)]
+
+    def region(done: int) -> Operand:
+        """With the margins of the first axes, but not of the others."""
+        found: Operand = viewed(name, result, lambda x: x[(*[slice(None)] * done, *inside[done:], ...)])
+        return found
+
+    assign(name, region(0), data)
+    for axis, (n, (before, after)) in enumerate(zip(shape, widths, strict=True)):
+        for side, (first, end) in enumerate([(-before, 0), (n, n + after)]):
+            if first == end or mode == "empty":
+                continue
+            margin = sliced(name, region(axis + 1), axis, slice(before + first, before + end))
+            if mode == "constant":
+                assign(name, margin, fills[axis, side])
+            else:
+                gather(name, region(axis), _sources(np.arange(first, end), n, mode), (axis,), axis, margin)
+    return result
+
+
+def _sources(places: NDArray[Any], n: int, mode: str) -> NDArray[Any]:
+    """The element, of n, that is seen at each place outside them."""
+    if mode == "edge" or n == 1:
+        return np.clip(places, 0, n - 1)
+    if mode == "wrap":
+        return places % n
+    period = 2 * n - 2 * (mode == "reflect")
+    phase = places % period
+    return np.where(phase < n, phase, period - phase - (mode == "symmetric"))
+
+
+def _widths(name: str, given: Any, ndim: int) -> list[list[int]]:
+    if isinstance(given, dict):
+        by_axis = {axis_of(name, axis, ndim): np.broadcast_to(pair, 2) for axis, pair in given.items()}
+        given = [by_axis.get(axis, (0, 0)) for axis in range(ndim)]
+    widths = _pairs(name, "pad_width", given, ndim)
+    if widths.dtype.kind not in "iu":
+        raise TypeError(f"{name}: pad_width must hold integers, not {given!r}")
+    if (widths < 0).any():
+        raise ValueError(f"{name}: pad_width must not be negative, but is {given!r}")
+    found: list[list[int]] = widths.tolist()
+    return found
+
+
+def _pairs(name: str, what: str, given: Any, ndim: int) -> NDArray[Any]:
+    try:
+        return np.broadcast_to(on_host(name, given), (ndim, 2))
+    except ValueError:
+        raise ValueError(f"{name}: {what}={given!r} does not give a pair for each of {ndim} axes") from None

@@ -1,0 +1,118 @@
+"""Arrays of indices as checked positions, and the gather and scatter that take those."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clarray_ops.arguments.common import Shape, check_broadcast, shape_of
+from clarray_ops.arguments.formulas import Formula, Rule, Term, constant
+from clarray_ops.arguments.indexing import Indexed, dense_shape
+from clarray_ops.dispatch.calls import Operation, run
+from clarray_ops.dispatch.device import checked_value, on_host, values_of
+from clarray_ops.dispatch.formulas import Builder
+from clarray_ops.dispatch.operands import Operand, may_overlap, operand
+from clarray_ops.dispatch.reductions import total
+from clarray_ops.engines.map.indexed import plan_gather, plan_scatter
+from clarray_ops.ops.assignment import as_assigned
+from clarray_ops.reference import formulas, indexing
+
+_GATHER = Operation(plan_gather, indexing.gather, math.inf)
+_SCATTER = Operation(plan_scatter, indexing.scatter, math.inf, in_place=True)
+INT32, INT64 = np.dtype(np.int32), np.dtype(np.int64)
+
+
+def _next_position(position: NDArray[Any], index: NDArray[Any], n: NDArray[Any]) -> NDArray[Any]:
+    return np.where((position < 0) | (index < -n) | (index >= n), -1, position * n + index + n * (index < 0))
+
+
+# One more index, along c elements. -1 stands for an index that is out of range.
+_NEXT = Rule(_next_position, {"i": "a < (T)0 || b < -c || b >= c ? (T)-1 : a * c + (b < (T)0 ? b + c : b)"})
+
+
+class Pick(NamedTuple):
+    index: Operand  # it counts the elements of the axes, in C order
+    axes: Shape
+    label: int | None = None  # the axis to name in an error, if not the first of these
+
+    def choices(self, data: Operand) -> int:
+        return math.prod([int(data.shape[axis]) for axis in self.axes])
+
+
+def index_operand(name: str, index: Any) -> Operand:
+    """Like `operand`, but an empty list holds integers."""
+    if not isinstance(index, list | tuple | range):
+        return operand(name, index)
+    found = operand(name, on_host(name, index))
+    return found if found.size else np.empty(found.shape, np.intp)
+
+
+def positions_of(name: str, data: Operand, picks: Sequence[Pick]) -> Any:
+    """Among all the picks' axes, in their broadcast shape. It waits to check indices that are on a device."""
+    formula, term = Builder(name), constant(0, INT64)
+    for pick in picks:
+        term = Term(
+            _NEXT, INT64, (term, formula.term(pick.index, INT64), formula.term(pick.choices(data), INT64))
+        )
+    if math.prod([pick.choices(data) for pick in picks]) <= np.iinfo(INT32).max:
+        term = term.cast(INT32)
+    try:
+        shape = formula.shape()
+    except ValueError:
+        shapes = " ".join(str(shape_of(pick.index)) for pick in picks)
+        raise IndexError(f"{name}: indices could not be broadcast together with shapes {shapes}") from None
+
+    hosted = [x for x in formula.operands if isinstance(x, np.ndarray)]
+    if len(hosted) == len(formula.operands):
+        positions = np.asarray(formulas.compute(Formula(name, shape, term.dtype, term), *hosted), order="C")
+        lowest = positions.min(initial=0)
+    else:
+        positions = formula.run(term, order="C", scalar=False)
+        lowest = checked_value(name, total(name, "min", positions, initial=0))
+    if lowest is not None and lowest < 0:
+        raise _out_of_range(name, data, picks)
+    return positions
+
+
+def _out_of_range(name: str, data: Operand, picks: Sequence[Pick]) -> IndexError:
+    for pick in picks:
+        index, n = values_of(name, pick.index).astype(INT64), pick.choices(data)
+        for wrong in index[(index < -n) | (index >= n)][:1]:
+            where = f"axis {pick.axes[0] if pick.label is None else pick.label} with " * (len(pick.axes) == 1)
+            return IndexError(f"{name}: index {wrong} is out of bounds for {where}size {n}")
+    return IndexError(f"{name}: an index is out of bounds for shape {shape_of(data)}")
+
+
+def gather(
+    name: str, data: Operand, positions: Operand, axes: Shape, place: int, out: Operand | None = None
+) -> Any:
+    shape = dense_shape(shape_of(data), shape_of(positions), axes, place)
+    return run(_GATHER, Indexed(name, shape, data.dtype, axes, place), [data, positions], out)
+
+
+def scatter(
+    name: str,
+    target: Operand,
+    positions: Operand,
+    value: Any,
+    axes: Shape,
+    place: int,
+    *,
+    distinct: bool = False,
+) -> None:
+    """The target has been found writable, and the positions are a new array in C order."""
+    shape = dense_shape(shape_of(target), shape_of(positions), axes, place)
+    values = as_assigned(name, value, target.dtype, len(shape))
+    check_broadcast(name, "the value", shape_of(values), shape)
+    if values.dtype != target.dtype or may_overlap(name, values, target):
+        formula = Builder(name)
+        values = formula.run(formula.term(values, target.dtype), scalar=False)
+    varies = any(
+        n > 1 for n in ((1,) * len(shape) + values.shape)[-len(shape) :][place : place + positions.ndim]
+    )
+    request = Indexed(name, shape_of(target), target.dtype, axes, place, varies and not distinct)
+    run(_SCATTER, request, [target, positions, values], target)

@@ -1,0 +1,63 @@
+"""Running totals, and differences."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from numpy.typing import DTypeLike
+
+from clarray_ops.arguments.common import axis_of, integer, shape_of
+from clarray_ops.arguments.formulas import Term
+from clarray_ops.arguments.reductions import NO_VALUE
+from clarray_ops.dispatch.operands import Data, Out, operand
+from clarray_ops.dispatch.reductions import scan
+from clarray_ops.dispatch.views import as_ours, sliced
+from clarray_ops.ops import ufuncs
+from clarray_ops.ops.joining import concatenate
+from clarray_ops.ops.shapes import broadcast_to, flattened
+
+
+def cumsum(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None) -> Any:
+    """`numpy.cumsum`. Each float total is as accurate as one of `sum`.
+
+    >>> clo.cumsum(clo.asarray([1, 2, 3]))
+    Array([1, 3, 6])
+    """
+    return running("cumsum", "sum", a, axis, dtype, out)
+
+
+def cumprod(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None) -> Any:
+    """`numpy.cumprod`.
+
+    >>> clo.cumprod(clo.asarray([[1, 2], [3, 4]]), axis=0)
+    Array([[1, 2],
+           [3, 8]])
+    """
+    return running("cumprod", "prod", a, axis, dtype, out)
+
+
+def running(name: str, op: str, a: Data, axis: Any, dtype: Any, out: Out, before: Term | None = None) -> Any:
+    data = operand(name, a)
+    data = flattened(name, data) if axis is None or not data.ndim else data
+    return scan(
+        name, op, data, axis_of(name, 0 if axis is None else axis, data.ndim), dtype, out, before=before
+    )
+
+
+def diff(a: Data, n: int = 1, axis: int = -1, prepend: Any = NO_VALUE, append: Any = NO_VALUE) -> Any:
+    """`numpy.diff`."""
+    name = "diff"
+    data, times = operand(name, a), integer(name, "n", n)
+    if times == 0:
+        return as_ours(data)
+    if times < 0 or not data.ndim:
+        raise ValueError(f"{name}: it needs n >= 0 and an axis, not n={times} and shape {shape_of(data)}")
+    axis = axis_of(name, axis, data.ndim)
+    if prepend is not NO_VALUE or append is not NO_VALUE:
+        one = [1 if k == axis else length for k, length in enumerate(data.shape)]
+        parts = [operand(name, x) for x in (prepend, data, append) if x is not NO_VALUE]
+        data = concatenate([x if x.ndim else broadcast_to(x, one) for x in parts], axis)
+    difference = ufuncs.not_equal if data.dtype.kind == "b" else ufuncs.subtract
+    for _ in range(times):
+        data = difference(sliced(name, data, axis, slice(1, None)), sliced(name, data, axis, slice(-1)))
+    return data

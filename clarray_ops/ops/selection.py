@@ -1,0 +1,152 @@
+"""Picking elements by arrays of indices, and finding the indices of those that are not zero."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from clarray_ops.arguments.common import axis_of, check_cast, check_out, choice, shape_of
+from clarray_ops.arguments.indexing import dense_shape
+from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output, writable
+from clarray_ops.dispatch.reductions import positions_of_nonzero
+from clarray_ops.dispatch.views import sliced
+from clarray_ops.ops import ufuncs
+from clarray_ops.ops.assignment import as_assigned, assign
+from clarray_ops.ops.creation import empty_like
+from clarray_ops.ops.positions import Pick, gather, index_operand, positions_of, scatter
+from clarray_ops.ops.shapes import flattened
+from clarray_ops.ops.tiling import resize_flat
+from clarray_ops.ops.universal import Steps
+
+
+def take(a: Data, indices: Data, axis: int | None = None, out: Out = None, mode: str = "raise") -> Any:
+    """`numpy.take`. With `mode="raise"` it waits, to check indices that are on a device.
+
+    >>> clo.take(clo.asarray([10, 20, 30]), [2, 0, -1])
+    Array([30, 10, 30])
+    """
+    name = "take"
+    data, target = _with_an_axis(name, operand(name, a)), output(name, out)
+    axes = tuple(range(data.ndim)) if axis is None else (axis_of(name, axis, data.ndim),)
+    positions = _positions(name, data, indices, axes, mode)
+    if target is not None:
+        check_out(name, target, dense_shape(shape_of(data), shape_of(positions), axes, axes[0]), None)
+        check_cast(name, data.dtype, target.dtype, "same_kind")
+    return gather(name, data, positions, axes, axes[0], target)
+
+
+def put(a: Data, ind: Data, v: Data, mode: str = "raise") -> None:
+    """`numpy.put`."""
+    name = "put"
+    target = _with_an_axis(name, writable(name, a))
+    axes = tuple(range(target.ndim))
+    positions = _positions(name, target, ind, axes, mode)
+    values = as_assigned(name, v, target.dtype, np.ndim(v) if isinstance(v, list | tuple) else 0)
+    if values.size:
+        scatter(
+            name, target, positions, resize_flat(values, positions.shape) if values.ndim else values, axes, 0
+        )
+
+
+def take_along_axis(arr: Data, indices: Data, axis: int | None = -1) -> Any:
+    """`numpy.take_along_axis`.
+
+    >>> x = clo.asarray([[1, 9], [7, 3]])
+    >>> clo.take_along_axis(x, clo.argmax(x, axis=1, keepdims=True), axis=1)
+    Array([[9],
+           [7]])
+    """
+    name = "take_along_axis"
+    data = _with_an_axis(name, operand(name, arr)) if axis is None else operand(name, arr)
+    return gather(name, data, _along(name, data, indices, axis), tuple(range(data.ndim)), 0)
+
+
+def put_along_axis(arr: Data, indices: Data, values: Data, axis: int | None) -> None:
+    """`numpy.put_along_axis`. Of equal indices, the last wins.
+
+    >>> x = clo.zeros((2, 3), int)
+    >>> clo.put_along_axis(x, [[2], [0]], 7, axis=1)
+    >>> x
+    Array([[0, 0, 7],
+           [7, 0, 0]])
+    """
+    name = "put_along_axis"
+    target = _with_an_axis(name, writable(name, arr)) if axis is None else writable(name, arr)
+    scatter(name, target, _along(name, target, indices, axis), values, tuple(range(target.ndim)), 0)
+
+
+def nonzero(a: Data) -> tuple[Any, ...]:
+    """`numpy.nonzero`. It waits for the count.
+
+    >>> clo.nonzero(clo.asarray([[0, 5], [7, 0]]))
+    (Array([0, 1]), Array([1, 0]))
+    """
+    data = operand("nonzero", a)
+    if not data.ndim:
+        raise ValueError("nonzero: a 0-d array has no indices; use x[None] or reshape(1)")
+    left, indices = positions_of_nonzero("nonzero", flattened("nonzero", data)), []
+    for n in shape_of(data)[:0:-1]:
+        left, index = ufuncs.divmod(left, max(n, 1))
+        indices.append(index)
+    return (left, *reversed(indices))
+
+
+def flatnonzero(a: Data) -> Any:
+    """`numpy.flatnonzero`."""
+    return positions_of_nonzero("flatnonzero", flattened("flatnonzero", operand("flatnonzero", a)))
+
+
+def argwhere(a: Data) -> Any:
+    """`numpy.argwhere`."""
+    data = operand("argwhere", a)
+    indices = nonzero(_with_an_axis("argwhere", data))
+    result = empty_like(indices[0], shape=(indices[0].size, data.ndim))
+    for axis in range(data.ndim):
+        assign("argwhere", sliced("argwhere", result, 1, axis), indices[axis])
+    return result
+
+
+def compress(condition: Data, a: Data, axis: int | None = None, out: Out = None) -> Any:
+    """`numpy.compress`."""
+    mask = operand("compress", condition)
+    if mask.ndim != 1:
+        raise ValueError(f"compress: the condition must have one axis, not shape {shape_of(mask)}")
+    return take(a, positions_of_nonzero("compress", mask), axis, out)
+
+
+def _with_an_axis(name: str, data: Operand) -> Any:
+    return data if data.ndim else sliced(name, data, 0, None)
+
+
+def _positions(name: str, data: Operand, indices: Data, axes: tuple[int, ...], mode: str) -> Any:
+    mode, index = choice(name, "mode", mode, ("raise", "wrap", "clip")), index_operand(name, indices)
+    if index.dtype.kind not in "biu":
+        raise TypeError(f"{name}: indices need an integer dtype, not {index.dtype}")
+    count = Pick(index, axes).choices(data)
+    if mode == "raise" or count == 0:
+        return positions_of(name, data, [Pick(index, axes)])
+    steps = Steps(name)
+    term = steps.term(index, np.dtype(np.intp))
+    if mode == "wrap":
+        return steps.run(steps(ufuncs.remainder, term, count), order="C", scalar=False)
+    return steps.run(
+        steps(ufuncs.minimum, steps(ufuncs.maximum, term, 0), count - 1), order="C", scalar=False
+    )
+
+
+def _along(name: str, data: Operand, indices: Data, axis: int | None) -> Any:
+    """The positions in the whole array."""
+    index, rank = index_operand(name, indices), 1 if axis is None else data.ndim
+    chosen = None if axis is None else axis_of(name, axis, data.ndim)
+    if index.dtype.kind not in "iu":
+        raise IndexError(f"{name}: indices need an integer dtype, not {index.dtype}")
+    if index.ndim != rank:
+        raise ValueError(f"{name}: indices have shape {shape_of(index)}, but they need {rank} axes")
+    if chosen is None:
+        return positions_of(name, data, [Pick(index, tuple(range(data.ndim)))])
+    picks = [
+        Pick(index if k == chosen else np.arange(n).reshape(n, *[1] * (rank - 1 - k)), (k,))
+        for k, n in enumerate(shape_of(data))
+    ]
+    return positions_of(name, data, picks)

@@ -1,0 +1,242 @@
+"""Changes of shape. Each gives a view wherever NumPy does."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from clarray_ops.arguments.common import (
+    Ints,
+    Shape,
+    broadcast_shape,
+    integers,
+    memory_order,
+    real_dtype,
+    shape_of,
+    supported_dtype,
+)
+from clarray_ops.dispatch.allocation import empty_beside
+from clarray_ops.dispatch.device import on_host
+from clarray_ops.dispatch.explain import note_no_work
+from clarray_ops.dispatch.operands import Data, Operand, exact_layout, operand
+from clarray_ops.dispatch.views import NOTHING, as_ours, restrided, viewed
+from clarray_ops.errors import blaming
+from clarray_ops.ops.assignment import assign
+from clarray_ops.ops.copies import converted
+from clarray_ops.plan.layout import Layout
+from clarray_ops.plan.ordering import axes_by_stride, reshaped_strides
+
+
+def reshape(a: Data, /, shape: Ints, order: str | None = "C", *, copy: bool | None = None) -> Any:
+    """`numpy.reshape`: a view if the strides allow it, otherwise a copy.
+
+    >>> clo.reshape(clo.arange(6), (2, -1))
+    Array([[0, 1, 2],
+           [3, 4, 5]])
+    """
+    name = "reshape"
+    data, order = operand(name, a), memory_order(name, order, "CFA", "C")
+    with blaming(name):
+        wanted = np.empty(data.shape, NOTHING).reshape(integers(name, "shape", on_host(name, shape))).shape
+    layout = exact_layout(name, data)
+    if order == "F" or (order == "A" and layout.packed and not layout.c_contiguous):
+        return transpose(_reshaped(name, transpose(data), wanted[::-1], copy))
+    return _reshaped(name, data, wanted, copy)
+
+
+def _reshaped(name: str, data: Operand, shape: Shape, copy: bool | None) -> Any:
+    layout = exact_layout(name, data)
+    strides = None if copy else reshaped_strides(layout, shape)
+    if strides is None and copy is False:
+        raise ValueError(
+            f"{name}: shape {layout.shape} with strides {layout.strides} needs a copy to be {shape}"
+        )
+    if strides is None:
+        data, strides = converted(name, data, None, "C"), Layout.contiguous(shape, data.dtype).strides
+    note_no_work()
+    return data.reshape(shape) if isinstance(data, np.ndarray) else restrided(data, shape, strides)
+
+
+def flattened(name: str, data: Operand) -> Any:
+    """In C order; a view if that is possible, and then perhaps with gaps."""
+    return _reshaped(name, data, (int(data.size),), None)
+
+
+def ravel(a: Data, order: str | None = "C") -> Any:
+    """`numpy.ravel`: a contiguous 1-D array, which is a view if `a` is contiguous in that order.
+
+    >>> clo.ravel(clo.asarray([[1, 2], [3, 4]]), "F")
+    Array([1, 3, 2, 4])
+    """
+    return raveled("ravel", operand("ravel", a), order, copy=False)
+
+
+def raveled(name: str, data: Operand, order: Any, *, copy: bool) -> Any:
+    order, layout = memory_order(name, order, default="C"), exact_layout(name, data)
+    if order == "K" or (order == "A" and layout.packed):
+        data = transpose(data, axes_by_stride(layout))
+    elif order == "F":
+        data = transpose(data)
+    return flattened(name, converted(name, data, None, "C", copy=copy))
+
+
+def transpose(a: Data, axes: Ints | None = None) -> Any:
+    """`numpy.transpose`.
+
+    >>> clo.transpose(clo.zeros((8, 32, 24, 3)), (0, 3, 1, 2)).shape
+    (8, 3, 32, 24)
+    """
+    return view_by(np.transpose, a, axes)
+
+
+def moveaxis(a: Data, source: Ints, destination: Ints) -> Any:
+    """`numpy.moveaxis`.
+
+    >>> clo.moveaxis(clo.zeros((32, 24, 3)), -1, 0).shape
+    (3, 32, 24)
+    """
+    return view_by(np.moveaxis, a, source, destination)
+
+
+def swapaxes(a: Data, axis1: int, axis2: int) -> Any:
+    """`numpy.swapaxes`.
+
+    >>> clo.swapaxes(clo.zeros((2, 3, 4)), 0, 2).shape
+    (4, 3, 2)
+    """
+    return view_by(np.swapaxes, a, axis1, axis2)
+
+
+def flip(m: Data, axis: Ints | None = None) -> Any:
+    """`numpy.flip`.
+
+    >>> clo.flip(clo.arange(3))
+    Array([2, 1, 0])
+    """
+    return view_by(np.flip, m, axis)
+
+
+def rot90(m: Data, k: int = 1, axes: Ints = (0, 1)) -> Any:
+    """`numpy.rot90`.
+
+    >>> clo.rot90(clo.asarray([[1, 2], [3, 4]]))
+    Array([[2, 4],
+           [1, 3]])
+    """
+    return view_by(np.rot90, m, k, axes)
+
+
+def squeeze(a: Data, axis: Ints | None = None) -> Any:
+    """`numpy.squeeze`.
+
+    >>> clo.squeeze(clo.zeros((1, 3, 1))).shape
+    (3,)
+    """
+    return view_by(np.squeeze, a, tuple(axis) if isinstance(axis, list) else axis)
+
+
+def expand_dims(a: Data, axis: Ints) -> Any:
+    """`numpy.expand_dims`.
+
+    >>> clo.expand_dims(clo.zeros(3), 0).shape
+    (1, 3)
+    """
+    return view_by(np.expand_dims, a, axis)
+
+
+def broadcast_to(array: Data, shape: Ints, subok: bool = False) -> Any:
+    """`numpy.broadcast_to`: a read-only view.
+
+    >>> clo.broadcast_to(clo.arange(3), (2, 3)).strides
+    (0, 8)
+    """
+    return view_by(np.broadcast_to, array, shape)
+
+
+def split(ary: Data, indices_or_sections: Ints, axis: int = 0) -> Any:
+    """`numpy.split`: a list of views.
+
+    >>> clo.split(clo.arange(5), [2])
+    [Array([0, 1]), Array([2, 3, 4])]
+    """
+    return view_by(np.split, ary, indices_or_sections, axis)
+
+
+def view_by(function: Any, a: Data, *args: Any, **keywords: Any) -> Any:
+    """Any NumPy function that only makes views of its first argument."""
+    name = function.__name__
+    args, keywords = on_host(name, args), {key: on_host(name, value) for key, value in keywords.items()}
+    return viewed(name, operand(name, a), lambda x: function(x, *args, **keywords))
+
+
+def real(val: Data) -> Any:
+    """`numpy.real`: a view.
+
+    >>> clo.real(clo.asarray([1 + 2j]))
+    Array([1.])
+    """
+    return _part("real", operand("real", val), 0)
+
+
+def imag(val: Data) -> Any:
+    """`numpy.imag`: a view of complex data, and read-only zeros for any other.
+
+    >>> clo.imag(clo.asarray([1 + 2j]))
+    Array([2.])
+    """
+    data = operand("imag", val)
+    if data.dtype.kind == "c":
+        return _part("imag", data, 1)
+    zeros = empty_beside("imag", Layout.contiguous(shape_of(data), data.dtype), [data])
+    assign("imag", zeros, 0)
+    return broadcast_to(zeros, zeros.shape)
+
+
+def _part(name: str, data: Operand, which: int) -> Any:
+    note_no_work()
+    if isinstance(data, np.ndarray):
+        return data.imag if which else data.real
+    if data.dtype.kind != "c":
+        return as_ours(data)
+    layout, dtype = exact_layout(name, data), real_dtype(data.dtype)
+    return restrided(data, layout.shape, layout.strides, which * dtype.itemsize, dtype)
+
+
+def reinterpreted(data: Any, dtype: Any) -> Any:
+    """`ndarray.view`, for an array on a device."""
+    layout, new = exact_layout("view", data), supported_dtype("view", dtype)
+    if not np.dtype(dtype).isnative:
+        raise TypeError(f"view: a device array cannot be big-endian ({np.dtype(dtype)})")
+    shape, old = layout.shape, layout.dtype.itemsize
+    if new.itemsize == old:
+        return restrided(data, shape, data.strides, dtype=new)
+    if (
+        not shape
+        or (shape[-1] > 1 and layout.size and layout.strides[-1] != old)
+        or shape[-1] * old % new.itemsize
+    ):
+        raise ValueError(
+            f"view: to change {layout.dtype} to {new}, the last axis must be contiguous and hold whole elements "
+            f"(shape {shape}, strides {layout.strides})"
+        )
+    length = shape[-1] * old // new.itemsize
+    return restrided(data, (*shape[:-1], length), (*data.strides[:-1], new.itemsize), dtype=new)
+
+
+def broadcast_arrays(*args: Data, subok: bool = False) -> tuple[Any, ...]:
+    """`numpy.broadcast_arrays`."""
+    arrays = [as_ours(operand("broadcast_arrays", x)) for x in args]
+    shape = broadcast_shape("broadcast_arrays", tuple([x.shape for x in arrays]))
+    return tuple([x if x.shape == shape else broadcast_to(x, shape) for x in arrays])
+
+
+def _at_least(function: Any, *arrays: Data) -> Any:
+    views = tuple([view_by(function, x) for x in arrays])
+    return views[0] if len(views) == 1 else views
+
+
+atleast_1d = functools.partial(_at_least, np.atleast_1d)
+atleast_2d = functools.partial(_at_least, np.atleast_2d)
+atleast_3d = functools.partial(_at_least, np.atleast_3d)

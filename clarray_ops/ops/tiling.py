@@ -1,0 +1,125 @@
+"""Repeating and shifting an array's elements."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+
+from clarray_ops.arguments.common import Ints, Shape, axis_of, integers, shape_of
+from clarray_ops.arguments.common import new_shape as checked_shape
+from clarray_ops.dispatch.allocation import empty_beside
+from clarray_ops.dispatch.device import on_host, values_of
+from clarray_ops.dispatch.operands import Data, Operand, operand
+from clarray_ops.dispatch.reductions import scan, total
+from clarray_ops.dispatch.views import sliced, viewed
+from clarray_ops.errors import blaming
+from clarray_ops.ops.assignment import assign
+from clarray_ops.ops.counting import tally
+from clarray_ops.ops.creation import empty_like, zeros_like
+from clarray_ops.ops.positions import gather, index_operand
+from clarray_ops.ops.shapes import flattened, reshape
+from clarray_ops.plan.layout import Layout
+
+
+def tile(A: Data, reps: Ints) -> Any:
+    """`numpy.tile`.
+
+    >>> clo.tile(clo.arange(2), 3)
+    Array([0, 1, 0, 1, 0, 1])
+    """
+    data, counts = operand("tile", A), checked_shape("tile", on_host("tile", reps))
+    rank = max(data.ndim, len(counts))
+    shape, counts = ((1,) * (rank - len(x)) + x for x in (shape_of(data), counts))
+    return _stretched("tile", data, [[(k, True), (n, False)] for k, n in zip(counts, shape, strict=True)])
+
+
+def repeat(a: Data, repeats: Data, axis: int | None = None) -> Any:
+    """`numpy.repeat`. It waits for counts that are on a device.
+
+    >>> clo.repeat(clo.asarray([7, 8, 9]), [2, 0, 1])
+    Array([7, 7, 9])
+    """
+    name = "repeat"
+    data, counts = operand(name, a), index_operand(name, repeats)
+    data = flattened(name, data) if axis is None or not data.ndim else data
+    axis = axis_of(name, 0 if axis is None else axis, data.ndim)
+    if counts.dtype.kind not in "biu":
+        raise TypeError(f"{name}: repeats need an integer dtype, not {counts.dtype}")
+    if counts.shape not in ((), (1,), (data.shape[axis],)):
+        raise ValueError(
+            f"{name}: repeats have shape {shape_of(counts)}, but axis {axis} has length {data.shape[axis]}"
+        )
+    fewest = _on_host(name, "min", counts)
+    if fewest < 0:
+        raise ValueError(f"{name}: repeats must not be negative, but one is {fewest}")
+    count = _on_host(name, "sum", counts)
+    if counts.size == 1:
+        return _stretched(
+            name, data, [[(n, False), (count if k == axis else 1, True)] for k, n in enumerate(data.shape)]
+        )
+    # Result i comes from the element after those whose repeats end at or before i.
+    ends = tally(name, scan(name, "sum", counts, 0, np.intp, None), count)
+    return gather(name, data, scan(name, "sum", ends, 0, None, None), (axis,), axis)
+
+
+def roll(a: Data, shift: Ints, axis: Ints | None = None) -> Any:
+    """`numpy.roll`.
+
+    >>> clo.roll(clo.arange(5), 2)
+    Array([3, 4, 0, 1, 2])
+    """
+    name = "roll"
+    data, given = operand(name, a), integers(name, "shift", on_host(name, shift))
+    if axis is None:
+        return reshape(roll(flattened(name, data), given, 0), data.shape)
+    axes, shifts = [axis_of(name, k, data.ndim) for k in integers(name, "axis", axis)], [0] * data.ndim
+    with blaming(name):
+        for step, k in np.broadcast(np.array(given, object), np.array(axes, int)):
+            shifts[k] += step
+
+    def moves(n: int, step: int) -> list[tuple[slice, slice]]:
+        step %= max(n, 1)
+        return [(slice(0, n - step), slice(step, n))] + [(slice(n - step, n), slice(0, step))] * (step > 0)
+
+    def part(x: Operand, index: list[slice]) -> Any:
+        return viewed(name, x, lambda whole: whole[(*index, ...)])
+
+    result = empty_like(data)
+    for block in itertools.product(*map(moves, shape_of(data), shifts)):
+        assign(name, part(result, [to for _, to in block]), part(data, [source for source, _ in block]))
+    return result
+
+
+def resize_flat(a: Data, new_shape: Ints) -> Any:
+    """`numpy.resize`: the flat data, repeated to fill the shape. `clarray_ops.resize` interpolates."""
+    name = "numpy.resize"
+    flat, shape = flattened(name, operand(name, a)), checked_shape(name, on_host(name, new_shape))
+    if not flat.size:
+        return zeros_like(flat, shape=shape)
+    result = empty_like(flat, order="C", shape=shape)
+    whole, rest = divmod(math.prod(shape), flat.size)
+    line, end = flattened(name, result), whole * flat.size
+    assign(name, reshape(sliced(name, line, 0, slice(end)), (whole, flat.size)), flat)
+    assign(name, sliced(name, line, 0, slice(end, None)), sliced(name, flat, 0, slice(rest)))
+    return result
+
+
+def _stretched(name: str, data: Operand, axes: list[list[tuple[int, bool]]]) -> Any:
+    """One copy. Each axis of the result is given as its factors, and whether each repeats or is the data's own."""
+    shape: Shape = tuple([math.prod([n for n, _ in factors]) for factors in axes])
+    result = empty_beside(name, Layout.contiguous(shape, data.dtype), [data])
+    if result.size:
+        factors = [factor for axis in axes for factor in axis if factor[0] > 1]
+        source = reshape(data, [1 if repeats else n for n, repeats in factors])
+        assign(name, reshape(result, [n for n, _ in factors]), source)
+    return result
+
+
+def _on_host(name: str, op: str, counts: Operand) -> int:
+    """Their sum, or their minimum with 0."""
+    if isinstance(counts, np.ndarray):
+        return int(getattr(counts, op)(initial=0))
+    return int(values_of(name, total(name, op, counts, initial=0)))

@@ -1,0 +1,190 @@
+"""The class of the ufuncs."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from clarray_ops.arguments.common import DType, Ints, axes_of, memory_order, supported_dtype
+from clarray_ops.arguments.formulas import Rule, Term
+from clarray_ops.arguments.reductions import NO_VALUE, Missing, warn_of_discard
+from clarray_ops.dispatch.foreign import by_numpy
+from clarray_ops.dispatch.formulas import Builder, kind_of, loop_dtypes
+from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output
+from clarray_ops.dispatch.reductions import scan, total
+from clarray_ops.dispatch.views import sliced, viewed
+from clarray_ops.ops.assignment import mask_operand, masked
+from clarray_ops.ops.loops import loop_terms
+
+# The ufuncs that are one of the reduce engine's own operations, and those that are on bools.
+_OPS = {
+    np.add: "sum", np.multiply: "prod", np.minimum: "min", np.maximum: "max", np.fmin: "fmin", np.fmax: "fmax",
+    np.logical_and: "all", np.logical_or: "any",
+}  # fmt: skip
+_BOOL_OPS = {np.bitwise_and: "all", np.bitwise_or: "any"}
+
+
+class Ufunc:
+    """One of NumPy's ufuncs. The keywords spell it for dtype kinds, as plan/formulas.py describes.
+
+    A ufunc with two results has a pair of spellings. An associative one has an `identity` in OpenCL C, unless
+    the reduce engine knows it by name.
+    """
+
+    def __init__(self, function: np.ufunc, *, identity: str | None = None, **spellings: Any) -> None:
+        self.__name__, self._function = function.__name__, function
+        self.__doc__ = f"`numpy.{self.__name__}`, on a device."
+        self.nin, self.nout, self.identity = function.nin, function.nout, function.identity
+        self._rules = [Rule(function, spellings, None, identity)]
+        if self.nout > 1:
+            pairs = spellings.items()
+            self._rules = [Rule(function, {key: pair[k] for key, pair in pairs}, k) for k in range(self.nout)]
+
+    def __repr__(self) -> str:
+        return f"<clarray_ops ufunc {self.__name__!r}>"
+
+    def __call__(
+        self, *args: Data, out: Out | tuple[Out, ...] = None, where: Data = True, casting: Any = "same_kind",
+        order: str | None = "K", dtype: DTypeLike | None = None, subok: bool = True, signature: Any = None,
+    ) -> Any:  # fmt: skip
+        name, formula = self.__name__, Builder(self.__name__)
+        outs = self._outs(args, out)
+        values = [formula.value(x) for x in args[: self.nin]]
+        if not formula.operands and (self.nin == 1 or dtype is None):
+            values = [formula.term(x) for x in values]
+        dtypes = self._loop(values, outs, dtype, signature, casting)
+        mask = None if where is True else mask_operand(name, where)
+        terms = loop_terms(formula, self._rules, values, dtypes, mask)
+        if mask is not None:
+            formula.term(mask)  # it has a say in the shape even without an `out`
+            terms = [
+                t if x is None else masked(formula, t, mask, x) for t, x in zip(terms, outs, strict=True)
+            ]
+        shape, order = formula.shape(outs), "K" if order == "K" else memory_order(name, order)
+        if self.nout == 1:
+            return formula.run(terms[0], outs[0], shape=shape, order=order)
+        # The first `out` may overlap an input, so it is written last.
+        first = formula.run(terms[0], shape=shape, order=order)
+        second = formula.run(terms[1], outs[1], shape=shape, order=order)
+        if outs[0] is None:
+            return first, second
+        formula = Builder(name)
+        return formula.run(formula.term(first), outs[0]), second
+
+    def reduce(
+        self, array: Data, axis: Ints | None = 0, dtype: DTypeLike | None = None, out: Out = None,
+        keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: Data = True,
+    ) -> Any:  # fmt: skip
+        """`numpy.ufunc.reduce`. It runs on the device if the ufunc is associative."""
+        name, out = self._method("reduce"), _only(out)
+        data = operand(name, array)
+        op, loop, rule = self._folding(name, data, dtype, out)
+        if self._function is np.lcm:  # its overflow depends on the order, so it goes from left to right
+            plain = type(axis) is int and data.ndim and data.size and initial is NO_VALUE and where is True
+            if plain and out is None:
+                (axis,) = axes_of(name, "axis", axis, data.ndim)
+                last = sliced(
+                    name, self.accumulate(data, axis, dtype), axis, slice(-1, None) if keepdims else -1
+                )
+                formula = Builder(name)
+                return formula.run(formula.term(last))
+        elif op is not None:
+            return total(name, op, data, axis, loop, out, keepdims, initial, where, rule=rule)
+        start = {} if initial is NO_VALUE else {"initial": initial}
+        keywords = {"out": out, "keepdims": keepdims, "where": where, **start}
+        return by_numpy(name, self._function.reduce, (data, axis, dtype), keywords)
+
+    def accumulate(self, array: Data, axis: Any = 0, dtype: DTypeLike | None = None, out: Out = None) -> Any:
+        """`numpy.ufunc.accumulate`. It runs on the device if the ufunc is associative."""
+        name, out = self._method("accumulate"), _only(out)
+        data = operand(name, array)
+        if not data.ndim:
+            raise TypeError(f"{name}: cannot accumulate on a scalar")
+        axes = axes_of(name, "axis", range(data.ndim) if axis is None else axis, data.ndim)
+        if len(axes) != 1:
+            raise ValueError(f"{name}: it runs along one axis, not along axis={axis}")
+        op, loop, rule = self._folding(name, data, dtype, out)
+        if op is None:
+            return by_numpy(name, self._function.accumulate, (data, axis, dtype), {"out": out})
+        return scan(name, op, data, axes[0], loop, out, rule=rule)
+
+    def outer(self, a: Data, b: Data, /, **keywords: Any) -> Any:
+        """`numpy.ufunc.outer`."""
+        if self.nin != 2:
+            raise ValueError(f"{self.__name__}.outer: it needs a function of two arguments")
+        left, right = operand(self.__name__, a), operand(self.__name__, b)
+        return self(viewed(self.__name__, left, lambda x: x[(..., *[None] * right.ndim)]), right, **keywords)
+
+    def _term(self, formula: Builder, *values: Any) -> Term:
+        """This ufunc as one step of a longer formula."""
+        dtypes = loop_dtypes(formula.name, self._function, (*map(kind_of, values), None))
+        return loop_terms(formula, self._rules, values, dtypes, None)[0]
+
+    def _outs(self, args: tuple[Any, ...], out: Any) -> list[Operand | None]:
+        name, given = self.__name__, args[self.nin :]
+        if len(args) == self.nin and out is None:
+            return [None] * self.nout
+        if not self.nin <= len(args) <= self.nin + self.nout:
+            raise TypeError(
+                f"{name}: it takes {self.nin} inputs and {self.nout} outputs, not {len(args)} in all"
+            )
+        if out is not None:
+            if given:
+                raise TypeError(f"{name}: out is given both by position and by keyword")
+            if self.nout > 1 and not isinstance(out, tuple):
+                raise TypeError(f"{name}: out must be a tuple of {self.nout} arrays")
+            given = out if isinstance(out, tuple) else (None if out is ... else out,)
+            if len(given) != self.nout:
+                raise ValueError(f"{name}: out must have {self.nout} entries, not {len(given)}")
+        return [output(name, x) for x in given] + [None] * (self.nout - len(given))
+
+    def _loop(self, values: list[Any], outs: list[Any], dtype: Any, signature: Any, casting: Any) -> Any:
+        name = self.__name__
+        if dtype is not None:
+            if signature is not None:
+                raise TypeError(f"{name}: give dtype or signature, not both")
+            signature = (None,) * self.nin + (supported_dtype(name, dtype),) * self.nout
+        kinds = (*map(kind_of, values), *[None if x is None else x.dtype for x in outs])
+        dtypes = loop_dtypes(name, self._function, kinds, signature, casting)
+        if casting == "unsafe":
+            casts = [
+                *zip(kinds[: self.nin], dtypes, strict=False),
+                *zip(dtypes[self.nin :], kinds[self.nin :], strict=True),
+            ]
+            if any(b is not None and np.dtype(a).kind == "c" and b.kind not in "cb" for a, b in casts):
+                warn_of_discard(name)
+        return dtypes
+
+    def _method(self, method: str) -> str:
+        name = f"{self.__name__}.{method}"
+        if (self.nin, self.nout) != (2, 1):
+            raise ValueError(f"{name}: it needs a function of two arguments and one result")
+        return name
+
+    def _folding(
+        self, name: str, data: Operand, dtype: Any, out: Out
+    ) -> tuple[str | None, DType | None, Rule | None]:
+        """The reduce engine's op, or None if there is none; the dtype to ask of it; and its rule."""
+        function, op = self._function, _OPS.get(self._function)
+        if op in ("sum", "prod") or (op is None and self._rules[0].identity is None):
+            return op, dtype, None
+        target = output(name, out)
+        kinds = (None if target is None else target.dtype, data.dtype, None)
+        asked = (None if dtype is None else supported_dtype(name, dtype), None, None)
+        found = function.resolve_dtypes(kinds, signature=asked, casting="unsafe", reduction=True)
+        loop = supported_dtype(name, found[0])
+        op = _BOOL_OPS.get(function, op) if loop.kind == "b" else op
+        return ("combine", loop, self._rules[0]) if op is None else (op, loop, None)
+
+
+class Steps(Builder):
+    """A formula of several ufuncs: `steps(add, x, y)` is a term."""
+
+    def __call__(self, ufunc: Ufunc, *values: Any) -> Term:
+        return ufunc._term(self, *values)
+
+
+def _only(out: Any) -> Any:
+    return out[0] if isinstance(out, tuple) and len(out) == 1 else out

@@ -1,0 +1,35 @@
+"""Gather and scatter by NumPy's own indexing."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clarray_ops.arguments.indexing import Indexed, dense_shape
+
+
+def gather(request: Indexed, sparse: NDArray[Any], positions: NDArray[Any]) -> NDArray[Any]:
+    front, index = _in_front(request, sparse, positions)
+    picked = front[index].reshape(positions.shape + front.shape[len(index) :])
+    rank = positions.ndim
+    return np.moveaxis(picked, range(rank), range(request.place, request.place + rank)).copy()
+
+
+def scatter(
+    request: Indexed, sparse: NDArray[Any], positions: NDArray[Any], values: NDArray[Any]
+) -> NDArray[Any]:
+    result, rank = sparse.copy(), positions.ndim
+    dense = np.broadcast_to(values, dense_shape(sparse.shape, positions.shape, request.axes, request.place))
+    dense = np.moveaxis(dense, range(request.place, request.place + rank), range(rank))
+    front, index = _in_front(request, result, positions)
+    front[index] = dense.reshape(positions.size, *dense.shape[rank:])
+    return result
+
+
+def _in_front(request: Indexed, sparse: NDArray[Any], positions: NDArray[Any]) -> tuple[NDArray[Any], Any]:
+    """The array with its indexed axes first, and a flat index for each of them."""
+    front = np.moveaxis(sparse, request.axes, range(len(request.axes)))
+    lengths = [max(n, 1) for n in front.shape[: len(request.axes)]]
+    return front, np.unravel_index(positions.ravel(), lengths)

@@ -1,0 +1,42 @@
+// What the elementwise kernels share.
+//
+// The elements are cut into rows. A row is the fastest axis or, where that is short, the two fastest:
+// the first index space in the table, whose origin is 0. The second lists the tasks. A task is a
+// stretch of one row, in which it takes steps p.spacing apart.
+//
+// Macros
+//   TWO_AXES  whether a row has two axes
+//   STEPS     steps whose loads are in flight at once
+
+#define AT_ROW (FORMS - 1)  // where in its row a task starts; the other forms are those of the row's start
+
+#include "common.h"
+#include "elements.h"
+
+typedef struct {
+    idx tasks, tasks_per_group;
+    idx length;     // of a row
+    idx spacing;    // between the steps of a task
+    idx reach;      // from a task's start to its end
+    idx positions;  // for indexing: how many there are to choose from
+    idx claims;     // and the size of the table of claims, a power of two
+} Params;
+
+typedef struct { idx inner, outer; } Place;
+
+INLINE Place place_of(const Axis inner, idx at)
+{
+    if (!TWO_AXES) return (Place){at, 0};
+    const idx within = peel(&at, inner.size);
+    return (Place){within, at};
+}
+
+INLINE Place place_after(const Axis inner, const Place place)
+{
+    const bool wraps = TWO_AXES && place.inner + 1 == inner.size.value;
+    return (Place){wraps ? 0 : place.inner + 1, place.outer + wraps};
+}
+
+// A form at a place in the row. It needs the row's axes `inner` and `outer`, and the task's `point`.
+#define FORM(form, place) \
+    (point.at[form] + (place).inner * inner.stride[form] + (place).outer * outer.stride[form])

@@ -1,0 +1,42 @@
+// NumPy's functions of real floats that take more than an expression. See template.h.
+
+// Python's %: the result has the sign of b.
+static T F(real_remainder)(const T a, const T b)
+{
+    const T rest = fmod(a, b);
+    if (rest == 0) return copysign(K(0.0), b);
+    return (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+// The quotient that goes with that remainder, which floor(a / b) is not always.
+static T F(real_floor_divide)(const T a, const T b)
+{
+    if (b == 0) return a / b;
+    const T rest = fmod(a, b);
+    const T nearly_whole = (a - rest) / b - (rest != 0 && (rest < 0) != (b < 0));
+    if (nearly_whole == 0) return copysign(K(0.0), a / b);
+    const T below = floor(nearly_whole);
+    return nearly_whole - below > K(0.5) ? below + 1 : below;
+}
+
+static T F(real_fraction)(const T a)
+{
+    int exponent;
+    return isfinite(a) && a != 0 ? frexp(a, &exponent) : a;
+}
+
+static int F(real_exponent)(const T a)
+{
+    int exponent = 0;
+    if (isfinite(a) && a != 0) frexp(a, &exponent);
+    return exponent;
+}
+
+// nextafter among the values of float16.
+static T F(real_next_half)(const T a, const T b)
+{
+    if (isnan(a) || isnan(b)) return a + b;
+    if (a == b) return a;
+    if (a == 0) return copysign(FROM_HALF(1, 1), (float)b);
+    return FROM_HALF(1, TO_HALF(float, 1, a) + ((a < b) == (a > 0) ? 1 : -1));
+}

@@ -1,0 +1,101 @@
+// Transposition for a GPU. A work-group reads its tile's runs as aligned 16-byte words, keeps them in local
+// memory, and writes the target's runs as aligned words of PACK elements. Only the ends of a target's run
+// are written one element at a time, so odd lengths cost next to nothing.
+//
+// The pitch equals the source's stride modulo 4 bytes, so that the aligned words of global memory are
+// aligned in local memory too, and it leaves room for what they hold outside the run.
+//
+// Macros
+//   ELEMENT     an unsigned type of the elements' size
+//   UNIT        that type, or uint if it is smaller
+//   OUT_WORD    a word of the target, of PACK elements
+//   STEPS       words that a work-item reads
+//   JOINED_IN   whether a tile is a single run of the source; then the pitch is the source's stride
+//   JOINED_OUT  whether it is a single run of the target
+
+#include "transpose/transpose.h"
+
+#define SIZE ((int)sizeof(ELEMENT))
+#define MARGIN 16  // bytes before the first run
+
+typedef union {
+    uint4 whole;
+    UNIT units[16 / sizeof(UNIT)];
+    ELEMENT elements[16 / sizeof(ELEMENT)];
+} InWord;
+
+typedef union { OUT_WORD whole; ELEMENT elements[PACK]; } OutWord;
+
+INLINE uint4 read_word(global const uchar *at, global const uchar *end)
+{
+    if (at + 16 <= end) return *(global const uint4 *)at;
+    InWord word = {(uint4)(0)};
+    UNROLL for (int k = 0; k < 16 / SIZE; k++)
+        if (at + k * SIZE < end) word.elements[k] = ((global const ELEMENT *)at)[k];
+    return word.whole;
+}
+
+KERNEL transpose_tiles(const Params p, TABLE(Axis) tiles, OPERAND(in), OPERAND(out))
+{
+    local uint4 memory[STEPS * GROUP];
+    const Point tile = locate(tiles, get_group_id(0));
+    const int width = min(p.tile_x, p.size_x - tile.at[AT_X]);
+    const int height = min(p.tile_y.value, p.size_y - tile.at[AT_Y]);
+    const int pitch = p.pitch;
+    global const ELEMENT *in = FIRST(ELEMENT, in) + tile.at[AT_IN];
+    global const uchar *end = (global const uchar *)(FIRST(ELEMENT, in) + p.last + 1);
+    local uchar *origin = (local uchar *)memory + MARGIN + ((uint)(size_t)in & 15);
+
+    InWord words[STEPS];
+    int places[STEPS];
+    bool held[STEPS];
+    UNROLL for (int step = 0; step < STEPS; step++) {
+        idx y = get_local_id(0) + step * GROUP;
+        const int word = JOINED_IN ? y : peel(&y, p.in_words);
+        if (JOINED_IN) y = 0;
+        global const uchar *run = (global const uchar *)(in + y * p.in_stride);
+        const int along = word * 16 - (int)((uint)(size_t)run & 15);
+        held[step] = y < height && along < (JOINED_IN ? width * height : width) * SIZE;
+        places[step] = y * pitch * SIZE + along;
+        if (held[step]) words[step].whole = read_word(run + along, end);
+    }
+    UNROLL for (int step = 0; step < STEPS; step++) {
+        if (!held[step]) continue;
+        if (JOINED_IN)
+            *(local uint4 *)(origin + places[step]) = words[step].whole;
+        else
+            UNROLL for (int k = 0; k < 16 / sizeof(UNIT); k++)
+                ((local UNIT *)(origin + places[step]))[k] = words[step].units[k];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    local const ELEMENT *kept = (local const ELEMENT *)origin;
+    const int length = JOINED_OUT ? width * height : height;
+    const int count = JOINED_OUT ? p.out_words.value : width * p.out_words.value;
+#pragma unroll 4
+    for (int number = get_local_id(0); number < count; number += GROUP) {
+        idx x = number;
+        const int word = JOINED_OUT ? x : peel(&x, p.out_words);
+        if (JOINED_OUT) x = 0;
+        global ELEMENT *run = FIRST(ELEMENT, out) + tile.at[AT_OUT] + x * p.out_stride;
+        const int first = word * PACK - (int)((uint)(size_t)run / SIZE % PACK);
+
+        if (first >= 0 && first + PACK <= length) {
+            OutWord packed;
+            int y = first;
+            if (JOINED_OUT) x = first, y = peel(&x, p.tile_y);
+            UNROLL for (int k = 0; k < PACK; k++) {
+                packed.elements[k] = kept[y * pitch + (int)x];
+                if (++y == height && JOINED_OUT) y = 0, x++;
+            }
+            *(global OUT_WORD *)(run + first) = packed.whole;
+        } else {
+#pragma unroll 1
+            for (int at = max(first, 0); at < min(first + PACK, length); at++) {
+                int y = at;
+                if (JOINED_OUT) x = at, y = peel(&x, p.tile_y);
+                run[at] = kept[y * pitch + (int)x];
+            }
+        }
+    }
+}
