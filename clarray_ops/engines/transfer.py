@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from clarray_ops.arguments.formulas import Formula, Special, input_term
-from clarray_ops.engines.copy import copy
+from clarray_ops.engines.copy import IN, OUT, copy
 from clarray_ops.engines.map.formulas import compute
 from clarray_ops.engines.transpose import Transposition, transpose
 from clarray_ops.plan.elements import bits_of
+from clarray_ops.plan.layout import Axis, Space
 from clarray_ops.plan.schedule import Schedule, View
 
 
@@ -26,23 +29,29 @@ def transfer(schedule: Schedule, source: View, target: View) -> None:
     dtype = source.layout.dtype
     if dtype != target.layout.dtype:
         compute(schedule, input_term(0, dtype).cast(target.layout.dtype), source, target)
-    elif not (source.layout.aligned and target.layout.aligned):
-        copy(schedule, source, target)
+    elif source.layout.aligned and target.layout.aligned:
+        schedule.choose(_variants(schedule, source, target))()
     else:
-        _same_dtype(schedule, source, target)
+        copy(schedule, source, target)
 
 
-def _same_dtype(schedule: Schedule, source: View, target: View) -> None:
-    def as_formula() -> None:
-        bits = bits_of(source.layout.dtype)
-        views = [View(slot, layout._replace(dtype=bits)) for slot, layout in (source, target)]
-        compute(schedule, input_term(0, bits), *views)
+def _variants(schedule: Schedule, source: View, target: View) -> dict[str, Callable[[], None]]:
+    """Best first."""
+    profile, bits = schedule.profile, bits_of(source.layout.dtype)
+    as_bits = [View(slot, layout._replace(dtype=bits)) for slot, layout in (source, target)]
+    formula = {"vectors": lambda: compute(schedule, input_term(0, bits), *as_bits)}
+    if source.layout.immediate:
+        return formula
+    words = dict.fromkeys(("words", "runs"), lambda: copy(schedule, source, target))
 
-    variants = {}
-    job = Transposition.of(source, target)
-    if job is not None and job.is_worthwhile(schedule.profile):
-        variants["tiles"] = lambda: transpose(schedule, job)
-    variants["vectors"] = as_formula
-    if not source.layout.immediate:
-        variants["words"] = variants["runs"] = lambda: copy(schedule, source, target)
-    schedule.choose(variants)()
+    strides = zip(source.layout.steps, target.layout.steps, strict=True)
+    space = Space.of(map(Axis, source.layout.shape, strides), (0, 0))
+    space = space.ordered(lambda axis: abs(axis.strides[OUT]))
+    job = Transposition.of(source, target, space)
+    if job is not None and job.is_worthwhile(profile):
+        return {"tiles": lambda: transpose(schedule, job), **formula, **words}
+    # The copy engine moves a run, such as a pixel, in one piece; but on a GPU only in words that divide it.
+    run, repeated = space.fastest, space.outer.axes and space.outer.fastest.strides[IN] == 0
+    short = run.size < profile.tuning.short_map_row
+    by_runs = run.strides == (1, 1) and (not repeated if short else not profile.gpu)
+    return {**words, **formula} if by_runs else {**formula, **words}

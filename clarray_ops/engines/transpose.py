@@ -25,11 +25,8 @@ class Transposition(NamedTuple):
     others: Space
 
     @classmethod
-    def of(cls, source: View, target: View) -> Transposition | None:
-        """For aligned arrays of one shape and dtype. None if the copy is no transposition."""
-        strides = zip(source.layout.steps, target.layout.steps, strict=True)
-        space = Space.of(map(Axis, source.layout.shape, strides), (0, 0))
-        space = space.ordered(lambda axis: abs(axis.strides[OUT]))
+    def of(cls, source: View, target: View, space: Space) -> Transposition | None:
+        """`space` is the copy's, in the order of the target. None if it is no transposition."""
         y, x = space.fastest, next((axis for axis in space.outer.axes if abs(axis.strides[IN]) == 1), None)
         if x is None or abs(y.strides[OUT]) != 1 or abs(y.strides[IN]) <= 1:
             return None

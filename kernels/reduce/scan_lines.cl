@@ -27,8 +27,9 @@ KERNEL reduce_scan_lines(const Params p, TABLE(Axis) pieces, OPERAND(in), OPERAN
                 const IN element = in[along * p.in_stride];
                 const WORK x = LOAD(element, 1);
                 part = absorb1(part, x, 0);
-                const OUT value = running(p, merge1(total, seal1(part, 1)), x, along);
-                put(p, FIRST(OUT, out) + point.at[AT_OUT], along, value);
+                Total1 so_far = seal1(part, 1);
+                if (first) so_far = merge1(total, so_far);
+                put(p, FIRST(OUT, out) + point.at[AT_OUT], along, running(p, so_far, x, along));
             }
             total = merge1(total, seal1(part, count));
         }

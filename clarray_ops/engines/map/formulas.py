@@ -2,65 +2,79 @@
 
 from __future__ import annotations
 
-from clarray_ops.arguments.formulas import POSITION, Formula, Term
+from collections.abc import Iterable
+
+from clarray_ops.arguments.formulas import POSITION, Term
 from clarray_ops.engines.map.rows import Rows, Work, launch
 from clarray_ops.plan import formulas
 from clarray_ops.plan.elements import memory_type, vector_access
-from clarray_ops.plan.layout import WORD, Axis, Space, packed_strides
+from clarray_ops.plan.layout import WORD, Axis, Layout, Space, packed_strides
+from clarray_ops.plan.profile import DeviceProfile
 from clarray_ops.plan.schedule import Schedule, View
 
 OUT, FIRST_INPUT = 0, 2  # forms; between them is the position
-
-
-def plan(schedule: Schedule, request: Formula, *operands: View) -> None:
-    compute(schedule, request.term, *operands)
+SHUFFLED = (2, 3, 4)  # strides at which a CPU reads whole vectors and picks from them
 
 
 def compute(schedule: Schedule, term: Term, *operands: View) -> None:
     """`operands` are the term's inputs and then the result, all aligned."""
-    *inputs, target = operands
-    profile, shape, counted = schedule.profile, target.layout.shape, POSITION in term.walk()
+    *inputs, target = [view.layout for view in operands]
+    profile, counted = schedule.profile, POSITION in term.walk()
     strides = [
-        target.layout.steps,
-        packed_strides(shape, int(counted)),
-        *(view.layout.broadcast_to(shape).steps for view in inputs),
+        target.steps,
+        packed_strides(target.shape, int(counted)),
+        *(layout.broadcast_to(target.shape).steps for layout in inputs),
     ]
-    space = Space.of(map(Axis, shape, zip(*strides, strict=True)), [0] * len(strides)).in_memory_order()
+    axes = map(Axis, target.shape, zip(*strides, strict=True))
+    space = Space.of(axes, [0] * len(strides)).in_memory_order()
 
     body, result = formulas.statements(term)
     libraries = formulas.libraries(body)
-    itemsize = max(view.layout.dtype.itemsize for view in operands if not view.layout.immediate)
+    itemsize = max(layout.dtype.itemsize for layout in (*inputs, target) if not layout.immediate)
     widest = WORD // itemsize if profile.gpu else profile.tuning.cpu_lanes
-    variants = {"vectors": widest, "general": 1}
-    if libraries or counted or formulas.is_complex(term) or any(x.layout.dtype.kind == "c" for x in operands):
-        del variants["vectors"]
-    elif profile.gpu and not Rows.of(profile, space, widest).is_run(OUT, widest):
-        del variants["vectors"]  # lanes would write further apart than neighbouring work-items do
-    variant = schedule.choose({name: name for name in variants})
-    lanes = variants[variant]
+    is_complex = formulas.is_complex(term) or any(layout.dtype.kind == "c" for layout in inputs)
+    # On a GPU, lanes that are not a run would write further apart than neighbouring work-items do.
+    scatters = profile.gpu and not Rows.of(profile, space, widest).is_run(OUT, widest)
+    variants = {} if libraries or counted or is_complex or scatters else {"vectors": widest}
+    variant, lanes = schedule.choose({name: (name, n) for name, n in {**variants, "general": 1}.items()})
     rows = Rows.of(profile, space, lanes)
 
-    def access(form: int, view: View) -> str:
-        if view.layout.immediate:
-            return "SCALAR"
-        if lanes == 1:
-            return "SPACED"
-        if rows.is_run(form, lanes):
-            aligned = vector_access(profile.gpu, view.layout, lanes, rows.run_steps(form)) == "ALIGNED"
-            return "ALIGNED" if aligned else "RUN"
-        return "SAME" if form != OUT and rows.is_same(form, lanes) else "SPACED"
+    accesses = [_access(profile, rows, lanes, FIRST_INPUT + k, layout) for k, layout in enumerate(inputs)]
 
-    listed = [
-        f"X({k}, {memory_type(view.layout.dtype)}, {access(FIRST_INPUT + k, view)})"
-        for k, view in enumerate(inputs)
-    ]
+    def listed(chosen: Iterable[bool]) -> str:
+        entries = enumerate(zip(inputs, accesses, chosen, strict=True))
+        return " ".join(f"X({k}, {memory_type(x.dtype)}, {access})" for k, (x, access, on) in entries if on)
+
+    writing = _access(profile, rows, lanes, OUT, target)
     macros = {
         "LANES": lanes,
-        "INPUTS(X)": " ".join(listed),
+        "SHORT_ROW": profile.tuning.short_map_row,
+        "ARGUMENTS": " ".join(
+            f"{'SCALAR' if x.immediate else 'ARRAY'}(in{k})," for k, x in enumerate(inputs)
+        ),
+        "ARRAYS(X)": listed(not layout.immediate for layout in inputs),
+        "CYCLES(X)": listed(access == "CYCLE" for access in accesses),
+        "SCALARS(X)": listed(layout.immediate for layout in inputs),
         "OUT": memory_type(term.dtype),
-        "WRITING": access(OUT, target),
+        "WRITING": writing if writing in ("RUN", "ALIGNED") else "SPACED",
         "COMPUTE(n)": body,
         "RESULT(n)": result,
         "LIBRARIES": libraries,
     }
     launch(schedule, rows, Work("map/formula", variant, lanes, itemsize, macros, operands))
+
+
+def _access(profile: DeviceProfile, rows: Rows, lanes: int, form: int, layout: Layout) -> str:
+    """One of those in kernels/map/lanes.h."""
+    if lanes == 1:
+        return "SPACED"
+    stride = rows.lane_stride(form, lanes)
+    if stride == 0:
+        return "SAME"
+    if stride == 1:
+        aligned = vector_access(profile.gpu, layout, lanes, rows.run_steps(form)) == "ALIGNED"
+        return "ALIGNED" if aligned else "RUN"
+    if not profile.gpu and stride in SHUFFLED:
+        return f"EVERY{stride}"
+    short = rows.inner.size < profile.tuning.short_map_row <= rows.outer.size
+    return "CYCLE" if not profile.gpu and short and rows.outer.strides[form] == 0 else "SPACED"

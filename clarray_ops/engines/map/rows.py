@@ -36,21 +36,18 @@ class Rows(NamedTuple):
     def length(self) -> int:
         return self.inner.size * self.outer.size
 
-    def is_run(self, form: int, lanes: int) -> bool:
-        """Whether that form rises by one from lane to lane."""
-        return self.inner.strides[form] == 1 and self._continues(form, lanes)
+    def lane_stride(self, form: int, lanes: int) -> int | None:
+        """What that form rises by from lane to lane, unless that differs where the inner axis wraps."""
+        stride, never_wraps = self.inner.strides[form], self.outer.size == 1 or self.inner.size % lanes == 0
+        return stride if never_wraps or self.outer.strides[form] == stride * self.inner.size else None
 
-    def is_same(self, form: int, lanes: int) -> bool:
-        return self.inner.strides[form] == 0 and self._continues(form, lanes)
+    def is_run(self, form: int, lanes: int) -> bool:
+        return self.lane_stride(form, lanes) == 1
 
     def run_steps(self, form: int) -> list[int]:
         """What the starts of a run's vectors are sums of multiples of, besides the vector's length."""
         flat = self.outer.strides[form] == self.inner.size
         return [*self.starts.steps_in(form), 0 if flat else self.outer.strides[form]]
-
-    def _continues(self, form: int, lanes: int) -> bool:
-        never_wraps = self.outer.size == 1 or self.inner.size % lanes == 0
-        return never_wraps or self.outer.strides[form] == self.inner.strides[form] * self.inner.size
 
 
 class Work(NamedTuple):

@@ -1,0 +1,66 @@
+// How formula.cl reads and writes the lanes of a step. The macros use its `place`, `inner`, `outer` and
+// `point`.
+//
+// An access says where a step's lanes are:
+//   RUN      next to each other
+//   ALIGNED  the same, at a multiple of the vector's size
+//   SAME     all at one address
+//   EVERY2   on a CPU: two elements apart; likewise EVERY3 and EVERY4
+//   CYCLE    on a CPU: along an inner axis of fewer than SHORT_ROW elements, which the outer one repeats
+//   SPACED   anywhere
+
+#define RUN 0
+#define ALIGNED 1
+#define SPACED 2
+
+#define ROLLED _Pragma("unroll 1")
+#define INPUT(k, type, place) (FIRST(type, in##k) + FORM(AT_INPUT + k, place))
+
+// Along a run the inner stride is known, which saves a multiplication.
+#define IN_RUN(form) (point.at[form] + place.inner + place.outer * outer.stride[form])
+#define READ_RUN(to, k, type) to = VLOAD(LANES)(0, FIRST(type, in##k) + IN_RUN(AT_INPUT + k));
+#define READ_ALIGNED(to, k, type) \
+    to = *(global const VEC(type, LANES) *)(FIRST(type, in##k) + IN_RUN(AT_INPUT + k));
+#define READ_SAME(to, k, type) to = (VEC(type, LANES))(*INPUT(k, type, place));
+#define READ_CYCLE(to, k, type) to = VLOAD(LANES)(0, cycle##k + place.inner);
+#define READ_SPACED(to, k, type) READ_LANES(to, k, type, UNROLL, LANES)
+#define READ_EVERY2(to, k, type) READ_EVERY(to, k, type, 2)
+#define READ_EVERY3(to, k, type) READ_EVERY(to, k, type, 3)
+#define READ_EVERY4(to, k, type) READ_EVERY(to, k, type, 4)
+
+// Whole vectors and a shuffle. The last vector is moved back so that it ends with the last lane.
+#define READ_EVERY(to, k, type, apart)                                                          \
+    {                                                                                           \
+        VEC(type, LANES) whole[apart];                                                          \
+        UNROLL for (int j = 0; j < apart; j++)                                                  \
+            whole[j] = VLOAD(LANES)(0, INPUT(k, type, place) + j * LANES - (j == apart - 1) * j); \
+        UNROLL for (int lane = 0; lane < LANES; lane++) {                                       \
+            const int j = lane * apart / LANES;                                                 \
+            LANE(type, to, lane) = LANE(type, whole[j], lane * apart % LANES + (j == apart - 1) * j); \
+        }                                                                                       \
+    }
+
+// Lanes past `count` repeat the place before them.
+#define FOR_EACH_LANE(count) \
+    for (int lane = 0; lane < LANES; lane++, here = lane < (count) ? place_after(inner, here) : here)
+#define READ_LANES(to, k, type, unrolled, count)                           \
+    {                                                                      \
+        type lanes[LANES];                                                 \
+        Place here = place;                                                \
+        unrolled FOR_EACH_LANE(count) lanes[lane] = *INPUT(k, type, here); \
+        to = VLOAD(LANES)(0, lanes);                                       \
+    }
+#define WRITE_LANES(result, unrolled, count)                           \
+    {                                                                  \
+        OUT lanes[LANES];                                              \
+        VSTORE(LANES)(result, 0, lanes);                               \
+        Place here = place;                                            \
+        unrolled FOR_EACH_LANE(count)                                  \
+            if (lane < (count)) out[FORM(AT_OUT, here)] = lanes[lane]; \
+    }
+
+// The cycle, and enough of its repetition that a vector can start anywhere in it.
+#define KEEP_CYCLE(k, type, access)                                                      \
+    type cycle##k[SHORT_ROW + LANES];                                                    \
+    for (int j = 0; j < inner.size.value + LANES; j++)                                   \
+        cycle##k[j] = j < inner.size.value ? *INPUT(k, type, ((Place){j, 0})) : cycle##k[j - inner.size.value];

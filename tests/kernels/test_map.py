@@ -1,0 +1,167 @@
+"""Formulas, copies and indexing, in every variant and on any view."""
+
+import numpy as np
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+import clarray_ops as clo
+from tests.kernels.checks import assert_same_bits
+from tests.kernels.machines import OTHER_BUILDS, forced
+from tests.kernels.strategies import View, lengths, shapes, views
+
+KINDS = ["gpu", "cpu"]
+fewer = settings(max_examples=settings().max_examples // 4)
+
+
+@st.composite
+def rows_and_channels(draw):
+    """Often with the short or the vector-sized last axis that makes a row of two axes."""
+    shape = draw(shapes(size=1500))
+    return (*shape[:3], draw(st.sampled_from([2, 3, 4, 16, 70]))) if draw(st.booleans()) else shape
+
+
+@st.composite
+def broadcast_views(draw, shape, dtype):
+    own = [n if draw(st.integers(0, 2)) else 1 for n in shape] if draw(st.booleans()) else shape
+    return draw(views(own, dtype, packed=draw(st.sampled_from([0, 2, 9])), styles=["noise"]))
+
+
+def check_subtraction(data, first, second):
+    shape = data.draw(rows_and_channels())
+    a, b = data.draw(broadcast_views(shape, first)), data.draw(broadcast_views(shape, second))
+    expected = np.broadcast_to(a.host - b.host, shape)
+    out = data.draw(views(shape, expected.dtype, packed=data.draw(st.sampled_from([0, 1, 9])), writable=True))
+    clo.subtract(a.device, b.device, out=out.device)
+    assert_same_bits(out.written(), expected)
+
+
+@pytest.mark.parametrize(("first", "second"), [("u1", "u1"), ("f2", "f4")])
+@pytest.mark.parametrize("kind", KINDS)
+@fewer
+@given(data=st.data())
+def test_formula_in_vectors(kind, first, second, data):
+    with forced(kind, "vectors"):
+        check_subtraction(data, first, second)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@fewer
+@given(data=st.data())
+def test_formula_in_general(kind, data):
+    with forced(kind, "general"):
+        check_subtraction(data, "i2", "c8")
+
+
+@pytest.mark.parametrize("changes", OTHER_BUILDS)
+@pytest.mark.parametrize("kind", KINDS)
+@settings(max_examples=settings().max_examples // 12)
+@given(data=st.data())
+def test_formula_in_other_builds(kind, changes, data):
+    with forced(kind, "vectors", **changes):
+        check_subtraction(data, "i4", "i4")
+
+
+@pytest.mark.parametrize("lanes", [None, 4], ids=["as tuned", "narrow vectors"])
+@pytest.mark.parametrize("channels", [2, 3, 4, 5])
+def test_a_cpu_reads_one_channel_and_a_cycle_of_them(channels, lanes):
+    image = View((131, channels), np.dtype("u1"), (channels, 1), 0, 131 * channels, "noise", 0)
+    x, gains = clo.asarray(image.device), np.arange(channels, dtype=np.uint8)
+    with forced("cpu", "vectors", cpu_lanes=lanes):
+        assert_same_bits((~x[:, -1]).get(), ~image.host[:, -1])
+        assert_same_bits((x * gains).get(), image.host * gains)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@fewer
+@given(data=st.data())
+def test_in_place_with_a_scalar_touches_each_element_once(kind, data):
+    view = data.draw(views(data.draw(rows_and_channels()), "u2", writable=True))
+    with forced(kind, "vectors"):
+        clo.add(view.device, 3, out=view.device)
+    assert_same_bits(view.written(), view.host + np.uint16(3))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_positions_count_in_c_order(kind):
+    with forced(kind, None):
+        assert_same_bits(clo.linspace([0, 1, 2], 9, 700).get(), np.linspace([0, 1, 2], 9, 700))
+
+
+@st.composite
+def transpositions(draw, dtype):
+    """A source and a target that are contiguous along different axes."""
+    plane = [draw(lengths(2, 9) | lengths(2, 150)) for _ in range(2)]
+    outer = draw(st.lists(st.integers(1, 3), max_size=1))
+    source = draw(views((*outer, *plane), dtype, packed=draw(st.integers(1, 2))))
+    target = draw(views((*outer, *plane[::-1]), dtype, packed=draw(st.integers(1, 2)), writable=True))
+    return source, target
+
+
+@pytest.mark.parametrize(
+    ("dtype", "changes"),
+    [
+        *[(dtype, {}) for dtype in ("u1", "f2", "f4", "i8", "c16")],
+        ("u1", {"small": False}),
+        ("f4", {"small": False}),
+        ("f2", {"wide_indices": True}),
+    ],
+)
+@fewer
+@given(data=st.data())
+def test_transposition_in_tiles(dtype, changes, data):
+    source, target = data.draw(transpositions(dtype))
+    turned = clo.swapaxes(source.device, -1, -2)
+    with forced("gpu", "tiles", **changes):
+        assume(
+            [launch.variant for launch in clo.explain(clo.ascontiguousarray, turned).launches] == ["tiles"]
+        )
+        np.copyto(clo.asarray(target.device), turned)
+    assert_same_bits(target.written(), source.host.swapaxes(-1, -2))
+
+
+@st.composite
+def picks(draw, shape):
+    """Arrays of indices, with repeats, for some of the axes."""
+    axes = draw(st.lists(st.sampled_from(range(len(shape))), unique=True, min_size=1, max_size=2))
+    rng, count = np.random.default_rng(draw(st.integers(0, 2**16))), draw(lengths(1, 200))
+    return tuple(rng.integers(-n, n, count) if axis in axes else slice(None) for axis, n in enumerate(shape))
+
+
+INDEXED = pytest.mark.parametrize(("dtype", "changes"), [("u1", {}), ("c8", {"wide_indices": True})])
+
+
+@INDEXED
+@pytest.mark.parametrize("kind", KINDS)
+@fewer
+@given(data=st.data())
+def test_gather(kind, dtype, changes, data):
+    view = data.draw(views(data.draw(shapes(ranks=[1, 2, 3], size=300)), dtype))
+    index = data.draw(picks(view.shape))
+    with forced(kind, None, **changes):
+        assert_same_bits(clo.asarray(view.device)[index].get(), view.host[index])
+
+
+@INDEXED
+@pytest.mark.parametrize("kind", KINDS)
+@fewer
+@given(data=st.data())
+def test_scatter_lets_the_last_index_win(kind, dtype, changes, data):
+    view = data.draw(views(data.draw(shapes(ranks=[1, 2, 3], size=300)), dtype, writable=True))
+    index = data.draw(picks(view.shape))
+    expected = view.host.copy()
+    values = data.draw(broadcast_views(expected[index].shape, dtype))
+    expected[index] = values.host.copy()  # NumPy may walk a reversed value backwards
+    with forced(kind, None, **changes):
+        clo.asarray(view.device)[index] = values.device
+    assert_same_bits(view.written(), expected)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_scatter_to_few_of_many_positions_hashes_its_claims(kind):
+    rng, expected = np.random.default_rng(0), np.zeros(100_000, np.int16)
+    index, values = rng.choice(rng.integers(0, expected.size, 900), 1024), np.arange(1024, dtype=np.int16)
+    x, expected[index] = clo.asarray(expected), values
+    with forced(kind, None):
+        x[clo.asarray(index)] = values
+    assert_same_bits(x.get(), expected)

@@ -1,0 +1,116 @@
+"""Running totals and histograms, in every variant and on any view."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import clarray_ops as clo
+from tests.kernels.checks import assert_within, epsilon, magnitudes
+from tests.kernels.machines import forced
+from tests.kernels.strategies import lengths, shapes, views
+
+SCANS = pytest.mark.parametrize(("kind", "variant"), [("gpu", "tiles"), ("gpu", "lines"), ("cpu", "lines")])
+TALLIES = pytest.mark.parametrize(
+    ("kind", "variant"), [("gpu", "local"), ("gpu", "global"), ("gpu", "own"), ("cpu", "own")]
+)
+fewer = settings(max_examples=settings().max_examples // 5)
+
+
+@st.composite
+def lines(draw, dtype, **keywords):
+    """A view, and an axis of it that may span many tiles and pieces."""
+    shape = list(draw(shapes(ranks=[0, 1, 2], size=12)))
+    axis = draw(st.integers(0, len(shape)))
+    shape.insert(axis, draw(lengths(1, 40) | lengths(1, 1500)))
+    return draw(views(shape, dtype, **keywords)), axis
+
+
+@SCANS
+@pytest.mark.parametrize(
+    ("name", "dtype", "changes"),
+    [
+        ("add", "i1", {}),
+        ("add", "u4", {"wide_indices": True}),
+        ("add", "i2", {"small": False}),
+        ("maximum", "f2", {}),
+        ("gcd", "i2", {}),
+        ("lcm", "i1", {}),
+    ],
+)
+@fewer
+@given(data=st.data())
+def test_exact_scans(kind, variant, name, dtype, changes, data):
+    view, axis = data.draw(lines(dtype))
+    expected = getattr(np, name).accumulate(view.host, axis)
+    out = data.draw(views(view.shape, expected.dtype, writable=True))
+    with forced(kind, variant, **changes):
+        getattr(clo, name).accumulate(view.device, axis, out=out.device)
+    np.testing.assert_array_equal(out.written(), expected)
+
+
+@SCANS
+@pytest.mark.parametrize("dtype", ["f4", "c16"])
+@fewer
+@given(data=st.data())
+def test_float_sums(kind, variant, dtype, data):
+    view, axis = data.draw(lines(dtype))
+    with forced(kind, variant), np.errstate(invalid="ignore"):
+        found, exact = clo.cumsum(view.device, axis).get(), view.host.astype(np.clongdouble).cumsum(axis)
+    # At most 32 terms are added plainly, with half an epsilon of error each; the rest is compensated.
+    assert_within(found, exact, 18 * epsilon(dtype) * magnitudes(view.host).cumsum(axis))
+
+
+@SCANS
+def test_a_long_float32_sum_keeps_its_digits(kind, variant):
+    tenths = np.full(2**18, 0.1, np.float32)  # every plain addition rounds the same way
+    with forced(kind, variant):
+        found = clo.cumsum(clo.asarray(tenths)).get()
+    np.testing.assert_allclose(found, tenths.cumsum(dtype=np.float64), rtol=1e-5)
+
+
+@SCANS
+def test_a_zero_factor_outlasts_pieces_that_would_overflow(kind, variant):
+    factors = np.repeat(np.array([3, 0, 2.0**100], np.float32), [2, 1, 3000])
+    with forced(kind, variant):
+        np.testing.assert_array_equal(clo.cumprod(clo.asarray(factors)).get(), factors.cumprod())
+
+
+@SCANS
+@fewer
+@given(data=st.data())
+def test_positions_of_nonzero_elements(kind, variant, data):
+    view, _ = data.draw(lines("?"))
+    with forced(kind, variant):
+        found = np.flatnonzero(clo.asarray(view.device)).get()
+    np.testing.assert_array_equal(found, np.flatnonzero(view.host), strict=True)
+
+
+@TALLIES
+@fewer
+@given(data=st.data())
+def test_counts(kind, variant, data):
+    view = data.draw(views([data.draw(lengths(1, 3000))], "u1"))
+    with forced(kind, variant):
+        np.testing.assert_array_equal(clo.bincount(view.device).get(), np.bincount(view.host), strict=True)
+
+
+@TALLIES
+@fewer
+@given(data=st.data())
+def test_histogram(kind, variant, data):
+    view, bins = data.draw(views(data.draw(shapes()), "f4")), data.draw(lengths(1, 80))
+    with forced(kind, variant):
+        counts, _ = clo.histogram(view.device, bins, (-20, 2))
+    np.testing.assert_array_equal(counts.get(), np.histogram(view.host, bins, (-20, 2))[0], strict=True)
+
+
+@pytest.mark.parametrize("kind", ["gpu", "cpu"])
+@fewer
+@given(data=st.data())
+def test_weighted_counts(kind, data):
+    shape = [data.draw(lengths(1, 3000))]
+    view, weights = data.draw(views(shape, "i2", styles=["ties"])), data.draw(views(shape, "i4"))
+    with forced(kind, None):
+        found = clo.bincount(view.device, weights.device).get()
+    np.testing.assert_array_equal(found, np.bincount(view.host, weights.host))  # whole sums below 2^53
