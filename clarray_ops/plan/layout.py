@@ -42,17 +42,16 @@ class Layout(NamedTuple):
 
     @property
     def transposed(self) -> Layout:
-        return self._replace(shape=self.shape[::-1], strides=self.strides[::-1])
+        return Layout(self.shape[::-1], self.strides[::-1], self.dtype, self.skew, self.immediate)
 
     @property
     def c_contiguous(self) -> bool:
-        axes = zip(self.shape, self.strides, packed_strides(self.shape, self.dtype.itemsize), strict=True)
-        return self.size == 0 or all(n == 1 or own == packed for n, own, packed in axes)
+        return _is_packed(self.shape, self.strides, self.dtype.itemsize)
 
     @property
     def packed(self) -> bool:
         """Whether the elements fill their memory, in C or in Fortran order."""
-        return self.c_contiguous or self.transposed.c_contiguous
+        return self.c_contiguous or _is_packed(self.shape[::-1], self.strides[::-1], self.dtype.itemsize)
 
     @property
     def steps(self) -> Shape:
@@ -75,6 +74,12 @@ class Layout(NamedTuple):
     def broadcast_to(self, shape: Shape) -> Layout:
         own = [0 if n == 1 else stride for n, stride in zip(self.shape, self.strides, strict=True)]
         return self._replace(shape=shape, strides=(0,) * (len(shape) - len(own)) + tuple(own))
+
+
+@functools.lru_cache(maxsize=1024)
+def _is_packed(shape: Shape, strides: Shape, itemsize: int) -> bool:
+    axes = zip(shape, strides, packed_strides(shape, itemsize), strict=True)
+    return 0 in shape or all(n == 1 or own == packed for n, own, packed in axes)
 
 
 def packed_strides(shape: Sequence[int], unit: int = 1) -> Shape:
