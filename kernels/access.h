@@ -7,6 +7,8 @@
 //                    on NVIDIA this is several times faster than vload16
 //           SPACED   elements `spacing` apart
 
+#include "shifted.h"
+
 #define PLAIN 0
 #define ALIGNED 1
 #define SHIFTED 2
@@ -24,14 +26,7 @@ INLINE InLanes fetch(global const IN *p, const idx spacing)
 #elif ACCESS == PLAIN
     return VLOAD(LANES)(0, p);
 #elif ACCESS == SHIFTED
-    const uint skip = (uint)(size_t)p & 15;
-    global const uint4 *words = (global const uint4 *)((global const uchar *)p - skip);
-    const uint4 a = words[0], b = words[1];
-    const uint4 c = skip & 8 ? (uint4)(a.zw, b.xy) : a;
-    const uint2 d = skip & 8 ? b.zw : b.xy;
-    const uint4 low = skip & 4 ? (uint4)(c.yzw, d.x) : c;
-    const uint4 high = (uint4)(low.yzw, skip & 4 ? d.y : d.x);
-    return AS(IN, LANES, convert_uint4(upsample(high, low) >> ((skip & 3) * 8)));
+    return AS(IN, LANES, shifted_word((global const uchar *)p));
 #else
 #define PICK2(k) p[(k) * spacing], p[((k) + 1) * spacing]
 #define PICK4(k) PICK2(k), PICK2((k) + 2)

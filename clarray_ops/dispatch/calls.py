@@ -16,6 +16,7 @@ from clarray_ops.dispatch.device import DeviceCall, copy_into, download
 from clarray_ops.dispatch.explain import Placeholder, explaining
 from clarray_ops.dispatch.fallback import allow_fallback
 from clarray_ops.dispatch.operands import Operand, device_layout, is_on_host, leader, may_overlap
+from clarray_ops.dispatch.shortcuts import Step, recording
 from clarray_ops.engines.staging import Engine
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.plan.layout import Layout
@@ -78,7 +79,9 @@ def as_scalar(fresh: Any) -> Any:
 
 
 def _run(call: _Call) -> Any:
-    chosen = backend()
+    chosen, steps = backend(), recording.get()
+    if steps is not None:
+        steps.append(None)
     if chosen == "numpy":
         return _by_numpy(call, "the back end is set to it")
     if chosen == "auto" and call.first is None and call.on_host:
@@ -128,6 +131,9 @@ def _by_opencl(call: _Call) -> Any:
     ]
     result = out if out_on_device else empty(name, lane, device_call.out, first)
     launch(name, lane, prepared, [*given, result])
+    steps = recording.get()
+    if steps and out is None and not to_host:
+        steps[-1] = Step(name, prepared, given, device_call.out, result)
     if not to_host:
         return result
     return download(name, result, lane) if out is None else deliver(download(name, result, lane), out)

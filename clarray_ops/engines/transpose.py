@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from clarray_ops.engines.copy import IN, OUT, WORD_TYPES
+from clarray_ops.engines.copy import IN, OUT, SECTOR, WORD_TYPES
 from clarray_ops.plan.arithmetic import ceil_div, even_share, round_up
 from clarray_ops.plan.layout import WORD, Axis, Space
 from clarray_ops.plan.profile import DeviceProfile
@@ -49,6 +49,7 @@ class Transposition(NamedTuple):
 class _Tile(NamedTuple):
     width: int
     height: int
+    halo: int
     pitch: int
     joined: bool  # in the source
 
@@ -57,14 +58,14 @@ def transpose(schedule: Schedule, job: Transposition) -> None:
     profile, itemsize, x, y = schedule.profile, job.itemsize, job.x, job.y
     group = profile.group_size
     steps = max(1, min(profile.tuning.transposed_tile_bytes, profile.local_bytes // 2) // (group * WORD))
-    pack = max(1, profile.tuning.transposed_word_bytes // itemsize)
-    tile = _tile(job, steps * group * WORD - MARGIN, pack)
+    pack = max(1, min(profile.tuning.transposed_word_bytes // itemsize, profile.tuning.transposed_pack))
+    tile = _tile(job, steps * group * WORD - MARGIN)
     joined_out = x.strides[OUT] == y.size == tile.height
 
     along_x, along_y = Axis(x.size, (*x.strides, 1, 0)), Axis(y.size, (*y.strides, 0, 1))
     axes = [
         along_x.every(tile.width, ceil_div(x.size, tile.width)),
-        along_y.every(tile.height, ceil_div(y.size, tile.height)),
+        along_y.every(tile.height, ceil_div(y.size + tile.halo, tile.height)),
         *(Axis(axis.size, (*axis.strides, 0, 0)) for axis in job.others.axes),
     ]
     tiles = Space.of(axes, (*job.others.origin, 0, 0))
@@ -74,13 +75,15 @@ def transpose(schedule: Schedule, job: Transposition) -> None:
         "size_x": x.size, "size_y": y.size, "tile_x": tile.width, "tile_y": tile.height,
         "in_stride": y.strides[IN], "out_stride": x.strides[OUT], "pitch": tile.pitch,
         "in_words": ceil_div(tile.width * itemsize + _overhang(job, tile.width), WORD),
-        "out_words": ceil_div(out_run + pack - math.gcd(pack, *out_steps), pack),
+        "out_words": ceil_div(out_run + (0 if tile.halo else pack - math.gcd(pack, *out_steps)), pack),
+        "halo": tile.halo, "grain": tile.halo + 1 if tile.halo else pack,
         "last": job.source.layout.last,
     }  # fmt: skip
     macros = {
         "FORMS": 4, "ELEMENT": WORD_TYPES[itemsize], "UNIT": WORD_TYPES[max(itemsize, BANK_BYTES)],
         "OUT_WORD": WORD_TYPES[pack * itemsize], "PACK": pack, "STEPS": steps,
         "JOINED_IN": int(tile.joined), "JOINED_OUT": int(joined_out),
+        "GANG": 1 if joined_out else min(profile.tuning.transposed_gang, _conflicts(tile.pitch)),
     }  # fmt: skip
     wide, operands = schedule.is_wide(tiles.reach), [job.source, job.target]
     schedule.launches.append(
@@ -88,7 +91,7 @@ def transpose(schedule: Schedule, job: Transposition) -> None:
     )
 
 
-def _tile(job: Transposition, room: int, pack: int) -> _Tile:
+def _tile(job: Transposition, room: int) -> _Tile:
     """As square as the axes allow, in `room` bytes."""
     itemsize, x, y = job.itemsize, job.x, job.y
     elements, per_word = room // itemsize, WORD // itemsize
@@ -104,7 +107,10 @@ def _tile(job: Transposition, room: int, pack: int) -> _Tile:
     widest = max(side + per_word, elements // y.size - 3 * per_word)
     width = x.size if joined else share(x.size, widest, per_word)
     pitch = x.size if joined else _pitch(job, width)
-    return _Tile(width, share(y.size, elements // pitch, max(pack, 2 * per_word)), pitch, joined)
+    rows, sector = elements // pitch, SECTOR // itemsize
+    out_steps = [job.target.layout.skew // itemsize, *job.others.steps_in(OUT), x.strides[OUT]]
+    halo = sector - 1 if 3 * sector <= rows < y.size and math.gcd(sector, *out_steps) < sector else 0
+    return _Tile(width, share(y.size + halo, rows - halo, sector), halo, pitch, joined)
 
 
 def _overhang(job: Transposition, width: int) -> int:

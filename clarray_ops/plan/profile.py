@@ -32,12 +32,15 @@ class Tuning:
     copy_scattered_steps: int = 64  # CPU: the same where each step reads another cache line
     copy_shortest_walk: int = 8  # CPU: a shorter axis is not worth a loop
     transposed_tile_bytes: int = 2**14  # GPU
-    transposed_word_bytes: int = 4  # GPU: the least that a work-item writes at once
+    transposed_word_bytes: int = 8  # GPU: a work-item writes this much at once ...
+    transposed_pack: int = 4  # ... but no more elements than this
+    transposed_gang: int = 4  # GPU: most runs that neighbouring work-items write, to avoid bank conflicts
 
     # Formulas and indexing
     map_bytes_per_item: int = 32  # GPU: of the widest operand, in flight at once ...
     map_steps: int = 4  # ... in at most this many loads
     short_map_row: int = 64  # a shorter axis is walked together with the next one
+    skewed_map_steps: int = 32  # GPU: a row of this many vectors is worth a ragged start that aligns them
 
     # Scans and histograms
     scan_items: int = 15  # GPU: elements of a tile that a work-item takes; odd, to use every bank

@@ -7,6 +7,8 @@
 //   SCALARS(X)    and for each input that is a scalar in the kernel's arguments
 //   ARGUMENTS     the declarations of both kinds, in order
 //   OUT, WRITING  the result's type and access
+//   SKEWED        whether each row's steps are moved back so that the result's vectors are aligned
+//   OVERREAD      elements that a read may touch after its lanes
 //   COMPUTE(n)    declarations that take input k from x<k>
 //   RESULT(n)     the element to store
 //   LIBRARIES     the headers of math/ that they use
@@ -31,31 +33,41 @@
 #define TAKE(k, type, access) const VEC(type, LANES) x##k = loaded##k[step];
 #define READ_REST(k, type, access) \
     VEC(type, LANES) x##k;         \
-    READ_LANES(x##k, k, type, ROLLED, end - at)
+    READ_LANES(x##k, k, type, ROLLED, count)
+
+#define position counting_from(FORM(AT_POSITION, place))
+#define IS_WHOLE(at) ((at) >= 0 && (at) + LANES + OVERREAD <= p.length)
+
+INLINE VEC(long, LANES) counting_from(const idx first)
+{
+    long lanes[LANES];
+    UNROLL for (int lane = 0; lane < LANES; lane++) lanes[lane] = first + lane;
+    return VLOAD(LANES)(0, lanes);
+}
 
 KERNEL map_formula(const Params p, TABLE(Axis) table, ARGUMENTS ARRAY(out))
 {
     global OUT *out = FIRST(OUT, out);
     const Axis inner = table[1], outer = table[2];
+    const idx spacing = WALKS ? LANES : p.spacing;
     SCALARS(SPREAD)
     FOR_EACH_OWN_TASK(task, p) {
         const Point point = locate(table + 3, task);
-        const idx end = min(point.at[AT_ROW] + p.reach, p.length);
-        const idx spacing = GROUP == 1 ? LANES : p.spacing;
-        idx at = point.at[AT_ROW];
+        const idx skew = SKEWED ? (uint)(size_t)(out + point.at[AT_OUT]) / sizeof(OUT) % LANES : 0;
+        const idx start = point.at[AT_ROW] - skew, end = min(start + p.reach, p.length);
         CYCLES(KEEP_CYCLE)
 
-        while (at + LANES <= end) {
+        idx at = start;
+        for (; WALKS ? at + LANES <= end : at == start; at += STEPS * spacing) {
             ARRAYS(DECLARE)
             UNROLL for (int step = 0; step < STEPS; step++) {
-                if (at + step * spacing + LANES > end) continue;
+                if (!WALKS && !IS_WHOLE(at + step * spacing)) continue;
                 const Place place = place_of(inner, at + step * spacing);
                 ARRAYS(READ)
             }
             UNROLL for (int step = 0; step < STEPS; step++) {
-                if (at + LANES > end) continue;
-                const Place place = place_of(inner, at);
-                const idx position = FORM(AT_POSITION, place);
+                if (!WALKS && !IS_WHOLE(at + step * spacing)) continue;
+                const Place place = place_of(inner, at + step * spacing);
                 ARRAYS(TAKE)
                 COMPUTE(LANES)
                 const VEC(OUT, LANES) result = RESULT(LANES);
@@ -66,18 +78,20 @@ KERNEL map_formula(const Params p, TABLE(Axis) table, ARGUMENTS ARRAY(out))
 #else
                 WRITE_LANES(result, UNROLL, LANES)
 #endif
-                at += spacing;
             }
-            if (GROUP > 1) break;  // a task is one round
         }
 
 #if LANES > 1
-        if (at < end) {
-            const Place place = place_of(inner, at);
+        // The ends of a row take the same formula at the same width, so equal elements give equal bits.
+        if (!WALKS) at = IS_WHOLE(start) && IS_WHOLE(start + (STEPS - 1) * spacing) ? end : start;
+        ROLLED for (; at < end; at += spacing) {
+            if (IS_WHOLE(at)) continue;
+            const idx first = max(at, (idx)0), count = min(at + LANES, p.length) - first;
+            const Place place = place_of(inner, first);
             ARRAYS(READ_REST)
             COMPUTE(LANES)
             const VEC(OUT, LANES) result = RESULT(LANES);
-            WRITE_LANES(result, ROLLED, end - at)
+            WRITE_LANES(result, ROLLED, count)
         }
 #endif
     }

@@ -3,7 +3,8 @@
 // axes. One that is out of range moves nothing, whatever the host has checked.
 //
 // Macros: those of map.h, and
-//   WORD      what a step moves
+//   UNIT      what offsets count
+//   PARTS     units in a word
 //   POSITION  the type of the positions
 //   ONE_AXIS  whether the indexed axes are one
 //   SCATTER   0: from sparse to dense; 1: the other way
@@ -16,6 +17,8 @@
 #include "map/map.h"
 #include "map/claims.h"
 
+typedef struct { UNIT parts[PARTS]; } Word;
+
 INLINE bool wins(const Params p, global const int *claims, global const POSITION *positions, const idx index)
 {
     uint slot = first_slot(p, positions[index]);
@@ -26,8 +29,8 @@ INLINE bool wins(const Params p, global const int *claims, global const POSITION
 KERNEL map_indexed(const Params p, TABLE(Axis) table, OPERAND(dense), OPERAND(sparse), OPERAND(positions),
                    OPERAND(claims))
 {
-    global WORD *from = SCATTER ? FIRST(WORD, dense) : FIRST(WORD, sparse);
-    global WORD *to = SCATTER ? FIRST(WORD, sparse) : FIRST(WORD, dense);
+    global UNIT *from = SCATTER ? FIRST(UNIT, dense) : FIRST(UNIT, sparse);
+    global UNIT *to = SCATTER ? FIRST(UNIT, sparse) : FIRST(UNIT, dense);
     global const POSITION *positions = FIRST(POSITION, positions);
     global const Axis *indexed = next_space(table + 3);
     const Axis inner = table[1], outer = table[2];
@@ -37,7 +40,7 @@ KERNEL map_indexed(const Params p, TABLE(Axis) table, OPERAND(dense), OPERAND(sp
         const Point point = locate(table + 3, task);
         const idx end = min(point.at[AT_ROW] + p.reach, p.length);
         for (idx at = point.at[AT_ROW]; at < end; at += STEPS * p.spacing) {
-            WORD words[STEPS];
+            Word words[STEPS];
             idx targets[STEPS];
             bool moved[STEPS];
             UNROLL for (int step = 0; step < STEPS; step++) {
@@ -50,12 +53,12 @@ KERNEL map_indexed(const Params p, TABLE(Axis) table, OPERAND(dense), OPERAND(sp
                 if (CLAIMED && !wins(p, FIRST(int, claims), positions, index)) continue;
                 const idx sparse = FORM(AT_SPARSE, place)
                                    + (ONE_AXIS ? position * stride : locate(indexed, position).at[AT_SPARSE]);
-                words[step] = from[SCATTER ? dense : sparse];
+                words[step] = *(global const Word *)(from + (SCATTER ? dense : sparse));
                 targets[step] = SCATTER ? sparse : dense;
                 moved[step] = true;
             }
             UNROLL for (int step = 0; step < STEPS; step++)
-                if (moved[step]) to[targets[step]] = words[step];
+                if (moved[step]) *(global Word *)(to + targets[step]) = words[step];
         }
     }
 }

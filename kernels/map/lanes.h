@@ -4,10 +4,13 @@
 // An access says where a step's lanes are:
 //   RUN      next to each other
 //   ALIGNED  the same, at a multiple of the vector's size
+//   SHIFTED  the same, for 16 bytes of small elements on a GPU
 //   SAME     all at one address
 //   EVERY2   on a CPU: two elements apart; likewise EVERY3 and EVERY4
 //   CYCLE    on a CPU: along an inner axis of fewer than SHORT_ROW elements, which the outer one repeats
 //   SPACED   anywhere
+
+#include "shifted.h"
 
 #define RUN 0
 #define ALIGNED 1
@@ -21,6 +24,8 @@
 #define READ_RUN(to, k, type) to = VLOAD(LANES)(0, FIRST(type, in##k) + IN_RUN(AT_INPUT + k));
 #define READ_ALIGNED(to, k, type) \
     to = *(global const VEC(type, LANES) *)(FIRST(type, in##k) + IN_RUN(AT_INPUT + k));
+#define READ_SHIFTED(to, k, type) \
+    to = AS(type, LANES, shifted_word((global const uchar *)(FIRST(type, in##k) + IN_RUN(AT_INPUT + k))));
 #define READ_SAME(to, k, type) to = (VEC(type, LANES))(*INPUT(k, type, place));
 #define READ_CYCLE(to, k, type) to = VLOAD(LANES)(0, cycle##k + place.inner);
 #define READ_SPACED(to, k, type) READ_LANES(to, k, type, UNROLL, LANES)

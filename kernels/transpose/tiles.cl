@@ -1,6 +1,9 @@
 // Transposition for a GPU. A work-group reads its tile's runs as aligned 16-byte words, keeps them in local
 // memory, and writes the target's runs as aligned words of PACK elements. Only the ends of a target's run
-// are written one element at a time, so odd lengths cost next to nothing.
+// are written one element at a time.
+//
+// A sector of memory that two work-groups each write a part of costs far more than a whole one. So where
+// the target's runs are out of step, each is moved back to the start of a sector, and a tile reads a halo.
 //
 // The pitch equals the source's stride modulo 4 bytes, so that the aligned words of global memory are
 // aligned in local memory too, and it leaves room for what they hold outside the run.
@@ -9,6 +12,7 @@
 //   ELEMENT     an unsigned type of the elements' size
 //   UNIT        that type, or uint if it is smaller
 //   OUT_WORD    a word of the target, of PACK elements
+//   GANG        runs of the target that neighbouring work-items write, so that they read other banks
 //   STEPS       words that a work-item reads
 //   JOINED_IN   whether a tile is a single run of the source; then the pitch is the source's stride
 //   JOINED_OUT  whether it is a single run of the target
@@ -40,9 +44,10 @@ KERNEL transpose_tiles(const Params p, TABLE(Axis) tiles, OPERAND(in), OPERAND(o
     local uint4 memory[STEPS * GROUP];
     const Point tile = locate(tiles, get_group_id(0));
     const int width = min(p.tile_x, p.size_x - tile.at[AT_X]);
-    const int height = min(p.tile_y.value, p.size_y - tile.at[AT_Y]);
+    const int halo = min(p.halo, tile.at[AT_Y]);
+    const int height = min(p.tile_y.value, p.size_y - tile.at[AT_Y]) + halo;
     const int pitch = p.pitch;
-    global const ELEMENT *in = FIRST(ELEMENT, in) + tile.at[AT_IN];
+    global const ELEMENT *in = FIRST(ELEMENT, in) + tile.at[AT_IN] - halo * p.in_stride;
     global const uchar *end = (global const uchar *)(FIRST(ELEMENT, in) + p.last + 1);
     local uchar *origin = (local uchar *)memory + MARGIN + ((uint)(size_t)in & 15);
 
@@ -71,14 +76,15 @@ KERNEL transpose_tiles(const Params p, TABLE(Axis) tiles, OPERAND(in), OPERAND(o
 
     local const ELEMENT *kept = (local const ELEMENT *)origin;
     const int length = JOINED_OUT ? width * height : height;
-    const int count = JOINED_OUT ? p.out_words.value : width * p.out_words.value;
+    const int count = (JOINED_OUT ? 1 : (width + GANG - 1) / GANG * GANG) * p.out_words.value;
 #pragma unroll 4
     for (int number = get_local_id(0); number < count; number += GROUP) {
-        idx x = number;
+        idx x = (uint)number / GANG;
         const int word = JOINED_OUT ? x : peel(&x, p.out_words);
-        if (JOINED_OUT) x = 0;
-        global ELEMENT *run = FIRST(ELEMENT, out) + tile.at[AT_OUT] + x * p.out_stride;
-        const int first = word * PACK - (int)((uint)(size_t)run / SIZE % PACK);
+        x = JOINED_OUT ? 0 : x * GANG + (uint)number % GANG;
+        if (GANG > 1 && x >= width) continue;
+        global ELEMENT *run = FIRST(ELEMENT, out) + tile.at[AT_OUT] + x * p.out_stride - halo;
+        const int first = halo + word * PACK - (int)((uint)(size_t)(run + halo) / SIZE & (p.grain - 1));
 
         if (first >= 0 && first + PACK <= length) {
             OutWord packed;

@@ -12,6 +12,8 @@ typedef struct {
     idx size_x, size_y;
     idx tile_x;
     Divisor tile_y;
+    idx halo;          // how far before its own stretch of y a tile reads
+    idx grain;         // elements to which the target's runs are aligned, a power of two
     idx in_stride;     // along y
     idx out_stride;    // along x
     idx pitch;         // along y, in local memory

@@ -20,6 +20,7 @@ SMALL = Tuning(
     copy_scattered_steps=4,
     transposed_tile_bytes=1024,
     short_map_row=24,
+    skewed_map_steps=2,
     scan_items=3,
     scan_piece=8,
     slots_per_item=8,

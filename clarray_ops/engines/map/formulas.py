@@ -12,7 +12,7 @@ from clarray_ops.plan.layout import WORD, Axis, Layout, Space, packed_strides
 from clarray_ops.plan.profile import DeviceProfile
 from clarray_ops.plan.schedule import Schedule, View
 
-OUT, FIRST_INPUT = 0, 2  # forms; between them is the position
+OUT, POSITIONS, FIRST_INPUT = 0, 1, 2  # forms
 SHUFFLED = (2, 3, 4)  # strides at which a CPU reads whole vectors and picks from them
 
 
@@ -33,19 +33,23 @@ def compute(schedule: Schedule, term: Term, *operands: View) -> None:
     itemsize = max(layout.dtype.itemsize for layout in (*inputs, target) if not layout.immediate)
     widest = WORD // itemsize if profile.gpu else profile.tuning.cpu_lanes
     is_complex = formulas.is_complex(term) or any(layout.dtype.kind == "c" for layout in inputs)
+    rows = _aligned_rows(profile, space, widest, target)
     # On a GPU, lanes that are not a run would write further apart than neighbouring work-items do.
-    scatters = profile.gpu and not Rows.of(profile, space, widest).is_run(OUT, widest)
-    variants = {} if libraries or counted or is_complex or scatters else {"vectors": widest}
+    runs = [OUT] * profile.gpu + [POSITIONS] * counted
+    eligible = not (libraries or is_complex or counted) and all(rows.is_run(form, widest) for form in runs)
+    variants = {"vectors": widest} if eligible else {}
     variant, lanes = schedule.choose({name: (name, n) for name, n in {**variants, "general": 1}.items()})
-    rows = Rows.of(profile, space, lanes)
+    rows = rows if lanes > 1 else Rows.of(profile, space, 1)
 
-    accesses = [_access(profile, rows, lanes, FIRST_INPUT + k, layout) for k, layout in enumerate(inputs)]
+    accesses = [
+        _access(profile, rows, lanes, FIRST_INPUT + k, layout, target) for k, layout in enumerate(inputs)
+    ]
 
     def listed(chosen: Iterable[bool]) -> str:
         entries = enumerate(zip(inputs, accesses, chosen, strict=True))
         return " ".join(f"X({k}, {memory_type(x.dtype)}, {access})" for k, (x, access, on) in entries if on)
 
-    writing = _access(profile, rows, lanes, OUT, target)
+    writing = _access(profile, rows, lanes, OUT, target, target)
     macros = {
         "LANES": lanes,
         "SHORT_ROW": profile.tuning.short_map_row,
@@ -56,7 +60,9 @@ def compute(schedule: Schedule, term: Term, *operands: View) -> None:
         "CYCLES(X)": listed(access == "CYCLE" for access in accesses),
         "SCALARS(X)": listed(layout.immediate for layout in inputs),
         "OUT": memory_type(term.dtype),
-        "WRITING": writing if writing in ("RUN", "ALIGNED") else "SPACED",
+        "WRITING": {"ALIGNED": "ALIGNED", "RUN": "RUN", "SHIFTED": "RUN"}.get(writing, "SPACED"),
+        "SKEWED": int(rows.skewed),
+        "OVERREAD": lanes * ("SHIFTED" in accesses),
         "COMPUTE(n)": body,
         "RESULT(n)": result,
         "LIBRARIES": libraries,
@@ -64,7 +70,17 @@ def compute(schedule: Schedule, term: Term, *operands: View) -> None:
     launch(schedule, rows, Work("map/formula", variant, lanes, itemsize, macros, operands))
 
 
-def _access(profile: DeviceProfile, rows: Rows, lanes: int, form: int, layout: Layout) -> str:
+def _aligned_rows(profile: DeviceProfile, space: Space, lanes: int, target: Layout) -> Rows:
+    """Skewed, if a GPU would otherwise write long rows lane by lane."""
+    rows = Rows.of(profile, space, lanes)
+    if profile.gpu and _access(profile, rows, lanes, OUT, target, target) in ("RUN", "SHIFTED"):
+        for skewed in (rows._replace(skewed=True), Rows.single(space)._replace(skewed=True)):
+            if skewed.is_run(OUT, lanes) and skewed.length >= profile.tuning.skewed_map_steps * lanes:
+                return skewed
+    return rows
+
+
+def _access(profile: DeviceProfile, rows: Rows, lanes: int, form: int, layout: Layout, target: Layout) -> str:
     """One of those in kernels/map/lanes.h."""
     if lanes == 1:
         return "SPACED"
@@ -72,8 +88,11 @@ def _access(profile: DeviceProfile, rows: Rows, lanes: int, form: int, layout: L
     if stride == 0:
         return "SAME"
     if stride == 1:
-        aligned = vector_access(profile.gpu, layout, lanes, rows.run_steps(form)) == "ALIGNED"
-        return "ALIGNED" if aligned else "RUN"
+        steps = rows.run_steps(form)
+        if rows.skewed:  # what counts is how far it is out of step with the result
+            steps = [own - out for own, out in zip(steps, rows.run_steps(OUT), strict=True)]
+            steps[0] -= target.skew // target.dtype.itemsize
+        return vector_access(profile.gpu, layout, lanes, steps).replace("PLAIN", "RUN")
     if not profile.gpu and stride in SHUFFLED:
         return f"EVERY{stride}"
     short = rows.inner.size < profile.tuning.short_map_row <= rows.outer.size

@@ -21,6 +21,7 @@ from clarray_ops.plan.schedule import Schedule, View
 DENSE, SPARSE = 0, 1  # forms; the third is the offset into the positions
 CLAIM = np.dtype(np.int32)
 MOST_CLAIMS = 2**31
+MOST_PARTS = 4  # a run of this many words, such as a pixel, moves in one step
 
 
 def plan_gather(schedule: Schedule, request: Indexed, sparse: View, positions: View, target: View) -> None:
@@ -74,11 +75,15 @@ def _move(
     run, outer = in_bytes.fastest, in_bytes.outer
     steps = [*outer.steps_in(DENSE), *outer.steps_in(SPARSE), *indexed.steps_in(SPARSE)]
     word = math.gcd(WORD, run.size, dense.layout.skew, layout.skew, *steps)
-    space = Space((run.every(word, run.size // word), *outer.axes), outer.origin).in_units(word, word)
+    moved = (
+        run.size if run.size <= MOST_PARTS * word and not (schedule.profile.gpu and word == WORD) else word
+    )
+    space = Space((run.every(moved, run.size // moved), *outer.axes), outer.origin).in_units(word, word)
     indexed = indexed.in_units(word, word)
 
     macros = {
-        "WORD": WORD_TYPES[word],
+        "UNIT": WORD_TYPES[word],
+        "PARTS": moved // word,
         "POSITION": value_type(positions.layout.dtype),
         "ONE_AXIS": int(len(indexed.axes) == 1),
         "SCATTER": int(scatter),
@@ -86,5 +91,5 @@ def _move(
     }
     params = {"positions": indexed.size, "claims": claims.layout.size if claims else 0}
     variant, operands = "scatter" if scatter else "gather", [dense, sparse, positions, claims]
-    work = Work("map/indexed", variant, 1, word, macros, operands, params, (indexed,))
+    work = Work("map/indexed", variant, 1, moved, macros, operands, params, (indexed,))
     launch(schedule, Rows.of(schedule.profile, space, 1), work)

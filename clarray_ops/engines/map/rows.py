@@ -15,14 +15,14 @@ class Rows(NamedTuple):
     inner: Axis
     outer: Axis  # of size 1 if a row has one axis
     starts: Space
+    skewed: bool = False  # whether steps start where the first form is aligned, instead of with the row
 
     @classmethod
     def of(cls, profile: DeviceProfile, space: Space, lanes: int) -> Rows:
         """`space` is in memory order."""
         inner, outer = space.fastest, space.outer.fastest
-        single = cls(inner, Space((), space.origin).fastest, space.outer)
         if outer.size == 1:
-            return single
+            return cls.single(space)
         double = cls(inner, outer, space.outer.outer)
         if inner.size < profile.tuning.short_map_row:
             return double
@@ -30,7 +30,11 @@ class Rows(NamedTuple):
         # operands may pay for that with a load for each lane.
         forms = range(len(space.origin))
         cheap = all(double.is_run(k, lanes) or 0 in (inner.strides[k], outer.strides[k]) for k in forms)
-        return double if profile.gpu and cheap else single
+        return double if profile.gpu and cheap else cls.single(space)
+
+    @classmethod
+    def single(cls, space: Space) -> Rows:
+        return cls(space.fastest, Space((), space.origin).fastest, space.outer)
 
     @property
     def length(self) -> int:
@@ -38,7 +42,8 @@ class Rows(NamedTuple):
 
     def lane_stride(self, form: int, lanes: int) -> int | None:
         """What that form rises by from lane to lane, unless that differs where the inner axis wraps."""
-        stride, never_wraps = self.inner.strides[form], self.outer.size == 1 or self.inner.size % lanes == 0
+        stride, never_wraps = self.inner.strides[form], self.outer.size == 1
+        never_wraps = never_wraps or (self.inner.size % lanes == 0 and not self.skewed)
         return stride if never_wraps or self.outer.strides[form] == stride * self.inner.size else None
 
     def is_run(self, form: int, lanes: int) -> bool:
@@ -64,7 +69,7 @@ class Work(NamedTuple):
 def launch(schedule: Schedule, rows: Rows, work: Work) -> None:
     profile, tuning, lanes = schedule.profile, schedule.profile.tuning, work.lanes
     still = (0,) * len(rows.inner.strides)
-    vectors = ceil_div(rows.length, lanes)
+    vectors = ceil_div(rows.length + (lanes - 1) * rows.skewed, lanes)
     # Operands that a row reads against their grain. Tasks that share their cache lines run side by side.
     crossed = [k for k, stride in enumerate(rows.inner.strides) if abs(stride) > 1]
     across = [axis for axis in rows.starts.axes if _crosses(axis, rows, crossed)]
@@ -90,7 +95,7 @@ def launch(schedule: Schedule, rows: Rows, work: Work) -> None:
     axes = [
         Axis(items, (*still, lanes)),
         *marked(across),
-        Axis(ceil_div(rows.length, reach), (*still, reach)),
+        Axis(ceil_div(vectors * lanes, reach), (*still, reach)),
         *marked([axis for axis in rows.starts.axes if not _crosses(axis, rows, crossed)]),
     ]
     tasks = Space.of(axes, (*rows.starts.origin, 0))
@@ -100,7 +105,12 @@ def launch(schedule: Schedule, rows: Rows, work: Work) -> None:
         "tasks": tasks.size, "tasks_per_group": per_group, "length": rows.length, "spacing": spacing,
         "reach": reach, **work.params,
     }  # fmt: skip
-    macros = {"FORMS": len(still) + 1, "TWO_AXES": int(rows.outer.size > 1), "STEPS": steps, **work.macros}
+    macros: dict[str, str | int] = {
+        "FORMS": len(still) + 1,
+        "TWO_AXES": int(rows.outer.size > 1),
+        "STEPS": steps,
+    }
+    macros |= {"WALKS": int(not profile.gpu), **work.macros}
     spaces = (row, tasks, *work.spaces)
     whole = Space((*row.axes, *marked(rows.starts.axes)), tasks.origin)
     sizes = [value for value in work.params.values() if isinstance(value, int)]
