@@ -11,7 +11,7 @@ class Indexed(NamedTuple):
     """Positions count the elements of the `axes` of the sparse array, in C order.
 
     The dense array has the other axes, with those of the positions inserted at `place`. A gather's operands
-    are the sparse array and the positions. A scatter's are those, and values that broadcast to the dense shape.
+    are the sparse array and the positions. A scatter also has values, which broadcast to the dense shape.
     """
 
     name: str

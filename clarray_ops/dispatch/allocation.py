@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -24,13 +26,13 @@ def empty_beside(name: str, layout: Layout, operands: Sequence[Operand]) -> Any:
     """Where the result of a call on these operands belongs."""
     first = leader(name, operands)
     if first is None and all(map(is_on_host, operands)):
-        return _on_host(layout)
+        return _on_host(name, layout)
     return _on_device(name, layout, lane_for(None) if first is None else lane_of(first), first)
 
 
 def empty_on(name: str, layout: Layout, device: DeviceLike | None) -> Any:
     lane = lane_or_host(name, device)
-    return _on_host(layout) if lane is None else _on_device(name, layout, lane, None)
+    return _on_host(name, layout) if lane is None else _on_device(name, layout, lane, None)
 
 
 def lane_or_host(name: str, device: DeviceLike | None) -> Lane | None:
@@ -46,6 +48,7 @@ def lane_or_host(name: str, device: DeviceLike | None) -> Lane | None:
 
 
 def _on_device(name: str, layout: Layout, lane: Lane, like: cla.Array | None) -> Any:
+    _check_size(name, layout)
     if layout.nbytes > lane.largest_buffer:
         raise lane.out_of_memory(name, layout.nbytes)
     if not explaining.get():
@@ -54,7 +57,13 @@ def _on_device(name: str, layout: Layout, lane: Lane, like: cla.Array | None) ->
     return Placeholder(layout, wrap(lane, Layout.contiguous((0,), layout.dtype), None, lane.pool))
 
 
-def _on_host(layout: Layout) -> Any:
+def _check_size(name: str, layout: Layout) -> None:
+    if math.prod([n or 1 for n in layout.shape]) * layout.dtype.itemsize > sys.maxsize:
+        raise ValueError(f"{name}: an array of shape {layout.shape} and dtype {layout.dtype} is too big")
+
+
+def _on_host(name: str, layout: Layout) -> Any:
+    _check_size(name, layout)
     if explaining.get():
         note_no_work()
         return Placeholder(layout, on_host=True)

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pyopencl.array as cla
 from numpy.lib.stride_tricks import as_strided
-from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import DType, Shape, shape_of
 from clarray_ops.dispatch.explain import Placeholder, note_no_work
+from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Operand
 from clarray_ops.errors import blaming
 from clarray_ops.plan.layout import WORD, Layout
@@ -24,7 +24,7 @@ _ORIGIN = np.empty(1, NOTHING)
 _ORIGIN_ADDRESS = _ORIGIN.ctypes.data
 
 
-def viewed(name: str, a: Operand, function: Callable[[NDArray[Any]], Any]) -> Any:
+def viewed(name: str, a: Operand, function: Callable[[Any], Any]) -> Any:
     """What a NumPy function that only makes views, one or several, gives for `a`.
 
     For a device array it is run on a stand-in with the same strides, which gives NumPy's rules and errors.
@@ -38,15 +38,21 @@ def viewed(name: str, a: Operand, function: Callable[[NDArray[Any]], Any]) -> An
         strides = a.layout.strides if isinstance(a, Placeholder) else a.strides
         found = function(as_strided(_ORIGIN, a.shape, strides))
     if isinstance(found, list | tuple):
-        return type(found)([_like_stand_in(a, one) for one in found])
-    return _like_stand_in(a, found)
+        return type(found)([_like_stand_in(name, a, one) for one in found])
+    return _like_stand_in(name, a, found)
 
 
-def _like_stand_in(a: cla.Array | Placeholder, view: Any) -> Any:
-    if not isinstance(view, np.ndarray):  # some functions turn a 0-d array into a scalar
-        return restrided(a, (), ())
+def _like_stand_in(name: str, a: cla.Array | Placeholder, view: Any) -> Any:
+    if not isinstance(view, np.ndarray):  # a structured scalar, which still knows its address
+        return element_of(name, _like_stand_in(name, a, view[...]))
     shift = view.ctypes.data - _ORIGIN_ADDRESS if view.size else 0
     return restrided(a, view.shape, view.strides, shift, read_only=not view.flags.writeable)
+
+
+def element_of(name: str, view: Operand) -> Any:
+    """A 0-d view as a scalar, which is a copy."""
+    formula = Builder(name)
+    return formula.run(formula.term(view))
 
 
 def restrided(
@@ -67,8 +73,6 @@ def sliced(name: str, a: Operand, axis: int, part: slice | int | None) -> Any:
 
 def as_ours(a: Operand) -> Any:
     """`a` itself, or an `Array` over it if it is a plain pyopencl array."""
-    return (
-        restrided(a, shape_of(a), a.strides)
-        if isinstance(a, cla.Array) and not isinstance(a, ArrayBase)
-        else a
-    )
+    if isinstance(a, cla.Array) and not isinstance(a, ArrayBase):
+        return restrided(a, shape_of(a), a.strides)
+    return a

@@ -2,32 +2,35 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from clarray_ops.arguments.common import DType, check_broadcast, check_cast, shape_of
+from clarray_ops.arguments.common import MOST_AXES, DType, check_broadcast, check_cast, shape_of
 from clarray_ops.arguments.formulas import Term
 from clarray_ops.arguments.reductions import mask_argument, warn_of_discard
+from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.formulas import WEAK, Builder
-from clarray_ops.dispatch.operands import Data, Operand, holds_device_array, operand, writable
+from clarray_ops.dispatch.operands import Data, Operand, holds_device_array, is_on_host, operand, writable
 from clarray_ops.dispatch.views import viewed
 from clarray_ops.errors import blaming
 from clarray_ops.ops.rules import chosen
+from clarray_ops.plan.layout import Layout
 
 
 def assign(name: str, target: Operand, value: Any, where: Operand | None = None) -> None:
     """`target[...] = value`, for a target that has been found writable."""
-    shape, source = shape_of(target), as_assigned(name, value, target.dtype, target.ndim)
+    source, shape = as_assigned(name, value, target.dtype, target.ndim), shape_of(target)
     check_broadcast(name, "the value", shape_of(source), shape)
     formula = Builder(name)
     term = formula.term(source, target.dtype)
     formula.run(term if where is None else masked(formula, term, where, target), target, shape=shape)
 
 
-def as_assigned(name: str, value: Any, dtype: DType, ndim: int) -> Operand:
-    """Python's values are converted to `dtype`, which they must fit. Leading axes of length 1 are dropped."""
+def as_assigned(name: str, value: Any, dtype: DType, ndim: int = MOST_AXES) -> Operand:
+    """Python's values must fit `dtype`. An array loses its leading axes of length 1 beyond `ndim`."""
     if isinstance(value, (*WEAK, np.generic, str)) or value is None:
         element = np.empty((), dtype)
         with blaming(name):
@@ -38,10 +41,23 @@ def as_assigned(name: str, value: Any, dtype: DType, ndim: int) -> Operand:
     source = operand(name, value, dtype)
     if source.dtype.kind == "c" and dtype.kind not in "cb":
         warn_of_discard(name)
+    return source if isinstance(value, list | tuple) else trimmed(name, source, ndim)
+
+
+def trimmed(name: str, source: Operand, ndim: int) -> Operand:
     extra = source.ndim - ndim
-    if extra > 0 and set(source.shape[:extra]) == {1} and not isinstance(value, list | tuple):
+    if extra > 0 and set(source.shape[:extra]) == {1}:
         source = viewed(name, source, lambda x: x[(0,) * extra + (...,)])
     return source
+
+
+def beside(name: str, source: Operand, others: Sequence[Operand]) -> Operand:
+    """Host data is uploaded if one of the others is on a device, so that the work on it is done there."""
+    if not is_on_host(source) or all(map(is_on_host, others)):
+        return source
+    copy: Operand = empty_beside(name, Layout.contiguous(shape_of(source), source.dtype), others)
+    assign(name, copy, source)
+    return copy
 
 
 def masked(formula: Builder, term: Term, where: Operand, target: Operand) -> Term:
@@ -68,7 +84,8 @@ def copyto(dst: Data, src: Data, casting: Any = "same_kind", where: Data = True)
             np.copyto(source, src, casting)  # type: ignore[arg-type]
     else:
         source = operand(name, src)
-        check_cast(name, source.dtype, target.dtype, casting)
+        with blaming(name):
+            check_cast(name, source.dtype, target.dtype, casting)
     if mask is not None:
         check_broadcast(name, "where", shape_of(mask), shape_of(target))
     assign(name, target, source, mask)

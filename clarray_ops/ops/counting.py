@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,8 @@ def bincount(x: Data, /, weights: Data | None = None, minlength: int = 0) -> Any
     if values.dtype.kind == "i" and (lowest := values_of(name, total(name, "min", values))) < 0:
         raise ValueError(f"{name}: x must have no negative element, but has {lowest}")
     count = max(count, int(values_of(name, total(name, "max", values))) + 1)
+    if count > sys.maxsize:
+        raise ValueError(f"{name}: {count} bins are too many")
     if shares is None:
         return tally(name, values, count)
     return run(_TALLY, Tally(name, (count,), FLOAT64, None, True), [values, shares], None)

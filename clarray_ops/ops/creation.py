@@ -1,4 +1,4 @@
-"""New arrays. They go to `device`, which is by default the default one; the *_like forms stay with their model."""
+"""New arrays. Without `device` they go to the default one, or for the *_like forms to their model's."""
 
 from __future__ import annotations
 
@@ -10,9 +10,9 @@ from clarray_ops.arguments.common import Ints, integer, memory_order, new_shape,
 from clarray_ops.dispatch.allocation import empty_beside, empty_on
 from clarray_ops.dispatch.config import DeviceLike
 from clarray_ops.dispatch.device import on_host
-from clarray_ops.dispatch.operands import Data, exact_layout, is_on_host, operand
+from clarray_ops.dispatch.operands import Data, Operand, exact_layout, is_on_host, operand
 from clarray_ops.dispatch.views import sliced
-from clarray_ops.ops.assignment import assign
+from clarray_ops.ops.assignment import as_assigned, assign
 from clarray_ops.ops.shapes import flattened, transpose
 from clarray_ops.plan.ordering import laid_out
 
@@ -61,13 +61,13 @@ def full(
            [7, 8]])
     """
     name = "full"
-    value = operand(name, fill_value)
+    value = operand(name, fill_value) if dtype is None else _fill(name, fill_value, dtype)
     dtype = value.dtype if dtype is None else dtype
     if device is None and not is_on_host(value):
         result = _like(name, value, dtype, memory_order(name, order, "CF", "C"), shape, None)
     else:
         result = _new(name, shape, dtype, order, device)
-    return _filled(name, result, fill_value if type(fill_value) is int else value)
+    return _filled(name, result, value)
 
 
 def empty_like(
@@ -115,8 +115,9 @@ def full_like(
     >>> clo.full_like(clo.arange(2), 7.9)
     Array([7, 7])
     """
-    value = fill_value if type(fill_value) is int else operand("full_like", fill_value)
-    return _filled("full_like", _like("full_like", a, dtype, order, shape, device), value)
+    name, model = "full_like", operand("full_like", a)
+    value = _fill(name, fill_value, model.dtype if dtype is None else dtype)
+    return _filled(name, _like(name, model, dtype, order, shape, device, value), value)
 
 
 def eye(
@@ -134,11 +135,8 @@ def eye(
     in_c_order = exact_layout(name, result).c_contiguous
     matrix, offset = (result, offset) if in_c_order else (transpose(result), -offset)
     rows, columns = matrix.shape
-    first, count = (
-        (offset, min(rows, columns - offset))
-        if offset > 0
-        else (-offset * columns, min(rows + offset, columns))
-    )
+    row, column = max(-offset, 0), max(offset, 0)
+    first, count = row * columns + column, min(rows - row, columns - column)
     diagonal = slice(first, first + max(count, 0) * (columns + 1), columns + 1)
     assign(name, sliced(name, flattened(name, matrix), 0, diagonal), 1)
     return result
@@ -149,7 +147,9 @@ def _new(name: str, shape: Any, dtype: Any, order: Any, device: DeviceLike | Non
     return empty_on(name, laid_out(order, lengths, supported_dtype(name, dtype)), device)
 
 
-def _like(name: str, a: Any, dtype: Any, order: Any, shape: Any, device: DeviceLike | None) -> Any:
+def _like(
+    name: str, a: Any, dtype: Any, order: Any, shape: Any, device: DeviceLike | None, *others: Operand
+) -> Any:
     model, order = operand(name, a), memory_order(name, order)
     layout = laid_out(
         "like" if order == "K" else order,
@@ -157,7 +157,14 @@ def _like(name: str, a: Any, dtype: Any, order: Any, shape: Any, device: DeviceL
         model.dtype if dtype is None else supported_dtype(name, dtype),
         (exact_layout(name, model),),
     )
-    return empty_beside(name, layout, [model]) if device is None else empty_on(name, layout, device)
+    return empty_beside(name, layout, [model, *others]) if device is None else empty_on(name, layout, device)
+
+
+def _fill(name: str, value: Any, dtype: Any) -> Operand:
+    """A Python integer must fit the dtype; other values are cast to it later."""
+    if type(value) is int or value is None:
+        return as_assigned(name, value, supported_dtype(name, dtype))
+    return operand(name, value)
 
 
 def _filled(name: str, result: Any, value: Any) -> Any:

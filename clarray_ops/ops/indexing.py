@@ -11,13 +11,13 @@ import numpy as np
 import pyopencl.array as cla
 
 from clarray_ops.arguments.common import Shape, shape_of
-from clarray_ops.dispatch.formulas import Builder
+from clarray_ops.dispatch.device import values_of
 from clarray_ops.dispatch.operands import Operand, operand, writable
-from clarray_ops.dispatch.reductions import positions_of_nonzero
-from clarray_ops.dispatch.views import viewed
+from clarray_ops.dispatch.views import element_of, viewed
 from clarray_ops.ops.assignment import as_assigned, assign
-from clarray_ops.ops.positions import Pick, gather, index_operand, positions_of, scatter
+from clarray_ops.ops.positions import Pick, gather, index_operand, positions_of, scatter, selected
 from clarray_ops.ops.shapes import flattened
+from clarray_ops.runtime.arrays import ArrayBase
 
 NAME = "indexing"
 _BASIC = (int, slice, NoneType, EllipsisType)
@@ -35,24 +35,22 @@ class _Advanced(NamedTuple):
     @property
     def mask(self) -> Operand | None:
         """If that is the only index."""
-        index = self.picks[0].index
+        index = self.picks[0].indices
         return index if len(self.picks) == 1 and index.dtype.kind == "b" else None
 
     def positions(self) -> Any:
-        picks = [pick._replace(index=_as_integers(pick.index)) for pick in self.picks]
-        return picks[0].index if self.mask is not None else positions_of(NAME, self.view, picks)
+        picks = [pick._replace(indices=_as_integers(pick.indices)) for pick in self.picks]
+        return picks[0].indices if self.mask is not None else positions_of(NAME, self.view, picks)
 
 
 def get_item(a: cla.Array, index: Any) -> Any:
     data, entries = operand(NAME, a), _entries(index)
     if not all(type(entry) in _BASIC for entry in entries):
         found = _advanced(data, entries)
-        return gather(NAME, found.view, found.positions(), found.axes, found.place)
+        scalar = not any(entry is ... for entry in entries)
+        return gather(NAME, found.view, found.positions(), found.axes, found.place, scalar=scalar)
     view = _basic(data, entries)
-    if view.shape or ... in entries:
-        return view
-    formula = Builder(NAME)  # one element is a copy, as NumPy's scalar is
-    return formula.run(formula.term(view))
+    return view if view.shape or ... in entries else element_of(NAME, view)
 
 
 def set_item(a: cla.Array, index: Any, value: Any) -> None:
@@ -64,12 +62,12 @@ def set_item(a: cla.Array, index: Any, value: Any) -> None:
     found = _advanced(target, entries)
     view, mask = found.view, found.mask
     if mask is not None:
-        value = as_assigned(NAME, value, target.dtype, view.ndim + 1)
+        value = as_assigned(NAME, value, target.dtype)
         if len(entries) == 1 and mask.ndim == target.ndim and value.ndim > 1:
             raise TypeError(
                 f"{NAME}: a mask of all axes takes a value of at most one, not of shape {value.shape}"
             )
-        if value.size == 1:  # nothing depends on the count, so there is no need to wait for it
+        if value.size == 1 and mask.size:  # nothing depends on the count, so there is no need to wait for it
             trailing = [None] * (view.ndim - 1 - found.axes[-1])
             assign(NAME, view, value, viewed(NAME, mask, lambda x: x[(..., *trailing)]))
             return
@@ -82,6 +80,8 @@ def _entries(index: Any) -> list[Any]:
 
 
 def _entry(x: Any) -> Any:
+    if isinstance(x, ArrayBase) and x._is_scalar and x.dtype.kind in "iu":
+        return int(values_of(NAME, x))  # it gives a view, as NumPy's scalar does
     if hasattr(x, "__index__") and not isinstance(x, bool | np.bool_ | np.ndarray | cla.Array):
         return operator.index(x)
     try:
@@ -90,8 +90,8 @@ def _entry(x: Any) -> Any:
         raise IndexError(str(error)) from None
     if found.dtype.kind not in "biu":
         raise IndexError(
-            f"{NAME}: an index must be an integer, a slice, ..., None, or an array of integers or bools, not of "
-            f"dtype {found.dtype}"
+            f"{NAME}: an index must be an integer, a slice, ..., None, or an array of integers or bools, "
+            f"not of dtype {found.dtype}"
         )
     return found
 
@@ -132,17 +132,13 @@ def _axes_used(entry: Any) -> int:
 
 
 def _check_mask(entry: Operand, lengths: Shape, axis: int) -> None:
-    if entry.dtype.kind == "b" and entry.shape != lengths:
+    """As in NumPy, an empty axis of a mask matches any length."""
+    if entry.dtype.kind == "b" and any(n not in (0, m) for n, m in zip(entry.shape, lengths, strict=True)):
         raise IndexError(
-            f"{NAME}: a boolean index of shape {shape_of(entry)} does not match the lengths {lengths} from axis {axis}"
+            f"{NAME}: a boolean index of shape {shape_of(entry)} does not match the lengths {lengths} "
+            f"from axis {axis}"
         )
 
 
 def _as_integers(index: Operand) -> Any:
-    if index.dtype.kind != "b":
-        return index
-    return (
-        np.flatnonzero(index)
-        if isinstance(index, np.ndarray)
-        else positions_of_nonzero(NAME, flattened(NAME, index))
-    )
+    return selected(NAME, flattened(NAME, index)) if index.dtype.kind == "b" else index

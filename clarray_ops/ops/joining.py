@@ -10,8 +10,10 @@ from numpy.typing import DTypeLike
 
 from clarray_ops.arguments.common import axis_of, check_cast, check_out, shape_of, supported_dtype
 from clarray_ops.dispatch.allocation import empty_beside
+from clarray_ops.dispatch.formulas import WEAK
 from clarray_ops.dispatch.operands import Data, Operand, Out, is_on_host, leader, may_overlap, operand, output
 from clarray_ops.dispatch.views import sliced, viewed
+from clarray_ops.errors import blaming
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.shapes import flattened
 from clarray_ops.plan.layout import Layout
@@ -28,9 +30,11 @@ def concatenate(
     """
     name = "concatenate"
     parts = _operands(name, arrays)
-    if axis is None:
-        parts, axis = [flattened(name, x) for x in parts], 0
-    return _joined(name, parts, axis, out, dtype, casting)
+    if axis is None and isinstance(arrays, list | tuple):  # Python numbers take the arrays' precision
+        given = [x if type(x) in WEAK else part.dtype for x, part in zip(arrays, parts, strict=True)]
+        common = np.result_type(*given)
+        parts = [operand(name, x, common) if type(x) in WEAK else parts[k] for k, x in enumerate(given)]
+    return joined(name, parts, axis, out, dtype, casting)
 
 
 def stack(
@@ -49,7 +53,7 @@ def stack(
     if len(shapes) > 1:
         raise ValueError(f"{name}: all arrays must have the same shape, not {' and '.join(map(str, shapes))}")
     axis = axis_of(name, axis, parts[0].ndim + 1)
-    return _joined(name, [sliced(name, x, axis, None) for x in parts], axis, out, dtype, casting)
+    return joined(name, [sliced(name, x, axis, None) for x in parts], axis, out, dtype, casting)
 
 
 def hstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any = "same_kind") -> Any:
@@ -59,7 +63,7 @@ def hstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any 
     Array([0, 1, 7])
     """
     parts = [viewed("hstack", x, np.atleast_1d) for x in _operands("hstack", tup)]
-    return _joined("hstack", parts, int(parts[0].ndim > 1), None, dtype, casting)
+    return joined("hstack", parts, int(parts[0].ndim > 1), None, dtype, casting)
 
 
 def vstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any = "same_kind") -> Any:
@@ -70,24 +74,24 @@ def vstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any 
            [7, 8]])
     """
     parts = [viewed("vstack", x, np.atleast_2d) for x in _operands("vstack", tup)]
-    return _joined("vstack", parts, 0, None, dtype, casting)
+    return joined("vstack", parts, 0, None, dtype, casting)
 
 
 def dstack(tup: Sequence[Data]) -> Any:
     """`numpy.dstack`."""
-    return _joined("dstack", [viewed("dstack", x, np.atleast_3d) for x in _operands("dstack", tup)], 2)
+    return joined("dstack", [viewed("dstack", x, np.atleast_3d) for x in _operands("dstack", tup)], 2)
 
 
 def column_stack(tup: Sequence[Data]) -> Any:
     """`numpy.column_stack`."""
     name = "column_stack"
     parts = [x if x.ndim > 1 else viewed(name, x, lambda v: np.atleast_2d(v).T) for x in _operands(name, tup)]
-    return _joined(name, parts, 1)
+    return joined(name, parts, 1)
 
 
 def append(arr: Data, values: Data, axis: int | None = None) -> Any:
     """`numpy.append`."""
-    return concatenate([arr, values], axis)
+    return joined("append", _operands("append", [arr, values]), axis)
 
 
 def _operands(name: str, arrays: Any) -> list[Operand]:
@@ -95,15 +99,18 @@ def _operands(name: str, arrays: Any) -> list[Operand]:
         raise TypeError(
             f"{name}: the arrays must be in a sequence such as a list, not in a {type(arrays).__name__}"
         )
-    parts = [operand(name, x) for x in arrays]
+    with blaming(name):
+        parts = [operand(name, x) for x in arrays]
     if not parts:
         raise ValueError(f"{name}: it needs at least one array")
     return parts
 
 
-def _joined(
+def joined(
     name: str, parts: list[Operand], axis: Any, out: Out = None, dtype: Any = None, casting: Any = "same_kind"
 ) -> Any:
+    if axis is None:
+        parts, axis = [flattened(name, x) for x in parts], 0
     target, first = output(name, out), shape_of(parts[0])
     if target is not None and dtype is not None:
         raise TypeError(f"{name}: give out or dtype, not both")
@@ -120,22 +127,20 @@ def _joined(
     if dtype is None:
         dtype = np.result_type(*{x.dtype for x in parts}) if target is None else target.dtype
     dtype = supported_dtype(name, dtype)
-    for x in parts:
-        check_cast(name, x.dtype, dtype, casting)
+    with blaming(name):
+        for x in parts:
+            check_cast(name, x.dtype, dtype, casting)
 
     operands = parts if target is None else [*parts, target]
-    direct = target is not None and not any(is_on_host(target) or may_overlap(name, x, target) for x in parts)
     leader(name, operands)
-    result = (
-        target
-        if target is not None and direct
-        else empty_beside(name, Layout.contiguous(shape, dtype), operands)
-    )
+    result = target
+    if result is None or is_on_host(result) or any(may_overlap(name, x, result) for x in parts):
+        result = empty_beside(name, Layout.contiguous(shape, dtype), operands)
     start = 0
     for x in parts:
         assign(name, sliced(name, result, axis, slice(start, start + x.shape[axis])), x)
         start += x.shape[axis]
-    if target is None or direct:
+    if target is None or result is target:
         return result
     assign(name, target, result)
     return target

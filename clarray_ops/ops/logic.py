@@ -10,6 +10,7 @@ from clarray_ops.arguments.common import Ints
 from clarray_ops.dispatch.device import checked_value
 from clarray_ops.dispatch.operands import Data, Out, operand
 from clarray_ops.dispatch.reductions import total, truth
+from clarray_ops.errors import blaming
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.elementwise import isclose
 from clarray_ops.ops.universal import Steps
@@ -53,7 +54,8 @@ def allclose(a: Data, b: Data, rtol: Data = 1e-05, atol: Data = 1e-08, equal_nan
     >>> clo.allclose(clo.asarray([1.0, 2.0]), [1.0, 2.000001])
     True
     """
-    return _all_hold("allclose", isclose(a, b, rtol, atol, equal_nan))
+    with blaming("allclose"):
+        return _all_hold("allclose", isclose(a, b, rtol, atol, equal_nan))
 
 
 def array_equal(a1: Data, a2: Data, equal_nan: bool = False) -> Any:
@@ -62,6 +64,8 @@ def array_equal(a1: Data, a2: Data, equal_nan: bool = False) -> Any:
     >>> clo.array_equal(clo.arange(3), [0, 1, 2])
     True
     """
+    if isinstance(a1, str | None) or isinstance(a2, str | None):
+        return type(a1) is type(a2) and a1 == a2
     steps = Steps("array_equal")
     x, y = steps.term(a1), steps.term(a2)
     if steps.operands[0].shape != steps.operands[1].shape:

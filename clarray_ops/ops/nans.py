@@ -187,9 +187,9 @@ def _spread(
 ) -> Any:  # fmt: skip
     name = f"nan{op}"
     data = operand(name, a)
-    numbers = _numbers(name, data, where, dtype, out)
+    numbers, (ddof, correction) = _numbers(name, data, where, dtype, out), on_host(name, (ddof, correction))
     result = average(name, op, data, axis, dtype, out, ddof, keepdims, numbers, mean, correction)
-    lost = real_number(name, "ddof", on_host(name, ddof if correction is NO_VALUE else correction))
+    lost = real_number(name, "ddof", ddof if correction is NO_VALUE else correction)
     if data.dtype.kind not in "fc" or lost <= 0:
         return result
     steps = Steps(name)  # too few numbers give NaN, where var gives infinity

@@ -12,6 +12,7 @@ from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, operand
 from clarray_ops.dispatch.views import sliced, viewed
+from clarray_ops.errors import blaming
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.creation import empty_like
 from clarray_ops.ops.positions import gather
@@ -65,7 +66,7 @@ def pad(array: Data, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> A
     return result
 
 
-def _sources(places: NDArray[Any], n: int, mode: str) -> NDArray[Any]:
+def _sources(places: NDArray[Any], n: int, mode: str) -> Any:
     """The element, of n, that is seen at each place outside them."""
     if mode == "edge" or n == 1:
         return np.clip(places, 0, n - 1)
@@ -78,7 +79,8 @@ def _sources(places: NDArray[Any], n: int, mode: str) -> NDArray[Any]:
 
 def _widths(name: str, given: Any, ndim: int) -> list[list[int]]:
     if isinstance(given, dict):
-        by_axis = {axis_of(name, axis, ndim): np.broadcast_to(pair, 2) for axis, pair in given.items()}
+        with blaming(name):
+            by_axis = {axis_of(name, axis, ndim): np.broadcast_to(pair, 2) for axis, pair in given.items()}
         given = [by_axis.get(axis, (0, 0)) for axis in range(ndim)]
     widths = _pairs(name, "pad_width", given, ndim)
     if widths.dtype.kind not in "iu":

@@ -9,17 +9,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from clarray_ops.arguments.common import Shape, check_broadcast, shape_of
+from clarray_ops.arguments.common import MOST_AXES, DType, Shape, check_broadcast, shape_of
 from clarray_ops.arguments.formulas import Formula, Rule, Term, constant
 from clarray_ops.arguments.indexing import Indexed, dense_shape
 from clarray_ops.dispatch.calls import Operation, run
 from clarray_ops.dispatch.device import checked_value, on_host, values_of
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Operand, may_overlap, operand
-from clarray_ops.dispatch.reductions import total
+from clarray_ops.dispatch.reductions import positions_of_nonzero, total
 from clarray_ops.engines.map.indexed import plan_gather, plan_scatter
-from clarray_ops.ops.assignment import as_assigned
+from clarray_ops.ops.assignment import as_assigned, trimmed
 from clarray_ops.reference import formulas, indexing
+from clarray_ops.reference.results import cast
 
 _GATHER = Operation(plan_gather, indexing.gather, math.inf)
 _SCATTER = Operation(plan_scatter, indexing.scatter, math.inf, in_place=True)
@@ -35,7 +36,7 @@ _NEXT = Rule(_next_position, {"i": "a < (T)0 || b < -c || b >= c ? (T)-1 : a * c
 
 
 class Pick(NamedTuple):
-    index: Operand  # it counts the elements of the axes, in C order
+    indices: Operand  # they count the elements of the axes, in C order
     axes: Shape
     label: int | None = None  # the axis to name in an error, if not the first of these
 
@@ -43,27 +44,31 @@ class Pick(NamedTuple):
         return math.prod([int(data.shape[axis]) for axis in self.axes])
 
 
-def index_operand(name: str, index: Any) -> Operand:
+def index_operand(name: str, index: Any, python_dtype: DType | None = None) -> Operand:
     """Like `operand`, but an empty list holds integers."""
     if not isinstance(index, list | tuple | range):
-        return operand(name, index)
-    found = operand(name, on_host(name, index))
+        return operand(name, index, python_dtype)
+    found = operand(name, on_host(name, index), python_dtype)
     return found if found.size else np.empty(found.shape, np.intp)
 
 
+def selected(name: str, mask: Operand) -> Any:
+    """The positions that a 1-D mask picks. They are found where the mask is."""
+    return np.flatnonzero(mask) if isinstance(mask, np.ndarray) else positions_of_nonzero(name, mask)
+
+
 def positions_of(name: str, data: Operand, picks: Sequence[Pick]) -> Any:
-    """Among all the picks' axes, in their broadcast shape. It waits to check indices that are on a device."""
+    """Among all the picks' axes, in their broadcast shape. It waits to check indices on a device."""
     formula, term = Builder(name), constant(0, INT64)
     for pick in picks:
-        term = Term(
-            _NEXT, INT64, (term, formula.term(pick.index, INT64), formula.term(pick.choices(data), INT64))
-        )
+        index, count = formula.term(pick.indices, INT64), formula.term(pick.choices(data), INT64)
+        term = Term(_NEXT, INT64, (term, index, count))
     if math.prod([pick.choices(data) for pick in picks]) <= np.iinfo(INT32).max:
         term = term.cast(INT32)
     try:
         shape = formula.shape()
     except ValueError:
-        shapes = " ".join(str(shape_of(pick.index)) for pick in picks)
+        shapes = " ".join(str(shape_of(pick.indices)) for pick in picks)
         raise IndexError(f"{name}: indices could not be broadcast together with shapes {shapes}") from None
 
     hosted = [x for x in formula.operands if isinstance(x, np.ndarray)]
@@ -80,7 +85,7 @@ def positions_of(name: str, data: Operand, picks: Sequence[Pick]) -> Any:
 
 def _out_of_range(name: str, data: Operand, picks: Sequence[Pick]) -> IndexError:
     for pick in picks:
-        index, n = values_of(name, pick.index).astype(INT64), pick.choices(data)
+        index, n = values_of(name, pick.indices).astype(INT64), pick.choices(data)
         for wrong in index[(index < -n) | (index >= n)][:1]:
             where = f"axis {pick.axes[0] if pick.label is None else pick.label} with " * (len(pick.axes) == 1)
             return IndexError(f"{name}: index {wrong} is out of bounds for {where}size {n}")
@@ -88,31 +93,34 @@ def _out_of_range(name: str, data: Operand, picks: Sequence[Pick]) -> IndexError
 
 
 def gather(
-    name: str, data: Operand, positions: Operand, axes: Shape, place: int, out: Operand | None = None
-) -> Any:
-    shape = dense_shape(shape_of(data), shape_of(positions), axes, place)
-    return run(_GATHER, Indexed(name, shape, data.dtype, axes, place), [data, positions], out)
+    name: str, data: Operand, positions: Operand, axes: Shape, place: int, out: Operand | None = None, *,
+    scalar: bool = True,
+) -> Any:  # fmt: skip
+    request = Indexed(name, _dense_shape(name, data, positions, axes, place), data.dtype, axes, place)
+    return run(_GATHER, request, [data, positions], out, scalar=scalar)
 
 
 def scatter(
-    name: str,
-    target: Operand,
-    positions: Operand,
-    value: Any,
-    axes: Shape,
-    place: int,
-    *,
+    name: str, target: Operand, positions: Operand, value: Any, axes: Shape, place: int, *,
     distinct: bool = False,
-) -> None:
+) -> None:  # fmt: skip
     """The target has been found writable, and the positions are a new array in C order."""
-    shape = dense_shape(shape_of(target), shape_of(positions), axes, place)
-    values = as_assigned(name, value, target.dtype, len(shape))
+    shape = _dense_shape(name, target, positions, axes, place)
+    values = trimmed(name, as_assigned(name, value, target.dtype), len(shape))
     check_broadcast(name, "the value", shape_of(values), shape)
-    if values.dtype != target.dtype or may_overlap(name, values, target):
+    if isinstance(values, np.ndarray):
+        values = cast(values, target.dtype)
+    elif values.dtype != target.dtype or may_overlap(name, values, target):
         formula = Builder(name)
         values = formula.run(formula.term(values, target.dtype), scalar=False)
-    varies = any(
-        n > 1 for n in ((1,) * len(shape) + values.shape)[-len(shape) :][place : place + positions.ndim]
-    )
+    lengths = (1,) * (len(shape) - values.ndim) + values.shape
+    varies = any(n > 1 for n in lengths[place : place + positions.ndim])
     request = Indexed(name, shape_of(target), target.dtype, axes, place, varies and not distinct)
     run(_SCATTER, request, [target, positions, values], target)
+
+
+def _dense_shape(name: str, sparse: Operand, positions: Operand, axes: Shape, place: int) -> Shape:
+    shape = dense_shape(shape_of(sparse), shape_of(positions), axes, place)
+    if len(shape) > MOST_AXES:
+        raise IndexError(f"{name}: the indices give {len(shape)} axes, but an array has at most {MOST_AXES}")
+    return shape

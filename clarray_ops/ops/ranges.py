@@ -1,4 +1,4 @@
-"""Evenly spaced numbers. The host finds the first number and the step as NumPy does; the device does the rest."""
+"""Evenly spaced numbers. The host finds the first and the step as NumPy does; the device does the rest."""
 
 from __future__ import annotations
 

@@ -9,11 +9,12 @@ from numpy.typing import DTypeLike
 from clarray_ops.arguments.common import axis_of, integer, shape_of
 from clarray_ops.arguments.formulas import Term
 from clarray_ops.arguments.reductions import NO_VALUE
+from clarray_ops.dispatch.explain import note_no_work
 from clarray_ops.dispatch.operands import Data, Out, operand
 from clarray_ops.dispatch.reductions import scan
 from clarray_ops.dispatch.views import as_ours, sliced
 from clarray_ops.ops import ufuncs
-from clarray_ops.ops.joining import concatenate
+from clarray_ops.ops.joining import joined
 from clarray_ops.ops.shapes import broadcast_to, flattened
 
 
@@ -39,9 +40,8 @@ def cumprod(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, ou
 def running(name: str, op: str, a: Data, axis: Any, dtype: Any, out: Out, before: Term | None = None) -> Any:
     data = operand(name, a)
     data = flattened(name, data) if axis is None or not data.ndim else data
-    return scan(
-        name, op, data, axis_of(name, 0 if axis is None else axis, data.ndim), dtype, out, before=before
-    )
+    axis = axis_of(name, 0 if axis is None else axis, data.ndim)
+    return scan(name, op, data, axis, dtype, out, before=before)
 
 
 def diff(a: Data, n: int = 1, axis: int = -1, prepend: Any = NO_VALUE, append: Any = NO_VALUE) -> Any:
@@ -49,6 +49,7 @@ def diff(a: Data, n: int = 1, axis: int = -1, prepend: Any = NO_VALUE, append: A
     name = "diff"
     data, times = operand(name, a), integer(name, "n", n)
     if times == 0:
+        note_no_work()
         return as_ours(data)
     if times < 0 or not data.ndim:
         raise ValueError(f"{name}: it needs n >= 0 and an axis, not n={times} and shape {shape_of(data)}")
@@ -56,7 +57,7 @@ def diff(a: Data, n: int = 1, axis: int = -1, prepend: Any = NO_VALUE, append: A
     if prepend is not NO_VALUE or append is not NO_VALUE:
         one = [1 if k == axis else length for k, length in enumerate(data.shape)]
         parts = [operand(name, x) for x in (prepend, data, append) if x is not NO_VALUE]
-        data = concatenate([x if x.ndim else broadcast_to(x, one) for x in parts], axis)
+        data = joined(name, [x if x.ndim else broadcast_to(x, one) for x in parts], axis)
     difference = ufuncs.not_equal if data.dtype.kind == "b" else ufuncs.subtract
     for _ in range(times):
         data = difference(sliced(name, data, axis, slice(1, None)), sliced(name, data, axis, slice(-1)))

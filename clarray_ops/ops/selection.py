@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from clarray_ops.arguments.common import axis_of, check_cast, check_out, choice, shape_of
+from clarray_ops.arguments.common import axis_of, check_out, choice, shape_of
 from clarray_ops.arguments.indexing import dense_shape
 from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output, writable
 from clarray_ops.dispatch.reductions import positions_of_nonzero
 from clarray_ops.dispatch.views import sliced
 from clarray_ops.ops import ufuncs
-from clarray_ops.ops.assignment import as_assigned, assign
+from clarray_ops.ops.assignment import as_assigned, assign, beside
 from clarray_ops.ops.creation import empty_like
-from clarray_ops.ops.positions import Pick, gather, index_operand, positions_of, scatter
+from clarray_ops.ops.positions import INT64, Pick, gather, index_operand, positions_of, scatter, selected
 from clarray_ops.ops.shapes import flattened
 from clarray_ops.ops.tiling import resize_flat
 from clarray_ops.ops.universal import Steps
@@ -26,14 +26,7 @@ def take(a: Data, indices: Data, axis: int | None = None, out: Out = None, mode:
     >>> clo.take(clo.asarray([10, 20, 30]), [2, 0, -1])
     Array([30, 10, 30])
     """
-    name = "take"
-    data, target = _with_an_axis(name, operand(name, a)), output(name, out)
-    axes = tuple(range(data.ndim)) if axis is None else (axis_of(name, axis, data.ndim),)
-    positions = _positions(name, data, indices, axes, mode)
-    if target is not None:
-        check_out(name, target, dense_shape(shape_of(data), shape_of(positions), axes, axes[0]), None)
-        check_cast(name, data.dtype, target.dtype, "same_kind")
-    return gather(name, data, positions, axes, axes[0], target)
+    return _taken("take", a, indices, axis, out, mode)
 
 
 def put(a: Data, ind: Data, v: Data, mode: str = "raise") -> None:
@@ -42,11 +35,12 @@ def put(a: Data, ind: Data, v: Data, mode: str = "raise") -> None:
     target = _with_an_axis(name, writable(name, a))
     axes = tuple(range(target.ndim))
     positions = _positions(name, target, ind, axes, mode)
-    values = as_assigned(name, v, target.dtype, np.ndim(v) if isinstance(v, list | tuple) else 0)
+    values = as_assigned(name, v, target.dtype)
+    if values.size > 1:
+        resize: Any = np.resize if isinstance(values, np.ndarray) else resize_flat
+        values = resize(values, positions.shape)
     if values.size:
-        scatter(
-            name, target, positions, resize_flat(values, positions.shape) if values.ndim else values, axes, 0
-        )
+        scatter(name, target, positions, values, axes, 0)
 
 
 def take_along_axis(arr: Data, indices: Data, axis: int | None = -1) -> Any:
@@ -112,7 +106,15 @@ def compress(condition: Data, a: Data, axis: int | None = None, out: Out = None)
     mask = operand("compress", condition)
     if mask.ndim != 1:
         raise ValueError(f"compress: the condition must have one axis, not shape {shape_of(mask)}")
-    return take(a, positions_of_nonzero("compress", mask), axis, out)
+    return _taken("compress", a, selected("compress", mask), axis, out, "raise")
+
+
+def _taken(name: str, a: Data, indices: Data, axis: int | None, out: Out, mode: str) -> Any:
+    data, target = _with_an_axis(name, operand(name, a)), output(name, out)
+    axes = tuple(range(data.ndim)) if axis is None else (axis_of(name, axis, data.ndim),)
+    positions = _positions(name, data, indices, axes, mode)
+    check_out(name, target, dense_shape(shape_of(data), shape_of(positions), axes, axes[0]), data.dtype)
+    return gather(name, data, positions, axes, axes[0], target)
 
 
 def _with_an_axis(name: str, data: Operand) -> Any:
@@ -120,19 +122,19 @@ def _with_an_axis(name: str, data: Operand) -> Any:
 
 
 def _positions(name: str, data: Operand, indices: Data, axes: tuple[int, ...], mode: str) -> Any:
-    mode, index = choice(name, "mode", mode, ("raise", "wrap", "clip")), index_operand(name, indices)
+    mode, index = choice(name, "mode", mode, ("raise", "wrap", "clip")), index_operand(name, indices, INT64)
     if index.dtype.kind not in "biu":
         raise TypeError(f"{name}: indices need an integer dtype, not {index.dtype}")
     count = Pick(index, axes).choices(data)
     if mode == "raise" or count == 0:
         return positions_of(name, data, [Pick(index, axes)])
     steps = Steps(name)
-    term = steps.term(index, np.dtype(np.intp))
+    term = steps.term(beside(name, index, [data]), INT64)
     if mode == "wrap":
-        return steps.run(steps(ufuncs.remainder, term, count), order="C", scalar=False)
-    return steps.run(
-        steps(ufuncs.minimum, steps(ufuncs.maximum, term, 0), count - 1), order="C", scalar=False
-    )
+        term = steps(ufuncs.remainder, term, count)
+    else:
+        term = steps(ufuncs.minimum, steps(ufuncs.maximum, term, 0), count - 1)
+    return steps.run(term, order="C", scalar=False)
 
 
 def _along(name: str, data: Operand, indices: Data, axis: int | None) -> Any:

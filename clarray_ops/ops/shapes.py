@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import functools
+import inspect
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from clarray_ops.arguments.common import (
     shape_of,
     supported_dtype,
 )
+from clarray_ops.arguments.reductions import NO_VALUE
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.explain import note_no_work
@@ -26,7 +27,7 @@ from clarray_ops.errors import blaming
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.copies import converted
 from clarray_ops.plan.layout import Layout
-from clarray_ops.plan.ordering import axes_by_stride, reshaped_strides
+from clarray_ops.plan.ordering import agreed_axes, reshaped_strides
 
 
 def reshape(a: Data, /, shape: Ints, order: str | None = "C", *, copy: bool | None = None) -> Any:
@@ -76,7 +77,7 @@ def ravel(a: Data, order: str | None = "C") -> Any:
 def raveled(name: str, data: Operand, order: Any, *, copy: bool) -> Any:
     order, layout = memory_order(name, order, default="C"), exact_layout(name, data)
     if order == "K" or (order == "A" and layout.packed):
-        data = transpose(data, axes_by_stride(layout))
+        data = transpose(data, agreed_axes(layout.shape, [layout]))
     elif order == "F":
         data = transpose(data)
     return flattened(name, converted(name, data, None, "C", copy=copy))
@@ -164,9 +165,11 @@ def split(ary: Data, indices_or_sections: Ints, axis: int = 0) -> Any:
     return view_by(np.split, ary, indices_or_sections, axis)
 
 
-def view_by(function: Any, a: Data, *args: Any, **keywords: Any) -> Any:
+def view_by(function: Any, a: Any = NO_VALUE, /, *args: Any, **keywords: Any) -> Any:
     """Any NumPy function that only makes views of its first argument."""
     name = function.__name__
+    if a is NO_VALUE:
+        a = keywords.pop(next(iter(inspect.signature(function).parameters)))
     args, keywords = on_host(name, args), {key: on_host(name, value) for key, value in keywords.items()}
     return viewed(name, operand(name, a), lambda x: function(x, *args, **keywords))
 
@@ -212,14 +215,11 @@ def reinterpreted(data: Any, dtype: Any) -> Any:
     shape, old = layout.shape, layout.dtype.itemsize
     if new.itemsize == old:
         return restrided(data, shape, data.strides, dtype=new)
-    if (
-        not shape
-        or (shape[-1] > 1 and layout.size and layout.strides[-1] != old)
-        or shape[-1] * old % new.itemsize
-    ):
+    gaps = shape and shape[-1] > 1 and layout.size and layout.strides[-1] != old
+    if not shape or gaps or shape[-1] * old % new.itemsize:
         raise ValueError(
-            f"view: to change {layout.dtype} to {new}, the last axis must be contiguous and hold whole elements "
-            f"(shape {shape}, strides {layout.strides})"
+            f"view: to change {layout.dtype} to {new}, the last axis must be contiguous and hold whole "
+            f"elements (shape {shape}, strides {layout.strides})"
         )
     length = shape[-1] * old // new.itemsize
     return restrided(data, (*shape[:-1], length), (*data.strides[:-1], new.itemsize), dtype=new)
@@ -227,16 +227,27 @@ def reinterpreted(data: Any, dtype: Any) -> Any:
 
 def broadcast_arrays(*args: Data, subok: bool = False) -> tuple[Any, ...]:
     """`numpy.broadcast_arrays`."""
+    note_no_work()
     arrays = [as_ours(operand("broadcast_arrays", x)) for x in args]
     shape = broadcast_shape("broadcast_arrays", tuple([x.shape for x in arrays]))
     return tuple([x if x.shape == shape else broadcast_to(x, shape) for x in arrays])
 
 
-def _at_least(function: Any, *arrays: Data) -> Any:
+def atleast_1d(*arys: Data) -> Any:
+    """`numpy.atleast_1d`."""
+    return _at_least(np.atleast_1d, arys)
+
+
+def atleast_2d(*arys: Data) -> Any:
+    """`numpy.atleast_2d`."""
+    return _at_least(np.atleast_2d, arys)
+
+
+def atleast_3d(*arys: Data) -> Any:
+    """`numpy.atleast_3d`."""
+    return _at_least(np.atleast_3d, arys)
+
+
+def _at_least(function: Any, arrays: tuple[Data, ...]) -> Any:
     views = tuple([view_by(function, x) for x in arrays])
     return views[0] if len(views) == 1 else views
-
-
-atleast_1d = functools.partial(_at_least, np.atleast_1d)
-atleast_2d = functools.partial(_at_least, np.atleast_2d)
-atleast_3d = functools.partial(_at_least, np.atleast_3d)

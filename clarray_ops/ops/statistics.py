@@ -13,8 +13,8 @@ from clarray_ops.arguments.reductions import check_softmax
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output
 from clarray_ops.dispatch.reductions import total, truth
+from clarray_ops.dispatch.views import viewed
 from clarray_ops.ops import ufuncs as u
-from clarray_ops.ops.shapes import view_by
 from clarray_ops.ops.universal import Steps
 from clarray_ops.plan.elements import FLOAT64, held_as
 
@@ -25,14 +25,19 @@ def ptp(a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = Fal
     >>> int(clo.ptp(clo.asarray([4, 9, 2])))
     7
     """
-    data = operand("ptp", a)
-    highest, lowest = (total("ptp", op, data, axis, keepdims=keepdims) for op in ("max", "min"))
-    check_out("ptp", output("ptp", out), shape_of(highest), None)
-    return u.subtract(highest, lowest, out=out)
+    name, steps = "ptp", Steps("ptp")
+    data, target = operand(name, a), output(name, out)
+    if data.dtype.kind == "b":
+        raise TypeError(f"{name}: bools cannot be subtracted")
+    highest, lowest = (total(name, op, data, axis, keepdims=keepdims) for op in ("max", "min"))
+    check_out(name, target, shape_of(highest), data.dtype)
+    return steps.run(steps(u.subtract, steps.term(highest), steps.term(lowest)), target)
 
 
 def softmax(a: Data, axis: Ints | None = -1, *, out: Out = None) -> Any:
-    """exp(a) / sum(exp(a)) along `axis`, without overflow. Integers give float64; float16 is computed in float32.
+    """exp(a) / sum(exp(a)) along `axis`, without overflow.
+
+    Integers give float64. float16 is computed in float32.
 
     >>> clo.softmax(clo.asarray([[1000.0, 1000.0], [0, -np.inf]]))
     Array([[0.5, 0.5],
@@ -56,7 +61,8 @@ def trace(
     a: Data, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: DTypeLike | None = None, out: Out = None
 ) -> Any:
     """`numpy.trace`."""
-    return total("trace", "sum", view_by(np.diagonal, a, offset, axis1, axis2), -1, dtype, out)
+    diagonals = viewed("trace", operand("trace", a), lambda x: x.diagonal(offset, axis1, axis2))
+    return total("trace", "sum", diagonals, -1, dtype, out)
 
 
 def norm(x: Data, ord: Any = None, axis: Ints | None = None, keepdims: bool = False) -> Any:
@@ -70,10 +76,11 @@ def norm(x: Data, ord: Any = None, axis: Ints | None = None, keepdims: bool = Fa
         raise ValueError(f"{name}: it needs one or two axes, not axes {axes} of shape {shape_of(data)}")
     if ord in (None, "fro", "f"):
         return _vector_norm(name, data, 2, axes, keepdims)
+    if ord in (2, -2, "nuc"):
+        what = f"the matrix norm of order {ord!r}"
+        return by_numpy(name, np.linalg.norm, (data, ord, axis, keepdims), {}, what)
     if ord not in (1, -1, math.inf, -math.inf):
-        return by_numpy(
-            name, np.linalg.norm, (data, ord, axis, keepdims), {}, f"the matrix norm of order {ord!r}"
-        )
+        raise ValueError(f"{name}: {ord!r} is not the order of a matrix norm")
     summed, other = axes if abs(ord) == 1 else axes[::-1]
     sums = _vector_norm(name, data, 1, (summed,), True)
     return _vector_norm(name, sums, math.copysign(math.inf, ord), (summed, other), keepdims)
@@ -102,4 +109,5 @@ def _vector_norm(name: str, data: Operand, order: Any, axes: Any, keepdims: Any)
     else:
         sums = total(name, "sum", steps.run(steps(u.power, size, order)), axes, None, None, keepdims)
     steps = Steps(name)
-    return steps.run(steps(u.power, steps.term(sums), 1 / order).cast(dtype))
+    root = steps(u.sqrt, steps.term(sums)) if order == 2 else steps(u.power, steps.term(sums), 1 / order)
+    return steps.run(root.cast(dtype))

@@ -16,12 +16,14 @@ from clarray_ops.dispatch.operands import Data, Operand, operand
 from clarray_ops.dispatch.reductions import scan, total
 from clarray_ops.dispatch.views import sliced, viewed
 from clarray_ops.errors import blaming
-from clarray_ops.ops.assignment import assign
+from clarray_ops.ops.assignment import assign, beside
 from clarray_ops.ops.counting import tally
 from clarray_ops.ops.creation import empty_like, zeros_like
-from clarray_ops.ops.positions import gather, index_operand
+from clarray_ops.ops.positions import INT64, gather, index_operand
 from clarray_ops.ops.shapes import flattened, reshape
 from clarray_ops.plan.layout import Layout
+
+MOST_REPEATS = 2**62  # a rough sum below it shows that the exact one does not wrap
 
 
 def tile(A: Data, reps: Ints) -> Any:
@@ -43,7 +45,7 @@ def repeat(a: Data, repeats: Data, axis: int | None = None) -> Any:
     Array([7, 7, 9])
     """
     name = "repeat"
-    data, counts = operand(name, a), index_operand(name, repeats)
+    data, counts = operand(name, a), index_operand(name, repeats, INT64)
     data = flattened(name, data) if axis is None or not data.ndim else data
     axis = axis_of(name, 0 if axis is None else axis, data.ndim)
     if counts.dtype.kind not in "biu":
@@ -55,13 +57,14 @@ def repeat(a: Data, repeats: Data, axis: int | None = None) -> Any:
     fewest = _on_host(name, "min", counts)
     if fewest < 0:
         raise ValueError(f"{name}: repeats must not be negative, but one is {fewest}")
+    if _on_host(name, "sum", counts, np.float32) > MOST_REPEATS:
+        raise ValueError(f"{name}: the repeats add up to more than {MOST_REPEATS}")
     count = _on_host(name, "sum", counts)
     if counts.size == 1:
-        return _stretched(
-            name, data, [[(n, False), (count if k == axis else 1, True)] for k, n in enumerate(data.shape)]
-        )
+        factors = [[(n, False), (count if k == axis else 1, True)] for k, n in enumerate(shape_of(data))]
+        return _stretched(name, beside(name, data, [counts]), factors)
     # Result i comes from the element after those whose repeats end at or before i.
-    ends = tally(name, scan(name, "sum", counts, 0, np.intp, None), count)
+    ends = tally(name, scan(name, "sum", beside(name, counts, [data]), 0, np.intp, None), count)
     return gather(name, data, scan(name, "sum", ends, 0, None, None), (axis,), axis)
 
 
@@ -74,7 +77,7 @@ def roll(a: Data, shift: Ints, axis: Ints | None = None) -> Any:
     name = "roll"
     data, given = operand(name, a), integers(name, "shift", on_host(name, shift))
     if axis is None:
-        return reshape(roll(flattened(name, data), given, 0), data.shape)
+        return reshape(roll(flattened(name, data), given, 0), shape_of(data))
     axes, shifts = [axis_of(name, k, data.ndim) for k in integers(name, "axis", axis)], [0] * data.ndim
     with blaming(name):
         for step, k in np.broadcast(np.array(given, object), np.array(axes, int)):
@@ -108,7 +111,7 @@ def resize_flat(a: Data, new_shape: Ints) -> Any:
 
 
 def _stretched(name: str, data: Operand, axes: list[list[tuple[int, bool]]]) -> Any:
-    """One copy. Each axis of the result is given as its factors, and whether each repeats or is the data's own."""
+    """One copy. An axis of the result is given as its factors, and whether each is a repetition."""
     shape: Shape = tuple([math.prod([n for n, _ in factors]) for factors in axes])
     result = empty_beside(name, Layout.contiguous(shape, data.dtype), [data])
     if result.size:
@@ -118,8 +121,8 @@ def _stretched(name: str, data: Operand, axes: list[list[tuple[int, bool]]]) -> 
     return result
 
 
-def _on_host(name: str, op: str, counts: Operand) -> int:
+def _on_host(name: str, op: str, counts: Operand, dtype: Any = None) -> int:
     """Their sum, or their minimum with 0."""
     if isinstance(counts, np.ndarray):
-        return int(getattr(counts, op)(initial=0))
-    return int(values_of(name, total(name, op, counts, initial=0)))
+        return int(np.min(counts, initial=0) if op == "min" else np.sum(counts, dtype=dtype))
+    return int(values_of(name, total(name, op, counts, dtype=dtype, initial=0)))

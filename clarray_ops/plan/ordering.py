@@ -9,7 +9,7 @@ from clarray_ops.arguments.common import DType, Shape
 from clarray_ops.plan.layout import Layout, packed_strides
 
 
-def axes_by_stride(layout: Layout) -> list[int]:
+def _axes_by_stride(layout: Layout) -> list[int]:
     """Slowest first."""
     axes = list(range(len(layout.shape)))
     if layout.packed:
@@ -26,17 +26,18 @@ def laid_out(order: str, shape: Shape, dtype: DType, inputs: tuple[Layout, ...] 
     if order == "F":
         axes.reverse()
     elif order == "K":
-        axes = _agreed_axes([x.broadcast_to(shape).strides for x in inputs], len(shape))
+        axes = agreed_axes(shape, inputs)
     elif order == "like" and len(inputs[0].shape) == len(shape):
-        axes = axes_by_stride(inputs[0])
+        axes = _axes_by_stride(inputs[0])
     strides = dict(zip(axes, packed_strides([shape[axis] for axis in axes], dtype.itemsize), strict=True))
     return Layout(shape, tuple([strides[axis] for axis in sorted(axes)]), dtype)
 
 
-def _agreed_axes(operands: Sequence[Shape], rank: int) -> list[int]:
+def agreed_axes(shape: Shape, inputs: Sequence[Layout]) -> list[int]:
     """Slowest first. An axis overtakes a later one only if every operand that moves along both says so."""
+    operands = [x.broadcast_to(shape).strides for x in inputs]
     axes: list[int] = []
-    for axis in reversed(range(rank)):
+    for axis in reversed(range(len(shape))):
         place = 0
         for k, other in enumerate(axes):
             votes = [abs(s[axis]) < abs(s[other]) for s in operands if s[axis] and s[other]]

@@ -15,7 +15,7 @@ def compute(request: Tally, values: NDArray[Any], *others: NDArray[Any]) -> NDAr
     numbers = values.astype(np.intp if request.compared_as is None else request.compared_as)
     if request.compared_as is not None:
         edges = others[0].astype(request.compared_as)
-        numbers = np.searchsorted(edges, numbers, "right") - 1 - (numbers == edges[-1])
+        numbers = np.searchsorted(edges, numbers, "right") - 1 - np.isin(numbers, edges[-1:])
     inside = (numbers >= 0) & (numbers < bins)
     totals = np.zeros(bins, request.dtype)
     with np.errstate(all="ignore"):

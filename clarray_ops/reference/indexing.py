@@ -14,7 +14,7 @@ def gather(request: Indexed, sparse: NDArray[Any], positions: NDArray[Any]) -> N
     front, index = _in_front(request, sparse, positions)
     picked = front[index].reshape(positions.shape + front.shape[len(index) :])
     rank = positions.ndim
-    return np.moveaxis(picked, range(rank), range(request.place, request.place + rank)).copy()
+    return np.array(np.moveaxis(picked, range(rank), range(request.place, request.place + rank)), order="C")
 
 
 def scatter(
