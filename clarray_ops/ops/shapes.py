@@ -20,7 +20,7 @@ from clarray_ops.arguments.common import (
 from clarray_ops.arguments.reductions import NO_VALUE
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.device import on_host
-from clarray_ops.dispatch.explain import note_no_work
+from clarray_ops.dispatch.explain import explaining, note_no_work
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, operand
 from clarray_ops.dispatch.views import NOTHING, as_ours, restrided, viewed
 from clarray_ops.errors import blaming
@@ -61,7 +61,9 @@ def _reshaped(name: str, data: Operand, shape: Shape, copy: bool | None) -> Any:
 
 
 def flattened(name: str, data: Operand) -> Any:
-    """In C order; a view if that is possible, and then perhaps with gaps."""
+    """In C order; a view if that is possible, and then perhaps with gaps. Host data stays there."""
+    if isinstance(data, np.ndarray) and not explaining.get():
+        return data.reshape(-1)
     return _reshaped(name, data, (int(data.size),), None)
 
 
