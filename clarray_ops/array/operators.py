@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 import pyopencl.array as cla
 
+from clarray_ops.dispatch.calls import as_scalar
 from clarray_ops.ops import ufuncs as u
+from clarray_ops.ops.creation import full_like
 from clarray_ops.ops.universal import Ufunc
 from clarray_ops.runtime.arrays import ArrayBase
 
@@ -28,11 +30,8 @@ def _apply(ufunc: Any, other: Any, *args: Any) -> Any:
         return ufunc(*args)
     if has_own_ufuncs(other):
         return NotImplemented if other.__array_ufunc__ is None else getattr(np, ufunc.__name__)(*args)
-    return (
-        ufunc(*args)
-        if hasattr(other, "__array__") or hasattr(other, "__array_interface__")
-        else NotImplemented
-    )
+    is_array = hasattr(other, "__array__") or hasattr(other, "__array_interface__")
+    return ufunc(*args) if is_array else NotImplemented
 
 
 def _unary(ufunc: Ufunc) -> _Method:
@@ -41,6 +40,17 @@ def _unary(ufunc: Ufunc) -> _Method:
 
 def _forward(ufunc: Any) -> _Method:
     return lambda self, other: _apply(ufunc, other, self, other)
+
+
+def _equality(ufunc: Ufunc, unlike: bool) -> _Method:
+    """`unlike` is each element's answer for None or a string."""
+
+    def compare(self: ArrayBase, other: Any) -> Any:
+        if other is None or isinstance(other, str | bytes):
+            return as_scalar(full_like(self, unlike, bool))
+        return _apply(ufunc, other, self, other)
+
+    return compare
 
 
 def _binary(ufunc: Any) -> tuple[_Method, _Method, _Method]:
@@ -81,7 +91,7 @@ class Operators(ArrayBase):
     __or__, __ror__, __ior__ = _binary(u.bitwise_or)
     __xor__, __rxor__, __ixor__ = _binary(u.bitwise_xor)
     __matmul__, __rmatmul__, __imatmul__ = _binary(np.matmul)
-    __eq__, __ne__ = _forward(u.equal), _forward(u.not_equal)
+    __eq__, __ne__ = _equality(u.equal, False), _equality(u.not_equal, True)
     __lt__, __le__ = _forward(u.less), _forward(u.less_equal)
     __gt__, __ge__ = _forward(u.greater), _forward(u.greater_equal)
     __neg__, __pos__ = _unary(u.negative), _unary(u.positive)

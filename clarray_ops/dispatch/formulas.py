@@ -35,11 +35,15 @@ class Builder:
 
     def term(self, x: Any, dtype: DType | None = None) -> Term:
         """Anything as a term; of `dtype` if that is given, which a Python number must fit."""
-        if type(x) is not Term:
+        if type(x) is Term:
+            term = x
+        else:
             data = host_array(self.name, x, dtype) if type(x) in WEAK else operand(self.name, x)
+            term = input_term(len(self.operands), data.dtype)
             self.operands.append(data)
-            x = input_term(len(self.operands) - 1, data.dtype)
-        return x if dtype is None else x.cast(dtype)
+        if dtype is None:
+            return term
+        return term.cast(dtype if dtype.isnative else supported_dtype(self.name, dtype))
 
     def promoted(self, *values: Any) -> list[Term]:
         dtype = np.result_type(*(x.dtype if type(x) is Term else x for x in values))
@@ -59,7 +63,7 @@ class Builder:
         scalar: bool = True,
     ) -> Any:  # fmt: skip
         """The term's values, cast unsafely if there is an `out`. A given `shape` has been checked."""
-        term = term if out is None else term.cast(out.dtype)
+        term = term if out is None else self.term(term, out.dtype)
         request = Formula(self.name, self.shape([out]) if shape is None else shape, term.dtype, term)
         moves = (term.args[0] if term.op is Special.CAST else term).op is Special.INPUT
         return run(_COPY if moves else _MAP, request, self.operands, out, order=order, scalar=scalar)
@@ -82,5 +86,7 @@ def loop_dtypes(
 def _loop_dtypes(
     name: str, ufunc: Any, kinds: tuple[Any, ...], _: object, signature: Any, casting: str
 ) -> tuple[DType, ...]:
+    # NumPy crashes on "equiv" with a Python number. Among native dtypes, "no" is the same rule.
+    casting = "no" if casting == "equiv" else casting
     chosen = {} if signature is None else {"signature": signature}
     return tuple([supported_dtype(name, d) for d in ufunc.resolve_dtypes(kinds, casting=casting, **chosen)])

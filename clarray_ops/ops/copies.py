@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import DTypeLike
 
 from clarray_ops.arguments.common import check_cast, memory_order, supported_dtype
 from clarray_ops.arguments.reductions import warn_of_discard
 from clarray_ops.dispatch.allocation import placed
+from clarray_ops.dispatch.calls import as_scalar
 from clarray_ops.dispatch.explain import note_no_work
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, operand
@@ -21,7 +23,7 @@ def copy(a: Data, order: str | None = "K", subok: bool = False) -> Any:
     >>> clo.copy(clo.asarray([1, 2, 3])[::-1])
     Array([3, 2, 1])
     """
-    return converted("copy", operand("copy", a), None, order)
+    return converted("copy", operand("copy", a), None, order, keep_scalar=False)
 
 
 def ascontiguousarray(a: Data, dtype: DTypeLike | None = None) -> Any:
@@ -43,29 +45,25 @@ def astype(x: Data, dtype: DTypeLike, /, *, copy: bool = True, device: Any = Non
     """
     data: Any = operand("astype", x)
     result = converted("astype", data, supported_dtype("astype", dtype), "K", copy=copy)
-    return result if device is None else placed("astype", result, device)
+    if device is not None:
+        result = placed("astype", result, device)
+    return as_scalar(result) if isinstance(x, np.generic) else result
 
 
 def converted(
-    name: str,
-    data: Operand,
-    dtype: DTypeLike | None,
-    order: Any,
-    casting: Any = "unsafe",
-    *,
-    copy: bool = True,
-) -> Any:
+    name: str, data: Operand, dtype: DTypeLike | None, order: Any, casting: Any = "unsafe", *,
+    copy: bool = True, keep_scalar: bool = True,
+) -> Any:  # fmt: skip
     """Without `copy`, it is `data` itself if that has the dtype and the order."""
     wanted, order = data.dtype if dtype is None else supported_dtype(name, dtype), memory_order(name, order)
     check_cast(name, data.dtype, wanted, casting)
     if not copy and wanted == data.dtype:
         layout = exact_layout(name, data)
-        if {"K": True, "A": layout.packed, "C": layout.c_contiguous, "F": layout.transposed.c_contiguous}[
-            order
-        ]:
+        has = {"K": True, "A": layout.packed, "C": layout.c_contiguous, "F": layout.transposed.c_contiguous}
+        if has[order]:
             note_no_work()
             return as_ours(data)
     if data.dtype.kind == "c" and wanted.kind not in "cb":
         warn_of_discard(name)
-    formula = Builder(name)
-    return formula.run(formula.term(data, wanted), order="like" if order == "K" else order, scalar=False)
+    formula, scalar = Builder(name), keep_scalar and getattr(data, "_is_scalar", False)
+    return formula.run(formula.term(data, wanted), order="like" if order == "K" else order, scalar=scalar)

@@ -6,16 +6,27 @@ from typing import Any
 
 import numpy as np
 
-from clarray_ops.arguments.common import check_cast, check_out, integer, real_dtype, shape_of, supported_dtype
+from clarray_ops.arguments.common import (
+    check_cast,
+    check_out,
+    integer,
+    memory_order,
+    real_dtype,
+    shape_of,
+    supported_dtype,
+)
 from clarray_ops.arguments.formulas import Term
 from clarray_ops.arguments.reductions import NO_VALUE, Missing
-from clarray_ops.dispatch.formulas import WEAK
+from clarray_ops.dispatch.explain import note_no_work
+from clarray_ops.dispatch.formulas import WEAK, kind_of
 from clarray_ops.dispatch.operands import Data, Out, operand, output, writable
+from clarray_ops.dispatch.views import as_ours
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.assignment import mask_operand, masked
+from clarray_ops.ops.loops import cast_unsafely
 from clarray_ops.ops.rules import chosen, joined, parts
 from clarray_ops.ops.selection import nonzero
-from clarray_ops.ops.universal import Steps
+from clarray_ops.ops.universal import Steps, only_out
 from clarray_ops.plan.elements import BOOL, FLOAT64
 
 
@@ -36,9 +47,10 @@ def where(condition: Data, x: Data | Missing = NO_VALUE, y: Data | Missing = NO_
 
 
 def clip(
-    a: Data, a_min: Data | Missing | None = NO_VALUE, a_max: Data | Missing | None = NO_VALUE, out: Out = None,
-    *, min: Data | Missing | None = NO_VALUE, max: Data | Missing | None = NO_VALUE, dtype: Any = None,
-    casting: Any = "same_kind", where: Data = True,
+    a: Data, a_min: Data | Missing | None = NO_VALUE, a_max: Data | Missing | None = NO_VALUE,
+    out: Out = None, *, min: Data | Missing | None = NO_VALUE, max: Data | Missing | None = NO_VALUE,
+    dtype: Any = None, casting: Any = "same_kind", where: Data = True, order: str | None = "K",
+    subok: bool = True,
 ) -> Any:  # fmt: skip
     """`numpy.clip`.
 
@@ -57,24 +69,25 @@ def clip(
     if low is None or high is None:
         ufunc = u.maximum if low is not None else u.minimum if high is not None else u.positive
         bounds = [x for x in (low, high) if x is not None]
-        return ufunc(data, *bounds, out=out, dtype=dtype, casting=casting, where=where)
+        return ufunc(data, *bounds, out=out, dtype=dtype, casting=casting, where=where, order=order)
 
-    steps, target, mask = Steps("clip"), output("clip", out), mask_operand("clip", where)
+    steps, target, mask = Steps("clip"), output("clip", only_out(out)), mask_operand("clip", where)
     values = [steps.value(x) for x in (data, low, high)]
-    if dtype is None:
-        x, lowest, highest = steps.promoted(*values)
-    else:
-        loop = supported_dtype("clip", dtype)
-        for value in values:
-            check_cast(
-                "clip", value.dtype if type(value) is Term else np.result_type(loop, value), loop, casting
-            )
-        x, lowest, highest = (steps.term(value, loop) for value in values)
-    term = steps(u.minimum, highest, steps(u.maximum, lowest, x))
+    kinds = [x.dtype if type(x) is Term else x for x in values]
+    loop = supported_dtype("clip", np.result_type(*kinds) if dtype is None else dtype)
+    for kind in kinds:
+        check_cast("clip", np.result_type(loop, kind) if type(kind) in WEAK else kind, loop, casting)
     if target is not None:
-        check_cast("clip", term.dtype, target.dtype, casting)
-        term = term if mask is None else masked(steps, term, mask, target)
-    return steps.run(term, target)
+        check_cast("clip", loop, target.dtype, casting)
+    if casting == "unsafe":
+        values = cast_unsafely(steps, values, [target], [loop] * 4)
+    x, lowest, highest = (steps.term(value, loop) for value in values)
+    term = steps(u.minimum, highest, steps(u.maximum, lowest, x))
+    if mask is not None and target is not None:
+        term = masked(steps, term, mask, target)
+    elif mask is not None:
+        steps.term(mask)  # it has a say in the shape
+    return steps.run(term, target, order=memory_order("clip", order))
 
 
 def round(a: Data, decimals: int = 0, out: Out = None) -> Any:
@@ -100,7 +113,9 @@ def round(a: Data, decimals: int = 0, out: Out = None) -> Any:
     else:
         term = joined(*map(rounded, parts(x))) if x.dtype.kind == "c" else rounded(x)
     check_out("round", target, shape_of(steps.operands[0]), term.dtype)
-    return steps.run(term, target)
+    # The memory orders that NumPy's ways of rounding leave.
+    in_steps = digits < 0 or (digits > 0 and x.dtype.kind == "f")
+    return steps.run(term, target, order="A" if in_steps else "K")
 
 
 def _power_of_ten(n: int) -> float:
@@ -153,14 +168,18 @@ def nan_to_num(
     term = steps.term(x)
     data = steps.operands[0]
     if data.dtype.kind not in "fc":
-        return steps.run(term, order="like") if copy else data
+        note_no_work()
+        return steps.run(term, order="like") if copy else _as_result(data)
     real = real_dtype(data.dtype)
     given = (
         nan,
         np.finfo(real).max if posinf is None else posinf,
         np.finfo(real).min if neginf is None else neginf,
     )
-    for_nan, for_high, for_low = (steps.term(value, real) for value in given)
+    values = [steps.value(value) for value in given]
+    for value in values:
+        check_cast("nan_to_num", np.dtype(kind_of(value)), real, "same_kind")
+    for_nan, for_high, for_low = (steps.term(value, real) for value in values)
     if steps.shape() != data.shape:
         raise ValueError(f"nan_to_num: the replacements do not broadcast to {shape_of(data)}")
 
@@ -169,4 +188,12 @@ def nan_to_num(
         return chosen(steps(u.isnan, part), for_nan, chosen(steps(u.isinf, part), for_inf, part))
 
     term = joined(*map(finite, parts(term))) if data.dtype.kind == "c" else finite(term)
-    return steps.run(term, None if copy else writable("nan_to_num", data), order="like")
+    if copy:
+        return steps.run(term, order="like")
+    # `data` is a copy of a big-endian ndarray.
+    return _as_result(steps.run(term, writable("nan_to_num", x if isinstance(x, np.ndarray) else data)))
+
+
+def _as_result(x: Any) -> Any:
+    """An operand that is handed back."""
+    return x[()] if isinstance(x, np.ndarray) and not x.shape else as_ours(x)

@@ -9,8 +9,9 @@ import numpy as np
 
 from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.formulas import Rule, Special, Term, constant
+from clarray_ops.arguments.reductions import warn_of_discard
 from clarray_ops.dispatch.device import checked_value
-from clarray_ops.dispatch.formulas import Builder
+from clarray_ops.dispatch.formulas import Builder, kind_of
 from clarray_ops.dispatch.operands import Operand
 from clarray_ops.dispatch.reductions import total
 from clarray_ops.ops.rules import chosen, is_negative
@@ -39,6 +40,22 @@ def loop_terms(
     if function is np.power and dtypes[0].kind != "c":
         return [_power(formula, rules[0], args[0], args[1], where)]
     return [Term(rule, dtype, args) for rule, dtype in zip(rules, dtypes[len(args) :], strict=True)]
+
+
+def cast_unsafely(
+    formula: Builder, values: Sequence[Any], outs: Sequence[Operand | None], dtypes: Sequence[DType]
+) -> list[Any]:
+    """The values for a loop under casting="unsafe": a Python number of a higher kind is no longer weak."""
+    inputs = [(np.dtype(kind_of(x)), dtype) for x, dtype in zip(values, dtypes, strict=False)]
+    results = [
+        (dtype, x.dtype) for x, dtype in zip(outs, dtypes[len(values) :], strict=True) if x is not None
+    ]
+    if any(source.kind == "c" and target.kind not in "cb" for source, target in inputs + results):
+        warn_of_discard(formula.name)
+    return [
+        x if type(x) is int or np.can_cast(source, target, "same_kind") else formula.term(x)
+        for x, (source, target) in zip(values, inputs, strict=True)
+    ]
 
 
 def _compared_integers(formula: Builder, rule: Rule, values: Sequence[Any], dtypes: Sequence[DType]) -> Term:

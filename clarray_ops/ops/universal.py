@@ -2,28 +2,37 @@
 
 from __future__ import annotations
 
+from types import EllipsisType
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from clarray_ops.arguments.common import DType, Ints, axes_of, memory_order, supported_dtype
+from clarray_ops.arguments.common import (
+    DType,
+    Ints,
+    axes_of,
+    check_out,
+    memory_order,
+    shape_of,
+    supported_dtype,
+)
 from clarray_ops.arguments.formulas import Rule, Term
-from clarray_ops.arguments.reductions import NO_VALUE, Missing, warn_of_discard
+from clarray_ops.arguments.reductions import NO_VALUE, Missing
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.formulas import Builder, kind_of, loop_dtypes
-from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output
+from clarray_ops.dispatch.operands import Data, Operand, Out, is_on_host, operand, output
 from clarray_ops.dispatch.reductions import scan, total
 from clarray_ops.dispatch.views import sliced, viewed
 from clarray_ops.ops.assignment import mask_operand, masked
-from clarray_ops.ops.loops import loop_terms
+from clarray_ops.ops.loops import cast_unsafely, loop_terms
 
 # The ufuncs that are one of the reduce engine's own operations, and those that are on bools.
-_OPS = {
-    np.add: "sum", np.multiply: "prod", np.minimum: "min", np.maximum: "max", np.fmin: "fmin", np.fmax: "fmax",
-    np.logical_and: "all", np.logical_or: "any",
+_OPS: dict[np.ufunc, str] = {
+    np.add: "sum", np.multiply: "prod", np.minimum: "min", np.maximum: "max", np.fmin: "fmin",
+    np.fmax: "fmax", np.logical_and: "all", np.logical_or: "any",
 }  # fmt: skip
-_BOOL_OPS = {np.bitwise_and: "all", np.bitwise_or: "any"}
+_BOOL_OPS: dict[np.ufunc, str] = {np.bitwise_and: "all", np.bitwise_or: "any"}
 
 
 class Ufunc:
@@ -36,7 +45,8 @@ class Ufunc:
     def __init__(self, function: np.ufunc, *, identity: str | None = None, **spellings: Any) -> None:
         self.__name__, self._function = function.__name__, function
         self.__doc__ = f"`numpy.{self.__name__}`, on a device."
-        self.nin, self.nout, self.identity = function.nin, function.nout, function.identity
+        self.nin, self.nout, self.nargs = function.nin, function.nout, function.nargs
+        self.identity = function.identity
         self._rules = [Rule(function, spellings, None, identity)]
         if self.nout > 1:
             pairs = spellings.items()
@@ -46,8 +56,9 @@ class Ufunc:
         return f"<clarray_ops ufunc {self.__name__!r}>"
 
     def __call__(
-        self, *args: Data, out: Out | tuple[Out, ...] = None, where: Data = True, casting: Any = "same_kind",
-        order: str | None = "K", dtype: DTypeLike | None = None, subok: bool = True, signature: Any = None,
+        self, *args: Data, out: Out | tuple[Out, ...] | EllipsisType = None, where: Data = True,
+        casting: Any = "same_kind", order: str | None = "K", dtype: DTypeLike | None = None,
+        subok: bool = True, signature: Any = None,
     ) -> Any:  # fmt: skip
         name, formula = self.__name__, Builder(self.__name__)
         outs = self._outs(args, out)
@@ -55,6 +66,8 @@ class Ufunc:
         if not formula.operands and (self.nin == 1 or dtype is None):
             values = [formula.term(x) for x in values]
         dtypes = self._loop(values, outs, dtype, signature, casting)
+        if casting == "unsafe":
+            values = cast_unsafely(formula, values, outs, dtypes)
         mask = None if where is True else mask_operand(name, where)
         terms = loop_terms(formula, self._rules, values, dtypes, mask)
         if mask is not None:
@@ -63,11 +76,13 @@ class Ufunc:
                 t if x is None else masked(formula, t, mask, x) for t, x in zip(terms, outs, strict=True)
             ]
         shape, order = formula.shape(outs), "K" if order == "K" else memory_order(name, order)
+        scalar = out is not ...
         if self.nout == 1:
-            return formula.run(terms[0], outs[0], shape=shape, order=order)
-        # The first `out` may overlap an input, so it is written last.
-        first = formula.run(terms[0], shape=shape, order=order)
-        second = formula.run(terms[1], outs[1], shape=shape, order=order)
+            return formula.run(terms[0], outs[0], shape=shape, order=order, scalar=scalar)
+        # Either `out` decides the device of both results. The first may overlap an input, so it comes last.
+        formula.operands += [x for x in outs if x is not None and not is_on_host(x)]
+        first = formula.run(terms[0], shape=shape, order=order, scalar=scalar)
+        second = formula.run(terms[1], outs[1], shape=shape, order=order, scalar=scalar)
         if outs[0] is None:
             return first, second
         formula = Builder(name)
@@ -78,18 +93,17 @@ class Ufunc:
         keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: Data = True,
     ) -> Any:  # fmt: skip
         """`numpy.ufunc.reduce`. It runs on the device if the ufunc is associative."""
-        name, out = self._method("reduce"), _only(out)
+        name, out = self._method("reduce"), only_out(out)
         data = operand(name, array)
         op, loop, rule = self._folding(name, data, dtype, out)
         if self._function is np.lcm:  # its overflow depends on the order, so it goes from left to right
-            plain = type(axis) is int and data.ndim and data.size and initial is NO_VALUE and where is True
-            if plain and out is None:
-                (axis,) = axes_of(name, "axis", axis, data.ndim)
-                last = sliced(
-                    name, self.accumulate(data, axis, dtype), axis, slice(-1, None) if keepdims else -1
-                )
-                formula = Builder(name)
-                return formula.run(formula.term(last))
+            axes = axes_of(name, "axis", range(data.ndim) if axis is None else axis, max(data.ndim, 1))
+            if len(axes) == 1 and data.ndim and data.size and initial is NO_VALUE and where is True:
+                totals = scan(name, "combine", data, axes[0], loop, None, rule=rule)
+                last = sliced(name, totals, axes[0], slice(-1, None) if keepdims else -1)
+                formula, target = Builder(name), output(name, out)
+                check_out(name, target, shape_of(last), None)
+                return formula.run(formula.term(last), target)
         elif op is not None:
             return total(name, op, data, axis, loop, out, keepdims, initial, where, rule=rule)
         start = {} if initial is NO_VALUE else {"initial": initial}
@@ -98,7 +112,7 @@ class Ufunc:
 
     def accumulate(self, array: Data, axis: Any = 0, dtype: DTypeLike | None = None, out: Out = None) -> Any:
         """`numpy.ufunc.accumulate`. It runs on the device if the ufunc is associative."""
-        name, out = self._method("accumulate"), _only(out)
+        name, out = self._method("accumulate"), only_out(out)
         data = operand(name, array)
         if not data.ndim:
             raise TypeError(f"{name}: cannot accumulate on a scalar")
@@ -124,7 +138,7 @@ class Ufunc:
 
     def _outs(self, args: tuple[Any, ...], out: Any) -> list[Operand | None]:
         name, given = self.__name__, args[self.nin :]
-        if len(args) == self.nin and out is None:
+        if len(args) == self.nin and (out is None or out is ...):
             return [None] * self.nout
         if not self.nin <= len(args) <= self.nin + self.nout:
             raise TypeError(
@@ -135,7 +149,7 @@ class Ufunc:
                 raise TypeError(f"{name}: out is given both by position and by keyword")
             if self.nout > 1 and not isinstance(out, tuple):
                 raise TypeError(f"{name}: out must be a tuple of {self.nout} arrays")
-            given = out if isinstance(out, tuple) else (None if out is ... else out,)
+            given = out if isinstance(out, tuple) else (out,)
             if len(given) != self.nout:
                 raise ValueError(f"{name}: out must have {self.nout} entries, not {len(given)}")
         return [output(name, x) for x in given] + [None] * (self.nout - len(given))
@@ -147,15 +161,7 @@ class Ufunc:
                 raise TypeError(f"{name}: give dtype or signature, not both")
             signature = (None,) * self.nin + (supported_dtype(name, dtype),) * self.nout
         kinds = (*map(kind_of, values), *[None if x is None else x.dtype for x in outs])
-        dtypes = loop_dtypes(name, self._function, kinds, signature, casting)
-        if casting == "unsafe":
-            casts = [
-                *zip(kinds[: self.nin], dtypes, strict=False),
-                *zip(dtypes[self.nin :], kinds[self.nin :], strict=True),
-            ]
-            if any(b is not None and np.dtype(a).kind == "c" and b.kind not in "cb" for a, b in casts):
-                warn_of_discard(name)
-        return dtypes
+        return loop_dtypes(name, self._function, kinds, signature, casting)
 
     def _method(self, method: str) -> str:
         name = f"{self.__name__}.{method}"
@@ -186,5 +192,6 @@ class Steps(Builder):
         return ufunc._term(self, *values)
 
 
-def _only(out: Any) -> Any:
+def only_out(out: Any) -> Any:
+    """Ufuncs take a lone `out` in a tuple too."""
     return out[0] if isinstance(out, tuple) and len(out) == 1 else out

@@ -1,9 +1,12 @@
 // NumPy's functions of real floats that take more than an expression. See template.h.
 
+// Intel's CPU runtime gives a for fmod(a, a) if that is subnormal.
+INLINE T F(real_fmod)(const T a, const T b) { return fabs(a) == fabs(b) && a != 0 ? a * 0 : fmod(a, b); }
+
 // Python's %: the result has the sign of b.
 static T F(real_remainder)(const T a, const T b)
 {
-    const T rest = fmod(a, b);
+    const T rest = F(real_fmod)(a, b);
     if (rest == 0) return copysign(K(0.0), b);
     return (rest < 0) != (b < 0) ? rest + b : rest;
 }
@@ -12,7 +15,7 @@ static T F(real_remainder)(const T a, const T b)
 static T F(real_floor_divide)(const T a, const T b)
 {
     if (b == 0) return a / b;
-    const T rest = fmod(a, b);
+    const T rest = F(real_fmod)(a, b);
     const T nearly_whole = (a - rest) / b - (rest != 0 && (rest < 0) != (b < 0));
     if (nearly_whole == 0) return copysign(K(0.0), a / b);
     const T below = floor(nearly_whole);
