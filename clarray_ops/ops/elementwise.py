@@ -84,7 +84,7 @@ def clip(
     x, lowest, highest = (steps.term(value, loop) for value in values)
     term = steps(u.minimum, highest, steps(u.maximum, lowest, x))
     if mask is not None and target is not None:
-        term = masked(steps, term, mask, target)
+        term = masked(steps, term, mask, operand("clip", target))
     elif mask is not None:
         steps.term(mask)  # it has a say in the shape
     return steps.run(term, target, order=memory_order("clip", order))

@@ -72,9 +72,9 @@ class Ufunc:
         terms = loop_terms(formula, self._rules, values, dtypes, mask)
         if mask is not None:
             formula.term(mask)  # it has a say in the shape even without an `out`
-            terms = [
-                t if x is None else masked(formula, t, mask, x) for t, x in zip(terms, outs, strict=True)
-            ]
+            for k, x in enumerate(outs):
+                if x is not None:
+                    terms[k] = masked(formula, terms[k], mask, operand(name, x))
         shape, order = formula.shape(outs), "K" if order == "K" else memory_order(name, order)
         scalar = out is not ...
         if self.nout == 1:

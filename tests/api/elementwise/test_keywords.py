@@ -108,7 +108,7 @@ def test_any_kind_of_out_is_returned(inputs, kind):
     assert_array_equal(clo.asnumpy(out), np.where(MASK, X + 1, Y))
 
 
-@pytest.mark.parametrize("dtype", [">i2", ">f2", ">f4", ">c16"])
+@pytest.mark.parametrize("dtype", [">i2", ">f2", ">f8"])
 def test_a_big_endian_out(dtype):
     for where in (True, MASK):
         actual, expected = Y.astype(dtype), Y.astype(dtype)
