@@ -16,7 +16,7 @@ from clarray_ops.dispatch.device import DeviceCall, copy_into, download
 from clarray_ops.dispatch.explain import Placeholder, explaining
 from clarray_ops.dispatch.fallback import allow_fallback
 from clarray_ops.dispatch.operands import Operand, device_layout, is_on_host, leader, may_overlap
-from clarray_ops.dispatch.shortcuts import Step, recording
+from clarray_ops.dispatch.shortcuts import Made, recording
 from clarray_ops.engines.staging import Engine
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.plan.layout import Layout
@@ -133,7 +133,7 @@ def _by_opencl(call: _Call) -> Any:
     launch(name, lane, prepared, [*given, result])
     steps = recording.get()
     if steps and out is None and not to_host:
-        steps[-1] = Step(name, prepared, given, device_call.out, result)
+        steps[-1] = Made(prepared, given, device_call.out, result)
     if not to_host:
         return result
     return download(name, result, lane) if out is None else deliver(download(name, result, lane), out)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextvars
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,71 +15,71 @@ from clarray_ops.dispatch.config import backend
 from clarray_ops.dispatch.device import profile_override
 from clarray_ops.dispatch.explain import explaining
 from clarray_ops.plan.layout import Layout
-from clarray_ops.runtime.arrays import empty
-from clarray_ops.runtime.lanes import lane_of_queue
-from clarray_ops.runtime.launch import launch
+from clarray_ops.runtime.lanes import Lane, lane_of_queue
+from clarray_ops.runtime.launch import Repeat
 from clarray_ops.runtime.target import Prepared
 
+KEPT = 1024  # for each queue
+_VALUES = frozenset([int, bool, str, type, type(None)])
 
-class Step(NamedTuple):
-    """What one request came to."""
 
-    name: str
+class Made(NamedTuple):
+    """What a request for a new device array came to."""
+
     prepared: Prepared
     inputs: list[Any]  # arrays, and the bytes of scalars
     layout: Layout
-    result: Any
+    result: cla.Array
 
 
-# While this is set, dispatch appends a Step for each request that makes a new device array, else None.
-recording: contextvars.ContextVar[list[Step | None] | None] = contextvars.ContextVar("steps", default=None)
+# While this is set, dispatch appends to it for each request: None, unless it is of that kind.
+recording: contextvars.ContextVar[list[Made | None] | None] = contextvars.ContextVar("made", default=None)
 
 
 def remembered(function: Callable[..., Any], *args: Any) -> Any:
     """`function(*args)`, for a function that gives no warning and looks only at its arguments.
 
-    Of a device array it may see the values only through requests, which must take the arrays in order.
+    It may see a device array's values only through requests, which must take the arrays in order.
     """
-    arrays = [x for x in args if isinstance(x, cla.Array)]
-    queue = arrays[0].queue if arrays else None
-    if queue is None or explaining.get() or profile_override.get() or recording.get() is not None:
+    if explaining.get() or profile_override.get() or recording.get() is not None:
         return function(*args)
-    key = (function, backend(), *[_signature(x, queue) for x in args])
-    if None in key:
+    key: list[Any] = [function, backend()]
+    arrays: list[cla.Array] = []
+    lane = None
+    for x in args:
+        kind = type(x)
+        if kind in _VALUES or isinstance(x, np.dtype):
+            key += kind, x
+        elif kind is float:
+            key += kind, x.hex()  # which tells the zeros apart
+        elif not isinstance(x, cla.Array) or x.queue is None:
+            return function(*args)
+        else:
+            lane, memory = lane or lane_of_queue(x.queue), x.base_data
+            plain = type(memory) is PooledBuffer or (type(memory) is cl.Buffer and memory.hostbuf is None)
+            if not plain or x.allocator is not lane.pool or x.queue is not (arrays[0] if arrays else x).queue:
+                return function(*args)
+            key += kind, x.shape, x.strides, x.dtype, x.offset, memory.size  # type: ignore[union-attr]
+            arrays.append(x)
+    if lane is None:
         return function(*args)
-    lane = lane_of_queue(queue)
-    step: Step | None = lane.target.shortcuts.get(key)
-    if step is not None:
-        result = empty(step.name, lane, step.layout, arrays[0])
-        given = [arrays[x] if type(x) is int else x for x in step.inputs]
-        launch(step.name, lane, step.prepared, [*given, result])
-        return result
+    repeat = lane.repeats.get(tuple(key))
+    result = None if repeat is None else repeat.run(lane, arrays)
+    return _record(lane, tuple(key), arrays, function, args) if result is None else result
 
-    steps: list[Step | None] = []
-    token = recording.set(steps)
+
+def _record(lane: Lane, key: Any, arrays: list[cla.Array], function: Callable[..., Any], args: Any) -> Any:
+    requests: list[Made | None] = []
+    token = recording.set(requests)
     try:
         result = function(*args)
     finally:
         recording.reset(token)
-    step = steps[0] if len(steps) == 1 else None
-    if step is not None and step.result is result and result.shape:
-        used = [id(x) for x in step.inputs if not isinstance(x, bytes)]
-        if used == list(map(id, arrays)):
-            numbers = iter(range(len(arrays)))
-            inputs = [x if isinstance(x, bytes) else next(numbers) for x in step.inputs]
-            lane.target.shortcuts.add(key, step._replace(inputs=inputs, result=None))
+    made = requests[0] if len(requests) == 1 else None
+    if made and made.result is result and result.shape and len(made.prepared.steps) == 1:
+        used = [id(x) for x in made.inputs if not isinstance(x, bytes)]
+        if used == list(map(id, arrays)) and not made.prepared.scratch_bytes:
+            if len(lane.repeats) >= KEPT:
+                lane.repeats.clear()
+            lane.repeats[key] = Repeat(made.prepared.steps[0], made.inputs, made.layout)
     return result
-
-
-def _signature(x: Any, queue: cl.CommandQueue) -> Hashable:
-    """All that checks and plans can know of an argument, or None if that is not simple to say."""
-    kind = type(x)
-    if isinstance(x, cla.Array):
-        memory: Any = x.base_data
-        plain = type(memory) is PooledBuffer or (type(memory) is cl.Buffer and memory.hostbuf is None)
-        return (x.shape, x.strides, x.dtype, x.offset, memory.size) if plain and x.queue is queue else None
-    if kind is float:
-        return x.hex()  # which tells the zeros apart
-    if x is None or kind in (int, bool, str, type) or isinstance(x, np.dtype):
-        return kind, x
-    return None

@@ -56,7 +56,7 @@ class _Tile(NamedTuple):
 
 def transpose(schedule: Schedule, job: Transposition) -> None:
     profile, itemsize, x, y = schedule.profile, job.itemsize, job.x, job.y
-    group = profile.group_size
+    group = profile.small_group_size
     steps = max(1, min(profile.tuning.transposed_tile_bytes, profile.local_bytes // 2) // (group * WORD))
     pack = max(1, min(profile.tuning.transposed_word_bytes // itemsize, profile.tuning.transposed_pack))
     tile = _tile(job, steps * group * WORD - MARGIN)

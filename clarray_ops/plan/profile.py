@@ -17,7 +17,7 @@ class Tuning:
 
     # Any GPU kernel
     group_size: int = 256
-    tile_group_size: int = 128  # where a group works through local memory
+    small_group_size: int = 128  # where a group works through local memory, and for formulas
     items_per_unit: int = 1024  # work-items for each compute unit that keep a GPU busy to the end
     coalesced_items: int = 32  # neighbouring work-items that should touch neighbouring memory
 
@@ -97,8 +97,8 @@ class DeviceProfile:
         return power_of_two_within(min(self.tuning.group_size, self.max_group_size))
 
     @property
-    def tile_group_size(self) -> int:
-        return min(self.tuning.tile_group_size, self.group_size)
+    def small_group_size(self) -> int:
+        return min(self.tuning.small_group_size, self.group_size)
 
     @property
     def workers(self) -> int:

@@ -27,6 +27,7 @@ class Lane:
     def __init__(self, queue: cl.CommandQueue, target: Target) -> None:
         self.queue, self.target = queue, target
         self.pool = Pool(queue, target)
+        self.repeats: dict[Any, Any] = {}  # of dispatch.shortcuts
         # NVIDIA's driver gives buffers well beyond the size that it promises.
         device = target.device
         self.largest_buffer = (

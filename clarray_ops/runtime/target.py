@@ -19,7 +19,6 @@ from clarray_ops.runtime.packing import pack_params, pack_table
 from clarray_ops.runtime.sources import program_source
 
 PROGRAMS_KEPT = 512
-SHORTCUTS_KEPT = 1024
 PREPARED_BYTES = 2**26  # of tables on the device ...
 SMALLEST_PREPARED_BYTES = 2**16  # ... with no call counted as less than this
 
@@ -76,7 +75,6 @@ class Target:
             tuning=NARROW_VECTORS if has_old_compiler(device) else Tuning(),
         )
         self.prepared: Cache[Prepared] = Cache(PREPARED_BYTES)
-        self.shortcuts: Cache[Any] = Cache(SHORTCUTS_KEPT)  # for dispatch
         self._programs: Cache[Compiled] = Cache(PROGRAMS_KEPT)
 
     def prepare(self, schedule: Schedule) -> Prepared:

@@ -37,6 +37,7 @@
 
 #define position counting_from(FORM(AT_POSITION, place))
 #define IS_WHOLE(at) ((at) >= 0 && (at) + LANES + OVERREAD <= p.length)
+#define IN_VECTOR(at) (FLAT && LANES > 1 ? all_whole : IS_WHOLE(at))  // a single row has few other tasks
 
 INLINE VEC(long, LANES) counting_from(const idx first)
 {
@@ -49,24 +50,29 @@ KERNEL map_formula(const Params p, TABLE(Axis) table, ARGUMENTS ARRAY(out))
 {
     global OUT *out = FIRST(OUT, out);
     const Axis inner = table[1], outer = table[2];
-    const idx spacing = WALKS ? LANES : p.spacing;
+    const idx spacing = WALKS ? LANES : FLAT ? GROUP * LANES : p.spacing;
     SCALARS(SPREAD)
     FOR_EACH_OWN_TASK(task, p) {
-        const Point point = locate(table + 3, task);
+        Point point = {{0}};
+        if (FLAT)
+            point.at[AT_ROW] = ((idx)get_group_id(0) * (GROUP * STEPS) + (idx)get_local_id(0)) * LANES;
+        else
+            point = locate(table + 3, task);
         const idx skew = SKEWED ? (uint)(size_t)(out + point.at[AT_OUT]) / sizeof(OUT) % LANES : 0;
         const idx start = point.at[AT_ROW] - skew, end = min(start + p.reach, p.length);
         CYCLES(KEEP_CYCLE)
 
+        const bool all_whole = IS_WHOLE(start) && IS_WHOLE(start + (STEPS - 1) * spacing);
         idx at = start;
         for (; WALKS ? at + LANES <= end : at == start; at += STEPS * spacing) {
             ARRAYS(DECLARE)
             UNROLL for (int step = 0; step < STEPS; step++) {
-                if (!WALKS && !IS_WHOLE(at + step * spacing)) continue;
+                if (!WALKS && !IN_VECTOR(at + step * spacing)) continue;
                 const Place place = place_of(inner, at + step * spacing);
                 ARRAYS(READ)
             }
             UNROLL for (int step = 0; step < STEPS; step++) {
-                if (!WALKS && !IS_WHOLE(at + step * spacing)) continue;
+                if (!WALKS && !IN_VECTOR(at + step * spacing)) continue;
                 const Place place = place_of(inner, at + step * spacing);
                 ARRAYS(TAKE)
                 COMPUTE(LANES)
@@ -83,9 +89,9 @@ KERNEL map_formula(const Params p, TABLE(Axis) table, ARGUMENTS ARRAY(out))
 
 #if LANES > 1
         // The ends of a row take the same formula at the same width, so equal elements give equal bits.
-        if (!WALKS) at = IS_WHOLE(start) && IS_WHOLE(start + (STEPS - 1) * spacing) ? end : start;
+        if (!WALKS) at = all_whole ? end : start;
         ROLLED for (; at < end; at += spacing) {
-            if (IS_WHOLE(at)) continue;
+            if (!WALKS && IN_VECTOR(at)) continue;
             const idx first = max(at, (idx)0), count = min(at + LANES, p.length) - first;
             const Place place = place_of(inner, first);
             ARRAYS(READ_REST)

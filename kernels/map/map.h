@@ -7,6 +7,7 @@
 // Macros
 //   TWO_AXES  whether a row has two axes
 //   WALKS     1, on a CPU: a task is many steps in a row; 0: it is STEPS of them
+//   FLAT      whether there is one row, from offset 0, and each work-group takes a stretch of it
 //   STEPS     steps whose loads are in flight at once
 
 #define AT_ROW (FORMS - 1)  // where in its row a task starts; the other forms are those of the row's start

@@ -77,13 +77,13 @@ def launch(schedule: Schedule, rows: Rows, work: Work) -> None:
 
     if profile.gpu:
         steps = min(tuning.map_steps, ceil_div(tuning.map_bytes_per_item, lanes * work.itemsize))
-        most = ceil_div(tuning.coalesced_items, lanes) if scattered else profile.group_size
+        most = ceil_div(tuning.coalesced_items, lanes) if scattered else profile.small_group_size
         items = (
             most
             if vectors >= tuning.map_steps * most * steps
             else ceil_div(even_share(vectors, most * steps), steps)
         )
-        group, spacing, reach = profile.group_size, items * lanes, items * lanes * steps
+        group, spacing, reach = profile.small_group_size, items * lanes, items * lanes * steps
     else:
         elements = tuning.copy_scattered_steps if scattered else tuning.copy_stretch_bytes // work.itemsize
         steps, items, group, spacing = 1, 1, 1, lanes
@@ -110,7 +110,8 @@ def launch(schedule: Schedule, rows: Rows, work: Work) -> None:
         "TWO_AXES": int(rows.outer.size > 1),
         "STEPS": steps,
     }
-    macros |= {"WALKS": int(not profile.gpu), **work.macros}
+    flat = profile.gpu and items == group and not rows.starts.axes and not any(rows.starts.origin)
+    macros |= {"WALKS": int(not profile.gpu), "FLAT": int(flat), **work.macros}
     spaces = (row, tasks, *work.spaces)
     whole = Space((*row.axes, *marked(rows.starts.axes)), tasks.origin)
     sizes = [value for value in work.params.values() if isinstance(value, int)]

@@ -39,11 +39,11 @@ def _scan(
     side_by_side = lines.size >= tuning.coalesced_items and lines.fastest.strides[0] < abs(along.strides[0])
 
     variants = ["lines"]
-    if profile.gpu and items and length >= profile.tile_group_size and not in_order:
+    if profile.gpu and items and length >= profile.small_group_size and not in_order:
         variants.insert(side_by_side, "tiles")
     variant = schedule.choose({name: name for name in variants})
     if variant == "tiles":
-        group = profile.tile_group_size
+        group = profile.small_group_size
         piece = round_up(ceil_div(length, ceil_div(profile.workers // group + 1, lines.size)), group * items)
     else:
         # Each piece merges the totals of those before it, so there are no more of them than it has elements.
@@ -79,6 +79,6 @@ def _scan(
 
 def _tile_items(profile: DeviceProfile, reducer: Reducer, element_bytes: int) -> int:
     """An odd number that fits local memory, or 0."""
-    room = profile.local_bytes // 2 // profile.tile_group_size - reducer.total_bytes
+    room = profile.local_bytes // 2 // profile.small_group_size - reducer.total_bytes
     items = min(profile.tuning.scan_items, room // element_bytes)
     return max(0, items - 1 + items % 2)

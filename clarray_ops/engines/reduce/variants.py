@@ -202,7 +202,7 @@ def _tile_elements(job: Job) -> int:
 
 def _rows_per_tile(job: Job) -> int:
     """A multiple of WORD, so that all tiles are aligned alike, and of the group if that many fit."""
-    rows, group = _tile_elements(job) // job.reduced.size, job.schedule.profile.tile_group_size
+    rows, group = _tile_elements(job) // job.reduced.size, job.schedule.profile.small_group_size
     return rows - rows % (max(group, WORD) if rows >= group else WORD)
 
 
@@ -210,6 +210,6 @@ def _short_rows(job: Job) -> None:
     columns, lines, rows = job.kept.fastest, job.kept.outer, _rows_per_tile(job)
     pieces = ceil_div(columns.size, rows)
     params = {"pieces": pieces, "piece_size": rows, "slots": job.reduced.size}
-    sharing = Sharing(1, lines.size * pieces, job.schedule.profile.tile_group_size, params)
+    sharing = Sharing(1, lines.size * pieces, job.schedule.profile.small_group_size, params)
     macros = {**_vectors(job, WORD // job.itemsize, lines, job.reduced.outer), "TILE": _tile_elements(job)}
     job.launch("short_rows", "short row", lines, sharing, macros, _column_params(columns))

@@ -112,7 +112,7 @@ def _tiles(job: Pass, rows: int) -> Callable[[], None] | None:
     capacity = min(tuning.tile_bytes, profile.local_bytes // 2) // (rows * job.hooks.work.itemsize)
     # A small result is cut finer, so that it still reaches every compute unit.
     outputs = min(tuning.tile_outputs, job.target.layout.size // (2 * profile.compute_units))
-    outputs = max(outputs, profile.tile_group_size * rows)
+    outputs = max(outputs, profile.small_group_size * rows)
     access = _access(job, lanes)
     tiling = _tiling(job, lanes, access == "ALIGNED", capacity, max(1, outputs // (rows * channels.size)))
     if tiling is None:
@@ -132,7 +132,7 @@ def _tiles(job: Pass, rows: int) -> Callable[[], None] | None:
     }
     groups = len(tiling.starts) * y_blocks * job.batch.size
     return lambda: job.launch(
-        "tiles", "tiles", groups, profile.tile_group_size, job.batch, macros, params,
+        "tiles", "tiles", groups, profile.small_group_size, job.batch, macros, params,
         tile_starts=tiling.starts, taps_apart=True,
     )  # fmt: skip
 
