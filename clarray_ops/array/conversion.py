@@ -8,23 +8,24 @@ import numpy as np
 import pyopencl.array as cla
 from numpy.typing import DTypeLike, NDArray
 
-from clarray_ops.arguments.common import supported_dtype
+from clarray_ops.arguments.common import memory_order, supported_dtype
 from clarray_ops.arguments.host import host_array
 from clarray_ops.arguments.reductions import warn_of_discard
 from clarray_ops.dispatch.allocation import handle_of, lane_or_host, placed
 from clarray_ops.dispatch.config import DeviceLike, lane_for
 from clarray_ops.dispatch.device import contiguous_copy, download
-from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Data, operand
 from clarray_ops.dispatch.views import as_ours
+from clarray_ops.ops.copies import converted
 from clarray_ops.plan.layout import Layout
 from clarray_ops.reference.results import cast
 from clarray_ops.runtime.arrays import lane_of, layout_of, upload
 
 
 def asarray(
-    a: Data, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None, copy: bool | None = None
-) -> Any:
+    a: Data, dtype: DTypeLike | None = None, order: Any = None, *, device: DeviceLike | None = None,
+    copy: bool | None = None,
+) -> Any:  # fmt: skip
     """An `Array`: a pyopencl array is wrapped without a copy and shares its events; host data is uploaded.
 
     With `copy=True` the result never shares memory with `a`; with `copy=False` it does, or a ValueError is
@@ -35,12 +36,13 @@ def asarray(
     """
     wanted = None if dtype is None else supported_dtype("asarray", dtype)
     data = operand("asarray", a, wanted)
-    if wanted is not None and data.dtype.kind == "c" and wanted.kind not in "cb":
-        warn_of_discard("asarray")
+    order = memory_order("asarray", order)
     if isinstance(data, cla.Array):
-        return _from_device(data, data.dtype if wanted is None else wanted, device, copy)
+        return _from_device(data, data.dtype if wanted is None else wanted, order, device, copy)
     host = host_array("asarray", data)
-    host = host if wanted is None else cast(host, wanted)
+    if wanted is not None and host.dtype.kind == "c" and wanted.kind not in "cb":
+        warn_of_discard("asarray")
+    host = np.asarray(host if wanted is None else cast(host, wanted), order=order)
     lane = lane_or_host("asarray", device)
     if lane is None:
         return np.array(host, copy=copy is not False)
@@ -49,19 +51,20 @@ def asarray(
     return upload("asarray", lane, host)
 
 
-def _from_device(data: cla.Array, dtype: np.dtype[Any], device: DeviceLike | None, copy: bool | None) -> Any:
-    layout_of("asarray", data)
-    array = as_ours(data)
+def _from_device(
+    data: cla.Array, dtype: np.dtype[Any], order: Any, device: DeviceLike | None, copy: bool | None
+) -> Any:
+    layout, array = layout_of("asarray", data), as_ours(data)
     lane = lane_of(array) if device is None or device == handle_of(array) else lane_for(device)
-    shared = dtype == array.dtype and lane.target.context == array.context
+    ordered = {"C": layout.c_contiguous, "F": layout.transposed.c_contiguous}.get(order, True)
+    shared = dtype == array.dtype and ordered and lane.target.context == array.context
     if copy is False and not shared:
-        raise ValueError("asarray: another dtype or context needs a copy, but copy=False")
+        raise ValueError("asarray: another dtype, order or context needs a copy, but copy=False")
     if device is not None:
         array = placed("asarray", array, device)
-    if dtype != array.dtype:
-        formula = Builder("asarray")
-        return formula.run(formula.term(array, dtype), order="C", scalar=False)
-    return contiguous_copy("asarray", lane, array) if copy and shared else array
+    if shared and not copy:
+        return array
+    return converted("asarray", array, dtype, order, copy=bool(copy) and array.context == data.context)
 
 
 def asnumpy(a: Data) -> NDArray[Any]:

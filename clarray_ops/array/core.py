@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from types import GenericAlias
 from typing import Any, cast
 
@@ -21,20 +21,31 @@ from clarray_ops.ops import elementwise, logic, shapes
 from clarray_ops.runtime.arrays import use_result_class
 
 
-class _Shape:
-    """pyopencl's plain attribute, except that setting it again reshapes, as in NumPy."""
+class _Viewing:
+    """One of pyopencl's plain attributes, except that setting it again makes the array another view."""
 
-    def __set__(self, array: Any, shape: Any) -> None:
+    def __init__(self, name: str, view: Callable[[Any, Any], Any]) -> None:
+        self._name, self._view = name, view
+
+    def __set__(self, array: Any, value: Any) -> None:
         own = array.__dict__
-        if "shape" not in own:
-            own["shape"] = shape
+        if self._name not in own:
+            own[self._name] = value
             return
-        view = shapes.reshape(array, shape, copy=False)
-        own.update(shape=view.shape, strides=view.strides)
+        view = self._view(array, value)
+        own.update(shape=view.shape, strides=view.strides, dtype=view.dtype, size=view.size)
+
+
+def _with_shape(array: Array, shape: Any) -> Any:
+    try:
+        return shapes.reshape(array, shape, copy=False)
+    except ValueError as error:
+        shapes.reshape(np.broadcast_to(0, array.shape), shape)  # a wrong size stays a ValueError
+        raise AttributeError(f"the shape cannot be set in place; use reshape() ({error})") from None
 
 
 class Array(Operators, Methods, Queued):
-    """A `pyopencl.array.Array` that behaves as an ndarray does. Make one with `asarray`, or with `zeros` and its kin.
+    """A `pyopencl.array.Array` that behaves as an ndarray does. Make one with `asarray`, `zeros` and so on.
 
     >>> x = clo.asarray([[1, 2, 3], [4, 5, 6]])
     >>> x[:, ::-2] + np.sum(x, axis=1, keepdims=True)
@@ -44,7 +55,8 @@ class Array(Operators, Methods, Queued):
 
     __module__ = "clarray_ops"
     __class_getitem__: Any = classmethod(GenericAlias)
-    shape: Any = _Shape()
+    shape: Any = _Viewing("shape", _with_shape)
+    dtype: Any = _Viewing("dtype", shapes.reinterpreted)
 
     @property
     def device(self) -> DeviceHandle:
@@ -87,6 +99,12 @@ class Array(Operators, Methods, Queued):
     def __delitem__(self, index: Any) -> None:
         raise ValueError("the elements of an array cannot be deleted")
 
+    def __hash__(self) -> int:
+        """Only what NumPy gives a scalar for has a hash, so that `names[labels[0]]` finds its key."""
+        if not self._is_scalar:
+            raise TypeError("an array is not hashable")
+        return hash(self.item())
+
     def __bool__(self) -> bool:
         if self.size != 1:
             raise ValueError(f"the truth value of an array of shape {self.shape} is ambiguous")
@@ -107,8 +125,9 @@ class Array(Operators, Methods, Queued):
         return operator.index(self._scalar())
 
     def __round__(self, ndigits: int | None = None) -> Any:
-        value = self._scalar()
-        return round(value) if ndigits is None else elementwise.round(self, ndigits)
+        if self.shape:
+            raise TypeError(f"round() takes a 0-d array, not one of shape {self.shape}; use numpy.round")
+        return round(self.item()) if ndigits is None else elementwise.round(self, ndigits)
 
     def _scalar(self) -> Any:
         if self.shape:

@@ -21,15 +21,13 @@ def _on_stand_ins(function: Callable[..., Any]) -> Callable[..., Any]:
     )
 
 
-def may_share_memory(a: Any, b: Any, /, max_work: int = 0) -> bool:
-    return (
-        shares_memory(a, b, max_work)
-        if max_work
-        else _both_on_device(a, b) and overlap("may_share_memory", a, b)
-    )
+def may_share_memory(a: Any, b: Any, /, max_work: Any = 0) -> bool:
+    if max_work:
+        return shares_memory(a, b, max_work)
+    return isinstance(a, cla.Array) and isinstance(b, cla.Array) and overlap("may_share_memory", a, b)
 
 
-def shares_memory(a: Any, b: Any, /, max_work: int = -1) -> bool:
+def shares_memory(a: Any, b: Any, /, max_work: Any = -1) -> bool:
     if not may_share_memory(a, b):
         return False
     # NumPy solves this from addresses alone, so the views below, which reach nowhere, are never read.
@@ -44,21 +42,10 @@ def shares_memory(a: Any, b: Any, /, max_work: int = -1) -> bool:
     return np.shares_memory(views[0], views[1], max_work)
 
 
-def _both_on_device(a: Any, b: Any) -> bool:
-    return isinstance(a, cla.Array) and isinstance(b, cla.Array)
-
-
-_BY_TYPE = (
-    np.shape,
-    np.ndim,
-    np.size,
-    np.result_type,
-    np.can_cast,
-    np.common_type,
-    np.iscomplexobj,
-    np.isrealobj,
-)
-FUNCTIONS: dict[Callable[..., Any], Callable[..., Any]] = {
+_BY_TYPE: tuple[Any, ...] = (
+    np.shape, np.ndim, np.size, np.result_type, np.can_cast, np.common_type, np.iscomplexobj, np.isrealobj,
+)  # fmt: skip
+FUNCTIONS: dict[Any, Callable[..., Any]] = {
     **{function: _on_stand_ins(function) for function in _BY_TYPE},
     np.shares_memory: shares_memory,
     np.may_share_memory: may_share_memory,

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from clarray_ops.arguments.common import integers
 from clarray_ops.array.flags import Flags
-from clarray_ops.dispatch.allocation import handle_of
+from clarray_ops.array.flat import Flat
 from clarray_ops.dispatch.device import download
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import writable
@@ -19,13 +20,15 @@ from clarray_ops.dispatch.views import viewed
 from clarray_ops.ops import elementwise, reductions, scans, selection, shapes, statistics, tiling, ufuncs
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.indexing import get_item, set_item
-from clarray_ops.ops.ranges import arange
 from clarray_ops.runtime.arrays import ArrayBase
 
 
 def _by_numpy(name: str) -> Callable[..., Any]:
+    def on_host(a: Any, /, *args: Any, **keywords: Any) -> Any:
+        return getattr(np.asarray(a), name)(*args, **keywords)
+
     def method(self: ArrayBase, *args: Any, **keywords: Any) -> Any:
-        return by_numpy(f"ndarray.{name}", getattr(np.ndarray, name), (self, *args), keywords)
+        return by_numpy(f"ndarray.{name}", on_host, (self, *args), keywords)
 
     method.__doc__ = f"`ndarray.{name}`, by the fallback."
     return method
@@ -34,30 +37,6 @@ def _by_numpy(name: str) -> Callable[..., Any]:
 def _spread(given: tuple[Any, ...]) -> Any:
     """Lengths or axes that come one by one, or in a sequence."""
     return given[0] if len(given) == 1 else given
-
-
-class Flat:
-    """`Array.flat`: the elements in C order, to index or to iterate over."""
-
-    def __init__(self, array: ArrayBase) -> None:
-        self.base = array
-
-    def __len__(self) -> int:
-        return int(self.base.size)
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(shapes.flattened("flat", self.base))
-
-    def __getitem__(self, index: Any) -> Any:
-        found = get_item(shapes.flattened("flat", self.base), index)
-        return found if found.flags.owndata else found.copy()
-
-    def __setitem__(self, index: Any, value: Any) -> None:
-        positions = get_item(arange(len(self), device=self.base.queue or handle_of(self.base)), index)
-        selection.put(self.base, positions, value)
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        return np.asarray(self[:], dtype, copy=copy)
 
 
 class Methods(ArrayBase):
@@ -146,8 +125,8 @@ class Methods(ArrayBase):
     def put(self, indices: Any, values: Any, mode: str = "raise") -> None:
         selection.put(self, indices, values, mode)
 
-    def conjugate(self) -> Any:
-        return ufuncs.conjugate(self) if self.dtype.kind == "c" else self
+    def conjugate(self, out: Any = None, /) -> Any:
+        return self if out is None and self.dtype.kind != "c" else ufuncs.conjugate(self, out=out)
 
     conj = conjugate
 
@@ -157,12 +136,13 @@ class Methods(ArrayBase):
 
     def resize(self, *new_shape: Any, refcheck: bool = True) -> None:
         """A device array's memory cannot grow or shrink, so this takes only a shape of the same size."""
-        if not self.flags.forc or np.prod(_spread(new_shape)) != self.size:
+        shape = integers("resize", "the shape", _spread(new_shape))
+        if not self.flags.forc or math.prod(shape) != self.size:
             raise ValueError(
-                f"resize: an array of shape {self.shape} cannot become {_spread(new_shape)} in place; "
+                f"resize: an array of shape {self.shape} cannot become {shape} in place; "
                 "numpy.resize and clarray_ops.resize give new arrays"
             )
-        changed = self.reshape(*new_shape, order="A")
+        changed = self.reshape(shape, order="A")
         vars(self).update(shape=changed.shape, strides=changed.strides)
 
     def item(self, *index: Any) -> Any:
@@ -178,7 +158,8 @@ class Methods(ArrayBase):
             raise ValueError(
                 f"item: an array of shape {self.shape} needs 1 or {self.ndim} indices, not {index}"
             )
-        return download("item", viewed("item", self, lambda x: x[(*places, ...)])).item()
+        element: Any = (*places, ...)
+        return download("item", viewed("item", self, lambda x: x[element])).item()
 
     def tolist(self) -> Any:
         return download("tolist", self).tolist()

@@ -21,24 +21,30 @@ def as_str(array: cla.Array) -> str:
 
 
 def as_repr(array: cla.Array) -> str:
-    if not _is_cut(array):
-        return PREFIX + repr(download("repr", array)).removeprefix("array(")
-    text = (
-        PREFIX + np.array2string(_edges(array), threshold=0, separator=", ", prefix=PREFIX, suffix=")") + ","
-    )
-    implied = "dtype" not in repr(np.zeros(1, array.dtype))
-    extras = f"shape={shape_of(array)}{'' if implied else f', dtype={array.dtype}'})"
-    fits = len(text.rpartition("\n")[2]) + 1 + len(extras) <= np.get_printoptions()["linewidth"]
-    return text + (" " if fits else "\n" + " " * len(PREFIX)) + extras
+    options = np.get_printoptions()
+    if not _is_cut(array) or options.get("override_repr"):
+        whole = repr(download("repr", array))
+        return PREFIX + whole.removeprefix("array(") if whole.startswith("array(") else whole
+    text = PREFIX + np.array2string(_edges(array), threshold=0, separator=", ", prefix=PREFIX, suffix=")")
+    # Whether the shape and the dtype follow depends on NumPy's version and options, so it is asked.
+    with np.printoptions(edgeitems=1):
+        blank = repr(np.broadcast_to(np.zeros((), array.dtype), shape_of(array)))
+    extras = blank.rpartition("]")[2].lstrip(", \n")
+    if extras == ")":
+        return text + extras
+    fits = len(text.rpartition("\n")[2] + ", " + extras) <= options["linewidth"]
+    return text + (", " if fits or options["legacy"] == "1.13" else ",\n" + " " * len(PREFIX)) + extras
 
 
 def _is_cut(array: cla.Array) -> bool:
-    return bool(array.size > np.get_printoptions()["threshold"] and array.ndim)
+    """With no edge items, NumPy chooses its format from all the elements."""
+    options = np.get_printoptions()
+    return bool(array.size > max(options["threshold"], 0) and array.ndim and options["edgeitems"])
 
 
 def _edges(array: cla.Array) -> NDArray[Any]:
     """One download. A long axis keeps its two edges, and between them one element for NumPy to leave out."""
-    layout, edge = layout_of("repr", array), max(np.get_printoptions()["edgeitems"], 1)
+    layout, edge = layout_of("repr", array), np.get_printoptions()["edgeitems"]
     axes = []
     for n, stride in zip(layout.shape, layout.strides, strict=True):
         axes += [(2, (n - edge) * stride), (edge, stride)] if n > 2 * edge else [(n, stride)] * (n > 1)

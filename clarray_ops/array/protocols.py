@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import inspect
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 import pyopencl.array as cla
 from numpy.lib.stride_tricks import sliding_window_view
 
-from clarray_ops.array import inspection
+from clarray_ops.array import conversion, inspection
 from clarray_ops.array.operators import has_own_ufuncs
 from clarray_ops.dispatch.allocation import handle_of
 from clarray_ops.dispatch.foreign import by_numpy
@@ -40,23 +41,50 @@ _Function = Callable[..., Any]
 _NOT_GIVEN = getattr(np, "_NoValue", object())  # what wrappers pass on for an argument that they did not get
 
 
-def _named(module: Any, names: str, home: Any = np) -> dict[_Function, _Function]:
+def _named(module: Any, names: str, home: Any = np) -> dict[Any, _Function]:
     return {getattr(home, name): getattr(module, name) for name in names.split()}
 
 
-def _views(*functions: _Function) -> dict[_Function, _Function]:
-    return {function: functools.partial(shapes.view_by, function) for function in functions}
+def _views(*functions: _Function) -> dict[Any, _Function]:
+    return {function: functools.partial(_view, function) for function in functions}
+
+
+def _view(function: _Function, /, *args: Any, **keywords: Any) -> Any:
+    if not args:  # the array is given by name
+        args = (keywords.pop(next(iter(inspect.signature(function).parameters))),)
+    return shapes.view_by(function, *args, **keywords)
+
+
+def _unstack(x: Any, /, *, axis: int = 0) -> tuple[Any, ...]:
+    if not x.ndim:
+        raise ValueError("unstack: the array must have at least one axis")
+    return tuple(shapes.moveaxis(x, axis, 0))
 
 
 UFUNCS: Mapping[np.ufunc, Ufunc] = {
     getattr(np, name): ufunc for name, ufunc in vars(ufuncs).items() if isinstance(ufunc, Ufunc)
 }
 
+
+def _array(*args: Any, subok: bool = False, ndmin: int = 0, **keywords: Any) -> Any:
+    """`numpy.array` and its relatives."""
+    array = conversion.asarray(*args, **keywords)
+    return array[(None,) * (ndmin - array.ndim)] if array.ndim < ndmin else array
+
+
 # NumPy comes to us with these only for `like=`.
-CREATORS = {**_named(creation, "empty zeros ones full eye"), np.arange: ranges.arange}
+CREATORS: Mapping[Any, _Function] = {
+    **_named(creation, "empty zeros ones full eye"),
+    np.arange: ranges.arange,
+    np.array: functools.partial(_array, copy=True),
+    np.asarray: _array,
+    np.asanyarray: _array,
+    np.ascontiguousarray: functools.partial(_array, order="C", ndmin=1),
+    np.asfortranarray: functools.partial(_array, order="F", ndmin=1),
+}
 
 # By topic, as the manual lists them.
-TOPICS: Mapping[str, Mapping[_Function, _Function]] = {
+TOPICS: Mapping[str, Mapping[Any, _Function]] = {
     "Elementwise": {
         **_named(elementwise, "where clip round isclose nan_to_num"),
         **_named(shapes, "real imag"),
@@ -73,8 +101,10 @@ TOPICS: Mapping[str, Mapping[_Function, _Function]] = {
             shapes, "reshape ravel transpose moveaxis swapaxes flip rot90 squeeze expand_dims broadcast_to"
         ),
         **_named(shapes, "split broadcast_arrays atleast_1d atleast_2d atleast_3d"),
-        **_views(np.array_split, np.hsplit, np.vsplit, np.dsplit, np.unstack, np.fliplr, np.flipud),
+        **_views(np.array_split, np.hsplit, np.vsplit, np.dsplit, np.fliplr, np.flipud),
         **_views(np.rollaxis, np.matrix_transpose, np.diagonal, sliding_window_view),
+        **_views(np.linalg.matrix_transpose),
+        np.unstack: _unstack,
     },
     "Copies": {
         **_named(joining, "concatenate stack hstack vstack dstack column_stack append"),
@@ -103,7 +133,7 @@ TOPICS: Mapping[str, Mapping[_Function, _Function]] = {
         **_named(nans, "nansum nanprod nanmin nanmax nanargmin nanargmax nanmean nanvar nanstd"),
         **_named(nans, "nancumsum nancumprod"),
     },
-    "Without a download": inspection.FUNCTIONS,
+    "Shapes, dtypes and overlap": inspection.FUNCTIONS,
 }
 _FUNCTIONS = {function: ours for topic in TOPICS.values() for function, ours in topic.items()}
 
@@ -118,16 +148,21 @@ def call_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], keywords: 
     return by_numpy(name, getattr(ufunc, method), inputs, keywords)
 
 
+def _has_own_functions(kind: Any) -> bool:
+    return not issubclass(kind, cla.Array) and kind.__array_function__ is not np.ndarray.__array_function__
+
+
 def call_function(
     array: cla.Array, function: Any, types: Collection[type], args: tuple[Any, ...], keywords: dict[str, Any]
 ) -> Any:
-    if not all(issubclass(kind, cla.Array | np.ndarray) for kind in types):
+    if any(map(_has_own_functions, types)):
         return NotImplemented
     keywords = {key: value for key, value in keywords.items() if value is not _NOT_GIVEN}
     if function in _FUNCTIONS:
         return _FUNCTIONS[function](*args, **keywords)
     if function in CREATORS:
-        return CREATORS[function](*args, **{"device": array.queue or handle_of(array), **keywords})
+        device = keywords.pop("device", None) or array.queue or handle_of(array)
+        return CREATORS[function](*args, device=device, **keywords)
     # Without its dispatch, the function cannot come back here for an array in an unusual container.
     plain = getattr(function, "_implementation", function)
     return by_numpy(f"{function.__module__}.{function.__name__}", plain, args, keywords, lane=lane_of(array))

@@ -1,4 +1,4 @@
-"""The methods that take pyopencl's `queue` and `wait_for`, besides NumPy's arguments where ndarray has them."""
+"""The methods that take pyopencl's `queue` and `wait_for`, besides any arguments of NumPy's."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from clarray_ops.ops import logic, shapes, ufuncs
 from clarray_ops.ops.assignment import as_assigned, assign
 from clarray_ops.ops.copies import converted
 from clarray_ops.ops.indexing import set_item
-from clarray_ops.runtime.arrays import ArrayBase
+from clarray_ops.runtime.arrays import ArrayBase, lane_of
 from clarray_ops.runtime.lanes import lane_of_queue
 
 _Queue = cl.CommandQueue | None
@@ -44,6 +44,14 @@ class Queued(ArrayBase):
         ary[...] = host
         return ary
 
+    def get_async(self, queue: _Queue = None, ary: NDArray[Any] | None = None) -> tuple[Any, cl.Event]:
+        """Start a download. Gives the ndarray, and the event to wait for before reading it."""
+        if ary is not None and not ary.flags.forc:
+            raise ValueError(f"get_async: ary must be contiguous, but its strides are {ary.strides}")
+        order = "C" if ary is None or ary.flags.c_contiguous else "F"
+        source = self._on("get_async", queue or lane_of(self).queue)
+        return super(Queued, converted("get_async", source, None, order, copy=False)).get_async(ary=ary)
+
     def set(self, ary: NDArray[Any], queue: _Queue = None, async_: bool = False) -> None:
         """Upload an ndarray of this size and dtype, in order with all other work on the array."""
         if ary.size != self.size or ary.dtype != self.dtype:
@@ -62,11 +70,11 @@ class Queued(ArrayBase):
         result = converted("copy", self._on("copy", None if queue is NO_VALUE else queue), None, order or "C")
         if queue is None:
             result.queue = None
-        return result
+        return as_scalar(result) if self._is_scalar else result
 
     def astype(
-        self, dtype: DTypeLike, order: Any = "K", casting: Any = "unsafe", subok: bool = True, copy: bool = True, *,
-        queue: _Queue = None,
+        self, dtype: DTypeLike, order: Any = "K", casting: Any = "unsafe", subok: bool = True,
+        copy: bool = True, *, queue: _Queue = None,
     ) -> Any:  # fmt: skip
         """`ndarray.astype`."""
         if isinstance(order, cl.CommandQueue):
@@ -77,8 +85,8 @@ class Queued(ArrayBase):
         return as_scalar(result) if self._is_scalar and result is not self else result
 
     def any(
-        self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True, queue: _Queue = None,
-        wait_for: cl.WaitList = None,
+        self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True,
+        queue: _Queue = None, wait_for: cl.WaitList = None,
     ) -> Any:  # fmt: skip
         """`ndarray.any`."""
         if isinstance(axis, cl.CommandQueue):
@@ -86,8 +94,8 @@ class Queued(ArrayBase):
         return logic.any(self._on("any", queue, wait_for), axis, out, keepdims, where=where)
 
     def all(
-        self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True, queue: _Queue = None,
-        wait_for: cl.WaitList = None,
+        self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True,
+        queue: _Queue = None, wait_for: cl.WaitList = None,
     ) -> Any:  # fmt: skip
         """`ndarray.all`."""
         if isinstance(axis, cl.CommandQueue):

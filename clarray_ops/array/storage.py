@@ -1,6 +1,6 @@
 """What a pickled array holds.
 
-Version 1 is a dict: "version", and "values", an ndarray. It names no device.
+Version 1 is a dict: "version", and "values", an ndarray or a NumPy scalar. It names no device.
 """
 
 from __future__ import annotations
@@ -8,18 +8,20 @@ from __future__ import annotations
 import pickle
 from typing import Any
 
-import pyopencl.array as cla
+import numpy as np
 
 from clarray_ops.arguments.host import host_array
 from clarray_ops.dispatch.allocation import lane_or_host
+from clarray_ops.dispatch.calls import as_scalar
 from clarray_ops.dispatch.device import download
-from clarray_ops.runtime.arrays import upload
+from clarray_ops.runtime.arrays import ArrayBase, upload
 
 VERSION = 1
 
 
-def state_of(array: cla.Array) -> dict[str, Any]:
-    return {"version": VERSION, "values": download("pickle", array)}
+def state_of(array: ArrayBase) -> dict[str, Any]:
+    values = download("pickle", array)
+    return {"version": VERSION, "values": values[()] if array._is_scalar else values}
 
 
 def restored(state: dict[str, Any]) -> Any:
@@ -30,4 +32,5 @@ def restored(state: dict[str, Any]) -> Any:
             f"{VERSION}; upgrade it"
         )
     values, lane = host_array("pickle", state["values"]), lane_or_host("pickle", None)
-    return values if lane is None else upload("pickle", lane, values)
+    array = values if lane is None else upload("pickle", lane, values)
+    return as_scalar(array) if isinstance(state["values"], np.generic) else array

@@ -14,8 +14,9 @@ from clarray_ops.dispatch.calls import as_scalar
 from clarray_ops.dispatch.device import copy_into, download
 from clarray_ops.dispatch.explain import explaining
 from clarray_ops.dispatch.fallback import allow_fallback
-from clarray_ops.dispatch.operands import leader, writable
-from clarray_ops.runtime.arrays import lane_of, upload
+from clarray_ops.dispatch.operands import leader, operand, writable
+from clarray_ops.dispatch.views import restrided
+from clarray_ops.runtime.arrays import lane_of, layout_of, upload
 from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.lanes import Lane
 
@@ -28,39 +29,74 @@ def by_numpy(
 
     `what` is the use of it that has no kernel, if others have. Results go to `lane`, or to the operands'.
     """
-    arrays: dict[int, cla.Array] = {}
-    _mapped((args, dict(keywords)), lambda x: arrays.setdefault(id(x), x) if isinstance(x, cla.Array) else x)
+    leaves: list[Any] = []
+    _mapped((args, dict(keywords)), leaves.append)
+    arrays = {id(x): operand(name, x) for x in leaves if isinstance(x, cla.Array)}
+    for x in leaves:
+        if isinstance(x, np.ndarray) and type(x) is not np.ndarray:
+            host_array(name, x)  # refuses a masked array
     first = leader(name, list(arrays.values()))
     allow_fallback(name, f"{what or name} has no kernel")
     if explaining.get():
         raise TypeError(f"explain: {what or name} has no kernel, and NumPy's work has no plan")
     count("fallbacks")
 
-    originals = {key: download(name, array) for key, array in arrays.items()}
-    copies = {key: original.copy("K") for key, original in originals.items()}
-    host_args, host_keywords = _mapped((args, dict(keywords)), lambda x: copies.get(id(x), x))
-    result = function(*host_args, **host_keywords)
+    mirrors = {key: _Mirror(name, array) for key, array in arrays.items()}
 
-    changed = [key for key in arrays if not _same_bits(originals[key], copies[key])]
-    for key in changed:
-        writable(name, arrays[key])
-    for key in changed:
-        home = lane_of(arrays[key])
-        copy_into(name, home, upload(name, home, copies[key]), arrays[key])
+    def argument(x: Any) -> Any:
+        if id(x) not in mirrors:
+            return x
+        host = mirrors[id(x)].host
+        return host[()] if getattr(x, "_is_scalar", False) and x is not keywords.get("out") else host
+
+    host_args, host_keywords = _mapped((args, dict(keywords)), argument)
+    result = function(*host_args, **host_keywords)
+    for mirror in mirrors.values():
+        mirror.write_back()
 
     target = lane if first is None else lane_of(first)
-    given = {id(copies[key]): array for key, array in arrays.items()}
-    _mapped(keywords.get("out"), lambda x: given.setdefault(id(x), x))
+    given = {id(mirror.host): mirror.array for mirror in mirrors.values()}
+    outs = keywords.get("out"), [x for x in args[1:] if x is result]
+    _mapped(outs, lambda x: given.setdefault(id(x), x))
 
     def returned(x: Any) -> Any:
         if target is None or not isinstance(x, np.ndarray | np.generic) or isinstance(x, str | bytes):
             return x
         if id(x) in given:
             return given[id(x)]
-        array = upload(name, target, host_array(name, x))
+        values = host_array(name, x)
+        for mirror in mirrors.values():
+            if np.may_share_memory(values, mirror.host):
+                return mirror.view(values)
+        array = upload(name, target, values)
         return as_scalar(array) if isinstance(x, np.generic) else array
 
     return _mapped(result, returned)
+
+
+class _Mirror:
+    """A device array, and the copy of it that NumPy works on."""
+
+    def __init__(self, name: str, array: Any) -> None:
+        self.name, self.array, self.original = name, array, download(name, array)
+        self.host = self.original.copy("K")
+        self.host.flags.writeable = getattr(array.flags, "writeable", True)
+
+    def write_back(self) -> None:
+        before, after = (x.ravel("K").view(np.uint8) for x in (self.original, self.host))
+        if not np.array_equal(before, after):
+            writable(self.name, self.array)
+            lane = lane_of(self.array)
+            copy_into(self.name, lane, upload(self.name, lane, self.host), self.array)
+
+    def view(self, part: NDArray[Any]) -> Any:
+        """The device's form of a view of the copy. If the layouts differ, that is a read-only copy."""
+        if layout_of(self.name, self.array).packed:
+            shift = part.ctypes.data - self.host.ctypes.data
+            read_only = not part.flags.writeable
+            return restrided(self.array, part.shape, part.strides, shift, part.dtype, read_only=read_only)
+        copy = upload(self.name, lane_of(self.array), part)
+        return restrided(copy, part.shape, copy.strides, read_only=True)
 
 
 def _mapped(x: Any, function: Callable[[Any], Any]) -> Any:
@@ -71,7 +107,3 @@ def _mapped(x: Any, function: Callable[[Any], Any]) -> Any:
         return function(x)
     items = [_mapped(item, function) for item in x]
     return getattr(type(x), "_make", type(x))(items)
-
-
-def _same_bits(a: NDArray[Any], b: NDArray[Any]) -> bool:
-    return a.shape == b.shape and np.array_equal(*(x.ravel("K").view(np.uint8) for x in (a, b)))

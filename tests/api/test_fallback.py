@@ -36,6 +36,28 @@ cl.Device.extensions = property(lambda device: extensions(device).replace("_fp64
 cl.Device.double_fp_config = property(lambda device: 0)
 """
 
+NOTEBOOK = """
+def notebook(xp):
+    x = xp.asarray(images())
+    y = ((x - x.min(axis=(1, 2), keepdims=True)) / 4).transpose(0, 3, 1, 2)
+    y[y > 20] = 0.5
+    y[:, [0, 2], ::2] *= 2
+    z = xp.concatenate([y, xp.ones((1, 3, 4, 6), "f4"), xp.zeros_like(y)]) + xp.arange(6, dtype="f4")
+    z = xp.pad(xp.where(z > 3, z, -z), 1, "edge").clip(-5, 9).round()
+    line = xp.arange(5, dtype="f4") * xp.eye(5, dtype="f4") + xp.full(5, 2, "f4")
+    return [
+        z.astype("f2"), xp.cumsum(z, 1), xp.mean(z, 2), np.nanmax(z), z.argmax(-1), xp.count_nonzero(z),
+        xp.isclose(z, 1), xp.nan_to_num(z), xp.bincount(x.astype("u1").ravel()), line,
+    ]
+
+def assert_notebook_runs(kind):
+    found = notebook(clo)
+    assert type(found[0]) is kind
+    for ours, numpys in zip(found, notebook(np), strict=True):
+        # Only the mean's division is inexact, and OpenCL allows it 2.5 units in the last place.
+        np.testing.assert_allclose(clo.asnumpy(ours), numpys, rtol=3 * np.finfo("f4").eps, strict=True)
+"""
+
 
 @pytest.fixture
 def without_opencl(tmp_path):
@@ -71,6 +93,24 @@ def test_without_opencl_auto_computes_and_warns_once(without_opencl):
     assert "[cpu]" in warning
 
 
+def test_without_opencl_a_notebook_runs_and_pickles_open(without_opencl):
+    source = """
+        import pickle
+        from tests.api.protocols.test_pickle import FORMAT_1
+
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            assert_notebook_runs(np.ndarray)
+            print(*(type(x).__name__ for x in pickle.loads(FORMAT_1)))
+        print(*(warning.category.__name__ for warning in caught))
+    """
+    assert without_opencl(NOTEBOOK + textwrap.dedent(source)).split() == [
+        "ndarray",
+        "float32",
+        "FallbackWarning",
+    ]
+
+
 def test_without_opencl_the_other_backends_raise_or_stay_silent(without_opencl):
     printed = without_opencl("""
         warnings.simplefilter("error")
@@ -93,6 +133,11 @@ def test_without_opencl_the_report_says_how_to_get_it(without_opencl):
             runpy.run_module("clarray_ops", run_name="__main__")
     """)
     assert "[cpu]" in printed
+
+
+def test_without_float64_a_float32_notebook_stays_on_the_device():
+    source = "assert_notebook_runs(clo.Array); print(clo.stats()['fallbacks'])"
+    assert script(HIDE_FLOAT64 + PRELUDE + NOTEBOOK + source, CLARRAY_OPS_BACKEND="opencl").split() == ["0"]
 
 
 def test_without_float64_only_calls_that_need_it_fall_back():
