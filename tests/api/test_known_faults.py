@@ -85,6 +85,10 @@ def test_argmin_is_not_argmax_of_the_negative(values, dtype):
     assert_on_device(clo.argmin(device(values, dtype)), np.intp(1))
 
 
+def test_signed_minus_unsigned_is_signed():
+    assert_on_device(device([5], "i8") - device([7], "u4"), np.array([-2], "i8"))
+
+
 def test_a_long_float32_mean_does_not_stall():
     assert_on_device(clo.mean(clo.asarray(np.ones((2**24 + 2**22, 2), "f4")), axis=0), np.ones(2, "f4"))
 
@@ -126,6 +130,15 @@ def test_there_need_be_no_channel_axis():
     assert_on_device(result, np.reshape([0, 2, 1, 3], (2, 1, 1, 2)))
 
 
+def test_a_pad_may_be_longer_than_the_data():
+    assert_on_device(clo.pad(device([1, 2, 3]), (5, 1), "reflect"), [2, 1, 2, 3, 2, 1, 2, 3, 2])
+
+
+def test_operands_may_differ_in_memory_order():
+    a = clo.arange(6.0).reshape(2, 3)
+    assert_on_device(a + a.copy("F"), [[0.0, 2, 4], [6, 8, 10]])
+
+
 def test_fortran_order_is_followed():
     a = plain(np.asfortranarray([[0.0, 9, 2], [9, 4, 5]]))
     assert_on_device(clo.sum(a, axis=1), [11.0, 18])
@@ -136,19 +149,30 @@ def test_offsets_and_steps_are_followed():
     assert_on_device(clo.sum(plain(np.arange(8))[3:6]), np.int64(12))
     backwards = device_view(np.arange(8), lambda x: x[6:0:-2])
     assert_on_device(clo.sum(backwards, axis=()), [6, 4, 2])
-    assert_on_device(device(range(8))[6:0:-2], [6, 4, 2])
-    assert_on_device(device(range(8))[6:4], np.arange(0))
+
+
+def test_slices_are_numpys():
+    x = clo.arange(8)
+    assert_on_device(clo.sum(x[3:6]), np.int64(12))
+    assert_on_device(x[6:0:-2] + 1, [7, 5, 3])
+    assert_on_device(x[6:4], np.arange(0))
 
 
 @pytest.mark.large
 def test_an_index_past_32_bits():
-    a = np.zeros(2**31 + 9, "u1")
-    a[-2] = 1
-    assert_on_device(clo.argmax(plain(a)), np.intp(2147483655))
+    x = clo.zeros(2**31 + 9, "u1")
+    x[-2] = 1
+    assert_on_device(clo.argmax(x), np.intp(2147483655))
+
+
+def test_an_out_of_order_queue_keeps_the_order_of_our_calls():
+    x = clo.zeros(10**6, "i4", device=second_queue(out_of_order=True))
+    x.fill(3)
+    assert_on_device(clo.sum(x + 1), np.int64(4000000))
 
 
 @uses_pyopencls_kernels
-def test_an_out_of_order_queue_keeps_the_order_of_calls():
+def test_an_out_of_order_queue_keeps_the_order_of_pyopencls_calls_and_ours():
     x = cla.zeros(second_queue(out_of_order=True), 10**6, "i4")
     x.fill(4)
     assert_on_device(clo.sum(clo.resize(x, 2 * 10**6, method="nearest")), np.int64(8 * 10**6))
