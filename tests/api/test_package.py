@@ -10,10 +10,28 @@ import pyopencl as cl
 import pytest
 
 import clarray_ops as clo
+from docs import numpy_functions
 from tests.api.support import CHECKOUT, EVERY_FUNCTION, python, script
 
 ALIASES = ["sum", "mean", "prod", "min", "max"]
-OPERATIONS = {*(call.name for call in EVERY_FUNCTION), *ALIASES, "required_space_to_batch_paddings"}
+# Every elementwise ufunc on numbers, under each name that NumPy has for it.
+UFUNCS = {name for name, x in vars(np).items() if isinstance(x, np.ufunc) and not x.signature} - {"isnat"}
+NUMPYS_FUNCTIONS = {
+    "astype", "where", "clip", "round", "isclose", "nan_to_num", "real", "imag",
+    "take", "take_along_axis", "put_along_axis", "nonzero",
+    "reshape", "ravel", "transpose", "moveaxis", "swapaxes", "flip", "rot90", "squeeze", "expand_dims",
+    "broadcast_to", "split", "copy", "ascontiguousarray", "concatenate", "stack", "hstack", "vstack", "tile",
+    "repeat", "roll", "pad",
+    "empty", "zeros", "ones", "full", "empty_like", "zeros_like", "ones_like", "full_like", "arange",
+    "linspace", "eye",
+    "any", "all", "count_nonzero", "ptp", "cumsum", "cumprod", "bincount", "histogram", "allclose",
+    "array_equal", "nansum", "nanprod", "nanmin", "nanmax", "nanargmin", "nanargmax", "nanmean", "nanvar",
+    "nanstd", "nancumsum", "nancumprod",
+}  # fmt: skip
+OPERATIONS = {
+    *(call.name for call in EVERY_FUNCTION), *ALIASES, *UFUNCS, *NUMPYS_FUNCTIONS,
+    "required_space_to_batch_paddings", "softmax",
+}  # fmt: skip
 OTHER_NAMES = {
     "Array", "ArraySpec", "FallbackWarning", "Plan", "UnsupportedError", "asarray", "asnumpy",
     "config_context", "devices", "explain", "free_memory", "get_config", "get_queue", "reference",
@@ -25,6 +43,10 @@ def test_the_public_names():
     assert set(clo.__all__) - {"__version__"} == OPERATIONS | OTHER_NAMES
     assert set(clo.reference.__all__) == OPERATIONS
     assert [name for name in OPERATIONS | OTHER_NAMES if not getattr(clo, name).__doc__] == []
+
+
+def test_the_page_of_numpys_functions_is_current():
+    assert numpy_functions.PAGE.read_text() == numpy_functions.page(), "run python -m docs.numpy_functions"
 
 
 @pytest.mark.parametrize("name", ALIASES)
