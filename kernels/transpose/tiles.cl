@@ -22,21 +22,17 @@
 #define SIZE ((int)sizeof(ELEMENT))
 #define MARGIN 16  // bytes before the first run
 
-typedef union {
-    uint4 whole;
-    UNIT units[16 / sizeof(UNIT)];
-    ELEMENT elements[16 / sizeof(ELEMENT)];
-} InWord;
-
+typedef union { uint4 whole; UNIT units[16 / sizeof(UNIT)]; } InWord;
 typedef union { OUT_WORD whole; ELEMENT elements[PACK]; } OutWord;
 
 INLINE uint4 read_word(global const uchar *at, global const uchar *end)
 {
     if (at + 16 <= end) return *(global const uint4 *)at;
-    InWord word = {(uint4)(0)};
-    UNROLL for (int k = 0; k < 16 / SIZE; k++)
-        if (at + k * SIZE < end) word.elements[k] = ((global const ELEMENT *)at)[k];
-    return word.whole;
+    uint4 word = 0;
+#pragma unroll 1
+    for (int k = 0; at + k < end; k++)
+        word |= (int4)(0, 1, 2, 3) == k / 4 ? (uint4)((uint)at[k] << k % 4 * 8) : (uint4)(0);
+    return word;
 }
 
 KERNEL transpose_tiles(const Params p, TABLE(Axis) tiles, OPERAND(in), OPERAND(out))
