@@ -29,7 +29,11 @@ def scatter(
 
 
 def _in_front(request: Indexed, sparse: NDArray[Any], positions: NDArray[Any]) -> tuple[NDArray[Any], Any]:
-    """The array with its indexed axes first, and a flat index for each of them."""
+    """The array with its indexed axes first, and a flat index for each of them.
+
+    Those of length 1 are left out, since NumPy takes at most 63 index arrays.
+    """
     front = np.moveaxis(sparse, request.axes, range(len(request.axes)))
-    lengths = [max(n, 1) for n in front.shape[: len(request.axes)]]
-    return front, np.unravel_index(positions.ravel(), lengths)
+    lengths = [n for n in front.shape[: len(request.axes)] if n != 1] or [1]
+    index = np.unravel_index(positions.ravel(), [max(n, 1) for n in lengths])
+    return front.reshape(*lengths, *front.shape[len(request.axes) :]), index

@@ -108,9 +108,9 @@ def test_indices_of_every_dtype_reach_beyond_what_their_dtype_holds(dtype, place
     m[(0, 1),]  m[np.array(1)]  m[np.zeros(0, bool)]  empty[[1]]  scalar[True]  scalar[()]  deep[[1, 0]]
     deep[deep > 0]  spread[i, 1:]  half[i]  z[mask]  small[:, i]  mask[mask]  x[0, :, [1]]
     x[:, [0], ..., [1]]  x[:, mask]  m[i] = stepped[0]  m[0, i] = row  m[[0, 1, 2]] = m[::-1]  m[1:] = m[:-1]
-    m[:, ::-1] = m  i[i] = i  m[mask] = m[mask] * 2  mask[mask] = False  m[mask] = scalar  m[i] += 1
-    m[0, 0] += 1  x[:, mask] = v[:2, None]  m[0] = np.ones((1, 1, 4))  m[[0]] = [[[1, 2, 3, 4]]]
-    m[0, :2] = [m[1, 1], 3]  m[np.zeros(0, bool)] = 1  ints[0] = 2.7  ints[[0]] = m[:1] / 3  z[i] = m[0]
+    m[:, ::-1] = m  m[mask] = m[mask] * 2  mask[mask] = False  m[mask] = scalar  m[i] += 1  m[0, 0] += 1
+    x[:, mask] = v[:2, None]  m[0] = np.ones((1, 1, 4))  m[[0]] = [[[1, 2, 3, 4]]]  m[0, :2] = [m[1, 1], 3]
+    m[np.zeros(0, bool)] = 1  ints[0] = 2.7  ints[[0]] = m[:1] * 0.75  z[i] = m[0]
     half[[2, 2]] = [[0.1], [0.2]]  deep[[1]] = 9  xp.take(stepped, ii)  xp.take(m, ii, 1)  xp.take(m, 5)
     xp.take(scalar, [0, -1])  xp.take(empty, [], 1)  xp.take(m, [9, -9], 0, mode="wrap")
     xp.take(m, ii, 1, mode="clip")  xp.take(m, mask)  xp.take(m, [2.0])  xp.take(m, i, 1, out)
@@ -129,11 +129,30 @@ def test_it_is_as_in_numpy(line):
     check(line)
 
 
+def test_an_integer_that_a_reduction_gives_is_a_basic_index():
+    x = clo.zeros((2, 2), int)
+    x[clo.argmax(clo.arange(2))][0] = 7
+    assert x.tolist() == [[0, 0], [7, 0]]
+
+
+@pytest.mark.parametrize("backend", ["opencl", "numpy"])
+@pytest.mark.parametrize("line", ["xp.take(deep, i)", "xp.put(deep, i, row)"])
+def test_all_of_64_axes_may_be_indexed(line, backend):
+    with clo.config_context(backend=backend):
+        check(line)
+
+
 def test_one_element_is_a_copy():
     x = clo.arange(3)
     first, last = x[0], np.unstack(x)[2]
     x[...] = 7
     assert (int(first), int(last)) == (0, 2)
+
+
+def test_an_array_may_be_its_own_index_and_value():
+    x = clo.asarray([2, 0, -1, 2])
+    x[x] = x
+    assert x.tolist() == [0, 0, 2, -1]
 
 
 def test_the_last_of_many_equal_indices_wins():

@@ -28,7 +28,7 @@ ROUNDINGS = 8  # in ulps: a division or a root, after a sum of a dozen positive 
     xp.bincount(counts[:0], minlength=3)  xp.histogram(stepped)  xp.histogram(nans, 3, (0, 9))
     xp.histogram(m, [0, 1, 5, 5])  xp.histogram(empty)  xp.histogram(scalar)
     xp.histogram(nans, [-np.inf, 2, np.inf])  xp.histogram(m, 3, weights=fortran)
-    xp.histogram(ints, xp.cumsum(counts))  xp.histogram(m / 10, 7, (0.1, 0.7))  xp.histogram(m, [1])
+    xp.histogram(ints, xp.cumsum(counts))  xp.histogram(m * 0.1, 7, (0.1, 0.7))  xp.histogram(m, [1])
     xp.allclose(m, m + 1e-9)  xp.allclose(m, row)  xp.allclose(nans, nans)
     xp.allclose(nans, nans, equal_nan=True)  xp.array_equal(m, m.T.T)  xp.array_equal(m, v)
     xp.array_equal(nans, nans)  xp.array_equal(nans, nans, True)  xp.array_equal(empty, empty)
