@@ -76,10 +76,18 @@ def power(base: Any, exponent: Any, *out: Any) -> Any:
     return u.power(base, exponent, *out)
 
 
+def multiply(a: Any, b: Any, *out: Any) -> Any:
+    """A list or tuple times a scalar is Python's repetition, as with NumPy's scalars."""
+    for items, count in ((a, b), (b, a)):
+        if isinstance(items, list | tuple) and count._is_scalar:
+            return NotImplemented
+    return u.multiply(a, b, *out)
+
+
 class Operators(ArrayBase):
     __add__, __radd__, __iadd__ = _binary(u.add)
     __sub__, __rsub__, __isub__ = _binary(u.subtract)
-    __mul__, __rmul__, __imul__ = _binary(u.multiply)
+    __mul__, __rmul__, __imul__ = _binary(multiply)
     __truediv__, __rtruediv__, __itruediv__ = _binary(u.divide)
     __floordiv__, __rfloordiv__, __ifloordiv__ = _binary(u.floor_divide)
     __mod__, __rmod__, __imod__ = _binary(u.remainder)

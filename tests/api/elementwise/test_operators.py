@@ -85,6 +85,12 @@ def test_a_0d_array_is_changed_in_place(make):
     assert_like_numpy(increase, A)
 
 
+def test_a_scalar_result_repeats_a_list():
+    x = clo.asarray(A)
+    assert [None] * x[1] == x[1] * [None] == [None, None]
+    assert_same([1, 2] * x[1, ...], np.array([2, 4]))
+
+
 @pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
 @pytest.mark.parametrize("exponent", [2, 2.0, 0.5, -1])
 def test_the_powers_that_numpy_computes_exactly(dtype, exponent):
