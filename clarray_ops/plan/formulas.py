@@ -9,6 +9,7 @@ A rule's spellings are keyed by dtype kinds, with "e" for float16 where that dif
     BITS       the width of T
     1.5        a number with a point has T's precision
     real_f()   a function of kernels/math/real.h; whole_f() and complex_f() likewise. These take scalars.
+    MENDED(f)  a built-in function that some driver gets wrong; see kernels/math/mended.h
 
 The result is converted to the term's dtype; for bool it is a condition.
 """

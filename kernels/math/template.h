@@ -1,5 +1,7 @@
 // For the other headers here. The loader includes each once for every scalar type T in use.
 
+#include "math/mended.h"
+
 #define F(name) CAT(name, CAT(_, T))  // a function's name for this T
 #define C CAT(T, 2)                   // the complex type
 

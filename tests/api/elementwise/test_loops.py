@@ -7,6 +7,7 @@ import pytest
 import clarray_ops as clo
 from tests.api.elementwise.values import NAMES, UFUNCS, assert_all, columns, fetched, quietly, same
 from tests.api.support import DTYPES
+from tests.kernels.machines import forced
 
 # The errors that section 7.4 of the OpenCL 1.2 specification allows.
 ULPS = {
@@ -107,6 +108,13 @@ def test_float_loops(ufunc, loop):
         if name in EXTREMES or name == "nextafter":  # between 0.0 and -0.0, NumPy's builds choose differently
             good |= (actual == expected) & (inputs[0] == inputs[1])
         assert_all(good, actual, expected, *inputs)
+
+
+@pytest.mark.parametrize(("ufunc", "loop"), [case for case in cases("i") if case.values[1][0] == "i1"])
+def test_one_lane_at_a_time(ufunc, loop):
+    """C widens a scalar char before it computes, and a true scalar is 1; neither holds for vectors."""
+    with forced("cpu", "general", small=False):
+        test_integer_loops(ufunc, loop)
 
 
 @pytest.mark.parametrize(("ufunc", "loop"), cases("c"))
