@@ -42,7 +42,7 @@ class blaming:
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: object) -> None:
         if isinstance(error, AxisError) and error.axis is not None and error.ndim is not None:
             raise AxisError(error.axis, error.ndim, self._name) from None
-        plain = kind in (TypeError, ValueError, IndexError, OverflowError)
+        plain = kind in (TypeError, ValueError, IndexError, OverflowError, ZeroDivisionError)
         if error is not None and plain and not str(error).startswith(f"{self._name}: "):
             error.args = (f"{self._name}: {error}",)
 

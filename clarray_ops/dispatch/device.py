@@ -71,9 +71,9 @@ class Copy(NamedTuple):
 
 
 def copy_into(name: str, lane: Lane, source: cla.Array, target: cla.Array) -> None:
-    """Between arrays of one shape and dtype that do not overlap."""
+    """Between arrays of one shape that do not overlap."""
     layout = layout_of(name, source)
-    request = Copy(name, layout.shape, layout.dtype)
+    request = Copy(name, layout.shape, target.dtype)
     DeviceCall(plan_copy, request, (layout,), layout_of(name, target)).run(lane, [source, target])
 
 

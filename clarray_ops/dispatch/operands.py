@@ -9,11 +9,22 @@ import numpy as np
 import pyopencl.array as cla
 from numpy.typing import ArrayLike, NDArray
 
-from clarray_ops.arguments.common import DTYPES, DType, supported_dtype
+from clarray_ops.arguments.common import DTYPES, DType, shape_of, supported_dtype
 from clarray_ops.arguments.host import check_distinct, host_array, host_out
+from clarray_ops.dispatch.device import copy_into
 from clarray_ops.dispatch.explain import ArraySpec, Placeholder, explaining
 from clarray_ops.plan.layout import Layout
-from clarray_ops.runtime.arrays import ArrayBase, as_uploaded, context_of, layout_of, overlap
+from clarray_ops.runtime.arrays import (
+    ArrayBase,
+    as_uploaded,
+    context_of,
+    empty,
+    lane_of,
+    layout_of,
+    overlap,
+    upload,
+    view_of,
+)
 from clarray_ops.runtime.devices import describe
 
 Operand: TypeAlias = cla.Array | NDArray[Any] | Placeholder
@@ -36,19 +47,34 @@ def operand(name: str, x: Any, python_dtype: DType | None = None) -> Operand:
         return Placeholder(Layout.contiguous(x.shape, x.dtype))
     if isinstance(x, Placeholder):
         return x
-    if isinstance(x, list | tuple) and holds_device_array(x):
-        raise TypeError(
-            f"{name}: a {type(x).__name__} of device arrays is not an array; download them with asnumpy"
-        )
+    if isinstance(x, list | tuple) and _holds_device_array(x):
+        return _stacked(name, [operand(name, item, python_dtype) for item in x])
     return host_array(name, x, python_dtype)
 
 
-def holds_device_array(items: Sequence[Any]) -> bool:
+def _stacked(name: str, items: list[Operand]) -> Operand:
+    """A list that holds device arrays, as one new array on their device."""
+    shapes, first = dict.fromkeys(map(shape_of, items)), leader(name, items)
+    if len(shapes) > 1:
+        raise ValueError(f"{name}: the arrays in a list differ in shape: {' and '.join(map(str, shapes))}")
+    part = Layout.contiguous(shape_of(items[0]), np.result_type(*{x.dtype for x in items}))
+    layout = Layout.contiguous((len(items), *part.shape), part.dtype)
+    if first is None or explaining.get():
+        return Placeholder(layout, first)
+    lane = lane_of(first)
+    result = empty(name, lane, layout, first)
+    for k, x in enumerate(items):
+        source = x if isinstance(x, cla.Array) else upload(name, lane, np.asarray(x))
+        copy_into(name, lane, source, view_of(result, part, k * part.nbytes))
+    return result
+
+
+def _holds_device_array(items: Sequence[Any]) -> bool:
     kinds = set(map(type, items))
     if any(issubclass(kind, cla.Array) for kind in kinds):
         return True
     return bool(kinds & {list, tuple}) and any(
-        holds_device_array(x) for x in items if type(x) in (list, tuple)
+        _holds_device_array(x) for x in items if type(x) in (list, tuple)
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -11,7 +12,8 @@ import pyopencl.array as cla
 from numpy.lib.stride_tricks import as_strided
 
 from clarray_ops.arguments.common import DType, Shape, shape_of
-from clarray_ops.dispatch.explain import Placeholder, note_no_work
+from clarray_ops.dispatch.device import on_host
+from clarray_ops.dispatch.explain import Placeholder, explaining, note_no_work
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Operand
 from clarray_ops.errors import blaming
@@ -42,11 +44,39 @@ def viewed(name: str, a: Operand, function: Callable[[Any], Any]) -> Any:
     return _like_stand_in(name, a, found)
 
 
+def viewed_with(name: str, a: Operand, function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
+    """`viewed` for `function(a, *args)`. With plain integers as arguments, NumPy is asked only once."""
+    if isinstance(a, cla.Array) and _are_plain(args) and not explaining.get():
+        layout_of(name, a)
+        found = _single_view(function, a.shape, a.strides, a.dtype, args)
+        if found is not None:
+            return view_of(a, *found)
+    return viewed(name, a, lambda x: function(x, *on_host(name, args)))
+
+
+def _are_plain(args: tuple[Any, ...]) -> bool:
+    return all(type(x) is int or x is None or (type(x) is tuple and _are_plain(x)) for x in args)
+
+
+@functools.lru_cache(maxsize=1024)
+def _single_view(
+    function: Callable[..., Any], shape: Shape, strides: Shape, dtype: DType, args: tuple[Any, ...]
+) -> tuple[Layout, int, bool] | None:
+    with blaming(function.__name__):
+        view = function(as_strided(_ORIGIN, shape, strides), *args)
+    if not isinstance(view, np.ndarray):
+        return None
+    return Layout(view.shape, view.strides, dtype), _shift(view), not view.flags.writeable
+
+
+def _shift(view: Any) -> int:
+    return int(view.ctypes.data - _ORIGIN_ADDRESS) if view.size else 0
+
+
 def _like_stand_in(name: str, a: cla.Array | Placeholder, view: Any) -> Any:
     if not isinstance(view, np.ndarray):  # a structured scalar, which still knows its address
         return element_of(name, _like_stand_in(name, a, view[...]))
-    shift = view.ctypes.data - _ORIGIN_ADDRESS if view.size else 0
-    return restrided(a, view.shape, view.strides, shift, read_only=not view.flags.writeable)
+    return restrided(a, view.shape, view.strides, _shift(view), read_only=not view.flags.writeable)
 
 
 def element_of(name: str, view: Operand) -> Any:

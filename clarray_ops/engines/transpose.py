@@ -9,7 +9,7 @@ from clarray_ops.engines.copy import IN, OUT, SECTOR, WORD_TYPES
 from clarray_ops.plan.arithmetic import ceil_div, even_share, round_up
 from clarray_ops.plan.layout import WORD, Axis, Space
 from clarray_ops.plan.profile import DeviceProfile
-from clarray_ops.plan.schedule import Launch, Schedule, View
+from clarray_ops.plan.schedule import Launch, Macros, Schedule, View
 
 BANKS, BANK_BYTES = 32, 4  # of local memory
 MARGIN = 3 * WORD  # local memory before and after the runs
@@ -79,7 +79,7 @@ def transpose(schedule: Schedule, job: Transposition) -> None:
         "halo": tile.halo, "grain": tile.halo + 1 if tile.halo else pack,
         "last": job.source.layout.last,
     }  # fmt: skip
-    macros = {
+    macros: Macros = {
         "FORMS": 4, "ELEMENT": WORD_TYPES[itemsize], "UNIT": WORD_TYPES[max(itemsize, BANK_BYTES)],
         "OUT_WORD": WORD_TYPES[pack * itemsize], "PACK": pack, "STEPS": steps,
         "JOINED_IN": int(tile.joined), "JOINED_OUT": int(joined_out),

@@ -11,9 +11,8 @@ from clarray_ops.arguments.common import MOST_AXES, DType, check_broadcast, chec
 from clarray_ops.arguments.formulas import Term
 from clarray_ops.arguments.reductions import mask_argument, warn_of_discard
 from clarray_ops.dispatch.allocation import empty_beside
-from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.formulas import WEAK, Builder
-from clarray_ops.dispatch.operands import Data, Operand, holds_device_array, is_on_host, operand, writable
+from clarray_ops.dispatch.operands import Data, Operand, is_on_host, operand, writable
 from clarray_ops.dispatch.views import viewed
 from clarray_ops.errors import blaming
 from clarray_ops.ops.rules import chosen
@@ -36,8 +35,6 @@ def as_assigned(name: str, value: Any, dtype: DType, ndim: int = MOST_AXES) -> O
         with blaming(name):
             element[()] = value
         return element
-    if isinstance(value, list | tuple) and holds_device_array(value):
-        value = on_host(name, value)
     source = operand(name, value, dtype)
     if source.dtype.kind == "c" and dtype.kind not in "cb":
         warn_of_discard(name)

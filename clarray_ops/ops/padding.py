@@ -62,8 +62,18 @@ def pad(array: Data, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> A
             if mode == "constant":
                 assign(name, margin, fills[axis, side])
             else:
-                gather(name, region(axis), _sources(np.arange(first, end), n, mode), (axis,), axis, margin)
+                _fill(name, margin, region(axis), axis, _sources(np.arange(first, end), n, mode))
     return result
+
+
+def _fill(name: str, margin: Operand, inside: Operand, axis: int, sources: NDArray[Any]) -> None:
+    """From a view, unless the margin is so wide that it turns or wraps."""
+    steps = set(np.diff(sources).tolist())
+    if not any(steps <= {step} for step in (0, 1, -1)):
+        gather(name, inside, sources, (axis,), axis, margin)
+        return
+    stretch = sliced(name, inside, axis, slice(sources.min(), sources.max() + 1))
+    assign(name, margin, sliced(name, stretch, axis, slice(None, None, -1)) if -1 in steps else stretch)
 
 
 def _sources(places: NDArray[Any], n: int, mode: str) -> Any:

@@ -13,7 +13,7 @@ from clarray_ops.arguments.common import MOST_AXES, DType, Shape, check_broadcas
 from clarray_ops.arguments.formulas import Formula, Rule, Term, constant
 from clarray_ops.arguments.indexing import Indexed, dense_shape
 from clarray_ops.dispatch.calls import Operation, run
-from clarray_ops.dispatch.device import checked_value, on_host, values_of
+from clarray_ops.dispatch.device import checked_value, values_of
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Operand, may_overlap, operand
 from clarray_ops.dispatch.reductions import positions_of_nonzero, total
@@ -48,7 +48,7 @@ def index_operand(name: str, index: Any, python_dtype: DType | None = None) -> O
     """Like `operand`, but an empty list holds integers."""
     if not isinstance(index, list | tuple | range):
         return operand(name, index, python_dtype)
-    found = operand(name, on_host(name, index), python_dtype)
+    found = operand(name, index, python_dtype)
     return found if found.size else np.empty(found.shape, np.intp)
 
 

@@ -22,7 +22,7 @@ from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.explain import explaining, note_no_work
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, operand
-from clarray_ops.dispatch.views import NOTHING, as_ours, restrided, viewed
+from clarray_ops.dispatch.views import NOTHING, as_ours, restrided, viewed, viewed_with
 from clarray_ops.errors import blaming
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.copies import converted
@@ -172,8 +172,10 @@ def view_by(function: Any, a: Any = NO_VALUE, /, *args: Any, **keywords: Any) ->
     name = function.__name__
     if a is NO_VALUE:
         a = keywords.pop(next(iter(inspect.signature(function).parameters)))
-    args, keywords = on_host(name, args), {key: on_host(name, value) for key, value in keywords.items()}
-    return viewed(name, operand(name, a), lambda x: function(x, *args, **keywords))
+    if keywords:
+        keywords = {key: on_host(name, x) for key, x in keywords.items()}
+        return viewed(name, operand(name, a), lambda x: function(x, *on_host(name, args), **keywords))
+    return viewed_with(name, operand(name, a), function, args)
 
 
 def real(val: Data) -> Any:

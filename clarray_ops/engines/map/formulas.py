@@ -10,7 +10,7 @@ from clarray_ops.plan import formulas
 from clarray_ops.plan.elements import memory_type, vector_access
 from clarray_ops.plan.layout import WORD, Axis, Layout, Space, packed_strides
 from clarray_ops.plan.profile import DeviceProfile
-from clarray_ops.plan.schedule import Schedule, View
+from clarray_ops.plan.schedule import Macros, Schedule, View
 
 OUT, POSITIONS, FIRST_INPUT = 0, 1, 2  # forms
 SHUFFLED = (2, 3, 4)  # strides at which a CPU reads whole vectors and picks from them
@@ -50,7 +50,7 @@ def compute(schedule: Schedule, term: Term, *operands: View) -> None:
         return " ".join(f"X({k}, {memory_type(x.dtype)}, {access})" for k, (x, access, on) in entries if on)
 
     writing = _access(profile, rows, lanes, OUT, target, target)
-    macros = {
+    macros: Macros = {
         "LANES": lanes,
         "SHORT_ROW": profile.tuning.short_map_row,
         "ARGUMENTS": " ".join(

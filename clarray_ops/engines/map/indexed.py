@@ -16,7 +16,7 @@ from clarray_ops.errors import UnsupportedError
 from clarray_ops.plan.arithmetic import power_of_two_within
 from clarray_ops.plan.elements import value_type
 from clarray_ops.plan.layout import WORD, Axis, Space
-from clarray_ops.plan.schedule import Schedule, View
+from clarray_ops.plan.schedule import Macros, Schedule, View
 
 DENSE, SPARSE = 0, 1  # forms; the third is the offset into the positions
 CLAIM = np.dtype(np.int32)
@@ -81,7 +81,7 @@ def _move(
     space = Space((run.every(moved, run.size // moved), *outer.axes), outer.origin).in_units(word, word)
     indexed = indexed.in_units(word, word)
 
-    macros = {
+    macros: Macros = {
         "UNIT": WORD_TYPES[word],
         "PARTS": moved // word,
         "POSITION": value_type(positions.layout.dtype),
