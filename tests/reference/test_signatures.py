@@ -52,6 +52,8 @@ def test_same_name_and_parameters(name):
 def test_our_functions_take_numpys_parameters():
     pairs = {getattr(np, name): getattr(clo, name) for name in NUMPYS if name not in UFUNCS}
     pairs.update(pair for topic in TOPICS.values() for pair in topic.items())
+    if "newshape" in inspect.signature(np.reshape).parameters:  # deprecated, and gone from NumPy 2.4
+        pairs[lambda a, /, shape, order="C", *, copy=None: None] = pairs.pop(np.reshape)
     refused = {numpys.__name__: refused_arguments(ours, numpys) for numpys, ours in pairs.items()}
     assert {name: found for name, found in refused.items() if found} == {}
 

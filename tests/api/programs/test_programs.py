@@ -45,7 +45,11 @@ class Side:
 
 def run_on_both(step, host, device):
     note(step.line)
+    arrays = {name: device.values[name] for name, a in host.values.items() if isinstance(a, np.ndarray)}
     expected, found = host.run(step.line), device.run(step.line)
+    assert all(device.values[name] is x for name, x in arrays.items()), (
+        "an in-place operator made a new array"
+    )
     if expected is None and found is not None:
         raise found
     if expected is not None:
@@ -79,7 +83,7 @@ def drawing(draw):
 
 
 # Nearly every program needs kernels that no other does, so builds set the time that this takes.
-@settings(max_examples=settings.default.max_examples // 2)
+@settings(max_examples=settings.default.max_examples * 2)
 @given(drawing())
 def test_a_program_runs_as_on_numpy(draw):
     host, device = Side(np.asarray, np.copy), Side(clo.asarray, lambda x: x)
