@@ -120,10 +120,13 @@ class Writer:
     def ufunc(self, v, x):
         name, inputs = self.pick(BINARY), [v, self.partner(x.shape)]
         outs = self.names(lambda y: isinstance(y, np.ndarray) and broadcasts(x.shape, y.shape))
-        keywords = [f"out={self.pick(outs)}"] if outs and not self.rarely() else []
-        if keywords and self.rarely():
-            inputs, keywords = map(self.as_before, inputs), [*keywords, f"where={self.mask(x.shape)}"]
-        return self.bind(f"np.{name}({', '.join([*inputs, *keywords])})")
+        if not outs or self.rarely():
+            return self.bind(f"np.{name}({', '.join(inputs)})")
+        out, where = self.pick(outs), ""
+        # Under a mask NumPy casts `out` to the loop's dtype too, which for a complex one draws a warning.
+        if self.values[out].dtype.kind != "c" and self.rarely():
+            inputs, where = map(self.as_before, inputs), f", where={self.mask(x.shape)}"
+        return self.bind(f"np.{name}({', '.join(inputs)}, out={out}{where})")
 
     def reduction(self, v, x):
         if self.rarely():
