@@ -147,7 +147,8 @@ def test_new_scalars_and_sizes_build_nothing():
         y = clo.clip(np.float32(number) * x + number, number, 2 * number) ** (number + 3)
         return clo.where(clo.isclose(y, number, atol=number), number, clo.round(y, int(number))), x < number
 
-    work(1000, 1.25)
+    for n in (100, 200_000):  # a GPU has one variant for short arrays and one for long ones
+        work(n, 1.25)
     with counting() as rise:
         for k, n in enumerate([2, 3, 17, 64, 999, 4097, 100_003]):
             work(n, k + 1.5)
