@@ -17,12 +17,15 @@ from clarray_ops.dispatch.views import viewed
 from clarray_ops.errors import blaming
 from clarray_ops.ops.rules import chosen
 from clarray_ops.plan.layout import Layout
+from clarray_ops.reference.results import cast
 
 
 def assign(name: str, target: Operand, value: Any, where: Operand | None = None) -> None:
     """`target[...] = value`, for a target that has been found writable."""
     source, shape = as_assigned(name, value, target.dtype, target.ndim), shape_of(target)
     check_broadcast(name, "the value", shape_of(source), shape)
+    if isinstance(source, np.ndarray) and source.itemsize > target.dtype.itemsize:
+        source = cast(source, target.dtype)  # less to upload, and the device need not have the wider dtype
     formula = Builder(name)
     term = formula.term(source, target.dtype)
     formula.run(term if where is None else masked(formula, term, where, target), target, shape=shape)
@@ -59,7 +62,7 @@ def beside(name: str, source: Operand, others: Sequence[Operand]) -> Operand:
 
 def masked(formula: Builder, term: Term, where: Operand, target: Operand) -> Term:
     """The term where the mask is true, and elsewhere what the target holds."""
-    return chosen(formula.term(where), term.cast(target.dtype), formula.term(target))
+    return chosen(formula.term(where), formula.term(term, target.dtype), formula.term(target))
 
 
 def mask_operand(name: str, where: Any) -> Operand | None:

@@ -14,6 +14,7 @@ from clarray_ops.dispatch.calls import as_scalar
 from clarray_ops.dispatch.explain import note_no_work
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, operand
+from clarray_ops.dispatch.shortcuts import remembered
 from clarray_ops.dispatch.views import as_ours, sliced
 
 
@@ -55,6 +56,14 @@ def converted(
     copy: bool = True, keep_scalar: bool = True,
 ) -> Any:  # fmt: skip
     """Without `copy`, it is `data` itself if that has the dtype and the order."""
+    if data.dtype.kind == "c":  # it may have to warn
+        return _converted(name, data, dtype, order, casting, copy, keep_scalar)
+    return remembered(_converted, name, data, dtype, order, casting, copy, keep_scalar)
+
+
+def _converted(
+    name: str, data: Operand, dtype: DTypeLike | None, order: Any, casting: Any, copy: bool, keep_scalar: bool
+) -> Any:
     wanted, order = data.dtype if dtype is None else supported_dtype(name, dtype), memory_order(name, order)
     check_cast(name, data.dtype, wanted, casting)
     if not copy and wanted == data.dtype:

@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike
 
 from clarray_ops.arguments.common import DType, Ints, axes_of, check_out, real_dtype, real_number, shape_of
 from clarray_ops.arguments.reductions import check_softmax
+from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output
 from clarray_ops.dispatch.reductions import total, truth
@@ -95,7 +96,7 @@ def _vector_norm(name: str, data: Operand, order: Any, axes: Any, keepdims: Any)
     if isinstance(order, str):
         raise ValueError(f"{name}: {order!r} is not the order of a vector norm")
     dtype: DType = real_dtype(data.dtype) if data.dtype.kind in "fc" else FLOAT64
-    order, work, steps = real_number(name, "ord", order), held_as(dtype), Steps(name)
+    order, work, steps = real_number(name, "ord", on_host(name, order)), held_as(dtype), Steps(name)
     size = steps(u.absolute, steps.term(data, None if data.dtype.kind == "c" else work))
     if order == 0:
         return total(name, "sum", data, axes, dtype, None, keepdims, before=truth(data))

@@ -40,7 +40,7 @@ divmod = Ufunc(np.divmod, identity=None, **{kind: (_QUOTIENT[kind], _REMAINDER[k
 fmod = Ufunc(np.fmod, i=f"a % {_SIGNED}", u=f"a % {_UNSIGNED}", f="real_fmod(a, b)")
 negative = Ufunc(np.negative, iu=_NEGATED, fc="-a")
 positive = Ufunc(np.positive, iufc="a")
-absolute = Ufunc(np.absolute, bu="a", i=f"a < (T)0 ? {_NEGATED} : a", f="fabs(a)", c="complex_absolute(a)")
+absolute = Ufunc(np.absolute, bu="a", i="abs(a)", f="fabs(a)", c="complex_absolute(a)")
 fabs = Ufunc(np.fabs, f="fabs(a)")
 sign = Ufunc(
     np.sign,
@@ -150,7 +150,7 @@ right_shift = Ufunc(
     i="a >> convert_T(min(convert_U(b), (U)(BITS - 1)))",
     u="b < (T)BITS ? a >> b : (T)0",
 )
-bitwise_count = Ufunc(np.bitwise_count, i=f"popcount((T)(a < (T)0 ? {_NEGATED} : a))", u="popcount(a)")
+bitwise_count = Ufunc(np.bitwise_count, i="popcount(abs(a))", u="popcount(a)")
 
 # NumPy's other names for them
 abs, conj, mod, pow, true_divide = absolute, conjugate, remainder, power, divide

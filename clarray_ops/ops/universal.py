@@ -23,6 +23,7 @@ from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.formulas import Builder, kind_of, loop_dtypes
 from clarray_ops.dispatch.operands import Data, Operand, Out, is_on_host, operand, output
 from clarray_ops.dispatch.reductions import scan, total
+from clarray_ops.dispatch.shortcuts import remembered
 from clarray_ops.dispatch.views import sliced, viewed
 from clarray_ops.ops.assignment import mask_operand, masked
 from clarray_ops.ops.loops import cast_unsafely, loop_terms
@@ -60,6 +61,24 @@ class Ufunc:
         casting: Any = "same_kind", order: str | None = "K", dtype: DTypeLike | None = None,
         subok: bool = True, signature: Any = None,
     ) -> Any:  # fmt: skip
+        plain = out is None and where is True and dtype is None and signature is None
+        if plain and len(args) == self.nin and casting == "same_kind" and order == "K":
+            return remembered(self._plain_call, *args)
+        return self._call(args, out, where, casting, order, dtype, signature)
+
+    def _plain_call(self, *args: Data) -> Any:
+        return self._call(args, None, True, "same_kind", "K", None, None)
+
+    def _call(
+        self,
+        args: tuple[Data, ...],
+        out: Any,
+        where: Data,
+        casting: Any,
+        order: Any,
+        dtype: Any,
+        signature: Any,
+    ) -> Any:
         name, formula = self.__name__, Builder(self.__name__)
         outs = self._outs(args, out)
         values = [formula.value(x) for x in args[: self.nin]]

@@ -94,7 +94,7 @@ def _spelled(term: Term, args: Sequence[str], x: str, rounded: bool) -> str:
     if term.op is Special.INPUT:
         return load(x, term.dtype, term.dtype)
     if term.op is Special.POSITION:
-        return "(long)position"
+        return "position"
     if term.op is Special.CONSTANT:
         return _literal(term)
     source = term.args[0].dtype

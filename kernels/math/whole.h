@@ -9,7 +9,7 @@ static T F(whole_power)(const T a, const T b)
     return result;
 }
 
-INLINE ulong F(whole_magnitude)(const T a) { return a < 0 ? -(ulong)a : (ulong)a; }
+INLINE ulong F(whole_magnitude)(const T a) { return abs(a); }
 
 static ulong F(whole_gcd)(const T a, const T b)
 {

@@ -11,6 +11,8 @@
 #define AT_PIECE 2   // which piece of its line a task is
 #define AT_TOTALS 3  // where the Totals of its line start; they are p.split_stride apart
 
+#define EMPTY_SUM (-0.0f)  // so that negative zeros add up to one
+
 #include "reduce/reduce.h"
 
 // What the running total `total` gives at `along`, where the element is x. Like NumPy, a line starts with

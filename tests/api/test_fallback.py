@@ -44,7 +44,8 @@ def notebook(xp):
     y[:, [0, 2], ::2] *= 2
     z = xp.concatenate([y, xp.ones((1, 3, 4, 6), "f4"), xp.zeros_like(y)]) + xp.arange(6, dtype="f4")
     z = xp.pad(xp.where(z > 3, z, -z), 1, "edge").clip(-5, 9).round()
-    line = xp.arange(5, dtype="f4") * xp.eye(5, dtype="f4") + xp.full(5, 2, "f4")
+    line = xp.arange(5, dtype="f4") * xp.eye(5, dtype="f4") + xp.full(5, 2.5, "f4")
+    line[0] = np.ones(5)
     return [
         z.astype("f2"), xp.cumsum(z, 1), xp.mean(z, 2), np.nanmax(z), z.argmax(-1), xp.count_nonzero(z),
         xp.isclose(z, 1), xp.nan_to_num(z), xp.bincount(x.astype("u1").ravel()), line,

@@ -114,3 +114,9 @@ def test_weighted_counts(kind, data):
     with forced(kind, None):
         found = clo.bincount(view.device, weights.device).get()
     np.testing.assert_array_equal(found, np.bincount(view.host, weights.host))  # whole sums below 2^53
+
+
+@SCANS
+def test_negative_zeros_add_up_to_one(kind, variant):
+    with forced(kind, variant):
+        assert np.signbit(clo.cumsum(clo.full(500, -0.0, "f4")).get()).all()

@@ -36,7 +36,7 @@ def compute(schedule: Schedule, term: Term, *operands: View) -> None:
     rows = _aligned_rows(profile, space, widest, target)
     # On a GPU, lanes that are not a run would write further apart than neighbouring work-items do.
     runs = [OUT] * profile.gpu + [POSITIONS] * counted
-    eligible = not (libraries or is_complex or counted) and all(rows.is_run(form, widest) for form in runs)
+    eligible = not (libraries or is_complex) and all(rows.is_run(form, widest) for form in runs)
     variants = {"vectors": widest} if eligible else {}
     variant, lanes = schedule.choose({name: (name, n) for name, n in {**variants, "general": 1}.items()})
     rows = rows if lanes > 1 else Rows.of(profile, space, 1)

@@ -2,15 +2,18 @@
 
 #include "reduce/reducers/wide.h"
 #define ACCEPTS_INITIAL
+#ifndef EMPTY_SUM
+#define EMPTY_SUM 0
+#endif
 
 typedef VEC(WORK, N) W(Part);
 typedef struct { W(Wide) sum; idx count; } W(Total);
 
-INLINE W(Part) W(begin)(const W(Part) x, const idx position) { return (W(Part))(0); }
+INLINE W(Part) W(begin)(const W(Part) x, const idx position) { return (W(Part))(EMPTY_SUM); }
 INLINE W(Part) W(absorb)(const W(Part) part, const W(Part) x, const idx position) { return part + x; }
 INLINE W(Total) W(only)(const W(Part) x, const idx count) { return (W(Total)){W(widen)(x), count}; }
 INLINE W(Total) W(seal)(const W(Part) part, const idx count) { return W(only)(part, count); }
-INLINE W(Total) W(nothing)(void) { return W(only)((W(Part))(0), 0); }
+INLINE W(Total) W(nothing)(void) { return W(only)((W(Part))(EMPTY_SUM), 0); }
 INLINE W(Part) W(result)(const W(Total) total) { return total.sum.hi; }
 
 INLINE W(Total) W(merge)(const W(Total) a, const W(Total) b)

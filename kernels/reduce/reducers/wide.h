@@ -12,7 +12,7 @@ INLINE W(Wide) W(add_wide)(const W(Wide) a, const W(Wide) b)
     const VEC(TOTAL, N) sum = a.hi + b.hi, from_b = sum - a.hi;
     VEC(TOTAL, N) error = (a.hi - (sum - from_b)) + (b.hi - from_b) + (a.lo + b.lo);
     error = fabs(error) < INFINITY ? error : (VEC(TOTAL, N))(0);  // an infinite sum stays infinite
-    const VEC(TOTAL, N) hi = sum + error;
+    const VEC(TOTAL, N) hi = sum - (0 - error);                   // and a negative zero negative
     return (W(Wide)){hi, error - (hi - sum)};
 }
 

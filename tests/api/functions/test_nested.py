@@ -30,3 +30,7 @@ def test_a_ragged_list_is_refused():
 def test_a_view_takes_a_device_scalar_by_keyword():
     host = np.arange(12).reshape(3, 4)
     assert np.diagonal(clo.asarray(host), offset=clo.asarray(1)).tolist() == host.diagonal(1).tolist()
+
+
+def test_a_norm_takes_its_order_from_the_device():
+    assert float(np.linalg.norm(clo.asarray([3.0, -4.0]), clo.asarray(1))) == 7
