@@ -64,7 +64,7 @@ def run(
     operation: Operation, request: Request, inputs: Sequence[Operand], out: Operand | None, *,
     order: str = "C", scalar: bool = True,
 ) -> Any:  # fmt: skip
-    """`order` is that of `laid_out`. With `scalar`, a new result without axes is what NumPy gives a scalar for."""
+    """`order` is that of `laid_out`. With `scalar`, a new result without axes is a scalar."""
     result = _run(_Call(operation, request, inputs, out, order, leader(request.name, (*inputs, out))))
     return as_scalar(result) if scalar and out is None and not request.shape else result
 

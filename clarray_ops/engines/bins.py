@@ -42,9 +42,13 @@ def plan(schedule: Schedule, request: Tally, values: View, *operands: View) -> N
 
     compared = NUMBER if request.compared_as is None else request.compared_as
     macros: dict[str, str | int] = {
-        "FORMS": 1, "IN": memory_type(values.layout.dtype), "LOAD(x, n)": load("x", values.layout.dtype, compared),
-        "SUM": value_type(summed), "SHARING": sharing.upper(), "LOCAL_BINS": local_bins,
-    }  # fmt: skip
+        "FORMS": 1,
+        "IN": memory_type(values.layout.dtype),
+        "LOAD(x, n)": load("x", values.layout.dtype, compared),
+        "SUM": value_type(summed),
+        "SHARING": sharing.upper(),
+        "LOCAL_BINS": local_bins,
+    }
     if edges:
         own = edges.layout.dtype
         macros |= {

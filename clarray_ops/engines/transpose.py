@@ -6,7 +6,7 @@ import math
 from typing import NamedTuple
 
 from clarray_ops.engines.copy import IN, OUT, SECTOR, WORD_TYPES
-from clarray_ops.plan.arithmetic import ceil_div, even_share, round_up
+from clarray_ops.plan.arithmetic import ceil_div, even_share, power_of_two_within, round_up
 from clarray_ops.plan.layout import WORD, Axis, Space
 from clarray_ops.plan.profile import DeviceProfile
 from clarray_ops.plan.schedule import Launch, Macros, Schedule, View
@@ -71,11 +71,14 @@ def transpose(schedule: Schedule, job: Transposition) -> None:
     tiles = Space.of(axes, (*job.others.origin, 0, 0))
     out_steps = [job.target.layout.skew // itemsize, *tiles.steps_in(OUT), x.strides[OUT] * (not joined_out)]
     out_run = tile.height * (tile.width if joined_out else 1)
+    out_words = ceil_div(out_run + (0 if tile.halo else pack - math.gcd(pack, *out_steps)), pack)
+    gang = 1 if joined_out else min(profile.tuning.transposed_gang, _conflicts(tile.pitch), group)
+    team = _team(profile, 1 if joined_out else ceil_div(tile.width, gang), out_words * gang, gang)
     params = {
         "size_x": x.size, "size_y": y.size, "tile_x": tile.width, "tile_y": tile.height,
         "in_stride": y.strides[IN], "out_stride": x.strides[OUT], "pitch": tile.pitch,
         "in_words": ceil_div(tile.width * itemsize + _overhang(job, tile.width), WORD),
-        "out_words": ceil_div(out_run + (0 if tile.halo else pack - math.gcd(pack, *out_steps)), pack),
+        "out_words": out_words, "team_log": team.bit_length() - 1,
         "halo": tile.halo, "grain": tile.halo + 1 if tile.halo else pack,
         "last": job.source.layout.last,
     }  # fmt: skip
@@ -83,7 +86,7 @@ def transpose(schedule: Schedule, job: Transposition) -> None:
         "FORMS": 4, "ELEMENT": WORD_TYPES[itemsize], "UNIT": WORD_TYPES[max(itemsize, BANK_BYTES)],
         "OUT_WORD": WORD_TYPES[pack * itemsize], "PACK": pack, "STEPS": steps,
         "JOINED_IN": int(tile.joined), "JOINED_OUT": int(joined_out),
-        "GANG": 1 if joined_out else min(profile.tuning.transposed_gang, _conflicts(tile.pitch)),
+        "GANG": gang,
     }  # fmt: skip
     wide, operands = schedule.is_wide(tiles.reach), [job.source, job.target]
     schedule.launches.append(
@@ -111,6 +114,14 @@ def _tile(job: Transposition, room: int) -> _Tile:
     out_steps = [job.target.layout.skew // itemsize, *job.others.steps_in(OUT), x.strides[OUT]]
     halo = sector - 1 if 3 * sector <= rows < y.size and math.gcd(sector, *out_steps) < sector else 0
     return _Tile(width, share(y.size + halo, rows - halo, sector), halo, pitch, joined)
+
+
+def _team(profile: DeviceProfile, gangs: int, words: int, least: int) -> int:
+    """How many work-items share a gang's words: the number that takes the fewest rounds, and coalesces."""
+    group = profile.small_group_size
+    least = max(least, power_of_two_within(min(profile.tuning.coalesced_items, words, group)))
+    teams = [1 << log for log in range(least.bit_length() - 1, group.bit_length())]
+    return min(teams, key=lambda team: ceil_div(gangs, group // team) * ceil_div(words, team))
 
 
 def _overhang(job: Transposition, width: int) -> int:

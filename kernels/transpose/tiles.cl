@@ -35,6 +35,17 @@ INLINE uint4 read_word(global const uchar *at, global const uchar *end)
     return word;
 }
 
+// The elements of a run from `first` to `stop`, which are less than a word.
+INLINE void write_rest(const Params p, global ELEMENT *run, local const ELEMENT *kept, int first, const int stop)
+{
+#pragma unroll 1
+    for (; PACK > 1 && first < stop; first++) {
+        idx column = JOINED_OUT ? first : 0;
+        const int y = JOINED_OUT ? peel(&column, p.tile_y) : first;
+        run[first] = kept[y * p.pitch + column];
+    }
+}
+
 KERNEL transpose_tiles(const Params p, TABLE(Axis) tiles, OPERAND(in), OPERAND(out))
 {
     local uint4 memory[STEPS * GROUP];
@@ -72,32 +83,26 @@ KERNEL transpose_tiles(const Params p, TABLE(Axis) tiles, OPERAND(in), OPERAND(o
 
     local const ELEMENT *kept = (local const ELEMENT *)origin;
     const int length = JOINED_OUT ? width * height : height;
-    const int count = (JOINED_OUT ? 1 : (width + GANG - 1) / GANG * GANG) * p.out_words.value;
-#pragma unroll 4
-    for (int number = get_local_id(0); number < count; number += GROUP) {
-        idx x = (uint)number / GANG;
-        const int word = JOINED_OUT ? x : peel(&x, p.out_words);
-        x = JOINED_OUT ? 0 : x * GANG + (uint)number % GANG;
-        if (GANG > 1 && x >= width) continue;
+    const int item = get_local_id(0), team = 1 << p.team_log, reach = p.out_words * PACK;
+    for (int x = (item >> p.team_log) * GANG + item % GANG; x < (JOINED_OUT ? 1 : width);
+         x += (GROUP >> p.team_log) * GANG) {
         global ELEMENT *run = FIRST(ELEMENT, out) + tile.at[AT_OUT] + x * p.out_stride - halo;
-        const int first = halo + word * PACK - (int)((uint)(size_t)(run + halo) / SIZE & (p.grain - 1));
+        const int start = halo - (int)((uint)(size_t)(run + halo) / SIZE & (p.grain - 1));
+        const int stop = min(start + reach, length), apart = team / GANG * PACK;
+        int first = start + (item & (team - 1)) / GANG * PACK;
 
-        if (first >= 0 && first + PACK <= length) {
+        for (; first < 0; first += apart) write_rest(p, run, kept + x, 0, min(first + PACK, stop));
+#pragma unroll 4
+        for (; first + PACK <= stop; first += apart) {
             OutWord packed;
-            int y = first;
-            if (JOINED_OUT) x = first, y = peel(&x, p.tile_y);
+            idx column = JOINED_OUT ? first : 0;
+            int y = JOINED_OUT ? peel(&column, p.tile_y) : first;
             UNROLL for (int k = 0; k < PACK; k++) {
-                packed.elements[k] = kept[y * pitch + (int)x];
-                if (++y == height && JOINED_OUT) y = 0, x++;
+                packed.elements[k] = kept[y * pitch + x + (int)column];
+                if (++y == height && JOINED_OUT) y = 0, column++;
             }
             *(global OUT_WORD *)(run + first) = packed.whole;
-        } else {
-#pragma unroll 1
-            for (int at = max(first, 0); at < min(first + PACK, length); at++) {
-                int y = at;
-                if (JOINED_OUT) x = at, y = peel(&x, p.tile_y);
-                run[at] = kept[y * pitch + (int)x];
-            }
         }
+        write_rest(p, run, kept + x, first, stop);
     }
 }

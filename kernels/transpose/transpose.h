@@ -18,6 +18,7 @@ typedef struct {
     idx out_stride;    // along x
     idx pitch;         // along y, in local memory
     Divisor in_words;  // that may cover one run of the source
-    Divisor out_words; // and one of the target
+    idx out_words;     // and one of the target
+    idx team_log;      // 2^team_log work-items share the words of one gang of runs
     idx last;          // offset of the last element of the source
 } Params;

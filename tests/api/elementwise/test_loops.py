@@ -144,6 +144,7 @@ def is_close_complex(ufunc, inputs, actual, expected):
         if ufunc.nin == 1:
             close &= ~(finite & (ours == 0) & (theirs == 0) & (true == 0))  # C fixes the signs of these zeros
         close |= np.isnan(expected) & (abs(ours) == abs(theirs))  # but not those of parts beside a NaN
+        close |= np.isnan(inputs).any(0) & (ours == 0) & (theirs == 0)  # or those that follow a NaN's sign
         close |= (ulps * np.finfo(actual.dtype).eps > 1) & ~np.isnan(ours)  # no digit of the angle is left
         if ufunc in (np.multiply, np.square):  # an overflow is inf or NaN as NumPy's build fuses the product
             close |= finite & ~np.isfinite(ours) & ~np.isfinite(theirs)

@@ -100,6 +100,10 @@ f"{x:3d}"
 x + None
 """
 
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:Setting the (shape|dtype) on a NumPy array:DeprecationWarning"
+)
+
 BY_NUMPY = """
 x.argsort(), x.argsort(0, kind="stable"), x.argpartition(1), x.dot(x.T), x @ x.T, x.byteswap()
 x.sort(), x.copy(), x[::-1, 1:].sort(0), x.copy(), x.T.partition(1), x.byteswap(True) is x
@@ -114,7 +118,8 @@ def lines(text):
 
 
 def test_what_ndarray_has_and_array_lacks():
-    assert set(dir(np.zeros(1))) - set(dir(clo.zeros(1))) == LACKING.keys() & set(dir(np.ndarray))
+    public = {name for name in dir(np.ndarray) if name.startswith("__") or not name.startswith("_")}
+    assert public - set(dir(clo.zeros(1))) == LACKING.keys() & public
 
 
 @lines(ON_THE_DEVICE)
