@@ -49,7 +49,6 @@ typedef double2 cdouble, cdouble1;
 #define convert_long1_sat convert_long_sat
 #define convert_ulong1_sat convert_ulong_sat
 #define as_int1 as_int
-#define as_uint1 as_uint
 #define as_float1 as_float
 #define vload1(i, p) ((p)[i])
 #define vstore1(v, i, p) ((p)[i] = (v))

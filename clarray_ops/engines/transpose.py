@@ -56,9 +56,10 @@ class _Tile(NamedTuple):
 
 def transpose(schedule: Schedule, job: Transposition) -> None:
     profile, itemsize, x, y = schedule.profile, job.itemsize, job.x, job.y
-    group = profile.small_group_size
-    steps = max(1, min(profile.tuning.transposed_tile_bytes, profile.local_bytes // 2) // (group * WORD))
-    pack = max(1, min(profile.tuning.transposed_word_bytes // itemsize, profile.tuning.transposed_pack))
+    tuning, group = profile.tuning, profile.small_group_size
+    room = min(tuning.transposed_tile_bytes, x.size * tuning.transposed_run_bytes, profile.local_bytes // 2)
+    steps = max(1, room // (group * WORD))
+    pack = max(1, min(tuning.transposed_word_bytes // itemsize, tuning.transposed_pack))
     tile = _tile(job, steps * group * WORD - MARGIN)
     joined_out = x.strides[OUT] == y.size == tile.height
 
@@ -72,7 +73,7 @@ def transpose(schedule: Schedule, job: Transposition) -> None:
     out_steps = [job.target.layout.skew // itemsize, *tiles.steps_in(OUT), x.strides[OUT] * (not joined_out)]
     out_run = tile.height * (tile.width if joined_out else 1)
     out_words = ceil_div(out_run + (0 if tile.halo else pack - math.gcd(pack, *out_steps)), pack)
-    gang = 1 if joined_out else min(profile.tuning.transposed_gang, _conflicts(tile.pitch), group)
+    gang = 1 if joined_out else min(tuning.transposed_gang, _conflicts(tile.pitch), group)
     team = _team(profile, 1 if joined_out else ceil_div(tile.width, gang), out_words * gang, gang)
     params = {
         "size_x": x.size, "size_y": y.size, "tile_x": tile.width, "tile_y": tile.height,

@@ -32,6 +32,7 @@ class Tuning:
     copy_scattered_steps: int = 64  # CPU: the same where each step reads another cache line
     copy_shortest_walk: int = 8  # CPU: a shorter axis is not worth a loop
     transposed_tile_bytes: int = 2**14  # GPU
+    transposed_run_bytes: int = 2**12  # GPU: with few channels, a tile has no more than this for each
     transposed_word_bytes: int = 8  # GPU: a work-item writes this much at once ...
     transposed_pack: int = 4  # ... but no more elements than this
     transposed_gang: int = 4  # GPU: most runs that neighbouring work-items write, to avoid bank conflicts

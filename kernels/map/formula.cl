@@ -77,7 +77,13 @@ KERNEL map_formula(const Params p, TABLE(Axis) table, ARGUMENTS ARRAY(out))
                 ARRAYS(TAKE)
                 COMPUTE(LANES)
                 const VEC(OUT, LANES) result = RESULT(LANES);
-                CAT(WRITE_, WRITING)(result)
+#if WRITING == ALIGNED
+                *(global VEC(OUT, LANES) *)(out + IN_RUN(AT_OUT)) = result;
+#elif WRITING == RUN
+                VSTORE(LANES)(result, 0, out + IN_RUN(AT_OUT));
+#else
+                WRITE_LANES(result, UNROLL, LANES)
+#endif
             }
         }
 

@@ -4,15 +4,17 @@
 // An access says where a step's lanes are:
 //   RUN      next to each other
 //   ALIGNED  the same, at a multiple of the vector's size
-//   WORDS4   the same for small elements, as a uint4; likewise WORDS2 and WORDS1. NVIDIA's compiler would
-//            move their own vector type in pieces of four lanes.
-//   SHIFTED  next to each other, for 16 bytes of small elements on a GPU
+//   SHIFTED  the same, for 16 bytes of small elements on a GPU
 //   SAME     all at one address
 //   EVERY2   on a CPU: two elements apart; likewise EVERY3 and EVERY4
 //   CYCLE    on a CPU: along an inner axis of fewer than SHORT_ROW elements, which the outer one repeats
 //   SPACED   anywhere
 
 #include "shifted.h"
+
+#define RUN 0
+#define ALIGNED 1
+#define SPACED 2
 
 #define ROLLED _Pragma("unroll 1")
 #define INPUT(k, type, place) (FIRST(type, in##k) + FORM(AT_INPUT + k, place))
@@ -22,11 +24,6 @@
 #define READ_RUN(to, k, type) to = VLOAD(LANES)(0, FIRST(type, in##k) + IN_RUN(AT_INPUT + k));
 #define READ_ALIGNED(to, k, type) \
     to = *(global const VEC(type, LANES) *)(FIRST(type, in##k) + IN_RUN(AT_INPUT + k));
-#define READ_WORDS(to, k, type, n) \
-    to = AS(type, LANES, *(global const VEC(uint, n) *)(FIRST(type, in##k) + IN_RUN(AT_INPUT + k)));
-#define READ_WORDS1(to, k, type) READ_WORDS(to, k, type, 1)
-#define READ_WORDS2(to, k, type) READ_WORDS(to, k, type, 2)
-#define READ_WORDS4(to, k, type) READ_WORDS(to, k, type, 4)
 #define READ_SHIFTED(to, k, type) \
     to = AS(type, LANES, shifted_word((global const uchar *)(FIRST(type, in##k) + IN_RUN(AT_INPUT + k))));
 #define READ_SAME(to, k, type) to = (VEC(type, LANES))(*INPUT(k, type, place));
@@ -66,15 +63,6 @@
         unrolled FOR_EACH_LANE(count)                                  \
             if (lane < (count)) out[FORM(AT_OUT, here)] = lanes[lane]; \
     }
-
-#define WRITE_RUN(result) VSTORE(LANES)(result, 0, out + IN_RUN(AT_OUT));
-#define WRITE_ALIGNED(result) *(global VEC(OUT, LANES) *)(out + IN_RUN(AT_OUT)) = result;
-#define WRITE_WORDS(result, n) *(global VEC(uint, n) *)(out + IN_RUN(AT_OUT)) = AS(uint, n, result);
-#define WRITE_WORDS1(result) WRITE_WORDS(result, 1)
-#define WRITE_WORDS2(result) WRITE_WORDS(result, 2)
-#define WRITE_WORDS4(result) WRITE_WORDS(result, 4)
-#define WRITE_SHIFTED WRITE_RUN
-#define WRITE_SPACED(result) WRITE_LANES(result, UNROLL, LANES)
 
 // The cycle, and enough of its repetition that a vector can start anywhere in it.
 #define KEEP_CYCLE(k, type, access)                                                      \

@@ -60,7 +60,7 @@ def compute(schedule: Schedule, term: Term, *operands: View) -> None:
         "CYCLES(X)": listed(access == "CYCLE" for access in accesses),
         "SCALARS(X)": listed(layout.immediate for layout in inputs),
         "OUT": memory_type(term.dtype),
-        "WRITING": writing if lanes > 1 and rows.is_run(OUT, lanes) else "SPACED",
+        "WRITING": {"ALIGNED": "ALIGNED", "RUN": "RUN", "SHIFTED": "RUN"}.get(writing, "SPACED"),
         "SKEWED": int(rows.skewed),
         "OVERREAD": lanes * ("SHIFTED" in accesses),
         "COMPUTE(n)": body,
@@ -92,10 +92,7 @@ def _access(profile: DeviceProfile, rows: Rows, lanes: int, form: int, layout: L
         if rows.skewed:  # what counts is how far it is out of step with the result
             steps = [own - out for own, out in zip(steps, rows.run_steps(OUT), strict=True)]
             steps[0] -= target.skew // target.dtype.itemsize
-        access, words = vector_access(profile.gpu, layout, lanes, steps), lanes * layout.dtype.itemsize // 4
-        if access == "ALIGNED" and 0 < words < lanes:
-            return f"WORDS{words}"
-        return "RUN" if access == "PLAIN" else access
+        return vector_access(profile.gpu, layout, lanes, steps).replace("PLAIN", "RUN")
     if not profile.gpu and stride in SHUFFLED:
         return f"EVERY{stride}"
     short = rows.inner.size < profile.tuning.short_map_row <= rows.outer.size

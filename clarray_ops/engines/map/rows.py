@@ -77,6 +77,8 @@ def launch(schedule: Schedule, rows: Rows, work: Work) -> None:
 
     if profile.gpu:
         steps = min(tuning.map_steps, ceil_div(tuning.map_bytes_per_item, lanes * work.itemsize))
+        if lanes > 1 and rows.outer.size == rows.starts.size == 1:
+            steps = 1  # more steps share the cost of finding a place, and one plain row has no such cost
         most = ceil_div(tuning.coalesced_items, lanes) if scattered else profile.small_group_size
         items = (
             most
