@@ -38,7 +38,7 @@ def viewed(name: str, a: Operand, function: Callable[[Any], Any]) -> Any:
         if isinstance(a, cla.Array):
             layout_of(name, a)
         strides = a.layout.strides if isinstance(a, Placeholder) else a.strides
-        found = function(as_strided(_ORIGIN, a.shape, strides))
+        found = function(_stand_in(a.shape, strides))
     if isinstance(found, list | tuple):
         return type(found)([_like_stand_in(name, a, one) for one in found])
     return _like_stand_in(name, a, found)
@@ -63,10 +63,15 @@ def _single_view(
     function: Callable[..., Any], shape: Shape, strides: Shape, dtype: DType, args: tuple[Any, ...]
 ) -> tuple[Layout, int, bool] | None:
     with blaming(function.__name__):
-        view = function(as_strided(_ORIGIN, shape, strides), *args)
+        view = function(_stand_in(shape, strides), *args)
     if not isinstance(view, np.ndarray):
         return None
     return Layout(view.shape, view.strides, dtype), _shift(view), not view.flags.writeable
+
+
+@functools.lru_cache(maxsize=1024)
+def _stand_in(shape: Shape, strides: Shape) -> Any:
+    return as_strided(_ORIGIN, shape, strides)
 
 
 def _shift(view: Any) -> int:

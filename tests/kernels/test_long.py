@@ -51,6 +51,21 @@ def test_every_engine_reaches_past_two_to_the_31():
     clo.free_memory()
 
 
+@pytest.mark.large
+def test_elementwise_work_and_indexing_reach_past_two_to_the_31():
+    pixels = 2**31 // 3 + 1000
+    x = clo.zeros((pixels, 3), np.uint8)
+    x += np.array([1, 2, 3], np.uint8)
+    x[clo.asarray([-1, -1, 5])] = [[9, 9, 9], [0, 7, 0], [4, 0, 4]]
+    flat = x.ravel()
+    assert flat[clo.asarray([15, -2, -4])].tolist() == [4, 7, 3]
+    assert np.flatnonzero(flat == 0).tolist() == [16, 3 * pixels - 3, 3 * pixels - 1]
+    assert clo.bincount(flat).tolist() == [3, pixels - 2, pixels - 2, pixels - 2, 2, 0, 0, 1]
+    assert clo.ascontiguousarray(x.T)[:, -2:].tolist() == [[1, 0], [2, 7], [3, 0]]
+    del x, flat
+    clo.free_memory()
+
+
 @pytest.mark.parametrize("size", [(1, 1), (2, 3), (7, 5), (40, 33), (700, 2500)])
 @pytest.mark.parametrize("dtype", ["u1", "u2"])
 @pytest.mark.parametrize("kind", ["cpu", "gpu"])
