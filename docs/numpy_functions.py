@@ -28,7 +28,8 @@ CONCLUSION = """
 such as `abs`, `mod` and `pow`, work too. Binary ufuncs have `.outer` on the device, and the associative ones
 `.reduce` and `.accumulate`.
 
-Any other NumPy function takes the fallback. It downloads the arrays, runs NumPy, writes back the arrays that
+Any other function that NumPy [hands over](numpy.md#calls-that-numpy-keeps-to-itself) takes the fallback.
+It downloads the arrays, runs NumPy, writes back the arrays that
 NumPy changed and uploads the results, with one `FallbackWarning` for each function. Under `backend="opencl"`
 it raises `UnsupportedError` instead.
 

@@ -14,8 +14,8 @@ from clarray_ops.arguments.reductions import warn_of_discard
 from clarray_ops.dispatch.allocation import handle_of, lane_or_host, placed
 from clarray_ops.dispatch.config import DeviceLike, lane_for
 from clarray_ops.dispatch.device import contiguous_copy, download
-from clarray_ops.dispatch.operands import Data, operand
-from clarray_ops.dispatch.views import as_ours
+from clarray_ops.dispatch.operands import Data, is_scalar, operand
+from clarray_ops.dispatch.views import as_array, as_ours
 from clarray_ops.ops.copies import converted
 from clarray_ops.plan.layout import Layout
 from clarray_ops.reference.results import cast
@@ -55,6 +55,8 @@ def _from_device(
     data: cla.Array, dtype: np.dtype[Any], order: Any, device: DeviceLike | None, copy: bool | None
 ) -> Any:
     layout, array = layout_of("asarray", data), as_ours(data)
+    if is_scalar(array) and copy is not False:
+        array = as_array("asarray", array)
     lane = lane_of(array) if device is None or device == handle_of(array) else lane_for(device)
     ordered = {"C": layout.c_contiguous, "F": layout.transposed.c_contiguous}.get(order, True)
     shared = dtype == array.dtype and ordered and lane.target.context == array.context

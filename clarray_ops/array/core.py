@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable, Collection, Iterator
 from types import GenericAlias
@@ -128,6 +129,18 @@ class Array(Operators, Methods, Queued):
         if self.shape:
             raise TypeError(f"round() takes a 0-d array, not one of shape {self.shape}; use numpy.round")
         return round(self.item()) if ndigits is None else elementwise.round(self, ndigits)
+
+    def __trunc__(self) -> int:
+        return int(self)
+
+    def __floor__(self) -> int:
+        return cast("int", math.floor(self._scalar()))
+
+    def __ceil__(self) -> int:
+        return cast("int", math.ceil(self._scalar()))
+
+    def __bytes__(self) -> bytes:
+        return self.tobytes()
 
     def _scalar(self) -> Any:
         if self.shape:

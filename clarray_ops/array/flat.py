@@ -11,12 +11,13 @@ import numpy as np
 from clarray_ops.dispatch.allocation import handle_of
 from clarray_ops.ops import selection, shapes
 from clarray_ops.ops.indexing import get_item
+from clarray_ops.ops.positions import index_operand, selected
 from clarray_ops.ops.ranges import arange
 from clarray_ops.runtime.arrays import ArrayBase
 
 
 def _comparison(name: str) -> Callable[..., Any]:
-    return lambda self, other: getattr(operator, name)(self[:], other)
+    return lambda self, other: getattr(operator, name)(self.copy(), other)
 
 
 class Flat:
@@ -33,7 +34,7 @@ class Flat:
         return tuple(map(int, np.unravel_index(self.index, self.base.shape)))
 
     def copy(self) -> Any:
-        return self[:]
+        return shapes.raveled("flat", self.base, "C", copy=True)
 
     def __len__(self) -> int:
         return int(self.base.size)
@@ -49,12 +50,25 @@ class Flat:
         return element
 
     def __getitem__(self, index: Any) -> Any:
-        found = get_item(shapes.flattened("flat", self.base), index)
-        return found if found.flags.owndata else found.copy()
+        return selection.take(self.base, self._positions(index))
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        positions = get_item(arange(len(self), device=self.base.queue or handle_of(self.base)), index)
-        selection.put(self.base, positions, value)
+        selection.put(self.base, self._positions(index), value)
+
+    def _positions(self, index: Any) -> Any:
+        if isinstance(index, tuple):
+            if len(index) > 1:
+                raise IndexError(f"flat: it has one axis, but {len(index)} were indexed")
+            index = index[0] if index else ...
+        if index is ... or isinstance(index, slice):
+            bounds = (slice(None) if index is ... else index).indices(len(self))
+            return arange(*bounds, device=self.base.queue or handle_of(self.base))
+        given = index_operand("flat", index)
+        if given.dtype.kind in "iu":
+            return given
+        if given.dtype.kind != "b" or given.shape != (len(self),):
+            raise IndexError(f"flat: {len(self)} elements cannot be indexed by {given.shape} {given.dtype}")
+        return selected("flat", given)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        return np.asarray(self[:], dtype, copy=copy)
+        return np.asarray(self.copy(), dtype, copy=copy)

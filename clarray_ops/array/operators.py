@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numbers
 from collections.abc import Callable
 from typing import Any
 
@@ -15,7 +16,9 @@ from clarray_ops.ops.universal import Ufunc
 from clarray_ops.runtime.arrays import ArrayBase
 
 _Method = Callable[..., Any]
-_PLAIN = (int, float, complex, list, tuple, range, memoryview, np.generic, cla.Array)
+# A number of another kind, such as a Fraction, is refused by the ufunc, since Python would call it unequal.
+_PLAIN = (cla.Array, int, float, complex, list, tuple, range, memoryview, np.generic, numbers.Number)
+_BY_IDENTITY: tuple[Any, ...] = (object.__eq__, type(None).__eq__)
 
 
 def has_own_ufuncs(x: Any) -> bool:
@@ -30,8 +33,11 @@ def _apply(ufunc: Any, other: Any, *args: Any) -> Any:
         return ufunc(*args)
     if has_own_ufuncs(other):
         return NotImplemented if other.__array_ufunc__ is None else getattr(np, ufunc.__name__)(*args)
-    is_array = hasattr(other, "__array__") or hasattr(other, "__array_interface__")
-    return ufunc(*args) if is_array else NotImplemented
+    return ufunc(*args) if _is_array(other) else NotImplemented
+
+
+def _is_array(x: Any) -> bool:
+    return any(hasattr(x, name) for name in ("__array__", "__array_interface__", "__array_ufunc__"))
 
 
 def _unary(ufunc: Ufunc) -> _Method:
@@ -43,10 +49,10 @@ def _forward(ufunc: Any) -> _Method:
 
 
 def _equality(ufunc: Ufunc, unlike: bool) -> _Method:
-    """`unlike` is each element's answer for None or a string."""
+    """`unlike` is each element's answer for a string, or an object such as None that equals only itself."""
 
     def compare(self: ArrayBase, other: Any) -> Any:
-        if other is None or isinstance(other, str | bytes):
+        if isinstance(other, str | bytes) or (type(other).__eq__ in _BY_IDENTITY and not _is_array(other)):
             return as_scalar(full_like(self, unlike, bool))
         return _apply(ufunc, other, self, other)
 

@@ -98,6 +98,17 @@ def writable(name: str, x: Any, what: str = "the destination") -> Operand:
     return target
 
 
+def indexable(name: str, x: Any) -> Operand:
+    """`x` itself, if its elements can be assigned."""
+    if is_scalar(x):
+        raise TypeError(f"{name}: a scalar's element cannot be assigned; make an array of it with asarray")
+    return writable(name, x, "the assignment's destination")
+
+
+def is_scalar(x: Any) -> bool:
+    return isinstance(x, ArrayBase) and x._is_scalar
+
+
 def is_on_host(x: Operand) -> bool:
     return isinstance(x, np.ndarray) or (isinstance(x, Placeholder) and x.on_host)
 

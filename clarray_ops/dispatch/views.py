@@ -12,10 +12,11 @@ import pyopencl.array as cla
 from numpy.lib.stride_tricks import as_strided
 
 from clarray_ops.arguments.common import DType, Shape, shape_of
+from clarray_ops.dispatch.calls import as_scalar
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.explain import Placeholder, explaining, note_no_work
 from clarray_ops.dispatch.formulas import Builder
-from clarray_ops.dispatch.operands import Operand
+from clarray_ops.dispatch.operands import Operand, is_scalar
 from clarray_ops.errors import blaming
 from clarray_ops.plan.layout import WORD, Layout
 from clarray_ops.runtime.arrays import ArrayBase, layout_of, view_of
@@ -46,7 +47,7 @@ def viewed(name: str, a: Operand, function: Callable[[Any], Any]) -> Any:
 
 def viewed_with(name: str, a: Operand, function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
     """`viewed` for `function(a, *args)`. With plain integers as arguments, NumPy is asked only once."""
-    if isinstance(a, cla.Array) and _are_plain(args) and not explaining.get():
+    if isinstance(a, cla.Array) and a.shape and _are_plain(args) and not explaining.get():
         layout_of(name, a)
         found = _single_view(function, a.shape, a.strides, a.dtype, args)
         if found is not None:
@@ -99,7 +100,17 @@ def restrided(
     dtype = a.dtype if dtype is None else dtype
     if isinstance(a, Placeholder):
         return replace(a, layout=Layout(shape, strides, dtype, (a.layout.skew + shift) % WORD))
-    return view_of(a, Layout(shape, strides, dtype), shift, read_only)
+    if not is_scalar(a):
+        return view_of(a, Layout(shape, strides, dtype), shift, read_only)
+    if shape:
+        return restrided(as_array("view", a), shape, strides, shift, dtype, read_only=read_only)
+    return as_scalar(view_of(a, Layout(shape, strides, dtype), shift, read_only))
+
+
+def as_array(name: str, scalar: Operand) -> Any:
+    """A 0-d array that is a copy, so that a write to it leaves the scalar as it is."""
+    formula = Builder(name)
+    return formula.run(formula.term(scalar), scalar=False)
 
 
 def sliced(name: str, a: Operand, axis: int, part: slice | int | None) -> Any:

@@ -13,7 +13,7 @@ from clarray_ops.dispatch.allocation import placed
 from clarray_ops.dispatch.calls import as_scalar
 from clarray_ops.dispatch.explain import note_no_work
 from clarray_ops.dispatch.formulas import Builder
-from clarray_ops.dispatch.operands import Data, Operand, exact_layout, operand
+from clarray_ops.dispatch.operands import Data, Operand, exact_layout, is_scalar, operand
 from clarray_ops.dispatch.shortcuts import remembered
 from clarray_ops.dispatch.views import as_ours, sliced
 
@@ -74,5 +74,5 @@ def _converted(
             return as_ours(data)
     if data.dtype.kind == "c" and wanted.kind not in "cb":
         warn_of_discard(name)
-    formula, scalar = Builder(name), keep_scalar and getattr(data, "_is_scalar", False)
+    formula, scalar = Builder(name), keep_scalar and is_scalar(data)
     return formula.run(formula.term(data, wanted), order="like" if order == "K" else order, scalar=scalar)

@@ -12,8 +12,8 @@ import pyopencl.array as cla
 
 from clarray_ops.arguments.common import Shape, shape_of
 from clarray_ops.dispatch.device import values_of
-from clarray_ops.dispatch.operands import Operand, operand, writable
-from clarray_ops.dispatch.views import element_of, viewed
+from clarray_ops.dispatch.operands import Operand, indexable, is_scalar, operand
+from clarray_ops.dispatch.views import as_array, element_of, viewed
 from clarray_ops.ops.assignment import as_assigned, assign
 from clarray_ops.ops.positions import Pick, gather, index_operand, positions_of, scatter, selected
 from clarray_ops.ops.shapes import flattened
@@ -50,12 +50,14 @@ def get_item(a: cla.Array, index: Any) -> Any:
         scalar = not any(entry is ... for entry in entries)
         return gather(NAME, found.view, found.positions(), found.axes, found.place, scalar=scalar)
     view = _basic(data, entries)
+    if ... in entries and is_scalar(view):
+        return as_array(NAME, view)
     return view if view.shape or ... in entries else element_of(NAME, view)
 
 
 def set_item(a: cla.Array, index: Any, value: Any) -> None:
     entries = _entries(index)
-    target = writable(NAME, a, "the assignment's destination")
+    target = indexable(NAME, a)
     if all(type(entry) in _BASIC for entry in entries):
         assign(NAME, _basic(target, entries), value)
         return

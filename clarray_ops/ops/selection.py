@@ -8,7 +8,7 @@ import numpy as np
 
 from clarray_ops.arguments.common import axis_of, check_out, choice, shape_of
 from clarray_ops.arguments.indexing import dense_shape
-from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output, writable
+from clarray_ops.dispatch.operands import Data, Operand, Out, indexable, operand, output
 from clarray_ops.dispatch.reductions import positions_of_nonzero
 from clarray_ops.dispatch.views import sliced
 from clarray_ops.ops import ufuncs
@@ -32,7 +32,7 @@ def take(a: Data, indices: Data, axis: int | None = None, out: Out = None, mode:
 def put(a: Data, ind: Data, v: Data, mode: str = "raise") -> None:
     """`numpy.put`."""
     name = "put"
-    target = _with_an_axis(name, writable(name, a))
+    target = _with_an_axis(name, indexable(name, a))
     axes = tuple(range(target.ndim))
     positions = _positions(name, target, ind, axes, mode)
     values = as_assigned(name, v, target.dtype)
@@ -66,7 +66,7 @@ def put_along_axis(arr: Data, indices: Data, values: Data, axis: int | None) -> 
            [7, 0, 0]])
     """
     name = "put_along_axis"
-    target = _with_an_axis(name, writable(name, arr)) if axis is None else writable(name, arr)
+    target = _with_an_axis(name, indexable(name, arr)) if axis is None else indexable(name, arr)
     scatter(name, target, _along(name, target, indices, axis), values, tuple(range(target.ndim)), 0)
 
 

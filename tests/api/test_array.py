@@ -1,5 +1,6 @@
 """Array, and the ways to and from a device."""
 
+import math
 import operator
 
 import numpy as np
@@ -242,3 +243,15 @@ def test_scalar_conversion_refuses_what_numpy_refuses(convert, value, error):
         convert(np.asarray(value))
     with pytest.raises(error):
         convert(clo.asarray(value))
+
+
+def test_asarray_makes_an_array_of_a_scalar():
+    total = clo.arange(6).sum()
+    array = alias = clo.asarray(total)
+    array += 1
+    assert (int(total), int(alias)) == (15, 16)
+
+
+def test_a_large_integer_is_rounded_exactly():
+    element = clo.asarray([2**60 + 1])[0]
+    assert math.floor(element) == math.ceil(element) == math.trunc(element) == 2**60 + 1

@@ -1,6 +1,7 @@
 """Python's operators, with every kind of operand on either side."""
 
 import operator
+from fractions import Fraction
 from unittest import mock
 
 import numpy as np
@@ -154,3 +155,8 @@ def test_new_scalars_and_sizes_build_nothing():
             work(n, k + 1.5)
     assert rise["builds"] == 0
     assert rise["launches"] == 7 * 8
+
+
+def test_a_number_of_another_kind_is_refused_instead_of_unequal():
+    with pytest.raises(TypeError, match="dtype object"):
+        _ = clo.arange(3) == Fraction(1)

@@ -49,6 +49,10 @@ list(x[:2, ::2].T.flat), x.flat == 3, x.flat > 3
 f = x.T.flat; next(f), next(f), f.index, f.coords
 x.T.flat[1::5] = [-1, -2]; x.flat[0] = 70; x.flat[:3][0] = 5; x
 x[:, ::2].flat = [1, 2, 3, 4]; x
+x.T.flat[x.ravel() > 3] = 8; x, x.T.flat[x.ravel() > 7], x.flat[::-5], x.flat[4:2]
+s = x.sum(); a, b, c = np.atleast_1d(s), s[None], s[...]; a *= 2; b += 1; c -= 1; s, a, b, c
+s = np.squeeze(x.sum()).T; first = s; s += 1; first, s
+bytes(x), bytes(x.T), x == object(), x != None
 x.item(5), x.item(-1), x.T.item(1), x.item(1, 2), x.item((2, -1)), x[:1, :1].item(), x[0, 0].item(0)
 x.tolist(), x.T.tolist(), x[0, 0].tolist(), x[:0].tolist(), x.tobytes(), x.T.tobytes(), x.T.tobytes("A")
 list(x), list(x[0]), list(reversed(x)), list(x[:0]), sorted(x[0]), max(x[1]), 3 in x, 30 in x, "3" in x[:0]
@@ -80,6 +84,8 @@ x.imag = 1; x
 x.shape = (5,); x
 y = x.T; y.shape = (12,); y
 x.flat[12]
+x.flat[0, 0]
+s = x.sum(); s[...] = 9; s
 x.flat[12] = 0; x
 x.flags["Q"]
 x.flags["C"] = False; x
