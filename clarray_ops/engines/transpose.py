@@ -87,7 +87,7 @@ def transpose(schedule: Schedule, job: Transposition) -> None:
         "FORMS": 4, "ELEMENT": WORD_TYPES[itemsize], "UNIT": WORD_TYPES[max(itemsize, BANK_BYTES)],
         "OUT_WORD": WORD_TYPES[pack * itemsize], "PACK": pack, "STEPS": steps,
         "JOINED_IN": int(tile.joined), "JOINED_OUT": int(joined_out),
-        "GANG": gang,
+        "GANG": gang, "LONG_RUNS": int(out_words * gang >= 4 * team),
     }  # fmt: skip
     wide, operands = schedule.is_wide(tiles.reach), [job.source, job.target]
     schedule.launches.append(

@@ -31,7 +31,7 @@ class Tuning:
     copy_stretch_bytes: int = 2**14  # CPU: what a task moves
     copy_scattered_steps: int = 64  # CPU: the same where each step reads another cache line
     copy_shortest_walk: int = 8  # CPU: a shorter axis is not worth a loop
-    transposed_tile_bytes: int = 2**14  # GPU
+    transposed_tile_bytes: int = 24 * 2**10  # GPU
     transposed_run_bytes: int = 2**12  # GPU: with few channels, a tile has no more than this for each
     transposed_word_bytes: int = 8  # GPU: a work-item writes this much at once ...
     transposed_pack: int = 4  # ... but no more elements than this

@@ -19,9 +19,20 @@
 #define ROLLED _Pragma("unroll 1")
 #define INPUT(k, type, place) (FIRST(type, in##k) + FORM(AT_INPUT + k, place))
 
+// A vector at any address. PoCL's vload reads small elements one by one.
+#if WALKS
+#define READ_FROM(to, type, address)                                                \
+    {                                                                               \
+        typedef struct __attribute__((packed)) { VEC(type, LANES) lanes; } Anywhere; \
+        to = ((global const Anywhere *)(address))->lanes;                           \
+    }
+#else
+#define READ_FROM(to, type, address) to = VLOAD(LANES)(0, address);
+#endif
+
 // Along a run the inner stride is known, which saves a multiplication.
 #define IN_RUN(form) (point.at[form] + place.inner + place.outer * outer.stride[form])
-#define READ_RUN(to, k, type) to = VLOAD(LANES)(0, FIRST(type, in##k) + IN_RUN(AT_INPUT + k));
+#define READ_RUN(to, k, type) READ_FROM(to, type, FIRST(type, in##k) + IN_RUN(AT_INPUT + k))
 #define READ_ALIGNED(to, k, type) \
     to = *(global const VEC(type, LANES) *)(FIRST(type, in##k) + IN_RUN(AT_INPUT + k));
 #define READ_SHIFTED(to, k, type) \
@@ -34,15 +45,15 @@
 #define READ_EVERY4(to, k, type) READ_EVERY(to, k, type, 4)
 
 // Whole vectors and a shuffle. The last vector is moved back so that it ends with the last lane.
-#define READ_EVERY(to, k, type, apart)                                                          \
-    {                                                                                           \
-        VEC(type, LANES) whole[apart];                                                          \
-        UNROLL for (int j = 0; j < apart; j++)                                                  \
-            whole[j] = VLOAD(LANES)(0, INPUT(k, type, place) + j * LANES - (j == apart - 1) * j); \
-        UNROLL for (int lane = 0; lane < LANES; lane++) {                                       \
-            const int j = lane * apart / LANES;                                                 \
+#define READ_EVERY(to, k, type, apart)                                                                \
+    {                                                                                                 \
+        VEC(type, LANES) whole[apart];                                                                \
+        UNROLL for (int j = 0; j < apart; j++)                                                        \
+            READ_FROM(whole[j], type, INPUT(k, type, place) + j * LANES - (j == apart - 1) * j)       \
+        UNROLL for (int lane = 0; lane < LANES; lane++) {                                             \
+            const int j = lane * apart / LANES;                                                       \
             LANE(type, to, lane) = LANE(type, whole[j], lane * apart % LANES + (j == apart - 1) * j); \
-        }                                                                                       \
+        }                                                                                             \
     }
 
 // Lanes past `count` repeat the place before them.

@@ -13,6 +13,7 @@
 //   UNIT        that type, or uint if it is smaller
 //   OUT_WORD    a word of the target, of PACK elements
 //   GANG        runs of the target that neighbouring work-items write, so that they read other banks
+//   LONG_RUNS   whether a work-item writes many words of each run
 //   STEPS       words that a work-item reads
 //   JOINED_IN   whether a tile is a single run of the source; then the pitch is the source's stride
 //   JOINED_OUT  whether it is a single run of the target
@@ -92,7 +93,11 @@ KERNEL transpose_tiles(const Params p, TABLE(Axis) tiles, OPERAND(in), OPERAND(o
         int first = start + (item & (team - 1)) / GANG * PACK;
 
         for (; first < 0; first += apart) write_rest(p, run, kept + x, 0, min(first + PACK, stop));
+#if LONG_RUNS
 #pragma unroll 4
+#else
+#pragma unroll 1
+#endif
         for (; first + PACK <= stop; first += apart) {
             OutWord packed;
             idx column = JOINED_OUT ? first : 0;
