@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from clarray_ops.arguments import compat as libraries
 from clarray_ops.arguments.common import (
     DType,
     Shape,
@@ -21,135 +23,179 @@ from clarray_ops.arguments.common import (
     shape_of,
     supported_dtype,
 )
+from clarray_ops.arguments.methods import COORDS, METHODS, MODES, NEAREST, ROUNDINGS, SMOOTHING, method_of
+from clarray_ops.arguments.resampling import Region, Resampling, ResizeCall, Sampling, Stage
 
-NAME = "resize"
-METHODS = {"nearest": "nearest", "linear": "linear", "bilinear": "linear", "trilinear": "linear"}
-COORDS = ("half_pixel", "asymmetric", "align_corners")
-MODES = ("edge", "renormalize", "constant")
-NEAREST = ("floor", "ceil", "half_up", "half_down")
-ROUNDINGS = ("half_even", "half_up", "trunc")
-
-# Source positions are exact fractions in 64-bit integers.
 LARGEST_LENGTH_PRODUCT = 2**60
-
-
-class Sampling(NamedTuple):
-    """How one axis is resampled, whatever its lengths."""
-
-    method: str
-    coords: str
-    antialias: bool
-    mode: str
-    nearest: str
-
-
-class Resize(NamedTuple):
-    name: str
-    shape: Shape
-    dtype: DType
-    sampling: Sampling
-    cval: bytes  # one complex128
-    rounding: str
+LARGEST_CUBIC_A = 4  # libraries use -0.5 to -1; far beyond that the weights only cancel
 
 
 def check_resize(
-    a: Shaped, new_shape: Any, scale: Any, axes: Any, layout: Any, method: Any, coords: Any,
-    antialias: Any, mode: Any, cval: Any, cubic_a: Any, nearest: Any, roi: Any, dtype: Any,
-    rounding: Any, compat: Any, out: Shaped | None,
-) -> Resize:  # fmt: skip
-    if cubic_a is not None or roi is not None or compat is not None:
-        reserved = {"cubic_a": cubic_a, "roi": roi, "compat": compat}
-        given = ", ".join(f"{key}={value!r}" for key, value in reserved.items() if value is not None)
-        raise ValueError(f"{NAME}: {given} is not available in this version")
-    shape = _result_shape(shape_of(a), new_shape, scale, axes, layout)
-    sampling = _sampling(method, coords, antialias, mode, nearest)
-    result = _result_dtype(a.dtype, dtype, out)
-    if a.dtype.kind == "b" and sampling.method != "nearest":
-        raise TypeError(f"{NAME}: bool data takes method='nearest' only, not {method!r}")
-    if (result.kind == "b" and a.dtype.kind != "b") or (a.dtype.kind == "c" and result.kind != "c"):
-        raise TypeError(f"{NAME}: {a.dtype} data cannot give a {result} result")
-    border = bytes(16)
-    if sampling.mode == "constant":
-        value = cval if result.kind == "c" else real_number(NAME, "cval", cval)
-        border = element(NAME, "cval", value, np.dtype(np.complex128))
-    rounding = "half_even" if rounding is None else choice(NAME, "rounding", rounding, ROUNDINGS)
-    check_out(NAME, out, shape, None)
-    return Resize(NAME, shape, result, sampling, border, rounding)
+    name: str, a: Shaped, new_shape: Any, out: Shaped | None, *, cval: Any = 0, **keywords: Any
+) -> Resampling:
+    """`keywords` are those of `resize_call`."""
+    return resize_request(resize_call(name, a, new_shape, **keywords), cval, out)
 
 
-def _result_dtype(data: DType, dtype: Any, out: Shaped | None) -> DType:
-    """The result is made for `out`, so that it is neither rounded twice nor wrapped."""
-    result = data if dtype is None else supported_dtype(NAME, dtype)
-    if out is None:
-        return result
-    if not np.can_cast(result, out.dtype, "same_kind" if dtype is None else "safe"):
-        raise TypeError(
-            f"{NAME}: a {result} result cannot be stored in out of dtype {out.dtype}; "
-            f"ask for dtype={out.dtype} to round to that"
-        )
-    return supported_dtype(NAME, out.dtype) if dtype is None else result
-
-
-def _sampling(method: Any, coords: Any, antialias: Any, mode: Any, nearest: Any) -> Sampling:
-    coords = "half_pixel" if coords is None else choice(NAME, "coords", coords, COORDS)
-    antialias = antialias is not None and flag(NAME, "antialias", antialias)
-    if mode is None:
-        mode = "renormalize" if antialias else "edge"
-    if nearest is None:
-        nearest = "floor" if coords == "asymmetric" else "half_up"
-    return Sampling(
-        METHODS[choice(NAME, "method", method, METHODS)],
-        coords,
-        antialias,
-        choice(NAME, "mode", mode, MODES),
-        choice(NAME, "nearest", nearest, NEAREST),
+def resize_call(
+    name: str, a: Shaped, new_shape: Any, *, scale: Any = None, axes: Any = None, layout: Any = None,
+    method: Any = "linear", coords: Any = None, antialias: Any = None, mode: Any = None, cubic_a: Any = None,
+    nearest: Any = None, roi: Any = None, dtype: Any = None, rounding: Any = None, compat: Any = None,
+) -> ResizeCall:  # fmt: skip
+    if (new_shape is None) == (scale is None):
+        raise ValueError(f"{name}: give exactly one of new_shape and scale (got {new_shape!r} and {scale!r})")
+    shape = shape_of(a)
+    named = chosen_axes(name, shape, axes, layout)
+    chosen = tuple(range(len(shape))) if named is None else named
+    return ResizeCall(
+        name,
+        shape,
+        a.dtype,
+        chosen,
+        named is not None,
+        None if layout is None else layout.upper(),
+        None if new_shape is None else _lengths(name, shape, chosen, new_shape, layout),
+        None if scale is None else _factors(name, shape, chosen, scale),
+        None if roi is None else _regions(name, shape, chosen, roi),
+        method if isinstance(method, str) else choice(name, "method", method, METHODS),
+        None if coords is None else choice(name, "coords", coords, COORDS),
+        None if antialias is None else flag(name, "antialias", antialias),
+        None if mode is None else choice(name, "mode", mode, MODES),
+        None if cubic_a is None else _cubic_a(name, cubic_a),
+        None if nearest is None else choice(name, "nearest", nearest, NEAREST),
+        None if rounding is None else choice(name, "rounding", rounding, ROUNDINGS),
+        None if dtype is None else supported_dtype(name, dtype),
+        None if compat is None else choice(name, "compat", compat, libraries.NAMES),
     )
 
 
-def _result_shape(shape: Shape, new_shape: Any, scale: Any, axes: Any, layout: Any) -> Shape:
-    if (new_shape is None) == (scale is None):
-        raise ValueError(f"{NAME}: give exactly one of new_shape and scale (got {new_shape!r} and {scale!r})")
-    chosen = chosen_axes(NAME, shape, axes, layout)
-    if chosen is None:
-        chosen = tuple(range(len(shape)))
-    lengths = integers(NAME, "new_shape", new_shape) if scale is None else _scaled(shape, chosen, scale)
+def resize_request(call: ResizeCall, cval: Any, out: Shaped | None) -> Resampling:
+    request = _request(call, None if out is None else supported_dtype(call.name, out.dtype))
+    check_out(call.name, out, request.shape, None)
+    if call.mode == "constant":
+        return request._replace(cval=border_value(call.name, cval, request.dtype))
+    return request
+
+
+def border_value(name: str, cval: Any, result: DType) -> bytes:
+    value = cval if result.kind == "c" else real_number(name, "cval", cval)
+    return element(name, "cval", value, np.dtype(np.complex128))
+
+
+def result_dtype(name: str, data: DType, dtype: DType | None, out: DType | None) -> DType:
+    """The result is made for `out`, so that it is neither rounded twice nor wrapped."""
+    result = data if dtype is None else dtype
+    if out is not None:
+        _check_storable(name, result, out, "same_kind" if dtype is None else "safe")
+        result = out if dtype is None else result
+    if (result.kind == "b" and data.kind != "b") or (data.kind == "c" and result.kind != "c"):
+        raise TypeError(f"{name}: {data} data cannot give a {result} result")
+    return result
+
+
+def _check_storable(name: str, result: DType, out: DType, casting: Any) -> None:
+    if not np.can_cast(result, out, casting):
+        raise TypeError(
+            f"{name}: a {result} result cannot be stored in out of dtype {out}; "
+            f"ask for dtype={out} to round to that"
+        )
+
+
+@functools.lru_cache(maxsize=1024)
+def _request(call: ResizeCall, out: DType | None) -> Resampling:
+    name, shape = call.name, call.shape
+    request = _own_request(call, out) if call.compat is None else libraries.request(call)
+    if call.compat is not None and out is not None:
+        _check_storable(name, request.dtype, out, "safe")
+    if 0 in shape and 0 not in request.shape:
+        raise ValueError(f"{name}: the empty shape {shape} has no values from which to fill {request.shape}")
+    for n, m in zip(shape, request.shape, strict=True):
+        if n != m and n * m > LARGEST_LENGTH_PRODUCT:
+            raise ValueError(f"{name}: an axis of length {n} cannot be resized to {m}; that is too long")
+    return request._replace(any_size=call.any_size)
+
+
+def _own_request(call: ResizeCall, out: DType | None) -> Resampling:
+    name, method = call.name, method_of(call.name, call.method, METHODS)
+    dtype = result_dtype(name, call.data, call.dtype, out)
+    if call.data.kind == "b" and method != "nearest":
+        raise TypeError(f"{name}: bool data takes method='nearest' only, not {call.method!r}")
+    coords = "half_pixel" if method in ("area", "adaptive") else call.coords or "half_pixel"
+    if coords == "align_corners" and any(hi - lo < 1 for lo, hi in call.regions or ()):
+        raise ValueError(f"{name}: with align_corners, roi={call.regions} must span a pixel on each axis")
+    common = Sampling(
+        0, 0, 0, method, coords, bool(call.antialias),
+        call.mode or ("renormalize" if call.antialias else "edge"),
+        call.nearest or ("floor" if coords == "asymmetric" else "half_up"),
+        -0.5 if call.cubic_a is None else call.cubic_a,
+    )  # fmt: skip
+    lengths = call.lengths or tuple(
+        [max(1, round(call.shape[axis] * f)) for axis, f in zip(call.axes, call.scale or (), strict=True)]
+    )
+    # Where no axes were named, one that keeps its length may hold channels, which must not be mixed.
+    samplings = [
+        common._replace(axis=axis, n=call.shape[axis], m=m, region=call.region(axis))
+        for axis, m in zip(call.axes, lengths, strict=True)
+        if call.changes(axis, m) or (call.named and method in SMOOTHING)
+    ]
+    stage = Stage(tuple(samplings), dtype)
+    return Resampling(name, call.result_shape(lengths), dtype, (stage,), call.rounding or "half_even")
+
+
+def _lengths(name: str, shape: Shape, chosen: Shape, new_shape: Any, layout: Any) -> Shape:
+    lengths = integers(name, "new_shape", new_shape)
     if layout is not None and len(lengths) == len(shape):
         if any(lengths[axis] != n for axis, n in enumerate(shape) if axis not in chosen):
-            raise ValueError(f"{NAME}: new_shape {lengths} changes N or C of the {layout} shape {shape}")
+            raise ValueError(f"{name}: new_shape {lengths} changes N or C of the {layout} shape {shape}")
         lengths = tuple([lengths[axis] for axis in chosen])
-    if len(lengths) != len(chosen):
-        raise ValueError(_count_message("new_shape", lengths, shape, chosen))
-
-    result = list(shape)
-    for axis, length in zip(chosen, lengths, strict=True):
-        if length < 0:
-            raise ValueError(f"{NAME}: new_shape {lengths} has a negative length")
-        result[axis] = length
-    if 0 in shape and 0 not in result:
-        raise ValueError(f"{NAME}: the empty shape {shape} has no values from which to fill {tuple(result)}")
-    for n, m in zip(shape, result, strict=True):
-        if n != m and n * m > LARGEST_LENGTH_PRODUCT:
-            raise ValueError(f"{NAME}: an axis of length {n} cannot be resized to {m}; that is too long")
-    return tuple(result)
+    _check_count(name, "new_shape", lengths, shape, chosen)
+    if min(lengths, default=0) < 0:
+        raise ValueError(f"{name}: new_shape {lengths} has a negative length")
+    return lengths
 
 
-def _scaled(shape: Shape, chosen: Shape, scale: Any) -> Shape:
-    if isinstance(scale, np.ndarray):
-        scale = scale.tolist()
-    factors = scale if isinstance(scale, tuple | list) else [scale] * len(chosen)
-    if len(factors) != len(chosen):
-        raise ValueError(_count_message("scale", scale, shape, chosen))
-    lengths = []
-    for axis, given in zip(chosen, factors, strict=True):
-        factor = real_number(NAME, "scale", given)
-        if not (factor > 0 and math.isfinite(factor * shape[axis])):
-            raise ValueError(f"{NAME}: scale must be positive and finite, not {scale!r}")
-        lengths.append(max(1, round(shape[axis] * factor)))
-    return tuple(lengths)
+def per_axis(name: str, what: str, given: Any, shape: Shape, chosen: Shape) -> tuple[float, ...]:
+    """One real number, or one for each chosen axis."""
+    if isinstance(given, np.ndarray):
+        given = given.tolist()
+    values = given if isinstance(given, tuple | list) else [given] * len(chosen)
+    _check_count(name, what, values, shape, chosen)
+    return tuple([real_number(name, what, value) for value in values])
 
 
-def _count_message(what: str, given: Any, shape: Shape, chosen: Shape) -> str:
-    return (
-        f"{NAME}: {what} {given} has {len(given)} entries, but {len(chosen)} axes of shape {shape} are to be "
-        "resized; choose the axes with axes= or layout=, as in axes=(0, 1) or layout='HWC'"
-    )
+def _factors(name: str, shape: Shape, chosen: Shape, scale: Any) -> tuple[float, ...]:
+    factors = per_axis(name, "scale", scale, shape, chosen)
+    if not all(f > 0 and math.isfinite(f * shape[axis]) for axis, f in zip(chosen, factors, strict=True)):
+        raise ValueError(f"{name}: scale must be positive and finite, not {scale!r}")
+    return factors
+
+
+def _regions(name: str, shape: Shape, chosen: Shape, roi: Any) -> tuple[Region, ...]:
+    pairs = np.array(roi, object)
+    if pairs.shape != (len(chosen), 2) and not (pairs.shape == (2,) and len(chosen) == 1):
+        raise ValueError(
+            f"{name}: roi must have one (lo, hi) for each of the {len(chosen)} resized axes, not {roi!r}; "
+            "Pillow's box=(left, upper, right, lower) is roi=((upper, lower), (left, right))"
+        )
+    regions = []
+    for axis, pair in zip(chosen, pairs.reshape(-1, 2), strict=True):
+        lo, hi = (real_number(name, "each entry of roi", edge) for edge in pair)
+        if not 0 <= lo < hi <= shape[axis]:
+            raise ValueError(f"{name}: roi needs 0 <= lo < hi <= {shape[axis]} on axis {axis}, not {lo, hi}")
+        regions.append((lo, hi))
+    return tuple(regions)
+
+
+def _cubic_a(name: str, given: Any) -> float:
+    value = real_number(name, "cubic_a", given)
+    if not abs(value) <= LARGEST_CUBIC_A:
+        raise ValueError(f"{name}: cubic_a must lie within {LARGEST_CUBIC_A} of zero, not at {given!r}")
+    return value
+
+
+def _check_count(name: str, what: str, given: Any, shape: Shape, chosen: Shape) -> None:
+    if len(given) != len(chosen):
+        raise ValueError(
+            f"{name}: {what} {given} has {len(given)} entries, but {len(chosen)} axes of shape {shape} need "
+            "one each; choose the axes with axes= or layout=, as in axes=(0, 1) or layout='HWC'"
+        )

@@ -10,9 +10,9 @@ import numpy as np
 from clarray_ops.arguments.common import Shape
 from clarray_ops.plan import elements
 from clarray_ops.plan.arithmetic import ceil_div, even_share, round_up
+from clarray_ops.plan.filters import Indices
 from clarray_ops.plan.layout import WORD, Axis, Space
 from clarray_ops.plan.schedule import Launch, Macros, Params, Schedule, View
-from clarray_ops.plan.taps import Indices
 
 IN, OUT = 0, 1
 WORD_TYPES = {1: "uchar", 2: "ushort", 4: "uint", 8: "uint2", 16: "uint4"}

@@ -13,9 +13,9 @@ from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Out, operand, output
 from clarray_ops.engines import resample
 from clarray_ops.plan.profile import SMALL_HOST_RESIZE
-from clarray_ops.reference import resizing
+from clarray_ops.reference import resampling
 
-_RESIZE = Operation(resample.plan, resizing.compute, SMALL_HOST_RESIZE)
+RESAMPLE = Operation(resample.plan, resampling.compute, SMALL_HOST_RESIZE)
 
 
 def resize(
@@ -60,7 +60,8 @@ def resize(
     data, target = operand("resize", a), output("resize", out)
     cval = on_host("resize", cval)
     request = check_resize(
-        data, new_shape, scale, axes, layout, method, coords, antialias, mode, cval, cubic_a, nearest, roi,
-        dtype, rounding, compat, target,
+        "resize", data, new_shape, target, scale=scale, axes=axes, layout=layout, method=method,
+        coords=coords, antialias=antialias, mode=mode, cval=cval, cubic_a=cubic_a, nearest=nearest, roi=roi,
+        dtype=dtype, rounding=rounding, compat=compat,
     )  # fmt: skip
-    return run(_RESIZE, request, [data], target)
+    return run(RESAMPLE, request, [data], target)

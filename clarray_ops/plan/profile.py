@@ -74,6 +74,12 @@ class Tuning:
     line_bytes: int = 2**14  # CPU: each of a task's two lines
     sparse_pixels: int = 4  # pixels more than this many times their size apart are not read as a row
     wide_pixel: int = 16  # pixels with this many channels are vectors by themselves
+    band_bytes: int = 2**14  # GPU: local memory for the transposed bytes of a fixed-point pass ...
+    band_outputs: int = 4  # ... and the most elements of each row that a work-item makes
+    unshared_weights: int = 2**16  # a larger table keeps equal rows once
+    most_direct_taps: int = 16  # two axes whose taps multiply to more need tiles, or a pass each
+    split_saving: int = 8  # so do those that it saves this factor of work
+    row_advantage: int = 4  # how much cheaper a tap is along whole rows than across them
 
 
 # LLVM 14, which is in PoCL's wheel, aborts or never finishes on some kernels with wider vectors.

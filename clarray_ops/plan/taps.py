@@ -1,106 +1,130 @@
-"""Tap tables: for each output along an axis, the inputs that it is made of and their weights.
-
-Positions are exact fractions; only the weights are rounded.
-"""
+"""Tap tables: for each output along an axis, the inputs that it is made of and their weights."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import DType
-from clarray_ops.arguments.resize import Sampling
+from clarray_ops.arguments.resampling import Sampling
 from clarray_ops.plan.arithmetic import ceil_div
-
-Indices: TypeAlias = NDArray[np.int64]
-Reals: TypeAlias = NDArray[np.float64]
+from clarray_ops.plan.filters import Footprints, Indices, footprints
 
 # Tables are built this many weights at a time, which bounds the temporary arrays.
 BLOCK = 2**18
 
 
-class Filter(NamedTuple):
-    radius: int
-    weigh: Callable[[Reals], Reals]  # of a distance below the radius
-
-
-FILTERS = {"linear": Filter(1, lambda distance: 1 - distance)}
-
-
 class Taps(NamedTuple):
-    """out[i] = sum(weights[i, k] * in[starts[i] + k] for k) + shares[i] * cval, within the axis."""
+    """out[i] = sum(weights[i, k] * in[starts[i] + k] for k) + shares[i] * cval, along an axis of length n."""
 
+    n: int
     starts: Indices
     weights: NDArray[Any]
-    shares: NDArray[Any]
+    shares: NDArray[Any] | None = None
+    rows: Indices | None = None  # if outputs share rows of `weights` and `shares`, which one each has
+    outside: str | None = None  # if taps leave the axis, the mode by which the kernel settles them
 
     @property
     def width(self) -> int:
         return int(self.weights.shape[1])
 
-    def mirrored(self, n: int) -> Taps:
-        """For the same input of length n, read from its other end."""
-        return Taps(n - self.width - self.starts, self.weights[:, ::-1], self.shares)
+    @property
+    def span(self) -> range:
+        """The inputs that are read."""
+        if self.outside:
+            return range(self.n)
+        return range(int(self.starts.min()), int(self.starts.max()) + self.width)
+
+    def within(self, span: range) -> Taps:
+        """For an input that is only that part of the axis."""
+        return self._replace(n=len(span), starts=self.starts - span.start)
+
+    def mirrored(self) -> Taps:
+        """For the same input, read from its other end."""
+        starts = self.n - self.width - self.starts
+        if self.outside == "wrap":
+            starts -= starts.min() // self.n * self.n
+        return self._replace(starts=starts, weights=self.weights[:, ::-1])
 
     def widened(self, width: int) -> Taps:
         """With zero weights appended, which may reach past the axis."""
-        return self._replace(weights=np.pad(self.weights, ((0, 0), (0, width - self.width))))
+        weights = np.zeros((len(self.weights), width), self.weights.dtype)
+        weights[:, : self.width] = self.weights
+        return self._replace(weights=weights)
 
 
-class Grid(NamedTuple):
-    """Output i lies at (first + i * step) / unit."""
+def tap_table(sampling: Sampling, dtype: DType, most_unshared: float) -> Taps:
+    """With weights of that dtype. In a table of more than `most_unshared`, equal rows are kept once."""
+    n, mode, found = sampling.n, sampling.mode, footprints(sampling)
+    m, width = len(found.firsts), min(found.width, n)
+    distinct, rows = np.arange(m), None
+    if width > 2 and m * width > most_unshared:
+        distinct, rows = _distinct_rows(found, n)
 
-    first: int
-    step: int
-    unit: int
-
-    @classmethod
-    def of(cls, n: int, m: int, coords: str) -> Grid:
-        if coords == "align_corners":
-            return cls(0, n - 1, m - 1) if m > 1 else cls(0, 0, 1)
-        return cls(n - m, 2 * n, 2 * m) if coords == "half_pixel" else cls(0, n, m)
-
-    def numerators(self, start: int, stop: int) -> Indices:
-        return self.first + np.arange(start, stop, dtype=np.int64) * self.step
-
-
-def nearest_indices(n: int, m: int, sampling: Sampling) -> Indices:
-    grid = Grid.of(n, m, sampling.coords)
-    nudges = {"floor": 0, "ceil": grid.unit - 1, "half_up": grid.unit // 2, "half_down": (grid.unit - 1) // 2}
-    indices: Indices = np.clip((grid.numerators(0, m) + nudges[sampling.nearest]) // grid.unit, 0, n - 1)
-    return indices
+    starts = found.firsts.copy()
+    weights, shares = np.empty((len(distinct), width), dtype), np.zeros(len(distinct), dtype)
+    block = ceil_div(BLOCK, found.width)
+    for first in range(0, len(distinct), block):
+        part = slice(first, first + block)
+        chosen = distinct[part]
+        starts[chosen], weights[part], shares[part] = _folded(n, starts[chosen], found.weigh(chosen), mode)
+    if mode == "wrap":
+        starts -= starts.min() // n * n
+    outside = mode if mode == "wrap" else None
+    return Taps(n, starts, weights, shares if mode == "constant" else None, rows, outside)
 
 
-def tap_table(n: int, m: int, sampling: Sampling, real: DType) -> Taps:
-    """From n inputs to m outputs, with weights of the dtype `real`."""
-    if sampling.method == "nearest":
-        return Taps(nearest_indices(n, m, sampling), np.ones((m, 1), real), np.zeros(m, real))
-    grid, (radius, weigh) = Grid.of(n, m, sampling.coords), FILTERS[sampling.method]
-    stretch = max(grid.step, grid.unit) if sampling.antialias else grid.unit
-    width = ceil_div(2 * radius * stretch, grid.unit)
-    table = Taps(np.empty(m, np.int64), np.empty((m, min(width, n)), real), np.empty(m, real))
-    rows = ceil_div(BLOCK, width)
-    for start in range(0, m, rows):
-        x = grid.numerators(start, min(start + rows, m))[:, None]
-        inputs = (x - radius * stretch) // grid.unit + 1 + np.arange(width)
-        distance = np.abs(inputs * grid.unit - x) / stretch
-        weights = np.where(distance < radius, weigh(distance), 0)
-        for whole, part in zip(table, _within(n, inputs, weights, sampling.mode), strict=True):
-            whole[start : start + rows] = part
-    return table
+def unfolded_table(sampling: Sampling, dtype: DType) -> Taps:
+    """For terms that are rounded one by one, so that two taps on the edge are not the same as their sum."""
+    found = footprints(sampling)
+    weights = found.weigh(np.arange(len(found.firsts)))
+    return Taps(sampling.n, found.firsts, weights.astype(dtype), outside="edge")
 
 
-def _within(n: int, inputs: Indices, weights: Reals, mode: str) -> Taps:
-    """Settle the taps that lie outside an axis of length n, and make each row add up to 1."""
-    rows, width = len(inputs), min(inputs.shape[1], n)
-    outside = np.where((inputs < 0) | (inputs >= n), weights, 0)
-    kept = weights if mode == "edge" else weights - outside
-    totals = (kept if mode == "renormalize" else weights).sum(axis=1)
-    starts = np.clip(inputs[:, 0], 0, n - width)
-    cells = np.clip(inputs, 0, n - 1) + (np.arange(rows) * width - starts)[:, None]
-    folded = np.bincount(cells.ravel(), kept.ravel(), rows * width).reshape(rows, width)
-    shares = outside.sum(axis=1) / totals if mode == "constant" else np.zeros(rows)
-    return Taps(starts, folded / totals[:, None], shares)
+def _distinct_rows(found: Footprints, n: int) -> tuple[Indices, Indices | None]:
+    """The outputs whose weights have to be worked out, and which of them each output is like."""
+    m = len(found.firsts)
+    begin, end = np.searchsorted(found.firsts, [0, n - found.width + 1]).tolist()  # of those off the border
+    repeats = end - begin - found.period
+    if 2 * repeats < m:
+        return np.arange(m), None
+    rows = np.arange(m)
+    rows[begin:end] = begin + np.arange(end - begin) % found.period
+    rows[end:] -= repeats
+    return np.concatenate([np.arange(begin + found.period), np.arange(end, m)]), rows
+
+
+def _folded(n: int, firsts: Indices, weights: NDArray[Any], mode: str) -> tuple[Indices, NDArray[Any], Any]:
+    """Starts, weights and shares once the taps outside an axis of length n are settled."""
+    count, width = len(firsts), min(weights.shape[1], n)
+    inputs = firsts[:, None] + np.arange(weights.shape[1])
+    outside = (inputs < 0) | (inputs >= n)
+    if mode == "renormalize":
+        weights = np.where(outside, 0, weights)
+    if weights.dtype.kind == "f":
+        totals = weights.sum(axis=1)
+        empty = totals == 0  # as when a box lies outside; the tap in the middle then serves
+        weights[empty, (weights.shape[1] - 1) // 2] += 1
+        weights = weights / (totals + empty)[:, None]
+    shares = 0
+    if mode == "constant":
+        shares, weights = (weights * outside).sum(axis=1), np.where(outside, 0, weights)
+    if mode == "wrap" and weights.shape[1] <= n:
+        return firsts, weights, shares
+
+    inputs = _inside(inputs, n, mode)
+    starts = np.minimum(inputs.min(axis=1), n - width)
+    cells = inputs + (np.arange(count) * width - starts)[:, None]
+    return starts, np.bincount(cells.ravel(), weights.ravel(), count * width).reshape(count, width), shares
+
+
+def _inside(inputs: Indices, n: int, mode: str) -> Any:
+    if mode == "wrap":
+        return inputs % n
+    if mode in ("reflect", "symmetric") and n > 1:
+        doubled_edge = int(mode == "symmetric")
+        period = 2 * (n - 1 + doubled_edge)
+        return np.minimum(inputs % period, period - doubled_edge - inputs % period)
+    return np.minimum(np.maximum(inputs, 0), n - 1)

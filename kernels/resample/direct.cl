@@ -26,12 +26,13 @@ INLINE WorkLanes blend(const Params p, global const IN *corner, const Taps y, co
 {
     WorkLanes sum = (WorkLanes)(x.bias), lost = (WorkLanes)(0);
     for (idx j = 0; j < X_COUNT(p); j++) {
-        global const IN *column = corner + j * p.x_in_stride;
+        global const IN *column = corner + X_OFFSET(p, x, j);
         const REAL weight = X_TAPS == NONE ? 1 : x.weights[j * p.x_tap_pitch];
 #if LONG
         WorkLanes inner = (WorkLanes)(y.bias), inner_lost = (WorkLanes)(0);
         for (idx k = 0; k < Y_COUNT(p); k++) {
-            const InLanes raw = fetch_up_to(column + k * p.y_in_stride, last);
+            global const IN *at = column + Y_OFFSET(p, y, k);
+            const InLanes raw = ACCESS == SHIFTED ? fetch_up_to(at, last) : fetch(at, 1);
             add_carefully(&inner, &inner_lost, Y_TAPS == NONE ? 1 : y.weights[k], LOAD(raw, LANES));
         }
         add_carefully(&sum, &lost, weight, inner);

@@ -46,8 +46,8 @@ INLINE idx blend_planar(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weigh
                         const idx left, WORK *to, idx column, const idx end)
 {
     global const idx *start = starts + p.x_starts;
-    global const REAL *own = weights + p.x_weights;
 #if X_TAPS == 2
+    global const REAL *own = weights + p.x_weights;
     for (; column + 8 <= end; column += 8, to += 8) {
 #define PAIR(i) vload2(0, from + (start[column + i] - left))
         const Work16 x = (Work16)(PAIR(0), PAIR(1), PAIR(2), PAIR(3), PAIR(4), PAIR(5), PAIR(6), PAIR(7));
@@ -57,9 +57,9 @@ INLINE idx blend_planar(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weigh
 #else
     for (; column + 4 <= end; column += 4, to += 4) {
 #define QUAD(i) vload4(0, from + (start[column + i] - left) + k)
-#define WEIGHTS(i) vload4(0, own + (column + i) * p.x_output_pitch + k)
+#define WEIGHTS(i) vload4(0, x_weights_of(p, starts, weights, column + i) + k)
         Work16 terms = (Work16)(0);
-        for (idx k = 0; k < p.x_taps; k += 4)
+        for (idx k = 0; k < X_COUNT(p); k += 4)
             terms += products((Work16)(WEIGHTS(0), WEIGHTS(1), WEIGHTS(2), WEIGHTS(3)),
                               (Work16)(QUAD(0), QUAD(1), QUAD(2), QUAD(3)));
         const VEC(WORK, 8) pairs = terms.even + terms.odd;
@@ -101,14 +101,14 @@ KERNEL resample_lines(const Params p, TABLE(Axis) batch, TABLE(idx) starts, TABL
         const idx left = starts[p.tile_starts + tile];
 
         const Taps y = y_taps_of(p, starts, weights, row);
-        global const IN *in = FIRST(IN, in) + origin.at[AT_IN] + y.start * p.y_in_stride + left;
+        global const IN *in = FIRST(IN, in) + origin.at[AT_IN] + y.start * p.y_in_stride;
         const idx vectors = p.tile_vectors.value;
-        if (in + (Y_COUNT(p) - 1) * p.y_in_stride + vectors * LANES - 1 <= last)
+        if (X_OUTSIDE == NONE && is_within(p, in + left, vectors * LANES, y, last))
             for (idx v = 0; v < vectors; v++)
-                VSTORE(LANES)(blend_y(p, in + v * LANES, y, last, false), v, wide);
+                VSTORE(LANES)(blend_y(p, in + left + v * LANES, y, last, false), v, wide);
         else
             for (idx v = 0; v < vectors; v++)
-                VSTORE(LANES)(blend_y_anywhere(p, in + v * LANES, y, last), v, wide);
+                VSTORE(LANES)(blend_y_at(p, in, left + v * LANES, y, last), v, wide);
 
         const idx first = tile * p.tile_size, end = min(first + p.tile_size, p.x_size);
         idx done = first;

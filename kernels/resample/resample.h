@@ -9,8 +9,12 @@
 //   IN, OUT         element types in memory
 //   WORK, REAL      the type of the sums, and of the weights
 //   LOAD, STORE     the hooks
-//   Y_TAPS, X_TAPS  the number of taps if it is 2, ANY if it is in Params, NONE without a table
-//   BORDER          whether any share is not zero
+//   Y_TAPS, X_TAPS  the number of taps, ANY if it is in Params, or NONE without a table
+//   Y_SHARED, ...   whether outputs share rows of weights; `starts` then also lists each one's row
+//   Y_OUTSIDE, ...  what becomes of taps outside the axis: there are NONE, or they WRAP, in which
+//                   case no start is negative, or they CLAMP, which only direct.cl can do
+//   BORDER          whether the tables have shares
+//   TERM_SHIFT      bits that each product loses, in fixed point
 //   FINITE          whether all values are finite, so that zero weights need no test
 //   LANES, ACCESS   see access.h
 
@@ -18,6 +22,8 @@
 #define AT_OUT 1
 #define NONE 0
 #define ANY (-1)
+#define WRAP 1
+#define CLAMP 2
 
 #include "common.h"
 #include "elements.h"
@@ -29,9 +35,12 @@ typedef struct {
     idx last;                   // offset of the last element of the input
 
     idx y_size, x_size;         // of the output
+    Divisor y_length, x_length; // of the input
+    Divisor x_period;           // x_length in elements
     idx y_taps, x_taps;
     idx y_in_stride, y_out_stride, x_in_stride, x_out_stride;
     idx x_starts, x_weights;    // where x's table begins; y's comes first
+    idx y_rows, x_rows;         // where `starts` lists the shared rows
     idx x_output_pitch, x_tap_pitch;  // between the weights of neighbouring outputs, and taps
 
     idx channels;               // length of the unresized axis with input stride 1
@@ -49,11 +58,16 @@ typedef struct {
 
     idx roundings;              // how many a sum has suffered, at most
     Bits value;                 // the border constant
+    Bits factor, term;          // of RESCALED
 } Params;
 
 #define Y_COUNT(p) (Y_TAPS == ANY ? (p).y_taps : Y_TAPS == NONE ? 1 : Y_TAPS)
 #define X_COUNT(p) (X_TAPS == ANY ? (p).x_taps : X_TAPS == NONE ? 1 : X_TAPS)
+#if TERM_SHIFT
+#define ADD_TAP(sum, weight, x) ((sum) + ((weight) * (x) >> TERM_SHIFT))
+#else
 #define ADD_TAP(sum, weight, x) (FINITE || (weight) != 0 ? (sum) + (weight) * (x) : (sum))
+#endif
 
 typedef VEC(WORK, LANES) WorkLanes;
 
@@ -72,23 +86,47 @@ INLINE WORK bias_of(const Params p, global const REAL *share)
 INLINE Taps y_taps_of(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights, const idx y)
 {
     if (Y_TAPS == NONE) return (Taps){y, weights, (WORK)(0)};
-    global const REAL *own = weights + y * (Y_COUNT(p) + BORDER);
+    global const REAL *own = weights + (Y_SHARED ? starts[p.y_rows + y] : y) * (Y_COUNT(p) + BORDER);
     return (Taps){starts[y], own, bias_of(p, own + Y_COUNT(p))};
+}
+
+INLINE global const REAL *x_weights_of(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights,
+                                       const idx x)
+{
+    return weights + p.x_weights + (X_SHARED ? starts[p.x_rows + x] : x) * p.x_output_pitch;
 }
 
 INLINE Taps x_taps_of(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights, const idx x)
 {
     if (X_TAPS == NONE) return (Taps){x, weights, (WORK)(0)};
-    global const REAL *own = weights + p.x_weights + x * p.x_output_pitch;
+    global const REAL *own = x_weights_of(p, starts, weights, x);
     return (Taps){starts[p.x_starts + x], own, bias_of(p, own + X_COUNT(p) * p.x_tap_pitch)};
+}
+
+// How many steps from input `start` tap k lies.
+INLINE idx steps_to(const int outside, const Divisor length, const idx start, const idx k)
+{
+    idx input = start + k;
+    if (outside == NONE) return k;
+    return (outside == WRAP ? peel(&input, length) : clamp(input, (idx)0, length.value - 1)) - start;
+}
+#define Y_OFFSET(p, y, k) (steps_to(Y_OUTSIDE, (p).y_length, (y).start, k) * (p).y_in_stride)
+#define X_OFFSET(p, x, k) (steps_to(X_OUTSIDE, (p).x_length, (x).start, k) * (p).x_in_stride)
+
+// Whether `elements` from `column` on can be read in the row of every y tap.
+INLINE bool is_within(const Params p, global const IN *column, const idx elements, const Taps y,
+                      global const IN *last)
+{
+    const idx rows = Y_OUTSIDE == NONE ? Y_COUNT(p) : p.y_length.value - y.start;
+    return column + (rows - 1) * p.y_in_stride + elements - 1 <= last;
 }
 
 // The y taps applied to the vector at `column`, which points into the first of their rows.
 INLINE WorkLanes blend_y(const Params p, global const IN *column, const Taps y,
                          global const IN *last, const bool at_end)
 {
-#define READ(k) (at_end ? fetch_up_to(column + (k) * p.y_in_stride, last) \
-                        : fetch(column + (k) * p.y_in_stride, 1))
+#define READ(k) (at_end ? fetch_up_to(column + Y_OFFSET(p, y, k), last) \
+                        : fetch(column + Y_OFFSET(p, y, k), 1))
     if (Y_TAPS == NONE) {
         const InLanes x = READ(0);
         return LOAD(x, LANES);
@@ -108,7 +146,23 @@ INLINE WorkLanes blend_y(const Params p, global const IN *column, const Taps y,
 INLINE WorkLanes blend_y_anywhere(const Params p, global const IN *column, const Taps y,
                                   global const IN *last)
 {
-    if (column + (Y_COUNT(p) - 1) * p.y_in_stride + FETCH_REACH > last)
-        return blend_y(p, column, y, last, true);
+    if (!is_within(p, column, FETCH_REACH + 1, y, last)) return blend_y(p, column, y, last, true);
     return blend_y(p, column, y, last, false);
+}
+
+// The same for the vector that starts `element` into `row`, which may go on around the end of x.
+INLINE WorkLanes blend_y_at(const Params p, global const IN *row, idx element, const Taps y,
+                            global const IN *last)
+{
+    if (X_OUTSIDE == NONE) return blend_y_anywhere(p, row + element, y, last);
+    element = peel(&element, p.x_period);
+    if (element + LANES <= p.x_period.value) return blend_y_anywhere(p, row + element, y, last);
+    WorkLanes sum;
+#pragma unroll 1
+    for (int lane = 0; lane < LANES; lane++) {
+        idx place = element + lane;
+        WorkLanes from_there = blend_y(p, row + peel(&place, p.x_period), y, last, true);
+        LANE(WORK, sum, lane) = LANE(WORK, from_there, 0);
+    }
+    return sum;
 }

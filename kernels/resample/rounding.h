@@ -1,5 +1,7 @@
 // From a real sum to an integer pixel: round, then saturate. A NaN gives 0.
 
+#define RESCALED(x) ((x) * VALUE(REAL, p.factor) + VALUE(REAL, p.term))
+
 #define HALF_EVEN(x) rint(x)
 #define HALF_UP(x) ((x) - floor(x) >= (REAL)0.5f ? floor(x) + 1 : floor(x))
 

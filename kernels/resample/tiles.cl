@@ -37,13 +37,13 @@ KERNEL resample_tiles(const Params p, TABLE(Axis) batch, TABLE(idx) starts, TABL
     const idx left = starts[p.tile_starts + tile];
     const int band_width = p.tile_vectors.value * LANES;
 
-    global const IN *in = FIRST(IN, in) + origin.at[AT_IN] + left;
+    global const IN *in = FIRST(IN, in) + origin.at[AT_IN];
     for (idx item = get_local_id(0); item < height * p.tile_vectors.value; item += GROUP) {
         idx row = item;
         const int element = peel(&row, p.tile_vectors) * LANES;
         const Taps y = y_taps_of(p, starts, weights, top + row);
-        WorkLanes sum = blend_y_anywhere(p, in + y.start * p.y_in_stride + element, y,
-                                         FIRST(IN, in) + p.last);
+        WorkLanes sum = blend_y_at(p, in + y.start * p.y_in_stride, left + element, y,
+                                   FIRST(IN, in) + p.last);
         const uint spot = (uint)row % ROWS * PITCH + SPOT((uint)row / ROWS * band_width + element);
         UNROLL for (int k = 0; k < LANES / PIECE; k++)
             ((local VEC(WORK, PIECE) *)(rows + spot))[k] = LANE(VEC(WORK, PIECE), sum, k);

@@ -31,6 +31,8 @@ SMALL = Tuning(
     tile_bytes=2048,
     tile_outputs=512,
     line_bytes=512,
+    band_bytes=2048,
+    unshared_weights=200,
 )
 
 OTHER_BUILDS = [

@@ -7,50 +7,85 @@ from typing import NamedTuple
 import numpy as np
 
 from clarray_ops.arguments.common import DType, real_dtype
-from clarray_ops.arguments.resize import Resize
+from clarray_ops.arguments.resampling import FixedPoint, Resampling, Sampling, Stage
 from clarray_ops.plan.elements import FLOAT32, FLOAT64, load, memory_type, store, value_type
-from clarray_ops.plan.schedule import Macros
+from clarray_ops.plan.schedule import Macros, Params
 
 ROUNDINGS = {"half_even": "HALF_EVEN", "half_up": "HALF_UP", "trunc": "TOWARD_ZERO"}
+
+# Rescaling magnifies the error of a float32 sum. Up to here that stays below a hundredth of a step.
+LARGEST_FLOAT32_FACTOR = 16
 
 
 class Hooks(NamedTuple):
     work: DType
     macros: Macros
-    border: bytes  # the constant, in the work dtype
+    params: Params
 
 
-def work_dtype(request: Resize, data: DType) -> DType:
+def work_dtype(request: Resampling, stage: Stage, data: DType) -> DType:
     """float32 for 16 bits or fewer; otherwise what holds both dtypes, as far as float64 does."""
-    if request.rounding == "trunc" and request.dtype.kind in "iu" and request.sampling.antialias:
-        return FLOAT64  # with so many taps, float32's error would blur every step of the truncation
-    return np.promote_types(np.promote_types(data, FLOAT32), np.promote_types(request.dtype, FLOAT32))
+    if stage.fixed:
+        return np.dtype(np.int32)
+    if request.rounding == "trunc" and stage.dtype.kind in "iu" and not _truncates_well(stage):
+        return FLOAT64
+    if request.rescale and request.rescale[0] > LARGEST_FLOAT32_FACTOR:
+        return FLOAT64
+    return np.promote_types(np.promote_types(data, FLOAT32), np.promote_types(stage.dtype, FLOAT32))
 
 
-def hooks_for(request: Resize, data: DType, source: DType, target: DType) -> Hooks:
-    """For a pass from `source` to `target`, in a resize that began with `data`."""
-    work = work_dtype(request, data)
+def _truncates_well(stage: Stage) -> bool:
+    """Whether float32's error leaves the steps of a truncation sharp, which takes few and positive taps."""
+
+    def has_few_taps(sampling: Sampling) -> bool:
+        if sampling.method == "binomial":
+            return stage.dtype.itemsize == 1 and len(stage.samplings) <= 2
+        return sampling.method == "nearest" or (sampling.method == "linear" and not sampling.antialias)
+
+    return all(map(has_few_taps, stage.samplings))
+
+
+def hooks_for(
+    request: Resampling, stage: Stage, data: DType, source: DType, target: DType, *, last: bool
+) -> Hooks:
+    """For a pass from `source` to `target`, in a call that began with `data`."""
+    work, value = work_dtype(request, stage, data), "x"
     cval = np.frombuffer(request.cval, np.complex128)
     with np.errstate(over="ignore"):
         border = (cval if work.kind == "c" else cval.real).astype(work)
+    params = {"value": border.tobytes()}
+    if last and request.rescale:
+        value = "RESCALED(x)"
+        params["factor"], params["term"] = (work.type(number).tobytes() for number in request.rescale)
+    if stage.fixed:
+        stored = _shifted(stage.fixed, target)
+    elif target.kind in "iu":
+        stored = _rounded(value, work, target, request.rounding)
+    else:
+        stored = store(value, work, target)
     macros: Macros = {
         "IN": memory_type(source),
         "OUT": memory_type(target),
         "WORK": value_type(work),
         "REAL": value_type(real_dtype(work)),
         "FINITE": int(data.kind in "biu" and bool(np.isfinite(border).all())),
+        "TERM_SHIFT": stage.fixed.term_shift if stage.fixed else 0,
         "LOAD(x, n)": load("x", source, work),
-        "STORE(x, n)": _rounded(work, target, request.rounding)
-        if target.kind in "iu"
-        else store("x", work, target),
+        "STORE(x, n)": stored,
     }
-    return Hooks(work, macros, border.tobytes())
+    return Hooks(work, macros, params)
 
 
-def _rounded(work: DType, target: DType, rounding: str) -> str:
-    rounded = f"{ROUNDINGS[rounding]}(ZERO_IF_NAN(x))"
+def _rounded(x: str, work: DType, target: DType, rounding: str) -> str:
+    rounded = f"{ROUNDINGS[rounding]}(ZERO_IF_NAN({x}))"
     if work != FLOAT32:
         return f"TO_SATURATED({value_type(target)}, n, {rounded})"
     limits = np.iinfo(target)
-    rounded = "ZERO_IF_NAN(x)" if rounding == "half_even" else rounded
+    rounded = f"ZERO_IF_NAN({x})" if rounding == "half_even" else rounded
     return f"SMALL_INTEGER({value_type(target)}, n, {rounded}, {limits.min}.0f, {limits.max}.0f)"
+
+
+def _shifted(fixed: FixedPoint, target: DType) -> str:
+    biased = f"(x) + {fixed.bias}" + (" + ((x) >> 31)" if fixed.away else "")
+    limits = np.iinfo(target)
+    return f"TO({value_type(target)}, n, clamp(({biased}) >> {fixed.shift}, {limits.min}, {limits.max}))"

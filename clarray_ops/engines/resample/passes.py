@@ -9,15 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clarray_ops.engines.resample.hooks import Hooks
-from clarray_ops.plan.layout import Axis, Space
+from clarray_ops.plan.elements import vector_access
+from clarray_ops.plan.filters import Indices
+from clarray_ops.plan.layout import WORD, Axis, Space
 from clarray_ops.plan.schedule import Launch, Macros, Params, Schedule, Table, View
-from clarray_ops.plan.taps import Indices, Taps
+from clarray_ops.plan.taps import Taps
 
 IN, OUT = 0, 1
 
 # Plain float32 sums of this many taps are off by at most 3e-5 of their size, and by 0.06 of a byte's step.
 MOST_PLAIN_TAPS = 512
 MOST_PLAIN_TAPS_FOR_BYTES = 4096
+
+COMPILED_WIDTHS = (2, 4)
+OUTSIDE = {None: "NONE", "wrap": "WRAP", "edge": "CLAMP"}
 
 
 class Line(NamedTuple):
@@ -36,6 +41,15 @@ class Line(NamedTuple):
     def width(self) -> int:
         return self.taps.width if self.taps else 1
 
+    @property
+    def outside(self) -> str | None:
+        return self.taps.outside if self.taps else None
+
+    @property
+    def length(self) -> int:
+        """Of the input."""
+        return self.taps.n if self.taps else self.size
+
 
 class Pass(NamedTuple):
     schedule: Schedule
@@ -48,34 +62,51 @@ class Pass(NamedTuple):
     batch: Space  # all other axes
     long: bool  # whether the sums have to be compensated
     roundings: int  # a bound on the error of a result, this pass included, in half epsilons of its size
+    any_size: bool = False  # whether to forgo the builds that only some sizes get
 
     @classmethod
     def of(
-        cls, schedule: Schedule, hooks: Hooks, source: View, target: View, tables: Mapping[int, Taps],
-        earlier_roundings: int,
+        cls, schedule: Schedule, hooks: Hooks, source: View, origin: int, target: View,
+        tables: Mapping[int, Taps], earlier_roundings: int,
     ) -> Pass:  # fmt: skip
-        """With every input stride turned positive."""
-        origin, lines, others = 0, [], []
-        steps = zip(source.layout.shape, source.layout.steps, target.layout.steps, strict=True)
-        for axis, (n, in_stride, out_stride) in enumerate(steps):
+        """With every input stride turned positive. The part of the source that is read begins at `origin`."""
+        lines, others = [], []
+        steps = zip(target.layout.shape, source.layout.steps, target.layout.steps, strict=True)
+        for axis, (m, in_stride, out_stride) in enumerate(steps):
             if axis not in tables:
-                others.append(Axis(n, (in_stride, out_stride)))
+                others.append(Axis(m, (in_stride, out_stride)))
                 continue
-            taps = tables[axis].mirrored(n) if in_stride < 0 else tables[axis]
-            origin += min(0, (n - 1) * in_stride)
-            m = len(taps.starts)
-            lines.append(Line(m, abs(in_stride) * (n > 1), out_stride * (m > 1), taps))
+            taps = tables[axis].mirrored() if in_stride < 0 else tables[axis]
+            origin += min(0, (taps.n - 1) * in_stride)
+            lines.append(Line(m, abs(in_stride) * (taps.n > 1), out_stride * (m > 1), taps))
         x, y, *_ = *sorted(lines, key=lambda line: line.in_stride or np.inf), Line(), Line()
         batch, channels = Space.of(others, (origin, 0)).in_memory_order(), Line(1, 1, 1)
         if batch.fastest.strides[IN] == 1:
             batch, channels = batch.outer, Line.along(batch.fastest)
 
         most_plain = MOST_PLAIN_TAPS_FOR_BYTES if target.layout.dtype.itemsize == 1 else MOST_PLAIN_TAPS
-        long = max(y.width, x.width) > most_plain
+        long = max(y.width, x.width) > most_plain and hooks.work.kind != "i"
         roundings = sum(4 if long else line.width + 1 for line in (y, x) if line.width > 1)
         return cls(
             schedule, hooks, source, target, y, x, channels, batch, long, earlier_roundings + roundings
         )
+
+    @property
+    def lanes(self) -> int:
+        """In a vector of the input."""
+        profile = self.schedule.profile
+        return WORD // self.source.layout.dtype.itemsize if profile.gpu else profile.tuning.cpu_lanes
+
+    def access(self, lanes: int, *strides: int) -> str:
+        """For vectors that start in any row, at sums of multiples of `strides`."""
+        steps = [*self.batch.steps_in(IN), self.y.in_stride, *strides, int(self.any_size)]
+        return vector_access(self.schedule.profile.gpu and lanes > 1, self.source.layout, lanes, steps)
+
+    def with_rows(self) -> Pass:
+        """If only x is resampled, the next axis in memory serves as y."""
+        if self.y.taps:
+            return self
+        return self._replace(y=Line.along(self.batch.fastest), batch=self.batch.outer)
 
     def launch(
         self, kernel: str, variant: str, groups: int, group_size: int, space: Space, macros: Macros,
@@ -83,43 +114,44 @@ class Pass(NamedTuple):
     ) -> None:  # fmt: skip
         """`taps_apart` stores the x weights tap by tap: neighbouring outputs then read side by side."""
         y, x = self.y, self.x
-        border = any(line.taps and line.taps.shares.any() for line in (y, x))
-        y_weights, x_weights = (_weights(line.taps, border) for line in (y, x))
-        starts = [line.taps.starts if line.taps else np.zeros(0, np.int64) for line in (y, x)]
+        border = any(line.taps and line.taps.shares is not None for line in (y, x))
+        y_weights, x_weights = (_weights(line.taps) for line in (y, x))
         weights = [
             part.ravel() for part in (y_weights, x_weights.T if taps_apart else x_weights) if part.size
         ]
-        tables: list[Table] = [
-            (space,),
-            np.concatenate(starts if tile_starts is None else [*starts, tile_starts]),
-            np.concatenate(weights) if weights else None,
-        ]
+        starts, places = _joined({**_indices("y", y), **_indices("x", x), "tile_starts": tile_starts})
+        tables: list[Table] = [(space,), starts, np.concatenate(weights) if weights else None]
         all_params = {
             "last": self.source.layout.last,
             **_line_params("y", y),
             **_line_params("x", x),
-            "x_starts": len(starts[0]),
+            **places,
+            "x_period": x.length * x.in_stride,
             "x_weights": y_weights.size,
             "x_output_pitch": 1 if taps_apart else x_weights.shape[1],
-            "x_tap_pitch": x.size if taps_apart else 1,
-            "tile_starts": len(starts[0]) + len(starts[1]),
+            "x_tap_pitch": len(x_weights) if taps_apart else 1,
             "channels": self.channels.size,
             "channel_out_stride": self.channels.out_stride,
             "roundings": self.roundings,
-            "value": self.hooks.border,
+            **self.hooks.params,
             **params,
         }
         all_macros = {
             **self.hooks.macros,
             "FORMS": len(space.origin),
             "BORDER": int(border),
-            "Y_TAPS": _taps_macro(y),
-            "X_TAPS": _taps_macro(x),
+            **self._line_macros("Y", y),
+            **self._line_macros("X", x),
             **macros,
         }
         layouts = (self.source.layout, self.target.layout)
         spans = [(layout.extent[1] - layout.extent[0]) // layout.dtype.itemsize for layout in layouts]
-        wide = self.schedule.is_wide(*spans, *self.source.layout.shape, y_weights.size + x_weights.size)
+        laps = 4 if y.outside or x.outside else 1  # how far the taps run before they are settled
+        wide = self.schedule.is_wide(
+            *(laps * span for span in (*spans, *self.source.layout.shape)),
+            y_weights.size + x_weights.size,
+            starts.size,
+        )
         operands = [self.source, self.target]
         self.schedule.launches.append(
             Launch(
@@ -135,22 +167,39 @@ class Pass(NamedTuple):
             )
         )
 
+    def _line_macros(self, name: str, line: Line) -> Macros:
+        compiled = line.width in COMPILED_WIDTHS and not self.any_size
+        return {
+            f"{name}_TAPS": "NONE" if line.taps is None else line.width if compiled else "ANY",
+            f"{name}_SHARED": int(line.taps is not None and line.taps.rows is not None),
+            f"{name}_OUTSIDE": OUTSIDE[line.outside],
+        }
 
-def _weights(taps: Taps | None, border: bool) -> NDArray[Any]:
+
+def _weights(taps: Taps | None) -> NDArray[Any]:
     if taps is None:
         return np.zeros((0, 0))
-    return np.column_stack([taps.weights, taps.shares]) if border else taps.weights
+    return taps.weights if taps.shares is None else np.column_stack([taps.weights, taps.shares])
+
+
+def _indices(name: str, line: Line) -> dict[str, Indices | None]:
+    return {f"{name}_starts": line.taps.starts, f"{name}_rows": line.taps.rows} if line.taps else {}
+
+
+def _joined(parts: Mapping[str, Indices | None]) -> tuple[Indices, Params]:
+    """One table, and where each part begins in it."""
+    present = {name: part for name, part in parts.items() if part is not None}
+    places = np.cumsum([0, *map(len, present.values())]).tolist()
+    places = {name: place for name, place in zip(present, places, strict=False) if place}
+    return np.concatenate([np.zeros(0, np.int64), *present.values()]), places
 
 
 def _line_params(name: str, line: Line) -> Params:
     values = {
         "size": line.size,
+        "length": line.length,
         "taps": line.width,
         "in_stride": line.in_stride,
         "out_stride": line.out_stride,
     }
     return {f"{name}_{key}": value for key, value in values.items()}
-
-
-def _taps_macro(line: Line) -> str:
-    return "NONE" if line.taps is None else "2" if line.width == 2 else "ANY"

@@ -1,0 +1,36 @@
+"""The names of resize's methods and settings."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+COORDS = ("half_pixel", "asymmetric", "align_corners")
+MODES = ("edge", "renormalize", "constant", "reflect", "symmetric", "wrap")
+NEAREST = ("floor", "ceil", "half_up", "half_down")
+ROUNDINGS = ("half_even", "half_up", "trunc")
+
+_METHODS = (
+    "nearest", "linear", "cubic", "lanczos3", "lanczos4", "lanczos5", "area", "adaptive", "box", "hamming",
+    "mitchell", "gaussian",
+)  # fmt: skip
+METHODS = {
+    **{method: method for method in _METHODS},
+    "bilinear": "linear",
+    "trilinear": "linear",
+    "bicubic": "cubic",
+    "lanczos": "lanczos3",
+    "nearest_neighbor": "nearest",
+    "nearest_neighbour": "nearest",
+}
+# These do not pass through their samples, so they change an axis even if its length stays.
+SMOOTHING = ("mitchell", "gaussian")
+
+
+def method_of(name: str, typed: str, methods: Mapping[str, str], whose: str = "") -> str:
+    """What `methods` makes of a name in any case, with hyphens or underscores."""
+    found = methods.get(typed.lower().replace("-", "_"))
+    if found is None:
+        raise ValueError(
+            f"{name}: {whose}method must be one of {', '.join(map(repr, methods))}, not {typed!r}"
+        )
+    return found

@@ -1,0 +1,123 @@
+"""The request that resizing, filtering and pyramids all make."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clarray_ops.arguments.common import DType, Shape
+
+Region: TypeAlias = tuple[float, float]
+
+
+class Windows(NamedTuple):
+    """Output i weighs input firsts[i] + k by weights[i, k]. That input may lie outside the axis."""
+
+    firsts: NDArray[np.int64]
+    weights: NDArray[Any]
+
+
+class Sampling(NamedTuple):
+    """How one axis goes from n inputs to m outputs.
+
+    Besides the methods of resize there are "blur", which is gaussian_filter's, and "binomial", which is
+    (1 4 6 4 1) / 16 around the nearest input.
+    """
+
+    axis: int
+    n: int
+    m: int
+    method: str
+    coords: str = "half_pixel"
+    antialias: bool = False
+    mode: str = "edge"
+    nearest: str = "half_up"
+    parameter: float = 0.0  # the cubic's a, or the blur's sigma
+    radius: int = 0  # of the blur
+    region: Region | None = None
+    step: Fraction | None = None  # between outputs, where it does not follow from the lengths
+    # Another library's arithmetic, in place of the formulas. Its float weights are settled by `mode` and
+    # divided by their sum; integer ones are used as they are. For "nearest", `firsts` are the indices.
+    recipe: Callable[[Sampling], Windows] | None = None
+    kept: range | None = None  # the outputs that are wanted, if not all
+
+    @property
+    def outputs(self) -> range:
+        return range(self.m) if self.kept is None else self.kept
+
+
+class FixedPoint(NamedTuple):
+    """Integer weights, whose taps outside the axis read its edge, and 32-bit sums.
+
+    A result is (sum(weight * x >> term_shift) + bias) >> shift, saturated. A stage of two axes multiplies
+    their weights, and has no `term_shift`.
+    """
+
+    shift: int
+    bias: int = 0
+    term_shift: int = 0
+    away: bool = False  # whether a negative sum gets a bias of 1 less, which rounds ties away from zero
+
+
+class Stage(NamedTuple):
+    """Axes that are resampled with no rounding in between, and the dtype that is then rounded to."""
+
+    samplings: tuple[Sampling, ...]
+    dtype: DType
+    fixed: FixedPoint | None = None
+
+
+class Resampling(NamedTuple):
+    name: str
+    shape: Shape
+    dtype: DType
+    stages: tuple[Stage, ...]  # at least one; an axis occurs at most once in all of them
+    rounding: str = "half_even"
+    cval: bytes = bytes(16)  # one complex128
+    rescale: tuple[float, float] | None = None  # a factor, and then a term, before the last rounding
+    any_size: bool = False  # whether the kernels must be those that every other size would get
+
+    @property
+    def samplings(self) -> list[Sampling]:
+        return [sampling for stage in self.stages for sampling in stage.samplings]
+
+
+class ResizeCall(NamedTuple):
+    """The arguments of resize, each checked by itself. None stands for a default."""
+
+    name: str
+    shape: Shape  # of the input
+    data: DType
+    axes: Shape  # those that `lengths`, `scale` and `regions` have an entry for
+    named: bool  # whether `axes` or `layout` chose them
+    layout: str | None  # in upper case
+    lengths: Shape | None
+    scale: tuple[float, ...] | None
+    regions: tuple[Region, ...] | None
+    method: str  # as typed
+    coords: str | None
+    antialias: bool | None
+    mode: str | None
+    cubic_a: float | None
+    nearest: str | None
+    rounding: str | None
+    dtype: DType | None
+    compat: str | None
+    any_size: bool = False
+
+    def region(self, axis: int) -> Region | None:
+        """None if it is the whole axis."""
+        region = self.regions[self.axes.index(axis)] if self.regions else None
+        return None if region == (0, self.shape[axis]) else region
+
+    def changes(self, axis: int, m: int) -> bool:
+        """Whether a method that passes through its samples has work along that axis."""
+        return self.any_size or m != self.shape[axis] or self.region(axis) is not None
+
+    def result_shape(self, lengths: Shape) -> Shape:
+        given = dict(zip(self.axes, lengths, strict=True))
+        return tuple([given.get(axis, n) for axis, n in enumerate(self.shape)])

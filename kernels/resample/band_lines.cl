@@ -1,0 +1,73 @@
+// bands.h for a CPU. A task transposes its tile in blocks of 16 by 16, applies the taps, and
+// transposes the results back.
+
+#include "resample/bands.h"
+
+typedef VEC(OUT, LANES) OutLanes;
+
+// Four perfect shuffles transpose 16 vectors.
+#define SHUFFLE(type, from, to)                                                  \
+    UNROLL for (int k = 0; k < 8; k++) {                                         \
+        to[2 * k] = ((type)(from[k].lo, from[k + 8].lo)).s08192a3b4c5d6e7f;      \
+        to[2 * k + 1] = ((type)(from[k].hi, from[k + 8].hi)).s08192a3b4c5d6e7f;  \
+    }
+#define TRANSPOSE(type, from, to) \
+    do {                          \
+        type a[16], b[16];        \
+        SHUFFLE(type, (from), a)  \
+        SHUFFLE(type, a, b)       \
+        SHUFFLE(type, b, a)       \
+        SHUFFLE(type, a, (to))    \
+    } while (0)
+
+INLINE void write_band(const Params p, const Band band, OutLanes *results)
+{
+    const idx count = band.columns * p.channels;
+    if (p.channel_out_stride == 1 && p.x_out_stride == p.channels && count >= LANES) {
+        for (idx done = 0; done < count; done += LANES) {
+            const idx at = min(done, count - LANES);
+            OutLanes rows[LANES];
+            TRANSPOSE(OutLanes, results + at, rows);
+            for (int r = 0; r < band.height; r++) vstore16(rows[r], 0, band.out + r * p.y_out_stride + at);
+        }
+        return;
+    }
+    for (int r = 0; r < band.height; r++)
+        for (idx column = 0; column < band.columns; column++)
+            for (idx channel = 0; channel < p.channels; channel++)
+                band.out[r * p.y_out_stride + column * p.x_out_stride + channel * p.channel_out_stride] =
+                    LANE(OUT, results[column * p.channels + channel], r);
+}
+
+KERNEL resample_band_lines(const Params p, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) weights,
+                           OPERAND(in), OPERAND(out))
+{
+    InLanes elements[CAPACITY];
+    OutLanes results[CAPACITY];
+    global const IN *last = FIRST(IN, in) + p.last;
+    FOR_EACH_TASK(task, p) {
+        const Band band = band_of(p, batch, starts, FIRST(IN, in), FIRST(OUT, out), task);
+        const bool whole = is_whole(p, band, last);
+        for (idx element = 0; element < p.tile_vectors.value * LANES; element += LANES) {
+            InLanes rows[LANES];
+            if (whole)
+                UNROLL for (int r = 0; r < LANES; r++) rows[r] = fetch(band.in + r * p.y_in_stride + element, 1);
+            else
+                for (int r = 0; r < LANES; r++) rows[r] = fetch_ragged(p, band, r, element, last);
+            TRANSPOSE(InLanes, rows, elements + element);
+        }
+
+        OutLanes *result = results;
+        for (idx column = 0; column < band.columns; column++) {
+            const Taps x = x_taps_of(p, starts, weights, band.first + column);
+            const InLanes *pixel = elements + (x.start * p.x_in_stride - band.left);
+            for (idx channel = 0; channel < p.channels; channel++) {
+                int16 sum = 0;
+                for (idx k = 0; k < X_COUNT(p); k++)
+                    sum += x.weights[k] * convert_int16(pixel[k * p.x_in_stride + channel]);
+                *result++ = STORE(sum, 16);
+            }
+        }
+        write_band(p, band, results);
+    }
+}
