@@ -52,6 +52,12 @@ def expected(case: Case, operands: tuple[NDArray[Any], ...]) -> list[Piece]:
         return list(pool.map(lambda part: _piece(case, a[part[0]], part[1]), _parts(case)))
 
 
+def last_piece(case: Case, a: NDArray[Any]) -> Piece:
+    """Of a function row."""
+    source, index = _parts(case)[-1]
+    return _piece(case, a[source], index)
+
+
 def mismatch(pieces: list[Piece], read: Callable[[Index], NDArray[Any]], *, peer: bool = False) -> str | None:
     """How the result that `read` downloads differs from the pieces, if it does."""
     for piece in pieces:
@@ -120,7 +126,7 @@ def _along(axis: int, span: slice) -> Index:
 
 def _piece(case: Case, a: NDArray[Any], index: Index) -> Piece:
     work = case.work
-    if isinstance(work, Resize) and work.method != "nearest":
+    if isinstance(work, Resize) and work.method != "nearest" and work.compat is None:
         # Against the unrounded values, a result may be off by half a step of its own dtype.
         exact = reference.resize(a, **work.keywords(), dtype=np.float64)
         top, step = (1, np.finfo(a.dtype).epsneg) if a.dtype.kind == "f" else (np.iinfo(a.dtype).max, 1)

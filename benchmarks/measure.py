@@ -5,18 +5,20 @@ from __future__ import annotations
 import functools
 import traceback
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 import clarray_ops as clo
-from benchmarks.check import Piece, expected, mismatch
+from benchmarks.check import Piece, expected, last_piece, mismatch
 from benchmarks.peers import summarise
 from benchmarks.peers.base import Peer
 from benchmarks.results import PeerResult, Result
 from benchmarks.rows import OVERHEAD_ROW, Case
 from benchmarks.timing import median_seconds
+from benchmarks.work import Resize
 
 
 def measure(case: Case, peers: Sequence[Peer], bytes_per_second: float) -> Result:
@@ -70,11 +72,14 @@ def _measure_peer(
     peer: Peer, case: Case, operands: Sequence[NDArray[Any]], pieces: list[Piece]
 ) -> PeerResult:
     """The fastest of the peer's ways. Its first call may compile, so it serves the check and is not timed."""
-    ways = peer.ways(case)
+    ways, piece, instead = peer.ways(case), pieces[-1], None
+    if isinstance(case.work, Resize) and (own := peer.own_filter(case, case.work)) != case.work:
+        piece = last_piece(replace(case, work=own), *operands)
+        instead = f"its nearest filter is {own.describe_filter()}, and it was checked against that"
     uploaded = [peer.upload(case, a) for a in operands]
     timed = []
     for way in ways:
-        note = mismatch(pieces[-1:], functools.partial(peer.download, case, way(*uploaded)), peer=True)
+        note = mismatch([piece], functools.partial(peer.download, case, way(*uploaded)), peer=True)
         timed.append((1e3 * median_seconds(functools.partial(way, *uploaded), peer.wait), note))
     ms, note = min(timed, key=lambda pair: pair[0])
-    return PeerResult(peer.compiled, ms, note)
+    return PeerResult(peer.compiled, ms, note or instead)

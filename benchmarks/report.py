@@ -8,8 +8,17 @@ from dataclasses import asdict
 
 from benchmarks.array_work import ArrayWork
 from benchmarks.results import RATIOS, Result, Run
-from benchmarks.rows import ARRAY_ROWS, ROWS, SMALL_BYTES
-from benchmarks.targets import ALL_CASES, CPU_TARGETS, GPU_TARGETS, array_target, meets_array_target
+from benchmarks.rows import ARRAY_ROWS, PILLOW_ROW, PLAIN_ROW, ROWS, SMALL_BYTES
+from benchmarks.targets import (
+    ALL_CASES,
+    CPU_TARGETS,
+    GPU_TARGETS,
+    array_target,
+    meets_array_target,
+    meets_pillow_targets,
+    pillow_ratios,
+    pillow_targets,
+)
 
 VERDICTS = {True: "met", False: "MISSED", None: "not measured"}
 
@@ -20,6 +29,9 @@ def as_json(run: Run) -> str:
         entry["ratios"] = result.ratios()
         if result.row in ARRAY_ROWS:
             entry["target_met"] = meets_array_target(result, cpu=run.cpu)
+        if result.row == PILLOW_ROW:
+            entry["ratios"] = pillow_ratios(result, run)
+            entry["targets_met"] = meets_pillow_targets(result, run)
     document["means"] = run.means()
     return json.dumps(document, indent=1, default=asdict) + "\n"
 
@@ -31,7 +43,7 @@ def as_markdown(run: Run) -> str:
         f"Versions: {versions}.\n"
         "Median milliseconds from the call to the finished result."
     )
-    parts = (heading, _function_rows(run), _means(run), _array_rows(run), _notes(run))
+    parts = (heading, _function_rows(run), _means(run), _pillow_row(run), _array_rows(run), _notes(run))
     return "\n\n".join(part for part in parts if part)
 
 
@@ -50,10 +62,28 @@ def _ratio_names(run: Run) -> list[str]:
 
 
 def _function_rows(run: Run) -> str:
-    results = [result for result in run.results if result.row not in ARRAY_ROWS]
+    results = [result for result in run.results if result.row not in {*ARRAY_ROWS, PILLOW_ROW}]
     if not results:
         return ""
     return _times(results, _ratio_names(run), {"Kernels": [" + ".join(result.kernels) for result in results]})
+
+
+def _pillow_row(run: Run) -> str:
+    results = [result for result in run.results if result.row == PILLOW_ROW]
+    if not results:
+        return ""
+
+    def verdict(result: Result, name: str) -> str:
+        value, word = pillow_ratios(result, run).get(name), VERDICTS[meets_pillow_targets(result, run)[name]]
+        return word if value is None else f"{value:.2f}: {word}"
+
+    columns = {
+        f"{name}, {target}": [verdict(result, name) for result in results]
+        for name, target in pillow_targets(cpu=run.cpu).items()
+    }
+    columns["Kernels"] = [" + ".join(result.kernels) for result in results]
+    heading = f"Row {PILLOW_ROW} is row {PLAIN_ROW} with Pillow's arithmetic, bit for bit. It is in no mean."
+    return f"{heading}\n\n{_times(results, [], columns)}"
 
 
 def _array_rows(run: Run) -> str:

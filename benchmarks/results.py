@@ -35,7 +35,7 @@ class Result:
     peers: dict[str, PeerResult] = field(default_factory=dict)
 
     def ratios(self) -> dict[str, float]:
-        """Those of `RATIOS` that were measured, and "NumPy/ours" if that was."""
+        """Those of `RATIOS` that were measured, and "NumPy/ours" and "Pillow/ours" if they were."""
         if self.ours_ms is None:
             return {}
         ratios = {"ours/floor": self.ours_ms / self.floor_ms} if self.floor_ms else {}
@@ -44,8 +44,9 @@ class Result:
         for name, times in (("eager/ours", eager), ("best/ours", every)):
             if times:
                 ratios[name] = min(times) / self.ours_ms
-        if (numpy := self.peers.get("NumPy")) and numpy.ms:
-            ratios["NumPy/ours"] = numpy.ms / self.ours_ms
+        for name in ("NumPy", "Pillow"):
+            if (peer := self.peers.get(name)) and peer.ms:
+                ratios[f"{name}/ours"] = peer.ms / self.ours_ms
         return ratios
 
 

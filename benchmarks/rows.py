@@ -121,16 +121,23 @@ def _shrink(shape: Shape, elements: int) -> Shape:
 
 
 _FRAMES, _FRAMES_SHIFT = (64, 1080, 1920, 3), (0, 3, -3, 0)
+_PLANES_SHIFT = (0, 0, 3, -3)
+_THUMBNAILS = Resize("NHWC", (224, 224), antialias=True)
+# PyTorch's and OpenCV's cubic. The parameter changes only the weights, not the work.
+_CUBIC = Resize("NCHW", scale=(2, 2), method="cubic", cubic_a=-0.75)
+_AREA = Resize("NCHW", (270, 480), method="area")
 _CHANNELS_FIRST = Transpose((0, 3, 1, 2))
 
 # In a twin every length is odd but the batch; 3 and 21 channels are odd already.
 _FUNCTION_ROWS = (
-    Row("1", "uint8", _FRAMES, _FRAMES_SHIFT, Resize("NHWC", (224, 224), antialias=True), (223, 227)),
+    Row("1", "uint8", _FRAMES, _FRAMES_SHIFT, _THUMBNAILS, (223, 227)),
     Row("2", "uint8", _FRAMES, _FRAMES_SHIFT, Resize("NHWC", (720, 1280)), (719, 1283)),
     Row("3", "float32", (16, 256, 256, 64), (0, -3, 3, -1), Resize("NHWC", scale=(2, 2))),
     Row("4", "float32", (16, 64, 256, 256), (0, -1, -3, 3), Resize("NCHW", scale=(2, 2))),
     Row("5", "float16", (16, 256, 256, 64), (0, -3, 3, -1), Resize("NHWC", scale=(2, 2))),
     Row("6", "float32", (16, 64, 256, 256), (0, -1, -3, 3), Resize("NCHW", scale=(2, 2), method="nearest")),
+    Row("7", "float32", (8, 3, 1080, 1920), _PLANES_SHIFT, _CUBIC),
+    Row("8", "float32", (32, 3, 1080, 1920), _PLANES_SHIFT, _AREA, (271, 479)),
     Row("9", "float32", (128, 512, 512), (-1, -3, 3), Resize("DHW", scale=(4, 1, 1))),
     Row("10", "float32", (32, 255, 255, 64), (0, 2, -2, -1), SpaceToBatch("NHWC")),
     Row("11", "float32", (32, 64, 255, 255), (0, -1, 2, -2), SpaceToBatch("NCHW")),
@@ -146,6 +153,7 @@ _FUNCTION_ROWS = (
     Row("21", "float16", (2048, 128256), (-1, 3), Reduce("argmax", 1)),
     Row("22", "int32", (2**28,), (-3,), Reduce("argmax")),
     Row("23", "int16", (512, 1024, 1024), (-1, -3, 3), Reduce("max", 0)),
+    Row("P", "uint8", _FRAMES, _FRAMES_SHIFT, replace(_THUMBNAILS, compat="pillow"), (223, 227)),
     Row("S", "float32", (32, 32), (1, -1), Reduce("sum", 1)),
 )
 _ARRAY_ROWS = (
@@ -162,5 +170,7 @@ ARRAY_ROWS = frozenset(row.name for row in _ARRAY_ROWS)
 
 # This row times the cost of a call. The floor does not apply to it.
 OVERHEAD_ROW = "S"
+# This row gives Pillow's very bits. It is judged against Pillow, and against the row that it repeats.
+PILLOW_ROW, PLAIN_ROW = "P", "1"
 # The rows that go into the geometric means.
-MEAN_ROWS = frozenset(ROWS) - ARRAY_ROWS - {OVERHEAD_ROW}
+MEAN_ROWS = frozenset(ROWS) - ARRAY_ROWS - {OVERHEAD_ROW, PILLOW_ROW}

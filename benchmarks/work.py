@@ -17,12 +17,16 @@ class Resize:
     scale: Shape | None = None
     method: str = "linear"
     antialias: bool = False
+    cubic_a: float | None = None
+    mode: str | None = None
+    compat: str | None = None
 
     function = "resize"
 
     def keywords(self) -> dict[str, Any]:
         target = {"new_shape": self.size} if self.size else {"scale": self.scale}
-        return {**target, "layout": self.layout, "method": self.method, "antialias": self.antialias}
+        names = ("layout", "method", "antialias", "cubic_a", "mode", "compat")
+        return {**target, **{name: getattr(self, name) for name in names}}
 
     def new_lengths(self, shape: Shape) -> Shape:
         """The result's length on each spatial axis."""
@@ -35,9 +39,14 @@ class Resize:
         lengths = dict(zip(spatial_axes(self.layout), self.new_lengths(shape), strict=True))
         return tuple(lengths.get(axis, n) for axis, n in enumerate(shape))
 
+    def describe_filter(self) -> str:
+        a, compat = self.cubic_a and f"a={self.cubic_a}", self.compat and f"compat={self.compat}"
+        return " ".join(filter(None, (self.method, a, self.antialias and "antialias", self.mode, compat)))
+
     def describe(self, shape: Shape) -> str:
-        method = f"{self.method} antialias" if self.antialias else self.method
-        return f"resize {method} {self.layout} to {'x'.join(map(str, self.new_lengths(shape)))}"
+        return (
+            f"resize {self.describe_filter()} {self.layout} to {'x'.join(map(str, self.new_lengths(shape)))}"
+        )
 
 
 @dataclass(frozen=True)

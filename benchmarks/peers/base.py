@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from benchmarks.array_work import ArrayWork
 from benchmarks.check import Index
-from benchmarks.rows import Case
+from benchmarks.rows import PILLOW_ROW, Case
 from benchmarks.work import Reduce, Resize, SpaceToBatch
 
 Way = Callable[..., Any]
@@ -32,7 +32,7 @@ class Peer:
         self.name, self.cpu = name, cpu
 
     def takes_part(self, case: Case) -> bool:
-        return not (self.images_only and isinstance(case.work, ArrayWork))
+        return case.row != PILLOW_ROW and not (self.images_only and isinstance(case.work, ArrayWork))
 
     def ways(self, case: Case) -> list[Way]:
         """The usual ways to write the work, each a function of the uploaded operands. The fastest counts."""
@@ -49,6 +49,10 @@ class Peer:
 
     def resize(self, case: Case, work: Resize) -> list[Way]:
         raise NoSuchCallError("it has no interpolating resize")
+
+    def own_filter(self, case: Case, work: Resize) -> Resize:
+        """What its `resize` computes, which is not `work` where the library has only a similar filter."""
+        return work
 
     def space_to_batch(self, case: Case, work: SpaceToBatch) -> list[Way]:
         raise NoSuchCallError("it has no space to batch")

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-from benchmarks.peers.base import Way
+from benchmarks.peers.base import NoSuchCallError, Way
 from benchmarks.rows import Case
 from benchmarks.work import Resize, Shape, SpaceToBatch, spatial_axes
 
@@ -26,6 +27,26 @@ def as_images(case: Case, work: Resize) -> tuple[Shape, Shape]:
         return shape
 
     return stack(case.shape), stack(case.result_shape)
+
+
+def whole_factors(case: Case) -> Shape | None:
+    """By how much the height and the width of NCHW planes shrink, if both are whole numbers."""
+    pairs = list(zip(case.shape[2:], case.result_shape[2:], strict=True))
+    return None if any(n % m for n, m in pairs) else tuple(n // m for n, m in pairs)
+
+
+def block_means(case: Case) -> Way:
+    """An area resize of NCHW planes, for arrays like NumPy's."""
+    factors = whole_factors(case)
+    if factors is None:
+        raise NoSuchCallError("it averages only whole blocks of pixels")
+    n, c, h, w = case.result_shape
+    return lambda a: a.reshape(n, c, h, factors[0], w, factors[1]).mean(axis=(3, 5))
+
+
+def with_keys_cubic(work: Resize) -> Resize:
+    """For a library whose cubic has a=-0.5 and drops the taps outside the image."""
+    return replace(work, cubic_a=-0.5, mode="renormalize") if work.method == "cubic" else work
 
 
 def split_blocks(case: Case, work: SpaceToBatch) -> tuple[Shape, Shape]:

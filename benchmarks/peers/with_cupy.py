@@ -26,6 +26,10 @@ class CuPy(NumPy):
         self.device.synchronize()
 
     def resize(self, case: Case, work: Resize) -> list[Way]:
+        if work.method == "area":
+            return super().resize(case, work)
+        if work.method == "cubic":
+            raise NoSuchCallError("its cubic is a spline over the whole axis, which is other work")
         if work.antialias:
             raise NoSuchCallError("it has no antialiased resize")
         factors = [m / n for n, m in zip(case.shape, case.result_shape, strict=True)]

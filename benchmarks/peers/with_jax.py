@@ -40,12 +40,18 @@ class Jax(Peer):
         return [lambda *operands: work.apply(jnp, *operands)]
 
     def resize(self, case: Case, work: Resize) -> list[Way]:
+        if work.method == "area":
+            return [recipes.block_means(case)]
+
         def floats(a: jax.Array) -> jax.Array:
             return jax.image.resize(a, case.result_shape, work.method, antialias=work.antialias)
 
         if case.dtype == "uint8":
             return [lambda a: jnp.rint(floats(a.astype(jnp.float32))).astype(jnp.uint8)]
         return [floats]
+
+    def own_filter(self, case: Case, work: Resize) -> Resize:
+        return recipes.with_keys_cubic(work)
 
     def space_to_batch(self, case: Case, work: SpaceToBatch) -> list[Way]:
         return [recipes.pad_and_transpose(jnp, case, work)]

@@ -11,7 +11,7 @@ from benchmarks.array_work import ArrayWork
 from benchmarks.peers import recipes
 from benchmarks.peers.base import Peer, Way
 from benchmarks.rows import Case
-from benchmarks.work import Reduce, SpaceToBatch
+from benchmarks.work import Reduce, Resize, SpaceToBatch
 
 
 class NumPy(Peer):
@@ -20,6 +20,9 @@ class NumPy(Peer):
 
     def array_work(self, work: ArrayWork) -> list[Way]:
         return [functools.partial(work.apply, self.xp)]
+
+    def resize(self, case: Case, work: Resize) -> list[Way]:
+        return [recipes.block_means(case)] if work.method == "area" else super().resize(case, work)
 
     def space_to_batch(self, case: Case, work: SpaceToBatch) -> list[Way]:
         zeros = functools.partial(self.xp.zeros, dtype=case.dtype)

@@ -16,6 +16,12 @@ from benchmarks.work import Reduce, Resize
 
 # The most channels that its sum takes.
 SCALAR_CHANNELS = 4
+METHODS = {
+    "nearest": cv2.INTER_NEAREST,
+    "linear": cv2.INTER_LINEAR,
+    "cubic": cv2.INTER_CUBIC,
+    "area": cv2.INTER_AREA,
+}
 
 
 class OpenCV(Peer):
@@ -28,8 +34,7 @@ class OpenCV(Peer):
         if case.dtype == "float16":
             raise NoSuchCallError("it does not interpolate float16")
         before, after = recipes.as_images(case, work)
-        size = after[2], after[1]
-        method = cv2.INTER_NEAREST if work.method == "nearest" else cv2.INTER_LINEAR
+        size, method = (after[2], after[1]), METHODS[work.method]
 
         def way(a: NDArray[Any]) -> NDArray[Any]:
             result = np.empty(after, a.dtype)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,18 @@ from PIL import Image
 from benchmarks.check import Index
 from benchmarks.peers import recipes
 from benchmarks.peers.base import NoSuchCallError, Peer, Way
-from benchmarks.rows import Case
+from benchmarks.rows import PILLOW_ROW, Case
 from benchmarks.work import Resize
+
+METHODS = {"nearest": "NEAREST", "linear": "BILINEAR", "cubic": "BICUBIC", "area": "BOX"}
 
 
 class Pillow(Peer):
     images_only = True
     version = PIL.__version__
+
+    def takes_part(self, case: Case) -> bool:
+        return case.row == PILLOW_ROW or super().takes_part(case)
 
     def resize(self, case: Case, work: Resize) -> list[Way]:
         before, after = recipes.as_images(case, work)
@@ -27,9 +33,16 @@ class Pillow(Peer):
         shrinks = after[1] < before[1] or after[2] < before[2]
         if shrinks and work.method == "linear" and not work.antialias:
             raise NoSuchCallError("it always antialiases")
-        size = after[2], after[1]
-        method = Image.Resampling.NEAREST if work.method == "nearest" else Image.Resampling.BILINEAR
-        return [lambda images: [image.resize(size, method) for image in images]]
+        size, method = (after[2], after[1]), Image.Resampling[METHODS[work.method]]
+        ways: list[Way] = [lambda images: [image.resize(size, method) for image in images]]
+        if work.method == "area" and (factors := recipes.whole_factors(case)):
+            ways.append(lambda images: [image.reduce(factors[::-1]) for image in images])
+        return ways
+
+    def own_filter(self, case: Case, work: Resize) -> Resize:
+        if work.method == "area" and not recipes.whole_factors(case):
+            return replace(work, method="box", antialias=True)
+        return recipes.with_keys_cubic(work)
 
     def upload(self, case: Case, a: NDArray[Any]) -> Any:
         assert isinstance(case.work, Resize)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from benchmarks.peers import recipes
 from benchmarks.peers.base import Peer, Way
 from benchmarks.rows import Case
 from benchmarks.work import Reduce, Resize, SpaceToBatch
+
+MODES = {"nearest": "nearest", "linear": "bilinear", "cubic": "bicubic", "area": "area"}
 
 
 class Eager(Peer):
@@ -41,7 +44,7 @@ class Eager(Peer):
                 lambda a: functional.interpolate(a[None, None], size, mode="trilinear")[0, 0],
                 lambda a: functional.interpolate(a.view(1, *before), after[1:], mode="bilinear").view(shape),
             ]
-        mode, antialias = "nearest" if work.method == "nearest" else "bilinear", work.antialias
+        mode, antialias = MODES[work.method], work.antialias
         # Only the eager CPU kernels interpolate uint8.
         through_float = case.dtype == "uint8" and (self.compiled or not self.cpu)
 
@@ -51,10 +54,17 @@ class Eager(Peer):
             )
             return y.round_().to(torch.uint8) if through_float else y
 
+        if work.method == "area" and (factors := recipes.whole_factors(case)):
+            return [lambda a: functional.avg_pool2d(a, factors), planar]
         if work.layout == "NCHW":
             return [planar]
         # The permuted view is channels_last, and so is the result: neither permutation copies.
         return [lambda a: planar(a.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)]
+
+    def own_filter(self, case: Case, work: Resize) -> Resize:
+        if work.method == "area" and not recipes.whole_factors(case):
+            return replace(work, method="adaptive")
+        return work
 
     def space_to_batch(self, case: Case, work: SpaceToBatch) -> list[Way]:
         widths = (0, 0, 0, 1, 0, 1) if work.layout == "NHWC" else (0, 1, 0, 1)
