@@ -1,0 +1,127 @@
+"""Pillow's Image.resize."""
+
+from __future__ import annotations
+
+import functools
+import math
+
+import numpy as np
+
+from clarray_ops.arguments.common import Shape
+from clarray_ops.arguments.compat import tables
+from clarray_ops.arguments.compat.rules import EITHER_BORDER, Job, names
+from clarray_ops.arguments.compat.tables import Reals
+from clarray_ops.arguments.resampling import Resampling, ResizeCall, Sampling, Windows
+
+METHODS_12 = names("nearest", "box", "linear", "hamming", "cubic", "lanczos3")
+# Magic Kernel Sharp: a quadratic spline under these taps. It does not pass through its samples.
+SHARPENING = {"mks2013": (-1, 6, -1), "mks2021": (-1, 6, -35, 204, -35, 6, -1)}
+METHODS_13 = METHODS_12 | {name: name for name in SHARPENING}
+
+
+def request_13(call: ResizeCall) -> Resampling:
+    job = Job.of(call, METHODS_13, round)
+    axes = job.axes()
+    lost = [call.shape[axis] - job.length(axis) for axis in axes]
+    return _request(job, axes, height_first=len(axes) == 2 and lost[0] > max(0, 2 * lost[1]))
+
+
+def request_12(call: ResizeCall) -> Resampling:
+    job = Job.of(call, METHODS_12, round)
+    axes = job.axes()
+    tall = len(axes) == 2 and call.shape[axes[0]] > max(100 * call.shape[axes[1]], job.length(axes[0]))
+    return _request(job, axes, height_first=tall)
+
+
+def _request(job: Job, axes: Shape, height_first: bool) -> Resampling:
+    call, nearest = job.call, job.method == "nearest"
+    job.allow(
+        coords=["half_pixel"], antialias=[not nearest], mode=EITHER_BORDER if nearest else ["renormalize"],
+        cubic_a=[-0.5], nearest=["half_up"], rounding=["half_up"],
+    )  # fmt: skip
+    job.allow_data("uint8", "uint16", "int32")
+    job.keep_dtype()
+    passes = [job.sampling(axis, region=call.region(axis)) for axis in (axes if height_first else axes[::-1])]
+    if nearest:
+        recipe = _nearest_16_bit if call.data == np.uint16 else _nearest
+        return job.at_once([one._replace(recipe=recipe) for one in passes if job.has_work(one)])
+
+    crops = all(_box(one)[0].is_integer() and _box(one)[1] == one.m for one in passes)
+    recipe = _fixed_weights if call.data == np.uint8 else _weights
+    passes = [
+        # Where Pillow makes no pass, a box filter copies.
+        one._replace(
+            method="box" if crops or _box(one) == (0, one.m) == (0, one.n) else one.method, recipe=recipe
+        )
+        for one in passes
+        if job.has_work(one)
+    ]
+    if call.data.kind == "f":
+        return job.at_once(passes)
+    return (
+        job.in_turn(passes, tables.PILLOW_PASS)
+        if call.data == np.uint8
+        else job.in_turn(passes, None, "half_up")
+    )
+
+
+def _box(sampling: Sampling) -> tuple[float, float]:
+    """Its start and length, both of which are float32."""
+    lo, hi = map(np.float32, sampling.region or (0, sampling.n))
+    return float(lo), float(hi - lo)
+
+
+def _nearest(sampling: Sampling) -> Windows:
+    begin, length = _box(sampling)
+    return tables.running_picks(begin, length / sampling.m, sampling.m)
+
+
+def _nearest_16_bit(sampling: Sampling) -> Windows:
+    return tables.picks(_centres(sampling))
+
+
+def _centres(sampling: Sampling) -> Reals:
+    begin, length = _box(sampling)
+    return begin + (tables.outputs(sampling) + 0.5) * (length / sampling.m)
+
+
+def _weights(sampling: Sampling) -> Windows:
+    step = _box(sampling)[1] / sampling.m
+    return tables.convolution(sampling.n, _centres(sampling), step, *FILTERS[sampling.method])
+
+
+def _fixed_weights(sampling: Sampling) -> Windows:
+    return tables.in_fixed_point(_weights(sampling))
+
+
+def _flat(t: Reals) -> Reals:
+    return (t > -0.5) & (t <= 0.5)
+
+
+def _hamming(t: Reals) -> Reals:
+    window = float(np.float32(0.54)) + float(np.float32(0.46)) * np.cos(t * math.pi)
+    return np.where(t == 0, 1, np.where(abs(t) < 1, tables.sinc(t) * window, 0))
+
+
+def _cubic(t: Reals) -> Reals:
+    u = abs(t)
+    outer = np.where(u < 2, (((u - 5) * u + 8) * u - 4) * -0.5, 0)
+    return np.where(u < 1, (1.5 * u - 2.5) * u * u + 1, outer)
+
+
+def _magic(taps: tuple[int, ...], t: Reals) -> Reals:
+    total = np.zeros_like(t)
+    for shift, tap in enumerate(taps, -(len(taps) // 2)):
+        u = abs(t - shift)
+        total += tap * np.where(u < 0.5, 0.75 - u * u, np.minimum(u - 1.5, 0) ** 2 / 2)
+    return total / sum(taps)
+
+
+FILTERS: dict[str, tuple[float, tables.Filter]] = {
+    "box": (0.5, _flat),
+    "linear": (1, tables.triangle),
+    "hamming": (1, _hamming),
+    "cubic": (2, _cubic),
+    "lanczos3": (3, tables.lanczos3),
+    **{name: (len(taps) / 2 + 1, functools.partial(_magic, taps)) for name, taps in SHARPENING.items()},
+}
