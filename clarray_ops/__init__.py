@@ -11,6 +11,7 @@ from clarray_ops.array import Array, asarray, asnumpy, to_pyopencl
 from clarray_ops.dispatch.config import config_context, get_config, get_queue, set_config
 from clarray_ops.dispatch.explain import ArraySpec, Plan, explain
 from clarray_ops.errors import FallbackWarning, UnsupportedError
+from clarray_ops.ops.batches import resize_batch
 from clarray_ops.ops.blocks import (
     batch_to_space_nd,
     depth_to_space,
@@ -32,6 +33,7 @@ from clarray_ops.ops.creation import (
     zeros_like,
 )
 from clarray_ops.ops.elementwise import clip, isclose, nan_to_num, round, where
+from clarray_ops.ops.filters import gaussian_filter, gaussian_pyramid
 from clarray_ops.ops.joining import concatenate, hstack, stack, vstack
 from clarray_ops.ops.logic import all, allclose, any, array_equal, count_nonzero
 from clarray_ops.ops.nans import (
@@ -189,6 +191,8 @@ __all__ = [
     "frexp",
     "full",
     "full_like",
+    "gaussian_filter",
+    "gaussian_pyramid",
     "gcd",
     "get_config",
     "get_queue",
@@ -271,6 +275,7 @@ __all__ = [
     "required_space_to_batch_paddings",
     "reshape",
     "resize",
+    "resize_batch",
     "right_shift",
     "rint",
     "roll",

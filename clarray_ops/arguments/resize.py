@@ -77,6 +77,15 @@ def resize_request(call: ResizeCall, cval: Any, out: Shaped | None) -> Resamplin
     return request
 
 
+def check_pixels(request: Resampling, given: Any) -> None:
+    """A Pillow image with a palette holds the numbers of its colours, which mean nothing once mixed."""
+    has_palette = hasattr(type(given), "getpalette") and given.mode in ("P", "PA")
+    if has_palette and any(sampling.method != "nearest" for sampling in request.samplings):
+        raise ValueError(
+            f"{request.name}: an image of mode {given.mode!r} has a palette; use .convert('RGB')"
+        )
+
+
 def border_value(name: str, cval: Any, result: DType) -> bytes:
     value = cval if result.kind == "c" else real_number(name, "cval", cval)
     return element(name, "cval", value, np.dtype(np.complex128))

@@ -7,7 +7,7 @@ from typing import Any
 from numpy.typing import ArrayLike, DTypeLike
 
 from clarray_ops.arguments.common import Ints
-from clarray_ops.arguments.resize import check_resize
+from clarray_ops.arguments.resize import check_pixels, check_resize
 from clarray_ops.dispatch.calls import Operation, run
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Out, operand, output
@@ -35,22 +35,28 @@ def resize(
     axes, layout
         The axes to resize, as numbers or as letters such as "NHWC", where D, H and W are resized.
     method
-        "linear" (also "bilinear", "trilinear") or "nearest", which is the only one for bool.
+        "nearest" (the only one for bool), "linear", "cubic", "lanczos3", "lanczos4", "lanczos5", "area",
+        "adaptive", "box", "hamming", "mitchell" or "gaussian"; also "bilinear", "bicubic" and the like.
     coords
         Where the outputs lie: "half_pixel" (the default), "asymmetric" or "align_corners".
     antialias
-        Widen the linear filter along axes that shrink. Off by default.
+        Widen the filter along axes that shrink. Off by default.
     mode, cval
-        What lies outside: "edge" (the default), "renormalize" (nothing; the default with antialias) or
-        "constant", whose value is `cval`.
+        What lies outside: "edge" (the default), "renormalize" (nothing; the default with antialias),
+        "constant" (the value `cval`), "reflect", "symmetric" or "wrap".
+    cubic_a
+        The parameter of "cubic": -0.5 by default, as in Pillow. OpenCV has -0.75.
+    roi
+        The part to resize: one (lo, hi) in pixel edges for each resized axis. Filters may reach past it.
     nearest
         How "nearest" rounds a position: "half_up" (the default), "half_down", "floor" (the default with
         "asymmetric") or "ceil".
     dtype, rounding
         The result's dtype, by default that of `out`, or else of `a`. An integer result is rounded
         "half_even" (the default), "half_up" or "trunc", and saturates.
-    cubic_a, roi, compat
-        Reserved; they must be None.
+    compat
+        Give another library's pixels, with its defaults, names for methods and rule for `scale`: "pillow",
+        "pillow12", "opencv", "torch", "tensorflow", "tensorflow1" or "tflite". See docs/libraries.md.
 
     >>> clo.resize(clo.asarray([0.0, 10.0, 40.0]), 5, coords="align_corners")
     Array([ 0.,  5., 10., 25., 40.])
@@ -58,10 +64,11 @@ def resize(
     (8, 224, 224, 3)
     """
     data, target = operand("resize", a), output("resize", out)
-    cval = on_host("resize", cval)
+    cval, roi = on_host("resize", cval), on_host("resize", roi)
     request = check_resize(
         "resize", data, new_shape, target, scale=scale, axes=axes, layout=layout, method=method,
         coords=coords, antialias=antialias, mode=mode, cval=cval, cubic_a=cubic_a, nearest=nearest, roi=roi,
         dtype=dtype, rounding=rounding, compat=compat,
     )  # fmt: skip
+    check_pixels(request, a)
     return run(RESAMPLE, request, [data], target)

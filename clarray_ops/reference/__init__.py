@@ -11,6 +11,7 @@ from clarray_ops.reference.blocks import (
     space_to_batch_nd,
     space_to_depth,
 )
+from clarray_ops.reference.filters import gaussian_filter, gaussian_pyramid
 from clarray_ops.reference.reductions import (
     argmax,
     argmin,
@@ -24,7 +25,7 @@ from clarray_ops.reference.reductions import (
     std,
     var,
 )
-from clarray_ops.reference.resizing import resize
+from clarray_ops.reference.resizing import resize, resize_batch
 
 from numpy import (  # isort: skip
     abs, absolute, acos, acosh, add, all, allclose, any, arange, arccos, arccosh, arcsin, arcsinh, arctan,
@@ -125,6 +126,8 @@ __all__ = [
     "frexp",
     "full",
     "full_like",
+    "gaussian_filter",
+    "gaussian_pyramid",
     "gcd",
     "greater",
     "greater_equal",
@@ -204,6 +207,7 @@ __all__ = [
     "required_space_to_batch_paddings",
     "reshape",
     "resize",
+    "resize_batch",
     "right_shift",
     "rint",
     "roll",

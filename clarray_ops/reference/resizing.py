@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from clarray_ops.arguments.batches import check_batch, listed
 from clarray_ops.arguments.common import Ints
 from clarray_ops.arguments.host import host_array
-from clarray_ops.arguments.resize import check_resize
+from clarray_ops.arguments.resize import check_pixels, check_resize
 from clarray_ops.reference.resampling import compute
 from clarray_ops.reference.results import deliver, optional_out
 
@@ -21,10 +24,33 @@ def resize(
     rounding: str | None = None, compat: str | None = None, out: NDArray[Any] | None = None,
 ) -> Any:  # fmt: skip
     """See `clarray_ops.resize`."""
-    a, out = host_array("resize", a), optional_out("resize", out)
+    data, out = host_array("resize", a), optional_out("resize", out)
     request = check_resize(
-        "resize", a, new_shape, out, scale=scale, axes=axes, layout=layout, method=method, coords=coords,
+        "resize", data, new_shape, out, scale=scale, axes=axes, layout=layout, method=method, coords=coords,
         antialias=antialias, mode=mode, cval=cval, cubic_a=cubic_a, nearest=nearest, roi=roi, dtype=dtype,
         rounding=rounding, compat=compat,
     )  # fmt: skip
-    return deliver(compute(request, a), out)
+    check_pixels(request, a)
+    return deliver(compute(request, data), out)
+
+
+def resize_batch(
+    images: Iterable[ArrayLike], new_shape: Ints, *, fit: str = "stretch", axes: Ints | None = None,
+    layout: str | None = None, method: str = "linear", coords: str | None = None,
+    antialias: bool | None = None, mode: str | None = None, cval: complex = 0, cubic_a: float | None = None,
+    nearest: str | None = None, dtype: DTypeLike | None = None, rounding: str | None = None,
+    compat: str | None = None, out: NDArray[Any] | None = None,
+) -> Any:  # fmt: skip
+    """See `clarray_ops.resize_batch`."""
+    given = listed(images)
+    data, out = [host_array("resize_batch", image) for image in given], optional_out("resize_batch", out)
+    batch = check_batch(
+        data, new_shape, fit, cval, out, axes=axes, layout=layout, method=method, coords=coords,
+        antialias=antialias, mode=mode, cubic_a=cubic_a, nearest=nearest, dtype=dtype, rounding=rounding,
+        compat=compat,
+    )  # fmt: skip
+    result = np.full(batch.shape, 0 if batch.padding is None else batch.padding, batch.dtype)
+    for image, values, (request, place) in zip(given, data, batch.placements, strict=True):
+        check_pixels(request, image)
+        result[place] = compute(request, values)
+    return deliver(result, out)

@@ -44,6 +44,11 @@ def test_integer_results_are_rounded():
     assert_on_device(clo.resize(device([0, 5], "u1"), 4), np.array([0, 1, 4, 5], "u1"))
 
 
+def test_a_cubics_overshoot_saturates():
+    result = clo.resize(device([0, 0, 255, 255], "u1"), 8, method="cubic", cubic_a=-0.75)
+    assert_on_device(result, np.array([0, 0, 0, 58, 197, 255, 255, 255], "u1"))
+
+
 def test_integer_results_saturate():
     result = clo.resize(device([0, 255], "u1"), 4, mode="constant", cval=-400)
     assert_on_device(result, np.array([0, 64, 191, 91], "u1"))

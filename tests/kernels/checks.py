@@ -8,6 +8,9 @@ from hypothesis import strategies as st
 
 import clarray_ops as clo
 from clarray_ops import reference
+from clarray_ops.arguments import resize as arguments
+from clarray_ops.reference.resampling import compute
+from clarray_ops.reference.weights import settled
 from tests.kernels.strategies import View, views
 
 
@@ -92,15 +95,23 @@ def check_resize(data, view, new_shape, variant=None, **keywords):
     if keywords.get("method") == "nearest" and found.dtype == view.dtype:
         assert_same_bits(found, expected)
         return
-    # A rounding for each tap, and one for its weight.
-    taps = sum(2 * math.ceil(n / m) + 2 for n, m in zip(view.shape, found.shape, strict=True) if m and n != m)
-    largest = max(magnitudes(view.host).max(initial=0), magnitudes(np.array(keywords.get("cval", 0))))
-    error = (taps + 1) * min(epsilon(view.dtype), epsilon(found.dtype)) * largest
+    request = arguments.check_resize("resize", view, new_shape, None, **keywords)
+    assert_resampled(found, expected, request, view.host)
+
+
+def assert_resampled(found, expected, request, host):
+    """A rounding for each tap and one for its weight, of a sum that negative weights can make larger."""
+    tables = [settled(sampling)[1] for sampling in request.samplings if found.size]
+    taps = sum(weights.shape[1] + 2 for weights in tables)
+    gain = math.prod(np.abs(weights).sum(axis=1).max() for weights in tables)
+    largest = max(magnitudes(host).max(initial=0), magnitudes(np.frombuffer(request.cval, complex))[0])
+    error = (taps + 1) * min(epsilon(host.dtype), epsilon(found.dtype)) * gain * largest
     if found.dtype.kind in "fc":
         assert_within(found, expected, error)
         return
-    exact = np.asarray(reference.resize(view.host, new_shape, **{**keywords, "dtype": "f8"}))
-    rounding = {"dtype": found.dtype, "rounding": keywords.get("rounding")}
+    (stage,), real = request.stages, np.dtype(float)
+    exact = compute(request._replace(dtype=real, stages=(stage._replace(dtype=real),)), host)
+    rounding = {"dtype": found.dtype, "rounding": request.rounding}
     low, high = (reference.resize(exact + side * error, exact.shape, **rounding) for side in (-1, 1))
     wrong = (found < low) | (found > high)
     assert not wrong.any(), f"{found[wrong][:5]} is not {exact[wrong][:5]} rounded"

@@ -9,8 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import clarray_ops as clo
-from clarray_ops.arguments.resize import COORDS, MODES, Sampling
-from clarray_ops.plan import taps
 from clarray_ops.plan.layout import Axis, Space
 from clarray_ops.runtime.packing import pack_table
 from tests.kernels.machines import DESKTOP, H100, planned_for
@@ -43,6 +41,30 @@ def test_a_reduction_takes_the_variant_for_its_layout(profile, shape, axis, vari
 def test_a_batch_of_images_is_one_fast_launch(profile, variant, shape, layout):
     plan = launches(profile, clo.resize, shape, "u1", (200, 300), layout=layout, antialias=True)
     assert [launch.variant for launch in plan] == [variant]
+
+
+@pytest.mark.parametrize("profile", [H100, DESKTOP], ids=["gpu", "cpu"])
+@pytest.mark.parametrize("mode", ["edge", "constant", "reflect", "wrap"])
+@pytest.mark.parametrize("dtype", ["u1", "f4"])
+def test_a_blur_and_a_step_of_a_pyramid_are_one_launch(profile, mode, dtype):
+    image = ((701, 903, 3), dtype)
+    assert len(launches(profile, clo.gaussian_filter, *image, 3, layout="HWC", mode=mode)) == 1
+    levels = launches(profile, clo.gaussian_pyramid, *image, 4, layout="HWC", mode=mode)
+    assert [launch.kernel.partition("/")[0] for launch in levels] == ["copy", *["resample"] * 3]
+
+
+@pytest.mark.parametrize("profile", [H100, DESKTOP], ids=["gpu", "cpu"])
+def test_an_extreme_shrink_takes_a_launch_for_each_axis(profile):
+    first, second = launches(profile, clo.resize, (10_000, 9_000), "f4", (1, 2), method="area")
+    assert (first.variant, first.operands[1].layout.shape) == ("direct", (1, 9_000))
+    assert second.params["y_taps"] == 4_500
+
+
+@pytest.mark.parametrize("profile", [H100, DESKTOP], ids=["gpu", "cpu"])
+def test_a_first_pass_makes_only_what_the_next_one_reads(profile):
+    roi = ((40, 50), (0, 300), (0, 300))
+    first, _ = launches(profile, clo.resize, (500, 300, 300), "f4", (80, 100, 100), roi=roi)
+    assert first.operands[1].layout.shape == (12, 100, 100)
 
 
 def test_a_transposed_view_takes_the_fast_path_of_its_memory():
@@ -89,29 +111,3 @@ def test_a_packed_divisor_divides_exactly(divisor, n):
         assert (
             ((dividend * magic >> 32) + dividend) % 2**32 >> shift == dividend // value == dividend // divisor
         )
-
-
-@given(
-    n=st.integers(1, 400),
-    m=st.integers(1, 400),
-    sampling=st.builds(
-        Sampling,
-        st.just("linear"),
-        st.sampled_from(COORDS),
-        st.booleans(),
-        st.sampled_from(MODES),
-        st.just("floor"),
-    ),
-)
-def test_taps_stay_inside_the_axis_and_add_up_to_one(n, m, sampling):
-    table = taps.tap_table(n, m, sampling, np.dtype(np.float64))
-    assert 0 <= table.starts.min() <= table.starts.max() <= n - table.width
-    np.testing.assert_allclose(table.weights.sum(axis=1) + table.shares, 1, rtol=(2 * n + 2) * 2.0**-53 * 2)
-
-
-def test_a_table_built_in_blocks_is_the_same(monkeypatch):
-    arguments = (301, 97, Sampling("linear", "half_pixel", True, "constant", "floor"), np.dtype(np.float32))
-    whole = taps.tap_table(*arguments)
-    monkeypatch.setattr(taps, "BLOCK", 50)
-    for found, expected in zip(taps.tap_table(*arguments), whole, strict=True):
-        np.testing.assert_array_equal(found, expected)

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from clarray_ops.arguments.methods import METHODS, MODES
 from tests.kernels.checks import check_resize
 from tests.kernels.machines import OTHER_BUILDS, forced
 from tests.kernels.strategies import DTYPES, lengths, shapes, views
@@ -15,12 +16,14 @@ VARIANTS = [
     ("gpu", "general"),
     ("cpu", "general"),
 ]
+FILTERS = sorted(set(METHODS.values()) - {"nearest"})
 COORDS = st.sampled_from(["half_pixel", "asymmetric", "align_corners"])
 
 
 @st.composite
-def samplings(draw, modes=("edge", "renormalize", "constant")):
+def samplings(draw, modes=MODES):
     keywords = {
+        "method": draw(st.sampled_from(["linear"] * 3 + ["cubic"] * 2 + FILTERS)),
         "coords": draw(COORDS),
         "antialias": draw(st.booleans()),
         "mode": draw(st.sampled_from(modes)),
@@ -28,6 +31,18 @@ def samplings(draw, modes=("edge", "renormalize", "constant")):
     if keywords["mode"] == "constant":
         keywords["cval"] = draw(st.sampled_from([0, 100.5, -7]))
     return keywords
+
+
+@st.composite
+def regions(draw, lengths):
+    """None, or for each axis a part whose edges are whole, halves or any float."""
+    if draw(st.integers(0, 2)) or 0 in lengths:
+        return None
+    found = []
+    for n in lengths:
+        lo = draw(st.integers(0, 2 * n - 2).map(lambda k: k / 2) | st.floats(0, n - 1))
+        found.append((lo, draw(st.just(n) | st.floats(min(lo + 1.001, n), n))))
+    return found or None
 
 
 @st.composite
@@ -53,8 +68,9 @@ def images(draw, variant, dtype):
 @given(data=st.data())
 def test_every_variant(kind, variant, dtype, data):
     view, size, axes = data.draw(images(variant, dtype))
+    roi = data.draw(regions(view.shape[1:3]))
     with forced(kind, variant):
-        check_resize(data, view, size, variant, axes=axes, **data.draw(samplings()))
+        check_resize(data, view, size, variant, axes=axes, roi=roi, **data.draw(samplings()))
 
 
 @pytest.mark.parametrize("changes", OTHER_BUILDS)
@@ -65,7 +81,9 @@ def test_every_variant(kind, variant, dtype, data):
 def test_every_variant_in_other_builds(kind, variant, dtype, changes, data):
     view, size, axes = data.draw(images(variant, dtype))
     with forced(kind, variant, **changes):
-        check_resize(data, view, size, variant, axes=axes, **data.draw(samplings(modes=["renormalize"])))
+        check_resize(
+            data, view, size, variant, axes=axes, **data.draw(samplings(modes=["renormalize", "wrap"]))
+        )
 
 
 @st.composite
@@ -80,7 +98,7 @@ def any_layout(draw, dtype):
 @given(data=st.data())
 def test_every_dtype_in_any_rank(dtype, data):
     view, shape = data.draw(any_layout(dtype))
-    check_resize(data, view, shape, **data.draw(samplings()))
+    check_resize(data, view, shape, roi=data.draw(regions(view.shape)), **data.draw(samplings()))
 
 
 @pytest.mark.parametrize("dtype", ["?", "f2", "f4", "c16"])
@@ -90,8 +108,9 @@ def test_every_dtype_in_any_rank(dtype, data):
 def test_nearest_copies_bits(kind, variant, dtype, data):
     view, shape = data.draw(any_layout(dtype))
     nearest = data.draw(st.sampled_from([None, "floor", "ceil", "half_up", "half_down"]))
+    keywords = {"coords": data.draw(COORDS), "nearest": nearest, "roi": data.draw(regions(view.shape))}
     with forced(kind, variant):
-        check_resize(data, view, shape, variant, method="nearest", coords=data.draw(COORDS), nearest=nearest)
+        check_resize(data, view, shape, variant, method="nearest", **keywords)
 
 
 @pytest.mark.parametrize("rounding", ["half_even", "half_up", "trunc"])
@@ -130,3 +149,15 @@ def test_extreme_ratios_and_border_values(kind, data):
     cval = data.draw(st.sampled_from([3, np.inf, np.nan]))
     with forced(kind, None):
         check_resize(data, view, size, antialias=True, mode="constant", cval=cval)
+
+
+@pytest.mark.parametrize("kind", ["cpu", "gpu"])
+@pytest.mark.parametrize("dtype", ["u1", "f4"])
+@settings(max_examples=settings().max_examples // 12)
+@given(data=st.data())
+def test_ten_thousand_to_one_and_back(kind, dtype, data):
+    other = data.draw(st.sampled_from([1, 3, 21]))
+    ends = [data.draw(st.permutations([10_000, 1])), (other, data.draw(st.sampled_from([other, 2])))]
+    shape, size = zip(*data.draw(st.permutations(ends)), strict=True)
+    with forced(kind, None):
+        check_resize(data, data.draw(views(shape, dtype)), size, **data.draw(samplings()))

@@ -51,9 +51,12 @@ def test_linear_is_opencvs(shape, new_shape):
     [
         ({"coords": "align_corners"}, {"mode": "nearest"}),
         ({}, {"mode": "nearest", "grid_mode": True}),
+        ({"mode": "reflect"}, {"mode": "mirror", "grid_mode": True}),
+        ({"mode": "symmetric"}, {"mode": "reflect", "grid_mode": True}),
+        ({"mode": "wrap"}, {"mode": "grid-wrap", "grid_mode": True}),
         ({"mode": "constant", "cval": 0.5}, {"mode": "grid-constant", "cval": 0.5, "grid_mode": True}),
     ],
-    ids=["align_corners", "edge", "constant"],
+    ids=["align_corners", "edge", "reflect", "symmetric", "wrap", "constant"],
 )
 @given(pairs=st.lists(st.tuples(st.integers(1, 12), st.integers(1, 12)), min_size=1, max_size=3))
 def test_linear_is_scipys_zoom_in_any_rank(keywords, scipy_keywords, pairs):

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -16,6 +16,7 @@ HALF = Fraction(1, 2)
 lengths = st.integers(1, 40)
 all_coords = st.sampled_from(["half_pixel", "asymmetric", "align_corners"])
 modes = st.sampled_from(["edge", "renormalize", "constant"])
+PADS = ["edge", "constant", "reflect", "symmetric", "wrap"]
 TO_INDEX = {
     "floor": math.floor,
     "ceil": math.ceil,
@@ -57,6 +58,13 @@ def linear(values, m, coords, antialias, mode, cval):
         ({}, [3.3333, 40, 60]),
         ({"coords": "asymmetric"}, [0, 30, 40]),
         ({"antialias": True}, [4.2857, 28.8889, 54.2857]),
+        ({"method": "area"}, [4, 30, 56]),
+        ({"method": "adaptive"}, [5, 23.3333, 50]),
+        ({"method": "cubic", "cubic_a": -0.75}, [-0.7872, 2.6531, 19.8834, 40, 20.0292, 43.0904, 84.723]),
+        ({"method": "lanczos3", "antialias": True}, [-1.173, 24.9093, 27.15, 66.0568]),
+        ({"roi": (1, 4)}, [10, 40, 20]),
+        ({"roi": (1, 4), "coords": "align_corners"}, [10, 25, 40, 30, 20]),
+        ({"roi": (0.5, 4.5), "method": "area"}, [15, 40]),
         ({"mode": "constant", "cval": 100}, [14.2857, 5.7143, 18.5714, 40, 25.7143, 45.7143, 82.8571]),
     ],
 )
@@ -71,6 +79,70 @@ def test_linear_follows_the_definition(values, m, coords, antialias, mode):
     expected = np.array(linear(values, m, coords, antialias, mode, 77), float)
     # At most 80 non-negative terms, each rounded twice.
     assert_allclose(actual, expected, rtol=160 * np.finfo(float).eps)
+
+
+def sinc(t):
+    return math.sin(math.pi * t) / (math.pi * t) if t else 1
+
+
+def lanczos(lobes):
+    return lambda t: sinc(t) * sinc(t / lobes) * (abs(t) < lobes)
+
+
+def cubic_family(b, c):
+    """Mitchell and Netravali's."""
+    near = np.poly1d([12 - 9 * b - 6 * c, -18 + 12 * b + 6 * c, 0, 6 - 2 * b])
+    far = np.poly1d([-b - 6 * c, 6 * b + 30 * c, -12 * b - 48 * c, 8 * b + 24 * c])
+    return lambda t: (near if abs(t) < 1 else far)(float(abs(t))) * (abs(t) < 2)
+
+
+KERNELS = {
+    "cubic": cubic_family(0, 0.5),
+    "mitchell": cubic_family(1 / 3, 1 / 3),
+    "hamming": lambda t: sinc(t) * (0.54 + 0.46 * math.cos(math.pi * t)) * (abs(t) < 1),
+    "box": lambda t: -HALF < t <= HALF,
+    "gaussian": lambda t: math.exp(-2 * t * t) * (abs(t) < 1.5),
+    **{f"lanczos{lobes}": lanczos(lobes) for lobes in (3, 4, 5)},
+}
+
+
+@pytest.mark.parametrize("method", KERNELS)
+@settings(max_examples=settings().max_examples // 4)
+@given(lengths, lengths, all_coords, st.booleans(), st.sampled_from(PADS), st.sampled_from([0, 0.3, 0.5]))
+def test_filters_follow_the_definition(method, n, m, coords, antialias, mode, lo):
+    values, lo = noise(n + 1, float), Fraction(lo)
+    stretch = max(step(n, m, coords), 1) if antialias else 1
+    reach = math.ceil(5 * stretch) + 1
+    padded, expected = np.pad(values, reach + 1, mode), []
+    for i in range(m):
+        x = position(i, n, m, coords) + lo
+        inputs = range(math.floor(x) - reach, math.floor(x) + reach + 1)
+        weights = [KERNELS[method]((j - x) / stretch) for j in inputs]
+        expected.append(np.average(padded[np.add(inputs, reach + 1)], weights=weights))
+    # The region has the length n. With 0.3 it has that to within a rounding, which can move a box's edge.
+    assume(lo + n == float(lo + n) or method not in ("box", "gaussian"))
+    keywords = {"coords": coords, "antialias": antialias, "mode": mode, "roi": (float(lo), float(lo + n))}
+    assume(coords != "align_corners" or float(lo + n) - float(lo) >= 1)
+    assert_allclose(resize(values, m, method=method, **keywords), expected, 0, 400 * np.finfo(float).eps)
+
+
+@given(lengths, lengths)
+def test_area_is_a_mean_and_adaptive_one_of_whole_pixels(n, m):
+    values, error = noise(n, float), 80 * np.finfo(float).eps
+    assert_allclose(resize(values, m, method="area"), values.repeat(m).reshape(m, n).mean(axis=1), 0, error)
+    expected = [values[i * n // m : -(-(i + 1) * n // m)].mean() for i in range(m)]
+    assert_allclose(resize(values, m, method="adaptive"), expected, 0, error)
+
+
+def test_a_smoothing_filter_changes_a_length_that_stays_only_on_a_named_axis():
+    a = np.outer([0.0, 0, 18, 0, 0], [1, 2, 3])
+    assert_allclose(resize(a, 5, axes=0, method="mitchell"), np.outer([0, 1, 16, 1, 0], [1, 2, 3]))
+    assert_array_equal(resize(a, (9, 3), method="mitchell"), resize(a, 9, axes=0, method="mitchell"))
+
+
+def test_a_box_that_lies_outside_takes_the_edge():
+    result = resize([1.0, 5], 8, method="box", coords="asymmetric", mode="renormalize")
+    assert_array_equal(result, [1, 1, 5, 5, 5, 5, 5, 5])
 
 
 @given(lengths, lengths, all_coords, st.sampled_from(list(TO_INDEX)))
@@ -157,8 +229,9 @@ def test_ties(rounding, expected):
 
 @given(lengths, lengths, st.booleans(), st.sampled_from(["half_even", "half_up", "trunc"]))
 def test_a_flat_image_stays_flat(n, m, antialias, rounding):
-    result = resize(np.full((n, m), 255, np.uint8), (m, n), antialias=antialias, rounding=rounding)
-    assert_array_equal(result, 255)
+    for method in ("linear", "cubic", "lanczos5", "area"):
+        keywords = {"method": method, "antialias": antialias, "rounding": rounding}
+        assert_array_equal(resize(np.full((n, m), 255, np.uint8), (m, n), **keywords), 255)
 
 
 @pytest.mark.parametrize("dtype", [dtype for dtype in DTYPES if dtype.kind in "iu"], ids=str)

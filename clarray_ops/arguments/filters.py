@@ -1,0 +1,90 @@
+"""The arguments of gaussian_filter and gaussian_pyramid."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from clarray_ops.arguments.common import (
+    Shape,
+    Shaped,
+    check_out,
+    choice,
+    chosen_axes,
+    integer,
+    real_number,
+    shape_of,
+    supported_dtype,
+)
+from clarray_ops.arguments.methods import MODES
+from clarray_ops.arguments.resampling import Resampling, Sampling, Stage
+from clarray_ops.arguments.resize import border_value, per_axis, result_dtype
+
+LARGEST_RADIUS = 2**20
+MOST_LEVELS = 256  # by then even ORB's steps have taken any length down to 1
+ORB_STEP = np.float32(2**-0.25)
+
+
+def check_gaussian_filter(
+    a: Shaped, sigma: Any, axes: Any, layout: Any, mode: Any, cval: Any, truncate: Any, dtype: Any,
+    out: Shaped | None,
+) -> Resampling:  # fmt: skip
+    name, shape = "gaussian_filter", shape_of(a)
+    chosen, mode = _filtered_axes(name, a, axes, layout), choice(name, "mode", mode, MODES)
+    sigmas, reach = per_axis(name, "sigma", sigma, shape, chosen), real_number(name, "truncate", truncate)
+    if not all(0 <= value < math.inf for value in (*sigmas, reach)):
+        raise ValueError(f"{name}: sigma={sigma!r} and truncate={truncate!r} must be finite and not negative")
+    if reach * max(sigmas, default=0) > LARGEST_RADIUS:
+        raise ValueError(f"{name}: sigma={sigma!r} times truncate={truncate!r} exceeds {LARGEST_RADIUS}")
+    samplings = [
+        Sampling(axis, shape[axis], shape[axis], "blur", mode=mode, parameter=width, radius=radius)
+        for axis, width in zip(chosen, sigmas, strict=True)
+        if (radius := int(reach * width + 0.5))
+    ]
+    wanted = None if dtype is None else supported_dtype(name, dtype)
+    result = result_dtype(name, a.dtype, wanted, None if out is None else supported_dtype(name, out.dtype))
+    check_out(name, out, shape, None)
+    request = Resampling(name, shape, result, (Stage(tuple(samplings), result),))
+    return request._replace(cval=border_value(name, cval, result)) if mode == "constant" else request
+
+
+def check_gaussian_pyramid(
+    a: Shaped, levels: Any, axes: Any, layout: Any, step: Any, mode: Any, cval: Any
+) -> list[Resampling]:
+    """A request for each level. The first copies `a`, and each other takes the level before it."""
+    name, shape = "gaussian_pyramid", shape_of(a)
+    chosen, mode = _filtered_axes(name, a, axes, layout), choice(name, "mode", mode, MODES)
+    count, step = integer(name, "levels", levels), choice(name, "step", step, ("half", "orb"))
+    if not 1 <= count <= MOST_LEVELS:
+        raise ValueError(f"{name}: levels counts the input too, and must be 1 to {MOST_LEVELS}, not {count}")
+    copy = Resampling(name, shape, a.dtype, (Stage((), a.dtype),), "trunc")
+    if mode == "constant":
+        copy = copy._replace(cval=border_value(name, cval, a.dtype))
+
+    requests, lengths = [copy], {axis: _lengths(shape[axis], step) for axis in chosen}
+    while len(requests) < count:
+        before = requests[-1].shape
+        after = tuple([next(lengths[axis]) if axis in chosen else n for axis, n in enumerate(before)])
+        samplings = [Sampling(axis, before[axis], after[axis], "binomial", mode=mode) for axis in chosen]
+        requests.append(copy._replace(shape=after, stages=(Stage(tuple(samplings), a.dtype),)))
+    return requests
+
+
+def _lengths(base: int, step: str) -> Iterator[int]:
+    """Of the levels after the first. ORB takes four steps to each half, and measures them in float32."""
+    while True:
+        if step == "orb":
+            for factor in (ORB_STEP, ORB_STEP * ORB_STEP, ORB_STEP * ORB_STEP * ORB_STEP):
+                yield math.ceil(np.float32(base) * factor)
+        base = (base + 1) // 2
+        yield base
+
+
+def _filtered_axes(name: str, a: Shaped, axes: Any, layout: Any) -> Shape:
+    if a.dtype.kind == "b":
+        raise TypeError(f"{name}: bool data cannot be filtered; convert it with astype")
+    named = chosen_axes(name, shape_of(a), axes, layout)
+    return tuple(range(len(a.shape))) if named is None else named

@@ -1,0 +1,168 @@
+"""resize_batch against resize, a crop and a pad."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+from PIL import Image
+from skimage import data as photographs
+
+import clarray_ops as clo
+from clarray_ops import reference
+from tests.api.support import counting
+from tests.kernels.machines import DESKTOP, H100, forced, planned_for
+from tests.reference.data import noise
+
+FITS = ["stretch", "cover", "contain"]
+SIZES = st.tuples(st.integers(1, 60), st.integers(1, 60))
+EXACT = [
+    {"method": "nearest"},
+    {"compat": "pillow", "method": "bicubic"},
+    {"compat": "pillow", "method": "nearest"},
+    {"compat": "opencv"},
+    {"compat": "opencv", "method": "linear_exact"},
+    {"compat": "torch", "antialias": True},
+]
+
+
+def fitted(image, size, fit, resize, cval=0):
+    own = np.array(image.shape[:2])
+    if fit == "stretch":
+        return resize(image, size)
+    k = (np.argmax if fit == "cover" else np.argmin)(np.divide(size, own))
+    scaled = resize(image, [max(1, round(n * size[k] / own[k])) for n in own.tolist()])
+    spare = np.abs(np.subtract(scaled.shape[:2], size))
+    top, left = spare // 2
+    if fit == "cover":
+        return scaled[top : top + size[0], left : left + size[1]]
+    return np.pad(scaled, [(top, spare[0] - top), (left, spare[1] - left), (0, 0)], constant_values=cval)
+
+
+def check(kind, images, size, fit, keywords, error):
+    def resize(image, lengths):
+        return reference.resize(image, lengths, layout="HWC", cval=9, **keywords)
+
+    expected = np.stack([fitted(image, size, fit, resize, 9) for image in images])
+    keywords = {**keywords, "layout": "HWC", "fit": fit, "cval": 9}
+    with forced(kind, None):
+        found = clo.resize_batch([clo.asarray(images[0]), *images[1:]], size, **keywords).get()
+    for result in (found, reference.resize_batch(images, size, **keywords)):
+        np.testing.assert_allclose(result, expected, rtol=0, atol=error, strict=True)
+
+
+@pytest.mark.parametrize("kind", ["cpu", "gpu"])
+@pytest.mark.parametrize("keywords", EXACT, ids=lambda keywords: "-".join(map(str, keywords.values())))
+@settings(max_examples=settings().max_examples // 10)
+@given(sizes=st.lists(SIZES, min_size=1, max_size=4), size=SIZES, fit=st.sampled_from(FITS))
+def test_exact_methods(kind, keywords, sizes, size, fit):
+    images = [noise((*own, 3), "u1") for own in [*sizes, size]]
+    check(kind, images, size, fit, dict(keywords), 0)
+
+
+@pytest.mark.parametrize("kind", ["cpu", "gpu"])
+@pytest.mark.parametrize("mode", ["renormalize", "constant", "wrap"])
+@settings(max_examples=settings().max_examples // 10)
+@given(sizes=st.lists(SIZES, min_size=1, max_size=4), size=SIZES, fit=st.sampled_from(FITS))
+def test_floats(kind, mode, sizes, size, fit):
+    images = [noise((*own, 1), "f4") for own in sizes]
+    # Up to 2 x 60 taps, on values of at most 9 that the negative lobes can double.
+    check(kind, images, size, fit, {"method": "cubic", "antialias": True, "mode": mode}, 124 * 18 * 2.0**-24)
+
+
+@pytest.mark.parametrize("fit", FITS)
+def test_pillow_images_give_pillows_pixels(fit):
+    arrays = [photographs.astronaut(), photographs.chelsea(), photographs.coffee().transpose(1, 0, 2)]
+
+    def pillow(image, size):
+        return np.asarray(Image.fromarray(image).resize(size[::-1], Image.Resampling.LANCZOS))
+
+    found = clo.resize_batch(
+        map(Image.fromarray, arrays), (224, 200), layout="HWC", fit=fit, compat="pillow", method="LANCZOS"
+    )
+    assert type(found) is np.ndarray
+    assert_array_equal(found, [fitted(image, (224, 200), fit, pillow) for image in arrays])
+
+
+@pytest.mark.parametrize("profile", [H100, DESKTOP], ids=["gpu", "cpu"])
+@pytest.mark.parametrize("fit", FITS)
+@pytest.mark.parametrize("layout", ["HWC", "CHW", "HW"])
+@pytest.mark.parametrize("keywords", [{}, {"antialias": True, "method": "lanczos"}, *EXACT[:4]], ids=str)
+def test_every_size_takes_the_same_programs(profile, fit, layout, keywords):
+    def programs(*sizes):
+        shapes = [[{"H": h, "W": w, "C": 3}[letter] for letter in layout] for h, w in sizes]
+        with planned_for(profile):
+            images = [clo.ArraySpec(shape, "u1") for shape in shapes]
+            plan = clo.explain(clo.resize_batch, images, (224, 224), layout=layout, fit=fit, **keywords)
+        return {(one.kernel, one.group_size, one.wide, *one.macros.items()) for one in plan.launches}
+
+    others = [
+        (224, 224),
+        (448, 448),
+        (224, 301),
+        (97, 224),
+        (3000, 4000),
+        (1024, 2048),
+        (2500, 333),
+        (31, 17),
+    ]
+    assert programs(*others) == programs((375, 500))
+
+
+def test_a_new_size_builds_nothing_and_an_image_is_one_launch():
+    def call(*sizes):
+        images = [clo.asarray(noise((*size, 3), "u1")) for size in sizes]
+        with counting() as counts:
+            clo.resize_batch(images, (64, 64), layout="HWC", fit="cover", antialias=True).finish()
+        return counts
+
+    call((100, 130))
+    counts = call((64, 64), (128, 256), (33, 901), (700, 64))
+    assert (counts["builds"], counts["launches"], counts["bytes_to_host"]) == (0, 4, 0)
+
+
+def test_without_a_layout_the_shape_has_every_axis():
+    images = [noise((9, 7, 3), "f8"), noise((5, 12, 3), "f8")]
+    expected = clo.resize_batch(images, (6, 7), layout="HWC", method="mitchell")
+    assert_array_equal(clo.resize_batch(images, (6, 7, 3), method="mitchell"), expected)
+    assert clo.resize_batch([image[..., 0] for image in images], (6, 7), fit="cover").shape == (2, 6, 7)
+
+
+@pytest.mark.parametrize("place", [np.array, clo.asarray])
+def test_out_may_be_a_view_of_another_dtype_or_hold_the_images(place):
+    host = noise((3, 8, 10), "u1")
+    images = [host[2, :4], host[0], host[1, :, :5]]
+    keywords = {"new_shape": (8, 10), "fit": "contain", "cval": 114, "method": "nearest"}
+    expected = reference.resize_batch(images, **keywords)
+    out = place(np.zeros((10, 8, 3), "f4")).T
+    assert clo.resize_batch(images, **keywords, out=out) is out
+    assert_array_equal(clo.asnumpy(out), expected)
+    both = place(host)
+    assert clo.resize_batch([both[2, :4], both[0], both[1, :, :5]], **keywords, out=both) is both
+    assert_array_equal(clo.asnumpy(both), expected)
+
+
+RGB = np.ones((4, 5, 3), np.uint8)
+
+
+@pytest.mark.parametrize(
+    ("images", "keywords", "error", "shown"),
+    [
+        ([], {}, ValueError, "no images"),
+        (Image.fromarray(RGB), {}, TypeError, "list"),
+        ([RGB, RGB[..., 0]], {}, ValueError, r"image 1 has shape \(4, 5\)"),
+        ([RGB, RGB[..., :2]], {}, ValueError, r"image 1 has shape \(4, 5, 2\)"),
+        ([RGB, RGB / 2], {}, TypeError, "image 1 is float64"),
+        ([RGB, RGB[:0]], {}, ValueError, "image 1 has the empty shape"),
+        ([RGB, RGB], {"fit": "fill"}, ValueError, "'cover'"),
+        ([RGB, RGB], {"fit": "contain", "cval": 300}, ValueError, "300"),
+        ([RGB, RGB], {"layout": None}, ValueError, "layout="),
+        ([RGB, RGB], {"layout": None, "new_shape": (6, 6, 3), "fit": "cover"}, ValueError, "layout="),
+        ([RGB], {}, ValueError, r"out has shape \(2, 6, 6, 3\)"),
+    ],
+)
+def test_a_refused_call_leaves_out_untouched(images, keywords, error, shown):
+    out = clo.full((2, 6, 6, 3), 7, np.uint8)
+    with pytest.raises(error, match=f"resize_batch: .*{shown}"):
+        clo.resize_batch(images, **{"new_shape": (6, 6), "layout": "HWC", **keywords}, out=out)
+    assert_array_equal(out.get(), 7)
