@@ -44,25 +44,20 @@ def _request(job: Job, axes: Shape, height_first: bool) -> Resampling:
     passes = [job.sampling(axis, region=call.region(axis)) for axis in (axes if height_first else axes[::-1])]
     if nearest:
         recipe = _nearest_16_bit if call.data == np.uint16 else _nearest
-        return job.at_once([one._replace(recipe=recipe) for one in passes if job.has_work(one)])
+        return job.at_once(job.with_work(passes, recipe=recipe))
 
     crops = all(_box(one)[0].is_integer() and _box(one)[1] == one.m for one in passes)
     recipe = _fixed_weights if call.data == np.uint8 else _weights
-    passes = [
-        # Where Pillow makes no pass, a box filter copies.
-        one._replace(
-            method="box" if crops or _box(one) == (0, one.m) == (0, one.n) else one.method, recipe=recipe
-        )
-        for one in passes
-        if job.has_work(one)
-    ]
+    passes = job.with_work(passes, recipe=recipe)
+    # Where Pillow makes no pass, a box filter copies.
+    passes = [one._replace(method="box") if crops or _stays(one) else one for one in passes]
     if call.data.kind == "f":
         return job.at_once(passes)
-    return (
-        job.in_turn(passes, tables.PILLOW_PASS)
-        if call.data == np.uint8
-        else job.in_turn(passes, None, "half_up")
-    )
+    return job.in_turn(passes, tables.PILLOW_PASS if call.data == np.uint8 else None, "half_up")
+
+
+def _stays(sampling: Sampling) -> bool:
+    return sampling.m == sampling.n and _box(sampling) == (0, sampling.n)
 
 
 def _box(sampling: Sampling) -> tuple[float, float]:

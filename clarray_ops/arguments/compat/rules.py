@@ -78,6 +78,14 @@ class Job(NamedTuple):
     def factor(self, axis: int) -> float | None:
         return self.call.scale[self.call.axes.index(axis)] if self.call.scale else None
 
+    def step(self, axis: int) -> Fraction | None:
+        """Of a scale factor that is kept. float(1 / step) is that factor again."""
+        factor = self.factor(axis)
+        if factor is None:
+            return None
+        short = Fraction(factor).limit_denominator(FINEST_STEP)
+        return 1 / (short if float(short) == factor else Fraction(factor))
+
     def axes(self, most: int = 2, usual: Mapping[int, Iterable[Shape]] = IMAGES) -> Shape:
         """The axes of the library's call, of which the last is the width."""
         call = self.call
@@ -106,8 +114,13 @@ class Job(NamedTuple):
         settings = {"method": self.method, **settings}
         return Sampling(axis, self.call.shape[axis], self.length(axis), **settings)
 
-    def has_work(self, sampling: Sampling) -> bool:
-        return self.call.changes(sampling.axis, sampling.m) or sampling.step not in (None, 1)
+    def with_work(self, samplings: Iterable[Sampling], **settings: Any) -> list[Sampling]:
+        """Those that change their axis, with these settings."""
+        return [
+            one._replace(**settings)
+            for one in samplings
+            if self.call.changes(one.axis, one.m) or one.step not in (None, 1)
+        ]
 
     def at_once(
         self, samplings: Iterable[Sampling], fixed: FixedPoint | None = None, rounding: str = "half_even",
@@ -126,8 +139,3 @@ class Job(NamedTuple):
     def staged(self, stages: list[Stage], rounding: str = "half_even") -> Resampling:
         shape = self.call.result_shape(self.lengths)
         return Resampling(self.call.name, shape, stages[-1].dtype, tuple(stages), rounding)
-
-
-def step_of(factor: float | None) -> Fraction | None:
-    """Of a scale factor that is kept, for our formulas."""
-    return None if factor is None else (1 / Fraction(factor)).limit_denominator(FINEST_STEP)

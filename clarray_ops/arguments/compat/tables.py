@@ -53,7 +53,7 @@ def lanczos3(t: Reals) -> Reals:
 
 
 def convolution(n: int, centres: Reals, step: float, radius: float, weigh: Filter) -> Windows:
-    """Pillow's antialiased windows, in its order of operations. `centres` count from the first pixel's edge."""
+    """Pillow's windows, in its order of operations. `centres` count from the edge of the first pixel."""
     stretch = max(step, 1.0)
     firsts = np.clip((centres - radius * stretch + 0.5).astype(np.int64), 0, n - 1)
     ends = np.minimum((centres + radius * stretch + 0.5).astype(np.int64), n)

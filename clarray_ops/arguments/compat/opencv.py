@@ -1,0 +1,131 @@
+"""OpenCV's cv2.resize."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from clarray_ops.arguments.compat import tables
+from clarray_ops.arguments.compat.rules import EITHER_BORDER, Job, names
+from clarray_ops.arguments.compat.tables import Reals
+from clarray_ops.arguments.resampling import FixedPoint, Resampling, ResizeCall, Sampling, Stage, Windows
+
+_OWN = ("nearest", "nearest_exact", "linear", "linear_exact", "cubic", "lanczos4", "area")
+METHODS = names(*_OWN) | {prefix + method: method for prefix in ("", "inter_") for method in _OWN}
+
+WIDTH_PASS, HEIGHT_PASS = FixedPoint(4), FixedPoint(2, bias=2, term_shift=16)
+VECTOR_CHANNELS = (1, 3, 4)  # with which halving rounds ties up
+
+
+def request(call: ResizeCall) -> Resampling:
+    job = Job.of(call, METHODS, round)
+    method, axes = job.method, job.axes()
+    job.allow(
+        coords=["asymmetric" if method == "nearest" else "half_pixel"],
+        antialias=[False, True] if method == "area" else [False],
+        mode=["edge"] if method in ("cubic", "lanczos4") else EITHER_BORDER,
+        cubic_a=[-0.75], nearest=["floor" if method == "nearest" else "half_up"],
+    )  # fmt: skip
+    job.allow_data("uint8", "uint16", "int16", *(["int8", "int32"] if method == "linear_exact" else []))
+    job.keep_dtype()
+    job.refuse_roi()
+    blends = method == "linear_exact" or (method == "linear" and call.data == np.uint8)
+    job.allow(rounding=["half_up" if blends else "half_even"])
+
+    samplings = [job.sampling(axis, parameter=-0.75) for axis in axes]
+    if call.scale and method != "nearest_exact" and any(one.m != one.n for one in samplings):
+        samplings = [one._replace(step=job.step(one.axis)) for one in samplings]
+    if method.startswith("nearest"):
+        recipe = _nearest if method == "nearest" else _nearest_exact
+        return job.at_once(job.with_work(samplings, method="nearest", recipe=recipe))
+    if 0 in call.shape or 0 in job.lengths:
+        return job.at_once([])
+    return _filtered(job, samplings)
+
+
+def _filtered(job: Job, samplings: list[Sampling]) -> Resampling:
+    method, data, steps = job.method, job.call.data, [1 / _factor(one) for one in samplings]
+    # At exactly half the size its linear methods are its area, whose rounding depends on the channels.
+    halves = steps == [2, 2]
+    channels = job.channels(tuple([one.axis for one in samplings]))
+    ties_up = halves and channels in VECTOR_CHANNELS
+    if halves and (method == "linear" or (method == "linear_exact" and channels != 2)):
+        method = method if ties_up and data == np.uint8 else "area"
+
+    if method == "area" and min(steps, default=1) >= 1:
+        shrunk = job.with_work(samplings, method="area", mode="renormalize")
+        return job.at_once(shrunk, rounding="half_up" if ties_up else "half_even")
+    if method == "linear_exact" and data.kind != "f":
+        if data != np.uint8:
+            return job.at_once(job.with_work(samplings, method="linear"), rounding="half_up")
+        work = job.with_work(samplings, method="linear", recipe=_exact_weights)
+        return job.at_once(work, FixedPoint(8 * len(work), 2 ** (8 * len(work)) // 2))
+    method = "linear" if method == "linear_exact" else method
+    if data == np.uint8 and method in ("linear", "area"):
+        return _in_fixed_point(job, [one._replace(method=method) for one in samplings])
+    return job.at_once(job.with_work(samplings, method=method, recipe=_growing if method == "area" else None))
+
+
+def _in_fixed_point(job: Job, samplings: list[Sampling]) -> Resampling:
+    """Both passes truncate, so a lone one does the arithmetic of the other too."""
+    work = job.with_work(samplings)
+    if not work:
+        return job.at_once([])
+    width = samplings[-1]._replace(recipe=_width_weights)
+    if work == samplings[-1:]:
+        return job.at_once([width], FixedPoint(11, bias=2**10))
+    if len(work) == 1:
+        return job.at_once([work[0]._replace(recipe=_height_weights)], FixedPoint(2, bias=2, term_shift=9))
+    height = samplings[0]._replace(recipe=_height_weights)
+    return job.staged(
+        [Stage((width,), np.dtype(np.int16), WIDTH_PASS), Stage((height,), job.call.data, HEIGHT_PASS)]
+    )
+
+
+def _factor(sampling: Sampling) -> float:
+    return sampling.m / sampling.n if sampling.step is None else float(1 / sampling.step)
+
+
+def _nearest(sampling: Sampling) -> Windows:
+    return tables.picks(tables.outputs(sampling) * (1 / _factor(sampling)))
+
+
+def _nearest_exact(sampling: Sampling) -> Windows:
+    return tables.running_picks(0, sampling.n / sampling.m, sampling.m)
+
+
+def _positions(sampling: Sampling) -> Reals:
+    return (tables.outputs(sampling) + 0.5) * (1 / _factor(sampling)) - 0.5
+
+
+def _between(sampling: Sampling) -> tuple[Reals, Reals]:
+    """The first of two taps, and the float32 weight of the second."""
+    if sampling.method == "area":
+        i, factor = tables.outputs(sampling), _factor(sampling)
+        firsts = np.floor(i * (1 / factor))
+        return firsts, np.maximum((i + 1 - (firsts + 1) * factor).astype(np.float32), 0) % 1
+    x = _positions(sampling).astype(np.float32)
+    return np.floor(x), x - np.floor(x)
+
+
+def _growing(sampling: Sampling) -> Windows:
+    firsts, seconds = _between(sampling)
+    return tables.pairs(firsts, seconds.astype(np.float64), 1)
+
+
+def _eleven_bits(firsts: Reals, seconds: Reals) -> Windows:
+    firsts, weights = tables.pairs(firsts, seconds, 1)
+    return Windows(firsts, np.rint(weights * 2048).astype(np.int32))
+
+
+def _height_weights(sampling: Sampling) -> Windows:
+    return _eleven_bits(*_between(sampling))
+
+
+def _width_weights(sampling: Sampling) -> Windows:
+    firsts, seconds = _between(sampling)
+    return _eleven_bits(firsts, seconds * ((firsts >= 0) & (firsts < sampling.n - 1)))
+
+
+def _exact_weights(sampling: Sampling) -> Windows:
+    x = _positions(sampling)
+    return tables.pairs(np.floor(x), np.rint((x - np.floor(x)) * 256).astype(np.int32), 256)
