@@ -57,9 +57,13 @@ class Schedule:
 
     def scratch(self, shape: Shape, dtype: DType) -> View:
         """A new array that lives as long as the call."""
-        layout = Layout.contiguous(shape, dtype)
-        self.scratch_bytes.append(layout.nbytes)
-        return View(self._operands + len(self.scratch_bytes) - 1, layout)
+        view = self.next_scratch(shape, dtype)
+        self.scratch_bytes.append(view.layout.nbytes)
+        return view
+
+    def next_scratch(self, shape: Shape, dtype: DType) -> View:
+        """What `scratch` would give, for a launch that is only being considered."""
+        return View(self._operands + len(self.scratch_bytes), Layout.contiguous(shape, dtype))
 
     def is_wide(self, *reaches: int) -> bool:
         return self.profile.wide_indices or max(reaches) >= NARROW_INDEX_LIMIT

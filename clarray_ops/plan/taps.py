@@ -25,6 +25,7 @@ class Taps(NamedTuple):
     shares: NDArray[Any] | None = None
     rows: Indices | None = None  # if outputs share rows of `weights` and `shares`, which one each has
     outside: str | None = None  # if taps leave the axis, the mode by which the kernel settles them
+    sliding: range = range(0)  # outputs that have the same weights, and each start one input later
 
     @property
     def width(self) -> int:
@@ -46,7 +47,7 @@ class Taps(NamedTuple):
         starts = self.n - self.width - self.starts
         if self.outside == "wrap":
             starts -= starts.min() // self.n * self.n
-        return self._replace(starts=starts, weights=self.weights[:, ::-1])
+        return self._replace(starts=starts, weights=self.weights[:, ::-1], sliding=range(0))
 
     def widened(self, width: int) -> Taps:
         """With zero weights appended, which may reach past the axis."""
@@ -73,7 +74,8 @@ def tap_table(sampling: Sampling, dtype: DType, most_unshared: float) -> Taps:
     if mode == "wrap":
         starts -= starts.min() // n * n
     outside = mode if mode == "wrap" else None
-    return Taps(n, starts, weights, shares if mode == "constant" else None, rows, outside)
+    sliding = _interior(found, n) if sampling.method == "blur" else range(0)
+    return Taps(n, starts, weights, shares if mode == "constant" else None, rows, outside, sliding)
 
 
 def unfolded_table(sampling: Sampling, dtype: DType) -> Taps:
@@ -83,10 +85,15 @@ def unfolded_table(sampling: Sampling, dtype: DType) -> Taps:
     return Taps(sampling.n, found.firsts, weights.astype(dtype), outside="edge")
 
 
+def _interior(found: Footprints, n: int) -> range:
+    """The outputs that have no tap outside the axis."""
+    return range(*np.searchsorted(found.firsts, [0, n - found.width + 1]).tolist())
+
+
 def _distinct_rows(found: Footprints, n: int) -> tuple[Indices, Indices | None]:
     """The outputs whose weights have to be worked out, and which of them each output is like."""
-    m = len(found.firsts)
-    begin, end = np.searchsorted(found.firsts, [0, n - found.width + 1]).tolist()  # of those off the border
+    m, interior = len(found.firsts), _interior(found, n)
+    begin, end = interior.start, interior.stop
     repeats = end - begin - found.period
     if 2 * repeats < m:
         return np.arange(m), None

@@ -6,6 +6,7 @@
 //   CAPACITY  elements in each line
 //   PACK      the vector width across one pixel's channels; 1 if the pixels are single neighbouring
 //             elements. Then 16 lanes run along the taps, whose number must be 2 or a multiple of 4.
+//   SLIDING   whether some outputs are a convolution of pixels that have no gaps between them
 
 #include "resample/resample.h"
 
@@ -69,6 +70,32 @@ INLINE idx blend_planar(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weigh
     return column;
 }
 
+// A convolution needs no regard to pixels either. Returns where it stopped, which is at `first` if
+// there are not four vectors to make.
+INLINE idx blend_sliding(const Params p, const Taps x, const WORK *from, WORK *to, const idx first,
+                         const idx end)
+{
+    const idx count = (end - first) * p.channels, last = count - 4 * LANES;
+    if (last < 0) return first;
+    for (idx done = 0; done < count; done += 4 * LANES) {
+        const idx at = min(done, last);
+        WorkLanes sums[4] = {0, 0, 0, 0};
+        for (idx k = 0; k < X_COUNT(p); k++)
+            UNROLL for (int v = 0; v < 4; v++)
+                sums[v] = ADD_TAP(sums[v], x.weights[k], VLOAD(LANES)(v, from + at + k * p.channels));
+        UNROLL for (int v = 0; v < 4; v++) VSTORE(LANES)(sums[v], v, to + at);
+    }
+    return end;
+}
+
+INLINE void blend_x(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights, const WORK *from,
+                    const idx left, WORK *to, const idx first, const idx end)
+{
+    idx done = first;
+    if (PACK == 1 && LANES == 16 && !BORDER) done = blend_planar(p, starts, weights, from, left, to, first, end);
+    blend_pixels(p, starts, weights, from, left, to + (done - first), done, end);
+}
+
 INLINE void write_line(const Params p, const WORK *from, global OUT *out, const idx pixels)
 {
     if (p.channel_out_stride == 1 && p.x_out_stride == p.channels && pixels * p.channels >= LANES) {
@@ -112,9 +139,14 @@ KERNEL resample_lines(const Params p, TABLE(Axis) batch, TABLE(idx) starts, TABL
 
         const idx first = tile * p.tile_size, end = min(first + p.tile_size, p.x_size);
         idx done = first;
-        if (PACK == 1 && LANES == 16 && !BORDER)
-            done = blend_planar(p, starts, weights, wide, left, line, first, end);
-        blend_pixels(p, starts, weights, wide, left, line + (done - first), done, end);
+        if (SLIDING && p.sliding_first < end) {
+            const idx begin = max(first, p.sliding_first);
+            const Taps x = x_taps_of(p, starts, weights, begin);
+            blend_x(p, starts, weights, wide, left, line, first, begin);
+            done = blend_sliding(p, x, wide + (x.start * p.x_in_stride - left),
+                                 line + (begin - first) * p.channels, begin, min(end, p.sliding_end));
+        }
+        blend_x(p, starts, weights, wide, left, line + (done - first) * p.channels, done, end);
 
         write_line(p, line, FIRST(OUT, out) + origin.at[AT_OUT] + row * p.y_out_stride
                                 + first * p.x_out_stride, end - first);

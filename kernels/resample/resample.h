@@ -55,6 +55,7 @@ typedef struct {
     Divisor tile_items;         // its outputs times `packs`
     Divisor y_blocks;           // tasks along y
     idx bands;                  // sets of ROWS rows in one of them
+    idx sliding_first, sliding_end;  // the outputs along x that are a convolution
 
     idx roundings;              // how many a sum has suffered, at most
     Bits value;                 // the border constant

@@ -9,7 +9,6 @@ from clarray_ops.arguments.resampling import Resampling, Sampling, Stage
 from clarray_ops.engines.resample.hooks import hooks_for, work_dtype
 from clarray_ops.engines.resample.passes import Pass
 from clarray_ops.engines.resample.variants import eligible_variants, is_better_split
-from clarray_ops.plan.layout import Layout
 from clarray_ops.plan.schedule import Schedule, View
 from clarray_ops.plan.taps import Taps, tap_table, unfolded_table
 
@@ -32,10 +31,8 @@ class Chain:
             groups = self._pairs(stage)
             while groups:
                 axes = groups.pop(0)
-                if self._splits(stage, axes):
+                if not self._apply(stage, axes, ends_stage=not groups):
                     groups[:0] = [[axis] for axis in self._cheaper_order(*axes)]
-                else:
-                    self._apply(stage, axes, ends_stage=not groups)
 
     def _work(self, stage: Stage) -> DType:
         return work_dtype(self.request, stage, self.data)
@@ -57,12 +54,6 @@ class Chain:
         pairs = [axes[k : k + 2] for k in range(0, len(axes), 2)] or [[]]
         return sorted(pairs, key=lambda pair: math.prod(map(self._growth, pair)))
 
-    def _splits(self, stage: Stage, axes: list[int]) -> bool:
-        if len(axes) < 2 or stage.fixed:
-            return False
-        unmade = View(self.target.slot, Layout.contiguous(self._shape_after(axes), self._work(stage)))
-        return is_better_split(self._pass(stage, axes, unmade, ends_stage=False))
-
     def _cheaper_order(self, fast: int, slow: int) -> tuple[int, int]:
         """Along the slow axis whole rows are vectors, so it goes first unless it shrinks far less."""
         advantage = self.schedule.profile.tuning.row_advantage
@@ -74,24 +65,22 @@ class Chain:
             shape[axis] = len(taps.starts if axis in axes else taps.span)
         return tuple(shape)
 
-    def _pass(self, stage: Stage, axes: list[int], result: View, ends_stage: bool) -> Pass:
-        source = self.source
-        hooks = hooks_for(
-            self.request, stage, self.data, source.layout.dtype, result.layout.dtype,
-            last=ends_stage and stage is self.request.stages[-1],
-        )  # fmt: skip
-        later = [(axis, taps) for axis, taps in self.tables.items() if axis not in axes]
-        origin = sum(taps.span.start * source.layout.steps[axis] for axis, taps in later)
+    def _apply(self, stage: Stage, axes: list[int], ends_stage: bool) -> bool:
+        """Add the pass, unless its two axes are better taken one at a time."""
+        schedule, source, last = self.schedule, self.source, ends_stage and stage is self.request.stages[-1]
+        dtype = stage.dtype if ends_stage else self._work(stage)
+        result = self.target if last else schedule.next_scratch(self._shape_after(axes), dtype)
+        hooks = hooks_for(self.request, stage, self.data, source.layout.dtype, dtype, last=last)
+        later = {axis: taps for axis, taps in self.tables.items() if axis not in axes}
+        origin = sum(taps.span.start * source.layout.steps[axis] for axis, taps in later.items())
         tables = {axis: self.tables[axis] for axis in axes}
-        job = Pass.of(self.schedule, hooks, source, origin, result, tables, self.roundings)
-        return job._replace(any_size=self.request.any_size)
+        job = Pass.of(schedule, hooks, source, origin, result, tables, self.roundings, self.request.any_size)
+        variants = eligible_variants(job)
+        if len(axes) == 2 and not stage.fixed and is_better_split(job, variants):
+            return False
 
-    def _apply(self, stage: Stage, axes: list[int], ends_stage: bool) -> None:
-        result = self.target
-        if not ends_stage or stage is not self.request.stages[-1]:
-            dtype = stage.dtype if ends_stage else self._work(stage)
-            result = self.schedule.scratch(self._shape_after(axes), dtype)
-        job = self._pass(stage, axes, result, ends_stage)
-        self.schedule.choose(eligible_variants(job))()
-        self.source, self.roundings = result, job.roundings
-        self.tables = {axis: taps.within(taps.span) for axis, taps in self.tables.items() if axis not in axes}
+        self.source = result if last else schedule.scratch(result.layout.shape, dtype)
+        schedule.choose(variants)()
+        self.roundings = job.roundings
+        self.tables = {axis: taps.within(taps.span) for axis, taps in later.items()}
+        return True

@@ -62,12 +62,12 @@ class Pass(NamedTuple):
     batch: Space  # all other axes
     long: bool  # whether the sums have to be compensated
     roundings: int  # a bound on the error of a result, this pass included, in half epsilons of its size
-    any_size: bool = False  # whether to forgo the builds that only some sizes get
+    any_size: bool  # whether to forgo the builds that only some sizes get
 
     @classmethod
     def of(
         cls, schedule: Schedule, hooks: Hooks, source: View, origin: int, target: View,
-        tables: Mapping[int, Taps], earlier_roundings: int,
+        tables: Mapping[int, Taps], earlier_roundings: int, any_size: bool,
     ) -> Pass:  # fmt: skip
         """With every input stride turned positive. The part of the source that is read begins at `origin`."""
         lines, others = [], []
@@ -83,13 +83,15 @@ class Pass(NamedTuple):
         batch, channels = Space.of(others, (origin, 0)).in_memory_order(), Line(1, 1, 1)
         if batch.fastest.strides[IN] == 1:
             batch, channels = batch.outer, Line.along(batch.fastest)
+        if x.taps and x.taps.n == 1:  # any stride is right for one pixel, and this one suits every kernel
+            x = x._replace(in_stride=channels.size)
 
         most_plain = MOST_PLAIN_TAPS_FOR_BYTES if target.layout.dtype.itemsize == 1 else MOST_PLAIN_TAPS
         long = max(y.width, x.width) > most_plain and hooks.work.kind != "i"
-        roundings = sum(4 if long else line.width + 1 for line in (y, x) if line.width > 1)
-        return cls(
-            schedule, hooks, source, target, y, x, channels, batch, long, earlier_roundings + roundings
+        roundings = earlier_roundings + sum(
+            4 if long else line.width + 1 for line in (y, x) if line.width > 1
         )
+        return cls(schedule, hooks, source, target, y, x, channels, batch, long, roundings, any_size)
 
     @property
     def lanes(self) -> int:

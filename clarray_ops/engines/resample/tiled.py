@@ -91,8 +91,22 @@ def lines(job: Pass) -> Launcher | None:
     tasks = len(tiling.starts) * job.y.size * job.batch.size
     touched = tiling.vectors * lanes * job.y.width + tiling.size * channels
     per_group = profile.tasks_per_group(tasks, touched * job.hooks.work.itemsize)
-    macros: Macros = {"LANES": lanes, "ACCESS": "PLAIN", "CAPACITY": capacity, "PACK": pack}
-    params = {**_tile_params(tiling), "tasks": tasks, "tasks_per_group": per_group, "y_blocks": job.y.size}
+    sliding = x.taps.sliding if x.taps and x.in_stride == channels else range(0)
+    macros: Macros = {
+        "LANES": lanes,
+        "ACCESS": "PLAIN",
+        "CAPACITY": capacity,
+        "PACK": pack,
+        "SLIDING": int(bool(sliding)),
+    }
+    params = {
+        **_tile_params(tiling),
+        "tasks": tasks,
+        "tasks_per_group": per_group,
+        "y_blocks": job.y.size,
+        "sliding_first": sliding.start,
+        "sliding_end": sliding.stop,
+    }
     return lambda: job.launch(
         "lines", "lines", ceil_div(tasks, per_group), 1, job.batch, macros, params, tile_starts=tiling.starts
     )

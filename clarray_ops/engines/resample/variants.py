@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from functools import partial
 
 from clarray_ops.engines.resample.direct import direct
@@ -37,18 +38,13 @@ def _tiled_variants(job: Pass) -> dict[str, Launcher]:
     return {name: launcher for name, launcher in found.items() if launcher}
 
 
-def is_better_split(job: Pass) -> bool:
+def is_better_split(job: Pass, variants: Collection[str]) -> bool:
     """Whether a pass for each axis saves far more work than the array between them costs."""
-    y, x = job.y, job.x
+    y, x, tuning = job.y, job.x, job.schedule.profile.tuning
+    if "tiles" not in variants and "lines" not in variants:
+        return y.width * x.width > tuning.most_direct_taps
     assert y.taps
     assert x.taps
     y_first = y.size * (len(x.taps.span) * y.width + x.size * x.width)
     x_first = x.size * (len(y.taps.span) * x.width + y.size * y.width)
-    is_tiled = job.hooks.work.kind != "c" and bool(_tiled_variants(job))
-    if is_tiled and job.any_size:
-        return False
-    together = y_first if is_tiled else y.size * x.size * y.width * x.width
-    tuning = job.schedule.profile.tuning
-    if not is_tiled and y.width * x.width > tuning.most_direct_taps:
-        return True
-    return together > tuning.split_saving * min(y_first, x_first)
+    return y_first > tuning.split_saving * x_first and not job.any_size
