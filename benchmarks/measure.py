@@ -75,7 +75,7 @@ def _measure_peer(
     ways, piece, instead = peer.ways(case), pieces[-1], None
     if isinstance(case.work, Resize) and (own := peer.own_filter(case, case.work)) != case.work:
         piece = last_piece(replace(case, work=own), *operands)
-        instead = f"its nearest filter is {own.describe_filter()}, and it was checked against that"
+        instead = f"its closest filter is {own.describe_filter()}, and it was checked against that"
     uploaded = [peer.upload(case, a) for a in operands]
     timed = []
     for way in ways:

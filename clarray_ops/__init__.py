@@ -6,7 +6,7 @@
 array([150528, 150528], dtype=uint64)
 """
 
-from clarray_ops import reference
+from clarray_ops import quantized, reference
 from clarray_ops.array import Array, asarray, asnumpy, to_pyopencl
 from clarray_ops.dispatch.config import config_context, get_config, get_queue, set_config
 from clarray_ops.dispatch.explain import ArraySpec, Plan, explain
@@ -258,6 +258,7 @@ __all__ = [
     "prod",
     "ptp",
     "put_along_axis",
+    "quantized",
     "rad2deg",
     "radians",
     "ravel",

@@ -49,8 +49,9 @@ def check_space_to_batch(
     layout: Any,
     constant_values: Any,
     out: Shaped | None,
+    name: str = "space_to_batch_nd",
 ) -> Blocks:
-    name, shape = "space_to_batch_nd", shape_of(a)
+    shape = shape_of(a)
     block = _block(name, block_shape)
     spatial = _batch_axes(name, shape, block, axes, layout)
     margins = _margins(name, "paddings", paddings, len(block))

@@ -4,6 +4,7 @@ It is the fallback and the tests' oracle. Resizing and the reductions defined he
 and round once. Where NumPy has the function, as for the ufuncs, it is NumPy's own.
 """
 
+from clarray_ops.reference import quantized
 from clarray_ops.reference.blocks import (
     batch_to_space_nd,
     depth_to_space,
@@ -191,6 +192,7 @@ __all__ = [
     "prod",
     "ptp",
     "put_along_axis",
+    "quantized",
     "rad2deg",
     "radians",
     "ravel",

@@ -11,7 +11,7 @@ INLINE L(Total) fold_columns(const Params p, global const IN *in, const Point ou
 {
     const idx first = outer.at[AT_IN] + chunk.point.at[AT_IN]
                       + first_column(p, vector) * p.column_in_stride;
-    return L(fold)(in + first, p.in_stride * ((idx)1 << p.spread_log), chunk.count,
+    return L(fold)(p, in + first, p.in_stride * ((idx)1 << p.spread_log), chunk.count,
                    chunk.point.at[AT_POSITION], p.position_stride * ((idx)1 << p.spread_log),
                    p.column_in_stride, in + p.last);
 }

@@ -8,14 +8,16 @@
 //   Total nothing()
 //   Total merge(a, b)
 //   Total1 lane(total, lane, shift)  one lane, with `shift` added to its position
-//   result(total)
+//   result(total)                    unless STEPS does without it
 // and, if it accepts an initial value, ACCEPTS_INITIAL and Total only(value, count).
 
 #include REDUCER
 
 INLINE VEC(OUT, N) W(finish)(const Params p, W(Total) total)
 {
-#ifdef FINISH
+#if defined(STEPS)
+    return STORE(rint(STEPS(total, N)) + (float)p.out_zero_point, N);
+#elif defined(FINISH)
     const DIVISOR divisor = fmax((DIVISOR)total.count - VALUE(DIVISOR, p.value), (DIVISOR)0);
     return STORE(FINISH(W(result)(total), divisor, N), N);
 #else
@@ -28,9 +30,9 @@ INLINE VEC(OUT, N) W(finish)(const Params p, W(Total) total)
 
 // Defines the function `name`, which folds `count` slots, at least one, `stride` elements apart.
 #define DEFINE_FOLD(name, address_space, read)                                                 \
-    INLINE W(Total) W(name)(address_space const IN *slot, const idx stride, const idx count,   \
-                            idx position, const idx position_stride, const idx spacing,        \
-                            global const IN *last)                                             \
+    INLINE W(Total) W(name)(const Params p, address_space const IN *slot, const idx stride,    \
+                            const idx count, idx position, const idx position_stride,          \
+                            const idx spacing, global const IN *last)                          \
     {                                                                                          \
         const VEC(IN, N) head = read;                                                          \
         W(Part) part = W(begin)(LOAD(head, N), position);                                      \
@@ -51,13 +53,13 @@ DEFINE_FOLD(fold_fast, global, fetch(slot, spacing))
 DEFINE_FOLD(fold_at_end, global, fetch_up_to(slot, last))
 
 // `spacing` is the distance between lanes.
-INLINE W(Total) W(fold)(global const IN *slot, const idx stride, const idx count,
-                        const idx position, const idx position_stride, const idx spacing,
-                        global const IN *last)
+INLINE W(Total) W(fold)(const Params p, global const IN *slot, const idx stride,
+                        const idx count, const idx position, const idx position_stride,
+                        const idx spacing, global const IN *last)
 {
     if (ACCESS == SHIFTED && slot + (count - 1) * stride + FETCH_REACH > last)
-        return W(fold_at_end)(slot, stride, count, position, position_stride, spacing, last);
-    return W(fold_fast)(slot, stride, count, position, position_stride, spacing, last);
+        return W(fold_at_end)(p, slot, stride, count, position, position_stride, spacing, last);
+    return W(fold_fast)(p, slot, stride, count, position, position_stride, spacing, last);
 }
 #endif
 #undef DEFINE_FOLD

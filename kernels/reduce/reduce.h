@@ -12,10 +12,11 @@
 // Macros
 //   IN, OUT        element types in memory
 //   WORK, TOTAL    element types of a Part and of a Total
-//   LOAD, STORE    the hooks
+//   LOAD, STORE    the hooks, which may read the Params, p
 //   LIBRARIES      the headers of math/ that the hooks and the reducer use
 //   REDUCER        the header that defines the operation
 //   FINISH         for averages: the expression that divides a result; DIVISOR is its real type
+//   STEPS          for quantised data: a Total as a float, in steps of the result's scale
 //   TOTAL_BYTES    the room that the host leaves for one partial Total
 //   LANES, ACCESS  see access.h
 
@@ -59,6 +60,9 @@ typedef struct {
     idx split_stride;    // between the Totals of neighbouring splits
     idx has_initial;
     Bits value;          // `initial`, or for an average what to take off the count
+
+    idx zero_point, out_zero_point;  // of quantised data
+    Bits factor;         // what its scales multiply a result by; for a product, times 2^value
 } Params;
 
 #define W(name) CAT(name, N)

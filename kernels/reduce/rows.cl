@@ -62,11 +62,11 @@ KERNEL reduce_rows(const Params p, TABLE(Axis) kept, OPERAND(in), OPERAND(mask),
 #else
             global const IN *first = in + output.at[AT_IN] + chunk.point.at[AT_IN];
             const idx position = chunk.point.at[AT_POSITION], apart = (idx)LANES << p.spread_log;
-            lanes = L(merge)(lanes, L(fold)(first, apart * p.in_stride, chunk.count, position,
+            lanes = L(merge)(lanes, L(fold)(p, first, apart * p.in_stride, chunk.count, position,
                                             apart * p.position_stride, p.in_stride, in + p.last));
             if (LANES > 1 && chunk.leads && p.rest) {
                 const idx done = p.slots * LANES;
-                rest = merge1(rest, fold1(first + done * p.in_stride, p.in_stride, p.rest,
+                rest = merge1(rest, fold1(p, first + done * p.in_stride, p.in_stride, p.rest,
                                           position + done * p.position_stride, p.position_stride, 0, 0));
             }
 #endif

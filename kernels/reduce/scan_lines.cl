@@ -18,7 +18,7 @@ KERNEL reduce_scan_lines(const Params p, TABLE(Axis) pieces, OPERAND(in), OPERAN
         for (idx first = piece * p.piece_size; first < end; first += p.chunk) {
             const idx count = min(p.chunk, end - first);
             if (p.partial) {
-                total = merge1(total, fold1(in + first * p.in_stride, p.in_stride, count, 0, 0, 0, 0));
+                total = merge1(total, fold1(p, in + first * p.in_stride, p.in_stride, count, 0, 0, 0, 0));
                 continue;
             }
             const IN head = in[first * p.in_stride];

@@ -46,7 +46,7 @@ KERNEL reduce_scan_tiles(const Params p, TABLE(Axis) pieces, OPERAND(in), OPERAN
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         Total1 before = nothing1();
-        if (count) before = fold_local1(elements + own, 1, count, 0, 0, 0, 0);
+        if (count) before = fold_local1(p, elements + own, 1, count, 0, 0, 0, 0);
         scan_group(shared, before);
 
         if (!p.partial && count) {

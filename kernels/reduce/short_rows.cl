@@ -28,7 +28,7 @@ KERNEL reduce_short_rows(const Params p, TABLE(Axis) kept, OPERAND(in), OPERAND(
     barrier(CLK_LOCAL_MEM_FENCE);
 
     for (idx row = get_local_id(0); row < rows; row += GROUP) {
-        const Total1 total = fold_local1((local const IN *)tile + row * p.slots, 1, p.slots,
+        const Total1 total = fold_local1(p, (local const IN *)tile + row * p.slots, 1, p.slots,
                                          segment.at[AT_POSITION], p.position_stride, 0, 0);
         FIRST(OUT, out)[outer.at[AT_OUT] + (first + row) * p.column_out_stride] = finish1(p, total);
     }

@@ -30,7 +30,8 @@ NUMPYS_FUNCTIONS = {
 }  # fmt: skip
 OPERATIONS = {
     *(call.name for call in EVERY_FUNCTION), *ALIASES, *UFUNCS, *NUMPYS_FUNCTIONS,
-    "required_space_to_batch_paddings", "softmax", "gaussian_filter", "gaussian_pyramid", "resize_batch",
+    "required_space_to_batch_paddings", "softmax",
+    "quantized", "gaussian_filter", "gaussian_pyramid", "resize_batch",
 }  # fmt: skip
 OTHER_NAMES = {
     "Array", "ArraySpec", "FallbackWarning", "Plan", "UnsupportedError", "asarray", "asnumpy",

@@ -44,9 +44,14 @@ def refused_arguments(ours, numpys):
     return [p.name for k, p in enumerate(wanted) if not taken(k, p)]
 
 
-@pytest.mark.parametrize("name", sorted(set(reference.__all__) - set(NUMPYS)))
+@pytest.mark.parametrize("name", sorted(set(reference.__all__) - {*NUMPYS, "quantized"}))
 def test_same_name_and_parameters(name):
     assert parameters(getattr(reference, name)) == parameters(getattr(clo, name))
+
+
+@pytest.mark.parametrize("name", clo.quantized.__all__)
+def test_same_name_and_parameters_when_quantized(name):
+    assert parameters(getattr(reference.quantized, name)) == parameters(getattr(clo.quantized, name))
 
 
 def test_our_functions_take_numpys_parameters():

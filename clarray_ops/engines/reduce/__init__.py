@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from clarray_ops.arguments.quantized import QuantizedReduction
 from clarray_ops.arguments.reductions import Reduction
+from clarray_ops.engines.reduce.quantized import quantized_reducer
 from clarray_ops.engines.reduce.reducers import reducer_for
 from clarray_ops.engines.reduce.stages import Job
 from clarray_ops.engines.reduce.variants import eligible_variants
@@ -22,7 +24,17 @@ def plan(schedule: Schedule, request: Reduction, source: View, *operands: View) 
     schedule.choose(eligible_variants(job))(job)
 
 
-def _spaces(request: Reduction, source: View, target: View, others: list[View | None]) -> tuple[Space, Space]:
+def plan_quantized(schedule: Schedule, request: QuantizedReduction, source: View, target: View) -> None:
+    kept, reduced = _spaces(request, source, target, [])
+    wide = schedule.is_wide(kept.reach + reduced.reach, source.layout.size, *source.layout.shape)
+    reducer = quantized_reducer(request, reduced.size, wide)
+    job = Job(schedule, reducer, wide, source, None, None, target, kept, reduced)
+    schedule.choose(eligible_variants(job))(job)
+
+
+def _spaces(
+    request: Reduction | QuantizedReduction, source: View, target: View, others: list[View | None]
+) -> tuple[Space, Space]:
     """The outputs and the elements of one output, with the forms of kernels/reduce/reduce.h."""
     shape = source.layout.shape
     kept = [axis for axis in range(len(shape)) if axis not in request.axes]
