@@ -1,7 +1,7 @@
 """Operations on uint8 and int8 arrays that stand for real numbers.
 
 Each equals dequantize, the float64 operation, then quantize, and is one step off only next to a tie. None
-keeps a float array in memory.
+makes a dequantised copy of its input.
 
 >>> q = clo.quantized.Params(0.5, 128)
 >>> a = clo.quantized.quantize(clo.asarray([-1.0, 0.0, 4.0]), q)

@@ -167,10 +167,12 @@ def test_out(name):
         assert_array_equal(clo.asnumpy(out), expected)
 
 
-@pytest.mark.parametrize("keywords", [{"rounding": "trunc"}, {"compat": "pillow"}, {"method": "nearest"}])
+@pytest.mark.parametrize("keywords", [{"rounding": "trunc"}, {"compat": "pillow"}, {"compat": "tflite"}])
 def test_equal_parameters_mean_a_plain_resize(keywords):
-    found = quantized.resize(plain(A), (7, 5), layout="NHWC", q=Q, out_q=Params(0.5, 10), **keywords)
-    assert_on_device(found, clo.resize(plain(A), (7, 5), layout="NHWC", **keywords).get())
+    q = SIGNED if "tflite" in keywords.values() else Q
+    a = plain((A * 5).astype(q.dtype))
+    found = quantized.resize(a, (7, 5), layout="NHWC", q=q, out_q=replace(q), **keywords)
+    assert_on_device(found, clo.resize(a, (7, 5), layout="NHWC", **keywords).get())
 
 
 def test_ties_go_to_an_even_number_of_steps(compute):

@@ -51,7 +51,7 @@ INLINE W(Total) W(merge)(const W(Total) a, const W(Total) b)
 // The product times factor * 2^exponent, where that lies within reach of a byte. The factor is near 1.
 INLINE VEC(float, N) W(scaled)(const W(Total) total, const float factor, const long exponent)
 {
-    const long beyond = 16;
+    const VEC(long, N) beyond = 16;  // Oclgrind's clamp of long vectors is wrong with scalar bounds
     const VEC(int, N) power = TO(int, N, clamp(total.exponent + exponent, -beyond, beyond));
     return total.fraction.hi * factor * AS(float, N, (127 + power) << 23);
 }

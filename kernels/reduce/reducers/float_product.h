@@ -61,7 +61,7 @@ INLINE W(Total) W(merge)(const W(Total) a, const W(Total) b)
 
 INLINE VEC(WORK, N) W(result)(const W(Total) total)
 {
-    const long beyond = 4096;  // past every float's range
+    const VEC(long, N) beyond = 4096;  // past every float's range
     return ldexp(total.product.fraction, TO(int, N, clamp(total.product.exponent, -beyond, beyond)));
 }
 
