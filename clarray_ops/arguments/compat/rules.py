@@ -11,7 +11,7 @@ from clarray_ops.arguments.methods import METHODS, method_of
 from clarray_ops.arguments.resampling import FixedPoint, Resampling, ResizeCall, Sampling, Stage
 
 IMAGES = {3: [(0, 1)], 4: [(1, 2)]}  # by rank, the axes that are taken for an image's if none are named
-EITHER_BORDER = ("edge", "renormalize")  # alike where at most one tap lies inside if any lies outside
+EITHER_BORDER = ("edge", "renormalize")  # these give the same for one or two taps
 FINEST_STEP = 2**32  # a denominator that leaves positions within 64 bits
 
 
@@ -73,7 +73,7 @@ class Job(NamedTuple):
             raise self.refusal(f"roi={self.call.regions}", "whole images only: slice the array first")
 
     def length(self, axis: int) -> int:
-        return self.lengths[self.call.axes.index(axis)]
+        return self.call.result_shape(self.lengths)[axis]
 
     def factor(self, axis: int) -> float | None:
         return self.call.scale[self.call.axes.index(axis)] if self.call.scale else None
@@ -92,17 +92,18 @@ class Job(NamedTuple):
         axes = tuple(sorted(call.axes))
         if call.layout:
             axes = tuple([call.layout.index(letter) for letter in "DHW" if letter in call.layout])
-        elif not call.named and len(axes) > 2:
-            changed = [
-                axis
-                for axis in axes
-                if self.length(axis) != call.shape[axis] or call.region(axis) or (self.factor(axis) or 1) != 1
-            ]
-            axes = next((one for one in usual.get(len(axes), ()) if {*changed} <= {*one}), tuple(changed))
+        elif not call.named and len(call.shape) > 2:
+            # resize_batch leaves out the axes that no image changes.
+            changed = tuple(filter(self._is_changed, axes)) if len(axes) == len(call.shape) else axes
+            axes = next((one for one in usual.get(len(call.shape), ()) if {*changed} <= {*one}), changed)
         if len(axes) > most:
             has = f"{most} at most: choose them with axes= or layout="
             raise self.refusal(f"resize along {len(axes)} axes of shape {call.shape}", has)
         return axes
+
+    def _is_changed(self, axis: int) -> bool:
+        stays = self.length(axis) == self.call.shape[axis] and self.factor(axis) in (None, 1)
+        return not stays or self.call.region(axis) is not None
 
     def channels(self, axes: Shape) -> int:
         """How many lie next to each other, if the array is in C order."""

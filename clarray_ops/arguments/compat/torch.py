@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -19,8 +20,8 @@ METHODS = names(
     "nearest", "linear", "cubic", "lanczos3", "adaptive", nearest_exact="nearest_exact", area="adaptive"
 )
 # By rank, the axes that are taken for spatial ones if none are named.
-IMAGES = {3: [(0, 1), (1, 2)], 4: [(2, 3), (1, 2)]}
-ANY_SIGNAL = {3: [(2,), (0, 1)], 4: IMAGES[4], 5: [(2, 3, 4), (1, 2, 3)]}
+IMAGES: dict[int, list[Shape]] = {3: [(0, 1), (1, 2)], 4: [(2, 3), (1, 2)]}
+ANY_SIGNAL: dict[int, list[Shape]] = {3: [(2,), (0, 1)], 4: IMAGES[4], 5: [(2, 3, 4), (1, 2, 3)]}
 # Nearest has a second kernel, for images this small (height plus width) or this many interleaved channels.
 SMALL_IMAGE, MANY_CHANNELS = 128, 4
 RADII = {"linear": 1, "cubic": 2, "lanczos3": 3}
@@ -68,7 +69,7 @@ def _centred(sampling: Sampling) -> Sampling:
     return sampling._replace(coords="half_pixel", step=Fraction(n - 1, m - 1) if m > 1 else Fraction(0))
 
 
-def _nearest_recipe(job: Job, axes: Shape) -> Any:
+def _nearest_recipe(job: Job, axes: Shape) -> Callable[[Sampling], Windows]:
     small = len(axes) == 2 and sum(map(job.length, axes)) <= SMALL_IMAGE
     second_kernel = small or (len(axes) > 1 and job.channels(axes) >= MANY_CHANNELS)
     if job.call.data == np.float64 and not second_kernel:
@@ -126,7 +127,7 @@ def _fixed_weights(sampling: Sampling) -> Windows:
 def _interpolation(sampling: Sampling) -> tuple[Windows, float]:
     """Taps outside are added to the edge before rounding. The largest weight may be such a sum on its way."""
     n, radius, i = sampling.n, RADII[sampling.method], tables.outputs(sampling)
-    x = i * _step(sampling) if sampling.coords == "align_corners" else _fma(i + 0.5, _step(sampling), -0.5)
+    x = i * _step(sampling) if sampling.coords == "align_corners" else (i + 0.5) * _step(sampling) - 0.5
     x = np.maximum(x, 0) if radius == 1 else x
     below = np.minimum(np.floor(_single(x)), n - 1).astype(np.int64)
     beyond, firsts = np.clip(x - below, 0, 1), np.maximum(below + 1 - radius, 0)
@@ -141,23 +142,6 @@ def _weigh(sampling: Sampling, t: Reals) -> Reals:
     if sampling.method != "cubic":
         return tables.triangle(t) if sampling.method == "linear" else tables.lanczos3(t)
     a, u = sampling.parameter, abs(t)
-    inner = _fma(_fma(u, a + 2, -(a + 3)) * u, u, 1)
-    outer = _fma(_fma(_fma(u, a, -5 * a), u, 8 * a), u, -4 * a)
+    inner = ((a + 2) * u - (a + 3)) * u * u + 1
+    outer = ((a * u - 5 * a) * u + 8 * a) * u - 4 * a
     return np.where(u < 1, inner, np.where(u < 2, outer, 0))
-
-
-def _fma(x: Any, y: Any, z: float) -> Any:
-    """x * y + z, rounded once as in PyTorch's x86 builds. That decides weights which lie on a tie."""
-    product = x * y
-    (x_high, x_low), (y_high, y_low) = _halves(x), _halves(y)
-    lost = x_high * y_high - product + x_high * y_low + x_low * y_high + x_low * y_low
-    total = product + z
-    z_part = total - product
-    return total + (product - (total - z_part) + (z - z_part) + lost)
-
-
-def _halves(x: Any) -> tuple[Any, Any]:
-    """Of 26 bits each, so that their products are exact."""
-    scaled = x * (2.0**27 + 1)
-    high = scaled - (scaled - x)
-    return high, x - high
