@@ -88,4 +88,5 @@ def _rounded(x: str, work: DType, target: DType, rounding: str) -> str:
 def _shifted(fixed: FixedPoint, target: DType) -> str:
     biased = f"(x) + {fixed.bias}" + (" + ((x) >> 31)" if fixed.away else "")
     limits = np.iinfo(target)
-    return f"TO({value_type(target)}, n, clamp(({biased}) >> {fixed.shift}, {limits.min}, {limits.max}))"
+    bounds = f"(VEC(int, n))({limits.min}), (VEC(int, n))({limits.max})"  # Oclgrind misreads scalar ones
+    return f"TO({value_type(target)}, n, clamp(({biased}) >> {fixed.shift}, {bounds}))"
