@@ -69,6 +69,7 @@ class Tuning:
 
     # Resampling
     tile_rows: int = 4  # GPU: output rows that share their x weights
+    tall_tile_rows: int = 8  # GPU: the same where x does not shrink and has more than two taps
     tile_bytes: int = 2**14  # GPU: local memory for the sums of the y taps
     tile_outputs: int = 2**13  # GPU: most elements that a work-group writes
     line_bytes: int = 2**14  # CPU: each of a task's two lines

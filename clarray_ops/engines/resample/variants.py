@@ -31,8 +31,10 @@ def _tiled_variants(job: Pass) -> dict[str, Launcher]:
     if not x.taps or not dense or job.long or x.outside == "edge":
         return {}
     found = {"bands": bands(job)}
-    if profile.gpu:  # a tile of a single row has room for the widest filters
-        found["tiles"] = tiles(job, profile.tuning.tile_rows) or tiles(job, 1)
+    if profile.gpu:
+        has_heavy_weights = x.width > 2 and x.size >= len(x.taps.span) and not job.any_size
+        rows = profile.tuning.tall_tile_rows if has_heavy_weights else profile.tuning.tile_rows
+        found["tiles"] = tiles(job, rows) or tiles(job, 1)  # a single row has room for the widest filters
     else:
         found["lines"] = lines(job)
     return {name: launcher for name, launcher in found.items() if launcher}
