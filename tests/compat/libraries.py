@@ -24,8 +24,7 @@ def pillow(a, *, layout, method, new_shape=None, scale=None, roi=None):
     if scale:
         return np.asarray(ImageOps.scale(image, scale[0], Image.Resampling[method]))
     box = roi and (roi[1][0], roi[0][0], roi[1][1], roi[0][1])
-    resized = image.resize(new_shape[::-1], Image.Resampling[method], box)
-    return np.dstack(resized.split()) if mode else np.asarray(resized)
+    return np.asarray(image.resize(new_shape[::-1], Image.Resampling[method], box))
 
 
 pillow12 = pillow

@@ -146,9 +146,8 @@ def differs(promise, shape, layout, new_shape=None, scale=None, roi=None):
         return True
     if promise.compat == "torch":
         ignores_factor = any(m in (n, 2 * n) and m != span for n, m, span in axes)
-        return ignores_factor or (settings.get("antialias", False) and axes[-1][1] == 1)
-    if promise.compat == "opencv" and promise.dtype == "uint8" and "LINEAR" in promise.method:
-        return scale == (0.5, 0.5) and any(n % 4 == 3 for n in lengths)
+        fails = promise.dtype == "uint8" and all(m == 1 for _, m, _ in axes)  # an internal assertion
+        return ignores_factor or fails or (settings.get("antialias", False) and axes[-1][1] == 1)
     if promise.method == "INTER_AREA" and promise.dtype != "uint8":
         return all(span <= n for n, _, span in axes) and any(_has_sliver(*axis) for axis in axes)
     if promise.method == "RESIZE_BILINEAR" and promise.dtype in ("int8", "int16"):

@@ -11,7 +11,7 @@ from PIL import Image
 from skimage import data
 
 from tests.compat import libraries
-from tests.compat.promises import Promise, calls, differs, noise, promises_of
+from tests.compat.promises import Promise, calls, noise, promises_of
 from tests.compat.support import assert_resizes_to, ours
 
 PROMISES = promises_of("pillow", "opencv")
@@ -80,14 +80,18 @@ def test_pillows_order_of_passes_on_either_side_of_its_rule(new_shape):
         )
 
 
+def test_a_weight_on_a_tie_is_rounded_as_in_pillow():
+    check(Promise("pillow", "uint8", "MKS2021", 0), noise((129, 1500), np.uint8), new_shape=(256, 1500))
+
+
 @pytest.mark.parametrize(("mode", "premultiplied"), [("RGBA", "RGBa"), ("LA", "La")])
 def test_alpha_is_a_channel_unless_it_is_multiplied_in(mode, premultiplied):
     image = Image.fromarray(noise((37, 53, len(mode)), np.uint8))
     keywords = {"layout": "HWC", "method": "bicubic", "compat": "pillow"}
     apart = np.dstack([band.resize((31, 20)) for band in image.split()])
     assert_resizes_to(apart, np.asarray(image), (20, 31), **keywords)
-    for result in ours(np.dstack(image.convert(premultiplied).split()), (20, 31), **keywords):
-        restored = Image.merge(premultiplied, [Image.fromarray(band) for band in np.moveaxis(result, 2, 0)])
+    for result in ours(np.asarray(image.convert(premultiplied)), (20, 31), **keywords):
+        restored = Image.frombytes(premultiplied, (31, 20), result.tobytes())
         assert_array_equal(restored.convert(mode), image.resize((31, 20)))
 
 
@@ -99,17 +103,11 @@ def test_opencvs_area_is_exact_if_an_axis_grows(shape, new_shape, turned, channe
 
 @pytest.mark.parametrize("method", ["INTER_LINEAR", "INTER_LINEAR_EXACT", "INTER_AREA"])
 @pytest.mark.parametrize("channels", [(), (2,), (3,), (4,), (5,)])
-def test_opencv_rounds_a_half_size_by_the_channels(method, channels):
-    check(Promise("opencv", "uint8", method, 0), noise((46, 70, *channels), np.uint8), new_shape=(23, 35))
-
-
-def test_opencv_halves_an_odd_length_alike_but_for_the_last_line():
-    a, promise = noise((47, 71), np.uint8), Promise("opencv", "uint8", "INTER_LINEAR", 1)
-    assert differs(promise, a.shape, "HW", scale=(0.5, 0.5))
-    check(promise, a, scale=(0.5, 0.5))
-    keywords = promise.keywords(layout="HW", scale=(0.5, 0.5))
-    for result in ours(a, **keywords):
-        assert_array_equal(result[:-1, :-1], libraries.resize(a, **keywords)[:-1, :-1])
+def test_opencv_rounds_a_half_size_by_the_channels_and_the_place(method, channels):
+    promise = Promise("opencv", "uint8", method, 0)
+    check(promise, noise((46, 70, *channels), np.uint8), new_shape=(23, 35))
+    for shape in ((47, 71), (45, 71), (47, 70), (45, 69), (3, 3)):
+        check(promise, noise(shape + channels, np.uint8), scale=(0.5, 0.5))
 
 
 def test_opencv_drops_slivers_from_its_area():

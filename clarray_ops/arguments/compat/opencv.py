@@ -14,6 +14,8 @@ METHODS = names(*_OWN) | {prefix + method: method for prefix in ("", "inter_") f
 
 WIDTH_PASS, HEIGHT_PASS = FixedPoint(4), FixedPoint(2, bias=2, term_shift=16)
 VECTOR_CHANNELS = (1, 3, 4)  # with which halving rounds ties up
+NUDGE = 1 / 16  # less than the means of four integers lie apart
+TRACE = 2.0**-60  # a weight that leaves its neighbour's at exactly 1
 
 
 def request(call: ResizeCall) -> Resampling:
@@ -48,6 +50,9 @@ def _filtered(job: Job, samplings: list[Sampling]) -> Resampling:
     halves = steps == [2, 2]
     channels = job.channels(tuple([one.axis for one in samplings]))
     ties_up = halves and channels in VECTOR_CHANNELS
+    overhangs = any(2 * one.m > one.n for one in samplings)
+    if ties_up and overhangs and data.kind != "f" and method not in ("cubic", "lanczos4"):
+        return _halved_with_overhang(job, samplings)
     if halves and (method == "linear" or (method == "linear_exact" and channels != 2)):
         method = method if ties_up and data == np.uint8 else "area"
 
@@ -79,6 +84,20 @@ def _in_fixed_point(job: Job, samplings: list[Sampling]) -> Resampling:
     return job.staged(
         [Stage((width,), np.dtype(np.int16), WIDTH_PASS), Stage((height,), job.call.data, HEIGHT_PASS)]
     )
+
+
+def _halved_with_overhang(job: Job, samplings: list[Sampling]) -> Resampling:
+    """Ties go up, but to even in a last row or column that has half of its pixels.
+
+    So every mean gets a nudge before it is rounded to even, and the border's constant takes that back there.
+    """
+    halved = job.at_once(job.with_work(samplings, method="area", mode="constant", recipe=_halves))
+    return halved._replace(rescale=(1.0, NUDGE), cval=np.complex128(-NUDGE / TRACE).tobytes())
+
+
+def _halves(sampling: Sampling) -> Windows:
+    firsts = 2 * tables.outputs(sampling, np.int64)
+    return tables.pairs(firsts, np.where(firsts + 1 < sampling.n, 0.5, TRACE), 1)
 
 
 def _factor(sampling: Sampling) -> float:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 
 import numpy as np
@@ -14,9 +13,7 @@ from clarray_ops.arguments.compat.tables import Reals
 from clarray_ops.arguments.resampling import Resampling, ResizeCall, Sampling, Windows
 
 METHODS_12 = names("nearest", "box", "linear", "hamming", "cubic", "lanczos3")
-# Magic Kernel Sharp: a quadratic spline under these taps. It does not pass through its samples.
-SHARPENING = {"mks2013": (-1, 6, -1), "mks2021": (-1, 6, -35, 204, -35, 6, -1)}
-METHODS_13 = METHODS_12 | {name: name for name in SHARPENING}
+METHODS_13 = METHODS_12 | names(mks2013="mks2013", mks2021="mks2021")
 
 
 def request_13(call: ResizeCall) -> Resampling:
@@ -104,12 +101,23 @@ def _cubic(t: Reals) -> Reals:
     return np.where(u < 1, (1.5 * u - 2.5) * u * u + 1, outer)
 
 
-def _magic(taps: tuple[int, ...], t: Reals) -> Reals:
-    total = np.zeros_like(t)
-    for shift, tap in enumerate(taps, -(len(taps) // 2)):
-        u = abs(t - shift)
-        total += tap * np.where(u < 0.5, 0.75 - u * u, np.minimum(u - 1.5, 0) ** 2 / 2)
-    return total / sum(taps)
+def _pieces(u: Reals, *values: Reals) -> Reals:
+    """The first holds up to a distance of 1/2, and each further one for a pixel more."""
+    return np.select([u < k + 0.5 for k in range(len(values))], values)
+
+
+def _magic_2013(t: Reals) -> Reals:
+    """Costella's Magic Kernel Sharp, which does not pass through its samples."""
+    u = abs(t)
+    return _pieces(u, 17 / 16 - 7 / 4 * u**2, (1 - u) * (7 / 4 - u), (u - 2.5) ** 2 / -8)
+
+
+def _magic_2021(t: Reals) -> Reals:
+    u = abs(t)
+    return _pieces(
+        u, 577 / 576 - 239 / 144 * u**2, 35 / 36 * (u - 1) * (u - 239 / 140), 1 / 6 * (u - 2) * (65 / 24 - u),
+        1 / 36 * (u - 3) * (u - 15 / 4), -1 / 288 * (u - 4.5) ** 2,
+    )  # fmt: skip
 
 
 FILTERS: dict[str, tuple[float, tables.Filter]] = {
@@ -118,5 +126,6 @@ FILTERS: dict[str, tuple[float, tables.Filter]] = {
     "hamming": (1, _hamming),
     "cubic": (2, _cubic),
     "lanczos3": (3, tables.lanczos3),
-    **{name: (len(taps) / 2 + 1, functools.partial(_magic, taps)) for name, taps in SHARPENING.items()},
+    "mks2013": (2.5, _magic_2013),
+    "mks2021": (4.5, _magic_2021),
 }
