@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from clarray_ops.arguments.common import DType, Shape, Shaped, check_out, choice, element, shape_of
 from clarray_ops.arguments.resampling import Resampling, ResizeCall
 from clarray_ops.arguments.resize import resize_call, resize_request
+
+T = TypeVar("T")
 
 NAME = "resize_batch"
 FITS = ("stretch", "cover", "contain")
@@ -35,12 +37,14 @@ class _Slot(NamedTuple):
     dtype: DType
 
 
-def listed(images: Any) -> list[Any]:
+def listed(images: Any, convert: Callable[[str, Any], T]) -> tuple[list[Any], list[T]]:
+    """The images as they were given, and as operands."""
     try:
         found = iter(images)
     except TypeError:
-        raise TypeError(f"{NAME}: images must be a list of images, not a {type(images).__name__}") from None
-    return list(found)
+        raise TypeError(f"{NAME}: images must be a list of images, not {type(images).__name__}") from None
+    given = list(found)
+    return given, [convert(f"{NAME}: image {number}", image) for number, image in enumerate(given)]
 
 
 def check_batch(
@@ -52,7 +56,9 @@ def check_batch(
     if new_shape is None:
         raise TypeError(f"{NAME}: new_shape must be the lengths of each result, not None")
     fit = choice(NAME, "fit", fit, FITS)
-    call = _with_spatial_axes(resize_call(NAME, images[0], new_shape, **keywords), images, fit)
+    call = resize_call(NAME, images[0], new_shape, **keywords)
+    if not call.named and len(call.shape) > 2:
+        raise ValueError(f"{NAME}: say which axes of shape {call.shape} are spatial, with layout= or axes=")
     assert call.lengths is not None
     shape, known, placements = call.result_shape(call.lengths), {}, []
     for number, image in enumerate(images):
@@ -66,21 +72,6 @@ def check_batch(
     check_out(NAME, out, (len(images), *shape), None)
     padding = np.ndarray((), dtype, element(NAME, "cval", cval, dtype)) if fit == "contain" else None
     return Batch((len(images), *shape), dtype, placements, padding)
-
-
-def _with_spatial_axes(call: ResizeCall, images: Sequence[Shaped], fit: str) -> ResizeCall:
-    """With a length for every axis of an image that has more than two, those that all keep are channels."""
-    if call.named or len(call.shape) <= 2:
-        return call
-    if fit != "stretch":
-        raise ValueError(f"{NAME}: fit={fit!r} needs to know the spatial axes; give layout='HWC' or axes=")
-    assert call.lengths is not None
-    lengths = {
-        axis: m
-        for axis, m in enumerate(call.lengths)
-        if any(x.shape[axis : axis + 1] != (m,) for x in images)
-    }
-    return call._replace(axes=tuple(lengths), lengths=tuple(lengths.values()))
 
 
 def _check_alike(number: int, own: ResizeCall, first: ResizeCall) -> None:

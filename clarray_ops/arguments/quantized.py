@@ -12,9 +12,17 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from clarray_ops.arguments.blocks import Blocks, check_space_to_batch
-from clarray_ops.arguments.common import DType, Shape, Shaped, integer, real_number, supported_dtype
+from clarray_ops.arguments.common import (
+    DType,
+    Shape,
+    Shaped,
+    check_out,
+    integer,
+    real_number,
+    supported_dtype,
+)
 from clarray_ops.arguments.reductions import NO_VALUE, check_average, check_total
-from clarray_ops.arguments.resampling import Resampling
+from clarray_ops.arguments.resampling import Resampling, Stage
 from clarray_ops.arguments.resize import check_resize, resize_call
 from clarray_ops.errors import OutOfRangeError
 
@@ -89,9 +97,17 @@ def check_quantized_resize(
     cval = q.zero_point if given is None else real_number(name, "cval", given)
     if not math.isfinite(cval):
         raise ValueError(f"{name}: cval must be finite, not {cval}")
-    if out_q != q and keywords.get("compat") is not None:
-        raise ValueError(f"{name}: compat={keywords['compat']!r} cannot requantise from {q} to {out_q}")
-    request = check_resize(name, a, new_shape, out, **{**keywords, "cval": cval, "dtype": out_q.dtype})
+    compat = keywords.get("compat")
+    if out_q == q or compat is None:
+        request = check_resize(name, a, new_shape, out, **{**keywords, "cval": cval, "dtype": out_q.dtype})
+    else:  # the library picks the pixels, and we convert them
+        request = check_resize(name, a, new_shape, None, **{**keywords, "cval": cval})
+        if any(sampling.method != "nearest" for sampling in request.samplings):
+            raise ValueError(
+                f"{name}: compat={compat!r} cannot requantise from {q} to {out_q}, but for nearest"
+            )
+        check_out(name, out, request.shape, None)
+        request = request._replace(dtype=out_q.dtype, stages=(Stage(tuple(request.samplings), out_q.dtype),))
     if out_q == q:
         return request
     factor = min(q.scale / out_q.scale, LARGEST_RESIZE_RATIO)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 import functools
 import math
 from typing import Any
@@ -45,6 +46,8 @@ def resize_call(
     if (new_shape is None) == (scale is None):
         raise ValueError(f"{name}: give exactly one of new_shape and scale (got {new_shape!r} and {scale!r})")
     shape = shape_of(a)
+    if isinstance(method, enum.Enum):  # as Pillow's are
+        method = method.name
     named = chosen_axes(name, shape, axes, layout)
     chosen = tuple(range(len(shape))) if named is None else named
     return ResizeCall(
@@ -95,27 +98,30 @@ def result_dtype(name: str, data: DType, dtype: DType | None, out: DType | None)
     """The result is made for `out`, so that it is neither rounded twice nor wrapped."""
     result = data if dtype is None else dtype
     if out is not None:
-        _check_storable(name, result, out, "same_kind" if dtype is None else "safe")
+        if not np.can_cast(result, out, "same_kind" if dtype is None else "safe"):
+            raise TypeError(
+                f"{name}: a {result} result cannot be stored in out of dtype {out}; "
+                f"ask for dtype={out} to round to that"
+            )
         result = out if dtype is None else result
     if (result.kind == "b" and data.kind != "b") or (data.kind == "c" and result.kind != "c"):
         raise TypeError(f"{name}: {data} data cannot give a {result} result")
     return result
 
 
-def _check_storable(name: str, result: DType, out: DType, casting: Any) -> None:
-    if not np.can_cast(result, out, casting):
-        raise TypeError(
-            f"{name}: a {result} result cannot be stored in out of dtype {out}; "
-            f"ask for dtype={out} to round to that"
-        )
+def _holds(out: DType, result: DType) -> bool:
+    """A narrower float rounds a result, but a narrower integer would wrap it."""
+    return np.can_cast(result, out, "same_kind" if result.kind in "fc" else "safe")
 
 
 @functools.lru_cache(maxsize=1024)
 def _request(call: ResizeCall, out: DType | None) -> Resampling:
     name, shape = call.name, call.shape
     request = _own_request(call, out) if call.compat is None else libraries.request(call)
-    if call.compat is not None and out is not None:
-        _check_storable(name, request.dtype, out, "safe")
+    if call.compat and out is not None and not _holds(out, request.dtype):
+        raise TypeError(
+            f"{name}: compat={call.compat!r} gives {request.dtype}, which out of dtype {out} cannot hold"
+        )
     if 0 in shape and 0 not in request.shape:
         raise ValueError(f"{name}: the empty shape {shape} has no values from which to fill {request.shape}")
     for n, m in zip(shape, request.shape, strict=True):
@@ -142,11 +148,13 @@ def _own_request(call: ResizeCall, out: DType | None) -> Resampling:
         [max(1, round(call.shape[axis] * f)) for axis, f in zip(call.axes, call.scale or (), strict=True)]
     )
     # Where no axes were named, one that keeps its length may hold channels, which must not be mixed.
-    samplings = [
-        common._replace(axis=axis, n=call.shape[axis], m=m, region=call.region(axis))
-        for axis, m in zip(call.axes, lengths, strict=True)
-        if call.changes(axis, m) or (call.named and method in SMOOTHING)
-    ]
+    samplings = []
+    for axis, m in zip(call.axes, lengths, strict=True):
+        sampling = common._replace(axis=axis, n=call.shape[axis], m=m, region=call.region(axis))
+        if m != sampling.n or sampling.region or (call.named and method in SMOOTHING):
+            samplings.append(sampling)
+        elif call.any_size:
+            samplings.append(sampling._replace(method="linear") if method in SMOOTHING else sampling)
     stage = Stage(tuple(samplings), dtype)
     return Resampling(name, call.result_shape(lengths), dtype, (stage,), call.rounding or "half_even")
 
@@ -167,7 +175,7 @@ def per_axis(name: str, what: str, given: Any, shape: Shape, chosen: Shape) -> t
     """One real number, or one for each chosen axis."""
     if isinstance(given, np.ndarray):
         given = given.tolist()
-    values = given if isinstance(given, tuple | list) else [given] * len(chosen)
+    values = given if isinstance(given, tuple | list | range) else [given] * len(chosen)
     _check_count(name, what, values, shape, chosen)
     return tuple([real_number(name, what, value) for value in values])
 

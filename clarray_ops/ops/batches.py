@@ -42,8 +42,7 @@ def resize_batch(
     >>> clo.resize_batch(photos, (224, 224), layout="HWC", fit="cover", antialias=True).shape
     (2, 224, 224, 3)
     """
-    given = listed(images)
-    data, target = [operand(NAME, image) for image in given], output(NAME, out)
+    (given, data), target = listed(images, operand), output(NAME, out)
     batch = check_batch(
         data, new_shape, fit, on_host(NAME, cval), target, axes=axes, layout=layout, method=method,
         coords=coords, antialias=antialias, mode=mode, cubic_a=cubic_a, nearest=nearest, dtype=dtype,
@@ -57,10 +56,17 @@ def resize_batch(
     result: Any = target
     if target is None or any(_may_share_memory(image, target) for image in data):
         result = empty_beside(NAME, Layout.contiguous(batch.shape, batch.dtype), operands)
+
+    def put(number: int) -> None:
+        request, place = batch.placements[number]
+        run(RESAMPLE, request, [data[number]], viewed(NAME, result, itemgetter(place)))
+
     if batch.padding is not None:
+        if result is target:
+            put(0)  # a device that cannot do the work refuses it before the padding is written
         assign(NAME, result, batch.padding)
-    for image, (request, place) in zip(data, batch.placements, strict=True):
-        run(RESAMPLE, request, [image], viewed(NAME, result, itemgetter(place)))
+    for number in range(len(data)):
+        put(number)
     if target is None or result is target:
         return result
     assign(NAME, target, result)

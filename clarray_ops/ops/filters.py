@@ -41,7 +41,9 @@ def gaussian_filter(
     sigma, cval = on_host(name, (sigma, cval))
     request = check_gaussian_filter(data, sigma, axes, layout, mode, cval, truncate, dtype, target)
     check_pixels(request, a)
-    return run(RESAMPLE, request, [data], target)
+    # NumPy's time grows with the taps, so a wide filter is faster there only on still less data.
+    radius = max([sampling.radius for sampling in request.samplings], default=1)
+    return run(RESAMPLE._replace(small_on_host=RESAMPLE.small_on_host / radius), request, [data], target)
 
 
 def gaussian_pyramid(

@@ -19,6 +19,7 @@ from clarray_ops.arguments.quantized import (
     check_quantized_reduction,
     check_quantized_resize,
 )
+from clarray_ops.arguments.resize import check_pixels
 from clarray_ops.dispatch.calls import Operation, run
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.formulas import Builder
@@ -86,7 +87,7 @@ def resize(
     """`clarray_ops.resize` from `q` to `out_q`, which is `q` by default, with one rounding.
 
     `cval` is in the stored units of `q`, and by default its zero point. The result and `out` have the dtype
-    of `out_q`, so there is no `dtype`. `compat` needs equal parameters.
+    of `out_q`, so there is no `dtype`. `compat` needs equal parameters, except for nearest.
 
     >>> q, finer = clo.quantized.Params(1, 10), clo.quantized.Params(0.25, 0, np.int8)
     >>> clo.quantized.resize(clo.asarray(np.array([9, 11], np.uint8)), 4, q=q, out_q=finer)
@@ -96,6 +97,7 @@ def resize(
     data, target = operand(name, a), output(name, resize_keywords.pop("out", None))
     resize_keywords["cval"] = on_host(name, resize_keywords.get("cval"))
     request = check_quantized_resize(name, data, new_shape, q, out_q, target, resize_keywords)
+    check_pixels(request, a)
     return run(RESAMPLE, request, [data], target)
 
 

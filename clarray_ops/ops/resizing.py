@@ -64,7 +64,7 @@ def resize(
     (8, 224, 224, 3)
     """
     data, target = operand("resize", a), output("resize", out)
-    cval, roi = on_host("resize", cval), on_host("resize", roi)
+    cval, roi, scale = on_host("resize", cval), on_host("resize", roi), on_host("resize", scale)
     request = check_resize(
         "resize", data, new_shape, target, scale=scale, axes=axes, layout=layout, method=method,
         coords=coords, antialias=antialias, mode=mode, cval=cval, cubic_a=cubic_a, nearest=nearest, roi=roi,

@@ -121,14 +121,17 @@ def _by_formula(sampling: Sampling) -> Footprints:
     reach = (FILTERS[method].diameter * stretch if method in FILTERS else grid.step + grid.unit) // 2
     firsts, lasts = grid.floor(-reach) + 1, grid.floor(reach - (method != "box"))
     width = max(2, int((lasts - firsts).max()) + 1)
+    # Distances are floats, and exact unless the unit is too large for that.
+    scale = 1 << max(0, grid.unit.bit_length() - 53)
+    wholes, parts = grid.floor(0), np.asarray(grid.positions % grid.unit / scale, float)
 
     def weigh(chosen: Indices) -> Reals:
         inputs = firsts[chosen, None] + np.arange(width)
-        distance = abs(inputs.astype(grid.positions.dtype) * grid.unit - grid.positions[chosen, None])
+        distance = abs((inputs - wholes[chosen, None]) * (grid.unit / scale) - parts[chosen, None])
         if method in FILTERS:
-            weights = FILTERS[method].weigh(np.asarray(distance / stretch, float), sampling.parameter)
+            weights = FILTERS[method].weigh(distance / (stretch / scale), sampling.parameter)
         elif method == "area":
-            weights = np.asarray(np.clip(reach - distance, 0, min(grid.step, grid.unit)) / grid.step, float)
+            weights = np.clip(reach / scale - distance, 0, min(grid.step, grid.unit) / scale)
         else:
             weights = 1.0
         return np.where(inputs <= lasts[chosen, None], weights, 0.0)

@@ -78,6 +78,7 @@ class Tuning:
     band_bytes: int = 2**14  # GPU: local memory for the transposed bytes of a fixed-point pass ...
     band_outputs: int = 4  # ... and the most elements of each row that a work-item makes
     unshared_weights: int = 2**16  # a larger table keeps equal rows once
+    widest_folded_blur: int = 2**10  # beyond this the kernel settles the border, and not the table
     most_direct_taps: int = 16  # two axes whose taps multiply to more need tiles, or a pass each
     split_saving: int = 8  # so do those that it saves this factor of work
     row_advantage: int = 4  # how much cheaper a tap is along whole rows than across them

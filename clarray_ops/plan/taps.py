@@ -14,6 +14,7 @@ from clarray_ops.plan.filters import Footprints, Indices, footprints
 
 # Tables are built this many weights at a time, which bounds the temporary arrays.
 BLOCK = 2**18
+PERIODIC = ("wrap", "reflect", "symmetric")
 
 
 class Taps(NamedTuple):
@@ -32,6 +33,10 @@ class Taps(NamedTuple):
         return int(self.weights.shape[1])
 
     @property
+    def period(self) -> int:
+        return _period(self.n, self.outside)
+
+    @property
     def span(self) -> range:
         """The inputs that are read."""
         if self.outside:
@@ -45,9 +50,13 @@ class Taps(NamedTuple):
     def mirrored(self) -> Taps:
         """For the same input, read from its other end."""
         starts = self.n - self.width - self.starts
-        if self.outside == "wrap":
-            starts -= starts.min() // self.n * self.n
-        return self._replace(starts=starts, weights=self.weights[:, ::-1], sliding=range(0))
+        return self._replace(starts=starts, weights=self.weights[:, ::-1], sliding=range(0)).lapped()
+
+    def lapped(self) -> Taps:
+        """Where the border repeats, with the starts moved by whole periods so that none is negative."""
+        if self.outside not in PERIODIC:
+            return self
+        return self._replace(starts=self.starts - self.starts.min() // self.period * self.period)
 
     def widened(self, width: int) -> Taps:
         """With zero weights appended, which may reach past the axis."""
@@ -71,11 +80,9 @@ def tap_table(sampling: Sampling, dtype: DType, most_unshared: float) -> Taps:
         part = slice(first, first + block)
         chosen = distinct[part]
         starts[chosen], weights[part], shares[part] = _folded(n, starts[chosen], found.weigh(chosen), mode)
-    if mode == "wrap":
-        starts -= starts.min() // n * n
     outside = mode if mode == "wrap" else None
     sliding = _interior(found, n) if sampling.method == "blur" else range(0)
-    return Taps(n, starts, weights, shares if mode == "constant" else None, rows, outside, sliding)
+    return Taps(n, starts, weights, shares if mode == "constant" else None, rows, outside, sliding).lapped()
 
 
 def unfolded_table(sampling: Sampling, dtype: DType) -> Taps:
@@ -83,6 +90,18 @@ def unfolded_table(sampling: Sampling, dtype: DType) -> Taps:
     found = footprints(sampling)
     weights = found.weigh(np.arange(len(found.firsts)))
     return Taps(sampling.n, found.firsts, weights.astype(dtype), outside="edge")
+
+
+def one_row_table(sampling: Sampling, dtype: DType) -> Taps:
+    """For a blur so wide that a row of weights for each output near the border would be too many."""
+    found = footprints(sampling)
+    row = found.weigh(np.zeros(1, np.int64))
+    rows = np.zeros_like(found.firsts)
+    return Taps(sampling.n, found.firsts, (row / row.sum()).astype(dtype), None, rows, sampling.mode).lapped()
+
+
+def _period(n: int, mode: str | None) -> int:
+    return 2 * n - 2 if mode == "reflect" else 2 * n if mode == "symmetric" else n
 
 
 def _interior(found: Footprints, n: int) -> range:
@@ -131,7 +150,6 @@ def _inside(inputs: Indices, n: int, mode: str) -> Any:
     if mode == "wrap":
         return inputs % n
     if mode in ("reflect", "symmetric") and n > 1:
-        doubled_edge = int(mode == "symmetric")
-        period = 2 * (n - 1 + doubled_edge)
-        return np.minimum(inputs % period, period - doubled_edge - inputs % period)
+        period = _period(n, mode)
+        return np.minimum(inputs % period, period - (mode == "symmetric") - inputs % period)
     return np.minimum(np.maximum(inputs, 0), n - 1)

@@ -19,6 +19,7 @@ from clarray_ops.arguments.quantized import (
     check_quantized_reduction,
     check_quantized_resize,
 )
+from clarray_ops.arguments.resize import check_pixels
 from clarray_ops.reference import blocks, resampling
 from clarray_ops.reference.results import deliver, optional_out
 
@@ -61,9 +62,10 @@ def resize(
 ) -> Any:  # fmt: skip
     """See `clarray_ops.quantized.resize`."""
     name = "quantized.resize"
-    a, out = host_array(name, a), optional_out(name, resize_keywords.pop("out", None))
-    request = check_quantized_resize(name, a, new_shape, q, out_q, out, resize_keywords)
-    return deliver(resampling.compute(request, a), out)
+    data, out = host_array(name, a), optional_out(name, resize_keywords.pop("out", None))
+    request = check_quantized_resize(name, data, new_shape, q, out_q, out, resize_keywords)
+    check_pixels(request, a)
+    return deliver(resampling.compute(request, data), out)
 
 
 def space_to_batch_nd(

@@ -12,6 +12,8 @@ from clarray_ops.arguments.resampling import FixedPoint, Resampling, Sampling
 from clarray_ops.reference.results import cast
 from clarray_ops.reference.weights import settled, windows
 
+BLOCK = 2**20  # weights that are held at a time
+
 
 def compute(request: Resampling, a: NDArray[Any]) -> NDArray[Any]:
     result = np.empty(request.shape, request.dtype)
@@ -46,6 +48,17 @@ def _fixed_point(a: NDArray[Any], sampling: Sampling, fixed: FixedPoint) -> NDAr
 
 
 def _weighted(a: NDArray[Any], sampling: Sampling, cval: complex) -> NDArray[Any]:
+    outputs = sampling.outputs
+    width = windows(sampling._replace(kept=outputs[:1])).weights.shape[1]
+    block = len(outputs) if sampling.recipe else max(1, BLOCK // width)
+    parts = [
+        _weighted_block(a, sampling._replace(kept=outputs[first : first + block]), cval)
+        for first in range(0, len(outputs), block)
+    ]
+    return np.concatenate(parts, sampling.axis) if parts[1:] else parts[0]
+
+
+def _weighted_block(a: NDArray[Any], sampling: Sampling, cval: complex) -> NDArray[Any]:
     j, weights = settled(sampling)
 
     def terms(rows: slice, taps: slice) -> NDArray[Any]:

@@ -42,8 +42,7 @@ def resize_batch(
     compat: str | None = None, out: NDArray[Any] | None = None,
 ) -> Any:  # fmt: skip
     """See `clarray_ops.resize_batch`."""
-    given = listed(images)
-    data, out = [host_array("resize_batch", image) for image in given], optional_out("resize_batch", out)
+    (given, data), out = listed(images, host_array), optional_out("resize_batch", out)
     batch = check_batch(
         data, new_shape, fit, cval, out, axes=axes, layout=layout, method=method, coords=coords,
         antialias=antialias, mode=mode, cubic_a=cubic_a, nearest=nearest, dtype=dtype, rounding=rounding,

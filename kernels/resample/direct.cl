@@ -3,7 +3,7 @@
 // which makes it the general resampler. The last vector is moved back to overlap the one before it.
 //
 // Macros: those of resample.h, and
-//   LONG  whether there are so many taps that the sums must be compensated
+//   LONG  whether there are so many taps that the sums must be compensated; then x has none
 
 #define AT_Y 2
 #define AT_X 3
@@ -19,31 +19,35 @@ INLINE void add_carefully(WorkLanes *sum, WorkLanes *lost, const REAL weight, co
     *lost = isfinite(next) ? (next - *sum) - term : (WorkLanes)(0);
     *sum = next;
 }
-#endif
 
 INLINE WorkLanes blend(const Params p, global const IN *corner, const Taps y, const Taps x,
                        global const IN *last)
 {
-    WorkLanes sum = (WorkLanes)(x.bias), lost = (WorkLanes)(0);
+    WorkLanes sum = (WorkLanes)(y.bias), lost = (WorkLanes)(0), total = lost, total_lost = lost;
+    for (idx k = 0; k < Y_COUNT(p); k++) {
+        const bool outside = Y_OUTSIDE >= CONSTANT && (uidx)(y.start + k) >= p.y_period.value;
+        if (Y_OUTSIDE == RENORMALIZE && outside) continue;
+        global const IN *at = corner + Y_OFFSET(p, y, k);
+        const InLanes raw = ACCESS == SHIFTED ? fetch_up_to(at, last) : fetch(at, 1);
+        add_carefully(&sum, &lost, y.weights[k], outside ? (WorkLanes)(VALUE(WORK, p.value)) : LOAD(raw, LANES));
+        if (Y_OUTSIDE == RENORMALIZE) add_carefully(&total, &total_lost, y.weights[k], (WorkLanes)(1));
+    }
+    return Y_OUTSIDE == RENORMALIZE ? sum / total : sum;
+}
+#else
+INLINE WorkLanes blend(const Params p, global const IN *corner, const Taps y, const Taps x,
+                       global const IN *last)
+{
+    WorkLanes sum = (WorkLanes)(x.bias);
     for (idx j = 0; j < X_COUNT(p); j++) {
         global const IN *column = corner + X_OFFSET(p, x, j);
-        const REAL weight = X_TAPS == NONE ? 1 : x.weights[j * p.x_tap_pitch];
-#if LONG
-        WorkLanes inner = (WorkLanes)(y.bias), inner_lost = (WorkLanes)(0);
-        for (idx k = 0; k < Y_COUNT(p); k++) {
-            global const IN *at = column + Y_OFFSET(p, y, k);
-            const InLanes raw = ACCESS == SHIFTED ? fetch_up_to(at, last) : fetch(at, 1);
-            add_carefully(&inner, &inner_lost, Y_TAPS == NONE ? 1 : y.weights[k], LOAD(raw, LANES));
-        }
-        add_carefully(&sum, &lost, weight, inner);
-#else
         const WorkLanes inner = ACCESS == SHIFTED ? blend_y_anywhere(p, column, y, last)
                                                   : blend_y(p, column, y, last, false);
-        sum = X_TAPS == NONE ? inner : ADD_TAP(sum, weight, inner);
-#endif
+        sum = X_TAPS == NONE ? inner : ADD_TAP(sum, x.weights[j * p.x_tap_pitch], inner);
     }
     return sum;
 }
+#endif
 
 KERNEL resample_direct(const Params p, TABLE(Axis) space, TABLE(idx) starts, TABLE(REAL) weights,
                        OPERAND(in), OPERAND(out))

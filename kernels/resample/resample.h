@@ -11,8 +11,8 @@
 //   LOAD, STORE     the hooks
 //   Y_TAPS, X_TAPS  the number of taps, ANY if it is in Params, or NONE without a table
 //   Y_SHARED, ...   whether outputs share rows of weights; `starts` then also lists each one's row
-//   Y_OUTSIDE, ...  what becomes of taps outside the axis: there are NONE, or they WRAP, in which
-//                   case no start is negative, or they CLAMP, which only direct.cl can do
+//   Y_OUTSIDE, ...  NONE if no tap leaves the axis, or else the mode that settles them. Along x, only
+//                   direct.cl has another than WRAP. If the border repeats, no start is negative.
 //   BORDER          whether the tables have shares
 //   TERM_SHIFT      bits that each product loses, in fixed point
 //   FINITE          whether all values are finite, so that zero weights need no test
@@ -23,7 +23,11 @@
 #define NONE 0
 #define ANY (-1)
 #define WRAP 1
-#define CLAMP 2
+#define REFLECT 2
+#define SYMMETRIC 3
+#define EDGE 4
+#define CONSTANT 5
+#define RENORMALIZE 6
 
 #include "common.h"
 #include "elements.h"
@@ -35,8 +39,8 @@ typedef struct {
     idx last;                   // offset of the last element of the input
 
     idx y_size, x_size;         // of the output
-    Divisor y_length, x_length; // of the input
-    Divisor x_period;           // x_length in elements
+    Divisor y_period, x_period; // of a border that repeats; otherwise the input's length
+    Divisor row_period;         // x_period in elements
     idx y_taps, x_taps;
     idx y_in_stride, y_out_stride, x_in_stride, x_out_stride;
     idx x_starts, x_weights;    // where x's table begins; y's comes first
@@ -105,20 +109,22 @@ INLINE Taps x_taps_of(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights
 }
 
 // How many steps from input `start` tap k lies.
-INLINE idx steps_to(const int outside, const Divisor length, const idx start, const idx k)
+INLINE idx steps_to(const int outside, const Divisor period, const idx start, const idx k)
 {
     idx input = start + k;
     if (outside == NONE) return k;
-    return (outside == WRAP ? peel(&input, length) : clamp(input, (idx)0, length.value - 1)) - start;
+    if (outside >= EDGE) return clamp(input, (idx)0, period.value - 1) - start;
+    input = peel(&input, period);
+    return (outside == WRAP ? input : min(input, period.value - (outside == SYMMETRIC) - input)) - start;
 }
-#define Y_OFFSET(p, y, k) (steps_to(Y_OUTSIDE, (p).y_length, (y).start, k) * (p).y_in_stride)
-#define X_OFFSET(p, x, k) (steps_to(X_OUTSIDE, (p).x_length, (x).start, k) * (p).x_in_stride)
+#define Y_OFFSET(p, y, k) (steps_to(Y_OUTSIDE, (p).y_period, (y).start, k) * (p).y_in_stride)
+#define X_OFFSET(p, x, k) (steps_to(X_OUTSIDE, (p).x_period, (x).start, k) * (p).x_in_stride)
 
 // Whether `elements` from `column` on can be read in the row of every y tap.
 INLINE bool is_within(const Params p, global const IN *column, const idx elements, const Taps y,
                       global const IN *last)
 {
-    const idx rows = Y_OUTSIDE == NONE ? Y_COUNT(p) : p.y_length.value - y.start;
+    const idx rows = Y_OUTSIDE == NONE ? Y_COUNT(p) : p.y_period.value - y.start;
     return column + (rows - 1) * p.y_in_stride + elements - 1 <= last;
 }
 
@@ -156,13 +162,13 @@ INLINE WorkLanes blend_y_at(const Params p, global const IN *row, idx element, c
                             global const IN *last)
 {
     if (X_OUTSIDE == NONE) return blend_y_anywhere(p, row + element, y, last);
-    element = peel(&element, p.x_period);
-    if (element + LANES <= p.x_period.value) return blend_y_anywhere(p, row + element, y, last);
+    element = peel(&element, p.row_period);
+    if (element + LANES <= p.row_period.value) return blend_y_anywhere(p, row + element, y, last);
     WorkLanes sum;
 #pragma unroll 1
     for (int lane = 0; lane < LANES; lane++) {
         idx place = element + lane;
-        WorkLanes from_there = blend_y(p, row + peel(&place, p.x_period), y, last, true);
+        WorkLanes from_there = blend_y(p, row + peel(&place, p.row_period), y, last, true);
         LANE(WORK, sum, lane) = LANE(WORK, from_there, 0);
     }
     return sum;

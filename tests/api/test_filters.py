@@ -62,11 +62,31 @@ def test_a_long_signal():
     assert_allclose(clo.gaussian_filter(signal, 40), expected, rtol=0, atol=322 * 1.5 * 2.0**-24)
 
 
-def test_renormalize_weighs_only_what_is_inside():
-    a = noise((9, 14), "c16")
-    inside, total = (ndimage.gaussian_filter(x, 2, mode="constant") for x in (a, np.ones(a.shape)))
-    for result in both("gaussian_filter", a, 2, mode="renormalize"):
-        assert_allclose(result, inside / total, rtol=0, atol=40 * 1.5 * np.finfo(float).eps)
+@pytest.mark.parametrize("kind", ["cpu", "gpu"])
+@pytest.mark.parametrize("sigma", [2, 9])
+def test_renormalize_weighs_only_what_is_inside(kind, sigma):
+    a = noise((29, 44), "c16")
+    inside, total = (ndimage.gaussian_filter(x, sigma, mode="constant") for x in (a, np.ones(a.shape)))
+    with forced(kind, None):
+        results = both("gaussian_filter", a, sigma, mode="renormalize")
+    for result in results:
+        assert_allclose(result, inside / total, rtol=0, atol=(16 * sigma + 8) * 1.5 * np.finfo(float).eps)
+
+
+@pytest.mark.parametrize("mode", SCIPY_MODES)
+def test_a_very_wide_blur_has_one_row_of_weights(mode):
+    signal, keywords = noise(3001, "f4")[::-1], {"mode": mode, "cval": 1}
+    expected = ndimage.gaussian_filter(signal.astype(float), 300, mode=SCIPY_MODES[mode], cval=1)
+    for result in both("gaussian_filter", signal, 300, **keywords):
+        assert_allclose(result, expected, rtol=0, atol=4 * 1.5 * 2.0**-24)  # a compensated sum
+    (launch,) = clo.explain(clo.gaussian_filter, clo.ArraySpec(10**6, "f4"), 10**4, **keywords).launches
+    assert launch.tables[-1].size == 8 * 10**4 + 1
+
+
+def test_a_wide_blur_of_a_short_host_signal_is_not_left_to_numpy():
+    with clo.config_context(backend="auto"):
+        backends = [clo.explain(clo.gaussian_filter, np.ones(500), sigma).backend for sigma in (1, 50)]
+    assert backends == ["numpy", "opencl"]
 
 
 def test_a_blur_in_place():

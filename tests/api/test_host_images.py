@@ -56,6 +56,16 @@ def test_the_numbers_of_a_palette_are_picked_but_never_mixed(name):
         CALLS[name](image)
 
 
+def test_a_palette_is_no_quantised_data():
+    with pytest.raises(ValueError, match="palette"):
+        clo.quantized.resize(Image.fromarray(PHOTO).convert("P"), (9, 9), q=clo.quantized.Params(1, 0))
+
+
+def test_a_method_may_be_one_of_pillows():
+    ours = clo.resize(PHOTO, (50, 70), layout="HWC", method=Image.Resampling.HAMMING, compat="pillow")
+    assert_array_equal(ours, Image.fromarray(PHOTO).resize((70, 50), Image.Resampling.HAMMING))
+
+
 def test_a_grey_image_needs_no_axes():
     grey = Image.fromarray(PHOTO).convert("L")
     assert_array_equal(

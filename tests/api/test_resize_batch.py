@@ -121,11 +121,19 @@ def test_a_new_size_builds_nothing_and_an_image_is_one_launch():
     assert (counts["builds"], counts["launches"], counts["bytes_to_host"]) == (0, 4, 0)
 
 
-def test_without_a_layout_the_shape_has_every_axis():
-    images = [noise((9, 7, 3), "f8"), noise((5, 12, 3), "f8")]
-    expected = clo.resize_batch(images, (6, 7), layout="HWC", method="mitchell")
-    assert_array_equal(clo.resize_batch(images, (6, 7, 3), method="mitchell"), expected)
-    assert clo.resize_batch([image[..., 0] for image in images], (6, 7), fit="cover").shape == (2, 6, 7)
+@pytest.mark.parametrize("layout", [None, "HW"])
+def test_a_length_that_stays_is_smoothed_only_where_resize_would(layout):
+    images = [noise((9, 7), "f8"), noise((6, 12), "f8"), noise((6, 7), "f8")]
+    keywords = {"new_shape": (6, 7), "layout": layout, "method": "mitchell"}
+    expected = [reference.resize(image, **keywords) for image in images]
+    np.testing.assert_allclose(clo.resize_batch(images, **keywords), expected, 0, 32 * np.finfo(float).eps)
+
+
+def test_a_device_that_cannot_do_the_work_leaves_out_untouched():
+    out, image = clo.zeros((1, 6, 6), "i4"), clo.ones((3, 6), "i4")
+    with forced("gpu", None, float64=False), pytest.raises(clo.UnsupportedError):
+        clo.resize_batch([image], (6, 6), fit="contain", cval=9, out=out)
+    assert_array_equal(out.get(), 0)
 
 
 @pytest.mark.parametrize("place", [np.array, clo.asarray])
@@ -152,12 +160,13 @@ RGB = np.ones((4, 5, 3), np.uint8)
         (Image.fromarray(RGB), {}, TypeError, "list"),
         ([RGB, RGB[..., 0]], {}, ValueError, r"image 1 has shape \(4, 5\)"),
         ([RGB, RGB[..., :2]], {}, ValueError, r"image 1 has shape \(4, 5, 2\)"),
+        ([RGB, "cat.jpg"], {}, TypeError, "image 1"),
         ([RGB, RGB / 2], {}, TypeError, "image 1 is float64"),
         ([RGB, RGB[:0]], {}, ValueError, "image 1 has the empty shape"),
         ([RGB, RGB], {"fit": "fill"}, ValueError, "'cover'"),
         ([RGB, RGB], {"fit": "contain", "cval": 300}, ValueError, "300"),
         ([RGB, RGB], {"layout": None}, ValueError, "layout="),
-        ([RGB, RGB], {"layout": None, "new_shape": (6, 6, 3), "fit": "cover"}, ValueError, "layout="),
+        ([RGB, RGB], {"layout": None, "new_shape": (6, 6, 3)}, ValueError, "layout="),
         ([RGB], {}, ValueError, r"out has shape \(2, 6, 6, 3\)"),
     ],
 )

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
-from PIL import Image
+from PIL import Image, ImageOps
 from skimage import data
 
 from tests.compat import libraries
@@ -119,3 +119,21 @@ def test_opencv_drops_slivers_from_its_area():
 @pytest.mark.parametrize("scale", [(1.01, 1.01), (1.01, 2.0)])
 def test_opencv_ignores_factors_only_if_the_size_stays(scale):
     check(Promise("opencv", "uint8", "INTER_LINEAR", 0), noise((20, 30), np.uint8), scale=scale)
+
+
+@pytest.mark.parametrize(
+    ("keywords", "size"),
+    [({"axes": 0}, (130, 451)), ({"axes": 1}, (300, 130)), ({"layout": "HNC"}, (130, 451))],
+)
+def test_opencv_tells_a_lone_height_from_a_lone_width(keywords, size):
+    a = photograph("chelsea")
+    expected = libraries.resize(a, new_shape=size, layout="HWC", method="INTER_LINEAR", compat="opencv")
+    assert_resizes_to(expected, a, 130, compat="opencv", **keywords)
+
+
+def test_pillows_fit_is_a_region():
+    image = Image.fromarray(photograph("chelsea"))
+    margin = (451 - 300) / 2
+    keywords = {"layout": "HWC", "method": "bicubic", "roi": ((0, 300), (margin, 451 - margin))}
+    expected = np.asarray(ImageOps.fit(image, (224, 224)))
+    assert_resizes_to(expected, np.asarray(image), (224, 224), compat="pillow", **keywords)

@@ -162,7 +162,7 @@ def test_one_axis_is_a_width(compat):
 
 
 @pytest.mark.parametrize(
-    ("compat", "method"), [("tensorflow", "gaussian"), ("torch", "bicubic"), ("pillow", "mks2013")]
+    ("compat", "method"), [("tensorflow", "lanczos3"), ("torch", "bicubic"), ("pillow", "mks2013")]
 )
 @pytest.mark.parametrize("lengths", [(5, 23), (12, 23), (5, 17), (12, 17)])
 def test_unnamed_axes_are_an_images(compat, method, lengths):
@@ -222,13 +222,6 @@ def test_a_batch_gives_the_same_bits_where_an_axis_stays(promise):
     assert_array_equal(clo.reference.resize_batch(images, (9, 8), **promise.keywords(layout="HWC")), expected)
 
 
-@every_name
-@pytest.mark.parametrize("new_shape", [(7, 17, 3), (12, 7, 3)])
-def test_a_batch_finds_the_same_unnamed_axes(compat, new_shape):
-    expected = reference(IMAGE, new_shape, compat=compat)
-    assert_array_equal(clo.reference.resize_batch([IMAGE], new_shape, compat=compat)[0], expected)
-
-
 def test_torchs_repeated_row_is_not_copied():
     a = np.arange(16, dtype=np.float32).reshape(4, 4)
     expected = np.float32([[61 / 14], [149 / 14]])
@@ -247,3 +240,27 @@ def test_tflite_reads_the_edge_where_its_step_overruns():
     a = np.int8([[0, 10, 20, 30], [-99, -99, -99, -99]])
     for result in ours(a, (2, 115), compat="tflite"):
         assert_array_equal(result[:, -1], a[:, -1])
+
+
+def test_an_axis_that_may_hold_channels_is_not_blurred_on_a_guess():
+    planes = np.ones((3, 8, 8), "f4")
+    assert_refused(
+        ValueError, "which axes.*layout=", planes, (3, 4, 8), method="gaussian", compat="tensorflow"
+    )
+
+
+def test_out_may_round_a_float_but_not_wrap_an_integer():
+    keywords = {"layout": "HWC", "compat": "opencv"}
+    out = clo.resize(IMAGE.astype("f4"), (5, 6), **keywords, out=np.empty((5, 6, 3), "f2"))
+    assert_array_equal(out, clo.resize(IMAGE.astype("f4"), (5, 6), **keywords).astype("f2"))
+    with pytest.raises(TypeError, match="gives uint16, which out of dtype uint8 cannot hold"):
+        clo.resize(IMAGE.astype("u2"), (5, 6), **keywords, out=np.empty((5, 6, 3), "u1"))
+
+
+def test_a_librarys_nearest_pixels_can_be_requantised():
+    q, out_q = clo.quantized.Params(1, 128), clo.quantized.Params(0.5, 0, np.int8)
+    keywords = {"layout": "HWC", "method": "nearest", "compat": "tensorflow1"}
+    expected = np.clip((reference(IMAGE, (5, 41), **keywords).astype(int) - 128) * 2, -128, 127).astype("i1")
+    assert_array_equal(
+        clo.quantized.resize(IMAGE, (5, 41), q=q, out_q=out_q, **keywords), expected, strict=True
+    )

@@ -33,6 +33,7 @@ SMALL = Tuning(
     line_bytes=512,
     band_bytes=2048,
     unshared_weights=200,
+    widest_folded_blur=20,
 )
 
 OTHER_BUILDS = [

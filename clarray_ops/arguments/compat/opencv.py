@@ -76,7 +76,7 @@ def _in_fixed_point(job: Job, samplings: list[Sampling]) -> Resampling:
     if not work:
         return job.at_once([])
     width = samplings[-1]._replace(recipe=_width_weights)
-    if work == samplings[-1:]:
+    if work == samplings[-1:] and not (len(samplings) == 1 and job.is_height(width.axis)):
         return job.at_once([width], FixedPoint(11, bias=2**10))
     if len(work) == 1:
         return job.at_once([work[0]._replace(recipe=_height_weights)], FixedPoint(2, bias=2, term_shift=9))

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from clarray_ops.arguments.common import DType, Shape
-from clarray_ops.arguments.methods import METHODS, method_of
+from clarray_ops.arguments.methods import METHODS, SMOOTHING, method_of
 from clarray_ops.arguments.resampling import FixedPoint, Resampling, ResizeCall, Sampling, Stage
 
 IMAGES = {3: [(0, 1)], 4: [(1, 2)]}  # by rank, the axes that are taken for an image's if none are named
@@ -93,9 +93,11 @@ class Job(NamedTuple):
         if call.layout:
             axes = tuple([call.layout.index(letter) for letter in "DHW" if letter in call.layout])
         elif not call.named and len(call.shape) > 2:
-            # resize_batch leaves out the axes that no image changes.
-            changed = tuple(filter(self._is_changed, axes)) if len(axes) == len(call.shape) else axes
+            changed = tuple(filter(self._is_changed, axes))
             axes = next((one for one in usual.get(len(call.shape), ()) if {*changed} <= {*one}), changed)
+            if self.method in SMOOTHING and axes != changed:
+                cause = f"way to tell which axes of shape {call.shape} method={call.method!r} is to blur"
+                raise self.refusal(cause, "axes= and layout= for that")
         if len(axes) > most:
             has = f"{most} at most: choose them with axes= or layout="
             raise self.refusal(f"resize along {len(axes)} axes of shape {call.shape}", has)
@@ -104,6 +106,11 @@ class Job(NamedTuple):
     def _is_changed(self, axis: int) -> bool:
         stays = self.length(axis) == self.call.shape[axis] and self.factor(axis) in (None, 1)
         return not stays or self.call.region(axis) is not None
+
+    def is_height(self, axis: int) -> bool:
+        """Of an axis that is the only one to be resized."""
+        layout, rank = self.call.layout, len(self.call.shape)
+        return layout[axis] == "H" if layout else rank > 1 and axis == int(rank > 3)
 
     def channels(self, axes: Shape) -> int:
         """How many lie next to each other, if the array is in C order."""

@@ -10,7 +10,7 @@ from clarray_ops.engines.resample.hooks import hooks_for, work_dtype
 from clarray_ops.engines.resample.passes import Pass
 from clarray_ops.engines.resample.variants import eligible_variants, is_better_split
 from clarray_ops.plan.schedule import Schedule, View
-from clarray_ops.plan.taps import Taps, tap_table, unfolded_table
+from clarray_ops.plan.taps import Taps, one_row_table, tap_table, unfolded_table
 
 
 class Chain:
@@ -41,6 +41,8 @@ class Chain:
         real, tuning = real_dtype(self._work(stage)), self.schedule.profile.tuning
         if stage.fixed and stage.fixed.term_shift:
             return unfolded_table(sampling, real)
+        if sampling.method == "blur" and min(2 * sampling.radius, sampling.n) > tuning.widest_folded_blur:
+            return one_row_table(sampling, real)
         return tap_table(sampling, real, math.inf if self.request.any_size else tuning.unshared_weights)
 
     def _growth(self, axis: int) -> float:

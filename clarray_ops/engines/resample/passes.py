@@ -22,7 +22,6 @@ MOST_PLAIN_TAPS = 512
 MOST_PLAIN_TAPS_FOR_BYTES = 4096
 
 COMPILED_WIDTHS = (2, 4)
-OUTSIDE = {None: "NONE", "wrap": "WRAP", "edge": "CLAMP"}
 
 
 class Line(NamedTuple):
@@ -46,9 +45,14 @@ class Line(NamedTuple):
         return self.taps.outside if self.taps else None
 
     @property
-    def length(self) -> int:
-        """Of the input."""
-        return self.taps.n if self.taps else self.size
+    def period(self) -> int:
+        """After which the input's border repeats; otherwise the input's length."""
+        return self.taps.period if self.taps else self.size
+
+    @property
+    def is_long(self) -> bool:
+        """Whether its border is left to the loop for very many taps."""
+        return self.outside not in (None, "wrap")
 
 
 class Pass(NamedTuple):
@@ -87,7 +91,7 @@ class Pass(NamedTuple):
             x = x._replace(in_stride=channels.size)
 
         most_plain = MOST_PLAIN_TAPS_FOR_BYTES if target.layout.dtype.itemsize == 1 else MOST_PLAIN_TAPS
-        long = max(y.width, x.width) > most_plain and hooks.work.kind != "i"
+        long = any(line.width > most_plain or line.is_long for line in (y, x)) and hooks.work.kind != "i"
         roundings = earlier_roundings + sum(
             4 if long else line.width + 1 for line in (y, x) if line.width > 1
         )
@@ -128,7 +132,7 @@ class Pass(NamedTuple):
             **_line_params("y", y),
             **_line_params("x", x),
             **places,
-            "x_period": x.length * x.in_stride,
+            "row_period": x.period * x.in_stride,
             "x_weights": y_weights.size,
             "x_output_pitch": 1 if taps_apart else x_weights.shape[1],
             "x_tap_pitch": len(x_weights) if taps_apart else 1,
@@ -151,6 +155,7 @@ class Pass(NamedTuple):
         laps = 4 if y.outside or x.outside else 1  # how far the taps run before they are settled
         wide = self.schedule.is_wide(
             *(laps * span for span in (*spans, *self.source.layout.shape)),
+            *(line.width * line.in_stride for line in (y, x)),
             y_weights.size + x_weights.size,
             starts.size,
         )
@@ -174,7 +179,7 @@ class Pass(NamedTuple):
         return {
             f"{name}_TAPS": "NONE" if line.taps is None else line.width if compiled else "ANY",
             f"{name}_SHARED": int(line.taps is not None and line.taps.rows is not None),
-            f"{name}_OUTSIDE": OUTSIDE[line.outside],
+            f"{name}_OUTSIDE": (line.outside or "none").upper(),
         }
 
 
@@ -199,7 +204,7 @@ def _joined(parts: Mapping[str, Indices | None]) -> tuple[Indices, Params]:
 def _line_params(name: str, line: Line) -> Params:
     values = {
         "size": line.size,
-        "length": line.length,
+        "period": line.period,
         "taps": line.width,
         "in_stride": line.in_stride,
         "out_stride": line.out_stride,

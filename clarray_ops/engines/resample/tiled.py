@@ -52,7 +52,7 @@ def tiles(job: Pass, rows: int) -> Launcher | None:
     # A small result is cut finer, so that it still reaches every compute unit.
     outputs = min(tuning.tile_outputs, job.target.layout.size // (2 * profile.compute_units))
     outputs = max(outputs, profile.small_group_size * rows)
-    access = job.access(lanes, job.x.length * job.x.in_stride if job.x.outside else 0)
+    access = job.access(lanes, job.x.period * job.x.in_stride if job.x.outside else 0)
     tiling = _tiling(job, lanes, access == "ALIGNED", capacity, max(1, outputs // (rows * channels.size)))
     if tiling is None:
         return None

@@ -28,13 +28,14 @@ def eligible_variants(job: Pass) -> dict[str, Launcher]:
 def _tiled_variants(job: Pass) -> dict[str, Launcher]:
     profile, x = job.schedule.profile, job.x
     dense = 0 < x.in_stride <= profile.tuning.sparse_pixels * job.channels.size
-    if not x.taps or not dense or job.long or x.outside == "edge":
+    if not x.taps or not dense or job.long or x.outside not in (None, "wrap"):
         return {}
     found = {"bands": bands(job)}
     if profile.gpu:
-        has_heavy_weights = x.width > 2 and x.size >= len(x.taps.span) and not job.any_size
+        has_heavy_weights = x.width > 2 and x.size >= len(x.taps.span)
         rows = profile.tuning.tall_tile_rows if has_heavy_weights else profile.tuning.tile_rows
-        found["tiles"] = tiles(job, rows) or tiles(job, 1)  # a single row has room for the widest filters
+        # A single row has room for the widest filters.
+        found["tiles"] = (None if job.any_size else tiles(job, rows)) or tiles(job, 1)
     else:
         found["lines"] = lines(job)
     return {name: launcher for name, launcher in found.items() if launcher}
@@ -43,6 +44,8 @@ def _tiled_variants(job: Pass) -> dict[str, Launcher]:
 def is_better_split(job: Pass, variants: Collection[str]) -> bool:
     """Whether a pass for each axis saves far more work than the array between them costs."""
     y, x, tuning = job.y, job.x, job.schedule.profile.tuning
+    if job.long:
+        return True
     if "tiles" not in variants and "lines" not in variants:
         return y.width * x.width > tuning.most_direct_taps
     assert y.taps
