@@ -30,13 +30,6 @@ class Batch(NamedTuple):
     padding: Any  # a 0-d array for what the images leave free, or None
 
 
-class _Slot(NamedTuple):
-    """Where one image's result goes."""
-
-    shape: Shape
-    dtype: DType
-
-
 def listed(images: Any, convert: Callable[[str, Any], T]) -> tuple[list[Any], list[T]]:
     """The images as they were given, and as operands."""
     try:
@@ -97,8 +90,7 @@ def _placed(call: ResizeCall, fit: str, cval: Any, out: Shaped | None) -> Placem
         factor = max(ratios) if fit == "cover" else min(ratios)
         lengths = tuple([max(1, round(n * factor)) for n in sizes])
     scaled = call.result_shape(lengths)
-    slot = None if out is None else _Slot(scaled, out.dtype)
-    request = resize_request(call._replace(lengths=lengths), cval, slot)
+    request = resize_request(call._replace(lengths=lengths), cval, out)
 
     if fit != "cover":
         return Placement(request, tuple([_centred(n, m) for n, m in zip(frame, scaled, strict=True)]))

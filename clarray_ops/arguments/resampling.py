@@ -86,6 +86,11 @@ class Resampling(NamedTuple):
         return [sampling for stage in self.stages for sampling in stage.samplings]
 
 
+def check_kinds(name: str, data: DType, result: DType) -> None:
+    if (result.kind == "b" and data.kind != "b") or (data.kind == "c" and result.kind != "c"):
+        raise TypeError(f"{name}: {data} data cannot give a {result} result")
+
+
 class ResizeCall(NamedTuple):
     """The arguments of resize, each checked by itself. None stands for a default."""
 
@@ -117,6 +122,17 @@ class ResizeCall(NamedTuple):
     def changes(self, axis: int, m: int) -> bool:
         """Whether a method that passes through its samples has work along that axis."""
         return self.any_size or m != self.shape[axis] or self.region(axis) is not None
+
+    def check_method(self, method: str) -> None:
+        if self.data.kind == "b" and not method.startswith("nearest"):
+            raise TypeError(f"{self.name}: bool data takes method='nearest' only, not {self.method!r}")
+
+    def new_lengths(self, whole: Callable[[float], int] | None = None) -> Shape:
+        """For each of `axes`. `whole` makes a length of n * scale, in place of our own rule."""
+        if self.scale is None:
+            return self.lengths or ()
+        spans = [self.shape[axis] * f for axis, f in zip(self.axes, self.scale, strict=True)]
+        return tuple([whole(span) if whole else max(1, round(span)) for span in spans])
 
     def result_shape(self, lengths: Shape) -> Shape:
         given = dict(zip(self.axes, lengths, strict=True))

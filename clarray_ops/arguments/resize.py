@@ -25,7 +25,7 @@ from clarray_ops.arguments.common import (
     supported_dtype,
 )
 from clarray_ops.arguments.methods import COORDS, METHODS, MODES, NEAREST, ROUNDINGS, SMOOTHING, method_of
-from clarray_ops.arguments.resampling import Region, Resampling, ResizeCall, Sampling, Stage
+from clarray_ops.arguments.resampling import Region, Resampling, ResizeCall, Sampling, Stage, check_kinds
 
 LARGEST_LENGTH_PRODUCT = 2**60
 LARGEST_CUBIC_A = 4  # libraries use -0.5 to -1; far beyond that the weights only cancel
@@ -35,7 +35,9 @@ def check_resize(
     name: str, a: Shaped, new_shape: Any, out: Shaped | None, *, cval: Any = 0, **keywords: Any
 ) -> Resampling:
     """`keywords` are those of `resize_call`."""
-    return resize_request(resize_call(name, a, new_shape, **keywords), cval, out)
+    request = resize_request(resize_call(name, a, new_shape, **keywords), cval, out)
+    check_out(name, out, request.shape, None)
+    return request
 
 
 def resize_call(
@@ -73,8 +75,8 @@ def resize_call(
 
 
 def resize_request(call: ResizeCall, cval: Any, out: Shaped | None) -> Resampling:
+    """Only the dtype of `out` counts here; the caller checks its shape."""
     request = _request(call, None if out is None else supported_dtype(call.name, out.dtype))
-    check_out(call.name, out, request.shape, None)
     if call.mode == "constant":
         return request._replace(cval=border_value(call.name, cval, request.dtype))
     return request
@@ -104,8 +106,7 @@ def result_dtype(name: str, data: DType, dtype: DType | None, out: DType | None)
                 f"ask for dtype={out} to round to that"
             )
         result = out if dtype is None else result
-    if (result.kind == "b" and data.kind != "b") or (data.kind == "c" and result.kind != "c"):
-        raise TypeError(f"{name}: {data} data cannot give a {result} result")
+    check_kinds(name, data, result)
     return result
 
 
@@ -133,8 +134,7 @@ def _request(call: ResizeCall, out: DType | None) -> Resampling:
 def _own_request(call: ResizeCall, out: DType | None) -> Resampling:
     name, method = call.name, method_of(call.name, call.method, METHODS)
     dtype = result_dtype(name, call.data, call.dtype, out)
-    if call.data.kind == "b" and method != "nearest":
-        raise TypeError(f"{name}: bool data takes method='nearest' only, not {call.method!r}")
+    call.check_method(method)
     coords = "half_pixel" if method in ("area", "adaptive") else call.coords or "half_pixel"
     if coords == "align_corners" and any(hi - lo < 1 for lo, hi in call.regions or ()):
         raise ValueError(f"{name}: with align_corners, roi={call.regions} must span a pixel on each axis")
@@ -144,9 +144,7 @@ def _own_request(call: ResizeCall, out: DType | None) -> Resampling:
         call.nearest or ("floor" if coords == "asymmetric" else "half_up"),
         -0.5 if call.cubic_a is None else call.cubic_a,
     )  # fmt: skip
-    lengths = call.lengths or tuple(
-        [max(1, round(call.shape[axis] * f)) for axis, f in zip(call.axes, call.scale or (), strict=True)]
-    )
+    lengths = call.new_lengths()
     # Where no axes were named, one that keeps its length may hold channels, which must not be mixed.
     samplings = []
     for axis, m in zip(call.axes, lengths, strict=True):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import inspect
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
@@ -46,13 +45,7 @@ def _named(module: Any, names: str, home: Any = np) -> dict[Any, _Function]:
 
 
 def _views(*functions: _Function) -> dict[Any, _Function]:
-    return {function: functools.partial(_view, function) for function in functions}
-
-
-def _view(function: _Function, /, *args: Any, **keywords: Any) -> Any:
-    if not args:  # the array is given by name
-        args = (keywords.pop(next(iter(inspect.signature(function).parameters))),)
-    return shapes.view_by(function, *args, **keywords)
+    return {function: functools.partial(shapes.view_by, function) for function in functions}
 
 
 def _unstack(x: Any, /, *, axis: int = 0) -> tuple[Any, ...]:

@@ -20,7 +20,7 @@ from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Out, operand, output
 from clarray_ops.engines import blocks
 
-_BLOCKS = Operation(blocks.plan, reference.blocks.compute)
+BLOCKS = Operation(blocks.plan, reference.blocks.compute)
 
 
 def space_to_batch_nd(
@@ -41,9 +41,7 @@ def space_to_batch_nd(
     name = "space_to_batch_nd"
     data, target = operand(name, a), output(name, out)
     block, margins, fill = (on_host(name, x) for x in (block_shape, paddings, constant_values))
-    return run(
-        _BLOCKS, check_space_to_batch(data, block, margins, axes, layout, fill, target), [data], target
-    )
+    return run(BLOCKS, check_space_to_batch(data, block, margins, axes, layout, fill, target), [data], target)
 
 
 def batch_to_space_nd(
@@ -58,7 +56,7 @@ def batch_to_space_nd(
     name = "batch_to_space_nd"
     data, target = operand(name, a), output(name, out)
     block, margins = on_host(name, block_shape), on_host(name, crops)
-    return run(_BLOCKS, check_batch_to_space(data, block, margins, axes, layout, target), [data], target)
+    return run(BLOCKS, check_batch_to_space(data, block, margins, axes, layout, target), [data], target)
 
 
 def required_space_to_batch_paddings(
@@ -105,5 +103,5 @@ def depth_to_space(
 def _depth(name: str, a: Data, block_size: Any, layout: Any, order: Any, out: Out) -> Any:
     data, target = operand(name, a), output(name, out)
     return run(
-        _BLOCKS, check_depth(name, data, on_host(name, block_size), layout, order, target), [data], target
+        BLOCKS, check_depth(name, data, on_host(name, block_size), layout, order, target), [data], target
     )

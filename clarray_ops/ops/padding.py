@@ -16,6 +16,7 @@ from clarray_ops.errors import blaming
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.creation import empty_like
 from clarray_ops.ops.positions import gather
+from clarray_ops.plan.borders import seen_at
 
 MODES = ("constant", "empty", "edge", "reflect", "symmetric", "wrap")
 OTHER_MODES = ("linear_ramp", "maximum", "mean", "median", "minimum")
@@ -62,7 +63,7 @@ def pad(array: Data, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> A
             if mode == "constant":
                 assign(name, margin, fills[axis, side])
             else:
-                _fill(name, margin, region(axis), axis, _sources(np.arange(first, end), n, mode))
+                _fill(name, margin, region(axis), axis, seen_at(np.arange(first, end), n, mode))
     return result
 
 
@@ -74,17 +75,6 @@ def _fill(name: str, margin: Operand, inside: Operand, axis: int, sources: NDArr
         return
     stretch = sliced(name, inside, axis, slice(sources.min(), sources.max() + 1))
     assign(name, margin, sliced(name, stretch, axis, slice(None, None, -1)) if -1 in steps else stretch)
-
-
-def _sources(places: NDArray[Any], n: int, mode: str) -> Any:
-    """The element, of n, that is seen at each place outside them."""
-    if mode == "edge" or n == 1:
-        return np.clip(places, 0, n - 1)
-    if mode == "wrap":
-        return places % n
-    period = 2 * n - 2 * (mode == "reflect")
-    phase = places % period
-    return np.where(phase < n, phase, period - phase - (mode == "symmetric"))
 
 
 def _widths(name: str, given: Any, ndim: int) -> list[list[int]]:

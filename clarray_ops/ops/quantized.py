@@ -24,11 +24,11 @@ from clarray_ops.dispatch.calls import Operation, run
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Data, operand, output
-from clarray_ops.engines import blocks, reduce
+from clarray_ops.engines import reduce
+from clarray_ops.ops.blocks import BLOCKS
 from clarray_ops.ops.resizing import RESAMPLE
 from clarray_ops.plan.elements import FLOAT32, FLOAT64
 
-_BLOCKS = Operation(blocks.plan, reference.blocks.compute)
 _REDUCE = Operation(reduce.plan_quantized, reference.quantized.compute)
 
 
@@ -115,7 +115,7 @@ def space_to_batch_nd(
     data, target = operand(name, a), output(name, keywords.pop("out", None))
     block, margins = on_host(name, block_shape), on_host(name, paddings)
     return run(
-        _BLOCKS, check_quantized_blocks(name, data, block, margins, q, target, keywords), [data], target
+        BLOCKS, check_quantized_blocks(name, data, block, margins, q, target, keywords), [data], target
     )
 
 

@@ -17,7 +17,6 @@ from clarray_ops.arguments.common import (
     shape_of,
     supported_dtype,
 )
-from clarray_ops.arguments.reductions import NO_VALUE
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.explain import explaining, note_no_work
@@ -167,11 +166,11 @@ def split(ary: Data, indices_or_sections: Ints, axis: int = 0) -> Any:
     return view_by(np.split, ary, indices_or_sections, axis)
 
 
-def view_by(function: Any, a: Any = NO_VALUE, /, *args: Any, **keywords: Any) -> Any:
+def view_by(function: Any, /, *given: Any, **keywords: Any) -> Any:
     """Any NumPy function that only makes views of its first argument."""
     name = function.__name__
-    if a is NO_VALUE:
-        a = keywords.pop(next(iter(inspect.signature(function).parameters)))
+    a = given[0] if given else keywords.pop(next(iter(inspect.signature(function).parameters)))
+    args = given[1:]
     if keywords:
         keywords = {key: on_host(name, x) for key, x in keywords.items()}
         return viewed(name, operand(name, a), lambda x: function(x, *on_host(name, args), **keywords))

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.resampling import Sampling
 from clarray_ops.plan.arithmetic import ceil_div
+from clarray_ops.plan.borders import PERIODIC, period, seen_at
 from clarray_ops.plan.filters import Footprints, Indices, footprints
 
 # Tables are built this many weights at a time, which bounds the temporary arrays.
 BLOCK = 2**18
-PERIODIC = ("wrap", "reflect", "symmetric")
 
 
 class Taps(NamedTuple):
@@ -34,7 +34,7 @@ class Taps(NamedTuple):
 
     @property
     def period(self) -> int:
-        return _period(self.n, self.outside)
+        return period(self.n, self.outside)
 
     @property
     def span(self) -> range:
@@ -100,10 +100,6 @@ def one_row_table(sampling: Sampling, dtype: DType) -> Taps:
     return Taps(sampling.n, found.firsts, (row / row.sum()).astype(dtype), None, rows, sampling.mode).lapped()
 
 
-def _period(n: int, mode: str | None) -> int:
-    return 2 * n - 2 if mode == "reflect" else 2 * n if mode == "symmetric" else n
-
-
 def _interior(found: Footprints, n: int) -> range:
     """The outputs that have no tap outside the axis."""
     return range(*np.searchsorted(found.firsts, [0, n - found.width + 1]).tolist())
@@ -140,16 +136,7 @@ def _folded(n: int, firsts: Indices, weights: NDArray[Any], mode: str) -> tuple[
     if mode == "wrap" and weights.shape[1] <= n:
         return firsts, weights, shares
 
-    inputs = _inside(inputs, n, mode)
+    inputs = seen_at(inputs, n, mode)
     starts = np.minimum(inputs.min(axis=1), n - width)
     cells = inputs + (np.arange(count) * width - starts)[:, None]
     return starts, np.bincount(cells.ravel(), weights.ravel(), count * width).reshape(count, width), shares
-
-
-def _inside(inputs: Indices, n: int, mode: str) -> Any:
-    if mode == "wrap":
-        return inputs % n
-    if mode in ("reflect", "symmetric") and n > 1:
-        period = _period(n, mode)
-        return np.minimum(inputs % period, period - (mode == "symmetric") - inputs % period)
-    return np.minimum(np.maximum(inputs, 0), n - 1)

@@ -48,9 +48,11 @@ def _fixed_point(a: NDArray[Any], sampling: Sampling, fixed: FixedPoint) -> NDAr
 
 
 def _weighted(a: NDArray[Any], sampling: Sampling, cval: complex) -> NDArray[Any]:
+    if sampling.recipe:  # it makes all its weights at once
+        return _weighted_block(a, sampling, cval)
     outputs = sampling.outputs
     width = windows(sampling._replace(kept=outputs[:1])).weights.shape[1]
-    block = len(outputs) if sampling.recipe else max(1, BLOCK // width)
+    block = max(1, BLOCK // width)
     parts = [
         _weighted_block(a, sampling._replace(kept=outputs[first : first + block]), cval)
         for first in range(0, len(outputs), block)

@@ -33,13 +33,9 @@ class Job(NamedTuple):
     ) -> Job:
         """`whole` makes a length of n * scale, if the library takes a scale."""
         method = method_of(call.name, call.method, methods, f"with compat={call.compat!r}, ")
-        if call.data.kind == "b" and not method.startswith("nearest"):
-            raise TypeError(f"{call.name}: bool data takes method='nearest' only, not {call.method!r}")
-        if call.scale is None:
-            return cls(call, method, call.lengths or ())
-        spans = [call.shape[axis] * f for axis, f in zip(call.axes, call.scale, strict=True)]
-        job = cls(call, method, tuple([whole(span) if whole else max(1, round(span)) for span in spans]))
-        if 0 in job.lengths and 0 not in call.shape:
+        call.check_method(method)
+        job = cls(call, method, call.new_lengths(whole))
+        if call.scale and 0 in job.lengths and 0 not in call.shape:
             raise job.refusal(f"scale={call.scale} for shape {call.shape}", "results of a pixel or more")
         return job
 

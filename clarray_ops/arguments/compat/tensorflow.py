@@ -10,7 +10,7 @@ from clarray_ops.arguments.compat import tables
 from clarray_ops.arguments.compat.rules import EITHER_BORDER, Job, names
 from clarray_ops.arguments.compat.tables import Reals
 from clarray_ops.arguments.methods import SMOOTHING
-from clarray_ops.arguments.resampling import Resampling, ResizeCall, Sampling, Windows
+from clarray_ops.arguments.resampling import Resampling, ResizeCall, Sampling, Windows, check_kinds
 
 METHODS_1 = names("nearest", "linear", "cubic", "area")
 METHODS_2 = METHODS_1 | names("lanczos3", "lanczos5", "gaussian", "mitchell", mitchellcubic="mitchell")
@@ -39,8 +39,7 @@ def _request(job: Job, coords: str) -> Resampling:
     job.allow_data(*INTEGERS)
     job.refuse_roi()
     dtype = call.dtype or (call.data if method == "nearest" else np.dtype(np.float32))
-    if (dtype.kind == "b" and call.data.kind != "b") or (call.data.kind == "c" and dtype.kind != "c"):
-        raise TypeError(f"{call.name}: {call.data} data cannot give a {dtype} result")
+    check_kinds(call.name, call.data, dtype)
 
     recipes = {"nearest": nearest, "cubic": None if antialias else _cubic, "gaussian": _gaussian}
     samplings = [

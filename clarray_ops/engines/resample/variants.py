@@ -28,7 +28,7 @@ def eligible_variants(job: Pass) -> dict[str, Launcher]:
 def _tiled_variants(job: Pass) -> dict[str, Launcher]:
     profile, x = job.schedule.profile, job.x
     dense = 0 < x.in_stride <= profile.tuning.sparse_pixels * job.channels.size
-    if not x.taps or not dense or job.long or x.outside not in (None, "wrap"):
+    if not x.taps or not dense or job.long or x.is_long:
         return {}
     found = {"bands": bands(job)}
     if profile.gpu:
