@@ -12,7 +12,9 @@ from hypothesis import HealthCheck, settings
 
 import clarray_ops as clo
 
-DEVICE_TESTS = [Path(__file__).parent / folder for folder in ("api", "kernels")]
+DEVICE_TESTS = [
+    Path(__file__).parent / folder for folder in ("api", "devices", "kernels", "safety", "testing")
+]
 
 # An example that is the first to need a kernel pays for its build, so time says nothing about it.
 settings.register_profile(
