@@ -20,6 +20,7 @@ from clarray_ops.ops.copies import converted
 from clarray_ops.ops.indexing import set_item
 from clarray_ops.runtime.arrays import ArrayBase, lane_of
 from clarray_ops.runtime.lanes import lane_of_queue
+from clarray_ops.runtime.pending import add_event
 
 _Queue = cl.CommandQueue | None
 
@@ -61,8 +62,8 @@ class Queued(ArrayBase):
             )
         target = self._on("set", queue)
         assign("set", writable("set", target), ary.reshape(self.shape))
-        if not async_ and target.events:
-            cl.wait_for_events(list(target.events))
+        if not async_:
+            target.finish()
 
     def copy(self, order: Any = "C", queue: Any = NO_VALUE) -> Any:
         """`ndarray.copy`. As in pyopencl, `queue=None` gives a copy that has no queue."""
@@ -127,7 +128,8 @@ class Queued(ArrayBase):
     def _on(self, name: str, queue: _Queue, wait_for: cl.WaitList = None) -> Any:
         """The array on that queue, ready only after those events."""
         self._check_queue(name, queue)
-        self.events.extend(wait_for or ())
+        for event in wait_for or ():
+            add_event(self, event)
         return self if queue is None or queue == self.queue else self.with_queue(queue)
 
     def _check_queue(self, name: str, queue: _Queue) -> None:

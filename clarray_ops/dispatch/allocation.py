@@ -19,7 +19,9 @@ from clarray_ops.dispatch.operands import Operand, is_on_host, leader
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.plan.layout import Layout
 from clarray_ops.runtime.arrays import empty, lane_of, wrap
+from clarray_ops.runtime.host_memory import check_host
 from clarray_ops.runtime.lanes import Lane
+from clarray_ops.runtime.pool import Pool
 from clarray_ops.runtime.transfers import upload
 
 
@@ -36,6 +38,13 @@ def empty_on(name: str, layout: Layout, device: DeviceLike | None) -> Any:
     return _on_host(name, layout) if lane is None else _on_device(name, layout, lane, None)
 
 
+def unwritten(array: Any) -> Any:
+    """For the user's own kernels, on any queue: its events cover the work of its memory's earlier owners."""
+    if isinstance(array, cla.Array) and type(array.allocator) is Pool and array.size:
+        array.events.append(array.allocator.former_work())
+    return array
+
+
 def lane_or_host(name: str, device: DeviceLike | None) -> Lane | None:
     """None, with the fallback's warning, if the default device is asked for and there is none."""
     try:
@@ -50,8 +59,7 @@ def lane_or_host(name: str, device: DeviceLike | None) -> Lane | None:
 
 def _on_device(name: str, layout: Layout, lane: Lane, like: cla.Array | None) -> Any:
     _check_size(name, layout)
-    if layout.nbytes > lane.largest_buffer:
-        raise lane.out_of_memory(name, layout.nbytes)
+    lane.check_size(name, layout.nbytes)
     if not explaining.get():
         return empty(name, lane, layout, like)
     note_no_work()
@@ -68,6 +76,7 @@ def _on_host(name: str, layout: Layout) -> Any:
     if explaining.get():
         note_no_work()
         return Placeholder(layout, on_host=True)
+    check_host(name, layout.nbytes)
     return np.ndarray(layout.shape, layout.dtype, strides=layout.strides)
 
 

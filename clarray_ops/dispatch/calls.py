@@ -36,6 +36,7 @@ from clarray_ops.reference.results import cast, deliver
 from clarray_ops.runtime.arrays import ArrayBase, coincide, empty, lane_of
 from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.devices import describe
+from clarray_ops.runtime.host_memory import check_host
 from clarray_ops.runtime.lanes import Lane
 from clarray_ops.runtime.launch import launch
 from clarray_ops.runtime.transfers import new_host_array, upload, write
@@ -130,9 +131,9 @@ def _by_opencl(call: _Call) -> Any:
     if explaining.get():
         return _explained(call, lane, device_call)
 
+    result = empty(name, lane, device_call.out, first) if out is None else out  # before any table is built
     prepared = device_call.prepare(lane)
     given = [as_given(name, lane, x, layout) for x, layout in zip(inputs, layouts, strict=True)]
-    result = empty(name, lane, device_call.out, first) if out is None else out
     launch(name, lane, prepared, [*given, result])
     steps = recording.get()
     if steps:
@@ -165,6 +166,7 @@ def _by_numpy(call: _Call, reason: str) -> Any:
     if trace:
         trace.note("numpy", reason)
         return call.unmade(call.layout(layouts))
+    check_host(name, math.prod(request.shape) * request.dtype.itemsize)
     result = operation.reference(
         request, *(download(name, x) if isinstance(x, cla.Array) else x for x in inputs)
     )

@@ -14,7 +14,8 @@ import pyopencl as cl
 
 from clarray_ops.arguments.common import choice
 from clarray_ops.runtime.devices import best_device, describe, find_device
-from clarray_ops.runtime.lanes import Lane, check_process, lane_of_context, lane_of_device, lane_of_queue
+from clarray_ops.runtime.forks import check_process
+from clarray_ops.runtime.lanes import Lane, lane_of_context, lane_of_device, lane_of_queue
 
 BACKENDS = ("auto", "opencl", "numpy")
 _ENCODED_BACKEND = getattr(os.environ, "encodekey", str)("CLARRAY_OPS_BACKEND")
@@ -70,11 +71,12 @@ def config_context(**settings: Any) -> Iterator[None]:
     ...     clo.get_config()["backend"]
     'numpy'
     """
-    token = _local.set({**_local.get(), **_checked("config_context", settings)})
+    outer = _local.get()
     try:
+        _local.set({**outer, **_checked("config_context", settings)})
         yield
     finally:
-        _local.reset(token)
+        _local.set(outer)
 
 
 def get_queue() -> cl.CommandQueue:

@@ -13,16 +13,19 @@ import pyopencl.array as cla
 from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import DType, Request, Shape
+from clarray_ops.arguments.resampling import Resampling
 from clarray_ops.dispatch.explain import ArraySpec, Placeholder
 from clarray_ops.engines.staging import Engine, plan_copy, schedule_call
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.plan.layout import Layout
 from clarray_ops.plan.profile import DeviceProfile
 from clarray_ops.plan.schedule import Schedule
+from clarray_ops.plan.table_sizes import table_bytes
 from clarray_ops.plan.tuned import keeping_results
 from clarray_ops.reference.results import deliver
 from clarray_ops.runtime.arrays import empty, lane_of, layout_of
 from clarray_ops.runtime.devices import describe
+from clarray_ops.runtime.host_memory import check_host
 from clarray_ops.runtime.lanes import Lane
 from clarray_ops.runtime.launch import launch
 from clarray_ops.runtime.target import Prepared
@@ -51,9 +54,12 @@ class DeviceCall(NamedTuple):
 
         With `fitted`, it builds the kernels if they may limit the size of their groups.
         """
-        if self.out.nbytes > lane.largest_buffer:
-            raise lane.out_of_memory(self.request.name, self.out.nbytes)
-        target = lane.target
+        name, target = self.request.name, lane.target
+        if target.unusable:
+            raise UnsupportedError(target.unusable)
+        lane.check_size(name, self.out.nbytes)
+        if isinstance(self.request, Resampling):
+            check_host(name, table_bytes(self.request), " for tap tables")
 
         def plan(profile: DeviceProfile) -> Schedule:
             with _planning:
@@ -62,6 +68,7 @@ class DeviceCall(NamedTuple):
                 raise UnsupportedError(
                     f"the work needs float64, which {describe(target.device)} does not have"
                 )
+            lane.check_size(name, max(schedule.scratch_bytes, default=0))
             return schedule
 
         planner = functools.partial(target.fit, plan) if fitted else plan
@@ -72,7 +79,10 @@ class DeviceCall(NamedTuple):
         cache = lane.target.prepared
         prepared = cache.get(key)
         if prepared is None:
-            prepared = lane.target.prepare(self.schedule(lane, fitted=True))
+            schedule = self.schedule(lane, fitted=True)
+            prepared = lane.needing_memory(
+                self.request.name, schedule.table_bytes, lane.target.prepare, schedule
+            )
             cache.add(key, prepared, prepared.weight)
         return prepared
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextvars
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -100,11 +100,7 @@ def explain(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Pla
     if not str(getattr(function, "__module__", "")).startswith("clarray_ops.ops."):
         raise TypeError(f"explain: expected an operation such as clarray_ops.resize, not {function!r}")
     trace = Trace()
-    token = explaining.set(trace)
-    try:
-        result = function(*args, **keywords)
-    finally:
-        explaining.reset(token)
+    result = with_value(explaining, trace, function, args, keywords)
     if not trace.reasons:
         raise TypeError(f"explain: {function.__name__} works on shapes alone, so it has no plan")
     result = result[0] if isinstance(result, tuple | list) else result
@@ -115,6 +111,16 @@ def explain(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Pla
         backend = "opencl" if isinstance(result, cla.Array | Placeholder | ArraySpec) else "numpy"
     reason = trace.reasons.get(backend, "it needs no kernel")
     return Plan(shape_of(result), result.dtype, backend, reason, trace.launches)
+
+
+def with_value(
+    variable: contextvars.ContextVar[Any], value: Any, function: Callable[..., Any], args: Sequence[Any],
+    keywords: Mapping[str, Any],
+) -> Any:  # fmt: skip
+    """Call the function while the variable has that value. Not even Ctrl-C can leave it set."""
+    context = contextvars.copy_context()
+    context.run(variable.set, value)
+    return context.run(function, *args, **keywords)
 
 
 def note_no_work() -> None:

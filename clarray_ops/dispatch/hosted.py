@@ -20,8 +20,10 @@ from clarray_ops.plan.layout import WORD, Layout
 from clarray_ops.plan.ordering import laid_out
 from clarray_ops.runtime.arrays import empty, in_host_memory
 from clarray_ops.runtime.borrowing import address_of, borrow, can_borrow, hand_back
-from clarray_ops.runtime.lanes import Lane, release_all_finished
+from clarray_ops.runtime.host_memory import check_host
+from clarray_ops.runtime.lanes import Lane
 from clarray_ops.runtime.launch import launch
+from clarray_ops.runtime.pending import release_all_finished
 from clarray_ops.runtime.transfers import read
 
 
@@ -32,11 +34,15 @@ class HostedCall(NamedTuple):
 
     def run(self, lane: Lane, inputs: Sequence[Any], out: Any, first: cla.Array | None) -> Any:
         call = self.device_call
-        name, prepared, direct = call.request.name, call.prepare(lane), self.direct
+        name, direct = call.request.name, self.direct
+        lane.check_size(name, call.out.nbytes)
+        if out is None:
+            check_host(name, call.out.nbytes)
         if direct and out is None:
             out = np.ndarray(call.out.shape, call.out.dtype, strides=call.out.strides)
             direct = address_of(out) % WORD == 0  # as planned, unless NumPy has an unusual allocator
         result = borrow(name, lane, out, writable=True) if direct else empty(name, lane, call.out, first)
+        prepared = call.prepare(lane)
         given = [
             result
             if k in call.in_place

@@ -18,7 +18,7 @@ from clarray_ops.arguments.common import DTYPES
 from clarray_ops.arguments.reductions import Missing
 from clarray_ops.dispatch.config import backend
 from clarray_ops.dispatch.device import profile_override
-from clarray_ops.dispatch.explain import explaining
+from clarray_ops.dispatch.explain import explaining, with_value
 from clarray_ops.plan.layout import Layout
 from clarray_ops.runtime.lanes import Lane, lane_of_queue
 from clarray_ops.runtime.pool import Pool
@@ -131,11 +131,8 @@ def _record(
     keywords: Mapping[str, Any],
 ) -> Any:  # fmt: skip
     requests: list[Made | None] = []
-    token, warnings_before = recording.set(requests), errors.warnings_given
-    try:
-        result = function(*args, **keywords)
-    finally:
-        recording.reset(token)
+    warnings_before = errors.warnings_given
+    result = with_value(recording, requests, function, args, keywords)
     made = requests[0] if len(requests) == 1 else None
     if (
         made
@@ -160,4 +157,4 @@ def _stands_for(made: Made, arrays: list[cla.Array]) -> bool:
             return False
     # A new result takes its allocator from the first operand.
     same = sorted(map(id, used)) == sorted(map(id, arrays)) and used[0] is arrays[0]
-    return same and bool(made.prepared.steps)
+    return same and bool(made.prepared.steps) and made.prepared.weight <= PREPARED_BYTES

@@ -7,7 +7,7 @@ from typing import Any
 from numpy.typing import DTypeLike
 
 from clarray_ops.arguments.common import Ints, integer, memory_order, new_shape, shape_of, supported_dtype
-from clarray_ops.dispatch.allocation import empty_beside, empty_on
+from clarray_ops.dispatch.allocation import empty_beside, empty_on, unwritten
 from clarray_ops.dispatch.config import DeviceLike
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, is_on_host, operand
@@ -25,7 +25,7 @@ def empty(
     >>> clo.empty((2, 3), "float32").shape
     (2, 3)
     """
-    return _new("empty", shape, dtype, order, device)
+    return unwritten(_new("empty", shape, dtype, order, device))
 
 
 def zeros(
@@ -79,7 +79,7 @@ def empty_like(
     >>> clo.empty_like(clo.zeros((2, 3)), shape=4).shape
     (4,)
     """
-    return _like("empty_like", prototype, dtype, order, shape, device)
+    return unwritten(_like("empty_like", prototype, dtype, order, shape, device))
 
 
 def zeros_like(

@@ -57,6 +57,11 @@ class Schedule:
         self.scratch_bytes: list[int] = []
         self._operands = operands
 
+    @property
+    def table_bytes(self) -> int:
+        """Of those that may be large."""
+        return sum([getattr(table, "nbytes", 0) for launch in self.launches for table in launch.tables])
+
     def scratch(self, shape: Shape, dtype: DType) -> View:
         """A new array that lives as long as the call."""
         view = self.next_scratch(shape, dtype)

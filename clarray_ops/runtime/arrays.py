@@ -11,8 +11,11 @@ import pyopencl as cl
 import pyopencl.array as cla
 
 from clarray_ops.plan.layout import WORD, Layout
+from clarray_ops.runtime import pending
 from clarray_ops.runtime.lanes import Lane, lane_of_context, lane_of_queue
 from clarray_ops.runtime.pool import Pool
+
+MOST_EVENTS = 12  # as in pyopencl, `add_event` waits for any that are older
 
 
 class ArrayBase(cla.Array):
@@ -21,6 +24,15 @@ class ArrayBase(cla.Array):
     _base: cla.Array | None = None  # the array that this is a view of
     _read_only = False
     _is_scalar = False  # whether NumPy would have given a scalar, which `+=` replaces instead of changing it
+
+    def add_event(self, evt: cl.Event) -> None:
+        """Make later work on the array follow this event, and keep its memory until then."""
+        pending.add_event(self, evt)
+        pending.wait_for(self, self.events[:-MOST_EVENTS])
+
+    def finish(self) -> None:
+        """Wait for all work on the array."""
+        pending.wait_for(self, list(self.events))
 
 
 _result_class = ArrayBase

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from clarray_ops.plan.layout import WORD, Layout
 from clarray_ops.runtime.arrays import measure, wrap
-from clarray_ops.runtime.lanes import Lane, release_finished
+from clarray_ops.runtime.lanes import Lane
+from clarray_ops.runtime.pending import release_finished
 
 BORROWED_ALIGNMENT = 128  # Intel's runtime copies host memory that is aligned to less
 _BYTE = np.dtype(np.uint8)

@@ -20,5 +20,4 @@ def stats() -> dict[str, int]:
     >>> sorted(clo.stats())
     ['builds', 'bytes_to_device', 'bytes_to_host', 'fallbacks', 'launches']
     """
-    with _lock:
-        return dict(_counts)
+    return dict(_counts)

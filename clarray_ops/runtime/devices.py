@@ -13,11 +13,13 @@ from platform import machine
 import pyopencl as cl
 
 from clarray_ops.errors import UnsupportedError
+from clarray_ops.runtime.folders import opening_pocl
 
 HOW_TO_GET_A_DEVICE = (
     "install your GPU's OpenCL driver, or a CPU runtime with "
     "`pip install intel-opencl-rt intel-cmplr-lib-rt` (the [cpu] extra) or your system's PoCL package"
 )
+POCL = "portable computing language"
 INTEL_LIBRARIES = ("libintelocl.so", "intelocl64.dll")
 LOCKSTEP_WIDTHS = (4, 8, 16, 32, 64)  # of the GPUs that exist; any other answer is not about the hardware
 REGISTER_BYTES = (16, 32, 64)  # the same for CPUs
@@ -52,7 +54,7 @@ def has_float64(device: cl.Device) -> bool:
 
 def has_old_compiler(device: cl.Device) -> bool:
     llvm = re.search(r"LLVM (\d+)", device.platform.version)
-    return _is_pocl(device) and llvm is not None and int(llvm[1]) < 15
+    return is_pocl(device) and llvm is not None and int(llvm[1]) < 15
 
 
 def is_nvidia(device: cl.Device) -> bool:
@@ -96,8 +98,11 @@ def defect(device: cl.Device) -> str | None:
         return "it is unavailable or has no compiler; update its driver"
     if not device.endian_little:
         return "it is big-endian"
-    if _is_pocl(device) and not is_gpu(device) and os.name == "posix" and shutil.which("ld") is None:
-        return "PoCL needs the linker `ld` on PATH, and may give wrong results without it; install binutils"
+    if is_pocl(device) and not is_gpu(device) and os.name == "posix" and shutil.which("ld") is None:
+        return (
+            "PoCL needs the linker `ld` on PATH, and may give wrong results without it; install binutils, "
+            "with the development files of the C library and of GCC"
+        )
     return None
 
 
@@ -111,7 +116,8 @@ def all_devices() -> tuple[cl.Device, ...]:
     found: list[cl.Device] = []
     for platform in {(p.name, p.version): p for p in reversed(platforms)}.values():
         try:
-            found += platform.get_devices()
+            needs_folder = POCL in platform.name.lower()
+            found += opening_pocl(platform.get_devices) if needs_folder else platform.get_devices()
         except cl.Error:  # a driver without its hardware
             continue
     return tuple(sorted(found, key=_rank))
@@ -134,9 +140,7 @@ def find_device(wanted: str) -> cl.Device:
         matches = [d for d in all_devices() if is_gpu(d) == (text == "gpu")]
         matches = [d for d in matches if not is_simulator(d) or len(all_devices()) == 1]
     else:
-        matches = [
-            d for d in all_devices() if text in describe(d).lower() or (text == "pocl" and _is_pocl(d))
-        ]
+        matches = [d for d in all_devices() if text in describe(d).lower() or (text == "pocl" and is_pocl(d))]
     if not matches:
         present = "; ".join(map(describe, all_devices())) or f"none: {HOW_TO_GET_A_DEVICE}"
         raise ValueError(f"device: no OpenCL device matches {wanted!r}. The devices are: {present}")
@@ -167,8 +171,8 @@ def _first_usable(candidates: list[cl.Device]) -> cl.Device:
     raise UnsupportedError(f"{describe(candidates[0])} cannot be used: {defect(candidates[0])}")
 
 
-def _is_pocl(device: cl.Device) -> bool:
-    return "portable computing language" in device.platform.name.lower()
+def is_pocl(device: cl.Device) -> bool:
+    return POCL in device.platform.name.lower()
 
 
 def _rank(device: cl.Device) -> tuple[bool, bool, bool, bool, int]:
@@ -177,7 +181,7 @@ def _rank(device: cl.Device) -> tuple[bool, bool, bool, bool, int]:
     return (
         is_simulator(device),
         not is_gpu(device),
-        _is_pocl(device),
+        is_pocl(device),
         bool(device.host_unified_memory),
         -power,
     )

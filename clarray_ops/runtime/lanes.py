@@ -1,23 +1,25 @@
-"""A command queue with what the library keeps for it: a memory pool, and memory that kernels still need."""
+"""A command queue with what the library keeps for it, such as a memory pool."""
 
 from __future__ import annotations
 
 import atexit
 import contextlib
-import ctypes
 import os
 import threading
-from collections import deque
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import pyopencl as cl
 import pyopencl.array as cla
 
+from clarray_ops.runtime import forks
 from clarray_ops.runtime.cache import Cache
-from clarray_ops.runtime.devices import all_devices, describe
+from clarray_ops.runtime.devices import all_devices, describe, is_gpu
+from clarray_ops.runtime.forks import check_process
+from clarray_ops.runtime.host_memory import host_room
+from clarray_ops.runtime.pending import finish_held, hold, release_all_finished
 from clarray_ops.runtime.pinned import free_pinned, open_rings
-from clarray_ops.runtime.pool import Pool, is_out_of_memory
+from clarray_ops.runtime.pool import Pool, all_pools, is_out_of_memory
 from clarray_ops.runtime.target import Target
 
 QUEUES_KEPT = 32
@@ -51,41 +53,62 @@ class Lane:
         for last_try in (False, True):
             try:
                 return action(*arguments)
-            except cl.Error as error:
+            except (cl.Error, MemoryError) as error:
                 if not is_out_of_memory(error):
                     raise
             if not last_try:
-                self.queue.finish()
-                release_finished(wait=True)
-                free_memory()
+                self._make_room()
         raise self.out_of_memory(name, nbytes)
 
     def allocate(self, name: str, nbytes: int, allocator: Callable[[int], Any]) -> Any:
+        self.check_size(name, nbytes)
         return self.needing_memory(name, nbytes, allocator, nbytes)
+
+    def check_size(self, name: str, nbytes: int) -> None:
+        """Refuses at once what no freeing of memory could help."""
+        if nbytes > self.largest_buffer:
+            raise self.out_of_memory(name, nbytes)
 
     def out_of_memory(self, name: str, nbytes: int) -> MemoryError:
         device = self.target.device
+        total = device.global_mem_size
+        available = total - sum([pool.active_bytes for pool in all_pools() if pool.device == device])
+        if not is_gpu(device):
+            available = min(available, host_room().available)
+        limit = f", and one buffer has at most {self.largest_buffer:,}" if self.largest_buffer < total else ""
         return MemoryError(
-            f"{name}: cannot allocate {nbytes:,} bytes on {describe(device)}, which has "
-            f"{device.global_mem_size:,} in all, and at most {self.largest_buffer:,} in one buffer"
+            f"{name}: cannot allocate {nbytes:,} bytes on {describe(device)}, where at most "
+            f"{max(available, 0):,} of {total:,} are available{limit}"
         )
+
+    def _make_room(self) -> None:
+        self.queue.finish()
+        finish_held()
+        for lane in _all_lanes():  # for the tables of calls that were made before
+            lane.repeats.clear()
+            lane.target.prepared.clear()
+        free_memory()
+
+
+def _forget(lane: Lane) -> None:
+    """Its arrays may keep its pool, and its work must still end before the process does."""
+    lane.pool.free_idle()
+    with contextlib.suppress(cl.Error):
+        hold(lane.pool.former_work(), [lane.queue, lane.target.context])
 
 
 _targets: Cache[Target] = Cache(CONTEXTS_KEPT)
-_lanes: Cache[Lane] = Cache(QUEUES_KEPT)
+_lanes: Cache[Lane] = Cache(QUEUES_KEPT, _forget)
 _context_lanes: Cache[Lane] = Cache(CONTEXTS_KEPT)
 _device_lanes: dict[cl.Device, Lane] = {}
 _opening = threading.RLock()
-_held: deque[tuple[cl.Event, list[Any]]] = deque()
-_holding = threading.Lock()
 _latest: Lane | None = None
-_forked = False
 
 
 def lane_of_queue(queue: cl.CommandQueue) -> Lane:
     global _latest
     lane = _latest
-    if lane is None or lane.queue is not queue or _forked:
+    if lane is None or lane.queue is not queue or forks.is_spoilt:
         lane = _latest = _find_lane(queue)
     return lane
 
@@ -125,75 +148,41 @@ def lane_of_context(context: cl.Context, device: cl.Device | None = None) -> Lan
     return _context_lanes.get(key) or _context_lanes.add(key, lane_of_queue(cl.CommandQueue(context, device)))
 
 
-def hold(event: cl.Event, memory: list[Any]) -> None:
-    """Keep `memory` from being freed or reused until the event completes."""
-    _held.append((event, memory))
-
-
-def release_finished(wait: bool = False) -> None:
-    if not _held:
-        return
-    with _holding:
-        while _held and (wait or is_finished(_held[0][0])):
-            if wait:
-                with contextlib.suppress(cl.Error):  # whoever reads the result is told of a failure
-                    _held[0][0].wait()
-            _held.popleft()
-
-
-def release_all_finished() -> None:
-    """Also what `release_finished` keeps because work that was held earlier is still pending."""
-    for event, memory in list(_held):
-        if memory and is_finished(event):
-            memory.clear()
-
-
-def is_finished(event: cl.Event) -> bool:
-    return event.command_execution_status <= cl.command_execution_status.COMPLETE
-
-
 def free_memory() -> None:
     """Give the idle blocks of the library's memory pools back to their devices, and free its pinned memory.
 
     >>> clo.free_memory()
     """
-    release_finished()
-    for lane in _all_lanes():
-        lane.pool.free_idle()
-    if not _forked:
-        free_pinned()
-
-
-def check_process() -> None:
-    if _forked:
-        raise RuntimeError(
-            "OpenCL cannot be used in a process that was forked after its parent opened a device; start "
-            "processes with multiprocessing.get_context('spawn')"
-        )
+    if forks.is_spoilt:
+        return
+    release_all_finished()
+    for pool in all_pools():
+        pool.free_idle()
+    free_pinned()
 
 
 def _all_lanes() -> list[Lane]:
-    return [] if _forked else [*_device_lanes.values(), *_context_lanes.values(), *_lanes.values()]
+    return [*_device_lanes.values(), *_context_lanes.values(), *_lanes.values()]
 
 
 def _note_fork() -> None:
-    global _forked
-    lanes = _all_lanes()  # before the mark hides them
-    _forked = bool(_forked or all_devices.cache_info().currsize or _device_lanes or _lanes.values())
-    if _forked:
-        # The child must never release these, even as it exits: on NVIDIA that ruins its parent's queues.
-        ctypes.pythonapi.Py_IncRef(ctypes.py_object([*lanes, *open_rings()]))
+    """It takes no lock, since the thread that held one is gone."""
+    lanes = _all_lanes()
+    if lanes or all_devices.cache_info().currsize:
+        forks.spoil([*lanes, *open_rings()])
 
 
 @atexit.register
 def _finish_all() -> None:
     """PoCL can crash if the process ends while it is compiling a kernel."""
+    if forks.is_spoilt:
+        return
     for lane in _all_lanes():
         with contextlib.suppress(cl.Error):
             lane.queue.finish()
-    if not _forked:
-        with contextlib.suppress(cl.Error):
-            free_pinned()  # while the driver is still there to unmap it
+    finish_held()
+    with contextlib.suppress(cl.Error):
+        free_pinned()  # while the driver is still there to unmap it
 
 
 if hasattr(os, "register_at_fork"):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,11 +10,9 @@ import pyopencl.array as cla
 
 from clarray_ops.plan.layout import WORD
 from clarray_ops.runtime.counters import count
-from clarray_ops.runtime.lanes import Lane, hold, is_finished, release_finished
+from clarray_ops.runtime.lanes import Lane
+from clarray_ops.runtime.pending import cover, hold, launching, record, release_finished
 from clarray_ops.runtime.target import Prepared
-
-# A kernel's arguments are shared state, and so are the event lists of arrays that threads share.
-launching = threading.Lock()
 
 
 def launch(name: str, lane: Lane, prepared: Prepared, given: Sequence[cla.Array | bytes]) -> None:
@@ -33,12 +30,16 @@ def launch(name: str, lane: Lane, prepared: Prepared, given: Sequence[cla.Array 
     operands.append((None, 0))
 
     nbytes = arrays[-1].nbytes + sum(prepared.scratch_bytes)
-    event = lane.needing_memory(name, nbytes, _enqueue, lane, prepared, arrays, operands)
-    lane.queue.flush()
+    memory = [buffer for buffer, _ in operands]
+    try:
+        event = lane.needing_memory(name, nbytes, _enqueue, lane, prepared, arrays, operands)
+        if not all(_can_be_dropped(lane, array) for array in arrays):
+            hold(event, memory)
+        lane.queue.flush()
+    except BaseException:
+        cover(lane.queue, arrays, memory)
+        raise
     count("launches", len(prepared.steps))
-
-    if not all(_can_be_dropped(lane, array) for array in arrays):
-        hold(event, [buffer for buffer, _ in operands])
 
 
 def _enqueue(
@@ -62,16 +63,6 @@ def _enqueue(
 
 def kernel_arguments(x: cla.Array | bytes) -> tuple[Any, Any]:
     return (None, x.ljust(WORD, b"\0")) if isinstance(x, bytes) else (x.base_data, int(x.offset))
-
-
-def record(event: cl.Event, arrays: Sequence[cla.Array]) -> None:
-    """The new event stands for all the arrays' others."""
-    for array in arrays:
-        events = array.events
-        if len(events) == 1 and type(events[0]) is cl.Event:
-            events[0] = event
-        else:  # dropping a pending NannyEvent would block
-            events[:] = [*[x for x in events if isinstance(x, cl.NannyEvent) and not is_finished(x)], event]
 
 
 def _can_be_dropped(lane: Lane, array: cla.Array) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import threading
+import weakref
 from typing import Any
 
 import pyopencl as cl
@@ -9,6 +11,7 @@ import pyopencl.tools
 
 from clarray_ops.errors import ignoring
 from clarray_ops.runtime.devices import is_gpu, is_simulator
+from clarray_ops.runtime.host_memory import LARGE_BYTES, host_room
 from clarray_ops.runtime.target import Target
 
 IDLE_SHARE = 8  # idle blocks take at most the device's memory divided by this
@@ -16,44 +19,64 @@ IDLE_SHARE = 8  # idle blocks take at most the device's memory divided by this
 LIKE_SIZE_BITS = 5  # like sizes share this many leading bits
 FITTED_BITS = 12  # a block for the first is less than 2^-12 larger than was asked ...
 ROUNDED_BITS = 7  # ... and one for the others, less than 2^-7
+# Sizes that keep changing would fill hundreds of such bins. That shows once the idle blocks exceed both of:
+HOARD_BYTES = 2**24
+HOARD_FACTOR = 8  # times the most that was in use at once
+COARSE_BITS = 3  # those sizes then get blocks that are less than 2^-3 larger
 
 
 class Pool:
     """The allocator of the arrays that the library makes on one queue."""
 
     def __init__(self, queue: cl.CommandQueue, target: Target) -> None:
-        self._queue = queue
+        self._queue, self._context, self.device = queue, target.context, target.device
         in_order = not queue.properties & cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
         self._most_idle = target.device.global_mem_size // IDLE_SHARE
         # Without this flag PoCL allocates at the first launch, and aborts the process if that fails.
         flags = cl.mem_flags.READ_WRITE | (0 if is_gpu(target.device) else cl.mem_flags.ALLOC_HOST_PTR)
         # ImmediateAllocator enqueues a migration, which crashes NVIDIA's driver while another thread reads.
         self._fresh = pyopencl.tools.DeferredAllocator(target.context, flags)
-        # Reuse is safe only if work runs in order. And a block's padding would hide overruns from Oclgrind.
-        self._blocks = self._rounded = None
+        self._bins: list[pyopencl.tools.MemoryPool] = []
         self._first_sizes: dict[int, int] = {}  # by their leading bits
+        self._peak = self._largest = self._largest_coarse = 0
+        # Reuse is safe only if work runs in order. And a block's padding would hide overruns from Oclgrind.
         if in_order and not is_simulator(target.device):
             with ignoring(UserWarning, "Memory pools expect non-deferred"):  # see Lane.needing_memory
-                self._blocks = pyopencl.tools.MemoryPool(self._fresh, FITTED_BITS)
-                self._rounded = pyopencl.tools.MemoryPool(self._fresh, ROUNDED_BITS)
+                bits = FITTED_BITS, ROUNDED_BITS, COARSE_BITS
+                self._bins = [pyopencl.tools.MemoryPool(self._fresh, n) for n in bits]
+        with _listing:
+            _pools.add(self)
 
     def __call__(self, nbytes: int) -> Any:
-        fitted, rounded = self._blocks, self._rounded
-        if fitted is None or rounded is None:
-            return self._fresh(nbytes)
-        shift = int(nbytes >> LIKE_SIZE_BITS).bit_length()
-        is_first = self._first_sizes.setdefault(nbytes >> shift << shift, nbytes) == nbytes
-        block = (fitted if is_first else rounded).allocate(nbytes)
-        idle = fitted.managed_bytes - fitted.active_bytes + rounded.managed_bytes - rounded.active_bytes
-        if idle > self._most_idle:
-            fitted.free_held()
-            rounded.free_held()
+        if not self._bins:
+            return self._secured(self._fresh(nbytes), nbytes)
+        fitted, rounded, coarse = self._bins
+        if nbytes <= self._largest_coarse:
+            bins = coarse
+        else:
+            shift = int(nbytes >> LIKE_SIZE_BITS).bit_length()
+            bins = (
+                fitted
+                if self._first_sizes.setdefault(nbytes >> shift << shift, nbytes) == nbytes
+                else rounded
+            )
+        before = bins.managed_bytes
+        block = bins.allocate(nbytes)
+        if bins.managed_bytes != before:
+            self._review(nbytes)
+            return self._secured(block, nbytes)
+        if self._peak > self._most_idle and self.managed_bytes - self.active_bytes > self._most_idle:
+            self._free_held()
         return block
 
     @property
     def managed_bytes(self) -> int:
         """Of all its blocks, idle or not."""
-        return sum(blocks.managed_bytes for blocks in (self._blocks, self._rounded) if blocks is not None)
+        return sum([bins.managed_bytes for bins in self._bins])
+
+    @property
+    def active_bytes(self) -> int:
+        return sum([bins.active_bytes for bins in self._bins])
 
     def former_work(self) -> cl.Event:
         """Completes when the earlier owners of every block that has been handed out are done with it."""
@@ -63,13 +86,59 @@ class Pool:
 
     def free_idle(self) -> None:
         self._first_sizes.clear()
-        for blocks in (self._blocks, self._rounded):
-            if blocks is not None:
-                blocks.free_held()
+        self._largest = self._largest_coarse = 0
+        self._free_held()
+        self._peak = self.active_bytes
+
+    def _free_held(self) -> None:
+        for bins in self._bins:
+            bins.free_held()
+
+    def _review(self, nbytes: int) -> None:
+        """After the pool has grown by a block."""
+        active = self.active_bytes
+        self._peak, self._largest = max(self._peak, active), max(self._largest, nbytes)
+        closely_fitted = sum([bins.managed_bytes - bins.active_bytes for bins in self._bins[:2]])
+        if closely_fitted > max(HOARD_BYTES, HOARD_FACTOR * self._peak):
+            self._largest_coarse = self._largest
+            self._free_held()
+        elif self.managed_bytes - active > self._most_idle:
+            self._free_held()
+
+    def _secured(self, block: Any, nbytes: int) -> Any:
+        """Drivers provide new memory when it is first used. Find out now if a large block will get none."""
+        if nbytes < LARGE_BYTES:
+            return block
+        try:
+            if is_gpu(self.device):
+                byte = cl.Buffer(self._context, cl.mem_flags.READ_WRITE, 1)
+                cl.enqueue_copy(self._queue, byte, block, byte_count=1)
+            elif nbytes > (room := host_room()).available or taken_bytes(self.device) > room.total:
+                raise MemoryError(f"the host has no room for {nbytes:,} bytes more")
+        except BaseException:
+            block.release()
+            self._free_held()
+            raise
+        return block
 
 
-def is_out_of_memory(error: cl.Error) -> bool:
+_pools: weakref.WeakSet[Pool] = weakref.WeakSet()  # an array keeps its pool, when the queue's lane is gone
+_listing = threading.Lock()
+
+
+def all_pools() -> list[Pool]:
+    with _listing:
+        return list(_pools)
+
+
+def taken_bytes(device: cl.Device) -> int:
+    return sum([pool.managed_bytes for pool in all_pools() if pool.device == device])
+
+
+def is_out_of_memory(error: BaseException) -> bool:
     status = cl.status_code
+    if not isinstance(error, cl.Error):
+        return isinstance(error, MemoryError)
     if error.code == status.OUT_OF_RESOURCES:  # from a launch, it is about registers or local memory
         return "Enqueue" not in error.routine
     return error.code in (

@@ -13,8 +13,9 @@ from pyopencl.tools import PooledBuffer
 from clarray_ops.plan.layout import Layout
 from clarray_ops.runtime.arrays import wrapper
 from clarray_ops.runtime.counters import count
-from clarray_ops.runtime.lanes import Lane, hold, release_finished
-from clarray_ops.runtime.launch import kernel_arguments, launching, record
+from clarray_ops.runtime.lanes import Lane
+from clarray_ops.runtime.launch import kernel_arguments
+from clarray_ops.runtime.pending import cover, hold, launching, record, release_finished
 from clarray_ops.runtime.target import Prepared
 
 # A kernel, its global and local sizes, and which of a run's memories goes into which of its arguments.
@@ -78,11 +79,14 @@ class Repeat:
                     event = enqueue_nd_range_kernel(queue, kernel, global_size, local_size, None, earlier)
                     earlier = [event]
                 record(event, arrays)
-        except cl.Error:
-            return None
+            if borrowed:
+                hold(event, memories)
+        except BaseException as error:
+            cover(queue, arrays, memories)
+            if isinstance(error, cl.Error | MemoryError):
+                return None
+            raise
         queue.flush()
-        if borrowed:
-            hold(event, memories)
         count("launches", len(self._steps))
         release_finished()
         if result is not None:

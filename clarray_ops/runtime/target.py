@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import functools
 import threading
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import numpy as np
 import pyopencl as cl
 
-from clarray_ops.errors import ignoring
-from clarray_ops.plan.layout import WORD
 from clarray_ops.plan.profile import NARROW_VECTORS, DeviceProfile, Tuning
 from clarray_ops.plan.schedule import Launch, Schedule
 from clarray_ops.plan.tuned import tuned
+from clarray_ops.runtime.builds import Compiled, build
 from clarray_ops.runtime.cache import Cache
-from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.devices import (
+    defect,
+    describe,
     has_float64,
     has_old_compiler,
     is_gpu,
@@ -27,6 +25,7 @@ from clarray_ops.runtime.devices import (
     permutes_quickly,
     register_bytes,
 )
+from clarray_ops.runtime.forks import check_driver
 from clarray_ops.runtime.packing import pack_params, pack_table
 from clarray_ops.runtime.profiles import settings_in_use
 from clarray_ops.runtime.sources import program_source
@@ -36,39 +35,6 @@ PREPARED_BYTES = 2**26  # of tables on the device ...
 SMALLEST_PREPARED_BYTES = 2**16  # ... with no call counted as less than this
 
 _build_lock = threading.Lock()  # so that threads do not build one program twice
-
-
-class Compiled:
-    """A built program, and its one kernel."""
-
-    def __init__(self, program: cl.Program, device: cl.Device, launch: Launch) -> None:
-        self._program, self._device, self._name = program, device, launch.kernel.replace("/", "_")
-        params = np.dtype(f"V{len(pack_params(launch))}")
-        self._types: list[Any] = [params, *[None] * len(launch.tables)]
-        for view in launch.operands:  # memory and an offset, or none and the scalar itself
-            self._types += [None, np.dtype(f"V{WORD}" if view and view.layout.immediate else np.int64)]
-        self._kernels: dict[tuple[bool, ...], cl.Kernel] = {}
-
-    @functools.cached_property
-    def largest_group(self) -> int:
-        kernel = cl.Kernel(self._program, self._name)
-        return kernel.get_work_group_info(cl.kernel_work_group_info.WORK_GROUP_SIZE, self._device)
-
-    def kernel(self, shared: tuple[bool, ...]) -> cl.Kernel:
-        """`shared` says which operands are shared virtual memory.
-
-        On NVIDIA, a kernel object whose argument was once such memory refuses a buffer in its place.
-        """
-        kernel = self._kernels.get(shared)
-        if kernel is None:
-            kernel = self._kernels[shared] = self.new_kernel()
-        return kernel
-
-    def new_kernel(self) -> cl.Kernel:
-        """A kernel object of the caller's own, whose arguments nobody else sets."""
-        kernel = cl.Kernel(self._program, self._name)
-        kernel.set_scalar_arg_dtypes(self._types)
-        return kernel
 
 
 class Step(NamedTuple):
@@ -106,7 +72,9 @@ def reported_profile(device: cl.Device) -> DeviceProfile:
 
 class Target:
     def __init__(self, context: cl.Context, device: cl.Device) -> None:
+        check_driver(context, device)
         self.context, self.device = context, device
+        self.unusable = defect(device) and f"{describe(device)} cannot be used: {defect(device)}"
         self.untuned = reported_profile(device)
         self.profile = tuned(self.untuned, settings_in_use(device) or {})
         self.prepared: Cache[Prepared] = Cache(PREPARED_BYTES)
@@ -150,18 +118,6 @@ class Target:
         with _build_lock:
             found = self._programs.get(key)
             if found is None:
-                program = self._build(program_source(launch))
+                program = build(self.context, self.device, program_source(launch))
                 found = self._programs.add(key, Compiled(program, self.device, launch))
             return found
-
-    def _build(self, source: str) -> Any:
-        options = ["-w"]
-        if self.device.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT:
-            options.append("-cl-fp32-correctly-rounded-divide-sqrt")
-        count("builds")
-        with ignoring(cl.CompilerWarning):  # some drivers log every build
-            try:
-                return cl.Program(self.context, source).build(options, [self.device])
-            except (KeyError, OSError):  # pyopencl's cache folder cannot be written
-                uncached: Any = False
-                return cl.Program(self.context, source).build(options, [self.device], uncached)

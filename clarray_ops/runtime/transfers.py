@@ -14,7 +14,10 @@ from clarray_ops.plan.layout import Layout
 from clarray_ops.plan.ordering import axes_by_stride
 from clarray_ops.runtime.arrays import in_host_memory, wrap
 from clarray_ops.runtime.counters import count
-from clarray_ops.runtime.lanes import Lane, release_finished
+from clarray_ops.runtime.devices import is_gpu
+from clarray_ops.runtime.host_memory import check_host
+from clarray_ops.runtime.lanes import Lane
+from clarray_ops.runtime.pending import release_finished
 from clarray_ops.runtime.pinned import Ring, ring_for
 
 
@@ -35,8 +38,9 @@ def upload_as(name: str, lane: Lane, host: NDArray[Any], layout: Layout) -> cla.
     context, flags = lane.target.context, cl.mem_flags
     if host.size == 0:
         return wrap(lane, layout, None, lane.pool)
-    if host.nbytes > lane.largest_buffer:
-        raise lane.out_of_memory(name, host.nbytes)
+    lane.check_size(name, host.nbytes)
+    if not is_gpu(lane.target.device):
+        check_host(name, host.nbytes)
     host = host.transpose(axes_by_stride(layout))
     ring = ring_for(lane.target, host.nbytes)
     # A block of the pool may still be in use by queued work, so the buffer is a new one.
@@ -63,6 +67,7 @@ def read(
     """Download an array whose layout has no gaps. `out` is any view of its shape and dtype."""
     fresh = out is None
     if out is None:
+        check_host(name, layout.nbytes)
         out = new_host_array(layout)
     if out.size == 0:
         return out

@@ -17,8 +17,7 @@ from clarray_ops.dispatch import hosted
 from clarray_ops.dispatch.config import lane_for
 from clarray_ops.runtime import pinned
 from tests.api.support import SUM, assert_on_device, counting, images, plain, script, second_queue
-from tests.api.test_ordering import either_order, held_back, write_later
-from tests.api.test_out_of_memory import driver_error, failing
+from tests.safety.support import driver_error, either_order, failing, held_back, write_later
 
 TINY = {"pinned_block_bytes": 256, "ring_blocks": 4, "smallest_piece_bytes": 32, "smallest_staged_bytes": 1}
 VIEWS = {

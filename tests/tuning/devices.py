@@ -14,6 +14,7 @@ class MockDevice:
         self.type, self.max_compute_units, self.local_mem_size = cl.device_type.GPU, 4, 2**15
         self.max_work_group_size, self.max_work_item_sizes = 1024, [1024] * 3
         self.single_fp_config = cl.device_fp_config.DENORM
+        self.available = self.compiler_available = self.endian_little = True
         vars(self).update(answers)
 
     def __getattr__(self, query):

@@ -38,7 +38,8 @@ def _request(job: Job, axes: Shape, height_first: bool) -> Resampling:
     )  # fmt: skip
     job.allow_data("uint8", "uint16", "int32")
     job.keep_dtype()
-    passes = [job.sampling(axis, region=call.region(axis)) for axis in (axes if height_first else axes[::-1])]
+    order = axes if height_first else axes[::-1]
+    passes = [job.sampling(axis, region=call.region(axis), antialias=not nearest) for axis in order]
     if nearest:
         recipe = _nearest_16_bit if call.data == np.uint16 else _nearest
         return job.at_once(job.with_work(passes, recipe=recipe))
