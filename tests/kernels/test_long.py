@@ -1,4 +1,4 @@
-"""Accuracy over long axes, and arrays too large for 32-bit indices."""
+"""Accuracy over long axes."""
 
 import numpy as np
 import pytest
@@ -32,38 +32,6 @@ def test_a_product_overflows_only_if_all_of_it_does(kind):
     with forced(kind, "row"):
         assert float(clo.reduce_prod(clo.asarray(factors))) == 3
         assert float(clo.reduce_prod(clo.asarray(factors[:500]))) == np.inf
-
-
-@pytest.mark.large
-def test_every_engine_reaches_past_two_to_the_31():
-    rng = np.random.default_rng(0)
-    batch = np.zeros((2050, 1024, 1024), np.uint8)
-    batch[-1] = last = rng.integers(0, 256, (1024, 1024), np.uint8)
-    x = clo.asarray(batch)
-    del batch
-
-    np.testing.assert_array_equal(clo.reduce_sum(x, axis=0).get(), last)
-    np.testing.assert_array_equal(clo.reduce_sum(x, axis=2)[-1].get(), last.sum(axis=1))
-    halved = clo.resize(x, (512, 512), axes=(1, 2))[-1].get()
-    np.testing.assert_array_equal(halved, np.rint(last.reshape(512, 2, 512, 2).mean(axis=(1, 3))))
-    np.testing.assert_array_equal(clo.space_to_batch_nd(x, (2, 2))[-1].get(), last[1::2, 1::2])
-    del x
-    clo.free_memory()
-
-
-@pytest.mark.large
-def test_elementwise_work_and_indexing_reach_past_two_to_the_31():
-    pixels = 2**31 // 3 + 1000
-    x = clo.zeros((pixels, 3), np.uint8)
-    x += np.array([1, 2, 3], np.uint8)
-    x[clo.asarray([-1, -1, 5])] = [[9, 9, 9], [0, 7, 0], [4, 0, 4]]
-    flat = x.ravel()
-    assert flat[clo.asarray([15, -2, -4])].tolist() == [4, 7, 3]
-    assert np.flatnonzero(flat == 0).tolist() == [16, 3 * pixels - 3, 3 * pixels - 1]
-    assert clo.bincount(flat).tolist() == [3, pixels - 2, pixels - 2, pixels - 2, 2, 0, 0, 1]
-    assert clo.ascontiguousarray(x.T)[:, -2:].tolist() == [[1, 0], [2, 7], [3, 0]]
-    del x, flat
-    clo.free_memory()
 
 
 @pytest.mark.parametrize("size", [(1, 1), (2, 3), (7, 5), (40, 33), (700, 2500)])

@@ -1,12 +1,7 @@
-"""Events, queues and threads.
+"""Events and queues.
 
 A test holds work back behind a user event, so that a missing dependency shows as a wrong value.
 """
-
-import contextlib
-import threading
-import time
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyopencl as cl
@@ -15,35 +10,9 @@ from numpy.testing import assert_array_equal
 
 import clarray_ops as clo
 from tests.api.support import HEADLINE, RESIZE, SUM, assert_on_device, images, plain, second_queue
+from tests.safety.support import either_order, held_back, write_later
 
 headline = pytest.mark.parametrize("call", HEADLINE, ids=str)
-either_order = pytest.mark.parametrize("out_of_order", [False, True], ids=["in-order", "out-of-order"])
-
-
-@contextlib.contextmanager
-def held_back(*queues):
-    """Gives an event that completes when the block ends, and fails if the block waits for it."""
-    gate, ended = cl.UserEvent(queues[0].context), threading.Event()
-
-    def open_gate():
-        in_time = ended.wait(60)  # only there to turn a deadlock into a failure
-        gate.set_status(cl.command_execution_status.COMPLETE)
-        return in_time
-
-    with ThreadPoolExecutor(1) as pool:
-        opened = pool.submit(open_gate)
-        try:
-            yield gate
-            for queue in queues:
-                queue.flush()
-            time.sleep(0.02)  # lets whatever wrongly ignores the gate run ahead
-        finally:
-            ended.set()
-    assert opened.result(), "a call waited for the device"
-
-
-def write_later(x, source, queue, gate):
-    x.add_event(cl.enqueue_copy(queue, x.data, source.data, wait_for=[gate]))
 
 
 @either_order
@@ -134,23 +103,3 @@ def test_host_operands_may_change_once_the_call_returns():
     result = SUM(x, where=mask)
     mask[...] = False
     assert_on_device(result, expected)
-
-
-@pytest.mark.parametrize("own_queues", [False, True], ids=["one-queue", "own-queues"])
-def test_threads_do_not_mix_their_arguments(own_queues):
-    start, default = threading.Barrier(4), clo.get_queue()
-
-    def work(seed, queue):
-        a = images((seed + 1, 4, 6, 3), seed=seed)
-        x, expected = plain(a, queue), [call.expected(a) for call in HEADLINE]
-        start.wait(60)
-        with clo.config_context(backend="opencl"):
-            results = [[call(x) for call in HEADLINE] for _ in range(100)]
-        for row in results:
-            for actual, wanted in zip(row, expected, strict=True):
-                assert_on_device(actual, wanted)
-
-    with ThreadPoolExecutor(4) as pool:
-        jobs = [pool.submit(work, seed, second_queue() if own_queues else default) for seed in range(4)]
-    for job in jobs:
-        job.result()

@@ -9,22 +9,7 @@ import pytest
 import clarray_ops as clo
 from clarray_ops.runtime import launch, repeats
 from clarray_ops.runtime.arrays import lane_of
-
-
-def driver_error(routine, code):
-    return cl.MemoryError(cl._cl._ErrorRecord(routine, code, ""))
-
-
-def failing(action, failures, error):
-    """The action, which raises the error the first few times."""
-    left = iter(range(failures))
-
-    def act(*arguments, **keywords):
-        if next(left, None) is not None:
-            raise error
-        return action(*arguments, **keywords)
-
-    return act
+from tests.safety.support import driver_error, failing
 
 
 @pytest.fixture(params=["allocation", "launch"])
@@ -73,3 +58,13 @@ def test_a_kernel_that_cannot_run_is_not_blamed_on_memory(monkeypatch):
     lane_of(x).repeats.clear()
     with pytest.raises(cl.Error, match="OUT_OF_RESOURCES"):
         clo.reduce_sum(x)
+
+
+def test_a_table_that_finds_no_room_is_uploaded_again(monkeypatch):
+    x = clo.asarray(np.ones(3, np.float32))
+    target = lane_of(x).target
+    error = driver_error("create_buffer", cl.status_code.MEM_OBJECT_ALLOCATION_FAILURE)
+    monkeypatch.setattr(target, "prepare", failing(target.prepare, 3, error))
+    with pytest.raises(MemoryError, match="resize: cannot allocate"):
+        clo.resize(x, 1237)
+    assert clo.resize(x, 1237).get().tolist() == pytest.approx([1] * 1237)

@@ -1,0 +1,104 @@
+"""Each broken set-up names its cure. tests/api has those with no platform, and with an unknown device."""
+
+import os
+import time
+from pathlib import Path
+
+import pytest
+
+import clarray_ops as clo
+from clarray_ops.runtime.devices import is_pocl
+from tests.api.support import script
+from tests.safety.support import caches_in
+
+WORK = """
+import os, warnings
+os.dup2(1, 2)
+import clarray_ops as clo
+
+with warnings.catch_warnings(record=True) as caught:
+    warnings.simplefilter("always")
+    clo.set_config(backend="opencl")
+    x = clo.asarray([1, 2, 3])
+    print(clo.sum(x), clo.sum(x), clo.max(x))
+for warning in caught:
+    print(warning.category.__name__, warning.message)
+"""
+
+
+def warnings_of(**environment):
+    """Of work that must come out right, and print nothing else."""
+    result, *warned = script(WORK, **environment).splitlines()
+    assert result == "6 6 3"
+    assert [line for line in warned if not line.startswith("RuntimeWarning Each process compiles")] == []
+    return "\n".join(warned)
+
+
+def test_a_cache_folder_that_cannot_be_made(tmp_path):
+    (tmp_path / "file").touch()
+    warned = warnings_of(**caches_in(tmp_path / "file"))
+    assert str(tmp_path / "file") in warned
+    assert warned.count("set XDG_CACHE_HOME") == 1
+
+
+def test_cache_folders_that_once_worked(tmp_path):
+    assert warnings_of(**caches_in(tmp_path)) == ""
+    for folder in [*tmp_path.glob("pyopencl/*"), *tmp_path.glob("pocl/kcache"), tmp_path / "pytools"]:
+        folder.rename(folder.with_name("moved"))
+        folder.touch()  # permissions would not stop root
+    assert "set XDG_CACHE_HOME" in warnings_of(**caches_in(tmp_path))
+
+
+def test_damaged_caches(tmp_path):
+    assert warnings_of(**caches_in(tmp_path)) == ""
+    for file in [*tmp_path.glob("pytools/*"), *tmp_path.glob("pyopencl/*/*/binary")]:
+        file.write_bytes(b"damaged" * 1000)
+    assert f"{tmp_path / 'pytools'} cannot be used" in warnings_of(**caches_in(tmp_path))
+
+
+@pytest.mark.parametrize("age", [0, 3600])
+def test_a_lock_that_a_killed_process_left(age, tmp_path):
+    """Only drivers without a cache of their own use pyopencl's, which has the lock."""
+    warnings_of(**caches_in(tmp_path))
+    locks = [folder / "lock" for folder in tmp_path.glob("pyopencl/*")]
+    for lock in locks:
+        lock.touch()
+        os.utime(lock, (time.time() - age,) * 2)
+    warned = warnings_of(**caches_in(tmp_path))
+    assert [f"{lock}; delete that file" in warned for lock in locks] == [age > 0] * len(locks)
+
+
+@pytest.fixture
+def pocl():
+    if not is_pocl(clo.get_queue().device):
+        pytest.skip("it is about PoCL")
+
+
+@pytest.mark.usefixtures("pocl")
+def test_pocl_with_a_cache_folder_that_cannot_be_made(tmp_path):
+    (tmp_path / "file").touch()
+    (tmp_path / "temporary").mkdir()
+    warned = warnings_of(POCL_CACHE_DIR=tmp_path / "file", TMPDIR=tmp_path / "temporary")
+    assert "set POCL_CACHE_DIR" in warned
+    assert list(Path(tmp_path / "temporary").iterdir()) == []
+
+
+@pytest.mark.usefixtures("pocl")
+def test_pocl_without_a_linker(tmp_path):
+    source = """
+        import numpy as np, pyopencl as cl, pyopencl.array as cla, pytest
+        import clarray_ops as clo
+        from clarray_ops.runtime.devices import all_devices, is_pocl
+
+        device = next(filter(is_pocl, all_devices()))
+        assert device not in clo.devices()
+        with pytest.raises(clo.UnsupportedError, match="install binutils"):
+            clo.set_config(device="pocl")
+
+        x = cla.to_device(cl.CommandQueue(cl.Context([device])), np.arange(5))  # the user's own way to it
+        with clo.config_context(backend="opencl"), pytest.raises(clo.UnsupportedError, match="binutils"):
+            clo.sum(x)
+        with pytest.warns(clo.FallbackWarning, match="install binutils"):
+            print(clo.sum(x).get(), clo.stats()["builds"])
+    """
+    assert script(source, PATH=tmp_path, **caches_in(tmp_path)).split() == ["10", "0"]
