@@ -21,7 +21,6 @@ from clarray_ops.plan.layout import Layout
 from clarray_ops.runtime.arrays import empty, lane_of, wrap
 from clarray_ops.runtime.host_memory import check_host
 from clarray_ops.runtime.lanes import Lane
-from clarray_ops.runtime.pool import Pool
 from clarray_ops.runtime.transfers import upload
 
 
@@ -40,8 +39,8 @@ def empty_on(name: str, layout: Layout, device: DeviceLike | None) -> Any:
 
 def unwritten(array: Any) -> Any:
     """For the user's own kernels, on any queue: its events cover the work of its memory's earlier owners."""
-    if isinstance(array, cla.Array) and type(array.allocator) is Pool and array.size:
-        array.events.append(array.allocator.former_work())
+    if isinstance(array, cla.Array) and array.size and not array.events:
+        array.events.append(lane_of(array).pool.former_work())
     return array
 
 

@@ -170,4 +170,7 @@ def allocator_for(lane: Lane, like: cla.Array | None) -> Any:
 
 def empty(name: str, lane: Lane, layout: Layout, like: cla.Array | None = None) -> cla.Array:
     allocator, nbytes = allocator_for(lane, like), layout.nbytes
-    return wrap(lane, layout, lane.allocate(name, nbytes, allocator) if nbytes else None, allocator)
+    array = wrap(lane, layout, lane.allocate(name, nbytes, allocator) if nbytes else None, allocator)
+    if nbytes and lane.must_wait_after(allocator):
+        array.events.append(lane.pool.former_work())
+    return array

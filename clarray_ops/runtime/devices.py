@@ -14,6 +14,7 @@ import pyopencl as cl
 
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.runtime.folders import opening_pocl
+from clarray_ops.runtime.forks import check_platform
 
 HOW_TO_GET_A_DEVICE = (
     "install your GPU's OpenCL driver, or a CPU runtime with "
@@ -114,6 +115,8 @@ def all_devices() -> tuple[cl.Device, ...]:
     except cl.Error:
         return ()
     found: list[cl.Device] = []
+    for platform in platforms:
+        check_platform(platform)
     for platform in {(p.name, p.version): p for p in reversed(platforms)}.values():
         try:
             needs_folder = POCL in platform.name.lower()

@@ -35,14 +35,30 @@ def spoil(inherited: list[Any]) -> None:
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(inherited))
 
 
+def check_platform(platform: cl.Platform) -> None:
+    """A parent may have opened a GPU without the library. NVIDIA's driver then answers no query."""
+    if _is_forked():
+        try:
+            platform.get_info(cl.platform_info.NAME)
+        except cl.Error:
+            spoil([platform])
+    check_process()
+
+
 def check_driver(context: cl.Context, device: cl.Device) -> None:
-    """A parent may have opened a CPU device without the library. Only a command can tell, by never ending."""
-    if device.type & cl.device_type.CPU and _is_forked():
-        queue, buffer = cl.CommandQueue(context, device), cl.Buffer(context, cl.mem_flags.READ_WRITE, 1)
-        event = cl.enqueue_fill_buffer(queue, buffer, np.zeros(1, np.uint8), 0, 1)
-        queue.flush()
-        if not _ends(event):
-            spoil([queue, buffer, event])
+    """If the parent opened a CPU device, only a command can tell, by never ending."""
+    if not _is_forked():
+        return
+    try:
+        check_platform(device.platform)
+        if device.type & cl.device_type.CPU:
+            queue, buffer = cl.CommandQueue(context, device), cl.Buffer(context, cl.mem_flags.READ_WRITE, 1)
+            event = cl.enqueue_fill_buffer(queue, buffer, np.zeros(1, np.uint8), 0, 1)
+            queue.flush()
+            if not _ends(event):
+                spoil([queue, buffer, event])
+    except cl.Error:
+        spoil([context])
     check_process()
 
 

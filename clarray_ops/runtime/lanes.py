@@ -45,6 +45,10 @@ class Lane:
             return list(array.events)
         return [pool.former_work()]  # an unwritten block of another queue's pool
 
+    def must_wait_after(self, allocator: Any) -> bool:
+        """A user's allocator counts on the queue's order: it may reuse a busy block or migrate a new one."""
+        return allocator is not self.pool and not self.pool.in_order
+
     def needing_memory(self, name: str, nbytes: int, action: Callable[..., T], *arguments: Any) -> T:
         """If the action runs out of memory: wait for pending work, empty the pools and try once more.
 

@@ -30,7 +30,7 @@ class Pool:
 
     def __init__(self, queue: cl.CommandQueue, target: Target) -> None:
         self._queue, self._context, self.device = queue, target.context, target.device
-        in_order = not queue.properties & cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
+        self.in_order = not queue.properties & cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
         self._most_idle = target.device.global_mem_size // IDLE_SHARE
         # Without this flag PoCL allocates at the first launch, and aborts the process if that fails.
         flags = cl.mem_flags.READ_WRITE | (0 if is_gpu(target.device) else cl.mem_flags.ALLOC_HOST_PTR)
@@ -40,7 +40,7 @@ class Pool:
         self._first_sizes: dict[int, int] = {}  # by their leading bits
         self._peak = self._largest = self._largest_coarse = 0
         # Reuse is safe only if work runs in order. And a block's padding would hide overruns from Oclgrind.
-        if in_order and not is_simulator(target.device):
+        if self.in_order and not is_simulator(target.device):
             with ignoring(UserWarning, "Memory pools expect non-deferred"):  # see Lane.needing_memory
                 bits = FITTED_BITS, ROUNDED_BITS, COARSE_BITS
                 self._bins = [pyopencl.tools.MemoryPool(self._fresh, n) for n in bits]

@@ -62,6 +62,8 @@ class Repeat:
         if result is not None and (getattr(result, "_read_only", False) or has_parts(memories)):
             return None
         allocator = arrays[0].allocator if borrowed and arrays[0].allocator is not None else pool
+        if borrowed and result is None and lane.must_wait_after(allocator):
+            return None
         try:
             made = allocator(self._nbytes) if result is None else None
             if borrowed and result is None and not is_plain(made):

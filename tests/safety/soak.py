@@ -25,8 +25,8 @@ def in_use():
 
 
 def ten_calls(k, host, rng):
-    """The sizes are random, and rise as the run goes on. Three of the calls are repeats."""
-    height, width = (2 * int(n) for n in rng.integers(20, 30 + k // 1000, 2))
+    """The sizes are drawn from 12,100 pairs, far more than any cache holds. Three of the calls are repeats."""
+    height, width = (2 * int(n) for n in rng.integers(20, 130, 2))
     a = host[:, :height, :width]
     x = clo.asarray(a)
     for _ in range(2):

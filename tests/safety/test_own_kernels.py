@@ -112,6 +112,28 @@ def test_the_users_kernel_does_not_write_an_empty_array_that_ours_has_yet_to_rea
     assert_on_device(written, 2 * RESIZE.expected(images(seed=1)))
 
 
+@either_order
+@pytest.mark.parametrize("first_writer", ["ours", "the user's"])
+def test_a_block_of_the_users_pool_is_not_written_before_its_last_owner_has_read_it(
+    first_writer, out_of_order, double
+):
+    ours, theirs = second_queue(out_of_order), second_queue()
+    allocator = allocator_of("MemoryPool", ours)
+    temporary, source, kept = (plain(images(seed=k), ours, allocator) for k in range(3))
+    write = {
+        "ours": lambda: clo.add(source, source),
+        "the user's": lambda: double(theirs, source, clo.empty_like(source)),
+    }[first_writer]
+    warm = [write() for _ in range(3)]
+    cl.wait_for_events([event for x in warm for event in x.events])
+    with held_back(ours, theirs) as gate:
+        double(ours, temporary, kept, gate)  # a plain pyopencl array, whose events hold no memory
+        del temporary
+        written = write()
+    assert_array_equal(kept.get(), 2 * images())
+    assert_on_device(written, 2 * images(seed=1))
+
+
 WRITES = {
     "fill": lambda x: x.fill(7),
     "set": lambda x: x.set(np.full(x.shape, 7, x.dtype), async_=True),

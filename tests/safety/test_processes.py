@@ -87,8 +87,9 @@ def test_a_child_does_not_hang_if_only_pyopencl_had_opened_the_device():
         context = cl.Context([d for d in everything if describe(d) == {default_device()!r}][:1])
         x = cla.to_device(cl.CommandQueue(context), np.arange(5))
         in_child(lambda: clo.sum(x))
-    """)
-    assert printed.strip() == "10" or "spawn" in printed
+        in_child(lambda: clo.sum(clo.arange(5)))
+    """).splitlines()
+    assert [line == "10" or "spawn" in line for line in printed] == [True, True]
 
 
 def test_a_child_that_is_forked_first_opens_its_own_device():
