@@ -25,7 +25,7 @@ def in_use():
 
 
 def ten_calls(k, host, rng):
-    """The sizes are drawn from 12,100 pairs, far more than any cache holds. Three of the calls are repeats."""
+    """Of 12,100 shapes, which is far more than any cache holds. Three of the calls are repeats."""
     height, width = (2 * int(n) for n in rng.integers(20, 130, 2))
     a = host[:, :height, :width]
     x = clo.asarray(a)
