@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
+import re
 import sys
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar, cast
 
 from numpy.exceptions import AxisError
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 _filters_lock = threading.RLock()  # warning filters belong to the whole process
 warnings_given = 0  # a call during which this changes is not one to repeat unchecked
@@ -31,8 +36,49 @@ class OutOfRangeError(ValueError, OverflowError):
     """A scalar does not fit a dtype. NumPy raises OverflowError for this."""
 
 
+class ZeroStepError(ValueError, ZeroDivisionError):
+    """A step or a number of sections is zero. NumPy raises ZeroDivisionError for this."""
+
+
+class NestingError(ValueError, RecursionError):
+    """A sequence holds itself, or is nested more deeply than Python can follow."""
+
+
+# What Python and NumPy raise for a bad argument, and the class that we raise for each.
+_CLASSES: dict[type[Exception], type[Exception]] = {
+    OverflowError: OutOfRangeError,
+    ZeroDivisionError: ZeroStepError,
+    RecursionError: NestingError,
+    **{kind: kind for kind in (ValueError, TypeError, IndexError, MemoryError)},
+}
+REFUSALS = tuple(_CLASSES)
+_LABEL = re.compile(r"([\w.]+): ")
+_names: set[str] = set()  # of the public functions, some of which are steps of others
+
+
+def blamed(name: str, error: Exception) -> Exception:
+    """One of `REFUSALS` as the function `name` raises it: in one of the documented classes, and named."""
+    kind, text = type(error), str(error)
+    if kind.__module__.partition(".")[0] not in ("builtins", "numpy", "clarray_ops"):
+        return error  # from the caller's own code
+    if isinstance(error, AxisError) and error.axis is not None and error.ndim is not None:
+        return AxisError(error.axis, error.ndim, name).with_traceback(error.__traceback__)
+    if not text.startswith((f"{name}: ", f"{name}() ", "explain: ")):
+        label = _LABEL.match(text)
+        text = text[label.end() :] if label and label[1] in _names else text
+        text = f"{name}: {'an argument is nested too deeply' if kind is RecursionError else text}"
+    if isinstance(error, AxisError):
+        return AxisError(text).with_traceback(error.__traceback__)
+    # Some classes make their message from other attributes than `args`.
+    if _CLASSES.get(kind, kind) is kind and kind.__str__ is BaseException.__str__:
+        error.args = (text,)
+        return error
+    ours = next(ours for theirs, ours in _CLASSES.items() if isinstance(error, theirs))
+    return ours(text).with_traceback(error.__traceback__)
+
+
 class blaming:
-    """Puts the function's name into the errors that NumPy raises on its behalf."""
+    """Names the function in the errors that NumPy raises on its behalf."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -41,11 +87,28 @@ class blaming:
         pass
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: object) -> None:
-        if isinstance(error, AxisError) and error.axis is not None and error.ndim is not None:
-            raise AxisError(error.axis, error.ndim, self._name) from None
-        plain = kind in (TypeError, ValueError, IndexError, OverflowError, ZeroDivisionError)
-        if error is not None and plain and not str(error).startswith(f"{self._name}: "):
-            error.args = (f"{self._name}: {error}",)
+        if isinstance(error, REFUSALS):
+            raise blamed(self._name, error) from None
+
+
+def public_name(function: Callable[..., Any]) -> str:
+    name = "quantized." * getattr(function, "__module__", "").endswith(".quantized") + function.__name__
+    _names.add(name)
+    return name
+
+
+def named(function: F) -> F:
+    """For a public function: whichever step refuses a call, the error names the function that was called."""
+    name = public_name(function)
+
+    @functools.wraps(function)
+    def call(*args: Any, **keywords: Any) -> Any:
+        try:
+            return function(*args, **keywords)
+        except REFUSALS as error:
+            raise blamed(name, error) from None
+
+    return cast("F", call)
 
 
 def warn(message: str, category: type[Warning]) -> None:

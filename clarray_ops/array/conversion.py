@@ -16,6 +16,7 @@ from clarray_ops.dispatch.config import DeviceLike, lane_for
 from clarray_ops.dispatch.device import contiguous_copy, download
 from clarray_ops.dispatch.operands import Data, is_scalar, operand
 from clarray_ops.dispatch.views import as_array, as_ours
+from clarray_ops.errors import named
 from clarray_ops.ops.copies import converted
 from clarray_ops.plan.layout import Layout
 from clarray_ops.reference.results import cast
@@ -23,6 +24,7 @@ from clarray_ops.runtime.arrays import lane_of, layout_of
 from clarray_ops.runtime.transfers import upload
 
 
+@named
 def asarray(
     a: Data, dtype: DTypeLike | None = None, order: Any = None, *, device: DeviceLike | None = None,
     copy: bool | None = None,
@@ -70,6 +72,7 @@ def _from_device(
     return converted("asarray", array, dtype, order, copy=bool(copy) and array.context == data.context)
 
 
+@named
 def asnumpy(a: Data) -> NDArray[Any]:
     """Download any view of a device array, ours or pyopencl's. Host data becomes an ndarray.
 
@@ -80,6 +83,7 @@ def asnumpy(a: Data) -> NDArray[Any]:
     return download("asnumpy", data) if isinstance(data, cla.Array) else host_array("asnumpy", data)
 
 
+@named
 def to_pyopencl(a: Data) -> cla.Array:
     """A plain C-contiguous `pyopencl.array.Array`, with bool as int8, for pyopencl's functions and kernels.
 

@@ -17,7 +17,7 @@ from clarray_ops.array.operators import Operators
 from clarray_ops.array.queued import Queued
 from clarray_ops.dispatch.allocation import handle_of, placed
 from clarray_ops.dispatch.config import DeviceHandle, DeviceLike, backend
-from clarray_ops.errors import UnsupportedError
+from clarray_ops.errors import UnsupportedError, named
 from clarray_ops.ops import elementwise, logic, shapes
 from clarray_ops.runtime.arrays import use_result_class
 
@@ -64,6 +64,7 @@ class Array(Operators, Methods, Queued):
         """An opaque, hashable handle, equal for arrays of the same context and device."""
         return handle_of(self)
 
+    @named
     def to_device(self, device: DeviceLike, /, *, stream: None = None) -> Array:
         """The array on another device or queue. Within one context, that is a view of the same memory."""
         if stream is not None:

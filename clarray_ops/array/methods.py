@@ -17,6 +17,7 @@ from clarray_ops.dispatch.device import download
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import writable
 from clarray_ops.dispatch.views import viewed
+from clarray_ops.errors import named
 from clarray_ops.ops import elementwise, reductions, scans, selection, shapes, statistics, tiling, ufuncs
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.indexing import get_item, set_item
@@ -107,12 +108,14 @@ class Methods(ArrayBase):
     def transpose(self, *order: Any, axes: Any = None) -> Any:
         return shapes.transpose(self, _spread(order) if order else axes)
 
+    @named
     def flatten(self, order: str | None = "C") -> Any:
         return shapes.raveled("flatten", self, order, copy=True)
 
     def diagonal(self, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Any:
         return shapes.view_by(np.diagonal, self, offset, axis1, axis2)
 
+    @named
     def view(self, dtype: Any = None) -> Any:
         return shapes.reinterpreted(self, self.dtype if dtype is None else dtype)
 
@@ -130,10 +133,12 @@ class Methods(ArrayBase):
 
     conj = conjugate
 
+    @named
     def setflags(self, write: bool | None = None) -> None:
         if write is not None:
             self.flags.writeable = write
 
+    @named
     def resize(self, *new_shape: Any, refcheck: bool = True) -> None:
         """A device array's memory cannot grow or shrink, so this takes only a shape of the same size."""
         shape = integers("resize", "the shape", _spread(new_shape))
@@ -145,6 +150,7 @@ class Methods(ArrayBase):
         changed = self.reshape(shape, order="A")
         vars(self).update(shape=changed.shape, strides=changed.strides)
 
+    @named
     def item(self, *index: Any) -> Any:
         """One element as a Python scalar: the only one, or that at a flat or a full index."""
         if not index and self.size != 1:
@@ -161,12 +167,15 @@ class Methods(ArrayBase):
         element: Any = (*places, ...)
         return download("item", viewed("item", self, lambda x: x[element])).item()
 
+    @named
     def tolist(self) -> Any:
         return download("tolist", self).tolist()
 
+    @named
     def tobytes(self, order: Any = "C") -> bytes:
         return download("tobytes", self).tobytes(order)
 
+    @named
     def tofile(self, fid: Any, sep: str = "", format: str = "%s") -> None:
         download("tofile", self).tofile(fid, sep, format)
 

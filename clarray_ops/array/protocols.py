@@ -14,6 +14,7 @@ from clarray_ops.array import conversion, inspection
 from clarray_ops.array.operators import has_own_ufuncs
 from clarray_ops.dispatch.allocation import handle_of
 from clarray_ops.dispatch.foreign import by_numpy
+from clarray_ops.errors import REFUSALS, blamed
 from clarray_ops.ops import (
     assignment,
     copies,
@@ -151,11 +152,14 @@ def call_function(
     if any(map(_has_own_functions, types)):
         return NotImplemented
     keywords = {key: value for key, value in keywords.items() if value is not _NOT_GIVEN}
-    if function in _FUNCTIONS:
-        return _FUNCTIONS[function](*args, **keywords)
-    if function in CREATORS:
-        device = keywords.pop("device", None) or array.queue or handle_of(array)
-        return CREATORS[function](*args, device=device, **keywords)
+    try:
+        if function in _FUNCTIONS:
+            return _FUNCTIONS[function](*args, **keywords)
+        if function in CREATORS:
+            device = keywords.pop("device", None) or array.queue or handle_of(array)
+            return CREATORS[function](*args, device=device, **keywords)
+    except REFUSALS as error:
+        raise blamed("numpy.resize" if function is np.resize else function.__name__, error) from None
     # Without its dispatch, the function cannot come back here for an array in an unusual container.
     plain = getattr(function, "_implementation", function)
     return by_numpy(f"{function.__module__}.{function.__name__}", plain, args, keywords, lane=lane_of(array))

@@ -14,6 +14,7 @@ from clarray_ops.dispatch.calls import as_scalar
 from clarray_ops.dispatch.device import download
 from clarray_ops.dispatch.operands import writable
 from clarray_ops.dispatch.views import restrided
+from clarray_ops.errors import named
 from clarray_ops.ops import logic, shapes, ufuncs
 from clarray_ops.ops.assignment import as_assigned, assign
 from clarray_ops.ops.copies import converted
@@ -26,6 +27,7 @@ _Queue = cl.CommandQueue | None
 
 
 class Queued(ArrayBase):
+    @named
     def with_queue(self, queue: _Queue) -> Any:
         """A view whose work goes to that queue, which belongs to the array's context."""
         self._check_queue("with_queue", queue)
@@ -33,6 +35,7 @@ class Queued(ArrayBase):
         view.queue = queue
         return view
 
+    @named
     def get(self, queue: _Queue = None, ary: NDArray[Any] | None = None) -> NDArray[Any]:
         """Wait for the array and download it, into `ary` if that is given."""
         self._check_queue("get", queue)
@@ -46,6 +49,7 @@ class Queued(ArrayBase):
         ary[...] = download("get", self, lane)  # a subclass may have its own rules, and NumPy has the error
         return ary
 
+    @named
     def get_async(self, queue: _Queue = None, ary: NDArray[Any] | None = None) -> tuple[Any, cl.Event]:
         """Start a download. Gives the ndarray, and the event to wait for before reading it."""
         if ary is not None and not ary.flags.forc:
@@ -54,6 +58,7 @@ class Queued(ArrayBase):
         source = self._on("get_async", queue or lane_of(self).queue)
         return super(Queued, converted("get_async", source, None, order, copy=False)).get_async(ary=ary)
 
+    @named
     def set(self, ary: NDArray[Any], queue: _Queue = None, async_: bool = False) -> None:
         """Upload an ndarray of this size and dtype, in order with all other work on the array."""
         if ary.size != self.size or ary.dtype != self.dtype:
@@ -65,6 +70,7 @@ class Queued(ArrayBase):
         if not async_:
             target.finish()
 
+    @named
     def copy(self, order: Any = "C", queue: Any = NO_VALUE) -> Any:
         """`ndarray.copy`. As in pyopencl, `queue=None` gives a copy that has no queue."""
         if isinstance(order, cl.CommandQueue):
@@ -74,6 +80,7 @@ class Queued(ArrayBase):
             result.queue = None
         return as_scalar(result) if self._is_scalar else result
 
+    @named
     def astype(
         self, dtype: DTypeLike, order: Any = "K", casting: Any = "unsafe", subok: bool = True,
         copy: bool = True, *, queue: _Queue = None,
@@ -86,6 +93,7 @@ class Queued(ArrayBase):
         )
         return as_scalar(result) if self._is_scalar and result is not self else result
 
+    @named
     def any(
         self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True,
         queue: _Queue = None, wait_for: cl.WaitList = None,
@@ -95,6 +103,7 @@ class Queued(ArrayBase):
             axis, out, queue, wait_for = None, None, axis, wait_for if out is None else out
         return logic.any(self._on("any", queue, wait_for), axis, out, keepdims, where=where)
 
+    @named
     def all(
         self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True,
         queue: _Queue = None, wait_for: cl.WaitList = None,
@@ -104,6 +113,7 @@ class Queued(ArrayBase):
             axis, out, queue, wait_for = None, None, axis, wait_for if out is None else out
         return logic.all(self._on("all", queue, wait_for), axis, out, keepdims, where=where)
 
+    @named
     def fill(self, value: Any, queue: _Queue = None, wait_for: cl.WaitList = None) -> Any:
         """Set every element. Like pyopencl's, it gives the array."""
         target = writable("fill", self._on("fill", queue, wait_for))
@@ -113,14 +123,17 @@ class Queued(ArrayBase):
         assign("fill", target, element)
         return self
 
+    @named
     def setitem(self, subscript: Any, value: Any, queue: _Queue = None, wait_for: cl.WaitList = None) -> None:
         """`x[subscript] = value`."""
         set_item(self._on("setitem", queue, wait_for), subscript, value)
 
+    @named
     def mul_add(self, selffac: Any, other: Any, otherfac: Any, queue: _Queue = None) -> Any:
         """`selffac * self + otherfac * other`."""
         return ufuncs.add(ufuncs.multiply(selffac, self._on("mul_add", queue)), otherfac * other)
 
+    @named
     def reverse(self, queue: _Queue = None) -> Any:
         """A copy with every axis reversed."""
         return converted("reverse", shapes.flip(self._on("reverse", queue)), None, "K")

@@ -16,6 +16,7 @@ from clarray_ops.dispatch.explain import explaining
 from clarray_ops.dispatch.fallback import allow_fallback
 from clarray_ops.dispatch.operands import leader, operand, writable
 from clarray_ops.dispatch.views import restrided
+from clarray_ops.errors import blaming
 from clarray_ops.runtime.arrays import lane_of, layout_of
 from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.lanes import Lane
@@ -30,6 +31,14 @@ def by_numpy(
 
     `what` is the use of it that has no kernel, if others have. Results go to `lane`, or to the operands'.
     """
+    with blaming(name):
+        return _by_numpy(name, function, args, keywords, what, lane)
+
+
+def _by_numpy(
+    name: str, function: Callable[..., Any], args: Sequence[Any], keywords: Mapping[str, Any],
+    what: str | None, lane: Lane | None,
+) -> Any:  # fmt: skip
     leaves: list[Any] = []
     _mapped((args, dict(keywords)), leaves.append)
     arrays = {id(x): operand(name, x) for x in leaves if isinstance(x, cla.Array)}

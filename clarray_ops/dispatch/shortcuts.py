@@ -48,11 +48,18 @@ recording: contextvars.ContextVar[list[Made | None] | None] = contextvars.Contex
 
 
 def repeatable(function: Callable[P, Any]) -> Callable[P, Any]:
-    """For a function that looks only at its arguments, and at a device array's values only in requests."""
+    """For a function that looks only at its arguments, and at a device array's values only in requests.
+
+    It names errors as `errors.named` does, without the cost of a second wrapper.
+    """
+    name = errors.public_name(function)
 
     @functools.wraps(function)
     def call(*args: P.args, **keywords: P.kwargs) -> Any:
-        return remembered(function, args, keywords)
+        try:
+            return remembered(function, args, keywords)
+        except errors.REFUSALS as error:
+            raise errors.blamed(name, error) from None
 
     return call
 

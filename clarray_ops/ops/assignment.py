@@ -14,7 +14,7 @@ from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.formulas import WEAK, Builder
 from clarray_ops.dispatch.operands import Data, Operand, is_on_host, operand, writable
 from clarray_ops.dispatch.views import viewed
-from clarray_ops.errors import blaming
+from clarray_ops.errors import blaming, named
 from clarray_ops.ops.rules import chosen
 from clarray_ops.plan.layout import Layout
 from clarray_ops.reference.results import cast
@@ -74,6 +74,7 @@ def mask_operand(name: str, where: Any) -> Operand | None:
     return mask
 
 
+@named
 def copyto(dst: Data, src: Data, casting: Any = "same_kind", where: Data = True) -> None:
     """`numpy.copyto`."""
     name = "copyto"

@@ -17,11 +17,13 @@ from clarray_ops.dispatch.calls import run
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Operand, Out, leader, may_overlap, operand, output
 from clarray_ops.dispatch.views import viewed
+from clarray_ops.errors import named
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.resizing import RESAMPLE
 from clarray_ops.plan.layout import Layout
 
 
+@named
 def resize_batch(
     images: Iterable[Data], new_shape: Ints, *, fit: str = "stretch", axes: Ints | None = None,
     layout: str | None = None, method: str = "linear", coords: str | None = None,

@@ -20,6 +20,7 @@ from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Out, operand, output
 from clarray_ops.dispatch.shortcuts import repeatable
 from clarray_ops.engines import entries
+from clarray_ops.errors import named
 
 BLOCKS = Operation(entries.blocks, reference.blocks.compute)
 
@@ -62,6 +63,7 @@ def batch_to_space_nd(
     return run(BLOCKS, check_batch_to_space(data, block, margins, axes, layout, target), [data], target)
 
 
+@named
 def required_space_to_batch_paddings(
     input_shape: Data, block_shape: Data, base_paddings: Data | None = None
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

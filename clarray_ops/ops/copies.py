@@ -16,8 +16,10 @@ from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, is_scalar, operand
 from clarray_ops.dispatch.shortcuts import remembered
 from clarray_ops.dispatch.views import as_ours, sliced
+from clarray_ops.errors import named
 
 
+@named
 def copy(a: Data, order: str | None = "K", subok: bool = False) -> Any:
     """`numpy.copy`.
 
@@ -27,6 +29,7 @@ def copy(a: Data, order: str | None = "K", subok: bool = False) -> Any:
     return converted("copy", operand("copy", a), None, order, keep_scalar=False)
 
 
+@named
 def ascontiguousarray(a: Data, dtype: DTypeLike | None = None) -> Any:
     """`numpy.ascontiguousarray`: `a` itself if it is in C order already. A cast is part of the same pass.
 
@@ -38,6 +41,7 @@ def ascontiguousarray(a: Data, dtype: DTypeLike | None = None) -> Any:
     return converted(name, data if data.ndim else sliced(name, data, 0, None), dtype, "C", copy=False)
 
 
+@named
 def astype(x: Data, dtype: DTypeLike, /, *, copy: bool = True, device: Any = None) -> Any:
     """`numpy.astype`. A float becomes an integer by truncation.
 

@@ -16,7 +16,7 @@ from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, operand, optional_operand
 from clarray_ops.dispatch.reductions import total
 from clarray_ops.engines import entries
-from clarray_ops.errors import blaming
+from clarray_ops.errors import blaming, named
 from clarray_ops.ops import ufuncs
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.copies import converted
@@ -30,6 +30,7 @@ _TALLY = Operation(entries.tally, reference.compute)
 _SUMS = {kind: np.dtype(code) for kind, code in zip("biufc", ("i8", "i8", "u8", "f8", "c16"), strict=True)}
 
 
+@named
 def bincount(x: Data, /, weights: Data | None = None, minlength: int = 0) -> Any:
     """`numpy.bincount`. It waits for the largest value.
 
@@ -65,6 +66,7 @@ def tally(name: str, values: Operand, count: int) -> Any:
     return run(_TALLY, Tally(name, (count,), np.dtype(np.intp), None, False), [values], None)
 
 
+@named
 def histogram(
     a: Data, bins: Any = 10, range: Any = None, density: bool | None = None, weights: Data | None = None
 ) -> tuple[Any, Any]:

@@ -12,11 +12,13 @@ from clarray_ops.dispatch.config import DeviceLike
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, is_on_host, operand
 from clarray_ops.dispatch.views import sliced
+from clarray_ops.errors import named
 from clarray_ops.ops.assignment import as_assigned, assign
 from clarray_ops.ops.shapes import flattened, transpose
 from clarray_ops.plan.ordering import laid_out
 
 
+@named
 def empty(
     shape: Ints, dtype: DTypeLike | None = None, order: str | None = "C", *, device: DeviceLike | None = None
 ) -> Any:
@@ -28,6 +30,7 @@ def empty(
     return unwritten(_new("empty", shape, dtype, order, device))
 
 
+@named
 def zeros(
     shape: Ints, dtype: DTypeLike | None = None, order: str | None = "C", *, device: DeviceLike | None = None
 ) -> Any:
@@ -39,6 +42,7 @@ def zeros(
     return _filled("zeros", _new("zeros", shape, dtype, order, device), 0)
 
 
+@named
 def ones(
     shape: Ints, dtype: DTypeLike | None = None, order: str | None = "C", *, device: DeviceLike | None = None
 ) -> Any:
@@ -50,6 +54,7 @@ def ones(
     return _filled("ones", _new("ones", shape, dtype, order, device), 1)
 
 
+@named
 def full(
     shape: Ints, fill_value: Data, dtype: DTypeLike | None = None, order: str | None = "C", *,
     device: DeviceLike | None = None,
@@ -70,6 +75,7 @@ def full(
     return _filled(name, result, value)
 
 
+@named
 def empty_like(
     prototype: Data, /, dtype: DTypeLike | None = None, order: str | None = "K", subok: bool = True,
     shape: Ints | None = None, *, device: DeviceLike | None = None,
@@ -82,6 +88,7 @@ def empty_like(
     return unwritten(_like("empty_like", prototype, dtype, order, shape, device))
 
 
+@named
 def zeros_like(
     a: Data, dtype: DTypeLike | None = None, order: str | None = "K", subok: bool = True,
     shape: Ints | None = None, *, device: DeviceLike | None = None,
@@ -94,6 +101,7 @@ def zeros_like(
     return _filled("zeros_like", _like("zeros_like", a, dtype, order, shape, device), 0)
 
 
+@named
 def ones_like(
     a: Data, dtype: DTypeLike | None = None, order: str | None = "K", subok: bool = True,
     shape: Ints | None = None, *, device: DeviceLike | None = None,
@@ -106,6 +114,7 @@ def ones_like(
     return _filled("ones_like", _like("ones_like", a, dtype, order, shape, device), 1)
 
 
+@named
 def full_like(
     a: Data, fill_value: Data, dtype: DTypeLike | None = None, order: str | None = "K", subok: bool = True,
     shape: Ints | None = None, *, device: DeviceLike | None = None,
@@ -120,6 +129,7 @@ def full_like(
     return _filled(name, _like(name, model, dtype, order, shape, device, value), value)
 
 
+@named
 def eye(
     N: int, M: int | None = None, k: int = 0, dtype: DTypeLike | None = float, order: str | None = "C", *,
     device: DeviceLike | None = None,

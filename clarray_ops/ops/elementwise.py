@@ -22,6 +22,7 @@ from clarray_ops.dispatch.formulas import WEAK, kind_of
 from clarray_ops.dispatch.operands import Data, Out, operand, output, writable
 from clarray_ops.dispatch.shortcuts import repeatable
 from clarray_ops.dispatch.views import as_ours
+from clarray_ops.errors import named
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.assignment import mask_operand, masked
 from clarray_ops.ops.loops import cast_unsafely
@@ -93,6 +94,7 @@ def clip(
     return steps.run(term, target, order=memory_order("clip", order))
 
 
+@named
 def round(a: Data, decimals: int = 0, out: Out = None) -> Any:
     """`numpy.round`: halves go to the even neighbour.
 
@@ -129,6 +131,7 @@ def _power_of_ten(n: int) -> float:
     return result
 
 
+@named
 def isclose(a: Data, b: Data, rtol: Data = 1e-05, atol: Data = 1e-08, equal_nan: bool = False) -> Any:
     """`numpy.isclose`.
 
@@ -159,6 +162,7 @@ def isclose(a: Data, b: Data, rtol: Data = 1e-05, atol: Data = 1e-08, equal_nan:
     return steps.run(term)
 
 
+@named
 def nan_to_num(
     x: Data, copy: bool | None = True, nan: Data = 0.0, posinf: Data | None = None, neginf: Data | None = None
 ) -> Any:

@@ -13,6 +13,7 @@ from clarray_ops.dispatch.calls import run
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Out, operand, output
 from clarray_ops.dispatch.shortcuts import repeatable
+from clarray_ops.errors import named
 from clarray_ops.ops.resizing import RESAMPLE
 
 
@@ -48,6 +49,7 @@ def gaussian_filter(
     return run(RESAMPLE._replace(small_on_host=RESAMPLE.small_on_host / radius), request, [data], target)
 
 
+@named
 def gaussian_pyramid(
     a: Data, levels: int, *, axes: Ints | None = None, layout: str | None = None, step: str = "half",
     mode: str = "edge", cval: complex = 0,

@@ -14,6 +14,7 @@ from clarray_ops.arguments.common import Shape, shape_of
 from clarray_ops.dispatch.device import values_of
 from clarray_ops.dispatch.operands import Operand, indexable, is_scalar, operand
 from clarray_ops.dispatch.views import as_array, element_of, viewed
+from clarray_ops.errors import REFUSALS, blamed
 from clarray_ops.ops.assignment import as_assigned, assign
 from clarray_ops.ops.positions import Pick, gather, index_operand, positions_of, scatter, selected
 from clarray_ops.ops.shapes import flattened
@@ -44,6 +45,20 @@ class _Advanced(NamedTuple):
 
 
 def get_item(a: cla.Array, index: Any) -> Any:
+    try:
+        return _get(a, index)
+    except REFUSALS as error:
+        raise blamed(NAME, error) from None
+
+
+def set_item(a: cla.Array, index: Any, value: Any) -> None:
+    try:
+        _set(a, index, value)
+    except REFUSALS as error:
+        raise blamed(NAME, error) from None
+
+
+def _get(a: cla.Array, index: Any) -> Any:
     data, entries = operand(NAME, a), _entries(index)
     if not all(type(entry) in _BASIC for entry in entries):
         found = _advanced(data, entries)
@@ -55,7 +70,7 @@ def get_item(a: cla.Array, index: Any) -> Any:
     return view if view.shape or ... in entries else element_of(NAME, view)
 
 
-def set_item(a: cla.Array, index: Any, value: Any) -> None:
+def _set(a: cla.Array, index: Any, value: Any) -> None:
     entries = _entries(index)
     target = indexable(NAME, a)
     if all(type(entry) in _BASIC for entry in entries):

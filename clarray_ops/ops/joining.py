@@ -13,12 +13,13 @@ from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.formulas import WEAK
 from clarray_ops.dispatch.operands import Data, Operand, Out, is_on_host, leader, may_overlap, operand, output
 from clarray_ops.dispatch.views import sliced, viewed
-from clarray_ops.errors import blaming
+from clarray_ops.errors import blaming, named
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.shapes import flattened
 from clarray_ops.plan.layout import Layout
 
 
+@named
 def concatenate(
     arrays: Sequence[Data], /, axis: int | None = 0, out: Out = None, *, dtype: DTypeLike | None = None,
     casting: Any = "same_kind",
@@ -37,6 +38,7 @@ def concatenate(
     return joined(name, parts, axis, out, dtype, casting)
 
 
+@named
 def stack(
     arrays: Sequence[Data], axis: int = 0, out: Out = None, *, dtype: DTypeLike | None = None,
     casting: Any = "same_kind",
@@ -56,6 +58,7 @@ def stack(
     return joined(name, [sliced(name, x, axis, None) for x in parts], axis, out, dtype, casting)
 
 
+@named
 def hstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any = "same_kind") -> Any:
     """`numpy.hstack`.
 
@@ -66,6 +69,7 @@ def hstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any 
     return joined("hstack", parts, int(parts[0].ndim > 1), None, dtype, casting)
 
 
+@named
 def vstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any = "same_kind") -> Any:
     """`numpy.vstack`.
 
@@ -77,11 +81,13 @@ def vstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any 
     return joined("vstack", parts, 0, None, dtype, casting)
 
 
+@named
 def dstack(tup: Sequence[Data]) -> Any:
     """`numpy.dstack`."""
     return joined("dstack", [viewed("dstack", x, np.atleast_3d) for x in _operands("dstack", tup)], 2)
 
 
+@named
 def column_stack(tup: Sequence[Data]) -> Any:
     """`numpy.column_stack`."""
     name = "column_stack"
@@ -89,6 +95,7 @@ def column_stack(tup: Sequence[Data]) -> Any:
     return joined(name, parts, 1)
 
 
+@named
 def append(arr: Data, values: Data, axis: int | None = None) -> Any:
     """`numpy.append`."""
     return joined("append", _operands("append", [arr, values]), axis)

@@ -11,7 +11,7 @@ from clarray_ops.dispatch.device import checked_value
 from clarray_ops.dispatch.operands import Data, Out, operand
 from clarray_ops.dispatch.reductions import total, truth
 from clarray_ops.dispatch.shortcuts import repeatable
-from clarray_ops.errors import blaming
+from clarray_ops.errors import named
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.elementwise import isclose
 from clarray_ops.ops.universal import Steps
@@ -41,6 +41,7 @@ def all(
     return total("all", "all", a, axis, bool, out, keepdims, where=where)
 
 
+@named
 def count_nonzero(a: Data, axis: Ints | None = None, *, keepdims: bool = False) -> Any:
     """`numpy.count_nonzero`.
 
@@ -51,16 +52,17 @@ def count_nonzero(a: Data, axis: Ints | None = None, *, keepdims: bool = False) 
     return total("count_nonzero", "sum", data, axis, np.intp, None, keepdims, before=truth(data))
 
 
+@named
 def allclose(a: Data, b: Data, rtol: Data = 1e-05, atol: Data = 1e-08, equal_nan: bool = False) -> Any:
     """`numpy.allclose`. It waits, and gives a Python bool.
 
     >>> clo.allclose(clo.asarray([1.0, 2.0]), [1.0, 2.000001])
     True
     """
-    with blaming("allclose"):
-        return _all_hold("allclose", isclose(a, b, rtol, atol, equal_nan))
+    return _all_hold("allclose", isclose(a, b, rtol, atol, equal_nan))
 
 
+@named
 def array_equal(a1: Data, a2: Data, equal_nan: bool = False) -> Any:
     """`numpy.array_equal`. It waits, and gives a Python bool.
 

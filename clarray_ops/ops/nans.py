@@ -13,6 +13,7 @@ from clarray_ops.arguments.reductions import NO_VALUE, Missing
 from clarray_ops.dispatch.device import checked_value, on_host
 from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output
 from clarray_ops.dispatch.reductions import average, position, total
+from clarray_ops.errors import named
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.assignment import mask_operand
 from clarray_ops.ops.rules import chosen
@@ -20,6 +21,7 @@ from clarray_ops.ops.scans import running
 from clarray_ops.ops.universal import Steps
 
 
+@named
 def nansum(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
     keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: Data = True,
@@ -33,6 +35,7 @@ def nansum(
     return total("nansum", "sum", data, axis, dtype, out, keepdims, initial, where, before=_nan_as(data, 0))
 
 
+@named
 def nanprod(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
     keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: Data = True,
@@ -46,6 +49,7 @@ def nanprod(
     return total("nanprod", "prod", data, axis, dtype, out, keepdims, initial, where, before=_nan_as(data, 1))
 
 
+@named
 def nanmin(
     a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = False,
     initial: complex | Missing | None = NO_VALUE, where: Data = True,
@@ -58,6 +62,7 @@ def nanmin(
     return total("nanmin", "fmin", a, axis, None, out, keepdims, initial, where)
 
 
+@named
 def nanmax(
     a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = False,
     initial: complex | Missing | None = NO_VALUE, where: Data = True,
@@ -70,6 +75,7 @@ def nanmax(
     return total("nanmax", "fmax", a, axis, None, out, keepdims, initial, where)
 
 
+@named
 def nanargmin(a: Data, axis: int | None = None, out: Out = None, *, keepdims: bool = False) -> Any:
     """`numpy.nanargmin`. It waits, to refuse a slice that has only NaNs.
 
@@ -79,6 +85,7 @@ def nanargmin(a: Data, axis: int | None = None, out: Out = None, *, keepdims: bo
     return _position("argmin", np.inf, a, axis, out, keepdims)
 
 
+@named
 def nanargmax(a: Data, axis: int | None = None, out: Out = None, *, keepdims: bool = False) -> Any:
     """`numpy.nanargmax`. It waits, to refuse a slice that has only NaNs.
 
@@ -88,6 +95,7 @@ def nanargmax(a: Data, axis: int | None = None, out: Out = None, *, keepdims: bo
     return _position("argmax", -np.inf, a, axis, out, keepdims)
 
 
+@named
 def nanmean(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
     keepdims: bool = False, *, where: Data = True,
@@ -103,6 +111,7 @@ def nanmean(
     )
 
 
+@named
 def nanvar(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None, ddof: float = 0,
     keepdims: bool = False, *, where: Data = True, mean: Data | Missing = NO_VALUE,
@@ -116,6 +125,7 @@ def nanvar(
     return _spread("var", a, axis, dtype, out, ddof, keepdims, where, mean, correction)
 
 
+@named
 def nanstd(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None, ddof: float = 0,
     keepdims: bool = False, *, where: Data = True, mean: Data | Missing = NO_VALUE,
@@ -129,6 +139,7 @@ def nanstd(
     return _spread("std", a, axis, dtype, out, ddof, keepdims, where, mean, correction)
 
 
+@named
 def nancumsum(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None) -> Any:
     """`numpy.nancumsum`.
 
@@ -139,6 +150,7 @@ def nancumsum(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, 
     return running("nancumsum", "sum", data, axis, dtype, out, _nan_as(data, 0))
 
 
+@named
 def nancumprod(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None) -> Any:
     """`numpy.nancumprod`.
 

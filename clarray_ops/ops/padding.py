@@ -12,7 +12,7 @@ from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, operand
 from clarray_ops.dispatch.views import sliced, viewed
-from clarray_ops.errors import blaming
+from clarray_ops.errors import blaming, named
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.creation import empty_like
 from clarray_ops.ops.positions import gather
@@ -22,6 +22,7 @@ MODES = ("constant", "empty", "edge", "reflect", "symmetric", "wrap")
 OTHER_MODES = ("linear_ramp", "maximum", "mean", "median", "minimum")
 
 
+@named
 def pad(array: Data, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Any:
     """`numpy.pad`. The modes constant, empty, edge, reflect, symmetric and wrap run on the device.
 

@@ -25,6 +25,7 @@ from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Data, operand, output
 from clarray_ops.engines import entries
+from clarray_ops.errors import named
 from clarray_ops.ops.blocks import BLOCKS
 from clarray_ops.ops.resizing import RESAMPLE
 from clarray_ops.plan.elements import FLOAT32, FLOAT64
@@ -48,6 +49,7 @@ _TIMES = Rule(np.multiply, {"f": "a * b"})
 _TIMES_SUM = Rule(lambda steps, head, tail: steps * head + steps * tail, {"f": "a * b + a * c"})
 
 
+@named
 def quantize(x: Data, q: Params) -> Any:
     """round(x / scale) + zero_point, with ties to even, saturated. NaN gives the zero point.
 
@@ -63,6 +65,7 @@ def quantize(x: Data, q: Params) -> Any:
     return build.run(Term(_STORED[q.dtype], q.dtype, (steps, build.term(q.zero_point, work))))
 
 
+@named
 def dequantize(a: Data, q: Params, dtype: DTypeLike = np.float32) -> Any:
     """(a - zero_point) * scale, in a floating `dtype`.
 
@@ -81,6 +84,7 @@ def dequantize(a: Data, q: Params, dtype: DTypeLike = np.float32) -> Any:
     return build.run(Term(_TIMES, work, (real, build.term(1 / unit, work))).cast(result))
 
 
+@named
 def resize(
     a: Data, new_shape: Ints | None = None, *, q: Params, out_q: Params | None = None, **resize_keywords: Any
 ) -> Any:
@@ -101,6 +105,7 @@ def resize(
     return run(RESAMPLE, request, [data], target)
 
 
+@named
 def space_to_batch_nd(
     a: Data, block_shape: Data, paddings: Data | None = None, *, q: Params, **keywords: Any
 ) -> Any:
@@ -119,6 +124,7 @@ def space_to_batch_nd(
     )
 
 
+@named
 def reduce_sum(a: Data, axis: Ints | None = None, *, q: Params, out_q: Params, keepdims: bool = False) -> Any:
     """The sum of the real values, exact until it is stored as `out_q`. An empty sum gives the zero point.
 
@@ -129,6 +135,7 @@ def reduce_sum(a: Data, axis: Ints | None = None, *, q: Params, out_q: Params, k
     return _reduce("sum", a, axis, q, out_q, keepdims)
 
 
+@named
 def reduce_mean(
     a: Data, axis: Ints | None = None, *, q: Params, out_q: Params | None = None, keepdims: bool = False
 ) -> Any:
@@ -141,6 +148,7 @@ def reduce_mean(
     return _reduce("mean", a, axis, q, out_q, keepdims)
 
 
+@named
 def reduce_prod(
     a: Data, axis: Ints | None = None, *, q: Params, out_q: Params, keepdims: bool = False
 ) -> Any:

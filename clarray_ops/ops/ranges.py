@@ -15,7 +15,7 @@ from clarray_ops.dispatch.config import DeviceLike
 from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.formulas import WEAK
 from clarray_ops.dispatch.operands import Data, is_on_host, operand
-from clarray_ops.errors import blaming
+from clarray_ops.errors import ZeroStepError, blaming, named
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.rules import chosen
 from clarray_ops.ops.shapes import moveaxis
@@ -24,6 +24,7 @@ from clarray_ops.plan.elements import FLOAT16, FLOAT32
 from clarray_ops.plan.layout import Layout
 
 
+@named
 def arange(
     start: Any = None, stop: Any = None, step: Any = 1, dtype: DTypeLike | None = None, *,
     device: DeviceLike | None = None,
@@ -63,6 +64,7 @@ def arange(
     return result
 
 
+@named
 def linspace(
     start: Data, stop: Data, num: int = 50, endpoint: bool = True, retstep: bool = False,
     dtype: DTypeLike | None = None, axis: int = 0, *, device: DeviceLike | None = None,
@@ -102,7 +104,7 @@ def linspace(
 
 def _count(name: str, start: Any, stop: Any, step: Any) -> int:
     if step == 0:
-        raise ZeroDivisionError(f"{name}: step must not be zero")
+        raise ZeroStepError(f"{name}: step must not be zero")
     span = stop - start
     quotient = complex(span / step)
     parts = [quotient.real, quotient.imag] if np.iscomplexobj(span / step) else [quotient.real]

@@ -14,6 +14,7 @@ from clarray_ops.dispatch.operands import Data, Out, operand
 from clarray_ops.dispatch.reductions import scan
 from clarray_ops.dispatch.shortcuts import repeatable
 from clarray_ops.dispatch.views import as_ours, sliced
+from clarray_ops.errors import named
 from clarray_ops.ops import ufuncs
 from clarray_ops.ops.joining import joined
 from clarray_ops.ops.shapes import broadcast_to, flattened
@@ -47,6 +48,7 @@ def running(name: str, op: str, a: Data, axis: Any, dtype: Any, out: Out, before
     return scan(name, op, data, axis, dtype, out, before=before)
 
 
+@named
 def diff(a: Data, n: int = 1, axis: int = -1, prepend: Any = NO_VALUE, append: Any = NO_VALUE) -> Any:
     """`numpy.diff`."""
     name = "diff"

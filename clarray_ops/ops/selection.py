@@ -11,6 +11,7 @@ from clarray_ops.arguments.indexing import dense_shape
 from clarray_ops.dispatch.operands import Data, Operand, Out, indexable, operand, output
 from clarray_ops.dispatch.reductions import positions_of_nonzero
 from clarray_ops.dispatch.views import sliced
+from clarray_ops.errors import named
 from clarray_ops.ops import ufuncs
 from clarray_ops.ops.assignment import as_assigned, assign, beside
 from clarray_ops.ops.creation import empty_like
@@ -20,6 +21,7 @@ from clarray_ops.ops.tiling import resize_flat
 from clarray_ops.ops.universal import Steps
 
 
+@named
 def take(a: Data, indices: Data, axis: int | None = None, out: Out = None, mode: str = "raise") -> Any:
     """`numpy.take`. With `mode="raise"` it waits, to check indices that are on a device.
 
@@ -29,6 +31,7 @@ def take(a: Data, indices: Data, axis: int | None = None, out: Out = None, mode:
     return _taken("take", a, indices, axis, out, mode)
 
 
+@named
 def put(a: Data, ind: Data, v: Data, mode: str = "raise") -> None:
     """`numpy.put`."""
     name = "put"
@@ -43,6 +46,7 @@ def put(a: Data, ind: Data, v: Data, mode: str = "raise") -> None:
         scatter(name, target, positions, values, axes, 0)
 
 
+@named
 def take_along_axis(arr: Data, indices: Data, axis: int | None = -1) -> Any:
     """`numpy.take_along_axis`.
 
@@ -56,6 +60,7 @@ def take_along_axis(arr: Data, indices: Data, axis: int | None = -1) -> Any:
     return gather(name, data, _along(name, data, indices, axis), tuple(range(data.ndim)), 0)
 
 
+@named
 def put_along_axis(arr: Data, indices: Data, values: Data, axis: int | None) -> None:
     """`numpy.put_along_axis`. Of equal indices, the last wins.
 
@@ -70,6 +75,7 @@ def put_along_axis(arr: Data, indices: Data, values: Data, axis: int | None) -> 
     scatter(name, target, _along(name, target, indices, axis), values, tuple(range(target.ndim)), 0)
 
 
+@named
 def nonzero(a: Data) -> tuple[Any, ...]:
     """`numpy.nonzero`. It waits for the count.
 
@@ -86,11 +92,13 @@ def nonzero(a: Data) -> tuple[Any, ...]:
     return (left, *reversed(indices))
 
 
+@named
 def flatnonzero(a: Data) -> Any:
     """`numpy.flatnonzero`."""
     return positions_of_nonzero("flatnonzero", flattened("flatnonzero", operand("flatnonzero", a)))
 
 
+@named
 def argwhere(a: Data) -> Any:
     """`numpy.argwhere`."""
     data = operand("argwhere", a)
@@ -101,6 +109,7 @@ def argwhere(a: Data) -> Any:
     return result
 
 
+@named
 def compress(condition: Data, a: Data, axis: int | None = None, out: Out = None) -> Any:
     """`numpy.compress`."""
     mask = operand("compress", condition)

@@ -22,13 +22,14 @@ from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.explain import explaining, note_no_work
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, operand
 from clarray_ops.dispatch.views import NOTHING, as_ours, restrided, viewed, viewed_with
-from clarray_ops.errors import blaming
+from clarray_ops.errors import REFUSALS, blamed, named
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.copies import converted
 from clarray_ops.plan.layout import Layout
 from clarray_ops.plan.ordering import agreed_axes, reshaped_strides
 
 
+@named
 def reshape(a: Data, /, shape: Ints, order: str | None = "C", *, copy: bool | None = None) -> Any:
     """`numpy.reshape`: a view if the strides allow it, otherwise a copy.
 
@@ -38,8 +39,7 @@ def reshape(a: Data, /, shape: Ints, order: str | None = "C", *, copy: bool | No
     """
     name = "reshape"
     data, order = operand(name, a), memory_order(name, order, "CFA", "C")
-    with blaming(name):
-        wanted = np.empty(data.shape, NOTHING).reshape(integers(name, "shape", on_host(name, shape))).shape
+    wanted = np.empty(data.shape, NOTHING).reshape(integers(name, "shape", on_host(name, shape))).shape
     layout = exact_layout(name, data)
     if order == "F" or (order == "A" and layout.packed and not layout.c_contiguous):
         return transpose(_reshaped(name, transpose(data), wanted[::-1], copy))
@@ -66,6 +66,7 @@ def flattened(name: str, data: Operand) -> Any:
     return _reshaped(name, data, (int(data.size),), None)
 
 
+@named
 def ravel(a: Data, order: str | None = "C") -> Any:
     """`numpy.ravel`: a contiguous 1-D array, which is a view if `a` is contiguous in that order.
 
@@ -171,12 +172,16 @@ def view_by(function: Any, /, *given: Any, **keywords: Any) -> Any:
     name = function.__name__
     a = given[0] if given else keywords.pop(next(iter(inspect.signature(function).parameters)))
     args = given[1:]
-    if keywords:
-        keywords = {key: on_host(name, x) for key, x in keywords.items()}
-        return viewed(name, operand(name, a), lambda x: function(x, *on_host(name, args), **keywords))
-    return viewed_with(name, operand(name, a), function, args)
+    try:
+        if keywords:
+            keywords = {key: on_host(name, x) for key, x in keywords.items()}
+            return viewed(name, operand(name, a), lambda x: function(x, *on_host(name, args), **keywords))
+        return viewed_with(name, operand(name, a), function, args)
+    except REFUSALS as error:
+        raise blamed(name, error) from None
 
 
+@named
 def real(val: Data) -> Any:
     """`numpy.real`: a view.
 
@@ -186,6 +191,7 @@ def real(val: Data) -> Any:
     return _part("real", operand("real", val), 0)
 
 
+@named
 def imag(val: Data) -> Any:
     """`numpy.imag`: a view of complex data, and read-only zeros for any other.
 
@@ -228,6 +234,7 @@ def reinterpreted(data: Any, dtype: Any) -> Any:
     return restrided(data, (*shape[:-1], length), (*data.strides[:-1], new.itemsize), dtype=new)
 
 
+@named
 def broadcast_arrays(*args: Data, subok: bool = False) -> tuple[Any, ...]:
     """`numpy.broadcast_arrays`."""
     note_no_work()

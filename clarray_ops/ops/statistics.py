@@ -15,11 +15,13 @@ from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output
 from clarray_ops.dispatch.reductions import total, truth
 from clarray_ops.dispatch.views import viewed
+from clarray_ops.errors import named
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.universal import Steps
 from clarray_ops.plan.elements import FLOAT64, held_as
 
 
+@named
 def ptp(a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = False) -> Any:
     """`numpy.ptp`: the maximum less the minimum, in the data's dtype.
 
@@ -35,6 +37,7 @@ def ptp(a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = Fal
     return steps.run(steps(u.subtract, steps.term(highest), steps.term(lowest)), target)
 
 
+@named
 def softmax(a: Data, axis: Ints | None = -1, *, out: Out = None) -> Any:
     """exp(a) / sum(exp(a)) along `axis`, without overflow.
 
@@ -58,6 +61,7 @@ def softmax(a: Data, axis: Ints | None = -1, *, out: Out = None) -> Any:
     return steps.run(shares.cast(dtype), powers if reusable else target)
 
 
+@named
 def trace(
     a: Data, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: DTypeLike | None = None, out: Out = None
 ) -> Any:
@@ -66,6 +70,7 @@ def trace(
     return total("trace", "sum", diagonals, -1, dtype, out)
 
 
+@named
 def norm(x: Data, ord: Any = None, axis: Ints | None = None, keepdims: bool = False) -> Any:
     """`numpy.linalg.norm`. The matrix norms that need singular values take the fallback."""
     name = "norm"
@@ -87,6 +92,7 @@ def norm(x: Data, ord: Any = None, axis: Ints | None = None, keepdims: bool = Fa
     return _vector_norm(name, sums, math.copysign(math.inf, ord), (summed, other), keepdims)
 
 
+@named
 def vector_norm(x: Data, /, *, axis: Ints | None = None, keepdims: bool = False, ord: Any = 2) -> Any:
     """`numpy.linalg.vector_norm`."""
     return _vector_norm("vector_norm", operand("vector_norm", x), 2 if ord is None else ord, axis, keepdims)

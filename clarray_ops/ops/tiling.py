@@ -15,7 +15,7 @@ from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.operands import Data, Operand, operand
 from clarray_ops.dispatch.reductions import scan, total
 from clarray_ops.dispatch.views import sliced, viewed
-from clarray_ops.errors import blaming
+from clarray_ops.errors import blaming, named
 from clarray_ops.ops.assignment import assign, beside
 from clarray_ops.ops.counting import tally
 from clarray_ops.ops.creation import empty_like, zeros_like
@@ -26,6 +26,7 @@ from clarray_ops.plan.layout import Layout
 MOST_REPEATS = 2**62  # a rough sum below it shows that the exact one does not wrap
 
 
+@named
 def tile(A: Data, reps: Ints) -> Any:
     """`numpy.tile`.
 
@@ -38,6 +39,7 @@ def tile(A: Data, reps: Ints) -> Any:
     return _stretched("tile", data, [[(k, True), (n, False)] for k, n in zip(counts, shape, strict=True)])
 
 
+@named
 def repeat(a: Data, repeats: Data, axis: int | None = None) -> Any:
     """`numpy.repeat`. It waits for counts that are on a device.
 
@@ -68,6 +70,7 @@ def repeat(a: Data, repeats: Data, axis: int | None = None) -> Any:
     return gather(name, data, scan(name, "sum", ends, 0, None, None), (axis,), axis)
 
 
+@named
 def roll(a: Data, shift: Ints, axis: Ints | None = None) -> Any:
     """`numpy.roll`.
 

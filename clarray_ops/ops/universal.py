@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 from types import EllipsisType
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -25,6 +26,7 @@ from clarray_ops.dispatch.operands import Data, Operand, Out, is_on_host, operan
 from clarray_ops.dispatch.reductions import scan, total
 from clarray_ops.dispatch.shortcuts import remembered
 from clarray_ops.dispatch.views import sliced, viewed
+from clarray_ops.errors import REFUSALS, F, blamed, public_name
 from clarray_ops.ops.assignment import mask_operand, masked
 from clarray_ops.ops.loops import cast_unsafely, loop_terms
 from clarray_ops.runtime.arrays import ArrayBase
@@ -37,6 +39,19 @@ _OPS: dict[np.ufunc, str] = {
 _BOOL_OPS: dict[np.ufunc, str] = {np.bitwise_and: "all", np.bitwise_or: "any"}
 
 
+def _named_method(method: F) -> F:
+    """`errors.named` for a method of a ufunc."""
+
+    @functools.wraps(method)
+    def call(self: Ufunc, /, *args: Any, **keywords: Any) -> Any:
+        try:
+            return method(self, *args, **keywords)
+        except REFUSALS as error:
+            raise blamed(f"{self.__name__}.{method.__name__}", error) from None
+
+    return cast("F", call)
+
+
 class Ufunc:
     """One of NumPy's ufuncs. The keywords spell it for dtype kinds, as plan/formulas.py describes.
 
@@ -45,7 +60,7 @@ class Ufunc:
     """
 
     def __init__(self, function: np.ufunc, *, identity: str | None = None, **spellings: Any) -> None:
-        self.__name__, self._function = function.__name__, function
+        self.__name__, self._function = public_name(function), function
         self.__doc__ = f"`numpy.{self.__name__}`, on a device."
         self.nin, self.nout, self.nargs = function.nin, function.nout, function.nargs
         self.identity = function.identity
@@ -62,12 +77,15 @@ class Ufunc:
         casting: Any = "same_kind", order: str | None = "K", dtype: DTypeLike | None = None,
         subok: bool = True, signature: Any = None,
     ) -> Any:  # fmt: skip
-        if where is True and dtype is None and signature is None and casting == "same_kind" and order == "K":
-            if out is None:
-                return remembered(self._plain_call, args)
-            if isinstance(out, ArrayBase) and len(args) == self.nin and self.nout == 1:
-                return remembered(self._plain_call, (*args, out))
-        return self._call(args, out, where, casting, order, dtype, signature)
+        try:
+            if where is True and dtype is signature is None and casting == "same_kind" and order == "K":
+                if out is None:
+                    return remembered(self._plain_call, args)
+                if isinstance(out, ArrayBase) and len(args) == self.nin and self.nout == 1:
+                    return remembered(self._plain_call, (*args, out))
+            return self._call(args, out, where, casting, order, dtype, signature)
+        except REFUSALS as error:
+            raise blamed(self.__name__, error) from None
 
     def _plain_call(self, *args: Data) -> Any:
         return self._call(args, None, True, "same_kind", "K", None, None)
@@ -110,6 +128,7 @@ class Ufunc:
         formula = Builder(name)
         return formula.run(formula.term(first), outs[0]), second
 
+    @_named_method
     def reduce(
         self, array: Data, axis: Ints | None = 0, dtype: DTypeLike | None = None, out: Out = None,
         keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: Data = True,
@@ -132,6 +151,7 @@ class Ufunc:
         keywords = {"out": out, "keepdims": keepdims, "where": where, **start}
         return by_numpy(name, self._function.reduce, (data, axis, dtype), keywords)
 
+    @_named_method
     def accumulate(self, array: Data, axis: Any = 0, dtype: DTypeLike | None = None, out: Out = None) -> Any:
         """`numpy.ufunc.accumulate`. It runs on the device if the ufunc is associative."""
         name, out = self._method("accumulate"), only_out(out)
@@ -146,6 +166,7 @@ class Ufunc:
             return by_numpy(name, self._function.accumulate, (data, axis, dtype), {"out": out})
         return scan(name, op, data, axes[0], loop, out, rule=rule)
 
+    @_named_method
     def outer(self, a: Data, b: Data, /, **keywords: Any) -> Any:
         """`numpy.ufunc.outer`."""
         if self.nin != 2:
