@@ -14,11 +14,11 @@ typedef VEC(WORK, N) W(Part);
 #if N == 1
 typedef struct { PROMOTED value; idx count; } Total1;
 #else
-typedef struct { VEC(TOTAL, N) value; idx count; } W(Total);
+typedef struct { idx count; VEC(TOTAL, N) value; } W(Total);  // Oclgrind needs this order
 #endif
 
 INLINE W(Part) W(begin)(const W(Part) x, const idx position) { return (W(Part))(START); }
-INLINE W(Total) W(only)(const VEC(TOTAL, N) x, const idx count) { return (W(Total)){x, count}; }
+INLINE W(Total) W(only)(const VEC(TOTAL, N) x, const idx n) { return (W(Total)){.value = x, .count = n}; }
 INLINE W(Total) W(nothing)(void) { return W(only)((VEC(TOTAL, N))(START), 0); }
 INLINE VEC(TOTAL, N) W(result)(const W(Total) total) { return total.value; }
 

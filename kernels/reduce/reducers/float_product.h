@@ -6,6 +6,12 @@
 
 #define ACCEPTS_INITIAL
 
+#if COMPLEX
+#define SCALED(x, exponent) ldexp(x, (int2)(exponent))  // Oclgrind applies a scalar to the first part only
+#else
+#define SCALED ldexp
+#endif
+
 typedef struct { VEC(WORK, N) fraction; VEC(long, N) exponent; } W(Part);
 typedef struct { W(Part) product; idx count; } W(Total);
 
@@ -14,7 +20,7 @@ INLINE W(Part) W(split)(const VEC(WORK, N) x, const VEC(long, N) exponent)
     VEC(int, N) more;
 #if COMPLEX
     frexp(fmax(fabs(x.x), fabs(x.y)), &more);
-    const WORK fraction = ldexp(x, -more);
+    const WORK fraction = SCALED(x, -more);
 #else
     const VEC(WORK, N) fraction = frexp(x, &more);
 #endif
@@ -62,7 +68,7 @@ INLINE W(Total) W(merge)(const W(Total) a, const W(Total) b)
 INLINE VEC(WORK, N) W(result)(const W(Total) total)
 {
     const VEC(long, N) beyond = 4096;  // past every float's range
-    return ldexp(total.product.fraction, TO(int, N, clamp(total.product.exponent, -beyond, beyond)));
+    return SCALED(total.product.fraction, TO(int, N, clamp(total.product.exponent, -beyond, beyond)));
 }
 
 INLINE Total1 W(lane)(W(Total) total, const int lane, const idx shift)
