@@ -2,6 +2,7 @@
 #
 #   make demo  [FILES="a.jpg b.png"]
 #   make test  [ARGS="-k resize"]
+#   make test-oclgrind  [SAMPLE=] [ARGS="-k resize"]
 #   make bench [ARGS="--rows 1,2,13"]
 #   make cliffs [ARGS="sum/uint8"]
 #   make costs
@@ -9,14 +10,25 @@
 
 PYTHON ?= python3
 BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
+PYTEST := .venv-test/$(BIN)/python -m pytest -n auto
 
-.PHONY: demo test bench cliffs costs lint clean
+.PHONY: demo test test-oclgrind bench cliffs costs lint clean
 
 demo: .venv-demo/ready
 	.venv-demo/$(BIN)/python examples/demo.py $(FILES)
 
 test: .venv-test/ready
-	.venv-test/$(BIN)/python -m pytest -n auto $(ARGS)
+	$(PYTEST) $(ARGS)
+
+# This needs the system's Oclgrind. With SAMPLE= it runs every example. Unless ARGS
+# picks tests, it fails if any path through the kernels was not launched.
+SHORTER = -m 'not large and not slow' $(SAMPLE) $(if $(ARGS),$(ARGS),--every-path)
+
+OCLGRIND = CLARRAY_OPS_DEVICE=oclgrind oclgrind --num-threads 1 --global-mem-size 2147483648
+
+test-oclgrind: SAMPLE = --examples 3
+test-oclgrind: .venv-test/ready
+	$(OCLGRIND) $(PYTEST) --oclgrind tests/devices tests/kernels --ignore tests/kernels/test_long.py $(SHORTER)
 
 # The peers are those in the tests' environment: NumPy, OpenCV, Pillow and any that you install there.
 bench: .venv-test/ready

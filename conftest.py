@@ -8,6 +8,8 @@ import pytest
 
 import clarray_ops as clo
 
+pytest_plugins = [f"tests.plugins.{name}" for name in ("launches", "oclgrind", "sampling", "turns")]
+
 
 def pytest_configure(config):
     """Before any test module is imported, and for the processes that tests start too."""

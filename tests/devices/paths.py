@@ -1,0 +1,122 @@
+"""Every path through the kernels that a planner can choose, and those that a launch takes.
+
+A path is a line of text, such as "copy/lines: cpu lines", "copy/lines: PICKS=0" or "math/real.h".
+"""
+
+import re
+from pathlib import Path
+
+KERNELS = Path(__file__).parents[2] / "kernels"
+
+# For each kernel, its variants on a GPU and on a CPU.
+VARIANTS = {
+    "bins/tally": ("local, global, own", "own"),
+    "copy/lines": ("", "lines"),
+    "copy/packs": ("packs", ""),
+    "copy/runs": ("", "runs"),
+    "copy/turns": ("", "turns"),
+    "copy/words": ("words, cast", "words, cast"),
+    "map/claim": ("claim", "claim"),
+    "map/formula": ("vectors, general", "vectors, general"),
+    "map/indexed": ("gather, scatter", "gather, scatter"),
+    "reduce/columns": ("column, narrow column", ""),
+    "reduce/merge": ("merge", "merge"),
+    "reduce/rows": ("row, general", "row, general"),
+    "reduce/scan_lines": ("lines", "lines"),
+    "reduce/scan_tiles": ("tiles", ""),
+    "reduce/short_rows": ("short row", ""),
+    "reduce/strips": ("", "column, narrow column, short row"),
+    "resample/band_lines": ("", "bands"),
+    "resample/band_tiles": ("bands", ""),
+    "resample/columns": ("columns", ""),
+    "resample/direct": ("direct, general", "direct, general"),
+    "resample/lines": ("", "lines"),
+    "resample/rings": ("", "rings"),
+    "resample/tiles": ("tiles", ""),
+    "transpose/tiles": ("tiles", ""),
+}
+
+# The macros that pick code, and their values: "-" for undefined, and "*" for any that is not listed.
+# A key is a kernel, or the start of the names of several, of which any may take the path.
+_FLAG = "0 1"
+_WINDOWED = {"WINDOWS": "0 1 *", "LOOKUPS": "0 1 *", "FILL": _FLAG}
+SWITCHES = {
+    "bins/tally": {"SHARING": "OWN LOCAL GLOBAL", "EDGES": "- *", "WEIGHT": "- *"},
+    "copy/lines": {**_WINDOWED, "PICKS": "0 1 *", "UNIT": "- uchar uint"},
+    "copy/packs": _WINDOWED,
+    "copy/runs": {**_WINDOWED, "RUN": "0 *"},
+    "copy/turns": {"PICKS": "0 *"},
+    "copy/words": _WINDOWED,
+    "map/formula": {
+        "WALKS": _FLAG, "FLAT": _FLAG, "TWO_AXES": _FLAG, "SKEWED": _FLAG, "LANES": "1 *",
+        "WRITING": "ALIGNED RUN SPACED",
+    },
+    "map/indexed": {"ONE_AXIS": _FLAG, "CLAIMED": _FLAG, "TWO_AXES": _FLAG},
+    "reduce/": {"COMPLEX": _FLAG, "FINISH": "- *", "STEPS": "- *", "IN_ORDER": "- 0 1"},
+    "reduce/columns": {"ACCESS": "PLAIN ALIGNED SHIFTED"},
+    "reduce/rows": {"ACCESS": "PLAIN ALIGNED SHIFTED", "FORMS": "2 4", "MASKED": _FLAG, "CENTER": "- *"},
+    "reduce/scan_lines": {"COMPACT": _FLAG},
+    "reduce/scan_tiles": {"COMPACT": _FLAG},
+    "reduce/short_rows": {"ACCESS": "PLAIN ALIGNED SHIFTED"},
+    "reduce/strips": {"ACCESS": "PLAIN SPACED", "PACKED": "- 0 *"},
+    "resample/": {"X_SHARED": _FLAG, "Y_SHARED": _FLAG, "FINITE": _FLAG, "TERM_SHIFT": "0 *"},
+    "resample/band_tiles": {"ACCESS": "ALIGNED SHIFTED"},
+    "resample/columns": {
+        "X_TAPS": "NONE *", "Y_TAPS": "NONE *", "TRANSPOSED": _FLAG, "PIXEL": "ANY *", "LANES": "1 *",
+        "BORDER": _FLAG, "SUBNORMAL": "- *",
+    },
+    "resample/direct": {
+        "LONG": _FLAG, "ACCESS": "PLAIN ALIGNED SHIFTED", "X_TAPS": "NONE ANY *", "BORDER": _FLAG,
+        "Y_OUTSIDE": "NONE WRAP REFLECT SYMMETRIC EDGE CONSTANT RENORMALIZE",
+    },
+    "resample/lines": {
+        "WINDOWS": "0 1 *", "QUADS": "0 1 2 3 4", "SLIDING": _FLAG, "X_TAPS": "NONE ANY *",
+        "Y_TAPS": "NONE ANY *", "X_OUTSIDE": "NONE WRAP", "BORDER": _FLAG,
+        "WRITE": "AS_READ REVERSED SPLIT JOINED TURNED", "PIXEL": "1 3 ANY *",
+    },
+    "resample/rings": {
+        "WINDOWS": "0 *", "QUADS": "0 *", "X_TAPS": "NONE *", "X_OUTSIDE": "NONE WRAP",
+        "WRITE": "AS_READ JOINED *",
+    },
+    "resample/tiles": {
+        "ACCESS": "PLAIN ALIGNED SHIFTED", "LANES": "2 4 *", "PACK": "1 4", "Y_TAPS": "NONE ANY *",
+        "X_OUTSIDE": "NONE WRAP", "BORDER": _FLAG, "SUBNORMAL": "- *",
+    },
+    "transpose/tiles": {"JOINED_IN": _FLAG, "JOINED_OUT": _FLAG, "LONG_RUNS": _FLAG, "PACK": "1 *"},
+}  # fmt: skip
+READS = ("RUN", "ALIGNED", "SHIFTED", "SAME", "EVERY2", "EVERY3", "EVERY4", "CYCLE", "SPACED")  # of a formula
+
+
+def every_path():
+    """The kernels, reducers and libraries are those on disk, so that a new one cannot be forgotten."""
+    paths = {f"map/formula: reads {access}" for access in READS}
+    for file in KERNELS.rglob("*.cl"):
+        kernel = file.relative_to(KERNELS).with_suffix("").as_posix()
+        paths |= {f"{kernel}: {bits}-bit indices" for bits in (32, 64)}
+    for kernel, kinds in VARIANTS.items():
+        for kind, names in zip(("gpu", "cpu"), kinds, strict=True):
+            paths |= {f"{kernel}: {kind} {name}" for name in names.split(", ") if name}
+    for key, macros in SWITCHES.items():
+        paths |= {f"{key}: {name}={value}" for name, values in macros.items() for value in values.split()}
+    headers = {*KERNELS.glob("math/*.h"), *KERNELS.glob("reduce/reducers/*.h")}
+    included = {name for file in KERNELS.rglob("*.*") for name in _includes(file)}
+    return paths | ({file.relative_to(KERNELS).as_posix() for file in headers} - included)
+
+
+def paths_of(launch, gpu):
+    kernel = launch.kernel
+    macros = {name.partition("(")[0]: str(value) for name, value in launch.macros.items()}
+    paths = {
+        f"{kernel}: {'gpu' if gpu else 'cpu'} {launch.variant}",
+        f"{kernel}: {64 if launch.wide else 32}-bit indices",
+    }
+    for key in (kernel, kernel.partition("/")[0] + "/"):
+        for name, values in SWITCHES.get(key, {}).items():
+            value, listed = macros.get(name, "-"), values.split()
+            paths.add(f"{key}: {name}={value if value in listed or '*' not in listed else '*'}")
+    paths |= {f"{kernel}: reads {access}" for access in re.findall(r"(\w+)\)", macros.get("ARRAYS", ""))}
+    return paths | set(re.findall(r"[\w/]+\.h", macros.get("REDUCER", "") + macros.get("LIBRARIES", "")))
+
+
+def _includes(file):
+    return re.findall(r'#include "(.+)"', file.read_text())

@@ -1,0 +1,1 @@
+"""The suite's own pytest plug-ins, which the conftest.py at the root loads."""
