@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from typing import Any
 
@@ -14,7 +15,7 @@ from clarray_ops.plan.layout import WORD
 from clarray_ops.plan.schedule import Launch
 from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.devices import is_pocl
-from clarray_ops.runtime.folders import binaries_folder, is_caching, making_kernels, report_pocl
+from clarray_ops.runtime.folders import binaries_folder, building_with_pocl, is_caching, making_kernels
 from clarray_ops.runtime.packing import pack_params
 
 
@@ -22,15 +23,14 @@ def build(context: cl.Context, device: cl.Device, source: str) -> Any:
     options = ["-w"]
     if device.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT:
         options.append("-cl-fp32-correctly-rounded-divide-sqrt")
-    if is_pocl(device):
-        report_pocl()
     folder = is_caching() and not has_src_build_cache(device) and binaries_folder(context)
 
     def built(cache: Any) -> Any:
         return cl.Program(context, source).build(options, [device], cache)
 
     count("builds")
-    with ignoring(cl.CompilerWarning):  # some drivers log every build
+    watching = building_with_pocl() if is_pocl(device) else contextlib.nullcontext()
+    with watching, ignoring(cl.CompilerWarning):  # some drivers log every build
         try:
             return built(folder)
         except (KeyError, OSError):  # what pyopencl raises for a damaged cache, or a full disk

@@ -109,21 +109,23 @@ def defect(device: cl.Device) -> str | None:
 
 @functools.cache
 def all_devices() -> tuple[cl.Device, ...]:
-    """Usable or not, best first. A driver that is registered twice counts once."""
+    """Usable or not, best first."""
+    return tuple(sorted(opening_pocl(_find_devices), key=_rank))
+
+
+def _find_devices() -> list[cl.Device]:
+    """A driver that is registered twice counts once."""
     try:
         platforms = cl.get_platforms()
     except cl.Error:
-        return ()
+        return []
     found: list[cl.Device] = []
     for platform in platforms:
         check_platform(platform)
     for platform in {(p.name, p.version): p for p in reversed(platforms)}.values():
-        try:
-            needs_folder = POCL in platform.name.lower()
-            found += opening_pocl(platform.get_devices) if needs_folder else platform.get_devices()
-        except cl.Error:  # a driver without its hardware
-            continue
-    return tuple(sorted(found, key=_rank))
+        with contextlib.suppress(cl.Error):  # a driver without its hardware
+            found += platform.get_devices()
+    return found
 
 
 def devices() -> list[cl.Device]:

@@ -9,7 +9,8 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import pyopencl as cl
@@ -18,6 +19,7 @@ from clarray_ops.errors import warn
 
 ABANDONED_SECONDS = 60  # pyopencl holds its lock for milliseconds
 MOVE_THEM = "set XDG_CACHE_HOME to a folder that can be written"
+MOVE_POCLS = "set POCL_CACHE_DIR to a folder that can be written"
 T = TypeVar("T")
 
 _reported: set[str] = set()
@@ -59,29 +61,43 @@ def making_kernels(make: Callable[[], T]) -> T:
     return make()
 
 
-def opening_pocl(get_devices: Callable[[], T]) -> T:
-    """PoCL has no devices without a folder, so it may get a temporary one. It reads the variable once."""
+def opening_pocl(find_devices: Callable[[], T]) -> T:
+    """PoCL cannot work without a folder, so it may get a temporary one.
+
+    It reads the variable once, as early as when the loader lists the platforms.
+    """
     global _pocl_trouble
     chosen = os.environ.get("POCL_CACHE_DIR")
-    caches = os.environ.get("XDG_CACHE_HOME") or os.path.join(os.environ.get("HOME", "/tmp"), ".cache")
-    trouble = os.name == "posix" and _unwritable(chosen or os.path.join(caches, "pocl", "kcache"))
-    if not trouble:
-        return get_devices()
-    _pocl_trouble = trouble
+    _pocl_trouble = _trouble_for_pocl()
+    if not _pocl_trouble:
+        return find_devices()
     with contextlib.suppress(OSError):
         folder = os.environ["POCL_CACHE_DIR"] = tempfile.mkdtemp(prefix="pocl-")
         _temporary.append((os.getpid(), folder))
     try:
-        return get_devices()
+        return find_devices()
     finally:
         os.environ.pop("POCL_CACHE_DIR", None)
         os.environ.update({} if chosen is None else {"POCL_CACHE_DIR": chosen})
 
 
-def report_pocl() -> None:
-    """Only those who build with PoCL need to know."""
+@contextlib.contextmanager
+def building_with_pocl() -> Iterator[None]:
+    """A PoCL that was opened by others, before it could be given a folder, fails with an empty log."""
+    try:
+        yield
+    except cl.Error as error:
+        if trouble := _trouble_for_pocl():
+            raise RuntimeError(f"PoCL cannot build a kernel, because {trouble}; {MOVE_POCLS}") from error
+        raise
     if _pocl_trouble:
-        _report(_pocl_trouble, "set POCL_CACHE_DIR to a folder that can be written")
+        _report(_pocl_trouble, MOVE_POCLS)
+
+
+def _trouble_for_pocl() -> str | None:
+    caches = os.environ.get("XDG_CACHE_HOME") or os.path.join(os.environ.get("HOME", "/tmp"), ".cache")
+    folder = os.environ.get("POCL_CACHE_DIR") or os.path.join(caches, "pocl", "kcache")
+    return _unwritable(folder) if os.name == "posix" else None
 
 
 def is_caching() -> bool:
@@ -103,9 +119,10 @@ def _user_folder(owner: str) -> str:
 
 def _unwritable(folder: str) -> str | None:
     """Only a try tells: root passes any test of permissions, on a read-only or full disk too."""
+    path = Path(folder).absolute()
+    nearest = next(filter(os.path.lexists, [path, *path.parents]), path)  # its owner makes the rest
     try:
-        os.makedirs(folder, exist_ok=True)
-        with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
+        with tempfile.TemporaryFile(dir=nearest, buffering=0) as file:
             file.write(b"\0")
     except OSError as error:
         return f"the cache folder {folder} cannot be written ({error.strerror})"

@@ -84,6 +84,24 @@ def test_pocl_with_a_cache_folder_that_cannot_be_made(tmp_path):
 
 
 @pytest.mark.usefixtures("pocl")
+def test_pocl_that_pyopencl_opened_without_a_cache_folder(tmp_path):
+    """Some versions then have no device, and others fail to build."""
+    source = """
+        import pyopencl as cl
+        import clarray_ops as clo
+
+        try:
+            [platform.get_devices() for platform in cl.get_platforms()]
+            clo.sum(clo.asarray([1, 2, 3]))
+        except (RuntimeError, cl.Error) as error:
+            print(error)
+    """
+    (tmp_path / "file").touch()
+    printed = script(source, POCL_CACHE_DIR=tmp_path / "file")
+    assert "set POCL_CACHE_DIR" in printed or "clGetDeviceIDs" in printed
+
+
+@pytest.mark.usefixtures("pocl")
 def test_pocl_without_a_linker(tmp_path):
     source = """
         import numpy as np, pyopencl as cl, pyopencl.array as cla, pytest
