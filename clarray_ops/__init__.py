@@ -6,6 +6,9 @@
 array([150528, 150528], dtype=uint64)
 """
 
+import importlib as _importlib
+import typing as _typing
+
 from clarray_ops import quantized, reference
 from clarray_ops.array import Array, asarray, asnumpy, to_pyopencl
 from clarray_ops.dispatch.config import config_context, get_config, get_queue, set_config
@@ -104,6 +107,17 @@ mean = reduce_mean
 prod = reduce_prod
 min = reduce_min
 max = reduce_max
+
+if _typing.TYPE_CHECKING:
+    testing: _typing.Any
+else:
+
+    def __getattr__(name):
+        """`testing` is imported when it is first used."""
+        if name == "testing":
+            return _importlib.import_module("clarray_ops.testing")
+        raise AttributeError(f"module 'clarray_ops' has no attribute {name!r}")
+
 
 __all__ = [
     "Array",

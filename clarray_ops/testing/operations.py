@@ -1,0 +1,79 @@
+"""The operations that have a reference, and what each call of them writes."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import clarray_ops
+from clarray_ops import quantized, reference
+from clarray_ops.array import inspection
+from clarray_ops.array.protocols import TOPICS, UFUNCS
+from clarray_ops.ops.universal import Ufunc
+
+_UFUNC_METHODS = ("reduce", "accumulate", "outer")
+_IN_PLACE = ("put", "put_along_axis", "copyto")
+
+
+class Operation(NamedTuple):
+    name: str
+    function: Callable[..., Any]
+    reference: Callable[..., Any]
+
+    def named(self, args: tuple[Any, ...], keywords: Mapping[str, Any]) -> dict[str, Any]:
+        """The arguments of a call that were given, by name. A ufunc's inputs are "args"."""
+        signature = _signature(self.function)
+        named = dict(signature.bind(*args, **keywords).arguments)
+        for key, parameter in signature.parameters.items():
+            if parameter.kind == parameter.VAR_KEYWORD:
+                named |= named.pop(key, {})
+        if isinstance(self.function, Ufunc) and len(args) > self.function.nin:
+            named["args"], named["out"] = args[: self.function.nin], args[self.function.nin :]
+        return named
+
+    def outs(self, named: Mapping[str, Any]) -> list[Any]:
+        """For each of the first results, the array that is to hold it, or None."""
+        out = named.get("out")
+        if self.name in _IN_PLACE or (self.name == "nan_to_num" and not named.get("copy", True)):
+            out = next(iter(named.values()))
+        return [x if hasattr(x, "strides") else None for x in (out if isinstance(out, tuple) else [out])]
+
+
+def operation_of(function: Any) -> Operation:
+    owner, method = getattr(function, "__self__", None), getattr(function, "__name__", None)
+    if isinstance(owner, Ufunc | np.ufunc) and method in _UFUNC_METHODS and id(owner) in _operations():
+        name, ours, numpys = _operations()[id(owner)]
+        return Operation(f"{name}.{method}", getattr(ours, method), getattr(numpys, method))
+    if id(function) not in _operations():
+        raise TypeError(
+            "assert_matches_reference: expected an operation such as clarray_ops.resize, or a NumPy function "
+            f"that runs on the device, not {function!r}; compare other results with assert_allclose"
+        )
+    return _operations()[id(function)]
+
+
+@functools.cache
+def _operations() -> dict[int, Operation]:
+    """By the identity of our function, and of NumPy's that leads to it."""
+    found = {}
+    for prefix, ours, theirs in [
+        ("", clarray_ops, reference),
+        ("quantized.", quantized, reference.quantized),
+    ]:
+        for name in set(theirs.__all__) - {"quantized", "Params"}:
+            function = getattr(ours, name)
+            found[id(function)] = Operation(prefix + function.__name__, function, getattr(theirs, name))
+    topics: list[Mapping[Any, Any]] = [UFUNCS, *TOPICS.values()]
+    for topic in topics:
+        if topic is not inspection.FUNCTIONS:
+            for numpys, function in topic.items():
+                name = "numpy.resize" if numpys is np.resize else numpys.__name__
+                found[id(numpys)] = found.get(id(function), Operation(name, function, numpys))
+    return found
+
+
+_signature = functools.lru_cache(maxsize=512)(inspect.signature)

@@ -1,0 +1,30 @@
+"""How far each operation's results may lie from the reference's.
+
+Movement and integers are exact. A bound for floats counts the roundings of the device's arithmetic, and
+scales them by the magnitudes that take part. None comes from trial.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from clarray_ops.testing.differences import Verdict
+from clarray_ops.testing.tolerances import elementwise, exact, quantized, reductions, resampling, statistics
+from clarray_ops.testing.tolerances.common import Outcome
+
+_RULES: dict[str, Callable[[Outcome], list[Verdict]]] = {
+    **exact.RULES,
+    **quantized.RULES,
+    **reductions.RULES,
+    **resampling.RULES,
+    **statistics.RULES,
+}
+
+
+def judge(outcome: Outcome) -> list[Verdict]:
+    """A verdict for each result."""
+    is_elementwise = isinstance(outcome.reference, np.ufunc) or outcome.name.endswith(".outer")
+    with np.errstate(all="ignore"):
+        return (elementwise.judge if is_elementwise else _RULES.get(outcome.name, exact.same_values))(outcome)

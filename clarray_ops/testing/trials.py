@@ -1,0 +1,181 @@
+"""One call, run on the device and held to the reference."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyopencl as cl
+import pyopencl.array as cla
+from numpy.typing import NDArray
+
+from clarray_ops.array import asarray
+from clarray_ops.dispatch.config import lane_for
+from clarray_ops.dispatch.device import download
+from clarray_ops.dispatch.explain import explain
+from clarray_ops.dispatch.shortcuts import Made, recording
+from clarray_ops.errors import ignoring
+from clarray_ops.runtime.arrays import lane_of
+from clarray_ops.runtime.counters import stats
+from clarray_ops.runtime.devices import describe
+from clarray_ops.testing.memory import NAME, Snapshot, stray_write
+from clarray_ops.testing.operations import Operation
+from clarray_ops.testing.tolerances import judge
+from clarray_ops.testing.tolerances.common import Outcome
+
+_Array = cla.Array | np.ndarray
+
+
+class Trial(NamedTuple):
+    operation: Operation
+    args: tuple[Any, ...]
+    keywords: dict[str, Any]
+    before: dict[int, Snapshot]  # of the arrays among the arguments, by their identity
+    result: Any
+
+    @classmethod
+    def run(cls, operation: Operation, args: tuple[Any, ...], keywords: dict[str, Any]) -> Trial:
+        args = tuple(map(_listed, args))
+        keywords = {key: _listed(x) for key, x in keywords.items()}
+        before = {id(x): Snapshot.of(x) for x in _leaves((args, keywords)) if isinstance(x, _Array)}
+        launches = stats()["launches"]
+        trial = cls(operation, args, keywords, before, operation.function(*args, **keywords))
+        if stats()["launches"] > launches or not trial._is_numpys_view():
+            return trial
+        if args:
+            return cls.run(operation, (asarray(args[0]), *args[1:]), keywords)
+        key, first = next(iter(operation.named(args, keywords).items()))
+        return cls.run(operation, args, {**keywords, key: asarray(first)})
+
+    def _is_numpys_view(self) -> bool:
+        """A view of host data is NumPy's own work, whatever the back end."""
+        if self.operation.name == "required_space_to_batch_paddings" or self._device_arrays():
+            return False
+        return any(isinstance(x, np.ndarray | np.generic) and x.size for x in _leaves(self.result))
+
+    def complaint(self) -> str | None:
+        named = self.operation.named(self.args, self.keywords)
+        outs, after = (
+            self.operation.outs(named),
+            {key: Snapshot.of(x.array) for key, x in self.before.items()},
+        )
+        outputs = [self.before[id(x)] for x in outs if x is not None]
+        for key, given in named.items():
+            for x in _leaves(given):
+                if id(x) in after and (change := stray_write(self.before[id(x)], after[id(x)], outputs)):
+                    return f"{'an input' if key == 'args' else f'the argument {key}'}: {change}"
+        results = outs if self.result is None else _results(self.result)
+        if named.get("out") is not None and any(
+            out is not None and out is not result for out, result in zip(outs, results, strict=False)
+        ):
+            return "the result is not the array that was given as out"
+        return self._difference([after[id(x)].values() if id(x) in after else _fetched(x) for x in results])
+
+    def _difference(self, found: list[NDArray[Any]]) -> str | None:
+        operation = self.operation
+        with ignoring(Warning):  # the call itself has given those that apply
+            try:
+                expected = self._expected()
+            except (TypeError, ValueError, IndexError, OverflowError) as error:
+                return f"it gave a result, but the reference raises {error!r}"
+            if len(found) != len(expected):
+                return f"it gave {len(found)} results, expected {len(expected)}"
+            labels = [f"result {k}: " if found[1:] else "" for k in range(len(found))]
+            for label, a, b in zip(labels, found, expected, strict=True):
+                if (a.shape, a.dtype) != (b.shape, b.dtype):
+                    return (
+                        f"{label}found shape {a.shape} and {a.dtype}, expected shape {b.shape} and {b.dtype}"
+                    )
+            rounds = self._device().single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT
+            named = operation.named(*self._on_host())
+            verdicts = judge(
+                Outcome(operation.name, operation.reference, named, found, expected, bool(rounds))
+            )
+        for label, verdict, values in zip(labels, verdicts, found, strict=True):
+            if complaint := verdict.complaint(values):
+                return label + complaint
+        return None
+
+    def _expected(self) -> list[NDArray[Any]]:
+        args, keywords = self._on_host()
+        with np.errstate(all="ignore"):
+            result = self.operation.reference(*args, **keywords)
+        results = self.operation.outs(self.operation.named(args, keywords)) if result is None else result
+        return list(map(np.asarray, _results(results)))
+
+    def _on_host(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        """The arguments as they were. Each array is a copy of its own, so no write can disturb a read."""
+        args, keywords = _mapped(lambda x: self.before[id(x)].values(), (self.args, self.keywords))
+        return args, {key: x for key, x in keywords.items() if key != "device"}
+
+    def _device_arrays(self) -> list[cla.Array]:
+        return [x for x in _leaves((self.args, self.keywords, self.result)) if isinstance(x, cla.Array)]
+
+    def _device(self) -> cl.Device:
+        arrays = self._device_arrays()
+        return (lane_of(arrays[0]) if arrays else lane_for(None)).target.device
+
+    def description(self) -> str:
+        args, keywords = _mapped(_Layout, (self.args, self.keywords))
+        given = [*map(repr, args), *(f"{key}={x!r}" for key, x in keywords.items())]
+        return (
+            f"   call: {self.operation.name}({', '.join(given)})\n"
+            f"kernels: {', '.join(dict.fromkeys(self._kernels())) or 'none'}\n"
+            f" device: {describe(self._device())}"
+        )
+
+    def _kernels(self) -> list[str]:
+        function = self.operation.function
+        try:
+            plan = explain(function, *self.args, **self.keywords)
+            return [f"{launch.kernel} (variant {launch.variant!r})" for launch in plan.launches]
+        except TypeError:  # the plan depends on values, so the call is made again and watched
+            made: list[Made | None] = []
+        token = recording.set(made)
+        try:
+            args, keywords = _mapped(asarray, (self.args, self.keywords))
+            function(*args, **keywords)
+        finally:
+            recording.reset(token)
+        steps = [step for one in made if one for step in one.prepared.steps]
+        return [step.compiled.new_kernel().function_name.replace("_", "/", 1) for step in steps]
+
+
+class _Layout:
+    """Prints in place of an array."""
+
+    def __init__(self, array: Any) -> None:
+        self._array = array
+
+    def __repr__(self) -> str:
+        x = self._array
+        place = f"offset {x.offset}" if isinstance(x, cla.Array) else "on the host"
+        return f"<{x.dtype} {x.shape}, strides {x.strides}, {place}>"
+
+
+def _listed(x: Any) -> Any:
+    return list(x) if isinstance(x, Iterator) else x
+
+
+def _leaves(x: Any) -> list[Any]:
+    if isinstance(x, list | tuple | dict):
+        return [leaf for item in (x.values() if isinstance(x, dict) else x) for leaf in _leaves(item)]
+    return [x]
+
+
+def _mapped(function: Callable[[Any], Any], x: Any) -> Any:
+    """With the function applied to each array in lists, tuples and dicts."""
+    if isinstance(x, dict):
+        return {key: _mapped(function, item) for key, item in x.items()}
+    if isinstance(x, list | tuple):
+        return (list if isinstance(x, list) else tuple)([_mapped(function, item) for item in x])
+    return function(x) if isinstance(x, _Array) else x
+
+
+def _results(result: Any) -> list[Any]:
+    return list(result) if isinstance(result, list | tuple) else [result]
+
+
+def _fetched(result: Any) -> NDArray[Any]:
+    return download(NAME, result) if isinstance(result, cla.Array) else np.asarray(result)
