@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import clarray_ops as clo
 from clarray_ops import reference
 from clarray_ops.plan.layout import packed_strides
-from tests.kernels.checks import assert_same_bits, call
+from tests.kernels.checks import assert_same_bits, check
 from tests.kernels.machines import forced
 from tests.kernels.strategies import DTYPES, View, lengths, shapes, views
 
@@ -47,9 +47,7 @@ def test_space_to_batch(kind, variant, dtype, changes, data):
     shape, _, block, paddings, axes = data.draw(blockings())
     view, fill = data.draw(views(shape, dtype)), data.draw(st.sampled_from([0, 77]))
     with forced(kind, variant, **changes):
-        assert_same_bits(
-            *call(data, "space_to_batch_nd", view, block, paddings, axes=axes, constant_values=fill)
-        )
+        check(data, "space_to_batch_nd", view, block, paddings, axes=axes, constant_values=fill)
 
 
 @every_build
@@ -58,9 +56,7 @@ def test_space_to_batch(kind, variant, dtype, changes, data):
 def test_batch_to_space(kind, variant, dtype, changes, data):
     _, shape, block, crops, axes = data.draw(blockings())
     with forced(kind, variant, **changes):
-        assert_same_bits(
-            *call(data, "batch_to_space_nd", data.draw(views(shape, dtype)), block, crops, axes=axes)
-        )
+        check(data, "batch_to_space_nd", data.draw(views(shape, dtype)), block, crops, axes=axes)
 
 
 @every_build
@@ -74,7 +70,7 @@ def test_space_to_depth_and_back(kind, variant, dtype, changes, data):
     shape = [data.draw(lengths(1, 20 if letter == "W" else 4)) * factors.get(letter, 1) for letter in layout]
     view, order = data.draw(views(shape, dtype)), data.draw(st.sampled_from(["DCR", "CRD"]))
     with forced(kind, variant, **changes):
-        assert_same_bits(*call(data, name, view, block, variant=variant, layout=layout, order=order))
+        check(data, name, view, block, variant=variant, layout=layout, order=order)
 
 
 @every_build
@@ -131,8 +127,6 @@ def test_images_are_gathered_into_words(dtype, layout, shape, small, transposed,
             clo.explain(clo.resize, view.device, size, axes=axes, method="nearest"),
         ]
         assert [plan.launches[0].variant for plan in plans] == ["packs"] * 3
-        assert_same_bits(
-            *call(data, "space_to_batch_nd", view, [2, 2], margins, axes=axes, constant_values=7)
-        )
-        assert_same_bits(*call(data, "resize", view, size, axes=axes, method="nearest"))
+        check(data, "space_to_batch_nd", view, [2, 2], margins, axes=axes, constant_values=7)
+        check(data, "resize", view, size, axes=axes, method="nearest")
         assert_same_bits(clo.batch_to_space_nd(stacked, [2, 2], margins, axes=axes).get(), view.host)

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clarray_ops as clo
-from tests.kernels.checks import assert_same_bits, call
+from clarray_ops.testing import assert_matches_reference
+from tests.kernels.checks import check
 from tests.kernels.machines import DESKTOP, forced, planned_for
 from tests.kernels.strategies import View, lengths, views
 
@@ -23,8 +24,7 @@ def checked(name, view, *args, **keywords):
     """The one launch of a call whose result has the reference's bits."""
     (launch,) = clo.explain(getattr(clo, name), view.device, *args, **keywords).launches
     assert launch.variant == "lines"
-    found = getattr(clo, name)(view.device, *args, **keywords).get()
-    assert_same_bits(found, getattr(clo.reference, name)(view.host, *args, **keywords))
+    assert_matches_reference(getattr(clo, name), view.device, *args, **keywords)
     return launch
 
 
@@ -94,7 +94,7 @@ def test_nearest_keeps_every_bit(dtype, channels, step):
     view = packed((17, 120, channels), dtype)
     view.memory[:] = np.random.default_rng(0).choice([0, 1, 0x7F, 0x80, 0xFF], view.memory.size)  # many NaNs
     view.buffer.set(view.memory)
-    mirrored = SimpleNamespace(host=view.host[:, ::step], device=clo.asarray(view.device)[:, ::step])
+    mirrored = SimpleNamespace(device=clo.asarray(view.device)[:, ::step])
     for size in [(11, 21), (37, 171)]:
         with forced("cpu", "lines"):
             checked("resize", mirrored, size, axes=(0, 1), method="nearest")
@@ -117,11 +117,8 @@ def test_wide_images_with_any_margins(dtype, data):
         margins.append((before, -(before + n) % size + size * data.draw(st.sampled_from([0, 0, n]))))
     view = data.draw(views(shape, dtype, packed=data.draw(st.sampled_from([0, 2]))))
     with forced("cpu", "lines"):
-        found, expected = call(data, "space_to_batch_nd", view, block, margins, constant_values=7)
-        assert_same_bits(found, expected)
-        assert_same_bits(
-            *call(data, "batch_to_space_nd", data.draw(views(found.shape, dtype)), block, margins)
-        )
+        stacked = check(data, "space_to_batch_nd", view, block, margins, constant_values=7)
+        check(data, "batch_to_space_nd", data.draw(views(stacked.shape, dtype)), block, margins)
 
 
 @pytest.mark.parametrize(

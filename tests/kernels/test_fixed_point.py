@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.kernels.checks import assert_same_bits, call
+from tests.kernels.checks import check
 from tests.kernels.machines import OTHER_BUILDS, forced
 from tests.kernels.test_resample import VARIANTS, images, regions
 
@@ -24,19 +24,19 @@ CASES = [
 ]
 
 
-def check(data, kind, variant, dtype, compat, method, **changes):
+def check_recipe(data, kind, variant, dtype, compat, method, **changes):
     view, size, axes = data.draw(images(variant, dtype))
     roi = data.draw(regions(view.shape[1:3])) if compat == "pillow" else None
     keywords = {"axes": axes, "compat": compat, "method": method, "roi": roi}
     with forced(kind, variant, **changes):
-        assert_same_bits(*call(data, "resize", view, size, variant=variant, **keywords))
+        check(data, "resize", view, size, variant=variant, **keywords)
 
 
 @pytest.mark.parametrize(("kind", "variant", "dtype", "compat", "method"), CASES)
 @settings(max_examples=settings().max_examples // 10)
 @given(data=st.data())
 def test_every_variant(kind, variant, dtype, compat, method, data):
-    check(data, kind, variant, dtype, compat, method)
+    check_recipe(data, kind, variant, dtype, compat, method)
 
 
 @pytest.mark.parametrize("changes", [pytest.param({}, id="small"), *OTHER_BUILDS[:2]])
@@ -45,4 +45,4 @@ def test_every_variant(kind, variant, dtype, compat, method, data):
 @settings(max_examples=settings().max_examples // 4)
 @given(data=st.data())
 def test_bands(kind, variant, dtype, compat, method, changes, data):
-    check(data, kind, variant, dtype, compat, method, cpu_lanes=16, **changes)
+    check_recipe(data, kind, variant, dtype, compat, method, cpu_lanes=16, **changes)

@@ -7,10 +7,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import clarray_ops as clo
-from clarray_ops import reference
-from clarray_ops.arguments.resize import check_resize
 from clarray_ops.dispatch.config import lane_for
-from tests.kernels.checks import assert_resampled
+from clarray_ops.testing import assert_matches_reference
 from tests.kernels.machines import DESKTOP, SMALL, planned_for
 from tests.kernels.strategies import View
 
@@ -56,9 +54,7 @@ def launched(source, out, size=None, **keywords):
     """The one launch that resizes `source` into `out`, once its result has been checked."""
     size, keywords = size or out.shape[:2], {"axes": (0, 1), **keywords}
     (launch,) = clo.explain(clo.resize, source.device, size, out=out.device, **keywords).launches
-    clo.resize(source.device, size, out=out.device, **keywords)
-    found, expected = out.written(), reference.resize(source.host, size, **keywords)
-    assert_resampled(found, expected, check_resize("resize", source, size, None, **keywords), source.host)
+    assert_matches_reference(clo.resize, source.device, size, out=out.device, **keywords)
     return launch
 
 

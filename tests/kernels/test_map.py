@@ -6,6 +6,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import clarray_ops as clo
+from clarray_ops.testing import assert_matches_reference
 from tests.kernels.checks import assert_same_bits
 from tests.kernels.machines import OTHER_BUILDS, forced
 from tests.kernels.strategies import View, lengths, shapes, views
@@ -32,8 +33,8 @@ def check_subtraction(data, first, second):
     a, b = data.draw(broadcast_views(shape, first)), data.draw(broadcast_views(shape, second))
     expected = np.broadcast_to(a.host - b.host, shape)
     out = data.draw(views(shape, expected.dtype, packed=data.draw(st.sampled_from([0, 1, 9])), writable=True))
-    clo.subtract(a.device, b.device, out=out.device)
-    assert_same_bits(out.written(), expected)
+    assert_matches_reference(clo.subtract, a.device, b.device, out=out.device)
+    assert_same_bits(out.written(), expected)  # those of NaNs too
 
 
 @pytest.mark.parametrize(("first", "second"), [("u1", "u1"), ("f2", "f4")])
@@ -78,8 +79,7 @@ def test_a_cpu_reads_one_channel_and_a_cycle_of_them(channels, lanes):
 def test_in_place_with_a_scalar_touches_each_element_once(kind, data):
     view = data.draw(views(data.draw(rows_and_channels()), "u2", writable=True))
     with forced(kind, "vectors"):
-        clo.add(view.device, 3, out=view.device)
-    assert_same_bits(view.written(), view.host + np.uint16(3))
+        assert_matches_reference(clo.add, view.device, 3, out=view.device)
 
 
 @pytest.mark.parametrize("kind", KINDS)

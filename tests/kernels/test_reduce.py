@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.kernels.checks import check_reduction
+from tests.kernels.checks import check
 from tests.kernels.machines import OTHER_BUILDS, forced
 from tests.kernels.strategies import DTYPES, lengths, shapes, views
 
@@ -67,7 +67,7 @@ def layout_for(draw, variant, name, dtype):
 def test_every_variant(kind, variant, name, dtype, data):
     view, axis = data.draw(layout_for(variant, name, dtype))
     with forced(kind, variant):
-        check_reduction(data, name, view, axis, variant)
+        check(data, name, view, axis, variant=variant)
 
 
 @pytest.mark.parametrize("changes", OTHER_BUILDS)
@@ -79,7 +79,7 @@ def test_every_variant(kind, variant, name, dtype, data):
 def test_every_variant_in_other_builds(kind, variant, name, dtype, changes, data):
     view, axis = data.draw(layout_for(variant, name, dtype))
     with forced(kind, variant, **changes):
-        check_reduction(data, name, view, axis, variant)
+        check(data, name, view, axis, variant=variant)
 
 
 @pytest.mark.parametrize(("name", "dtype"), [("reduce_sum", "u1"), ("argmax", "f2"), ("var", "f4")])
@@ -91,7 +91,7 @@ def test_rows_of_each_small_length_without_gaps(length, name, dtype, data):
         views((data.draw(lengths(16, 70)), length), dtype, packed=2, styles=styles_for(name, dtype))
     )
     with forced("cpu", "short row"):
-        check_reduction(data, name, view, -1, "short row")
+        check(data, name, view, -1, variant="short row")
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
@@ -100,7 +100,7 @@ def test_rows_of_each_small_length_without_gaps(length, name, dtype, data):
 @given(data=st.data())
 def test_every_dtype(name, dtype, data):
     view, axis = data.draw(any_layout(name, dtype))
-    check_reduction(data, name, view, axis, keepdims=data.draw(st.booleans()))
+    check(data, name, view, axis, keepdims=data.draw(st.booleans()))
 
 
 @pytest.mark.parametrize("dtype", ["i2", "f4", "c8"])
@@ -119,7 +119,7 @@ def test_masks_initial_values_and_empty_axes(name, dtype, data):
             keywords["mean"] = data.draw(views(data.draw(broadcastable), dtype))
     with forced(data.draw(st.sampled_from(["cpu", "gpu"])), None), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Mean of empty slice|Degrees of freedom")
-        check_reduction(data, name, view, axis, **keywords)
+        check(data, name, view, axis, **keywords)
 
 
 @pytest.mark.parametrize(
@@ -141,4 +141,4 @@ def test_a_chosen_dtype(name, source, result, data):
     shape = data.draw(shapes(ranks=[2]))
     view = data.draw(views(shape, source, styles=["noise", "ties"]))
     axis = data.draw(st.sampled_from([0, 1]))
-    check_reduction(data, name, view, axis, dtype=result)
+    check(data, name, view, axis, dtype=result)

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from clarray_ops.arguments.methods import METHODS, MODES
 from clarray_ops.plan.layout import packed_strides
-from tests.kernels.checks import check_resize
+from clarray_ops.testing.drawing.resizes import regions
+from tests.kernels.checks import check
 from tests.kernels.machines import OTHER_BUILDS, forced
 from tests.kernels.strategies import DTYPES, View, lengths, shapes, views
 
@@ -36,18 +37,6 @@ def samplings(draw, modes=MODES):
 
 
 @st.composite
-def regions(draw, lengths):
-    """None, or for each axis a part whose edges are whole, halves or any float."""
-    if draw(st.integers(0, 2)) or 0 in lengths:
-        return None
-    found = []
-    for n in lengths:
-        lo = draw(st.integers(0, 2 * n - 2).map(lambda k: k / 2) | st.floats(0, n - 1))
-        found.append((lo, draw(st.just(n) | st.floats(min(lo + 1.001, n), n))))
-    return found or None
-
-
-@st.composite
 def images(draw, variant, dtype):
     """A batch of images whose pixels suit the variant, their new size, and the axes to resize."""
     channels = draw(
@@ -74,7 +63,7 @@ def test_every_variant(kind, variant, dtype, data):
     view, size, axes = data.draw(images(variant, dtype))
     roi = data.draw(regions(view.shape[1:3]))
     with forced(kind, variant):
-        check_resize(data, view, size, variant, axes=axes, roi=roi, **data.draw(samplings()))
+        check(data, "resize", view, size, variant=variant, axes=axes, roi=roi, **data.draw(samplings()))
 
 
 @pytest.mark.parametrize("changes", OTHER_BUILDS)
@@ -85,8 +74,14 @@ def test_every_variant(kind, variant, dtype, data):
 def test_every_variant_in_other_builds(kind, variant, dtype, changes, data):
     view, size, axes = data.draw(images(variant, dtype))
     with forced(kind, variant, **changes):
-        check_resize(
-            data, view, size, variant, axes=axes, **data.draw(samplings(modes=["renormalize", "wrap"]))
+        check(
+            data,
+            "resize",
+            view,
+            size,
+            variant=variant,
+            axes=axes,
+            **data.draw(samplings(modes=["renormalize", "wrap"])),
         )
 
 
@@ -106,8 +101,15 @@ def test_columns(dtype, changes, data):
     keywords = data.draw(samplings(modes=[mode for mode in MODES if mode != "wrap"]))
     keywords |= {"method": data.draw(st.sampled_from(["linear", "cubic", "lanczos3"])), "antialias": False}
     with forced("gpu", "columns", **changes):
-        check_resize(
-            data, view, size, "columns", axes=axes, roi=data.draw(regions(view.shape[1:3])), **keywords
+        check(
+            data,
+            "resize",
+            view,
+            size,
+            variant="columns",
+            axes=axes,
+            roi=data.draw(regions(view.shape[1:3])),
+            **keywords,
         )
 
 
@@ -123,7 +125,7 @@ def any_layout(draw, dtype):
 @given(data=st.data())
 def test_every_dtype_in_any_rank(dtype, data):
     view, shape = data.draw(any_layout(dtype))
-    check_resize(data, view, shape, roi=data.draw(regions(view.shape)), **data.draw(samplings()))
+    check(data, "resize", view, shape, roi=data.draw(regions(view.shape)), **data.draw(samplings()))
 
 
 @pytest.mark.parametrize("dtype", ["?", "f2", "f4", "c16"])
@@ -138,7 +140,7 @@ def test_nearest_copies_bits(kind, variant, dtype, data):
     keywords = {"coords": data.draw(COORDS), "nearest": nearest, "roi": data.draw(regions(view.shape))}
     with forced(kind, variant):
         required = None if variant in ("packs", "lines") else variant  # which do not take every layout
-        check_resize(data, view, shape, required, method="nearest", **keywords)
+        check(data, "resize", view, shape, variant=required, method="nearest", **keywords)
 
 
 @pytest.mark.parametrize("rounding", ["half_even", "half_up", "trunc"])
@@ -149,7 +151,7 @@ def test_nearest_copies_bits(kind, variant, dtype, data):
 @given(data=st.data())
 def test_rounding_and_saturation(source, result, rounding, data):
     view, size, axes = data.draw(images("lines", source))
-    check_resize(data, view, size, axes=axes, dtype=result, rounding=rounding)
+    check(data, "resize", view, size, axes=axes, dtype=result, rounding=rounding)
 
 
 @pytest.mark.parametrize(
@@ -164,7 +166,7 @@ def test_rounding_and_saturation(source, result, rounding, data):
 @given(data=st.data())
 def test_a_chosen_dtype(source, result, method, data):
     view, shape = data.draw(any_layout(source))
-    check_resize(data, view, shape, dtype=result, method=method)
+    check(data, "resize", view, shape, dtype=result, method=method)
 
 
 @pytest.mark.parametrize("kind", ["cpu", "gpu"])
@@ -176,7 +178,7 @@ def test_extreme_ratios_and_border_values(kind, data):
     view = data.draw(views(shape, "f4"))
     cval = data.draw(st.sampled_from([3, np.inf, np.nan]))
     with forced(kind, None):
-        check_resize(data, view, size, antialias=True, mode="constant", cval=cval)
+        check(data, "resize", view, size, antialias=True, mode="constant", cval=cval)
 
 
 @pytest.mark.parametrize("kind", ["cpu", "gpu"])
@@ -188,4 +190,4 @@ def test_ten_thousand_to_one_and_back(kind, dtype, data):
     ends = [data.draw(st.permutations([10_000, 1])), (other, data.draw(st.sampled_from([other, 2])))]
     shape, size = zip(*data.draw(st.permutations(ends)), strict=True)
     with forced(kind, None):
-        check_resize(data, data.draw(views(shape, dtype)), size, **data.draw(samplings()))
+        check(data, "resize", data.draw(views(shape, dtype)), size, **data.draw(samplings()))

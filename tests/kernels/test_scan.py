@@ -6,7 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clarray_ops as clo
-from tests.kernels.checks import assert_within, epsilon, magnitudes
+from clarray_ops.testing import assert_matches_reference
+from clarray_ops.testing.differences import within
+from clarray_ops.testing.tolerances.common import epsilon, magnitudes
 from tests.kernels.machines import forced
 from tests.kernels.strategies import lengths, shapes, views
 
@@ -42,11 +44,10 @@ def lines(draw, dtype, **keywords):
 @given(data=st.data())
 def test_exact_scans(kind, variant, name, dtype, changes, data):
     view, axis = data.draw(lines(dtype))
-    expected = getattr(np, name).accumulate(view.host, axis)
-    out = data.draw(views(view.shape, expected.dtype, writable=True))
+    result = getattr(np, name).accumulate(view.host, axis).dtype
+    out = data.draw(views(view.shape, result, writable=True))
     with forced(kind, variant, **changes):
-        getattr(clo, name).accumulate(view.device, axis, out=out.device)
-    np.testing.assert_array_equal(out.written(), expected)
+        assert_matches_reference(getattr(clo, name).accumulate, view.device, axis, out=out.device)
 
 
 @SCANS
@@ -58,7 +59,8 @@ def test_float_sums(kind, variant, dtype, data):
     with forced(kind, variant), np.errstate(invalid="ignore"):
         found, exact = clo.cumsum(view.device, axis).get(), view.host.astype(np.clongdouble).cumsum(axis)
     # At most 32 terms are added plainly, with half an epsilon of error each; the rest is compensated.
-    assert_within(found, exact, 18 * epsilon(dtype) * magnitudes(view.host).cumsum(axis))
+    error = 18 * epsilon(dtype) * magnitudes(view.host).cumsum(axis)
+    assert within(found, exact, error).complaint(found) is None
 
 
 @SCANS
@@ -82,8 +84,7 @@ def test_a_zero_factor_outlasts_pieces_that_would_overflow(kind, variant):
 def test_positions_of_nonzero_elements(kind, variant, data):
     view, _ = data.draw(lines("?"))
     with forced(kind, variant):
-        found = np.flatnonzero(clo.asarray(view.device)).get()
-    np.testing.assert_array_equal(found, np.flatnonzero(view.host), strict=True)
+        assert_matches_reference(np.flatnonzero, view.device)
 
 
 @TALLIES
@@ -92,7 +93,7 @@ def test_positions_of_nonzero_elements(kind, variant, data):
 def test_counts(kind, variant, data):
     view = data.draw(views([data.draw(lengths(1, 3000))], "u1"))
     with forced(kind, variant):
-        np.testing.assert_array_equal(clo.bincount(view.device).get(), np.bincount(view.host), strict=True)
+        assert_matches_reference(clo.bincount, view.device)
 
 
 @TALLIES
@@ -101,8 +102,7 @@ def test_counts(kind, variant, data):
 def test_histogram(kind, variant, data):
     view, bins = data.draw(views(data.draw(shapes()), "f4")), data.draw(lengths(1, 80))
     with forced(kind, variant):
-        counts, _ = clo.histogram(view.device, bins, (-20, 2))
-    np.testing.assert_array_equal(counts.get(), np.histogram(view.host, bins, (-20, 2))[0], strict=True)
+        assert_matches_reference(clo.histogram, view.device, bins, (-20, 2))
 
 
 @pytest.mark.parametrize("kind", ["gpu", "cpu"])

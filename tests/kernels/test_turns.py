@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import clarray_ops as clo
 from clarray_ops.dispatch.config import lane_for
-from tests.kernels.checks import assert_same_bits, call
+from tests.kernels.checks import assert_same_bits, check
 from tests.kernels.machines import DESKTOP, OTHER_BUILDS, SMALL, forced, planned_for
 from tests.kernels.strategies import lengths, views
 
@@ -67,8 +67,8 @@ def test_any_view_of_large_planes(dtype, changes, data):
     view, size = data.draw(views(shape, dtype)), [data.draw(lengths(16, 90)) for _ in "yx"]
     with forced("cpu", "turns", **changes):
         assert_same_bits(clo.ascontiguousarray(view.device).get(), view.host)
-        assert_same_bits(*call(data, "space_to_batch_nd", view, [2, 2], [(0, 0), (0, 0)]))
-        assert_same_bits(*call(data, "resize", view, size, axes=(1, 2), method="nearest"))
+        check(data, "space_to_batch_nd", view, [2, 2], [(0, 0), (0, 0)])
+        check(data, "resize", view, size, axes=(1, 2), method="nearest")
 
 
 @pytest.mark.parametrize("shape", [(16, 10**5), (10**5, 16)])

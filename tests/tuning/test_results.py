@@ -11,7 +11,7 @@ import clarray_ops as clo
 from clarray_ops.dispatch.config import lane_for
 from clarray_ops.plan.profile import Tuning
 from clarray_ops.plan.tuned import candidates, tuned
-from tests.kernels.checks import assert_same_bits, check_reduction
+from tests.kernels.checks import assert_same_bits, check
 from tests.kernels.machines import SMALL, planned_for
 from tests.kernels.strategies import shapes, views
 from tests.kernels.test_copy import blockings
@@ -95,4 +95,4 @@ def test_scans_that_are_no_float_sums(gpu, function, dtype, data):
 def test_float_sums_stay_accurate(gpu, name, data):
     view, axis = data.draw(layout_for(data.draw(variants), name, "f4"))
     with planned_for(data.draw(profiles(gpu))):
-        check_reduction(data, name, view, axis)
+        check(data, name, view, axis)

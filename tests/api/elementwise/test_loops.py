@@ -5,27 +5,17 @@ import pyopencl as cl
 import pytest
 
 import clarray_ops as clo
+from clarray_ops.testing.tolerances.elementwise import (
+    COMPLEX_ULPS,
+    EXACT_ON_COMPLEX,
+    EXTREMES,
+    LOOSE_ULPS,
+    NUMPYS_ULPS,
+    ULPS,
+)
 from tests.api.elementwise.values import NAMES, UFUNCS, assert_all, columns, fetched, quietly, same
 from tests.api.support import DTYPES
 from tests.kernels.machines import forced
-
-# The errors that section 7.4 of the OpenCL 1.2 specification allows.
-ULPS = {
-    "arccos": 4, "arccosh": 4, "arcsin": 4, "arcsinh": 4, "arctan": 5, "arctan2": 6, "arctanh": 5, "cbrt": 2,
-    "cos": 4, "cosh": 4, "exp": 3, "exp2": 3, "expm1": 3, "float_power": 16, "hypot": 4, "log": 3, "log10": 3,
-    "log1p": 2, "log2": 3, "power": 16, "sin": 4, "sinh": 4, "tan": 5, "tanh": 5,
-    # A rounded constant and a product.
-    "deg2rad": 2, "degrees": 2, "rad2deg": 2, "radians": 2,
-    # exp, log1p, and the roundings of three more steps, in ulps of the larger term.
-    "logaddexp": 7, "logaddexp2": 7,
-}  # fmt: skip
-# For float32 on a device that cannot round these correctly.
-LOOSE_ULPS = {"divide": 2.5, "floor_divide": 2.5, "divmod": 2.5, "reciprocal": 2.5, "sqrt": 3}
-# A complex function chains at most three real ones. Its error is measured against the larger part.
-COMPLEX_ULPS = 16
-EXACT_ON_COMPLEX = {"add", "subtract", "negative", "positive", "conjugate", "rint"}
-EXTREMES = {"maximum", "minimum", "fmax", "fmin"}
-NUMPYS_ULPS = 4 * (np.finfo(np.longdouble).eps == np.finfo(float).eps)  # where it has nothing wider
 
 
 def loops(ufunc):
