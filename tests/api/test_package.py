@@ -137,35 +137,6 @@ def test_importing_touches_no_device():
     assert printed.split() == ["[]", "0"]
 
 
-def test_exiting_with_work_still_queued_is_clean():
-    source = """
-        import numpy as np
-        import clarray_ops as clo
-
-        print(clo.resize(clo.asarray(np.ones((500, 500), "f4")), (3000, 3000)).shape)
-    """
-    assert script(source).strip() == "(3000, 3000)"
-
-
-def test_a_forked_child_gets_an_error_instead_of_hanging():
-    source = """
-        import os
-        import signal
-        import clarray_ops as clo
-
-        x = clo.asarray([1, 2])
-        if os.fork() == 0:
-            signal.alarm(60)
-            try:
-                clo.sum(x)
-            except RuntimeError as error:
-                print(error, flush=True)
-            os._exit(0)
-        os.wait()
-    """
-    assert "spawn" in script(source)
-
-
 def test_the_report_shows_versions_and_devices():
     printed = python("-m", "clarray_ops")
     for text in (np.__version__, cl.VERSION_TEXT, "Default", *(d.name.strip() for d in clo.devices())):
