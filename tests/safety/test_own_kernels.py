@@ -12,6 +12,7 @@ from pyopencl.characterize import has_coarse_grain_buffer_svm
 
 import clarray_ops as clo
 from clarray_ops.runtime import lanes
+from clarray_ops.runtime.devices import is_nvidia
 from tests.api.support import (
     RESIZE,
     SUM,
@@ -59,6 +60,12 @@ def allocator_of(kind, queue):
     }[kind]()
 
 
+def stock(pool, sizes):
+    """NVIDIA's driver crashes if an ImmediateAllocator migrates a new block behind a pending UserEvent."""
+    for block in [pool(nbytes) for nbytes in sizes]:
+        block.release()
+
+
 every_allocator = pytest.mark.parametrize("kind", ["ours", "MemoryPool", "SVM", "SVMPool"])
 
 
@@ -73,7 +80,11 @@ def test_a_pipeline_over_three_queues(kind, out_of_order, double):
         return SUM(double(after, resized, clo.empty_like(resized)))
 
     stale, source, other = (clo.asarray(plain(images(seed=k), ours, allocator)) for k in (1, 0, 2))
-    pipeline(stale).finish()
+    total = pipeline(stale)
+    if kind == "MemoryPool" and is_nvidia(ours.device):
+        stock(allocator, [stale.nbytes, RESIZE(stale).nbytes, total.nbytes] * 8)
+    total.finish()
+    ours.finish()
     with held_back(ours, before, after) as gate:
         first, second = pipeline(source, gate), pipeline(other)  # the second may take the first's blocks
     assert_on_device(first, expected)
