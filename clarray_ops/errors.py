@@ -52,13 +52,20 @@ _CLASSES: dict[type[Exception], type[Exception]] = {
     **{kind: kind for kind in (ValueError, TypeError, IndexError, MemoryError)},
 }
 REFUSALS = tuple(_CLASSES)
+_REWORDED: dict[type[Exception], str] = {
+    RecursionError: "an argument is nested too deeply",
+    MemoryError: "the host has too little memory for these arguments",
+}
 _LABEL = re.compile(r"([\w.]+): ")
 _names: set[str] = set()  # of the public functions, some of which are steps of others
 
 
 def blamed(name: str, error: Exception) -> Exception:
     """One of `REFUSALS` as the function `name` raises it: in one of the documented classes, and named."""
-    kind, text = type(error), str(error)
+    kind = type(error)
+    text = (
+        _REWORDED[kind] if kind is RecursionError or (kind is MemoryError and not error.args) else str(error)
+    )
     if kind.__module__.partition(".")[0] not in ("builtins", "numpy", "clarray_ops"):
         return error  # from the caller's own code
     if isinstance(error, AxisError) and error.axis is not None and error.ndim is not None:
@@ -66,7 +73,7 @@ def blamed(name: str, error: Exception) -> Exception:
     if not text.startswith((f"{name}: ", f"{name}() ", "explain: ")):
         label = _LABEL.match(text)
         text = text[label.end() :] if label and label[1] in _names else text
-        text = f"{name}: {'an argument is nested too deeply' if kind is RecursionError else text}"
+        text = f"{name}: {text}"
     if isinstance(error, AxisError):
         return AxisError(text).with_traceback(error.__traceback__)
     # Some classes make their message from other attributes than `args`.
@@ -87,8 +94,16 @@ class blaming:
         pass
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: object) -> None:
-        if isinstance(error, REFUSALS):
-            raise blamed(self._name, error) from None
+        if isinstance(error, REFUSALS) and (ours := blamed(self._name, error)) is not error:
+            raise ours from None
+
+
+def shown(value: object) -> str:
+    """An argument, for a message. pyopencl cannot print every array, nor Python every integer."""
+    try:
+        return repr(value)
+    except Exception:
+        return f"<{type(value).__name__} that cannot be printed>"
 
 
 def public_name(function: Callable[..., Any]) -> str:

@@ -12,6 +12,7 @@ from clarray_ops.arguments.common import (
     DType,
     Shape,
     Shaped,
+    as_listed,
     check_out,
     choice,
     chosen_axes,
@@ -22,6 +23,7 @@ from clarray_ops.arguments.common import (
     shape_of,
     spatial_axes,
 )
+from clarray_ops.errors import shown
 
 Margins = tuple[tuple[int, int], ...]
 
@@ -138,15 +140,14 @@ def _batch_axes(name: str, shape: Shape, block: Shape, axes: Any, layout: Any) -
 def _margins(name: str, what: str, given: Any, count: int) -> Margins:
     if given is None:
         return ((0, 0),) * count
-    if isinstance(given, np.ndarray):
-        given = given.tolist()
+    given = as_listed(name, what, given)
     pairs = [integers(name, what, pair) for pair in given] if isinstance(given, tuple | list) else [()]
     if len(pairs) != count or any(len(pair) != 2 for pair in pairs):
         raise ValueError(
-            f"{name}: {what} must be {count} (before, after) pairs, one per block axis, not {given!r}"
+            f"{name}: {what} must be {count} (before, after) pairs, one per block axis, not {shown(given)}"
         )
     if any(min(pair) < 0 for pair in pairs):
-        raise ValueError(f"{name}: {what} must not be negative, got {given!r}")
+        raise ValueError(f"{name}: {what} must not be negative, got {shown(given)}")
     return tuple([(before, after) for before, after in pairs])
 
 

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import functools
+import itertools
+import math
 import operator
+import sys
 from collections.abc import Collection, Sequence
 from typing import Any, Protocol, SupportsIndex, TypeAlias
 
@@ -11,13 +14,14 @@ import numpy as np
 from numpy.exceptions import AxisError
 from numpy.typing import NDArray
 
-from clarray_ops.errors import OutOfRangeError
+from clarray_ops.errors import OutOfRangeError, shown
 
 DType: TypeAlias = np.dtype[Any]
 Shape: TypeAlias = tuple[int, ...]
 Ints: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | NDArray[np.integer[Any]]
 
 MOST_AXES = 64  # as in NumPy
+MOST_LISTED = 2**20
 DTYPES: dict[DType, DType] = {
     np.dtype(code): np.dtype(code)
     for code in ("?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16")
@@ -49,8 +53,8 @@ def supported_dtype(name: str, dtype: Any) -> DType:
     """The native form of one of our dtypes."""
     try:
         given = np.dtype(dtype)
-    except (TypeError, ValueError):
-        raise TypeError(f"{name}: {dtype!r} is not a dtype") from None
+    except (TypeError, ValueError, SyntaxError):
+        raise TypeError(f"{name}: {shown(dtype)} is not a dtype") from None
     found = DTYPES.get(given if given.isnative else given.newbyteorder("="))
     if found is None:
         raise TypeError(f"{name}: dtype {given} is not supported; use one of {', '.join(map(str, DTYPES))}")
@@ -68,20 +72,32 @@ def integer(name: str, what: str, value: Any) -> int:
             return operator.index(value)
         except TypeError:
             pass
-    raise TypeError(f"{name}: {what} must be an integer, not {value!r}")
+    raise TypeError(f"{name}: {what} must be an integer, not {shown(value)}")
+
+
+def as_listed(name: str, what: str, values: Any) -> Any:
+    """An ndarray in Python's types; anything else as it is. A range or a view may be too long to list."""
+    if isinstance(values, range) and values[MOST_LISTED:]:
+        raise ValueError(f"{name}: {what}={values} has far too many entries")
+    if not isinstance(values, np.ndarray):
+        return values
+    if max(itertools.accumulate(values.shape, operator.mul), default=0) > MOST_LISTED:
+        raise ValueError(f"{name}: {what} has far too many entries, with shape {values.shape}")
+    return values.tolist()
 
 
 def integers(name: str, what: str, values: Any) -> Shape:
     """One integer or a sequence of them."""
     if type(values) is int:
         return (values,)
-    if isinstance(values, np.ndarray):
-        values = values.tolist()
+    if type(values) is not tuple:
+        values = as_listed(name, what, values)
     if not isinstance(values, tuple | list | range):
         return (integer(name, what, values),)
-    return tuple(
-        [v if type(v) is int else integer(name, f"each entry of {what}={values}", v) for v in values]
-    )
+    if all(type(v) is int for v in values):
+        return tuple(values)
+    entry = f"each entry of {what}={shown(values)}"
+    return tuple([integer(name, entry, v) for v in values])
 
 
 def new_shape(name: str, shape: Any) -> Shape:
@@ -91,6 +107,12 @@ def new_shape(name: str, shape: Any) -> Shape:
     if len(lengths) > MOST_AXES:
         raise ValueError(f"{name}: an array has at most {MOST_AXES} axes, not {len(lengths)}")
     return lengths
+
+
+def check_size(name: str, shape: Shape, dtype: DType) -> None:
+    """NumPy's limit, which holds for empty arrays and broadcast views too."""
+    if math.prod([n or 1 for n in shape]) * dtype.itemsize > sys.maxsize:
+        raise ValueError(f"{name}: an array of shape {shape} and dtype {dtype} is too big")
 
 
 @functools.lru_cache(maxsize=1024)
@@ -128,7 +150,7 @@ def axes_of(name: str, what: str, axes: Any, ndim: int) -> Shape:
 def layout_letters(name: str, layout: Any, shape: Shape) -> str:
     """The layout in upper case, checked against the array."""
     if not isinstance(layout, str):
-        raise TypeError(f"{name}: layout must be a string such as 'NHWC', not {layout!r}")
+        raise TypeError(f"{name}: layout must be a string such as 'NHWC', not {shown(layout)}")
     letters = layout.upper()
     if not set(letters) <= set("NCDHW") or len(set(letters)) < len(letters):
         raise ValueError(f"{name}: layout {layout!r} must be made of N, C, D, H and W, each at most once")
@@ -150,7 +172,8 @@ def chosen_axes(name: str, shape: Shape, axes: Any, layout: Any) -> Shape | None
     if layout is None:
         return None if axes is None else axes_of(name, "axes", axes, len(shape))
     if axes is not None:
-        raise ValueError(f"{name}: give axes or layout, not both (got axes={axes!r}, layout={layout!r})")
+        given = f"axes={shown(axes)}, layout={shown(layout)}"
+        raise ValueError(f"{name}: give axes or layout, not both (got {given})")
     return spatial_axes(layout_letters(name, layout, shape))
 
 
@@ -159,7 +182,12 @@ def choice(name: str, what: str, value: Any, choices: Collection[str]) -> str:
     if isinstance(value, str) and value.lower() in choices:
         return value.lower()
     error = ValueError if isinstance(value, str) else TypeError
-    raise error(f"{name}: {what} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+    raise error(f"{name}: {what} must be one of {', '.join(map(repr, choices))}, not {shown(value)}")
+
+
+def is_one_of(value: Any, *texts: str) -> bool:
+    """Without comparing an array with a string, for which pyopencl would try to build a kernel."""
+    return isinstance(value, str) and value in texts
 
 
 def memory_order(name: str, order: Any, choices: str = "CFAK", default: str = "K") -> str:
@@ -174,7 +202,7 @@ def check_cast(name: str, source: DType, target: DType, casting: Any) -> None:
 def flag(name: str, what: str, value: Any) -> bool:
     if isinstance(value, int | np.integer | np.bool_):
         return bool(value)
-    raise TypeError(f"{name}: {what} must be True or False, not {value!r}")
+    raise TypeError(f"{name}: {what} must be True or False, not {shown(value)}")
 
 
 def number(name: str, what: str, value: Any) -> complex:
@@ -182,18 +210,18 @@ def number(name: str, what: str, value: Any) -> complex:
     if isinstance(value, np.ndarray | np.generic) and value.ndim == 0:
         value = value.item()
     if not isinstance(value, int | float | complex):
-        raise TypeError(f"{name}: {what} must be one number, not {value!r}")
+        raise TypeError(f"{name}: {what} must be one number, not {shown(value)}")
     return value
 
 
 def real_number(name: str, what: str, value: Any) -> float:
     found = number(name, what, value)
     if isinstance(found, complex):
-        raise TypeError(f"{name}: {what} must be real, not {value!r}")
+        raise TypeError(f"{name}: {what} must be real, not {shown(value)}")
     try:
         return float(found)
     except OverflowError:
-        raise OutOfRangeError(f"{name}: {what}={value!r} does not fit a float") from None
+        raise OutOfRangeError(f"{name}: {what}={shown(value)} does not fit a float") from None
 
 
 def element(name: str, what: str, value: Any, dtype: DType) -> bytes:
@@ -202,7 +230,7 @@ def element(name: str, what: str, value: Any, dtype: DType) -> bytes:
     if type(found) is int and found == 0:
         return bytes(dtype.itemsize)
     if isinstance(found, complex) and dtype.kind != "c":
-        raise TypeError(f"{name}: {what}={value!r} is complex, but the data is {dtype}")
+        raise TypeError(f"{name}: {what}={shown(value)} is complex, but the data is {dtype}")
     try:
         with np.errstate(all="raise", under="ignore"):
             stored = np.array(found, dtype)
@@ -210,7 +238,7 @@ def element(name: str, what: str, value: Any, dtype: DType) -> bytes:
             return stored.tobytes()
     except (ArithmeticError, ValueError):
         pass
-    raise OutOfRangeError(f"{name}: {what}={value!r} does not fit {dtype}")
+    raise OutOfRangeError(f"{name}: {what}={shown(value)} does not fit {dtype}")
 
 
 def check_out(name: str, out: Shaped | None, shape: Shape, dtype: DType | None) -> None:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from clarray_ops.errors import shown
+
 COORDS = ("half_pixel", "asymmetric", "align_corners")
 MODES = ("edge", "renormalize", "constant", "reflect", "symmetric", "wrap")
 NEAREST = ("floor", "ceil", "half_up", "half_down")
@@ -31,6 +33,6 @@ def method_of(name: str, typed: str, methods: Mapping[str, str], whose: str = ""
     found = methods.get(typed.lower().replace("-", "_"))
     if found is None:
         raise ValueError(
-            f"{name}: {whose}method must be one of {', '.join(map(repr, methods))}, not {typed!r}"
+            f"{name}: {whose}method must be one of {', '.join(map(repr, methods))}, not {shown(typed)}"
         )
     return found

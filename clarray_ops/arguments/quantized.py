@@ -24,7 +24,7 @@ from clarray_ops.arguments.common import (
 from clarray_ops.arguments.reductions import NO_VALUE, check_average, check_total
 from clarray_ops.arguments.resampling import Resampling, Stage
 from clarray_ops.arguments.resize import check_resize, resize_call
-from clarray_ops.errors import OutOfRangeError
+from clarray_ops.errors import OutOfRangeError, blaming, shown
 
 # A resize interpolates stored values, so a flat zero point arrives with float64's rounding error. Up to this
 # ratio of scales that stays far below a step, while 2^-24 of an input step already saturates.
@@ -43,10 +43,11 @@ class Params:
 
     def __init__(self, scale: float, zero_point: int, dtype: DTypeLike = np.uint8) -> None:
         name = "quantized.Params"
-        step, zero = real_number(name, "scale", scale), integer(name, "zero_point", zero_point)
+        with blaming(name):
+            step, zero = real_number(name, "scale", scale), integer(name, "zero_point", zero_point)
+            stored = supported_dtype(name, dtype)
         if not 0 < step < math.inf:
             raise ValueError(f"{name}: scale must be positive and finite, not {scale!r}")
-        stored = supported_dtype(name, dtype)
         if stored not in (np.uint8, np.int8):
             raise TypeError(f"{name}: dtype must be uint8 or int8, not {stored}")
         if not np.iinfo(stored).min <= zero <= np.iinfo(stored).max:
@@ -145,7 +146,9 @@ def check_quantized_reduction(
 
 def _check_params(name: str, what: str, q: Any) -> None:
     if not isinstance(q, Params):
-        raise TypeError(f"{name}: {what} must be a quantized.Params(scale, zero_point, dtype), not {q!r}")
+        raise TypeError(
+            f"{name}: {what} must be a quantized.Params(scale, zero_point, dtype), not {shown(q)}"
+        )
 
 
 def _check_stored(name: str, array: str, a: Shaped | None, what: str, q: Any) -> None:

@@ -26,7 +26,7 @@ from clarray_ops.arguments.common import (
     supported_dtype,
 )
 from clarray_ops.arguments.formulas import Rule, Term
-from clarray_ops.errors import OutOfRangeError, warn
+from clarray_ops.errors import OutOfRangeError, shown, warn
 
 
 class Missing(enum.Enum):
@@ -99,7 +99,9 @@ def check_average(
     ddof = real_number(name, "ddof", ddof)
     if correction is not NO_VALUE:
         if ddof != 0:
-            raise ValueError(f"{name}: give ddof or correction, not both (got {ddof} and {correction!r})")
+            raise ValueError(
+                f"{name}: give ddof or correction, not both (got {ddof} and {shown(correction)})"
+            )
         ddof = real_number(name, "correction", correction)
     if not math.isfinite(ddof):
         raise ValueError(f"{name}: ddof must be finite, not {ddof}")

@@ -14,6 +14,7 @@ from clarray_ops.arguments.common import (
     DType,
     Shape,
     Shaped,
+    as_listed,
     check_out,
     choice,
     chosen_axes,
@@ -26,6 +27,7 @@ from clarray_ops.arguments.common import (
 )
 from clarray_ops.arguments.methods import COORDS, METHODS, MODES, NEAREST, ROUNDINGS, SMOOTHING, method_of
 from clarray_ops.arguments.resampling import Region, Resampling, ResizeCall, Sampling, Stage, check_kinds
+from clarray_ops.errors import shown
 
 LARGEST_LENGTH_PRODUCT = 2**60
 LARGEST_CUBIC_A = 4  # libraries use -0.5 to -1; far beyond that the weights only cancel
@@ -46,7 +48,9 @@ def resize_call(
     nearest: Any = None, roi: Any = None, dtype: Any = None, rounding: Any = None, compat: Any = None,
 ) -> ResizeCall:  # fmt: skip
     if (new_shape is None) == (scale is None):
-        raise ValueError(f"{name}: give exactly one of new_shape and scale (got {new_shape!r} and {scale!r})")
+        raise ValueError(
+            f"{name}: give exactly one of new_shape and scale (got {shown(new_shape)} and {shown(scale)})"
+        )
     shape = shape_of(a)
     if isinstance(method, enum.Enum):  # as Pillow's are
         method = method.name
@@ -171,8 +175,7 @@ def _lengths(name: str, shape: Shape, chosen: Shape, new_shape: Any, layout: Any
 
 def per_axis(name: str, what: str, given: Any, shape: Shape, chosen: Shape) -> tuple[float, ...]:
     """One real number, or one for each chosen axis."""
-    if isinstance(given, np.ndarray):
-        given = given.tolist()
+    given = as_listed(name, what, given)
     values = given if isinstance(given, tuple | list | range) else [given] * len(chosen)
     _check_count(name, what, values, shape, chosen)
     return tuple([real_number(name, what, value) for value in values])
@@ -181,16 +184,17 @@ def per_axis(name: str, what: str, given: Any, shape: Shape, chosen: Shape) -> t
 def _factors(name: str, shape: Shape, chosen: Shape, scale: Any) -> tuple[float, ...]:
     factors = per_axis(name, "scale", scale, shape, chosen)
     if not all(f > 0 and math.isfinite(f * shape[axis]) for axis, f in zip(chosen, factors, strict=True)):
-        raise ValueError(f"{name}: scale must be positive and finite, not {scale!r}")
+        raise ValueError(f"{name}: scale must be positive and finite, not {shown(scale)}")
     return factors
 
 
 def _regions(name: str, shape: Shape, chosen: Shape, roi: Any) -> tuple[Region, ...]:
-    pairs = np.array(roi, object)
+    pairs = np.array(as_listed(name, "roi", roi), object)
     if pairs.shape != (len(chosen), 2) and not (pairs.shape == (2,) and len(chosen) == 1):
         raise ValueError(
-            f"{name}: roi must have one (lo, hi) for each of the {len(chosen)} resized axes, not {roi!r}; "
-            "Pillow's box=(left, upper, right, lower) is roi=((upper, lower), (left, right))"
+            f"{name}: roi must have one (lo, hi) for each of the {len(chosen)} resized axes, "
+            f"not {shown(roi)}; Pillow's box=(left, upper, right, lower) is "
+            "roi=((upper, lower), (left, right))"
         )
     regions = []
     for axis, pair in zip(chosen, pairs.reshape(-1, 2), strict=True):

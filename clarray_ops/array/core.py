@@ -17,7 +17,7 @@ from clarray_ops.array.operators import Operators
 from clarray_ops.array.queued import Queued
 from clarray_ops.dispatch.allocation import handle_of, placed
 from clarray_ops.dispatch.config import DeviceHandle, DeviceLike, backend
-from clarray_ops.errors import UnsupportedError, named
+from clarray_ops.errors import UnsupportedError, named, shown
 from clarray_ops.ops import elementwise, logic, shapes
 from clarray_ops.runtime.arrays import use_result_class
 
@@ -69,7 +69,7 @@ class Array(Operators, Methods, Queued):
         """The array on another device or queue. Within one context, that is a view of the same memory."""
         if stream is not None:
             raise ValueError(
-                f"to_device: there are no streams, so pass a queue as the device, not {stream!r}"
+                f"to_device: there are no streams, so pass a queue as the device, not {shown(stream)}"
             )
         return cast("Array", placed("to_device", self, device))
 

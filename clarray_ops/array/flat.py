@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from clarray_ops.dispatch.allocation import handle_of
+from clarray_ops.errors import blaming
 from clarray_ops.ops import selection, shapes
 from clarray_ops.ops.indexing import get_item
 from clarray_ops.ops.positions import index_operand, selected
@@ -50,10 +51,12 @@ class Flat:
         return element
 
     def __getitem__(self, index: Any) -> Any:
-        return selection.take(self.base, self._positions(index))
+        with blaming("flat"):
+            return selection.take(self.base, self._positions(index))
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        selection.put(self.base, self._positions(index), value)
+        with blaming("flat"):
+            selection.put(self.base, self._positions(index), value)
 
     def _positions(self, index: Any) -> Any:
         if isinstance(index, tuple):

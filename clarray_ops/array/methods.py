@@ -79,6 +79,7 @@ class Methods(ArrayBase):
         return shapes.real(self)
 
     @real.setter
+    @named
     def real(self, value: Any) -> None:
         assign("real", writable("real", self.real), value)
 
@@ -87,6 +88,7 @@ class Methods(ArrayBase):
         return shapes.imag(self)
 
     @imag.setter
+    @named
     def imag(self, value: Any) -> None:
         if self.dtype.kind != "c":
             raise TypeError(f"imag: an array of dtype {self.dtype} has no imaginary part to set")
@@ -179,9 +181,11 @@ class Methods(ArrayBase):
     def tofile(self, fid: Any, sep: str = "", format: str = "%s") -> None:
         download("tofile", self).tofile(fid, sep, format)
 
+    @named
     def dumps(self) -> bytes:
         return pickle.dumps(self)
 
+    @named
     def dump(self, file: Any) -> None:
         if hasattr(file, "write"):
             pickle.dump(self, file)

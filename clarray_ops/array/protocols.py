@@ -14,6 +14,7 @@ from clarray_ops.array import conversion, inspection
 from clarray_ops.array.operators import has_own_ufuncs
 from clarray_ops.dispatch.allocation import handle_of
 from clarray_ops.dispatch.foreign import by_numpy
+from clarray_ops.dispatch.views import check_parts
 from clarray_ops.errors import REFUSALS, blamed
 from clarray_ops.ops import (
     assignment,
@@ -52,7 +53,9 @@ def _views(*functions: _Function) -> dict[Any, _Function]:
 def _unstack(x: Any, /, *, axis: int = 0) -> tuple[Any, ...]:
     if not x.ndim:
         raise ValueError("unstack: the array must have at least one axis")
-    return tuple(shapes.moveaxis(x, axis, 0))
+    parts = shapes.moveaxis(x, axis, 0)
+    check_parts("unstack", parts)
+    return tuple(parts)
 
 
 UFUNCS: Mapping[np.ufunc, Ufunc] = {

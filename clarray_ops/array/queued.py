@@ -14,12 +14,12 @@ from clarray_ops.dispatch.calls import as_scalar
 from clarray_ops.dispatch.device import download
 from clarray_ops.dispatch.operands import writable
 from clarray_ops.dispatch.views import restrided
-from clarray_ops.errors import named
+from clarray_ops.errors import named, shown
 from clarray_ops.ops import logic, shapes, ufuncs
 from clarray_ops.ops.assignment import as_assigned, assign
 from clarray_ops.ops.copies import converted
 from clarray_ops.ops.indexing import set_item
-from clarray_ops.runtime.arrays import ArrayBase, lane_of
+from clarray_ops.runtime.arrays import ArrayBase, lane_of, layout_of
 from clarray_ops.runtime.lanes import lane_of_queue
 from clarray_ops.runtime.pending import add_event
 
@@ -39,7 +39,7 @@ class Queued(ArrayBase):
     def get(self, queue: _Queue = None, ary: NDArray[Any] | None = None) -> NDArray[Any]:
         """Wait for the array and download it, into `ary` if that is given."""
         self._check_queue("get", queue)
-        if ary is not None and (ary.shape != self.shape or ary.dtype != self.dtype):
+        if ary is not None and (_array("get", ary, "shape").shape != self.shape or ary.dtype != self.dtype):
             raise TypeError(
                 f"get: ary is {ary.shape} {ary.dtype}, but the array is {self.shape} {self.dtype}"
             )
@@ -52,22 +52,30 @@ class Queued(ArrayBase):
     @named
     def get_async(self, queue: _Queue = None, ary: NDArray[Any] | None = None) -> tuple[Any, cl.Event]:
         """Start a download. Gives the ndarray, and the event to wait for before reading it."""
-        if ary is not None and not ary.flags.forc:
-            raise ValueError(f"get_async: ary must be contiguous, but its strides are {ary.strides}")
+        if ary is not None:
+            _check_receiver(ary, self)
         order = "C" if ary is None or ary.flags.c_contiguous else "F"
         source = self._on("get_async", queue or lane_of(self).queue)
         return super(Queued, converted("get_async", source, None, order, copy=False)).get_async(ary=ary)
 
     @named
+    def map_to_host(
+        self, queue: _Queue = None, flags: Any = None, is_blocking: bool = True, wait_for: cl.WaitList = None
+    ) -> Any:
+        """pyopencl's method, for an array that lies inside its buffer."""
+        layout_of("map_to_host", self)
+        return super().map_to_host(queue, flags, is_blocking, wait_for)
+
+    @named
     def set(self, ary: NDArray[Any], queue: _Queue = None, async_: bool = False) -> None:
         """Upload an ndarray of this size and dtype, in order with all other work on the array."""
-        if ary.size != self.size or ary.dtype != self.dtype:
+        if _array("set", ary, "reshape").size != self.size or ary.dtype != self.dtype:
             raise ValueError(
                 f"set: ary is {ary.shape} {ary.dtype}, but the array is {self.shape} {self.dtype}"
             )
-        target = self._on("set", queue)
+        target, waits = self._on("set", queue), not async_
         assign("set", writable("set", target), ary.reshape(self.shape))
-        if not async_:
+        if waits:
             target.finish()
 
     @named
@@ -141,10 +149,39 @@ class Queued(ArrayBase):
     def _on(self, name: str, queue: _Queue, wait_for: cl.WaitList = None) -> Any:
         """The array on that queue, ready only after those events."""
         self._check_queue(name, queue)
-        for event in wait_for or ():
-            add_event(self, event)
+        if wait_for:
+            events = list(wait_for)
+            if not all(isinstance(event, cl.Event) for event in events):
+                raise TypeError(f"{name}: wait_for must be a list of pyopencl events, not {shown(wait_for)}")
+            for event in events:
+                add_event(self, event)
         return self if queue is None or queue == self.queue else self.with_queue(queue)
 
     def _check_queue(self, name: str, queue: _Queue) -> None:
-        if queue is not None and queue.context != self.context:
+        if queue is None:
+            return
+        if not isinstance(queue, cl.CommandQueue):
+            raise TypeError(f"{name}: queue must be a pyopencl CommandQueue, not {type(queue).__name__}")
+        if queue.context != self.context:
             raise ValueError(f"{name}: the queue belongs to another context than the array")
+
+
+def _array(name: str, ary: Any, attribute: str) -> Any:
+    """`ary` itself, if it has a dtype and that attribute."""
+    if not (hasattr(ary, "dtype") and hasattr(ary, attribute)):
+        raise TypeError(f"{name}: ary must be an ndarray, not {type(ary).__name__}")
+    return ary
+
+
+def _check_receiver(ary: Any, source: ArrayBase) -> None:
+    """The driver writes the bytes of `source` straight into it."""
+    if not isinstance(ary, np.ndarray):
+        raise TypeError(f"get_async: ary must be an ndarray, not {type(ary).__name__}")
+    if not ary.flags.forc:
+        raise ValueError(f"get_async: ary must be contiguous, but its strides are {ary.strides}")
+    if ary.size != source.size or ary.dtype != source.dtype:
+        raise TypeError(
+            f"get_async: ary is {ary.shape} {ary.dtype}, but the array is {source.shape} {source.dtype}"
+        )
+    if ary.size and not ary.flags.writeable:
+        raise ValueError("get_async: ary is read-only")

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import math
-import sys
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pyopencl.array as cla
 
-from clarray_ops.arguments.common import shape_of
+from clarray_ops.arguments.common import check_size, shape_of
 from clarray_ops.dispatch.config import DeviceHandle, DeviceLike, backend, lane_for
 from clarray_ops.dispatch.device import values_of
 from clarray_ops.dispatch.explain import Placeholder, explaining, note_no_work
@@ -57,7 +55,7 @@ def lane_or_host(name: str, device: DeviceLike | None) -> Lane | None:
 
 
 def _on_device(name: str, layout: Layout, lane: Lane, like: cla.Array | None) -> Any:
-    _check_size(name, layout)
+    check_size(name, layout.shape, layout.dtype)
     lane.check_size(name, layout.nbytes)
     if not explaining.get():
         return empty(name, lane, layout, like)
@@ -65,13 +63,8 @@ def _on_device(name: str, layout: Layout, lane: Lane, like: cla.Array | None) ->
     return Placeholder(layout, wrap(lane, Layout.contiguous((0,), layout.dtype), None, lane.pool))
 
 
-def _check_size(name: str, layout: Layout) -> None:
-    if math.prod([n or 1 for n in layout.shape]) * layout.dtype.itemsize > sys.maxsize:
-        raise ValueError(f"{name}: an array of shape {layout.shape} and dtype {layout.dtype} is too big")
-
-
 def _on_host(name: str, layout: Layout) -> Any:
-    _check_size(name, layout)
+    check_size(name, layout.shape, layout.dtype)
     if explaining.get():
         note_no_work()
         return Placeholder(layout, on_host=True)

@@ -10,7 +10,7 @@ import numpy as np
 import pyopencl.array as cla
 from numpy.typing import NDArray
 
-from clarray_ops.arguments.common import Request
+from clarray_ops.arguments.common import Request, check_size
 from clarray_ops.dispatch.config import backend, lane_for
 from clarray_ops.dispatch.device import DeviceCall, copy_into, download
 from clarray_ops.dispatch.explain import Placeholder, explaining
@@ -78,6 +78,8 @@ def run(
     order: str = "C", scalar: bool = True,
 ) -> Any:  # fmt: skip
     """`order` is that of `laid_out`. With `scalar`, a new result without axes is a scalar."""
+    if 0 in request.shape:  # any other that is too big finds no memory
+        check_size(request.name, request.shape, request.dtype)
     result = _run(_Call(operation, request, inputs, out, order, leader(request.name, (*inputs, out))))
     return as_scalar(result) if scalar and out is None and not request.shape else result
 

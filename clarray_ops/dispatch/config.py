@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 import pyopencl as cl
 
 from clarray_ops.arguments.common import choice
+from clarray_ops.errors import blaming, shown
 from clarray_ops.runtime.devices import best_device, describe, find_device
 from clarray_ops.runtime.forks import check_process
 from clarray_ops.runtime.lanes import Lane, lane_of_context, lane_of_device, lane_of_queue
@@ -114,7 +115,8 @@ def lane_for(device: DeviceLike | None) -> Lane:
     if isinstance(device, DeviceHandle):
         return lane_of_context(device._context, device._device)
     raise TypeError(
-        f"device must be a string, a pyopencl Device or CommandQueue, or an array's device, not {device!r}"
+        "device must be a string, a pyopencl Device or CommandQueue, or an array's device, "
+        f"not {shown(device)}"
     )
 
 
@@ -132,5 +134,6 @@ def _checked(name: str, settings: dict[str, Any]) -> dict[str, Any]:
     if settings.get("backend") is not None:
         settings["backend"] = choice(name, "backend", settings["backend"], BACKENDS)
     if settings.get("device") is not None:
-        lane_for(settings["device"])
+        with blaming(name):
+            lane_for(settings["device"])
     return settings

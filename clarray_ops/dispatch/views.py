@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import operator
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -11,7 +12,7 @@ import numpy as np
 import pyopencl.array as cla
 from numpy.lib.stride_tricks import as_strided
 
-from clarray_ops.arguments.common import DType, Shape, shape_of
+from clarray_ops.arguments.common import DType, Shape, check_size, shape_of
 from clarray_ops.dispatch.calls import as_scalar
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.explain import Placeholder, explaining, note_no_work
@@ -20,6 +21,9 @@ from clarray_ops.dispatch.operands import Operand, is_scalar
 from clarray_ops.errors import blaming
 from clarray_ops.plan.layout import WORD, Layout
 from clarray_ops.runtime.arrays import ArrayBase, layout_of, view_of
+from clarray_ops.runtime.host_memory import check_host
+
+VIEW_BYTES = 100  # an ndarray takes more, even without elements
 
 # Elements of this dtype have no bytes, so an array of them may have any strides and is never read.
 NOTHING = np.dtype([])
@@ -67,6 +71,7 @@ def _single_view(
         view = function(_stand_in(shape, strides), *args)
     if not isinstance(view, np.ndarray):
         return None
+    check_size(function.__name__, view.shape, dtype)
     return Layout(view.shape, view.strides, dtype), _shift(view), not view.flags.writeable
 
 
@@ -82,6 +87,7 @@ def _shift(view: Any) -> int:
 def _like_stand_in(name: str, a: cla.Array | Placeholder, view: Any) -> Any:
     if not isinstance(view, np.ndarray):  # a structured scalar, which still knows its address
         return element_of(name, _like_stand_in(name, a, view[...]))
+    check_size(name, view.shape, a.dtype)
     return restrided(a, view.shape, view.strides, _shift(view), read_only=not view.flags.writeable)
 
 
@@ -111,6 +117,12 @@ def as_array(name: str, scalar: Operand) -> Any:
     """A 0-d array that is a copy, so that a write to it leaves the scalar as it is."""
     formula = Builder(name)
     return formula.run(formula.term(scalar), scalar=False)
+
+
+def check_parts(name: str, sequence: Any) -> None:
+    """Before a view is made of each item. An empty array or a range may have any number of them."""
+    count = operator.length_hint(sequence)
+    check_host(name, count * VIEW_BYTES, f" for {count:,} arrays")
 
 
 def sliced(name: str, a: Operand, axis: int, part: slice | int | None) -> Any:

@@ -10,6 +10,7 @@ from clarray_ops.arguments.common import (
     check_cast,
     check_out,
     integer,
+    is_one_of,
     memory_order,
     real_dtype,
     shape_of,
@@ -83,7 +84,7 @@ def clip(
         check_cast("clip", np.result_type(loop, kind) if type(kind) in WEAK else kind, loop, casting)
     if target is not None:
         check_cast("clip", loop, target.dtype, casting)
-    if casting == "unsafe":
+    if is_one_of(casting, "unsafe"):
         values = cast_unsafely(steps, values, [target], [loop] * 4)
     x, lowest, highest = (steps.term(value, loop) for value in values)
     term = steps(u.minimum, highest, steps(u.maximum, lowest, x))

@@ -12,7 +12,7 @@ from clarray_ops.arguments.common import axis_of, check_cast, check_out, shape_o
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.formulas import WEAK
 from clarray_ops.dispatch.operands import Data, Operand, Out, is_on_host, leader, may_overlap, operand, output
-from clarray_ops.dispatch.views import sliced, viewed
+from clarray_ops.dispatch.views import check_parts, sliced, viewed
 from clarray_ops.errors import blaming, named
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.shapes import flattened
@@ -106,8 +106,8 @@ def _operands(name: str, arrays: Any) -> list[Operand]:
         raise TypeError(
             f"{name}: the arrays must be in a sequence such as a list, not in a {type(arrays).__name__}"
         )
-    with blaming(name):
-        parts = [operand(name, x) for x in arrays]
+    check_parts(name, arrays)
+    parts = [operand(name, x) for x in arrays]
     if not parts:
         raise ValueError(f"{name}: it needs at least one array")
     return parts

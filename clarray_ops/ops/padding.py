@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clarray_ops.arguments.common import axis_of, shape_of
+from clarray_ops.arguments.common import axis_of, is_one_of, shape_of
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, operand
 from clarray_ops.dispatch.views import sliced, viewed
-from clarray_ops.errors import blaming, named
+from clarray_ops.errors import blaming, named, shown
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.creation import empty_like
 from clarray_ops.ops.positions import gather
@@ -31,12 +31,12 @@ def pad(array: Data, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> A
     """
     name = "pad"
     data = operand(name, array)
-    if callable(mode) or mode in OTHER_MODES or kwargs.get("reflect_type") == "odd":
-        what = "padding by a function" if callable(mode) else f"pad with mode={mode!r} and its options"
+    if callable(mode) or is_one_of(mode, *OTHER_MODES) or is_one_of(kwargs.get("reflect_type"), "odd"):
+        what = "padding by a function" if callable(mode) else f"pad with mode={shown(mode)} and its options"
         return by_numpy(name, np.pad, (data, pad_width, mode), kwargs, what)
-    if mode not in MODES:
+    if not is_one_of(mode, *MODES):
         raise ValueError(
-            f"{name}: mode must be one of {', '.join(map(repr, MODES + OTHER_MODES))}, not {mode!r}"
+            f"{name}: mode must be one of {', '.join(map(repr, MODES + OTHER_MODES))}, not {shown(mode)}"
         )
     option = {"constant": "constant_values", "reflect": "reflect_type", "symmetric": "reflect_type"}.get(mode)
     if kwargs.keys() - {option}:
@@ -85,9 +85,9 @@ def _widths(name: str, given: Any, ndim: int) -> list[list[int]]:
         given = [by_axis.get(axis, (0, 0)) for axis in range(ndim)]
     widths = _pairs(name, "pad_width", given, ndim)
     if widths.dtype.kind not in "iu":
-        raise TypeError(f"{name}: pad_width must hold integers, not {given!r}")
+        raise TypeError(f"{name}: pad_width must hold integers, not {shown(given)}")
     if (widths < 0).any():
-        raise ValueError(f"{name}: pad_width must not be negative, but is {given!r}")
+        raise ValueError(f"{name}: pad_width must not be negative, but is {shown(given)}")
     found: list[list[int]] = widths.tolist()
     return found
 
@@ -96,4 +96,6 @@ def _pairs(name: str, what: str, given: Any, ndim: int) -> NDArray[Any]:
     try:
         return np.broadcast_to(on_host(name, given), (ndim, 2))
     except ValueError:
-        raise ValueError(f"{name}: {what}={given!r} does not give a pair for each of {ndim} axes") from None
+        raise ValueError(
+            f"{name}: {what}={shown(given)} does not give a pair for each of {ndim} axes"
+        ) from None

@@ -64,6 +64,6 @@ def diff(a: Data, n: int = 1, axis: int = -1, prepend: Any = NO_VALUE, append: A
         parts = [operand(name, x) for x in (prepend, data, append) if x is not NO_VALUE]
         data = joined(name, [x if x.ndim else broadcast_to(x, one) for x in parts], axis)
     difference = ufuncs.not_equal if data.dtype.kind == "b" else ufuncs.subtract
-    for _ in range(times):
+    for _ in range(min(times, data.shape[axis] + 1)):  # an empty axis stays empty
         data = difference(sliced(name, data, axis, slice(1, None)), sliced(name, data, axis, slice(-1)))
     return data

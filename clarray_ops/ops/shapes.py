@@ -11,6 +11,7 @@ from clarray_ops.arguments.common import (
     Ints,
     Shape,
     broadcast_shape,
+    check_size,
     integers,
     memory_order,
     real_dtype,
@@ -40,6 +41,8 @@ def reshape(a: Data, /, shape: Ints, order: str | None = "C", *, copy: bool | No
     name = "reshape"
     data, order = operand(name, a), memory_order(name, order, "CFA", "C")
     wanted = np.empty(data.shape, NOTHING).reshape(integers(name, "shape", on_host(name, shape))).shape
+    if 0 in wanted:
+        check_size(name, wanted, data.dtype)
     layout = exact_layout(name, data)
     if order == "F" or (order == "A" and layout.packed and not layout.c_contiguous):
         return transpose(_reshaped(name, transpose(data), wanted[::-1], copy))

@@ -14,6 +14,7 @@ from clarray_ops.arguments.common import (
     Ints,
     axes_of,
     check_out,
+    is_one_of,
     memory_order,
     shape_of,
     supported_dtype,
@@ -26,7 +27,7 @@ from clarray_ops.dispatch.operands import Data, Operand, Out, is_on_host, operan
 from clarray_ops.dispatch.reductions import scan, total
 from clarray_ops.dispatch.shortcuts import remembered
 from clarray_ops.dispatch.views import sliced, viewed
-from clarray_ops.errors import REFUSALS, F, blamed, public_name
+from clarray_ops.errors import REFUSALS, F, blamed, public_name, shown
 from clarray_ops.ops.assignment import mask_operand, masked
 from clarray_ops.ops.loops import cast_unsafely, loop_terms
 from clarray_ops.runtime.arrays import ArrayBase
@@ -78,7 +79,8 @@ class Ufunc:
         subok: bool = True, signature: Any = None,
     ) -> Any:  # fmt: skip
         try:
-            if where is True and dtype is signature is None and casting == "same_kind" and order == "K":
+            is_plain = where is True and dtype is signature is None and type(casting) is type(order) is str
+            if is_plain and casting == "same_kind" and order == "K":
                 if out is None:
                     return remembered(self._plain_call, args)
                 if isinstance(out, ArrayBase) and len(args) == self.nin and self.nout == 1:
@@ -102,6 +104,8 @@ class Ufunc:
     ) -> Any:
         name, formula = self.__name__, Builder(self.__name__)
         outs = self._outs(args, out)
+        if not isinstance(casting, str | bytes):
+            raise TypeError(f"{name}: casting must be a string such as 'same_kind', not {shown(casting)}")
         values = [formula.value(x) for x in args[: self.nin]]
         if not formula.operands and (self.nin == 1 or dtype is None):
             values = [formula.term(x) for x in values]
@@ -115,7 +119,7 @@ class Ufunc:
             for k, x in enumerate(outs):
                 if x is not None:
                     terms[k] = masked(formula, terms[k], mask, operand(name, x))
-        shape, order = formula.shape(outs), "K" if order == "K" else memory_order(name, order)
+        shape, order = formula.shape(outs), "K" if is_one_of(order, "K") else memory_order(name, order)
         scalar = out is not ...
         if self.nout == 1:
             return formula.run(terms[0], outs[0], shape=shape, order=order, scalar=scalar)
@@ -204,7 +208,10 @@ class Ufunc:
                 raise TypeError(f"{name}: give dtype or signature, not both")
             signature = (None,) * self.nin + (supported_dtype(name, dtype),) * self.nout
         kinds = (*map(kind_of, values), *[None if x is None else x.dtype for x in outs])
-        return loop_dtypes(name, self._function, kinds, signature, casting)
+        try:
+            return loop_dtypes(name, self._function, kinds, signature, casting)
+        except SyntaxError:  # from NumPy's parser of structured dtypes
+            raise TypeError(f"{name}: signature={shown(signature)} must hold dtypes") from None
 
     def _method(self, method: str) -> str:
         name = f"{self.__name__}.{method}"

@@ -27,6 +27,8 @@ class ArrayBase(cla.Array):
 
     def add_event(self, evt: cl.Event) -> None:
         """Make later work on the array follow this event, and keep its memory until then."""
+        if not isinstance(evt, cl.Event):
+            raise TypeError(f"add_event: evt must be a pyopencl Event, not {type(evt).__name__}")
         pending.add_event(self, evt)
         pending.wait_for(self, self.events[:-MOST_EVENTS])
 
