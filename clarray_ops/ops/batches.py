@@ -15,8 +15,17 @@ from clarray_ops.arguments.resize import check_pixels
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.calls import run
 from clarray_ops.dispatch.device import on_host
-from clarray_ops.dispatch.operands import Data, Operand, Out, leader, may_overlap, operand, output
-from clarray_ops.dispatch.views import viewed
+from clarray_ops.dispatch.operands import (
+    Data,
+    Operand,
+    Out,
+    exact_layout,
+    leader,
+    may_overlap,
+    operand,
+    output,
+)
+from clarray_ops.dispatch.views import check_parts, viewed
 from clarray_ops.errors import named
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.resizing import RESAMPLE
@@ -44,6 +53,7 @@ def resize_batch(
     >>> clo.resize_batch(photos, (224, 224), layout="HWC", fit="cover", antialias=True).shape
     (2, 224, 224, 3)
     """
+    check_parts(NAME, images)
     (given, data), target = listed(images, operand), output(NAME, out)
     batch = check_batch(
         data, new_shape, fit, on_host(NAME, cval), target, axes=axes, layout=layout, method=method,
@@ -54,6 +64,8 @@ def resize_batch(
         check_pixels(placement.request, image)
     operands = data if target is None else [*data, target]
     leader(NAME, operands)  # a foreign context is refused before anything is written
+    for image in data:
+        exact_layout(NAME, image)  # ... and so is an image that reaches past its buffer
 
     result: Any = target
     if target is None or any(_may_share_memory(image, target) for image in data):
