@@ -56,7 +56,12 @@ def viewed_with(name: str, a: Operand, function: Callable[..., Any], args: tuple
         found = _single_view(function, a.shape, a.strides, a.dtype, args)
         if found is not None:
             return view_of(a, *found)
-    return viewed(name, a, lambda x: function(x, *on_host(name, args)))
+    return viewed(name, a, lambda x: function(x, *[own_copy(name, one) for one in args]))
+
+
+def own_copy(name: str, argument: Any) -> Any:
+    """On the host. NumPy changes some arguments in place, as with `k %= 4` in rot90."""
+    return argument.copy() if isinstance(argument, np.ndarray) else on_host(name, argument)
 
 
 def _are_plain(args: tuple[Any, ...]) -> bool:

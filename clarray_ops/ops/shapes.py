@@ -22,7 +22,7 @@ from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.explain import explaining, note_no_work
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, operand
-from clarray_ops.dispatch.views import NOTHING, as_ours, restrided, viewed, viewed_with
+from clarray_ops.dispatch.views import NOTHING, as_ours, own_copy, restrided, viewed, viewed_with
 from clarray_ops.errors import REFUSALS, blamed, named
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.copies import converted
@@ -177,8 +177,9 @@ def view_by(function: Any, /, *given: Any, **keywords: Any) -> Any:
     args = given[1:]
     try:
         if keywords:
-            keywords = {key: on_host(name, x) for key, x in keywords.items()}
-            return viewed(name, operand(name, a), lambda x: function(x, *on_host(name, args), **keywords))
+            keywords = {key: own_copy(name, x) for key, x in keywords.items()}
+            args = tuple([own_copy(name, x) for x in args])
+            return viewed(name, operand(name, a), lambda x: function(x, *args, **keywords))
         return viewed_with(name, operand(name, a), function, args)
     except REFUSALS as error:
         raise blamed(name, error) from None

@@ -29,6 +29,7 @@ CONVERSIONS = (
     "__array__",
 )
 LARGEST_COMPARED = 2**22  # a larger result is a broadcast view
+CHANGED_BY_NUMPY = re.compile(r"rot90|rollaxis")  # an array that stands for a number
 # These leave elements as they find them.
 UNSET = re.compile(r"clo\.empty|'empty'|^(clo|np)\.(?!.*out).*where=")
 
@@ -116,7 +117,8 @@ def check_answer(line, run, actual):
         for got, wanted in zip(leaves(actual), leaves(expected), strict=True):
             _compare(got, wanted, exact)
     for name, memory in run.memory.items():
-        _compare(np.ravel(clo.asnumpy(memory)), np.ravel(theirs.memory[name]), exact)
+        after = run.sample(name)[0] if CHANGED_BY_NUMPY.search(line) else theirs.memory[name]
+        _compare(np.ravel(clo.asnumpy(memory)), np.ravel(after), exact)
 
 
 def _compare(got, wanted, exact):

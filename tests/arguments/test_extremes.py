@@ -58,6 +58,13 @@ def test_more_differences_than_elements_leave_none():
     assert rise["launches"] == 3
 
 
+def test_an_array_that_stands_for_a_number_is_not_changed():
+    x, k, start = clo.zeros((2, 3), "f4"), np.array(5), np.array(-1)
+    assert clo.rot90(x, k).shape == (3, 2)
+    assert np.rollaxis(x, 0, start=start).shape == (2, 3)
+    assert (k, start) == (5, -1)
+
+
 def test_set_writes_nothing_if_its_last_argument_is_wrong():
     x = clo.zeros(2, "f4")
     with pytest.raises(ValueError, match=r"^set: "):
