@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import clarray_ops as clo
 from clarray_ops.arguments.methods import METHODS, MODES
 from clarray_ops.plan.layout import packed_strides
 from clarray_ops.testing.drawing.resizes import regions
@@ -152,6 +153,23 @@ def test_nearest_copies_bits(kind, variant, dtype, data):
 def test_rounding_and_saturation(source, result, rounding, data):
     view, size, axes = data.draw(images("lines", source))
     check(data, "resize", view, size, axes=axes, dtype=result, rounding=rounding)
+
+
+@pytest.mark.parametrize(
+    ("rounding", "rule"),
+    [("half_even", np.rint), ("half_up", lambda x: np.floor(x + 0.5)), ("trunc", np.trunc)],
+    ids=["half_even", "half_up", "trunc"],
+)
+@pytest.mark.parametrize("dtype", ["i1", "i4"], ids=["in float32", "in float64"])
+@pytest.mark.parametrize("kind", ["cpu", "gpu"])
+def test_an_exact_tie_follows_the_rounding(kind, dtype, rounding, rule):
+    """The error bound allows either neighbour of a tie, but the mean of four small integers has no error."""
+    image = np.random.default_rng(0).integers(-9, 10, (12, 80)).astype(dtype)
+    means = image.reshape(6, 2, 40, 2).mean(axis=(1, 3))
+    assert {-1.5, -0.5, 0.5, 1.5} <= set(means.flat)
+    with forced(kind, None):
+        found = clo.resize(clo.asarray(image), means.shape, rounding=rounding)
+    np.testing.assert_array_equal(found.get(), rule(means))
 
 
 @pytest.mark.parametrize(

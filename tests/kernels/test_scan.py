@@ -1,15 +1,18 @@
 """Running totals and histograms, in every variant and on any view."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clarray_ops as clo
+from clarray_ops.dispatch.config import lane_for
 from clarray_ops.testing import assert_matches_reference
 from clarray_ops.testing.differences import within
 from clarray_ops.testing.tolerances.common import epsilon, magnitudes
-from tests.kernels.machines import forced
+from tests.kernels.machines import SMALL, forced, planned_for
 from tests.kernels.strategies import lengths, shapes, views
 
 SCANS = pytest.mark.parametrize(("kind", "variant"), [("gpu", "tiles"), ("gpu", "lines"), ("cpu", "lines")])
@@ -48,6 +51,16 @@ def test_exact_scans(kind, variant, name, dtype, changes, data):
     out = data.draw(views(view.shape, result, writable=True))
     with forced(kind, variant, **changes):
         assert_matches_reference(getattr(clo, name).accumulate, view.device, axis, out=out.device)
+
+
+def test_a_line_has_more_pieces_than_a_group_has_work_items():
+    """As on any large GPU. A work-item then carries the totals of several earlier pieces."""
+    x = clo.asarray(np.random.default_rng(0).integers(1, 100, 2500, np.int8))
+    with planned_for(replace(lane_for(None).target.profile, gpu=True, compute_units=16, tuning=SMALL)):
+        launch = clo.explain(clo.cumsum, x).launches[-1]
+        assert launch.variant == "tiles"
+        assert launch.groups > 2 * launch.group_size
+        assert_matches_reference(clo.cumsum, x)
 
 
 @SCANS
