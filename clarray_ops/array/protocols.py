@@ -14,7 +14,7 @@ from clarray_ops.array import conversion, inspection
 from clarray_ops.array.operators import has_own_ufuncs
 from clarray_ops.dispatch.allocation import handle_of
 from clarray_ops.dispatch.foreign import by_numpy
-from clarray_ops.dispatch.views import check_parts
+from clarray_ops.dispatch.views import NOTHING, check_parts
 from clarray_ops.errors import REFUSALS, blamed
 from clarray_ops.ops import (
     assignment,
@@ -39,6 +39,7 @@ from clarray_ops.ops.universal import Ufunc
 from clarray_ops.runtime.arrays import lane_of
 
 _Function = Callable[..., Any]
+MOST_AXES_AT = 32
 _NOT_GIVEN = getattr(np, "_NoValue", object())  # what wrappers pass on for an argument that they did not get
 
 
@@ -142,7 +143,17 @@ def call_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], keywords: 
     if ours is not None and method not in ("at", "reduceat"):
         return getattr(ours, method)(*inputs, **keywords)
     name = f"{ufunc.__name__}.{method}".removesuffix(".__call__")
-    return by_numpy(name, getattr(ufunc, method), inputs, keywords)
+    function = functools.partial(_at, ufunc) if method == "at" else getattr(ufunc, method)
+    return by_numpy(name, function, inputs, keywords)
+
+
+def _at(ufunc: np.ufunc, a: Any, indices: Any, *values: Any) -> None:
+    """`ufunc.at` on host data. NumPy crashes if the selection has more axes than its old limit."""
+    if isinstance(a, np.ndarray):
+        selected = np.empty(a.shape, NOTHING)[indices]
+        if selected.size and selected.ndim > MOST_AXES_AT:
+            raise ValueError(f"the indices select {selected.ndim} axes, but NumPy takes {MOST_AXES_AT} here")
+    ufunc.at(a, indices, *values)
 
 
 def _has_own_functions(kind: Any) -> bool:

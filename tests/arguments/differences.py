@@ -9,6 +9,7 @@ _UNASKED = [
     rf"(?=.*{_HUGE}).*(take|put)\(.*'wrap'",  # it wraps an index by one length at a time
     rf"(?=.*{_HUGE}).*(diff|repeat)\(",  # it takes every step, even through an empty array
     rf"nan(var|std)\(.*(ddof|correction)=.*{_HUGE}",  # its count overflows
+    r"cval=-?(10\*\*40|1e39|1e308)",  # float32 work makes it infinite, and the reference's float64 does not
     r"\.dumps?\(",  # a pickle names its class
     r"\.view\(None",  # pyopencl's default, which is float64 to NumPy
 ]
@@ -23,6 +24,7 @@ _STRICTER = [
     r"object has no attribute '(shape|astype|ndim)'|should be a NumPy array or scalar",  # lists are operands
     r"needs to be a sequence",
     r"'(list|range)' object cannot be interpreted as an integer",  # any sequence may list axes
+    r"'out' must be a tuple|return arrays must be of ArrayType",  # None, alone or in a tuple, is no `out`
     r"takes no keyword arguments",  # pyopencl's transpose(axes=)
     r"signature object to ufunc must be|cannot specify (both|.*out.*as both)",  # None is the default
     r"Device not understood",
@@ -31,6 +33,7 @@ _STRICTER = [
 # ... and the keywords whose type it is stricter about.
 _LOOSER = r"\b(copy|keepdims|max_work)=|axis=np\.(ones\(\(0|broadcast_to\(1)|histogram.*weights="
 _LOOSER += r"|mean=None|array_equal\(.*equal_nan=|conjugate\(\.\.\.\)"
+_EMPTY = re.compile(r"np\.array\(\[\]\)|\b(empty|no_ints|no_images|vast|vast_images)\b|\[:0\]|\(\(0,2")
 
 
 def is_unasked(line):
@@ -39,4 +42,6 @@ def is_unasked(line):
 
 def is_extension(line, refusal):
     """Whether the library may answer a call that the reference refuses so."""
+    if "only integer scalar arrays" in str(refusal) and _EMPTY.search(line):  # as a sequence without items
+        return True
     return any(re.search(pattern, repr(refusal), re.S) for pattern in _STRICTER) or re.search(_LOOSER, line)

@@ -31,7 +31,7 @@ CONVERSIONS = (
 LARGEST_COMPARED = 2**22  # a larger result is a broadcast view
 CHANGED_BY_NUMPY = re.compile(r"rot90|rollaxis")  # an array that stands for a number
 # These leave elements as they find them.
-UNSET = re.compile(r"clo\.empty|'empty'|^(clo|np)\.(?!.*out).*where=")
+UNSET = re.compile(r"clo\.empty|'empty'|^(clo|np)\.(?!.*out(?!=(None|\(None|\.\.\.))).*where=")
 
 
 def check(line, place=on_device, backend="opencl"):
@@ -131,7 +131,7 @@ def _compare(got, wanted, exact):
     assert (got.shape, got.dtype.newbyteorder("=")) == (wanted.shape, wanted.dtype.newbyteorder("="))
     if not exact or not 0 < wanted.size <= LARGEST_COMPARED:
         return
-    got, wanted = np.ravel(clo.asnumpy(got)), wanted.ravel()
+    got, wanted = np.ravel(clo.asnumpy(got) if isinstance(got, cla.Array) else got), wanted.ravel()
     if wanted.dtype.kind not in "fc":
         assert_array_equal(got, wanted)
         return

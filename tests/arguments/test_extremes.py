@@ -18,6 +18,7 @@ from tests.arguments.running import library_run
         clo.broadcast_to(v, (2**60, 4))  clo.reshape(empty, (0, 2**62))  clo.resize(hollow, (2**62, 0))
         clo.sum(endless())  clo.sum(nested(5000))  clo.split(m, 0)  clo.swapaxes(m, 10**40, 0)
         m.get_async(ary=np.broadcast_to(np.ones((3, 4), 'f4'), (3, 4)))  clo.pad(m, 1, spread)
+        np.add.at(deep, pair, 1)  np.negative.at(v, np.zeros((1,) * 33, int))
     """,
     TypeError="""
         clo.zeros(2, 'f4,(')  clo.add(m, m, signature=('f4,(', None, None))  m.get(queue=1)  m.get(ary=1)
