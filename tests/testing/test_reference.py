@@ -195,6 +195,15 @@ def test_values_that_nothing_defines_are_not_compared():
     assert_matches_reference(clo.astype, x * 1e30, "i2")
 
 
+def test_an_extreme_may_be_any_of_its_complex_nans_but_no_number(monkeypatch):
+    x = clo.asarray(np.array([complex(1, np.nan), complex(np.nan, 2), 3], np.complex64))
+    replace(monkeypatch, clo.max, lambda a: a[1])
+    assert_matches_reference(clo.max, x)
+    replace(monkeypatch, clo.max, lambda a: a[2])
+    with pytest.raises(AssertionError, match=r"found \(3\+0j\)"):
+        assert_matches_reference(clo.max, x)
+
+
 def test_a_long_float64_sum_is_not_blamed_for_the_references_rounding():
     assert_matches_reference(clo.sum, clo.full((200_000, 2), 0.1), axis=0)
 

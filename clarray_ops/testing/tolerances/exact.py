@@ -7,6 +7,7 @@ import numpy as np
 from clarray_ops.array.protocols import TOPICS
 from clarray_ops.testing.differences import Verdict, equal, same_bits, unfit
 from clarray_ops.testing.tolerances.common import Outcome
+from clarray_ops.testing.tolerances.elementwise import EXTREMES
 
 _MOVES = [
     "space_to_batch_nd", "batch_to_space_nd", "space_to_depth", "depth_to_space", "take", "take_along_axis",
@@ -14,10 +15,8 @@ _MOVES = [
     *(function.__name__ for function in TOPICS["Views"]),
 ]  # fmt: skip
 # Which of 0.0 and -0.0 these choose is left to the platform.
-_CHOICES = [
-    "reduce_min", "reduce_max", "nanmin", "nanmax", "ptp", "clip",
-    *(f"{name}.{how}" for name in ("minimum", "maximum", "fmin", "fmax") for how in ("reduce", "accumulate")),
-]  # fmt: skip
+_CHOICES = ["clip", *(f"{name}.accumulate" for name in EXTREMES)]
+_REDUCTIONS = ["reduce_min", "reduce_max", "nanmin", "nanmax", "ptp", *(f"{x}.reduce" for x in EXTREMES)]
 
 
 def same_values(outcome: Outcome) -> list[Verdict]:
@@ -30,6 +29,12 @@ def moved(outcome: Outcome) -> list[Verdict]:
 
 def _chosen(outcome: Outcome) -> list[Verdict]:
     return list(map(equal, outcome.found, outcome.expected))
+
+
+def _chosen_in_any_order(outcome: Outcome) -> list[Verdict]:
+    """Which of several complex NaNs comes out depends on the order, in NumPy too."""
+    (found,), (expected,) = outcome.found, outcome.expected
+    return [equal(found, expected).excusing(np.isnan(found) & np.isnan(expected))]
 
 
 def _cast(outcome: Outcome) -> list[Verdict]:
@@ -54,6 +59,7 @@ def _padded(outcome: Outcome) -> list[Verdict]:
 RULES = {
     **dict.fromkeys(_MOVES, moved),
     **dict.fromkeys(_CHOICES, _chosen),
+    **dict.fromkeys(_REDUCTIONS, _chosen_in_any_order),
     "astype": _cast,
     "ascontiguousarray": _cast,
     "empty": _unset,
