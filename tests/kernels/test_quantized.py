@@ -11,14 +11,14 @@ from hypothesis import strategies as st
 import clarray_ops as clo
 from clarray_ops import quantized, reference
 from clarray_ops.quantized import Params
+from clarray_ops.testing.tolerances.quantized import NEAR_TIE
 from tests.kernels.checks import assert_same_bits
 from tests.kernels.machines import OTHER_BUILDS, forced
 from tests.kernels.strategies import lengths, shapes, views
 from tests.kernels.test_reduce import VECTOR_VARIANTS, any_layout, layout_for
 
 KINDS = ["cpu", "gpu"]
-# In steps: up to eight roundings to float32 of a value below 256.
-NEAR_TIE = 8 * 2.0**-24 * 256
+SLACK = NEAR_TIE * 256  # in steps, for a value below 256
 
 bytes_ = st.sampled_from(["u1", "i1"])
 scales = st.floats(1e-3, 10) | st.sampled_from([1.0, 0.25, 1e-30, 1e30, 1e-42, 1e38, 1e-200, 1e200])
@@ -36,7 +36,7 @@ def real(a, q):
     return (a.astype(np.float64) - q.zero_point) * q.scale
 
 
-def assert_quantized(found, values, q, slack=NEAR_TIE):
+def assert_quantized(found, values, q, slack=SLACK):
     assert (found.shape, found.dtype) == (np.shape(values), q.dtype)
     with np.errstate(over="ignore"):
         steps = np.where(np.isnan(values), 0, np.divide(values, q.scale))
@@ -182,7 +182,7 @@ def test_resize(kind, dtype, out_dtype, ratios, data):
     border = 0 if cval is None else (cval - q.zero_point) * q.scale
     values = reference.resize(real(view.host, q), size, cval=border, **keywords)
     # Up to ten roundings for each of two axes, of stored values that the ratio magnifies; or float64's.
-    slack = NEAR_TIE + (20 * 2.0**-24 * 256 * ratio if ratio <= 16 else 0)
+    slack = SLACK + (20 * 2.0**-24 * 256 * ratio if ratio <= 16 else 0)
     with forced(kind, None):
         for found in both("resize", view, size, q=q, out_q=out_q, cval=cval, **keywords):
             assert_quantized(found, values, out_q, slack)
