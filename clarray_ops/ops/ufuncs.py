@@ -25,6 +25,7 @@ _REMAINDER = {
     "u": f"a % {_UNSIGNED}",
     "f": "real_remainder(a, b)",
 }
+_BEYOND = "(VEC(int, n))4096"  # every exponent. Oclgrind misreads scalar limits of an integer vector.
 _A, _B = "any(isnotequal(a, (T)0))", "any(isnotequal(b, (T)0))"  # whether a complex argument is true
 
 # Arithmetic
@@ -110,7 +111,7 @@ trunc = Ufunc(np.trunc, biu="a", f="trunc(a)")
 rint = Ufunc(np.rint, fc="rint(a)")
 modf = Ufunc(np.modf, f=("copysign(isinf(a) ? (T)0 : a - trunc(a), a)", "trunc(a)"))
 frexp = Ufunc(np.frexp, f=("real_fraction(a)", "real_exponent(a)"))
-ldexp = Ufunc(np.ldexp, f="MENDED(ldexp)(a, clamp(TO_SATURATED(int, n, b), -4096, 4096))")
+ldexp = Ufunc(np.ldexp, f=f"MENDED(ldexp)(a, clamp(TO_SATURATED(int, n, b), -{_BEYOND}, {_BEYOND}))")
 copysign = Ufunc(np.copysign, f="copysign(a, b)")
 signbit = Ufunc(np.signbit, f="signbit(a)")
 nextafter = Ufunc(np.nextafter, e="real_next_half(a, b)", f="nextafter(a, b)")
