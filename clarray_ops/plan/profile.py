@@ -55,6 +55,7 @@ class Tuning:
     uncached_bytes: int = 2**24  # CPU: a target this large is written past the cache
     transposed_tile_bytes: int = 24 * 2**10  # GPU
     transposed_run_bytes: int = 2**12  # GPU: with few channels, a tile has no more than this for each
+    transposed_steps: int = 24  # GPU: the most words that a work-item reads, which the kernel unrolls
     transposed_word_bytes: int = 8  # GPU: a work-item writes this much at once ...
     transposed_pack: int = 4  # ... but no more elements than this
     transposed_gang: int = 4  # GPU: most runs that neighbouring work-items write, to avoid bank conflicts

@@ -11,9 +11,7 @@ import pytest
 
 import clarray_ops as clo
 from clarray_ops.runtime import sources
-from tests.devices.tour import TOUR
-
-STOPS = {str(stop): stop for stop in TOUR}
+from tests.devices.tour import STOPS
 
 
 class Fault(NamedTuple):

@@ -23,6 +23,7 @@ class Stop(NamedTuple):
     function: Callable  # of an array, on the device or on the host
     small: bool = False  # whether only small tuning numbers let so small an array take the path
     wide: bool = False
+    doubles: bool = False  # whether it needs float64
 
     def __str__(self):
         return f"{self.kind} {self.name}" + ", 64-bit" * self.wide
@@ -79,6 +80,12 @@ def turned(*axes):
 
 def blurred(sigma, mode, axes=0):
     return lambda x: clo.gaussian_filter(x, sigma, axes=axes, mode=mode)
+
+
+def by_forty_indices(x):
+    """With the lengths of their axes, they are more inputs than one formula can take."""
+    spread = x.reshape(7, *[1] * 38, 7)
+    return spread[(x[0] % 7, *[x[1] * 0] * 38, x[2] % 7)]
 
 
 def scattered(x):
@@ -149,6 +156,7 @@ FORMULAS = [
     *both("formula", None, "f4", (3001,), lambda x: x * 2 + x),
     *both("formula by rows and columns", None, "i2", (35, 96), lambda x: x - x[:, :1], wide=True),
     *both("formula with libraries", None, "f4", (301,), lambda x: x // 3 + clo.gcd(x.astype("i2"), 6)),
+    cpu("formula with exponents", None, "f4", (301,), lambda x: clo.ldexp(x, x.astype("i8") - 7)),
     *both("complex formula", None, "c8", (301,), lambda x: x * x),
     gpu("shifted formula", None, "u1", (3001,), lambda x: ~x[1:]),
     gpu("skewed formula", None, "f4", (5, 301), into_a_crop),
@@ -158,6 +166,7 @@ FORMULAS = [
     cpu("formula with gaps", None, "i2", (301,), into_every_other),
     *both("gather", None, "u1", (7, 9, 3), lambda x: x[FEW]),
     *both("gather of two axes", None, "f4", (7, 3, 9), lambda x: x[FEW, :, FEW], wide=True),
+    *both("gather of forty axes", None, "u1", (7, 7), by_forty_indices),
     *both("scatter", None, "i2", (300,), scattered),
     gpu("scatter", None, "i2", (300,), scattered, wide=True),
     *both("scatter by a mask", None, "i2", (300,), put_in_place),
@@ -170,6 +179,7 @@ REDUCTIONS = [
     gpu("aligned row", "row", "f4", (3, 4096), lambda x: clo.var(x, 1)),
     *both("column", "column", "f4", (1001, 35), lambda x: clo.mean(x, 0), wide=True),
     gpu("column of bytes", "column", "u1", (301, 67), lambda x: clo.max(x, 0)),
+    gpu("complex product", None, "c8", (9, 4), lambda x: clo.prod(x * (0.125 + 0.125j), 1)),
     gpu("aligned column", "column", "f4", (9, 64), lambda x: clo.prod(x, 0)),
     *both("narrow column", "narrow column", "f4", (2001, 3), lambda x: clo.argmin(x, 0)),
     *both("short row", "short row", "f4", (701, 21), lambda x: clo.max(x, 1)),
@@ -177,14 +187,15 @@ REDUCTIONS = [
     gpu("unaligned short row", "short row", "f4", (301, 5), lambda x: clo.sum(x[1:], 1)),
     *both("general", "general", "c8", (7, 301), lambda x: clo.sum(x, 1, where=x != 3)),
     gpu("general about a mean", "general", "f4", (7, 301), lambda x: clo.var(x, 1, mean=x[:, :1])),
-    gpu("widest totals", "general", "c16", (9001,), clo.var),
+    gpu("widest totals", "general", "c16", (9001,), clo.var, doubles=True),
+    gpu("widest totals of columns", "column", "c16", (301, 67), lambda x: clo.var(x, 0), doubles=True),
     gpu("quantised", "column", "i1", (4, 67), quantized_product),
     *both("scan", "lines", "f4", (3, 1001), lambda x: clo.cumsum(x, 1)),
     gpu("scan in tiles", "tiles", "f4", (5001,), clo.cumsum),
-    gpu("scan of the widest totals", "tiles", "c16", (301,), lambda x: clo.cumprod(x * 0 + 1j)),
+    gpu("scan of the widest totals", "tiles", "c16", (301,), lambda x: clo.cumprod(x * 0 + 1j), doubles=True),
     *both("positions", None, "?", (3001,), np.flatnonzero, wide=True),
     *(gpu(f"{name} bins", name, "u1", (3001,), clo.bincount) for name in ("local", "global")),
-    gpu("weighted bins", "own", "u1", (3001,), lambda x: clo.bincount(x, x.astype("f4"))),
+    gpu("weighted bins", "own", "u1", (3001,), lambda x: clo.bincount(x, x.astype("f4")), doubles=True),
     cpu("histogram", "own", "f4", (3001,), lambda x: clo.histogram(x, 5, (0, 10))[0], wide=True),
 ]
 
@@ -194,7 +205,7 @@ RESAMPLINGS = [
     gpu("tiles", "tiles", "u1", (45, 101, 3), resized((13, 31), **WIDE)),
     gpu("tiles of packs", "tiles", "f4", (13, 31, 4), resized((21, 43), **BORDER), wide=True),
     gpu("tiles along x", "tiles", "f4", (9, 101, 1), resized((9, 43), mode="wrap", **CUBIC)),
-    gpu("tiles of wide elements", "tiles", "f8", (13, 31, 1), resized((9, 43))),
+    gpu("tiles of wide elements", "tiles", "f8", (13, 31, 1), resized((9, 43)), doubles=True),
     gpu("tiles in fixed point", "tiles", "u1", (13, 31, 3), resized((9, 43), **OPENCV)),
     gpu("columns", "columns", "u1", (13, 101, 3), resized((37, 151))),
     gpu("columns of vectors", "columns", "f4", (9, 21, 8), resized((13, 43), **BORDER), wide=True),
@@ -231,3 +242,4 @@ RESAMPLINGS = [
 ]
 
 TOUR = [*COPIES, *FORMULAS, *REDUCTIONS, *RESAMPLINGS]
+STOPS = {str(stop): stop for stop in TOUR}

@@ -1,10 +1,11 @@
-"""A formula over broadcast operands, in one launch."""
+"""A formula over broadcast operands: one launch, unless it has dozens of them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from clarray_ops.arguments.formulas import POSITION, Term
+from clarray_ops.arguments.formulas import POSITION, Term, input_term
+from clarray_ops.engines.map.parts import largest_part, renumbered, replaced
 from clarray_ops.engines.map.rows import Rows, Work, launch
 from clarray_ops.plan import formulas
 from clarray_ops.plan.elements import memory_type, vector_access
@@ -14,10 +15,13 @@ from clarray_ops.plan.schedule import Macros, Schedule, View
 
 OUT, POSITIONS, FIRST_INPUT = 0, 1, 2  # forms
 SHUFFLED = (2, 3, 4)  # strides at which a CPU reads whole vectors and picks from them
+MOST_INPUTS = 32  # each takes up to 24 bytes of a kernel's arguments, of which OpenCL promises 1,024
 
 
 def compute(schedule: Schedule, term: Term, *operands: View) -> None:
     """`operands` are the term's inputs and then the result, all aligned."""
+    while len(operands) - 1 > MOST_INPUTS:
+        term, operands = _with_a_part_computed(schedule, term, operands)
     *inputs, target = [view.layout for view in operands]
     profile, counted = schedule.profile, POSITION in term.walk()
     strides = [
@@ -68,6 +72,19 @@ def compute(schedule: Schedule, term: Term, *operands: View) -> None:
         "LIBRARIES": libraries,
     }
     launch(schedule, rows, Work("map/formula", variant, lanes, itemsize, macros, operands))
+
+
+def _with_a_part_computed(
+    schedule: Schedule, term: Term, operands: Sequence[View]
+) -> tuple[Term, tuple[View, ...]]:
+    """The largest part that one kernel can take goes into scratch memory, which the rest then reads."""
+    *inputs, target = operands
+    part = largest_part(term, MOST_INPUTS)
+    kept = schedule.scratch(target.layout.shape, part.dtype)
+    first, used = renumbered(part)
+    compute(schedule, first, *[inputs[k] for k in used], kept)
+    rest, used = renumbered(replaced(term, {part: input_term(len(inputs), part.dtype)}))
+    return rest, (*[[*inputs, kept][k] for k in used], target)
 
 
 def _aligned_rows(profile: DeviceProfile, space: Space, lanes: int, target: Layout) -> Rows:

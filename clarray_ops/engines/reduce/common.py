@@ -45,6 +45,7 @@ def along_rows(job: Job, variant: str, lanes: int, ahead: int = 0) -> None:
         job.reducer.longest_chunk,
         most_splits,
         lanes * job.reducer.lane_bytes,
+        total_bytes=job.reducer.total_bytes,
     )
     team_is_minor = not 0 < job.kept.fastest.strides[IN] < inner.strides[IN]
     sharing = share(job.schedule.profile, work, team_is_minor)

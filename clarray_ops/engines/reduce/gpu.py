@@ -58,6 +58,7 @@ def _share_columns(job: Job, columns: int, most_splits: int, small_groups: bool 
         job.reducer.longest_chunk,
         most_splits,
         small_groups=small_groups,
+        total_bytes=job.reducer.total_bytes,
     )
     sharing = share(job.schedule.profile, work, team_is_minor=False)
     return sharing._replace(params={**sharing.params, "pieces": vectors, "piece_size": 1})

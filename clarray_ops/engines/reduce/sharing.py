@@ -18,6 +18,7 @@ class Work(NamedTuple):
     most_splits: int
     accumulator_bytes: int = 0  # of all the lanes of a work-item, which it has to merge in the end
     small_groups: bool = False
+    total_bytes: int = 1  # GPU: what each work-item keeps in local memory
 
 
 class Sharing(NamedTuple):
@@ -32,6 +33,7 @@ def share(profile: DeviceProfile, work: Work, team_is_minor: bool) -> Sharing:
     tuning, length = profile.tuning, work.segments * work.slots
     if profile.gpu:
         group = profile.small_group_size if work.small_groups else profile.group_size
+        group = min(group, power_of_two_within(profile.local_bytes // 2 // work.total_bytes))
         team = _team(profile, work, group, team_is_minor)
         fewest = tuning.fewest_slots_per_item
     else:

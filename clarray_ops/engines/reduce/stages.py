@@ -79,7 +79,7 @@ class Job(NamedTuple):
             (0, self.kept.origin[OUT]),
         )
         profile = self.schedule.profile
-        work = Work(kept.size, 1, parts, self.reducer.total_bytes, 1, 1)
+        work = Work(kept.size, 1, parts, self.reducer.total_bytes, 1, 1, total_bytes=self.reducer.total_bytes)
         sharing = share(profile, work, team_is_minor=columns < profile.tuning.coalesced_items)
         macros: Macros = {"FORMS": 2, "IN_ORDER": 1, "LANES": 1, "ACCESS": "PLAIN"}
         params = {"units": parts, "in_stride": columns}
