@@ -2,7 +2,8 @@
 #
 #   make demo  [FILES="a.jpg b.png"]
 #   make test  [ARGS="-k resize"]
-#   make test-oclgrind  [SAMPLE=] [ARGS="-k resize"]
+#   make test-pocl      [SAMPLE=] [ARGS="-k resize"]
+#   make test-oclgrind  [SAMPLE=] [ARGS="tests/kernels -k resize"]
 #   make bench [ARGS="--rows 1,2,13"]
 #   make cliffs [ARGS="sum/uint8"]
 #   make costs
@@ -12,7 +13,7 @@ PYTHON ?= python3
 BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PYTEST := .venv-test/$(BIN)/python -m pytest -n auto
 
-.PHONY: demo test test-oclgrind bench cliffs costs lint clean
+.PHONY: demo test test-pocl test-oclgrind bench cliffs costs lint clean
 
 demo: .venv-demo/ready
 	.venv-demo/$(BIN)/python examples/demo.py $(FILES)
@@ -20,15 +21,22 @@ demo: .venv-demo/ready
 test: .venv-test/ready
 	$(PYTEST) $(ARGS)
 
-# This needs the system's Oclgrind. With SAMPLE= it runs every example. Unless ARGS
-# picks tests, it fails if any path through the kernels was not launched.
-SHORTER = -m 'not large and not slow' $(SAMPLE) $(if $(ARGS),$(ARGS),--every-path)
+# These two need the system's PoCL and Oclgrind, which are slow, so they run a fixed sample. With SAMPLE=
+# they run every case and example. Unless ARGS picks tests, they fail if a path through the kernels never ran.
+SHORTER = -m 'not large and not slow and not packaging' $(SAMPLE)
+# These test no compiler.
+HOSTED = --ignore tests/reference --ignore tests/plan --ignore tests/devices/test_plugins.py
 
-OCLGRIND = CLARRAY_OPS_DEVICE=oclgrind oclgrind --num-threads 1 --global-mem-size 2147483648
+test-pocl: SAMPLE = --cases 1 --examples 2
+test-pocl: .venv-test/ready
+	CLARRAY_OPS_DEVICE=pocl $(PYTEST) --pocl $(SHORTER) $(or $(ARGS),--every-path $(HOSTED))
+
+SIMULATOR = CLARRAY_OPS_DEVICE=oclgrind oclgrind --num-threads 1 --global-mem-size 2147483648
+SIMULATED = tests/devices tests/kernels --ignore tests/kernels/test_long.py
 
 test-oclgrind: SAMPLE = --examples 3
 test-oclgrind: .venv-test/ready
-	$(OCLGRIND) $(PYTEST) --oclgrind tests/devices tests/kernels --ignore tests/kernels/test_long.py $(SHORTER)
+	$(SIMULATOR) $(PYTEST) --oclgrind $(SHORTER) $(or $(ARGS),--every-path $(SIMULATED) $(HOSTED))
 
 # The peers are those in the tests' environment: NumPy, OpenCV, Pillow and any that you install there.
 bench: .venv-test/ready

@@ -8,11 +8,13 @@ import pytest
 
 import clarray_ops as clo
 
-pytest_plugins = [f"tests.plugins.{name}" for name in ("launches", "oclgrind", "sampling", "turns")]
+PLUGINS = ("launches", "oclgrind", "pocl", "sampling", "seeding", "turns")
+pytest_plugins = [f"tests.plugins.{name}" for name in PLUGINS]
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_configure(config):
-    """Before any test module is imported, and for the processes that tests start too."""
+    """Before any test module or plug-in opens a device, and for the processes that tests start too."""
     folder = tempfile.TemporaryDirectory()
     config.add_cleanup(folder.cleanup)
     os.environ["CLARRAY_OPS_PROFILES"] = folder.name

@@ -1,33 +1,19 @@
-"""Settings for the whole suite.
+"""Settings for whole folders of tests."""
 
-Properties draw the same examples on every run. For a longer search with fresh ones, use
-`pytest --hypothesis-profile=thorough` or `HYPOTHESIS_PROFILE=thorough`.
-"""
-
-import os
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
 
 import clarray_ops as clo
 
-DEVICE_TESTS = [
-    Path(__file__).parent / folder for folder in ("api", "devices", "kernels", "safety", "testing")
-]
-
-# An example that is the first to need a kernel pays for its build, so time says nothing about it.
-settings.register_profile(
-    "repeatable", deadline=None, suppress_health_check=[HealthCheck.too_slow], derandomize=True
-)
-settings.register_profile(
-    "thorough", settings.get_profile("repeatable"), derandomize=False, max_examples=2000, print_blob=True
-)
+TESTS = Path(__file__).parent
+DEVICE_TESTS = [TESTS / folder for folder in ("api", "devices", "kernels", "safety", "testing")]
 
 
-def pytest_configure(config):
-    chosen = config.getoption("--hypothesis-profile") or os.environ.get("HYPOTHESIS_PROFILE")
-    settings.load_profile(chosen or "repeatable")
+def pytest_itemcollected(item):
+    """The safety tests are about the driver, so a sample for another driver has them all."""
+    if item.path.is_relative_to(TESTS / "safety"):
+        item.add_marker("every_case")
 
 
 @pytest.fixture(autouse=True)

@@ -1,9 +1,12 @@
-"""The plug-ins that shorten a run, and that prove what it launched."""
+"""The plug-ins that seed and shorten a run, and that prove what it launched, and where."""
 
+import re
 import sqlite3
 
 import pytest
 
+import clarray_ops as clo
+from clarray_ops.runtime.devices import is_pocl
 from tests.devices.runs import run_pytest
 from tests.plugins.turns import turn
 
@@ -42,11 +45,22 @@ def test_unlisted(monkeypatch):
         clo.negative(clo.asarray([1] * 99, dtype="i4"))
 """
 
+DRAWING = """
+from hypothesis import given, strategies
+import clarray_ops as clo
+
+def test_reducing():
+    clo.explain(clo.sum, clo.ArraySpec(9, "f4"))
+
+@given(strategies.integers(), strategies.text())
+def test_property(n, text): print("drew", n, ascii(text))
+"""
+
 
 def run_source(source, folder, *arguments):
     file = folder / "test_source.py"
     file.write_text(source)
-    plugins = ["-ptests.plugins.launches", "-ptests.plugins.sampling"]
+    plugins = [f"-ptests.plugins.{name}" for name in ("launches", "sampling", "seeding")]
     return run_pytest(folder, "-c", "pyproject.toml", "--noconftest", *plugins, str(file), *arguments)
 
 
@@ -67,6 +81,39 @@ def test_a_path_that_was_never_launched_fails_the_run(tmp_path):
 def test_a_path_that_is_not_listed_fails_its_test(tmp_path):
     run = run_source(LAUNCHING, tmp_path, "--every-path", "-k", "test_unlisted")
     assert "map/formula: NOVELTY=-" in run.failures["test_unlisted"]
+
+
+def drawn(folder, *arguments):
+    run = run_source(DRAWING, folder, "-s", *arguments)
+    assert run.status == pytest.ExitCode.OK, run.printed
+    return re.findall(r"drew (.*)", run.printed)
+
+
+def test_examples_repeat_whatever_ran_before(tmp_path, monkeypatch):
+    monkeypatch.delenv("HYPOTHESIS_PROFILE", raising=False)
+    first = drawn(tmp_path)
+    assert len(first) == 100
+    assert drawn(tmp_path, "-k", "test_property") == first
+
+
+def test_the_thorough_profile_draws_many_fresh_examples(tmp_path):
+    first, second = (drawn(tmp_path, "--hypothesis-profile=thorough") for _ in range(2))
+    assert len(first) == len(second) == 2000
+    assert first != second
+
+
+def test_a_run_for_pocl_fails_without_it(tmp_path):
+    run = run_pytest(tmp_path, "--pocl", __file__, CLARRAY_OPS_DEVICE="no such device")
+    assert run.status == pytest.ExitCode.USAGE_ERROR
+    assert "pocl-opencl-icd" in run.printed
+
+
+def test_a_run_for_pocl_fails_on_another_device(tmp_path):
+    if is_pocl(clo.get_queue().device):
+        pytest.skip("the device is PoCL's")
+    run = run_pytest(tmp_path, "--pocl", __file__)
+    assert run.status == pytest.ExitCode.USAGE_ERROR
+    assert "make test-pocl" in run.printed
 
 
 def test_a_turn_excludes_others_until_it_ends(tmp_path):
