@@ -39,7 +39,9 @@ def check(stop, limits):
 
 
 @pytest.mark.parametrize("stop", TOUR, ids=str)
-@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize(
+    "device", [pytest.param(name, marks=[pytest.mark.every_case] * (name == "all three")) for name in DEVICES]
+)
 def test_every_path_keeps_within_the_limits(device, stop):
     check(stop, DEVICES[device])
 
