@@ -21,7 +21,7 @@ CHECKS = {
 WEAKENERS = ("OCLGRIND_LOG", "OCLGRIND_QUICK")  # they send reports elsewhere, and leave out work-groups
 MOST_ELEMENTS = 70_000  # of an operand; this many take seconds to simulate
 SHOWN_CHARACTERS = 3000
-_COMPILER_SUMMARY = re.compile(r"^\d+ warnings? generated\.$", re.MULTILINE)
+_COMPILER_SUMMARY = re.compile(r"^\d+ (warning|error)s? generated\.$", re.MULTILINE)  # errors raise
 
 
 def pytest_addoption(parser):
