@@ -6,13 +6,15 @@ import pytest
 
 import clarray_ops as clo
 
-TESTS = Path(__file__).parent
-DEVICE_TESTS = [TESTS / folder for folder in ("api", "devices", "kernels", "safety", "testing")]
+DEVICE_TESTS = [
+    Path(__file__).parent / folder for folder in ("api", "devices", "kernels", "safety", "testing")
+]
+# These test a driver and its library of functions, so a sample for another driver has all their cases.
+OF_THE_DRIVER = ("tests/safety/", "tests/api/elementwise/test_loops.py::test_float_loops")
 
 
 def pytest_itemcollected(item):
-    """The safety tests are about the driver, so a sample for another driver has them all."""
-    if item.path.is_relative_to(TESTS / "safety"):
+    if item.nodeid.startswith(OF_THE_DRIVER):
         item.add_marker("every_case")
 
 
