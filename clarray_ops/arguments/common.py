@@ -53,7 +53,7 @@ def supported_dtype(name: str, dtype: Any) -> DType:
     """The native form of one of our dtypes."""
     try:
         given = np.dtype(dtype)
-    except (TypeError, ValueError, SyntaxError):
+    except (TypeError, ValueError, SyntaxError, RecursionError):
         raise TypeError(f"{name}: {shown(dtype)} is not a dtype") from None
     found = DTYPES.get(given if given.isnative else given.newbyteorder("="))
     if found is None:

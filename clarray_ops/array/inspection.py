@@ -9,6 +9,7 @@ import numpy as np
 import pyopencl.array as cla
 from numpy.lib.stride_tricks import as_strided
 
+from clarray_ops.dispatch.device import on_host
 from clarray_ops.runtime.arrays import layout_of, overlap, place_of
 
 
@@ -19,6 +20,10 @@ def _on_stand_ins(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *args, **keywords: function(
         *map(stand_in, args), **{k: stand_in(x) for k, x in keywords.items()}
     )
+
+
+def size(a: Any, axis: Any = None) -> Any:
+    return _on_stand_ins(np.size)(a, on_host("size", axis))
 
 
 def may_share_memory(a: Any, b: Any, /, max_work: Any = 0) -> bool:
@@ -43,10 +48,11 @@ def shares_memory(a: Any, b: Any, /, max_work: Any = -1) -> bool:
 
 
 _BY_TYPE: tuple[Any, ...] = (
-    np.shape, np.ndim, np.size, np.result_type, np.can_cast, np.common_type, np.iscomplexobj, np.isrealobj,
+    np.shape, np.ndim, np.result_type, np.can_cast, np.common_type, np.iscomplexobj, np.isrealobj,
 )  # fmt: skip
 FUNCTIONS: dict[Any, Callable[..., Any]] = {
     **{function: _on_stand_ins(function) for function in _BY_TYPE},
+    np.size: size,
     np.shares_memory: shares_memory,
     np.may_share_memory: may_share_memory,
 }

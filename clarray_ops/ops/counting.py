@@ -77,16 +77,21 @@ def histogram(
     """
     name = "histogram"
     data, shares = operand(name, a), optional_operand(name, weights)
-    if isinstance(bins, str) or data.dtype.kind == "c":
-        what = "a histogram of complex data or with estimated bins"
+
+    def without_kernel(what: str) -> tuple[Any, Any]:
         found: tuple[Any, Any] = by_numpy(name, np.histogram, (data, bins, range, density, shares), {}, what)
         return found
+
+    if isinstance(bins, str) or data.dtype.kind == "c":
+        return without_kernel("a histogram of complex data or with estimated bins")
     _check_weights(name, data, shares)
     given, limits, sample = on_host(name, bins), on_host(name, range), []
     if limits is None and np.ndim(given) == 0 and data.size:
         sample = [values_of(name, total(name, op, data)) for op in ("min", "max")]
     with blaming(name):
         host_edges = operand(name, np.histogram_bin_edges(np.array(sample, data.dtype), given, limits))
+    if host_edges.dtype.kind == "c":
+        return without_kernel("a histogram with complex edges")
 
     arrays = [flattened(name, x) for x in (data, shares) if x is not None]
     beside = [*arrays, *([] if np.ndim(given) == 0 else [operand(name, bins)])]

@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from clarray_ops.arguments.common import Ints, real_number, supported_dtype
+from clarray_ops.arguments.common import Ints, real_dtype, real_number, supported_dtype
 from clarray_ops.arguments.formulas import Term, constant
 from clarray_ops.arguments.reductions import NO_VALUE, Missing
+from clarray_ops.dispatch.calls import as_scalar
 from clarray_ops.dispatch.device import checked_value, on_host
 from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output
 from clarray_ops.dispatch.reductions import average, position, total
 from clarray_ops.errors import named
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.assignment import mask_operand
+from clarray_ops.ops.copies import converted
 from clarray_ops.ops.rules import chosen
 from clarray_ops.ops.scans import running
 from clarray_ops.ops.universal import Steps
@@ -201,6 +203,9 @@ def _spread(
     data = operand(name, a)
     numbers, (ddof, correction) = _numbers(name, data, where, dtype, out), on_host(name, (ddof, correction))
     result = average(name, op, data, axis, dtype, out, ddof, keepdims, numbers, mean, correction)
+    if data.dtype.kind in "fc" and dtype is None and out is None:  # unlike var, whatever the dtype of `mean`
+        own = real_dtype(data.dtype)
+        result = result if result.dtype == own else as_scalar(converted(name, result, own, "K"))
     lost = real_number(name, "ddof", ddof if correction is NO_VALUE else correction)
     if data.dtype.kind not in "fc" or lost <= 0:
         return result

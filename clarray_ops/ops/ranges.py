@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from clarray_ops.arguments.common import axis_of, integer, number, shape_of, supported_dtype
+from clarray_ops.arguments.common import axis_of, integer, new_shape, number, shape_of, supported_dtype
 from clarray_ops.arguments.formulas import POSITION
 from clarray_ops.dispatch.allocation import empty_beside, empty_on
 from clarray_ops.dispatch.config import DeviceLike
@@ -84,7 +84,8 @@ def linspace(
         first, last = (np.asarray(x, work) for x in ends)
         delta = last - first
     step = delta / intervals if intervals > 0 else math.nan
-    axis = axis_of(name, axis, delta.ndim + 1)
+    shape = new_shape(name, (count, *shape_of(delta)))
+    axis = axis_of(name, axis, len(shape))
 
     steps = Steps(name)
     index = POSITION if delta.size <= 1 else steps(u.floor_divide, POSITION, delta.size)
@@ -96,7 +97,7 @@ def linspace(
     term = steps(u.add, term, steps.term(first))
     if endpoint and count > 1:
         term = chosen(steps(u.equal, index, count - 1), steps.term(last), term)
-    result = _new(name, Layout.contiguous((count, *shape_of(delta)), kind), [start, stop], device)
+    result = _new(name, Layout.contiguous(shape, kind), [start, stop], device)
     steps.run(steps(u.floor, term) if kind.kind in "iu" else term, result)
     result = moveaxis(result, 0, axis) if axis else result
     return (result, step) if retstep else result

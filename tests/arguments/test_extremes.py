@@ -18,12 +18,13 @@ from tests.arguments.running import library_run
         clo.broadcast_to(v, (2**60, 4))  clo.reshape(empty, (0, 2**62))  clo.resize(hollow, (2**62, 0))
         clo.sum(endless())  clo.sum(nested(5000))  clo.split(m, 0)  clo.swapaxes(m, 10**40, 0)
         m.get_async(ary=np.broadcast_to(np.ones((3, 4), 'f4'), (3, 4)))  clo.pad(m, 1, spread)
-        np.add.at(deep, pair, 1)  np.negative.at(v, np.zeros((1,) * 33, int))
+        np.add.at(deep, pair, 1)  np.negative.at(v, np.zeros((1,) * 33, int))  clo.linspace(deep, 1)
     """,
     TypeError="""
         clo.zeros(2, 'f4,(')  clo.add(m, m, signature=('f4,(', None, None))  m.get(queue=1)  m.get(ary=1)
         m.get_async(ary=[1])  m.get_async(ary=np.ones(5, 'f4'))  out.set([1])  out.fill(1, wait_for=[1])
         m.add_event(1)  m.dump(1)  clo.set_config(device=1)  clo.quantized.Params('x', 0)
+        clo.ArraySpec(2, nested(5000))
     """,
     MemoryError="""
         clo.concatenate(tall)  clo.stack(range(2**50))  np.unstack(tall)  clo.resize_batch(tall, (2,))
@@ -50,6 +51,19 @@ def test_it_is_refused_by_name(line, error):
 def test_a_plain_array_in_the_place_of_a_word_or_number_is_not_compared_or_printed(line):
     """pyopencl would build a kernel to compare it with a string, and cannot print one that has gaps."""
     assert isinstance(check(line, as_pyopencl), TypeError | ValueError)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "clo.histogram(m, [1j, 2, 5])",
+        "np.size(m, whole)",
+        "clo.nanvar(m, mean=whole)",
+        "clo.nanstd(z, 0, mean=pair[0], ddof=1)",
+    ],
+)
+def test_it_is_answered_as_by_numpy(line):
+    assert check(line) is None
 
 
 def test_more_differences_than_elements_leave_none():
