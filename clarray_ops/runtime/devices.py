@@ -24,6 +24,7 @@ POCL = "portable computing language"
 INTEL_LIBRARIES = ("libintelocl.so", "intelocl64.dll")
 LOCKSTEP_WIDTHS = (4, 8, 16, 32, 64)  # of the GPUs that exist; any other answer is not about the hardware
 REGISTER_BYTES = (16, 32, 64)  # the same for CPUs
+IEEE_FLOATS = cl.device_fp_config.INF_NAN | cl.device_fp_config.ROUND_TO_NEAREST
 
 
 def register_intel_runtime() -> None:
@@ -99,6 +100,11 @@ def defect(device: cl.Device) -> str | None:
         return "it is unavailable or has no compiler; update its driver"
     if not device.endian_little:
         return "it is big-endian"
+    if device.profile == "EMBEDDED_PROFILE":  # which may leave out what the full profile promises
+        if not {"cles_khr_int64", "cl_khr_int64"} & set(device.extensions.split()):
+            return "it has no 64-bit integers"
+        if device.single_fp_config & IEEE_FLOATS != IEEE_FLOATS:
+            return "its floats lack infinities and NaNs, or do not round to nearest"
     if is_pocl(device) and not is_gpu(device) and os.name == "posix" and shutil.which("ld") is None:
         return (
             "PoCL needs the linker `ld` on PATH, and may give wrong results without it; install binutils, "

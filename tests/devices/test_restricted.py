@@ -8,8 +8,10 @@ import pytest
 
 import clarray_ops as clo
 from clarray_ops.dispatch import fallback
+from clarray_ops.runtime.devices import IEEE_FLOATS, defect
 from tests.devices.restrictions import least_compiler, measuring
 from tests.devices.tour import STOPS, TOUR
+from tests.tuning.devices import MockDevice
 
 LEAST_ARGUMENT_BYTES = 1024  # that OpenCL 1.2 promises
 LEAST_FLOATS = {"float64": False, "subnormals": False}
@@ -63,3 +65,21 @@ def test_the_limits_are_below_what_launches_take_otherwise():
         STOPS["gpu widest totals"].check(local_bytes=2**16)
     assert launches[0].local_bytes > DEVICES["16 KB"]["local_bytes"]
     assert launches[0].group_size > DEVICES["64 items"]["max_group_size"]
+
+
+EMBEDDED = {"profile": "EMBEDDED_PROFILE", "extensions": "cles_khr_int64", "single_fp_config": IEEE_FLOATS}
+
+
+@pytest.mark.parametrize(
+    ("answers", "named"),
+    [
+        ({"extensions": ""}, "64-bit integers"),
+        ({"single_fp_config": cl.device_fp_config.ROUND_TO_NEAREST}, "NaNs"),
+        ({"single_fp_config": cl.device_fp_config.INF_NAN}, "round to nearest"),
+        ({"endian_little": False}, "big-endian"),
+        ({"compiler_available": False}, "no compiler"),
+    ],
+)
+def test_a_device_that_lacks_what_the_kernels_assume_is_refused(answers, named):
+    assert defect(MockDevice(**EMBEDDED)) is None
+    assert named in defect(MockDevice(**EMBEDDED | answers))
