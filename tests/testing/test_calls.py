@@ -68,8 +68,11 @@ def test_resizes_cover_the_methods_modes_and_layouts():
     ],
 )
 def test_calls_cover_their_family(calls, names):
+    family = {getattr(clo, name) for name in names.split()}
     drawn = {call.function for call in examples(calls(), 300)}
-    assert drawn == {getattr(clo, name) for name in names.split()}
+    assert drawn <= family
+    for function in family - drawn:  # Hypothesis's draws come in clusters, so a sample can miss one
+        simplest(calls(), lambda call, function=function: call.function is function)
 
 
 def test_blocks_need_two_axes():
