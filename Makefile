@@ -25,7 +25,7 @@ test: .venv-test/ready
 # they run every case and example. Unless ARGS picks tests, they fail if a path through the kernels never ran.
 SHORTER = -m 'not large and not slow and not packaging' $(SAMPLE)
 # These test no compiler.
-HOSTED = --ignore tests/reference --ignore tests/plan --ignore tests/devices/test_plugins.py
+HOSTED = --ignore tests/reference --ignore tests/devices/test_plugins.py
 
 test-pocl: SAMPLE = --cases 1 --examples 2
 test-pocl: .venv-test/ready
