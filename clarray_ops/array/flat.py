@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from clarray_ops.dispatch.allocation import handle_of
+from clarray_ops.dispatch.operands import operand
 from clarray_ops.errors import blaming
 from clarray_ops.ops import selection, shapes
 from clarray_ops.ops.indexing import get_item
@@ -56,7 +57,12 @@ class Flat:
 
     def __setitem__(self, index: Any, value: Any) -> None:
         with blaming("flat"):
-            selection.put(self.base, self._positions(index), value)
+            if isinstance(index, tuple) and not index:
+                raise IndexError("flat: an assignment needs an index, not ()")
+            positions = self._positions(index)
+            if not positions.ndim and not operand("flat", value).size:
+                raise ValueError("flat: an element cannot be set to an empty sequence")
+            selection.put(self.base, positions, value)
 
     def _positions(self, index: Any) -> Any:
         if isinstance(index, tuple):

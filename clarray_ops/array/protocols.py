@@ -150,7 +150,8 @@ def call_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], keywords: 
 def _at(ufunc: np.ufunc, a: Any, indices: Any, *values: Any) -> None:
     """`ufunc.at` on host data. NumPy crashes if the selection has more axes than its old limit."""
     if isinstance(a, np.ndarray):
-        selected = np.empty(a.shape, NOTHING)[indices]
+        key = indices if isinstance(indices, tuple) else (indices,)  # or a string would name a field
+        selected = np.empty(a.shape, NOTHING)[key]
         if selected.size and selected.ndim > MOST_AXES_AT:
             raise ValueError(f"the indices select {selected.ndim} axes, but NumPy takes {MOST_AXES_AT} here")
     ufunc.at(a, indices, *values)

@@ -86,7 +86,7 @@ def _widths(name: str, given: Any, ndim: int) -> list[list[int]]:
     widths = _pairs(name, "pad_width", given, ndim)
     if widths.dtype.kind not in "iu":
         raise TypeError(f"{name}: pad_width must hold integers, not {shown(given)}")
-    if (widths < 0).any():
+    if (widths < 0).any() or (not ndim and np.any(np.less(on_host(name, given), 0))):
         raise ValueError(f"{name}: pad_width must not be negative, but is {shown(given)}")
     found: list[list[int]] = widths.tolist()
     return found

@@ -18,6 +18,8 @@ _UNASKED = [
     r"roll\(.*np\.uint64",  # a sequence of that and an int becomes float64
     r"histogram\(.*(nan|unreal)",  # edges that are NaN give it negative counts
     r"cval=-?(10\*\*40|1e39|1e308)",  # float32 work makes it infinite, and the reference's float64 does not
+    r"(frexp|modf|divmod)\(.*\b(\w+), ?\2\)",  # two results in one array
+    r"choose\(.*object\(\)",  # each run has an object of its own
     r"\.dumps?\(",  # a pickle names its class
     r"\.view\(None",  # pyopencl's default, which is float64 to NumPy
 ]
@@ -42,6 +44,8 @@ _STRICTER = [
 # ... and those that count only in some lines.
 _STRICTER_IN = {
     r"\b(copy|keepdims|max_work)=|array_equal\(.*equal_nan=": "",  # any value is true or false
+    r"operator\.mul\(": "string multiply",  # an integer without axes repeats a string, as NumPy's scalars do
+    r"norm\(": r"AxisError\((0|-1), 0,",  # one without axes may be reduced along the first, as by `sum`
     r"reflect_type=": "truth value",  # any but "odd" is "even"
     r"histogram.*weights=|take\(": "Cannot cast|cannot cast",
     r"mean=None|arange\(None": "NoneType",

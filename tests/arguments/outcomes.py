@@ -67,6 +67,8 @@ def check_refusal(line, error):
     entered = [code.co_name for code in codes if Path(code.co_filename).is_relative_to(PACKAGE)]
     if not entered or entered[0] in CONVERSIONS:  # Python or NumPy has refused it on the way to the library
         return
+    if isinstance(error, OSError) and ".dump(" in line:  # no such file can be made
+        return
     if not isinstance(error, ERRORS):
         if not _is_numpys_own(line, error, codes):
             raise error

@@ -19,12 +19,16 @@ from tests.arguments.running import library_run
         clo.sum(endless())  clo.sum(nested(5000))  clo.split(m, 0)  clo.swapaxes(m, 10**40, 0)
         m.get_async(ary=np.broadcast_to(np.ones((3, 4), 'f4'), (3, 4)))  clo.pad(m, 1, spread)
         np.add.at(deep, pair, 1)  np.negative.at(v, np.zeros((1,) * 33, int))  clo.linspace(deep, 1)
+        clo.pad(scalar, -1)  out.flat.__setitem__(0, ())
     """,
     TypeError="""
         clo.zeros(2, 'f4,(')  clo.add(m, m, signature=('f4,(', None, None))  m.get(queue=1)  m.get(ary=1)
         m.get_async(ary=[1])  m.get_async(ary=np.ones(5, 'f4'))  out.set([1])  out.fill(1, wait_for=[1])
         m.add_event(1)  m.dump(1)  clo.set_config(device=1)  clo.quantized.Params('x', 0)
         clo.ArraySpec(2, nested(5000))
+    """,
+    IndexError="""
+        np.add.at(out, np.array(['a']), 1)  out.flat.__setitem__((), 2)
     """,
     MemoryError="""
         clo.concatenate(tall)  clo.stack(range(2**50))  np.unstack(tall)  clo.resize_batch(tall, (2,))
