@@ -17,6 +17,7 @@ _UNASKED = [
     rf"round\(.*{_HUGE}.*-\d",  # the cast back to an integer overflows
     r"roll\(.*np\.uint64",  # a sequence of that and an int becomes float64
     r"histogram\(.*(nan|unreal)",  # edges that are NaN give it negative counts
+    rf"histogram\(.*weights=.*{_HUGE}",  # it sums integer weights as float64
     r"cval=-?(10\*\*40|1e39|1e308)",  # float32 work makes it infinite, and the reference's float64 does not
     r"(frexp|modf|divmod)\(.*\b(\w+), ?\2\)",  # two results in one array
     r"choose\(.*object\(\)",  # each run has an object of its own
@@ -48,6 +49,7 @@ _STRICTER_IN = {
     r"norm\(": r"AxisError\((0|-1), 0,",  # one without axes may be reduced along the first, as by `sum`
     r"reflect_type=": "truth value",  # any but "odd" is "even"
     r"histogram.*weights=|take\(": "Cannot cast|cannot cast",
+    r"roll\(": "not enough values to unpack",  # along no axes, nothing moves
     r"mean=None|arange\(None": "NoneType",
     r"conjugate\((\.\.\.|\(None,\))": "output must be an array",
     r"\.copy\(order=": "order must be",  # a false one is the default, as pyopencl's `queue=None` is
