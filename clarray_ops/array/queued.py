@@ -20,6 +20,7 @@ from clarray_ops.ops.assignment import as_assigned, assign
 from clarray_ops.ops.copies import converted
 from clarray_ops.ops.indexing import set_item
 from clarray_ops.runtime.arrays import ArrayBase, lane_of, layout_of
+from clarray_ops.runtime.forks import check_process
 from clarray_ops.runtime.lanes import lane_of_queue
 from clarray_ops.runtime.pending import add_event
 
@@ -63,6 +64,7 @@ class Queued(ArrayBase):
         self, queue: _Queue = None, flags: Any = None, is_blocking: bool = True, wait_for: cl.WaitList = None
     ) -> Any:
         """pyopencl's method, for an array that lies inside its buffer."""
+        check_process()
         layout_of("map_to_host", self)
         return super().map_to_host(queue, flags, is_blocking, wait_for)
 

@@ -12,6 +12,7 @@ import pyopencl.array as cla
 
 from clarray_ops.plan.layout import WORD, Layout
 from clarray_ops.runtime import pending
+from clarray_ops.runtime.forks import check_process
 from clarray_ops.runtime.lanes import Lane, lane_of_context, lane_of_queue
 from clarray_ops.runtime.pool import Pool
 
@@ -29,11 +30,13 @@ class ArrayBase(cla.Array):
         """Make later work on the array follow this event, and keep its memory until then."""
         if not isinstance(evt, cl.Event):
             raise TypeError(f"add_event: evt must be a pyopencl Event, not {type(evt).__name__}")
+        check_process()
         pending.add_event(self, evt)
         pending.wait_for(self, self.events[:-MOST_EVENTS])
 
     def finish(self) -> None:
         """Wait for all work on the array."""
+        check_process()
         pending.wait_for(self, list(self.events))
 
 

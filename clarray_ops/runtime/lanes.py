@@ -66,7 +66,9 @@ class Lane:
 
     def allocate(self, name: str, nbytes: int, allocator: Callable[[int], Any]) -> Any:
         self.check_size(name, nbytes)
-        return self.needing_memory(name, nbytes, allocator, nbytes)
+        return self.needing_memory(
+            name, nbytes, self.pool.take if allocator is self.pool else allocator, nbytes
+        )
 
     def check_size(self, name: str, nbytes: int) -> None:
         """Refuses at once what no freeing of memory could help."""

@@ -84,5 +84,6 @@ def finish_held() -> None:
     """Wait for the work that memory is held for, and release that."""
     for event, _ in list(_held):
         with contextlib.suppress(cl.Error):  # whoever reads the result is told of a failure
-            event.wait()
+            if event.command_type != cl.command_type.USER:  # that is no work, and may never complete
+                event.wait()
     release_all_finished()

@@ -48,8 +48,13 @@ class Pool:
             _pools.add(self)
 
     def __call__(self, nbytes: int) -> Any:
+        """A buffer that is never reused. pyopencl asks an operand's allocator for results on any queue."""
+        return self._secured(self._fresh(nbytes), nbytes)
+
+    def take(self, nbytes: int) -> Any:
+        """A block for work on the pool's own queue, where earlier work may still be using it."""
         if not self._bins:
-            return self._secured(self._fresh(nbytes), nbytes)
+            return self(nbytes)
         fitted, rounded, coarse = self._bins
         if nbytes <= self._largest_coarse:
             bins = coarse

@@ -65,12 +65,12 @@ class Repeat:
         if borrowed and result is None and lane.must_wait_after(allocator):
             return None
         try:
-            made = allocator(self._nbytes) if result is None else None
+            made = (pool.take if allocator is pool else allocator)(self._nbytes) if result is None else None
             if borrowed and result is None and not is_plain(made):
                 return None
             memories.append(made)
             for nbytes in self._scratch_bytes:
-                memories.append(pool(nbytes))
+                memories.append(pool.take(nbytes))
             with launching:
                 earlier: list[cl.Event] = []
                 for x in arrays:

@@ -5,6 +5,7 @@ import weakref
 
 import numpy as np
 import pyopencl as cl
+import pyopencl.clmath
 import pyopencl.tools
 import pytest
 from numpy.testing import assert_array_equal
@@ -121,6 +122,22 @@ def test_the_users_kernel_does_not_write_an_empty_array_that_ours_has_yet_to_rea
         written = double(theirs, source, make(like))
     assert_on_device(total, SUM.expected(RESIZE.expected(images())))
     assert_on_device(written, 2 * RESIZE.expected(images(seed=1)))
+
+
+def test_pyopencl_on_another_queue_gets_no_block_that_ours_has_yet_to_read():
+    ours, theirs = second_queue(), second_queue()
+    like = RESIZE(plain(images(), ours))
+    source, temporary = RESIZE(plain(images(seed=1), ours)).with_queue(theirs), like.copy()
+    SUM(temporary).finish()
+    pyopencl.clmath.fabs(source).finish()
+    with held_back(ours, theirs) as gate:
+        cl.enqueue_barrier(ours, wait_for=[gate])
+        total = SUM(temporary)
+        del temporary
+        written = [pyopencl.clmath.fabs(source) for _ in range(3)]
+    assert_on_device(total, SUM.expected(RESIZE.expected(images())))
+    for x in written:
+        assert_on_device(x, abs(RESIZE.expected(images(seed=1))))
 
 
 @either_order

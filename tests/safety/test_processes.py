@@ -67,6 +67,18 @@ def test_a_forked_child_gets_an_error_and_its_parent_goes_on():
     assert printed[4:] == ["3", "3"]
 
 
+def test_a_forked_child_does_not_wait_for_its_parents_work():
+    printed = run("""
+        x = clo.asarray([1, 2])
+        gate = cl.UserEvent(x.context)
+        x.add_event(gate)
+        for work in (x.finish, x.map_to_host, x.get_async, x.tolist, lambda: x.add_event(gate)):
+            in_child(work)
+        gate.set_status(cl.command_execution_status.COMPLETE)
+    """).splitlines()
+    assert ["spawn" in line for line in printed] == [True] * 5
+
+
 def test_a_fork_while_another_thread_holds_a_lock():
     printed = run("""
         from clarray_ops.runtime import lanes, pending
@@ -116,6 +128,16 @@ def test_exiting_with_cold_kernels_queued_is_clean(ending, tmp_path):
         print(x.shape, flush=True)
     """
     assert run(textwrap.dedent(source) + ending, **caches_in(tmp_path)).strip() == "(3000, 3000)"
+
+
+def test_exiting_does_not_wait_for_a_user_event_that_no_work_needs():
+    source = """
+        signal.alarm(100)
+        x = clo.asarray([1, 2])
+        x.add_event(cl.UserEvent(x.context))
+        print("done")
+    """
+    assert run(source).strip() == "done"
 
 
 def default_device():
