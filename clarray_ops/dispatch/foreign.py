@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -31,16 +32,18 @@ def by_numpy(
 
     `what` is the use of it that has no kernel, if others have. Results go to `lane`, or to the operands'.
     """
-    with blaming(name):
-        return _by_numpy(name, function, args, keywords, what, lane)
+    leaves: list[Any] = []
+    _mapped((args, dict(keywords)), leaves.append)
+    # The errors of a callback are its author's to word.
+    calls_back = any(callable(x) and not isinstance(x, type) for x in leaves)
+    with contextlib.nullcontext() if calls_back else blaming(name):
+        return _by_numpy(name, function, args, keywords, what, lane, leaves)
 
 
 def _by_numpy(
     name: str, function: Callable[..., Any], args: Sequence[Any], keywords: Mapping[str, Any],
-    what: str | None, lane: Lane | None,
+    what: str | None, lane: Lane | None, leaves: list[Any],
 ) -> Any:  # fmt: skip
-    leaves: list[Any] = []
-    _mapped((args, dict(keywords)), leaves.append)
     arrays = {id(x): operand(name, x) for x in leaves if isinstance(x, cla.Array)}
     for x in leaves:
         if isinstance(x, np.ndarray) and type(x) is not np.ndarray:

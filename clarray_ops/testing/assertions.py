@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from clarray_ops.array import asnumpy
 from clarray_ops.dispatch.config import config_context
 from clarray_ops.dispatch.operands import Data
+from clarray_ops.errors import blaming
 from clarray_ops.testing.differences import Verdict
 from clarray_ops.testing.operations import operation_of
 from clarray_ops.testing.records import Call
@@ -79,4 +80,7 @@ def assert_allclose(
 
 def _on_host(x: Any) -> NDArray[Any]:
     """Host data may have a dtype that no device has, such as longdouble."""
-    return np.asarray(x) if type(x) is np.ndarray or isinstance(x, np.generic) else asnumpy(x)
+    if type(x) is np.ndarray or isinstance(x, np.generic):
+        return np.asarray(x)
+    with blaming("assert_allclose"):
+        return asnumpy(x)

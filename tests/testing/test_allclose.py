@@ -73,3 +73,8 @@ def test_the_message_has_the_users_words_and_the_arrays():
         " actual: [1, 2]",
         "desired: [1, 2, 3]",
     ]
+
+
+def test_data_that_is_refused_is_blamed_on_it():
+    with pytest.raises(TypeError, match=r"^assert_allclose: .*masked"):
+        assert_allclose(np.ma.masked_array([1, 2], [0, 1]), [1, 2])

@@ -114,6 +114,13 @@ def test_elements_are_as_in_hypothesis(strategy, data):
 
 
 @both
+@pytest.mark.parametrize("dtype", ["?", "u1", None])
+def test_unique_elements_need_no_shape(strategy, dtype):
+    for x in examples(strategy(dtype, unique=True), 30):
+        assert np.unique(values(x), equal_nan=False).size == x.size
+
+
+@both
 def test_arrays_go_to_the_chosen_device(strategy):
     queue = cl.CommandQueue(other_context())
     assert {x.queue for x in examples(strategy(device=queue), 5)} == {queue}

@@ -75,6 +75,11 @@ def test_calls_cover_their_family(calls, names):
         simplest(calls(), lambda call, function=function: call.function is function)
 
 
+def test_a_resize_of_many_axes_stays_small():
+    for call in examples(resize_calls("f4", (1,) * 30), 200):
+        assert call.kwargs.get("scale", 1) ** len(call.kwargs.get("axes", range(30))) <= 32
+
+
 def test_blocks_need_two_axes():
     with pytest.raises(ValueError, match=r"space_to_batch_calls: .*\(5,\)"):
         space_to_batch_calls(shape=5)

@@ -26,6 +26,7 @@ _DOUBLE = ("f8", "c16")
 RANKS = (1, 1, 2, 2, 2, 3, 3, 4, 4, 5, 0)
 # The largest is more than 256 work-items with 16 lanes each.
 _SIZES = (6000, 6000, 400, 24)
+_UNIQUE_SIZES = (100, 24)  # well within the values of a byte
 _DRAWS_FOR_AN_AXIS = 8  # at most
 GAP = 0xFF
 
@@ -103,4 +104,8 @@ def _drawn(draw: st.DrawFn, given: Any) -> Any:
 @st.composite
 def operands(draw: st.DrawFn, source: Source, *, packed: bool = False, writable: bool = False) -> Array:
     dtype = source.draw_dtype(draw)
-    return source.draw_array(draw, dtype, source.draw_shape(draw), packed=packed, writable=writable)
+    sizes: Shape = _SIZES
+    if source.contents.get("unique"):
+        sizes = (2,) if dtype.kind == "b" else _UNIQUE_SIZES
+    shape = source.draw_shape(draw, sizes=sizes)
+    return source.draw_array(draw, dtype, shape, packed=packed, writable=writable)

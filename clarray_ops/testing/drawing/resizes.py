@@ -21,6 +21,7 @@ from clarray_ops.testing.records import Call
 _METHODS = ("linear", "linear", "nearest", "cubic", *dict.fromkeys(METHODS.values()))
 _RANKS = (1, 2, 2, 3, 3, 3, 4, 4, 4, 5, 0)
 _RESULT_SIZE = 6000  # unless the data is larger
+_MOST_GROWTH = 32  # of the size, by a `scale`
 
 
 @st.composite
@@ -44,7 +45,7 @@ def calls(draw: st.DrawFn, source: Source) -> Call:
     spans = [shape[axis] for axis in axes]
     size: tuple[Shape, ...] = (_new_lengths(draw, shape, axes),)
     scale = pick(draw, [None] * 12 + [2, 0.5, 1.5, 0.3])
-    if scale and 0 not in spans:
+    if scale and 0 not in spans and scale ** len(axes) <= _MOST_GROWTH:
         size, keywords["scale"] = (), scale
     if roi := draw(regions(spans)):
         keywords["roi"] = roi

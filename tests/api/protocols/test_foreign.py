@@ -112,3 +112,15 @@ def test_arrays_of_two_contexts_are_refused():
     elsewhere = clo.asarray([1, 2], device=cl.CommandQueue(other_context()))
     with falling_back(), pytest.raises(ValueError, match="to_device"):
         np.dot(clo.asarray([1, 2]), elsewhere)
+
+
+@pytest.mark.filterwarnings("ignore::clarray_ops.FallbackWarning")
+@pytest.mark.parametrize("error", [ZeroDivisionError("mine"), ValueError("mine")])
+def test_the_error_of_a_callback_is_passed_on_as_it_is(error):
+    def fail(row):
+        raise error
+
+    with clo.config_context(backend="auto"), pytest.raises(type(error)) as raised:
+        np.apply_along_axis(fail, 0, clo.ones(3))
+    assert raised.value is error
+    assert str(error) == "mine"
