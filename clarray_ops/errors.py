@@ -130,7 +130,7 @@ def warn(message: str, category: type[Warning]) -> None:
     """Warn at the line that called into the library."""
     package = os.path.dirname(__file__) + os.sep
     frame, level = sys._getframe(), 1
-    while frame.f_back is not None and frame.f_code.co_filename.startswith(package):
+    while frame.f_back is not None and frame.f_code.co_filename.startswith((package, contextlib.__file__)):
         frame, level = frame.f_back, level + 1
     count_warning()
     warnings.warn(message, category, stacklevel=level)

@@ -116,6 +116,32 @@ def test_one_slightly_wrong_element_fails(function, args, keywords, monkeypatch)
     assert "kernels: none" not in str(failure.value) or function is clo.split
 
 
+LONG_PRODUCTS = {
+    "a zero": np.arange(200),
+    "tenths and tens": [0.1, 10] * 400,
+    "noise": RNG.uniform(0.5, 1.6, 6000) * RNG.choice([-1, 1], 6000),
+    "up and down": [1e30] * 200 + [1e-30] * 200,
+    "an infinity": [1e-30] * 200 + [-np.inf],
+}
+
+
+@pytest.mark.parametrize("function", [clo.prod, clo.nanprod, clo.cumprod])
+@pytest.mark.parametrize("factors", LONG_PRODUCTS)
+def test_a_product_that_the_reference_may_overflow_in_is_checked(factors, function, monkeypatch):
+    x = clo.asarray(LONG_PRODUCTS[factors], "f4")
+    assert_matches_reference(function, x)
+    difference = trials.Trial._difference
+
+    def spoilt(trial, found):
+        found[0] = found[0].copy()
+        found[0].flat[-1] = 12345
+        return difference(trial, found)
+
+    monkeypatch.setattr(trials.Trial, "_difference", spoilt)
+    with pytest.raises(AssertionError, match="12345"):
+        assert_matches_reference(function, x)
+
+
 def test_every_public_operation_has_a_reference():
     for module in (clo, quantized):
         names = set(clo.reference.__all__ if module is clo else module.__all__) - {"quantized", "Params"}

@@ -92,15 +92,34 @@ def _sum_error(fold: _Fold, exact: NDArray[Any]) -> NDArray[Any]:
 def _product_error(fold: _Fold, exact: NDArray[Any]) -> NDArray[Any]:
     """A rounding for each factor, and up to four if it is complex."""
     error = 4 * (fold.counts + 1) * epsilon(fold.work) * magnitudes(exact)
+    if fold.work.kind != "c":
+        return np.asarray(error)
+    # Whether an infinity times a number has a NaN part depends on the order.
+    skipped = np.isnan(fold.terms) & fold.outcome.name.startswith("nan")
+    is_finite = fold.sums(~np.isfinite(fold.terms) & ~skipped) == 0
+    return np.where(is_finite & _stays_in_range(fold), error, np.inf)
+
+
+def _stays_in_range(fold: _Fold) -> NDArray[Any]:
+    """Whether a float64 product does, in whatever order it is taken."""
     sizes = magnitudes(fold.terms)
     powers, start = np.log2(np.where(sizes > 0, sizes, 1)), abs(np.log2(fold.initial or 1))
-    # Whether a product leaves the range on its way depends on the order, in the reference too.
     reach = np.maximum(fold.sums(powers.clip(min=0)), -fold.sums(powers.clip(max=0))) + start
-    safe = reach < -np.finfo(np.float64).minexp
-    if fold.work.kind == "c":  # so does whether an infinity times a number has a NaN part
-        skipped = np.isnan(fold.terms) & fold.outcome.name.startswith("nan")
-        safe &= fold.sums(~np.isfinite(fold.terms) & ~skipped) == 0
-    return np.where(safe, error, np.inf)
+    return np.asarray(reach < -np.finfo(np.float64).minexp)
+
+
+def _real_product(fold: _Fold) -> NDArray[Any]:
+    """By logarithms, with the exponents kept apart as on the device, so nothing overflows on the way."""
+    terms, given = widened(fold.terms), fold.outcome.named.get("initial")
+    if fold.outcome.name.startswith("nan"):
+        terms = np.where(np.isnan(terms), 1, terms)
+    first = 1 if given is None or given is NO_VALUE else cast(np.asarray(given), fold.work)
+    (fractions, exponents), (start, shift) = np.frexp(terms), np.frexp(widened(first))
+    powers = fold.sums(np.log2(abs(fractions)))
+    whole = np.where(np.isfinite(powers), np.rint(powers), 0)
+    sign = np.where(fold.sums(terms < 0) % 2, -1, 1)
+    exponent = np.clip(whole + fold.sums(exponents) + shift, -(2**20), 2**20).astype(np.int32)
+    return np.asarray(np.ldexp(sign * start * np.exp2(powers - whole), exponent))
 
 
 def _spread_error(fold: _Fold, exact: NDArray[Any]) -> NDArray[Any]:
@@ -137,6 +156,8 @@ def _judge(bound: Callable[[_Fold, NDArray[Any]], NDArray[Any]], outcome: Outcom
     keeps = np.can_cast(data.dtype, work) or outcome.name.endswith(("var", "std", "square"))
     fold = _Fold(outcome, work, data if keeps else cast(data, work))
     exact = fold.exact()
+    if bound is _product_error and work.kind == "f":
+        exact = np.where(_stays_in_range(fold), exact, _real_product(fold))
     error = bound(fold, exact)
     if found.dtype != work:
         error = error + float(np.finfo(work).eps) * magnitudes(exact)
