@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
+import sys
+import traceback
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -17,7 +18,7 @@ from clarray_ops.dispatch.explain import explaining
 from clarray_ops.dispatch.fallback import allow_fallback
 from clarray_ops.dispatch.operands import leader, operand, writable
 from clarray_ops.dispatch.views import restrided
-from clarray_ops.errors import blaming
+from clarray_ops.errors import REFUSALS, blamed
 from clarray_ops.runtime.arrays import lane_of, layout_of
 from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.lanes import Lane
@@ -32,18 +33,27 @@ def by_numpy(
 
     `what` is the use of it that has no kernel, if others have. Results go to `lane`, or to the operands'.
     """
-    leaves: list[Any] = []
-    _mapped((args, dict(keywords)), leaves.append)
-    # The errors of a callback are its author's to word.
-    calls_back = any(callable(x) and not isinstance(x, type) for x in leaves)
-    with contextlib.nullcontext() if calls_back else blaming(name):
-        return _by_numpy(name, function, args, keywords, what, lane, leaves)
+    try:
+        return _by_numpy(name, function, args, keywords, what, lane)
+    except REFUSALS as error:
+        if _is_from_callback(error):
+            raise
+        raise blamed(name, error) from None
+
+
+def _is_from_callback(error: Exception) -> bool:
+    """Whether it came through code of the caller's, who has worded it already."""
+    known = {"clarray_ops", "numpy", "pyopencl", *sys.stdlib_module_names}
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__))
+    return any(module.partition(".")[0] not in known for module in modules)
 
 
 def _by_numpy(
     name: str, function: Callable[..., Any], args: Sequence[Any], keywords: Mapping[str, Any],
-    what: str | None, lane: Lane | None, leaves: list[Any],
+    what: str | None, lane: Lane | None,
 ) -> Any:  # fmt: skip
+    leaves: list[Any] = []
+    _mapped((args, dict(keywords)), leaves.append)
     arrays = {id(x): operand(name, x) for x in leaves if isinstance(x, cla.Array)}
     for x in leaves:
         if isinstance(x, np.ndarray) and type(x) is not np.ndarray:
