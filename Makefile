@@ -11,7 +11,7 @@
 
 PYTHON ?= python3
 BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
-PYTEST := .venv-test/$(BIN)/python -m pytest -n auto
+PYTEST := .venv-test/$(BIN)/python -m pytest -n auto --dist worksteal
 
 .PHONY: demo test test-pocl test-oclgrind bench cliffs costs lint clean
 
@@ -24,19 +24,21 @@ test: .venv-test/ready
 # These two need the system's PoCL and Oclgrind, which are slow, so they run a fixed sample. With SAMPLE=
 # they run every case and example. Unless ARGS picks tests, they fail if a path through the kernels never ran.
 SHORTER = -m 'not large and not slow and not packaging' $(SAMPLE)
-# These test no compiler.
-HOSTED = --ignore tests/reference --ignore tests/devices/test_plugins.py
+
+# The tests whose results depend on the compiler or the driver.
+COMPILED = tests/devices/test_tour.py tests/kernels tests/safety tests/compat tests/api/elementwise \
+	tests/api/test_borrowing.py tests/api/test_host_images.py
 
 test-pocl: SAMPLE = --cases 1 --examples 2
 test-pocl: .venv-test/ready
-	CLARRAY_OPS_DEVICE=pocl $(PYTEST) --pocl $(SHORTER) $(or $(ARGS),--every-path $(HOSTED))
+	CLARRAY_OPS_DEVICE=pocl $(PYTEST) --pocl $(SHORTER) $(or $(ARGS),--every-path $(COMPILED))
 
 SIMULATOR = CLARRAY_OPS_DEVICE=oclgrind oclgrind --num-threads 1 --global-mem-size 2147483648
-SIMULATED = tests/devices tests/kernels --ignore tests/kernels/test_long.py
+SIMULATED = tests/devices tests/kernels --ignore tests/kernels/test_long.py --ignore tests/devices/test_plugins.py
 
-test-oclgrind: SAMPLE = --examples 3
+test-oclgrind: SAMPLE = --cases 4 --examples 3
 test-oclgrind: .venv-test/ready
-	$(SIMULATOR) $(PYTEST) --oclgrind $(SHORTER) $(or $(ARGS),--every-path $(SIMULATED) $(HOSTED))
+	$(SIMULATOR) $(PYTEST) --oclgrind $(SHORTER) $(or $(ARGS),--every-path $(SIMULATED))
 
 # The peers are those in the tests' environment: NumPy, OpenCV, Pillow and any that you install there.
 bench: .venv-test/ready
