@@ -131,10 +131,15 @@ def test_exiting_with_cold_kernels_queued_is_clean(ending, tmp_path):
 
 
 def test_exiting_does_not_wait_for_a_user_event_that_no_work_needs():
+    """It is completed after the exit handlers, because NVIDIA's driver itself waits for it later."""
     source = """
+        import atexit
+
         signal.alarm(100)
         x = clo.asarray([1, 2])
-        x.add_event(cl.UserEvent(x.context))
+        x.add_event(gate := cl.UserEvent(x.context))
+        atexit._run_exitfuncs()
+        gate.set_status(cl.command_execution_status.COMPLETE)
         print("done")
     """
     assert run(source).strip() == "done"
