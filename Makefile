@@ -2,6 +2,7 @@
 #
 #   make demo  [FILES="a.jpg b.png"]
 #   make test  [ARGS="-k resize"]
+#   make test-slow
 #   make test-pocl      [SAMPLE=] [ARGS="-k resize"]
 #   make test-oclgrind  [SAMPLE=] [ARGS="tests/kernels -k resize"]
 #   make bench [ARGS="--rows 1,2,13"]
@@ -13,13 +14,16 @@ PYTHON ?= python3
 BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PYTEST := .venv-test/$(BIN)/python -m pytest -n auto --dist worksteal
 
-.PHONY: demo test test-pocl test-oclgrind bench cliffs costs lint clean
+.PHONY: demo test test-slow test-pocl test-oclgrind bench cliffs costs lint clean
 
 demo: .venv-demo/ready
 	.venv-demo/$(BIN)/python examples/demo.py $(FILES)
 
 test: .venv-test/ready
-	$(PYTEST) $(ARGS)
+	$(PYTEST) -m 'not slow' $(ARGS)
+
+test-slow: .venv-test/ready
+	$(PYTEST) -m slow $(ARGS)
 
 # These two need the system's PoCL and Oclgrind, which are slow, so they run a fixed sample. With SAMPLE=
 # they run every case and example. Unless ARGS picks tests, they fail if a path through the kernels never ran.

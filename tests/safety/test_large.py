@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 import clarray_ops as clo
 from clarray_ops import reference
 
-pytestmark = pytest.mark.large
+pytestmark = [pytest.mark.large, pytest.mark.slow]
 
 IMAGE = (1022, 1030, 3)  # its size divides no power of two, so an offset that wraps shows
 PICTURE = np.random.default_rng(0).integers(0, 256, IMAGE, np.uint8)
