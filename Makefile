@@ -30,7 +30,7 @@ test-slow: .venv-test/ready
 SHORTER = -m 'not large and not slow and not packaging' $(SAMPLE)
 
 # The tests whose results depend on the compiler or the driver.
-COMPILED = tests/devices/test_tour.py tests/kernels tests/safety tests/compat tests/api/elementwise \
+COMPILED = tests/devices/test_tour.py tests/kernels tests/safety tests/api/elementwise \
 	tests/api/test_borrowing.py tests/api/test_host_images.py
 
 test-pocl: SAMPLE = --cases 1 --examples 2

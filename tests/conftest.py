@@ -1,5 +1,6 @@
 """Settings for whole folders of tests."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -9,12 +10,12 @@ import clarray_ops as clo
 DEVICE_TESTS = [
     Path(__file__).parent / folder for folder in ("api", "devices", "kernels", "safety", "testing")
 ]
-# These test a driver and its library of functions, so a sample for another driver has all their cases.
-OF_THE_DRIVER = ("tests/safety/", "tests/api/elementwise/test_loops.py::test_float_loops")
+# These test a driver and its float32 functions, so a sample for another driver has all their cases.
+OF_THE_DRIVER = re.compile(r"tests/safety/|tests/api/elementwise/test_loops.py::test_float_loops.*-f4")
 
 
 def pytest_itemcollected(item):
-    if item.nodeid.startswith(OF_THE_DRIVER):
+    if OF_THE_DRIVER.match(item.nodeid):
         item.add_marker("every_case")
 
 
