@@ -11,9 +11,11 @@ import typing as _typing
 
 from clarray_ops import quantized, reference
 from clarray_ops.array import Array, asarray, asnumpy, to_pyopencl
+from clarray_ops.chunked.registration import register_with_dask as _register_with_dask
 from clarray_ops.dispatch.config import config_context, get_config, get_queue, set_config
 from clarray_ops.dispatch.explain import ArraySpec, Plan, explain
 from clarray_ops.errors import FallbackWarning, UnsupportedError
+from clarray_ops.fusion import fuse
 from clarray_ops.ops.batches import resize_batch
 from clarray_ops.ops.blocks import (
     batch_to_space_nd,
@@ -36,6 +38,7 @@ from clarray_ops.ops.creation import (
     zeros_like,
 )
 from clarray_ops.ops.elementwise import clip, isclose, nan_to_num, round, where
+from clarray_ops.ops.expressions import elementwise
 from clarray_ops.ops.filters import gaussian_filter, gaussian_pyramid
 from clarray_ops.ops.joining import concatenate, hstack, stack, vstack
 from clarray_ops.ops.logic import all, allclose, any, array_equal, count_nonzero
@@ -107,6 +110,8 @@ mean = reduce_mean
 prod = reduce_prod
 min = reduce_min
 max = reduce_max
+
+_register_with_dask()
 
 if _typing.TYPE_CHECKING:
     testing: _typing.Any
@@ -184,6 +189,7 @@ __all__ = [
     "devices",
     "divide",
     "divmod",
+    "elementwise",
     "empty",
     "empty_like",
     "equal",
@@ -205,6 +211,7 @@ __all__ = [
     "frexp",
     "full",
     "full_like",
+    "fuse",
     "gaussian_filter",
     "gaussian_pyramid",
     "gcd",

@@ -9,10 +9,12 @@ import re
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar, cast
 
 from numpy.exceptions import AxisError
+
+from clarray_ops.tracing import tracing
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -56,6 +58,7 @@ _REWORDED: dict[type[Exception], str] = {
     RecursionError: "an argument is nested too deeply",
     MemoryError: "the host has too little memory for these arguments",
 }
+_LONGEST_ARGUMENT = 64
 _LABEL = re.compile(r"([\w.]+): ")
 _names: set[str] = set()  # of the public functions, some of which are steps of others
 
@@ -106,19 +109,47 @@ def shown(value: object) -> str:
         return f"<{type(value).__name__} that cannot be printed>"
 
 
+def lazy_among(values: Iterable[Any], depth: int = 2) -> Iterator[Any]:
+    """The Dask collections. It looks into lists and dicts that are too short to be data."""
+    for x in values:
+        if isinstance(x, (tuple, list, dict)):
+            if depth and len(x) <= _LONGEST_ARGUMENT:
+                yield from lazy_among(x.values() if isinstance(x, dict) else x, depth - 1)
+        elif hasattr(type(x), "__dask_graph__") and x.__dask_graph__() is not None:
+            yield x
+
+
+def refuse_lazy(name: str, values: Iterable[Any]) -> None:
+    """Any conversion of a Dask array would compute it."""
+    for _ in lazy_among(values):
+        raise TypeError(
+            f"{name}: a Dask array cannot be used here without computing it; call .compute() first, "
+            "or apply the function to each chunk with .map_blocks()"
+        )
+
+
 def public_name(function: Callable[..., Any]) -> str:
     name = "quantized." * getattr(function, "__module__", "").endswith(".quantized") + function.__name__
     _names.add(name)
     return name
 
 
-def named(function: F) -> F:
-    """For a public function: whichever step refuses a call, the error names the function that was called."""
+def named(function: F, choose: Callable[..., Any] | None = None) -> F:
+    """For a public function: whichever step refuses a call, the error names the function that was called.
+
+    It refuses Dask arrays, unless `choose(function, args, keywords)` is there to give what runs the call.
+    """
     name = public_name(function)
 
     @functools.wraps(function)
     def call(*args: Any, **keywords: Any) -> Any:
+        if (tracer := tracing.get()) and tracer.in_body:
+            return tracer.call(call, args, keywords)
         try:
+            if "dask.array" in sys.modules:
+                if choose is not None:
+                    return choose(function, args, keywords)(*args, **keywords)
+                refuse_lazy(name, (*args, *keywords.values()))
             return function(*args, **keywords)
         except REFUSALS as error:
             raise blamed(name, error) from None

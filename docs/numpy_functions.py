@@ -26,7 +26,8 @@ also `clo.<name>`, with NumPy's parameters.
 CONCLUSION = """
 `np.resize` repeats the flat data, as it does on the host; `clo.resize` interpolates. Other names for a ufunc,
 such as `abs`, `mod` and `pow`, work too. Binary ufuncs have `.outer` on the device, and the associative ones
-`.reduce` and `.accumulate`.
+`.reduce` and `.accumulate`. `np.save`, `np.savez`, `np.savez_compressed` and `np.savetxt` download the arrays
+that they write, under any back end and without a warning.
 
 Any other function that NumPy [hands over](numpy.md#calls-that-numpy-keeps-to-itself) takes the fallback.
 It downloads the arrays, runs NumPy, writes back the arrays that

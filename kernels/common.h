@@ -51,6 +51,15 @@
 #define OWN_PARAMS
 #endif
 
+// Where a kernel has room for fusion/hook.h.
+#ifndef HOOK
+#define HOOK_PARAMS
+#define DEFINE_GIVEN
+#define PARAMS const Params p
+#define HOOK_ARGUMENTS
+#define OPEN_HOOK(operand)
+#endif
+
 typedef INDEX idx;
 typedef CAT(u, INDEX) uidx;
 

@@ -3,13 +3,22 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Callable, Iterator, Mapping
+import functools
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from clarray_ops.arguments.common import DType, Shape
+
+
+class Expression(NamedTuple):
+    """A user's OpenCL C, on scalars."""
+
+    name: str
+    text: str
+    arguments: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +29,7 @@ class Rule:
     spellings: Mapping[str, str] = field(repr=False)  # by the dtype kinds of the first argument
     output: int | None = None  # which of the function's results, if it has several
     identity: str | None = None  # in OpenCL C, for a rule that reductions combine with
+    expression: Expression | None = None  # a user's, in place of the spellings
 
 
 class Special(enum.Enum):
@@ -29,20 +39,55 @@ class Special(enum.Enum):
     CAST = 3  # NumPy's unsafe cast
 
 
-class Term(NamedTuple):
+class Term:
+    """Compared by identity, so that a step which many others use costs nothing more to hash.
+
+    Making a term that was made lately gives the same object.
+    """
+
+    __slots__ = ("args", "dtype", "op", "value")
     op: Rule | Special
     dtype: DType
-    args: tuple[Term, ...] = ()
-    value: int | bytes = 0
+    args: tuple[Term, ...]
+    value: int | bytes
+
+    def __new__(
+        cls, op: Rule | Special, dtype: DType, args: tuple[Term, ...] = (), value: int | bytes = 0
+    ) -> Term:
+        return _term(op, dtype, args, value)
 
     def cast(self, dtype: DType) -> Term:
         return self if dtype == self.dtype else Term(Special.CAST, dtype, (self,))
 
-    def walk(self) -> Iterator[Term]:
-        """Arguments come before the terms that use them."""
-        for arg in self.args:
-            yield from arg.walk()
-        yield self
+    def walk(self) -> list[Term]:
+        """Each distinct term once. Arguments come before the terms that use them."""
+        found: dict[Term, None] = {}
+        stack = [self]
+        while stack:
+            waiting = next((arg for arg in stack[-1].args if arg not in found), None)
+            if waiting is None:
+                found[stack.pop()] = None
+            else:
+                stack.append(waiting)
+        return list(found)
+
+    def replacing(self, replacements: Mapping[Term, Term]) -> Term:
+        made = dict(replacements)
+        for step in self.walk():
+            if step not in made:
+                args = tuple([made[arg] for arg in step.args])
+                made[step] = Term(step.op, step.dtype, args, step.value) if args else step
+        return made[self]
+
+    def inputs(self) -> list[Term]:
+        return [step for step in self.walk() if step.op is Special.INPUT]
+
+
+@functools.lru_cache(maxsize=2**14)
+def _term(op: Rule | Special, dtype: DType, args: tuple[Term, ...], value: int | bytes) -> Term:
+    term = object.__new__(Term)
+    term.op, term.dtype, term.args, term.value = op, dtype, args, value
+    return term
 
 
 POSITION = Term(Special.POSITION, np.dtype(np.int64))

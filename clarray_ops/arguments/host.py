@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import DTYPES, DType, Shape, supported_dtype
-from clarray_ops.errors import OutOfRangeError
+from clarray_ops.errors import OutOfRangeError, refuse_lazy
 
 
 def host_array(name: str, x: Any, python_dtype: DType | None = None) -> NDArray[Any]:
@@ -71,7 +71,6 @@ def _refuse_lossy(name: str, x: Any) -> None:
     masked = sys.modules.get("numpy.ma")
     if masked is not None and isinstance(x, masked.MaskedArray):
         raise TypeError(f"{name}: a masked array would lose its mask; use .filled(value) or where=")
+    refuse_lazy(name, [x])  # first, since a Delayed has every attribute
     if hasattr(x, "nnz") and hasattr(x, "todense"):
         raise TypeError(f"{name}: a sparse {type(x).__name__} is not supported; make it dense first")
-    if hasattr(x, "__dask_graph__") and x.__dask_graph__() is not None:
-        raise TypeError(f"{name}: Dask arrays are not supported; call .compute() first")

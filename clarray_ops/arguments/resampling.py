@@ -44,10 +44,17 @@ class Sampling(NamedTuple):
     # divided by their sum; integer ones are used as they are. For "nearest", `firsts` are the indices.
     recipe: Callable[[Sampling], Windows] | None = None
     kept: range | None = None  # the outputs that are wanted, if not all
+    # The inputs that the operand holds, if not all. `mode` applies at its ends, so it must include every
+    # input that has a weight for a kept output. It may leave the axis, if the operand has that border in it.
+    window: range | None = None
 
     @property
     def outputs(self) -> range:
         return range(self.m) if self.kept is None else self.kept
+
+    @property
+    def inputs(self) -> range:
+        return range(self.n) if self.window is None else self.window
 
 
 class FixedPoint(NamedTuple):

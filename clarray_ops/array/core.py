@@ -159,6 +159,11 @@ class Array(Operators, Methods, Queued):
     def __repr__(self) -> str:
         return printing.as_repr(self)
 
+    def _repr_html_(self) -> str:
+        from clarray_ops.array.display.card import card_of
+
+        return card_of(self)
+
     def __copy__(self) -> Array:
         return cast("Array", self.copy("K"))
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyopencl.array as cla
 from numpy.lib.stride_tricks import sliding_window_view
 
-from clarray_ops.array import conversion, inspection
+from clarray_ops.array import conversion, files, inspection
 from clarray_ops.array.operators import has_own_ufuncs
 from clarray_ops.dispatch.allocation import handle_of
 from clarray_ops.dispatch.foreign import by_numpy
@@ -134,6 +134,7 @@ TOPICS: Mapping[str, Mapping[Any, _Function]] = {
     "Shapes, dtypes and overlap": inspection.FUNCTIONS,
 }
 _FUNCTIONS = {function: ours for topic in TOPICS.values() for function, ours in topic.items()}
+_FUNCTIONS.update(files.FUNCTIONS)
 
 
 def call_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], keywords: dict[str, Any]) -> Any:

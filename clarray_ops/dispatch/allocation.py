@@ -20,6 +20,7 @@ from clarray_ops.runtime.arrays import empty, lane_of, wrap
 from clarray_ops.runtime.host_memory import check_host
 from clarray_ops.runtime.lanes import Lane
 from clarray_ops.runtime.transfers import upload
+from clarray_ops.tracing import tracing
 
 
 def empty_beside(name: str, layout: Layout, operands: Sequence[Operand]) -> Any:
@@ -37,7 +38,7 @@ def empty_on(name: str, layout: Layout, device: DeviceLike | None) -> Any:
 
 def unwritten(array: Any) -> Any:
     """For the user's own kernels, on any queue: its events cover the work of its memory's earlier owners."""
-    if isinstance(array, cla.Array) and array.size and not array.events:
+    if isinstance(array, cla.Array) and not tracing.get() and array.size and not array.events:
         array.events.append(lane_of(array).pool.former_work())
     return array
 
@@ -57,6 +58,8 @@ def lane_or_host(name: str, device: DeviceLike | None) -> Lane | None:
 def _on_device(name: str, layout: Layout, lane: Lane, like: cla.Array | None) -> Any:
     check_size(name, layout.shape, layout.dtype)
     lane.check_size(name, layout.nbytes)
+    if tracer := tracing.get():
+        return tracer.empty(layout, lane, like)
     if not explaining.get():
         return empty(name, lane, layout, like)
     note_no_work()

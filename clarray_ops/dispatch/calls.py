@@ -40,6 +40,7 @@ from clarray_ops.runtime.host_memory import check_host
 from clarray_ops.runtime.lanes import Lane
 from clarray_ops.runtime.launch import launch
 from clarray_ops.runtime.transfers import new_host_array, upload, write
+from clarray_ops.tracing import tracing
 
 
 class Operation(NamedTuple):
@@ -50,16 +51,18 @@ class Operation(NamedTuple):
     immediates: bool = False  # whether it takes host scalars as kernel arguments
 
 
-class _Call(NamedTuple):
+class Call(NamedTuple):
     operation: Operation
     request: Request
     inputs: Sequence[Any]
     out: Any
-    order: str
+    order: str | Layout
     first: cla.Array | None
 
     def layout(self, inputs: tuple[Layout, ...]) -> Layout:
         """Of a new result."""
+        if isinstance(self.order, Layout):
+            return self.order
         if self.order == "C":
             return Layout.contiguous(self.request.shape, self.request.dtype)
         return laid_out(self.order, self.request.shape, self.request.dtype, inputs)
@@ -75,12 +78,12 @@ class _Call(NamedTuple):
 
 def run(
     operation: Operation, request: Request, inputs: Sequence[Operand], out: Operand | None, *,
-    order: str = "C", scalar: bool = True,
+    order: str | Layout = "C", scalar: bool = True,
 ) -> Any:  # fmt: skip
-    """`order` is that of `laid_out`. With `scalar`, a new result without axes is a scalar."""
+    """`order` is that of `laid_out`, or a layout. With `scalar`, a new result without axes is a scalar."""
     if 0 in request.shape:  # any other that is too big finds no memory
         check_size(request.name, request.shape, request.dtype)
-    result = _run(_Call(operation, request, inputs, out, order, leader(request.name, (*inputs, out))))
+    result = _run(Call(operation, request, inputs, out, order, leader(request.name, (*inputs, out))))
     return as_scalar(result) if scalar and out is None and not request.shape else result
 
 
@@ -93,8 +96,12 @@ def as_scalar(fresh: Any) -> Any:
     return fresh[()] if isinstance(fresh, np.ndarray) else fresh
 
 
-def _run(call: _Call) -> Any:
-    chosen, steps = backend(), recording.get()
+def _run(call: Call) -> Any:
+    chosen, steps, tracer = backend(), recording.get(), tracing.get()
+    if tracer and call.first is not None:
+        if chosen != "numpy" and not isinstance(call.out, np.ndarray):
+            return tracer.defer(call)
+        tracer.settle()
     if steps is not None:
         steps.append(None)
     if chosen == "numpy":
@@ -113,7 +120,7 @@ def _run(call: _Call) -> Any:
     return _by_numpy(call, cause)
 
 
-def _by_opencl(call: _Call) -> Any:
+def _by_opencl(call: Call) -> Any:
     operation, request, inputs, out, _, first = call
     name = request.name
     lane = lane_for(None) if first is None else lane_of(first)
@@ -143,7 +150,7 @@ def _by_opencl(call: _Call) -> Any:
     return result
 
 
-def _to_host(call: _Call, lane: Lane) -> Any:
+def _to_host(call: Call, lane: Lane) -> Any:
     operation, request, inputs, out, _, first = call
     hosted = plan_hosted(
         lane, operation.engine, request, inputs, out, in_place=operation.in_place,
@@ -154,14 +161,14 @@ def _to_host(call: _Call, lane: Lane) -> Any:
     return hosted.run(lane, inputs, out, first)
 
 
-def _explained(call: _Call, lane: Lane, device_call: DeviceCall) -> Any:
+def _explained(call: Call, lane: Lane, device_call: DeviceCall) -> Any:
     trace = explaining.get()
     assert trace is not None
     trace.note("opencl", f"on {describe(lane.target.device)}", device_call.schedule(lane).launches)
     return call.unmade(device_call.out)
 
 
-def _by_numpy(call: _Call, reason: str) -> Any:
+def _by_numpy(call: Call, reason: str) -> Any:
     operation, request, inputs, out, _, first = call
     name, trace = request.name, explaining.get()
     layouts = tuple([(exact_layout if first is None else device_layout)(name, x) for x in inputs])

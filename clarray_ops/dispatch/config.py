@@ -47,7 +47,7 @@ def get_config() -> dict[str, Any]:
     >>> sorted(clo.get_config())
     ['backend', 'device']
     """
-    return {"device": _device(), "backend": backend()}
+    return {"device": default_device(), "backend": backend()}
 
 
 def set_config(**settings: Any) -> None:
@@ -80,6 +80,11 @@ def config_context(**settings: Any) -> Iterator[None]:
         _local.set(outer)
 
 
+def explicit_config() -> dict[str, Any]:
+    """What `set_config` and `config_context` have chosen, without the environment's defaults."""
+    return {key: value for key, value in {**_process, **_local.get()}.items() if value is not None}
+
+
 def get_queue() -> cl.CommandQueue:
     """The queue of the default device.
 
@@ -103,7 +108,7 @@ def backend() -> str:
 def lane_for(device: DeviceLike | None) -> Lane:
     """Raises UnsupportedError if the default is asked for and there is no device."""
     check_process()
-    device = _device() if device is None else device
+    device = default_device() if device is None else device
     if device is None:
         return lane_of_device(best_device(os.environ.get("PYOPENCL_CTX")))
     if isinstance(device, str):
@@ -120,7 +125,7 @@ def lane_for(device: DeviceLike | None) -> Lane:
     )
 
 
-def _device() -> DeviceLike | None:
+def default_device() -> DeviceLike | None:
     chosen: DeviceLike | None = _local.get().get("device", _process.get("device"))
     return chosen or os.environ.get("CLARRAY_OPS_DEVICE") or None
 

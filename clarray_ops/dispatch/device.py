@@ -17,6 +17,7 @@ from clarray_ops.arguments.resampling import Resampling
 from clarray_ops.dispatch.explain import ArraySpec, Placeholder
 from clarray_ops.engines.staging import Engine, plan_copy, schedule_call
 from clarray_ops.errors import UnsupportedError
+from clarray_ops.plan.fusion import main_part
 from clarray_ops.plan.layout import Layout
 from clarray_ops.plan.profile import DeviceProfile
 from clarray_ops.plan.schedule import Schedule
@@ -30,6 +31,7 @@ from clarray_ops.runtime.lanes import Lane
 from clarray_ops.runtime.launch import launch
 from clarray_ops.runtime.target import Prepared
 from clarray_ops.runtime.transfers import read
+from clarray_ops.tracing import settle
 
 # Plans for another kind of device, or with a variant forced. It lets tests run every kernel on one device.
 profile_override: contextvars.ContextVar[DeviceProfile | None] = contextvars.ContextVar(
@@ -58,8 +60,8 @@ class DeviceCall(NamedTuple):
         if target.unusable:
             raise UnsupportedError(target.unusable)
         lane.check_size(name, self.out.nbytes)
-        if isinstance(self.request, Resampling):
-            check_host(name, table_bytes(self.request), " for tap tables")
+        if isinstance(main := main_part(self.request), Resampling):
+            check_host(name, table_bytes(main), " for tap tables")
 
         def plan(profile: DeviceProfile) -> Schedule:
             with _planning:
@@ -87,6 +89,7 @@ class DeviceCall(NamedTuple):
         return prepared
 
     def run(self, lane: Lane, arrays: Sequence[cla.Array]) -> None:
+        settle()
         launch(self.request.name, lane, self.prepare(lane), arrays)
 
 
@@ -114,6 +117,7 @@ def download(
     name: str, array: cla.Array, lane: Lane | None = None, out: NDArray[Any] | None = None
 ) -> NDArray[Any]:
     """Any view. Only its own elements cross to the host, into `out` if that is given."""
+    settle()
     if out is not None and out.dtype != array.dtype:
         deliver(download(name, array, lane), out)
         return out

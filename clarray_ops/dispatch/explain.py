@@ -11,6 +11,7 @@ import pyopencl.array as cla
 from numpy.typing import DTypeLike
 
 from clarray_ops.arguments.common import DType, Ints, Shape, new_shape, shape_of, supported_dtype
+from clarray_ops.dispatch import lazy
 from clarray_ops.plan.layout import Layout
 from clarray_ops.plan.schedule import Launch
 
@@ -86,6 +87,11 @@ class Plan:
         lines = [f"  {kernel:<18} {variant:<14} {size}" for kernel, variant, size in table]
         return "\n".join([f"{self.shape} {self.dtype} by {self.backend}: {self.reason}", *lines])
 
+    def _repr_html_(self) -> str:
+        from clarray_ops.dispatch.markup import plan_card
+
+        return plan_card(self)
+
 
 def explain(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Plan:
     """Check a call and show its kernels, without building, allocating or running anything.
@@ -97,8 +103,15 @@ def explain(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Pla
     >>> plan.shape, plan.backend, plan.launches[0].variant
     ((4096,), 'opencl', 'column')
     """
-    if not str(getattr(function, "__module__", "")).startswith("clarray_ops.ops."):
-        raise TypeError(f"explain: expected an operation such as clarray_ops.resize, not {function!r}")
+    is_ours = str(getattr(function, "__module__", "")).startswith("clarray_ops.ops.")
+    if not is_ours and getattr(function, "_is_fused", False) is not True:
+        raise TypeError(
+            f"explain: expected an operation such as clarray_ops.resize, or a fused one, not {function!r}"
+        )
+    if lazy.is_among((*args, *keywords.values())):
+        raise TypeError(
+            "explain: a Dask array has a plan for each chunk; give ArraySpec(x.chunksize, x.dtype)"
+        )
     trace = Trace()
     result = with_value(explaining, trace, function, args, keywords)
     if not trace.reasons:

@@ -18,7 +18,7 @@ from clarray_ops.dispatch.explain import explaining
 from clarray_ops.dispatch.fallback import allow_fallback
 from clarray_ops.dispatch.operands import leader, operand, writable
 from clarray_ops.dispatch.views import restrided
-from clarray_ops.errors import REFUSALS, blamed
+from clarray_ops.errors import REFUSALS, blamed, refuse_lazy
 from clarray_ops.runtime.arrays import lane_of, layout_of
 from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.lanes import Lane
@@ -54,6 +54,7 @@ def _by_numpy(
 ) -> Any:  # fmt: skip
     leaves: list[Any] = []
     _mapped((args, dict(keywords)), leaves.append)
+    refuse_lazy(name, leaves)
     arrays = {id(x): operand(name, x) for x in leaves if isinstance(x, cla.Array)}
     for x in leaves:
         if isinstance(x, np.ndarray) and type(x) is not np.ndarray:

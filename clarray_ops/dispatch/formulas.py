@@ -21,15 +21,15 @@ from clarray_ops.reference.formulas import compute
 
 WEAK = (int, float, complex)  # Python numbers take the precision of the arrays that they meet
 
-_MAP = Operation(entries.formula, compute, in_place=True, immediates=True)
-_COPY = _MAP._replace(small_on_host=math.inf)  # a trip to a device is two copies already
+MAP = Operation(entries.formula, compute, in_place=True, immediates=True)
+_COPY = MAP._replace(small_on_host=math.inf)  # a trip to a device is two copies already
 
 
 class Builder:
     """Collects the operands of one formula. A value is a Term, or a Python number that is still weak."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, operation: Operation = MAP) -> None:
+        self.name, self.operation = name, operation
         self.operands: list[Operand] = []
 
     def value(self, x: Any) -> Any:
@@ -68,7 +68,9 @@ class Builder:
         term = term if out is None else self.term(term, out.dtype)
         request = Formula(self.name, self.shape([out]) if shape is None else shape, term.dtype, term)
         moves = (term.args[0] if term.op is Special.CAST else term).op is Special.INPUT
-        return run(_COPY if moves else _MAP, request, self.operands, out, order=order, scalar=scalar)
+        return run(
+            _COPY if moves else self.operation, request, self.operands, out, order=order, scalar=scalar
+        )
 
 
 def _converted(name: str, number: complex, dtype: DType | None) -> Operand:

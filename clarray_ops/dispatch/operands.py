@@ -20,6 +20,7 @@ from clarray_ops.runtime.borrowing import layout_in_place
 from clarray_ops.runtime.devices import describe
 from clarray_ops.runtime.lanes import Lane
 from clarray_ops.runtime.transfers import as_uploaded, upload, upload_as
+from clarray_ops.tracing import tracing
 
 Operand: TypeAlias = cla.Array | NDArray[Any] | Placeholder
 
@@ -165,5 +166,5 @@ def exact_layout(name: str, x: Operand) -> Layout:
 def may_overlap(name: str, a: Operand, b: Operand) -> bool:
     """Whether they are device arrays whose ranges of memory meet."""
     if isinstance(a, cla.Array) and isinstance(b, cla.Array):
-        return overlap(name, a, b)
+        return tracer.may_overlap(a, b) if (tracer := tracing.get()) else overlap(name, a, b)
     return a is b and isinstance(a, Placeholder)

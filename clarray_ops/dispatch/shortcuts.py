@@ -16,14 +16,17 @@ import pyopencl.array as cla
 from clarray_ops import errors
 from clarray_ops.arguments.common import DTYPES
 from clarray_ops.arguments.reductions import Missing
+from clarray_ops.dispatch import lazy
 from clarray_ops.dispatch.config import backend
 from clarray_ops.dispatch.device import profile_override
 from clarray_ops.dispatch.explain import explaining, with_value
 from clarray_ops.plan.layout import Layout
+from clarray_ops.runtime.arrays import allocator_for
 from clarray_ops.runtime.lanes import Lane, lane_of_queue
 from clarray_ops.runtime.pool import Pool
 from clarray_ops.runtime.repeats import Repeat, has_parts, is_plain
 from clarray_ops.runtime.target import PREPARED_BYTES, SMALLEST_PREPARED_BYTES, Prepared
+from clarray_ops.tracing import tracing
 
 # For each queue. Repeats keep their tables on the device, so they are bounded as the prepared calls are.
 KEPT = PREPARED_BYTES // SMALLEST_PREPARED_BYTES
@@ -41,6 +44,8 @@ class Made(NamedTuple):
     inputs: list[Any]  # arrays, and the bytes of scalars
     layout: Layout
     result: cla.Array
+    # From a fused function, which vouches for the request: the array that each input is a view of.
+    bases: list[cla.Array] | None = None
 
 
 # While this is set, dispatch appends to it for each request: None, unless it is of that kind.
@@ -56,6 +61,8 @@ def repeatable(function: Callable[P, Any]) -> Callable[P, Any]:
 
     @functools.wraps(function)
     def call(*args: P.args, **keywords: P.kwargs) -> Any:
+        if (tracer := tracing.get()) and tracer.in_body:
+            return tracer.call(call, args, keywords)
         try:
             return remembered(function, args, keywords)
         except errors.REFUSALS as error:
@@ -68,7 +75,7 @@ def remembered(
     function: Callable[..., Any], args: tuple[Any, ...], keywords: Mapping[str, Any] = MappingProxyType({})
 ) -> Any:
     """Call such a function."""
-    if explaining.get() or profile_override.get() or recording.get() is not None:
+    if explaining.get() or profile_override.get() or tracing.get() or recording.get() is not None:
         return function(*args, **keywords)
     key: list[Any] = [function, backend(), len(args)]
     arrays: list[Any] = []
@@ -78,7 +85,7 @@ def remembered(
         known = known and _describe(keywords.values(), key, arrays)
     queue = arrays[0].queue if known and arrays else None
     if queue is None:
-        return function(*args, **keywords)
+        return (function if known else lazy.chosen(function, args, keywords))(*args, **keywords)
 
     lane, borrowed = lane_of_queue(queue), False
     for x in arrays:
@@ -145,14 +152,28 @@ def _record(
         made
         and made.result is result
         and errors.warnings_given == warnings_before
-        and _stands_for(made, arrays)
+        and (constants := _constants(lane, made, arrays)) is not None
     ):
-        repeat, kept = Repeat(made.prepared, [*made.inputs, result], arrays, made.layout), lane.repeats
+        given = [*made.inputs, result]
+        repeat, kept = Repeat(made.prepared, given, arrays, made.layout, made.bases, constants), lane.repeats
         is_heavy = repeat.weight > 2 * SMALLEST_PREPARED_BYTES
         if len(kept) >= KEPT or (is_heavy and sum(r.weight for r in list(kept.values())) > PREPARED_BYTES):
             kept.clear()
         kept[key] = repeat
     return result
+
+
+def _constants(lane: Lane, made: Made, arrays: list[cla.Array]) -> list[cla.Array] | None:
+    """What a repeat must hold besides the call's arrays. None if the request cannot stand for the call."""
+    if not made.prepared.steps or made.prepared.weight > PREPARED_BYTES:
+        return None
+    if made.bases is None:
+        return [] if _stands_for(made, arrays) else None
+    others = [x for x in made.bases if not any(x is y for y in arrays)]
+    are_ours = all(x.queue == lane.queue and x.allocator is lane.pool for x in others)
+    are_ours = are_ours and all(is_plain(x.base_data) for x in others)
+    follows = made.result.queue == lane.queue and made.result.allocator is allocator_for(lane, arrays[0])
+    return others if are_ours and follows else None
 
 
 def _stands_for(made: Made, arrays: list[cla.Array]) -> bool:
@@ -163,5 +184,4 @@ def _stands_for(made: Made, arrays: list[cla.Array]) -> bool:
         if has_parts([x.base_data for x in arrays]):
             return False
     # A new result takes its allocator from the first operand.
-    same = sorted(map(id, used)) == sorted(map(id, arrays)) and used[0] is arrays[0]
-    return same and bool(made.prepared.steps) and made.prepared.weight <= PREPARED_BYTES
+    return sorted(map(id, used)) == sorted(map(id, arrays)) and used[0] is arrays[0]

@@ -18,7 +18,7 @@ from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.explain import Placeholder, explaining, note_no_work
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Operand, is_scalar
-from clarray_ops.errors import blaming
+from clarray_ops.errors import blaming, refuse_lazy
 from clarray_ops.plan.layout import WORD, Layout
 from clarray_ops.runtime.arrays import ArrayBase, layout_of, view_of
 from clarray_ops.runtime.host_memory import check_host
@@ -61,6 +61,7 @@ def viewed_with(name: str, a: Operand, function: Callable[..., Any], args: tuple
 
 def own_copy(name: str, argument: Any) -> Any:
     """On the host. NumPy changes some arguments in place, as with `k %= 4` in rot90."""
+    refuse_lazy(name, [argument])
     return argument.copy() if isinstance(argument, np.ndarray) else on_host(name, argument)
 
 

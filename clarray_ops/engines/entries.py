@@ -70,3 +70,15 @@ def tally(*arguments: Any) -> None:
     from clarray_ops.engines.bins import plan
 
     plan(*arguments)
+
+
+def reduced_formula(*arguments: Any) -> None:
+    from clarray_ops.engines.fusion.reduced import plan
+
+    plan(*arguments)
+
+
+def resampled_formula(*arguments: Any) -> None:
+    from clarray_ops.engines.fusion.resampled import plan
+
+    plan(*arguments)

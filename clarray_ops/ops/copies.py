@@ -13,6 +13,7 @@ from clarray_ops.dispatch.allocation import placed
 from clarray_ops.dispatch.calls import as_scalar
 from clarray_ops.dispatch.explain import note_no_work
 from clarray_ops.dispatch.formulas import Builder
+from clarray_ops.dispatch.lazy import named_or_lazy
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, is_scalar, operand
 from clarray_ops.dispatch.shortcuts import remembered
 from clarray_ops.dispatch.views import as_ours, sliced
@@ -29,7 +30,7 @@ def copy(a: Data, order: str | None = "K", subok: bool = False) -> Any:
     return converted("copy", operand("copy", a), None, order, keep_scalar=False)
 
 
-@named
+@named_or_lazy
 def ascontiguousarray(a: Data, dtype: DTypeLike | None = None) -> Any:
     """`numpy.ascontiguousarray`: `a` itself if it is in C order already. A cast is part of the same pass.
 
@@ -41,7 +42,7 @@ def ascontiguousarray(a: Data, dtype: DTypeLike | None = None) -> Any:
     return converted(name, data if data.ndim else sliced(name, data, 0, None), dtype, "C", copy=False)
 
 
-@named
+@named_or_lazy
 def astype(x: Data, dtype: DTypeLike, /, *, copy: bool = True, device: Any = None) -> Any:
     """`numpy.astype`. A float becomes an integer by truncation.
 

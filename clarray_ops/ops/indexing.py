@@ -19,6 +19,7 @@ from clarray_ops.ops.assignment import as_assigned, assign
 from clarray_ops.ops.positions import Pick, gather, index_operand, positions_of, scatter, selected
 from clarray_ops.ops.shapes import flattened
 from clarray_ops.runtime.arrays import ArrayBase
+from clarray_ops.tracing import tracing
 
 NAME = "indexing"
 _BASIC = (int, slice, NoneType, EllipsisType)
@@ -45,6 +46,8 @@ class _Advanced(NamedTuple):
 
 
 def get_item(a: cla.Array, index: Any) -> Any:
+    if (tracer := tracing.get()) and tracer.in_body:
+        return tracer.call(get_item, (a, index), {})
     try:
         return _get(a, index)
     except REFUSALS as error:
@@ -52,6 +55,9 @@ def get_item(a: cla.Array, index: Any) -> Any:
 
 
 def set_item(a: cla.Array, index: Any, value: Any) -> None:
+    if (tracer := tracing.get()) and tracer.in_body:
+        tracer.call(set_item, (a, index, value), {})
+        return
     try:
         _set(a, index, value)
     except REFUSALS as error:

@@ -28,6 +28,7 @@ from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.copies import converted
 from clarray_ops.plan.layout import Layout
 from clarray_ops.plan.ordering import agreed_axes, reshaped_strides
+from clarray_ops.tracing import tracing
 
 
 @named
@@ -172,6 +173,8 @@ def split(ary: Data, indices_or_sections: Ints, axis: int = 0) -> Any:
 
 def view_by(function: Any, /, *given: Any, **keywords: Any) -> Any:
     """Any NumPy function that only makes views of its first argument."""
+    if (tracer := tracing.get()) and tracer.in_body:
+        return tracer.call(view_by, (function, *given), keywords)
     name = function.__name__
     a = given[0] if given else keywords.pop(next(iter(inspect.signature(function).parameters)))
     args = given[1:]

@@ -21,16 +21,18 @@ from clarray_ops.arguments.common import (
 )
 from clarray_ops.arguments.formulas import Rule, Term
 from clarray_ops.arguments.reductions import NO_VALUE, Missing
+from clarray_ops.dispatch import lazy
 from clarray_ops.dispatch.foreign import by_numpy
-from clarray_ops.dispatch.formulas import Builder, kind_of, loop_dtypes
+from clarray_ops.dispatch.formulas import MAP, Builder, kind_of, loop_dtypes
 from clarray_ops.dispatch.operands import Data, Operand, Out, is_on_host, operand, output
 from clarray_ops.dispatch.reductions import scan, total
 from clarray_ops.dispatch.shortcuts import remembered
 from clarray_ops.dispatch.views import sliced, viewed
-from clarray_ops.errors import REFUSALS, F, blamed, public_name, shown
+from clarray_ops.errors import REFUSALS, F, blamed, public_name, refuse_lazy, shown
 from clarray_ops.ops.assignment import mask_operand, masked
 from clarray_ops.ops.loops import cast_unsafely, loop_terms
 from clarray_ops.runtime.arrays import ArrayBase
+from clarray_ops.tracing import tracing
 
 # The ufuncs that are one of the reduce engine's own operations, and those that are on bools.
 _OPS: dict[np.ufunc, str] = {
@@ -45,7 +47,10 @@ def _named_method(method: F) -> F:
 
     @functools.wraps(method)
     def call(self: Ufunc, /, *args: Any, **keywords: Any) -> Any:
+        if (tracer := tracing.get()) and tracer.in_body:
+            return tracer.call(call, (self, *args), keywords)
         try:
+            refuse_lazy(self.__name__, (*args, *keywords.values()))
             return method(self, *args, **keywords)
         except REFUSALS as error:
             raise blamed(f"{self.__name__}.{method.__name__}", error) from None
@@ -59,6 +64,8 @@ class Ufunc:
     A ufunc with two results has a pair of spellings. An associative one has an `identity` in OpenCL C, unless
     the reduce engine knows it by name.
     """
+
+    _operation = MAP
 
     def __init__(self, function: np.ufunc, *, identity: str | None = None, **spellings: Any) -> None:
         self.__name__, self._function = public_name(function), function
@@ -78,6 +85,15 @@ class Ufunc:
         casting: Any = "same_kind", order: str | None = "K", dtype: DTypeLike | None = None,
         subok: bool = True, signature: Any = None,
     ) -> Any:  # fmt: skip
+        if (tracer := tracing.get()) and tracer.in_body:
+            given = {
+                "where": where,
+                "casting": casting,
+                "order": order,
+                "dtype": dtype,
+                "signature": signature,
+            }
+            return tracer.call(self, args, {"out": out, **given})
         try:
             is_plain = where is True and dtype is signature is None and type(casting) is type(order) is str
             if is_plain and casting == "same_kind" and order == "K":
@@ -102,7 +118,10 @@ class Ufunc:
         dtype: Any,
         signature: Any,
     ) -> Any:
-        name, formula = self.__name__, Builder(self.__name__)
+        if lazy.is_among(args):
+            return lazy.entries().ufunc(self, args, out, where, casting, order, dtype, signature)
+        name, formula = self.__name__, Builder(self.__name__, self._operation)
+        refuse_lazy(name, [where])
         outs = self._outs(args, out)
         if not isinstance(casting, str | bytes):
             raise TypeError(f"{name}: casting must be a string such as 'same_kind', not {shown(casting)}")

@@ -48,7 +48,7 @@ FILTERS = {
 
 
 class Footprints(NamedTuple):
-    """Output i is made of the `width` inputs from firsts[i] on, which may lie outside the axis."""
+    """Output i is made of the `width` inputs from firsts[i] on, which may lie outside the operand."""
 
     firsts: Indices
     width: int
@@ -89,7 +89,7 @@ def nearest_indices(sampling: Sampling) -> Indices:
         half = grid.unit // 2
         nudges = {"floor": 0, "ceil": grid.unit - 1, "half_up": half, "half_down": half - 1}
         found = grid.floor(nudges[sampling.nearest])
-    indices: Indices = np.clip(found, 0, sampling.n - 1)
+    indices: Indices = np.clip(found, 0, sampling.n - 1) - sampling.inputs.start
     return indices
 
 
@@ -106,6 +106,7 @@ def footprints(sampling: Sampling) -> Footprints:
     outputs = sampling.outputs
     firsts, weights = (part[outputs.start : outputs.stop] for part in sampling.recipe(sampling))
     width = int(np.flatnonzero(weights.any(axis=0)).max(initial=0)) + 1
+    firsts = firsts - sampling.inputs.start
     return Footprints(firsts, width, len(firsts), lambda chosen: weights[chosen, :width])
 
 
@@ -114,12 +115,29 @@ def _around_nearest(sampling: Sampling, row: Reals) -> Footprints:
     return Footprints(firsts, len(row), 1, lambda chosen: np.tile(row, (len(chosen), 1)))
 
 
-def _by_formula(sampling: Sampling) -> Footprints:
-    method, grid = sampling.method, Grid.of(sampling)
-    stretch = max(grid.step, grid.unit) if sampling.antialias else grid.unit
+def extents(sampling: Sampling) -> tuple[Indices, Indices]:
+    """The first and last input of each output, before the border is settled. The sampling has no window."""
+    if sampling.method in ("nearest", "binomial", "blur"):
+        centres, radius = nearest_indices(sampling), 2 if sampling.method == "binomial" else sampling.radius
+        return centres - radius, centres + radius
+    if sampling.recipe is None:
+        return _support(sampling, Grid.of(sampling))[2:]
+    found = footprints(sampling)
+    unused = (found.weigh(np.arange(len(found.firsts)))[:, ::-1] != 0).argmax(axis=1)
+    return found.firsts, found.firsts + found.width - 1 - unused
+
+
+def _support(sampling: Sampling, grid: Grid) -> tuple[int, int, Indices, Indices]:
+    """The filter's stretch and reach in the grid's units, and each output's first and last input."""
+    method, stretch = sampling.method, max(grid.step, grid.unit) if sampling.antialias else grid.unit
     # An output's interval meets the inputs that lie within half of its own length and half of theirs.
     reach = (FILTERS[method].diameter * stretch if method in FILTERS else grid.step + grid.unit) // 2
-    firsts, lasts = grid.floor(-reach) + 1, grid.floor(reach - (method != "box"))
+    return stretch, reach, grid.floor(-reach) + 1, grid.floor(reach - (method != "box"))
+
+
+def _by_formula(sampling: Sampling) -> Footprints:
+    method, grid = sampling.method, Grid.of(sampling)
+    stretch, reach, firsts, lasts = _support(sampling, grid)
     width = max(2, int((lasts - firsts).max()) + 1)
     # Distances are floats, and exact unless the unit is too large for that.
     scale = 1 << max(0, grid.unit.bit_length() - 53)
@@ -136,4 +154,5 @@ def _by_formula(sampling: Sampling) -> Footprints:
             weights = 1.0
         return np.where(inputs <= lasts[chosen, None], weights, 0.0)
 
-    return Footprints(firsts, width, grid.unit // math.gcd(grid.step, grid.unit), weigh)
+    period = grid.unit // math.gcd(grid.step, grid.unit)
+    return Footprints(firsts - sampling.inputs.start, width, period, weigh)

@@ -23,10 +23,13 @@ import numpy as np
 
 from clarray_ops.arguments.common import DType, real_dtype
 from clarray_ops.arguments.formulas import Rule, Special, Term
+from clarray_ops.plan import expressions
 from clarray_ops.plan.elements import BOOL, FLOAT16, cast, held_as, load, memory_type, store, value_type
 
 _TOKEN = re.compile(r"\bconvert_[TUM]\(|\b(?:[abcTUM]|BITS|\d+\.\d+|(?:real|whole|complex)_\w+)\b")
 _CALL = re.compile(r"\b(real|whole|complex)_\w+_(\w+)\(")
+# The built-in functions that need not round correctly, so that their bits may depend on the vector width.
+_APPROXIMATE = re.compile(r"\b(a?(sin|cos|tan)h?|atan2|exp(2|m1)?|log(2|10|1p)?|pow|cbrt|hypot)\b")
 _HEADERS = {"real": ["real"], "whole": ["whole"], "complex": ["complex", "complex_functions"]}
 
 
@@ -38,10 +41,9 @@ def statements(term: Term) -> tuple[str, str]:
     names: dict[Term, str] = {}
     lines = []
     for step in term.walk():
-        if step not in names:
-            text = _spelled(step, [names[arg] for arg in step.args], f"x{step.value!r}", step is not term)
-            names[step] = f"t{len(names)}"
-            lines.append(f"const VEC({value_type(step.dtype)}, n) {names[step]} = {text};")
+        text = _spelled(step, [names[arg] for arg in step.args], f"x{step.value!r}", step is not term)
+        names[step] = f"t{len(names)}"
+        lines.append(f"const VEC({value_type(step.dtype)}, n) {names[step]} = {text};")
     return " ".join(lines), store(names[term], term.dtype, term.dtype)
 
 
@@ -52,7 +54,13 @@ def expression(term: Term, x: str) -> str:
 
 def applied(rule: Rule, args: Sequence[str], first: DType, result: DType) -> str:
     """The rule on values whose first has the dtype `first`. A float16 result is not rounded."""
-    scalar = value_type(real_dtype(first))
+    if rule.expression:
+        return expressions.call(rule.expression, result, args)
+    kinds = ("e", "f") if first == FLOAT16 else (first.kind,)
+    spelling = next(text for kind in kinds for key, text in rule.spellings.items() if kind in key)
+    scalar, n = value_type(real_dtype(first)), "n"
+    if is_widened := first.kind == "f" and _APPROXIMATE.search(spelling):
+        n, args = "WIDER(n)", [f"FILLED_OUT({scalar}, n, {arg})" for arg in args]
     types = {
         "T": value_type(first),
         "U": "ulong" if first.itemsize > 4 else "uint",
@@ -62,18 +70,18 @@ def applied(rule: Rule, args: Sequence[str], first: DType, result: DType) -> str
     def replaced(match: re.Match[str]) -> str:
         token = match[0]
         if token.startswith("convert_"):
-            return f"TO({types[token[-2]]}, n, "
+            return f"TO({types[token[-2]]}, {n}, "
         if token in types:
-            return f"VEC({types[token]}, n)"
+            return f"VEC({types[token]}, {n})"
         if token == "BITS":
             return str(8 * first.itemsize)
         if token[0].isdigit():
             return token + "f" * (scalar == "float")
         return args["abc".index(token)] if len(token) == 1 else f"{token}_{scalar}"
 
-    kinds = ("e", "f") if first == FLOAT16 else (first.kind,)
-    spelling = next(text for kind in kinds for key, text in rule.spellings.items() if kind in key)
     text = _TOKEN.sub(replaced, spelling)
+    if is_widened:
+        return f"CUT_BACK(n, ({text}))"
     if result == BOOL:
         return f"TRUTH(n, ({text}))"
     return f"TO({value_type(result)}, n, ({text}))" if result.kind in "iu" else f"({text})"
@@ -83,6 +91,13 @@ def libraries(*texts: str) -> str:
     """The LIBRARIES macro of a kernel with these expressions: the headers whose functions they call."""
     calls = sorted({call for text in texts for call in _CALL.findall(text)})
     return " ".join(f"math/{header}.h:{scalar}" for family, scalar in calls for header in _HEADERS[family])
+
+
+def prelude(term: Term) -> dict[str, str]:
+    """The PRELUDE macro, if the term has expressions of a user's: their functions."""
+    rules = [(step.op, step.dtype) for step in term.walk() if isinstance(step.op, Rule)]
+    texts = [expressions.definition(rule.expression, dtype) for rule, dtype in rules if rule.expression]
+    return {"PRELUDE": "".join(dict.fromkeys(texts))} if texts else {}
 
 
 def is_complex(term: Term) -> bool:

@@ -128,6 +128,12 @@ class Tuning:
     split_saving: int = 8  # so do those that it saves this factor of work
     row_advantage: int = 4  # how much cheaper a tap is along whole rows than across them
 
+    # Resampling with a reduction
+    folded_weights: int = 16  # the most y weights that a work-item holds, for all its rows
+    folded_bytes: int = 2**17  # CPU: the lines of all planes, ...
+    folded_sums: int = 256  # ... each of which has this many elements if they fit
+    folded_channels: int = 128  # CPU: the most that are reduced from a line
+
 
 # LLVM 14, which is in PoCL's wheel, aborts or never finishes on some kernels with wider vectors.
 NARROW_VECTORS = Tuning(cpu_lanes=4, copy_shortest_stretch=2**63)
@@ -143,6 +149,7 @@ class DeviceProfile:
     local_bytes: int
     float64: bool
     tuning: Tuning = Tuning()
+    argument_bytes: int = 1024  # that a kernel may have; OpenCL promises this many
     subnormals: bool = False  # whether float32 arithmetic keeps them
     variant: str | None = None  # to be preferred wherever it can do the work
     wide_indices: bool = False  # whether to index with 64 bits even where 32 would do

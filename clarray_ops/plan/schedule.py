@@ -42,6 +42,7 @@ class Launch:
     params: Params = field(repr=False)  # by the names of the kernel's Params; the others are 0
     tables: Sequence[Table] = field(repr=False)
     operands: Sequence[View | None] = field(repr=False)
+    maps: Sequence[Space] = field(default=(), repr=False)  # of a hook; they follow the Params
 
     @property
     def needs_float64(self) -> bool:

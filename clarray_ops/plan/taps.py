@@ -67,7 +67,7 @@ class Taps(NamedTuple):
 
 def tap_table(sampling: Sampling, dtype: DType, most_unshared: float) -> Taps:
     """With weights of that dtype. In a table of more than `most_unshared`, equal rows are kept once."""
-    n, mode, found = sampling.n, sampling.mode, footprints(sampling)
+    n, mode, found = len(sampling.inputs), sampling.mode, footprints(sampling)
     m, width = len(found.firsts), min(found.width, n)
     distinct, rows = np.arange(m), None
     if width > 2 and m * width > most_unshared:
@@ -89,15 +89,15 @@ def unfolded_table(sampling: Sampling, dtype: DType) -> Taps:
     """For terms that are rounded one by one, so that two taps on the edge are not the same as their sum."""
     found = footprints(sampling)
     weights = found.weigh(np.arange(len(found.firsts)))
-    return Taps(sampling.n, found.firsts, weights.astype(dtype), outside="edge")
+    return Taps(len(sampling.inputs), found.firsts, weights.astype(dtype), outside="edge")
 
 
 def one_row_table(sampling: Sampling, dtype: DType) -> Taps:
     """For a blur so wide that a row of weights for each output near the border would be too many."""
     found = footprints(sampling)
     row = found.weigh(np.zeros(1, np.int64))
-    rows = np.zeros_like(found.firsts)
-    return Taps(sampling.n, found.firsts, (row / row.sum()).astype(dtype), None, rows, sampling.mode).lapped()
+    n, rows = len(sampling.inputs), np.zeros_like(found.firsts)
+    return Taps(n, found.firsts, (row / row.sum()).astype(dtype), None, rows, sampling.mode).lapped()
 
 
 def _interior(found: Footprints, n: int) -> range:

@@ -23,13 +23,24 @@ def compute(request: Formula, *inputs: NDArray[Any]) -> NDArray[Any]:
 
 
 def evaluate(term: Term, inputs: Sequence[NDArray[Any]], shape: Shape) -> NDArray[Any]:
+    steps = term.walk()
+    last_user = {arg: step for step in steps for arg in step.args}
+    values: dict[Term, NDArray[Any]] = {}
+    for step in steps:
+        values[step] = _step(step, [values[arg] for arg in step.args], inputs, shape)
+        for arg in step.args:
+            if last_user[arg] is step:
+                values.pop(arg, None)
+    return values[term]
+
+
+def _step(term: Term, args: list[NDArray[Any]], inputs: Sequence[NDArray[Any]], shape: Shape) -> NDArray[Any]:
     if isinstance(term.value, bytes):
         return np.frombuffer(term.value, term.dtype).reshape(())
     if term.op is Special.INPUT:
         return inputs[term.value]
     if term.op is Special.POSITION:
         return np.arange(math.prod(shape), dtype=term.dtype).reshape(shape)
-    args = [evaluate(arg, inputs, shape) for arg in term.args]
     if not isinstance(term.op, Rule):
         return cast(args[0], term.dtype)
     with np.errstate(all="ignore"):

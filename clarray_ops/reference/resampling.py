@@ -61,14 +61,14 @@ def _weighted(a: NDArray[Any], sampling: Sampling, cval: complex) -> NDArray[Any
 
 
 def _weighted_block(a: NDArray[Any], sampling: Sampling, cval: complex) -> NDArray[Any]:
-    j, weights = settled(sampling)
+    n, (j, weights) = len(sampling.inputs), settled(sampling)
 
     def terms(rows: slice, taps: slice) -> NDArray[Any]:
         """Weighted values, with the chosen outputs or taps along the last axis."""
         w, inputs = weights[rows, taps].ravel(), j[rows, taps].ravel()
-        values = lines[..., np.minimum(inputs, sampling.n - 1)]
+        values = lines[..., np.minimum(inputs, n - 1)]
         if sampling.mode == "constant":
-            values = np.where(inputs == sampling.n, cval, values)
+            values = np.where(inputs == n, cval, values)
         if values.dtype.kind == "c":  # part by part, or an infinite one would make the other NaN
             found = np.empty(values.shape, np.complex128)
             found.real, found.imag = values.real * w, values.imag * w

@@ -19,6 +19,11 @@ RADII = {
 
 def windows(sampling: Sampling) -> Windows:
     """Before the border is settled and the weights are divided by their sum."""
+    firsts, weights = _along_whole_axis(sampling)
+    return Windows(firsts - sampling.inputs.start, weights)
+
+
+def _along_whole_axis(sampling: Sampling) -> Windows:
     if sampling.recipe is not None:
         wanted = slice(sampling.outputs.start, sampling.outputs.stop)
         return Windows(*(part[wanted] for part in sampling.recipe(sampling)))
@@ -101,7 +106,7 @@ def _kernel(u: NDArray[np.float64], sampling: Sampling) -> Any:
 
 def settled(sampling: Sampling) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     """Each output's inputs, of which n stands for the constant, and their weights, which add up to 1."""
-    n, (firsts, weights) = sampling.n, windows(sampling)
+    n, (firsts, weights) = len(sampling.inputs), windows(sampling)
     j = firsts[:, None] + np.arange(weights.shape[1])
     outside = (j < 0) | (j >= n)
     weights = np.where(outside & (sampling.mode == "renormalize"), 0.0, weights)

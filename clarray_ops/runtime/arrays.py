@@ -40,6 +40,15 @@ class ArrayBase(cla.Array):
         pending.wait_for(self, list(self.events))
 
 
+class Unmade:
+    """What an array of a traced function has for memory. Asking the array for `base_data` makes it real."""
+
+    size = None
+
+    def adopt(self, view: cla.Array) -> Any:
+        raise NotImplementedError
+
+
 _result_class = ArrayBase
 
 
@@ -61,7 +70,8 @@ def context_of(array: cla.Array) -> cl.Context:
 
 def layout_of(name: str, array: cla.Array) -> Layout:
     """Checked against the array's buffer, which pyopencl does not do."""
-    memory, offset = array.base_data, int(array.offset)
+    own = vars(array)
+    memory, offset = own["base_data"], int(own["offset"])
     address = offset + memory.svm_ptr if isinstance(memory, cl.SVMPointer) else offset
     if (
         type(memory) is cl.Buffer
@@ -153,15 +163,16 @@ def wrapper(
 
 def view_of(array: cla.Array, layout: Layout, shift: int = 0, read_only: bool = False) -> Any:
     """The same memory, events and queue, from `shift` bytes further on."""
+    own = vars(array)
     view = _result_class(
-        None, layout.shape, layout.dtype, allocator=array.allocator, data=array.base_data,
-        offset=int(array.offset) + shift, strides=layout.strides, events=array.events, _fast=True,
+        None, layout.shape, layout.dtype, allocator=array.allocator, data=own["base_data"],
+        offset=int(own["offset"]) + shift, strides=layout.strides, events=own["events"], _fast=True,
         _size=layout.size, _context=context_of(array), _queue=array.queue,
     )  # fmt: skip
     base = getattr(array, "_base", None)
     view._base = array if base is None else base
     view._read_only = read_only or getattr(array, "_read_only", False)
-    return view
+    return own["base_data"].adopt(view) if isinstance(own["base_data"], Unmade) else view
 
 
 def allocator_for(lane: Lane, like: cla.Array | None) -> Any:

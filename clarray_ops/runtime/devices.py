@@ -15,6 +15,7 @@ import pyopencl as cl
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.runtime.folders import opening_pocl
 from clarray_ops.runtime.forks import check_platform
+from clarray_ops.runtime.workers import worker_number
 
 HOW_TO_GET_A_DEVICE = (
     "install your GPU's OpenCL driver, or a CPU runtime with "
@@ -155,7 +156,7 @@ def find_device(wanted: str) -> cl.Device:
     if not matches:
         present = "; ".join(map(describe, all_devices())) or f"none: {HOW_TO_GET_A_DEVICE}"
         raise ValueError(f"device: no OpenCL device matches {wanted!r}. The devices are: {present}")
-    return _first_usable(matches)
+    return _own_share(matches)
 
 
 @functools.cache
@@ -164,7 +165,7 @@ def best_device(pyopencl_choice: str | None) -> cl.Device:
     if not all_devices():
         raise UnsupportedError(f"there is no OpenCL device; {HOW_TO_GET_A_DEVICE}")
     if not pyopencl_choice:
-        return _first_usable(list(all_devices()))
+        return _own_share(list(all_devices()))
     try:
         chosen = cl.choose_devices(interactive=False, answers=pyopencl_choice.split(":"))
     except (cl.Error, RuntimeError, IndexError) as error:
@@ -173,6 +174,13 @@ def best_device(pyopencl_choice: str | None) -> cl.Device:
             f"device: PYOPENCL_CTX={pyopencl_choice!r}: {error}. The devices are: {present}"
         ) from None
     return _first_usable(list(chosen))
+
+
+def _own_share(candidates: list[cl.Device]) -> cl.Device:
+    """The first usable one, except that the Dask workers of a host take turns at those of its class."""
+    best = _first_usable(candidates)
+    peers = [d for d in candidates if defect(d) is None and _rank(d)[:-1] == _rank(best)[:-1]]
+    return peers[worker_number() % len(peers)] if peers[1:] else best
 
 
 def _first_usable(candidates: list[cl.Device]) -> cl.Device:

@@ -24,7 +24,10 @@ def pack_params(launch: Launch) -> bytes:
                 _indices(launch.wide, *(_divisor(value, launch.wide) if kind == "Divisor" else [value]))
             )
     assert not given, f"{launch.kernel} has no parameters {list(given)}"
-    return b"".join(parts)
+    packed = b"".join(parts)
+    if launch.maps:
+        packed += bytes(-len(packed) % WORD) + b"".join(_records(one, launch.wide) for one in launch.maps)
+    return packed
 
 
 def pack_table(table: Table, wide: bool) -> NDArray[Any] | None:

@@ -33,11 +33,17 @@ class Repeat:
 
     def __init__(
         self, prepared: Prepared, given: Sequence[cla.Array | bytes], arrays: Sequence[cla.Array],
-        layout: Layout,
+        layout: Layout, bases: Sequence[cla.Array] | None = None, constants: Sequence[cla.Array] = (),
     ) -> None:  # fmt: skip
-        """`given` is what `launch` took. `arrays` has all of those arrays, but for a result that was new."""
-        self.weight, self._prepared = prepared.weight, prepared
+        """`given` is what `launch` took. `arrays` has all of those arrays, but for a result that was new.
+
+        With `bases`, the inputs in memory are views of those, and `constants` has any that `arrays` lacks.
+        """
+        self.weight, self._prepared, self._constants = prepared.weight, prepared, list(constants)
+        arrays = [*arrays, *constants]
         numbers = {id(x): k for k, x in enumerate(arrays)}
+        views = [x for x in given[:-1] if not isinstance(x, bytes)]
+        numbers |= {id(view): numbers[id(base)] for view, base in zip(views, bases or (), strict=False)}
         self._out = numbers.get(id(given[-1]))
         self._layout, self._is_scalar = layout, getattr(given[-1], "_is_scalar", False)
         self._nbytes, self._scratch_bytes = layout.nbytes, prepared.scratch_bytes
@@ -55,6 +61,8 @@ class Repeat:
         Gives None where the call needs the full checks, or the driver refuses, which `launch` can deal with.
         """
         queue, pool = lane.queue, lane.pool
+        if self._constants:
+            arrays = arrays + self._constants
         memories: list[Any] = []
         for x in arrays:
             memories.append(x.base_data)

@@ -66,6 +66,7 @@ def reported_profile(device: cl.Device) -> DeviceProfile:
         local_bytes=device.local_mem_size,
         float64=has_float64(device),
         tuning=tuning,
+        argument_bytes=device.max_parameter_size,
         subnormals=bool(device.single_fp_config & cl.device_fp_config.DENORM),
     )
 
@@ -118,6 +119,16 @@ class Target:
         with _build_lock:
             found = self._programs.get(key)
             if found is None:
-                program = build(self.context, self.device, program_source(launch))
+                program = self._built(program_source(launch))
                 found = self._programs.add(key, Compiled(program, self.device, launch))
             return found
+
+    def _built(self, source: str) -> Any:
+        try:
+            return build(self.context, self.device, source)
+        except cl.Error as error:
+            from clarray_ops.plan.expressions import complaint
+
+            if message := complaint(source, str(error)):
+                raise ValueError(message) from None
+            raise

@@ -4,10 +4,26 @@
 //   pow            one subnormal among eight double lanes spoils the others
 //   ldexp          a float vector rounds subnormal results wrongly
 //   exp            a double overflows a little too early
+//
+// Its approximate functions also round differently below four lanes. So that a result depends on neither
+// the layout nor fusing, their operands are FILLED_OUT to WIDER(n) lanes, and the result is CUT_BACK.
 
 #ifndef POCL_DEVICE_ADDRESS_BITS
 #define MENDED(f) f
+#define WIDER(n) n
+#define FILLED_OUT(T, n, x) x
+#define CUT_BACK(n, x) x
 #else
+#define BY_WIDTH(n, one, two, more) CAT(BY_WIDTH_, n)(one, two, more)
+#define BY_WIDTH_1(one, two, more) one
+#define BY_WIDTH_2(one, two, more) two
+#define BY_WIDTH_4(one, two, more) more
+#define BY_WIDTH_8 BY_WIDTH_4
+#define BY_WIDTH_16 BY_WIDTH_4
+#define WIDER(n) BY_WIDTH(n, 4, 4, n)
+#define FILLED_OUT(T, n, x) BY_WIDTH(n, ((T##4)(x)), ((T##4)(x, x)), x)
+#define CUT_BACK(n, x) BY_WIDTH(n, x.s0, x.lo, x)
+
 #define MENDED(f) mended_##f
 #define OVERLOADED static __attribute__((overloadable))
 
@@ -20,9 +36,9 @@
     }
 
 #define MEND_SCALAR(T)                                                        \
-    OVERLOADED T mended_sin(const T x) { return sin(x); }                     \
-    OVERLOADED T mended_cos(const T x) { return cos(x); }                     \
-    OVERLOADED T mended_tan(const T x) { return tan(x); }                     \
+    OVERLOADED T mended_sin(const T x) { return sin((T##4)x).s0; }            \
+    OVERLOADED T mended_cos(const T x) { return cos((T##4)x).s0; }            \
+    OVERLOADED T mended_tan(const T x) { return tan((T##4)x).s0; }            \
     OVERLOADED T mended_pow(const T x, const T y) { return pow(x, y); }       \
     OVERLOADED T mended_ldexp(const T x, const int k) { return ldexp(x, k); } \
     MEND_EXP(T)
@@ -31,7 +47,8 @@
 #define MEND_CIRCULAR(T, n, mended, f)                                  \
     OVERLOADED T##n mended(const T##n x)                                \
     {                                                                   \
-        if (sizeof(T) == 8 || !any(fabs(x) >= (T)0x1p23f)) return f(x); \
+        if (n > 2 && (sizeof(T) == 8 || !any(fabs(x) >= (T)0x1p23f)))   \
+            return f(x);                                                \
         return (T##n)(mended(x.lo), mended(x.hi));                      \
     }
 #define MEND_VECTOR(T, n)                                                  \

@@ -8,9 +8,10 @@
 #include "reduce/team.h"
 #include "reduce/across.h"
 
-KERNEL reduce_columns(const Params p, TABLE(Axis) kept, OPERAND(in), OPERAND(out))
+KERNEL reduce_columns(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(out) HOOK_ARGUMENTS)
 {
     local Total1 shared[GROUP];
+    OPEN_HOOK(in)
     const Seat seat = seat_of(p, get_group_id(0));
     idx line = seat.active ? seat.output : 0;
     const idx vector = peel(&line, p.pieces);

@@ -13,21 +13,7 @@
 // If it is exact in every order, it may define JOINS and Part join(a, b), for Parts begun alike.
 
 #include REDUCER
-
-INLINE VEC(OUT, N) W(finish)(const Params p, W(Total) total)
-{
-#if defined(STEPS)
-    return STORE(rint(STEPS(total, N)) + (float)p.out_zero_point, N);
-#elif defined(FINISH)
-    const DIVISOR divisor = fmax((DIVISOR)total.count - VALUE(DIVISOR, p.value), (DIVISOR)0);
-    return STORE(FINISH(W(result)(total), divisor, N), N);
-#else
-#ifdef ACCEPTS_INITIAL
-    if (p.has_initial) total = W(merge)(W(only)((VEC(TOTAL, N))(VALUE(TOTAL, p.value)), 0), total);
-#endif
-    return STORE(W(result)(total), N);
-#endif
-}
+#include "reduce/finish.h"
 
 // Defines the function `name`, which folds `count` slots, at least one, `stride` elements apart.
 #define DEFINE_FOLD(name, address_space, read)                                                 \
@@ -47,23 +33,23 @@ INLINE VEC(OUT, N) W(finish)(const Params p, W(Total) total)
     }
 
 #if N == 1
-DEFINE_FOLD(fold, global, *slot)
+DEFINE_FOLD(fold, global, READ_RUN(1, slot))
 DEFINE_FOLD(fold_local, local, *slot)
 #else
 #if GROUP > 1
-DEFINE_FOLD(fold_fast, global, fetch(slot, spacing))
+DEFINE_FOLD(fold_fast, global, READ_SLOT(slot, spacing))
 #else
 INLINE W(Part) W(begin_at)(const Params p, global const IN *slot, const idx spacing, const idx position)
 {
-    const InLanes x = fetch(slot, spacing);
+    const InLanes x = READ_SLOT(slot, spacing);
     return W(begin)(LOAD(x, N), position);
 }
 
 INLINE W(Part) W(absorb_at)(const Params p, const W(Part) part, global const IN *slot, const idx spacing,
                             const idx position)
 {
-    const InLanes x = fetch(slot, spacing);
-    PREFETCH(slot + p.ahead);
+    const InLanes x = READ_SLOT(slot, spacing);
+    READ_AHEAD(slot + p.ahead);
     return W(absorb)(part, LOAD(x, N), position);
 }
 

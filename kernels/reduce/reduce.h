@@ -19,6 +19,7 @@
 //   STEPS          for quantised data: a Total as a float, in steps of the result's scale
 //   TOTAL_BYTES    the room that the host leaves for one partial Total
 //   LANES, ACCESS  see access.h
+//   HOOK           fusion/hook.h, if the input is a formula; ACCESS is then never SHIFTED
 
 #define AT_IN 0
 #define AT_OUT 1       // among the outputs
@@ -29,8 +30,12 @@
 #include "common.h"
 #include "elements.h"
 #include "access.h"
+#ifdef HOOK
+#include HOOK
+#else
 #include "math/template.h"
 #include LIBRARIES
+#endif
 
 typedef struct {
     idx tasks, tasks_per_group;
@@ -65,7 +70,22 @@ typedef struct {
     Bits factor;         // what its scales multiply a result by; for a product, times 2^value
 
     idx ahead;           // CPU: how far beyond a vector to prefetch
+    HOOK_PARAMS
 } Params;
+DEFINE_GIVEN
+
+// Every read of the input. With a hook the input is a formula, and its addresses are only places.
+#ifdef HOOK
+#define READ_SPACED(n, address, spacing) CAT(computed, n)(p.hook, PLACE_OF(p.hook, address), spacing, n, 0)
+#define READ_RUN(n, address) READ_SPACED(n, address, 1)
+#define READ_SLOT(address, spacing) READ_SPACED(LANES, address, ACCESS == SPACED ? spacing : 1)
+#define PREFETCH_DENSE(k, type, access, map, rank) if (access <= WORDS) PREFETCH(p.hook.array##k + ahead_);
+#define READ_AHEAD(address) { const idx ahead_ = PLACE_OF(p.hook, address); HOOK_ARRAYS(PREFETCH_DENSE) }
+#else
+#define READ_RUN(n, address) VLOAD(n)(0, address)
+#define READ_SLOT fetch
+#define READ_AHEAD PREFETCH
+#endif
 
 #define W(name) CAT(name, N)
 #define N 1

@@ -20,7 +20,7 @@ INLINE Total1 fold_with_operands(const Params p, global const IN *in, global con
         const idx along = k << p.spread_log;
 #define OFFSET(form, stride) (output.at[form] + chunk.point.at[form] + along * stride)
         if (MASKED && !mask[OFFSET(AT_MASK, p.mask_stride)]) continue;
-        const IN element = in[OFFSET(AT_IN, p.in_stride)];
+        const IN element = READ_RUN(1, in + OFFSET(AT_IN, p.in_stride));
 #ifdef CENTER
         const CENTER middle = ((global const CENTER *)center)[OFFSET(AT_CENTER, p.center_stride)];
         const WORK x = LOAD_CENTER(element, middle, 1);
@@ -42,10 +42,11 @@ INLINE Total1 merge_lanes(const Params p, L(Total) total)
     return lanes[0];
 }
 
-KERNEL reduce_rows(const Params p, TABLE(Axis) kept, OPERAND(in), OPERAND(mask), OPERAND(center),
-                   OPERAND(out))
+KERNEL reduce_rows(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(mask), OPERAND(center),
+                   OPERAND(out) HOOK_ARGUMENTS)
 {
     local Total1 shared[GROUP];
+    OPEN_HOOK(in)
     global const IN *in = FIRST(IN, in);
     FOR_EACH_TASK(task, p) {
         const Seat seat = seat_of(p, task);

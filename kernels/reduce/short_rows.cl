@@ -6,9 +6,10 @@
 
 #include "reduce/reduce.h"
 
-KERNEL reduce_short_rows(const Params p, TABLE(Axis) kept, OPERAND(in), OPERAND(out))
+KERNEL reduce_short_rows(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(out) HOOK_ARGUMENTS)
 {
     local InLanes tile[TILE / LANES];
+    OPEN_HOOK(in)
     idx line = get_group_id(0);
     const idx first = peel(&line, p.pieces) * p.piece_size;
     const idx rows = min(p.piece_size, p.columns - first);
@@ -20,10 +21,9 @@ KERNEL reduce_short_rows(const Params p, TABLE(Axis) kept, OPERAND(in), OPERAND(
     const idx vectors = (rows * p.slots + LANES - 1) / LANES;
     if (in + (vectors - 1) * LANES + FETCH_REACH <= last) {
 #pragma unroll 4
-        for (idx v = get_local_id(0); v < vectors; v += GROUP) tile[v] = fetch(in + v * LANES, 1);
+        for (idx v = get_local_id(0); v < vectors; v += GROUP) tile[v] = READ_SLOT(in + v * LANES, 1);
     } else {
-        for (idx v = get_local_id(0); v < vectors; v += GROUP)
-            tile[v] = fetch_up_to(in + v * LANES, last);
+        for (idx k = get_local_id(0); k < rows * p.slots; k += GROUP) ((local IN *)tile)[k] = READ_RUN(1, in + k);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 

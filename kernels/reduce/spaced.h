@@ -7,9 +7,9 @@
 //   PACKED       the length of rows that have only a few elements and no gap between them; or else 0
 
 // Prefetches as much memory as `count` elements of each row take.
-INLINE void prefetch_rows(global const IN *ahead, const int count)
+INLINE void prefetch_rows(const Params p, global const IN *ahead, const int count)
 {
-    UNROLL for (int at = 0; at < count * LANES; at += 64 / sizeof(IN)) PREFETCH(ahead + at);
+    UNROLL for (int at = 0; at < count * LANES; at += 64 / sizeof(IN)) READ_AHEAD(ahead + at);
 }
 
 #if PACKED
@@ -17,9 +17,9 @@ INLINE L(Total) fold_rows(const Params p, global const IN *in, const Point outer
                           const idx vector)
 {
     in += outer.at[AT_IN] + chunk.point.at[AT_IN] + first_column(p, vector) * PACKED;
-    prefetch_rows(in + p.ahead, PACKED);
+    prefetch_rows(p, in + p.ahead, PACKED);
     InLanes whole[PACKED];
-    UNROLL for (int k = 0; k < PACKED; k++) whole[k] = VLOAD(LANES)(k, in);
+    UNROLL for (int k = 0; k < PACKED; k++) whole[k] = READ_RUN(LANES, in + k * LANES);
     L(Part) part;
     UNROLL for (int k = 0; k < PACKED; k++) {
         const idx position = chunk.point.at[AT_POSITION] + k * p.position_stride;
@@ -34,9 +34,9 @@ INLINE L(Total) fold_rows(const Params p, global const IN *in, const Point outer
 #else
 typedef struct { InLanes column[4]; } Quad;
 
-INLINE Quad fetch_quad(global const IN *p, const idx spacing)
+INLINE Quad fetch_quad(const Params p, global const IN *slot, const idx spacing)
 {
-#define ROWS4(k) VLOAD(4)(0, p + (k) * spacing)
+#define ROWS4(k) READ_RUN(4, slot + (k) * spacing)
 #define ROWS8(k) ROWS4(k), ROWS4((k) + 1)
 #define ROWS16(k) ROWS8(k), ROWS8((k) + 2)
 #define QUARTER(k) (InLanes)(CAT(ROWS, LANES)((k) * LANES / 4))
@@ -57,8 +57,8 @@ INLINE L(Total) fold_part(const Params p, global const IN *slot, const idx count
     idx k = 0;
 #pragma unroll 1
     for (; k + (spare ? 0 : 3) < count; k += 4) {
-        const Quad quad = fetch_quad(slot + k, spacing);
-        if (p.ahead) prefetch_rows(ahead + k * LANES, 4);
+        const Quad quad = fetch_quad(p, slot + k, spacing);
+        if (p.ahead) prefetch_rows(p, ahead + k * LANES, 4);
         if (k == 0) part = L(begin)(LOAD(quad.column[0], LANES), position);
         UNROLL for (int j = 0; j < 4; j++)
             if (k + j < count)

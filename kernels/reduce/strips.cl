@@ -56,8 +56,9 @@ INLINE void stream_chunk(const Params p, global const IN *in, const Point outer,
     while (k < chunk.count) TAKE_ROWS(1)
 }
 
-KERNEL reduce_strips(const Params p, TABLE(Axis) kept, OPERAND(in), OPERAND(out))
+KERNEL reduce_strips(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(out) HOOK_ARGUMENTS)
 {
+    OPEN_HOOK(in)
     global const IN *in = FIRST(IN, in);
     global uchar *out = FIRST(uchar, out);
     L(Part) parts[STRIP];

@@ -17,20 +17,21 @@ INLINE void write_band(const Params p, const Band band, OutLanes *results)
             const idx at = min(done, count - LANES);
             OutLanes rows[LANES];
             TRANSPOSE(OutLanes, results + at, rows);
-            for (int r = 0; r < band.height; r++) VSTORE(16)(rows[r], 0, band.out + r * p.y_out_stride + at);
+            for (int r = 0; r < band.height; r++) PUT(16, band.out + r * p.y_out_stride + at, rows[r]);
         }
         return;
     }
     for (int r = 0; r < band.height; r++)
         for (idx column = 0; column < band.columns; column++)
             for (idx channel = 0; channel < p.channels; channel++)
-                band.out[r * p.y_out_stride + column * p.x_out_stride + channel * p.channel_out_stride] =
-                    LANE(OUT, results[column * p.channels + channel], r);
+                PUT(1, band.out + (r * p.y_out_stride + column * p.x_out_stride + channel * p.channel_out_stride),
+                    LANE(OUT, results[column * p.channels + channel], r));
 }
 
-KERNEL resample_band_lines(const Params p, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) weights,
-                           OPERAND(in), OPERAND(out))
+KERNEL resample_band_lines(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) weights,
+                           OPERAND(in), OPERAND(out) HOOK_ARGUMENTS)
 {
+    OPEN_HOOK(out)
     InLanes elements[CAPACITY];
     OutLanes results[CAPACITY];
     global const IN *last = FIRST(IN, in) + p.last;

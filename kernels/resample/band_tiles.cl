@@ -20,10 +20,11 @@ INLINE int4 bytes_of(const uint word)
     return (IN)-1 < 0 ? (bytes ^ 128) - 128 : bytes;
 }
 
-KERNEL resample_band_tiles(const Params p, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) weights,
-                           OPERAND(in), OPERAND(out))
+KERNEL resample_band_tiles(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) weights,
+                           OPERAND(in), OPERAND(out) HOOK_ARGUMENTS)
 {
     local uint4 elements[SPOT(CAPACITY)];
+    OPEN_HOOK(out)
     global const IN *last = FIRST(IN, in) + p.last;
     const Band band = band_of(p, batch, starts, FIRST(IN, in), FIRST(OUT, out), get_group_id(0));
     const bool whole = is_whole(p, band, last);
@@ -66,7 +67,7 @@ KERNEL resample_band_tiles(const Params p, TABLE(Axis) batch, TABLE(idx) starts,
         global OUT *out = band.out + (column * p.x_out_stride + channel * p.channel_out_stride);
         UNROLL for (int r = 0; r < LANES; r++) {
             const int sum = LANE(int, sums, r);
-            if (r < band.height) out[r * p.y_out_stride] = STORE(sum, 1);
+            if (r < band.height) PUT(1, out + r * p.y_out_stride, STORE(sum, 1));
         }
     }
 }

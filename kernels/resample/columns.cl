@@ -29,10 +29,11 @@
 #define FOR_EACH_COLUMN UNROLL for (int c = 0; c < COLUMNS; c++)
 typedef VEC(OUT, LANES) OutLanes;
 
-KERNEL resample_columns(const Params p, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) weights,
-                        OPERAND(in), OPERAND(out))
+KERNEL resample_columns(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) weights,
+                        OPERAND(in), OPERAND(out) HOOK_ARGUMENTS)
 {
     local uchar staged[TILE_BYTES] __attribute__((aligned(16)));
+    OPEN_HOOK(out)
 
     idx image = get_group_id(0);
     const idx tile = peel(&image, p.tiles);
@@ -111,7 +112,11 @@ KERNEL resample_columns(const Params p, TABLE(Axis) batch, TABLE(idx) starts, TA
                     sum = Y_TAPS == NONE ? window[k][c]
                                          : ADD_TAP(sum, SECOND_WEIGHT(taps.weights[k]), window[k][c]);
                 const OutLanes result = STORE(sum, LANES);
+#ifdef HOOK
+                if (own + c * GANG * LANES < width) PUT(LANES, to + c * GANG * LANES, result);
+#else
                 if (own + c * GANG * LANES < width) ((global OutLanes *)to)[c * GANG] = result;
+#endif
             }
             to += p.y_out_stride;
             due = ++y < end ? y_start_of(starts, y) + Y_WIDTH - 1 : -1;

@@ -49,9 +49,10 @@ INLINE WorkLanes blend(const Params p, global const IN *corner, const Taps y, co
 }
 #endif
 
-KERNEL resample_direct(const Params p, TABLE(Axis) space, TABLE(idx) starts, TABLE(REAL) weights,
-                       OPERAND(in), OPERAND(out))
+KERNEL resample_direct(PARAMS, TABLE(Axis) space, TABLE(idx) starts, TABLE(REAL) weights,
+                       OPERAND(in), OPERAND(out) HOOK_ARGUMENTS)
 {
+    OPEN_HOOK(out)
     global const IN *in = FIRST(IN, in);
     FOR_EACH_TASK(task, p) {
         idx position = task * GROUP + (idx)get_local_id(0);
@@ -74,7 +75,7 @@ KERNEL resample_direct(const Params p, TABLE(Axis) space, TABLE(idx) starts, TAB
             else
                 UNROLL for (int lane = 0; lane < LANES; lane++)
                     if (from + lane >= channel)
-                        out[(from + lane) * p.channel_out_stride] = LANE(OUT, result, lane);
+                        PUT(1, out + (from + lane) * p.channel_out_stride, LANE(OUT, result, lane));
         }
     }
 }

@@ -1,11 +1,13 @@
 // Resampling of both axes in one pass, for a CPU. For each row of a strip it applies the y taps to
 // whole vectors of the input, with no regard to pixels, into a private line; then the x taps from
-// that line into a second one, of at most CAPACITY elements too; then it writes that.
+// that line into a second one; then it writes that.
 //
-// Macros: those of lines.h
+// Macros: those of lines.h, and
+//   LINE  the most elements in the second line
 
 #define OWN_PARAMS \
-    idx block_rows, plane_stride, plane_pitch, streaming, sliding_first, sliding_end, tile_windows;
+    idx block_rows, plane_stride, plane_pitch, streaming, sliding_first, sliding_end, tile_windows; \
+    idx planes, plane_out_stride, has_initial; Bits ending;
 
 #include "resample/lines.h"
 
@@ -16,7 +18,7 @@ INLINE WorkLanes sums_at(const Params p, const Sums *line, const size_t at)
     return VLOAD(LANES)(0, line + at);
 }
 
-#include "resample/writes.h"
+#include WRITES
 
 INLINE WorkLanes add_row(const WorkLanes sum, const Taps y, const idx k, const InLanes x)
 {
@@ -59,11 +61,12 @@ INLINE void blend_rows(const Params p, global const IN *in, const idx left, cons
     }
 }
 
-KERNEL resample_lines(const Params p, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) weights,
-                      TABLE(WorkPack) windows, OPERAND(in), OPERAND(out))
+KERNEL resample_lines(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) weights,
+                      TABLE(WorkPack) windows, OPERAND(in), OPERAND(out) HOOK_ARGUMENTS)
 {
+    OPEN_HOOK(out)
     WorkLanes wide[(CAPACITY + SPARE) / LANES];
-    WORK line[CAPACITY + SPARE] __attribute__((aligned(128)));
+    WORK line[LINE + SPARE] __attribute__((aligned(128)));
     global const IN *last = FIRST(IN, in) + p.last;
     Block block;
     FOR_EACH_TASK(task, p) {

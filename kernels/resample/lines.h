@@ -1,7 +1,8 @@
 // What a CPU's two resamplers through private lines share. A task is a strip: a tile of x in a block
 // of output rows.
 //
-// Macros: those of resample.h, x_taps.h and writes.h, and
+// Macros: those of resample.h and x_taps.h, and
+//   WRITES    writes.h or folded.h, which has macros of its own
 //   CAPACITY  the most elements of an input row that a tile reads
 //   PLANES    how many planes of the input a strip takes; their lines lie p.plane_pitch apart
 

@@ -17,6 +17,9 @@
 //   TERM_SHIFT      bits that each product loses, in fixed point
 //   FINITE          whether all values are finite, so that zero weights need no test
 //   LANES, ACCESS   see access.h
+//   NO_SUM          what a sum starts from; -0 keeps the sign of a lone zero
+//   HOOK            fusion/hook.h, if a formula follows. The output's addresses are then only places.
+//   FOLD            reducer.h, if a reduction follows that
 
 #define AT_IN 0
 #define AT_OUT 1
@@ -33,6 +36,12 @@
 #include "elements.h"
 #include "access.h"
 #include "resample/rounding.h"
+#include HOOK
+#include FOLD
+
+#ifndef NO_SUM
+#define NO_SUM 0
+#endif
 
 typedef struct {
     idx tasks, tasks_per_group;
@@ -64,7 +73,20 @@ typedef struct {
     Bits value;                 // the border constant
     Bits factor, term;          // of RESCALED
     OWN_PARAMS
+    HOOK_PARAMS
 } Params;
+DEFINE_GIVEN
+
+// PUT_SOME writes the first `count` lanes.
+#ifdef HOOK
+#undef PUT
+#define PUT(n, address, v) PUT_SOME(n, address, v, n)
+#define PUT_SOME(n, address, v, count)                                                 \
+    do {                                                                               \
+        const idx place_ = PLACE_OF(p.hook, address);                                  \
+        CAT(put, n)(p.hook, place_, count, CAT(computed, n)(p.hook, place_, 1, count, v)); \
+    } while (0)
+#endif
 
 #define Y_COUNT(p) (Y_TAPS == ANY ? (p).y_taps : Y_TAPS == NONE ? 1 : Y_TAPS)
 #define X_COUNT(p) (X_TAPS == ANY ? (p).x_taps : X_TAPS == NONE ? 1 : X_TAPS)
@@ -95,7 +117,7 @@ typedef struct {
 
 INLINE WORK bias_of(const Params p, global const REAL *share)
 {
-    return BORDER && *share != 0 ? *share * VALUE(WORK, p.value) : (WORK)(0);
+    return BORDER && *share != 0 ? *share * VALUE(WORK, p.value) : (WORK)(NO_SUM);
 }
 
 INLINE idx y_start_of(ENTRIES(idx) starts, const idx y)
@@ -105,7 +127,7 @@ INLINE idx y_start_of(ENTRIES(idx) starts, const idx y)
 
 INLINE Taps y_taps_of(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights, const idx y)
 {
-    if (Y_TAPS == NONE) return (Taps){y, weights, (WORK)(0)};
+    if (Y_TAPS == NONE) return (Taps){y, weights, (WORK)(NO_SUM)};
     global const REAL *own = weights + (Y_SHARED ? starts[p.y_rows + y] : y) * (Y_COUNT(p) + BORDER);
     return (Taps){starts[y], own, bias_of(p, own + Y_COUNT(p))};
 }
@@ -118,7 +140,7 @@ INLINE global const REAL *x_weights_of(const Params p, ENTRIES(idx) starts, ENTR
 
 INLINE Taps x_taps_of(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights, const idx x)
 {
-    if (X_TAPS == NONE) return (Taps){x, weights, (WORK)(0)};
+    if (X_TAPS == NONE) return (Taps){x, weights, (WORK)(NO_SUM)};
     global const REAL *own = x_weights_of(p, starts, weights, x);
     return (Taps){starts[p.x_starts + x], own, bias_of(p, own + X_COUNT(p) * p.x_tap_pitch)};
 }

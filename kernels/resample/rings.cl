@@ -8,6 +8,7 @@
 
 #define OWN_PARAMS \
     idx block_rows, plane_stride, plane_pitch, streaming, sliding_first, sliding_end, tile_windows; \
+    idx planes, plane_out_stride, has_initial; Bits ending; \
     Divisor slots;
 
 #include "resample/lines.h"
@@ -26,7 +27,7 @@ INLINE WorkLanes sums_at(const Params p, const Sums *y, const size_t at)
     return sum;
 }
 
-#include "resample/writes.h"
+#include WRITES
 
 // What the next row has in the same place is asked for.
 INLINE void read_line(const Params p, global const IN *row, const idx left, global const IN *last, WorkLanes *to)
@@ -44,9 +45,10 @@ INLINE void read_line(const Params p, global const IN *row, const idx left, glob
     }
 }
 
-KERNEL resample_rings(const Params p, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) weights,
-                      TABLE(WorkPack) windows, OPERAND(in), OPERAND(out))
+KERNEL resample_rings(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) weights,
+                      TABLE(WorkPack) windows, OPERAND(in), OPERAND(out) HOOK_ARGUMENTS)
 {
+    OPEN_HOOK(out)
     WorkLanes inputs[(CAPACITY + SPARE) / LANES];
     WORK ring[RING] __attribute__((aligned(128)));
     Block block;

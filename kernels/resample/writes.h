@@ -43,6 +43,13 @@ INLINE OutLanes results_at(const Params p, const Sums *sums, const size_t at)
 // Writes just the `count` elements from `first` on, at `out`.
 INLINE void write_run(const Params p, const Sums *sums, const idx first, const idx count, global OUT *out)
 {
+#ifdef HOOK
+#pragma unroll 1
+    for (idx done = 0; done < count; done += LANES) {
+        const idx at = max(min(done, count - LANES), (idx)0);
+        PUT_SOME(LANES, out + at, results_at(p, sums, first + at), min(count, (idx)LANES));
+    }
+#else
     if (count < LANES) {
         if (count == 0) return;
         OutLanes results = results_at(p, sums, first);
@@ -59,12 +66,14 @@ INLINE void write_run(const Params p, const Sums *sums, const idx first, const i
         const size_t at = min(done, count - LANES);
         VSTORE(LANES)(results_at(p, sums, first + at), 0, out + at);
     }
+#endif
 }
 
 // The same for a whole line, whose whole cache lines may be streamed.
 INLINE void write_packed(const Params p, const Sums *sums, const idx count, global OUT *out)
 {
     idx first = count, end = count;  // of the streamed part
+#ifndef HOOK
     if (p.streaming) {
         const idx unit = max(CACHE_LINE, (int)sizeof(OutLanes)) / sizeof(OUT);
         first = min(count, (idx)(-(size_t)out / sizeof(OUT) % unit));
@@ -75,6 +84,7 @@ INLINE void write_packed(const Params p, const Sums *sums, const idx count, glob
         for (size_t at = first; at < end; at += LANES)
             STREAM(results_at(p, sums, at), (global OutLanes *)(out + at));
     }
+#endif
 #pragma unroll 1
     for (int side = 0; side < 2; side++)
         write_run(p, sums, side * end, side ? count - end : first, out + side * end);
@@ -90,7 +100,7 @@ INLINE void write_scattered(const Params p, const Sums *sums, const idx pixels, 
             OutLanes results = results_at(p, sums, plane * p.plane_pitch + done);
 #pragma unroll 1
             for (int lane = 0; lane < min((idx)LANES, count - done); lane++) {
-                out[pixel + channel * p.channel_out_stride] = LANE(OUT, results, lane);
+                PUT(1, out + (pixel + channel * p.channel_out_stride), LANE(OUT, results, lane));
                 if (++channel == p.channels) channel = 0, pixel += p.x_out_stride;
             }
         }
@@ -109,12 +119,19 @@ INLINE void write_block(const Params p, const Block *block, const int rows, cons
         TRANSPOSE(OutLanes, across, down);
         UNROLL for (int k = 0; k < 16; k++, out += p.x_out_stride) {
             PREFETCH(out + 31);
-            VSTORE(16)(down[k], 0, out);
+            PUT(16, out, down[k]);
         }
     }
 #endif
     for (; pixel < pixels; pixel++, out += p.x_out_stride) {
-#define MOVE(n, r) VSTORE(n)(VLOAD(n)(0, (const OUT *)block->rows[r] + pixel * PIXEL), 0, out + (r) * PIXEL)
+#define GATHERED(r) ((const OUT *)block->rows[r] + pixel * PIXEL)
+#ifdef HOOK
+        OUT column[16 * PIXEL];
+        for (int k = 0; k < rows * PIXEL; k++) column[k] = GATHERED(k / PIXEL)[k % PIXEL];
+#pragma unroll 1
+        for (int k = 0; k < rows * PIXEL; k += 16) PUT_SOME(16, out + k, VLOAD(16)(0, column + k), min(rows * PIXEL - k, 16));
+#else
+#define MOVE(n, r) VSTORE(n)(VLOAD(n)(0, GATHERED(r)), 0, out + (r) * PIXEL)
         UNROLL for (int at = 32 * PIXEL - 1; at >= 16 * PIXEL; at -= CACHE_LINE / (int)sizeof(OUT))
             PREFETCH(out + at);
         int r = 0;
@@ -130,6 +147,7 @@ INLINE void write_block(const Params p, const Block *block, const int rows, cons
 #endif
 #pragma unroll 1
         for (; r < rows; r++) MOVE(PIXEL, r);
+#endif
     }
 }
 #elif PIXEL == ANY
@@ -145,7 +163,7 @@ INLINE void write_regrouped(const Params p, const Sums *sums, const idx pixel, g
         for (int k = 0; k < min((idx)16, p.channels - channel); k++) {
             global OUT *to = out + ((channel + k) * p.channel_out_stride + pixel);
             PREFETCH(to + p.y_out_stride);
-            VSTORE(16)(planes[k], 0, to);
+            PUT(16, to, planes[k]);
         }
     }
 }
@@ -171,7 +189,7 @@ INLINE void write_regrouped(const Params p, const Sums *sums, const idx pixel, g
     UNROLL for (int v = 0; v < PIXEL; v++, out += WRITE == SPLIT ? p.channel_out_stride : 16) {
         const WorkLanes sum = TAKE16(v * 16);
         PREFETCH(out + p.y_out_stride);
-        VSTORE(16)(STORE(sum, 16), 0, out);
+        PUT(16, out, STORE(sum, 16));
     }
 }
 #endif

@@ -9,8 +9,9 @@
 //            run along the taps as well, whose number is a multiple of 4.
 //   SLIDING  whether some outputs are a convolution of pixels that have no gaps between them
 //
-// Where X_TAPS is ANY, tap k goes to total k % 4 and those are added as (0 + 2) + (1 + 3), whichever
-// way is taken but the convolution. So the gaps between pixels do not show in a result.
+// Where X_TAPS is ANY or there are QUADS, tap k goes to total k % 4 and those are added as
+// (0 + 2) + (1 + 3), whichever way is taken but the convolution. So neither the gaps between pixels nor
+// the ends of tiles show in a result.
 
 typedef VEC(WORK, PACK) WorkPack;
 typedef VEC(WORK, 16) Work16;
@@ -21,10 +22,11 @@ typedef VEC(WORK, 16) Work16;
 #define UNROLL_TAPS(taps) PRAGMA(unroll (taps > 0 ? taps : 1))
 
 // Adds TAP(sum, k) to `sum` for every x tap k.
-#if X_TAPS == ANY
+#if X_TAPS == ANY || QUADS
 #define ADD_X_TAPS(sum, TAP)                           \
     do {                                               \
-        WorkPack second = 0, third = 0, fourth = 0;    \
+        WorkPack second = NO_SUM;                      \
+        WorkPack third = second, fourth = second;      \
         PRAGMA(unroll 1) for (idx k = 0;; k += 4) {    \
             sum = TAP(sum, k);                         \
             if (k + 1 == p.x_taps) break;              \
@@ -75,8 +77,8 @@ INLINE void blend_windows(const Params p, ENTRIES(WorkPack) entry, const WORK *f
 {
     for (idx done = 0; done < count; done += PACK, entry += 1 + X_COUNT(p) + BORDER) {
         const WORK *window = from + (*(global const PLACE *)entry >> 8);
-        WorkPack sum = 0;
-        if (BORDER) sum = entry[1 + X_COUNT(p)] != 0 ? entry[1 + X_COUNT(p)] * VALUE(WORK, p.value) : 0;
+        WorkPack sum = NO_SUM;
+        if (BORDER) sum = entry[1 + X_COUNT(p)] != 0 ? entry[1 + X_COUNT(p)] * VALUE(WORK, p.value) : sum;
 #define WINDOW_TAP(sum, k) add_window(sum, entry[1 + (k)], window + (k) * p.x_in_stride, (global const Places *)entry)
         ADD_X_TAPS(sum, WINDOW_TAP);
         *(WorkPack *)(to + done) = sum;
@@ -93,7 +95,7 @@ INLINE idx blend_quads(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weight
     for (; column + 4 <= end; column += 4, to += 4) {
 #define QUAD(i) VLOAD(4)(0, from + (start[column + i] - left) + k)
 #define WEIGHTS(i) VLOAD(4)(0, x_weights_of(p, starts, weights, column + i) + k)
-        Work16 terms = 0;
+        Work16 terms = NO_SUM;
         for (idx k = 0; k < X_COUNT(p); k += 4) {
             const Work16 own = (Work16)(WEIGHTS(0), WEIGHTS(1), WEIGHTS(2), WEIGHTS(3));
             const Work16 x = (Work16)(QUAD(0), QUAD(1), QUAD(2), QUAD(3));
@@ -121,7 +123,7 @@ INLINE idx blend_quads(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weight
     for (; column < end; column++, to += p.channels) {
         const Taps x = x_taps_of(p, starts, weights, column);
         const WORK *pixel = from + (x.start * QUADS - left);
-        Work16 terms = 0;
+        Work16 terms = NO_SUM;
 #pragma unroll 1
         for (size_t k = 0; k < X_COUNT(p); k += 4) {
             const Work16 own = SPREAD(VLOAD(4)(0, x.weights + k)), four = VLOAD(16)(0, pixel + k * QUADS);

@@ -35,8 +35,8 @@ OPERATIONS = {
 }  # fmt: skip
 OTHER_NAMES = {
     "Array", "ArraySpec", "FallbackWarning", "Plan", "UnsupportedError", "asarray", "asnumpy",
-    "config_context", "devices", "explain", "free_memory", "get_config", "get_queue", "reference",
-    "set_config", "stats", "to_pyopencl",
+    "config_context", "devices", "elementwise", "explain", "free_memory", "fuse", "get_config", "get_queue",
+    "reference", "set_config", "stats", "to_pyopencl",
 }  # fmt: skip
 
 

@@ -168,6 +168,7 @@ SETTINGS = lines("""
     clo.get_queue()  clo.devices()  clo.stats()  clo.free_memory()  clo.ArraySpec((2, 3), 'f4')
     clo.explain(clo.sum, clo.ArraySpec((2, 3), 'f4'), axis=0)
     clo.explain(clo.resize, clo.ArraySpec((2, 3), 'f4'), (4, 5))
+    clo.fuse(operator.neg)  clo.elementwise('x * y', ['x', 'y'], name='product')
 """)
 
 FAMILIES = {

@@ -30,8 +30,10 @@ VARIANTS = {
     "resample/band_tiles": ("bands", ""),
     "resample/columns": ("columns", ""),
     "resample/direct": ("direct, general", "direct, general"),
-    "resample/lines": ("", "lines"),
-    "resample/rings": ("", "rings"),
+    "resample/folded_tiles": ("folded tiles", ""),
+    "resample/folds": ("folds", "folds"),
+    "resample/lines": ("", "lines, folded lines"),
+    "resample/rings": ("", "rings, folded rings"),
     "resample/tiles": ("tiles", ""),
     "transpose/tiles": ("tiles", ""),
 }
@@ -69,10 +71,13 @@ SWITCHES = {
         "LONG": _FLAG, "ACCESS": "PLAIN ALIGNED SHIFTED", "X_TAPS": "NONE ANY *", "BORDER": _FLAG,
         "Y_OUTSIDE": "NONE WRAP REFLECT SYMMETRIC EDGE CONSTANT RENORMALIZE",
     },
+    "resample/folds": {
+        "ROWS": "1 *", "ONE_CHUNK": _FLAG, "X_TOTALS": "1 4", "Y_TOTALS": "1 4", "Y_TAPS": "NONE ANY *",
+    },
     "resample/lines": {
         "WINDOWS": "0 1 *", "QUADS": "0 1 2 3 4", "SLIDING": _FLAG, "X_TAPS": "NONE ANY *",
         "Y_TAPS": "NONE ANY *", "X_OUTSIDE": "NONE WRAP", "BORDER": _FLAG,
-        "WRITE": "AS_READ REVERSED SPLIT JOINED TURNED", "PIXEL": "1 3 ANY *",
+        "WRITE": "- AS_READ REVERSED SPLIT JOINED TURNED", "PIXEL": "1 3 ANY *",
     },
     "resample/rings": {
         "WINDOWS": "0 *", "QUADS": "0 *", "X_TAPS": "NONE *", "X_OUTSIDE": "NONE WRAP",
@@ -86,10 +91,17 @@ SWITCHES = {
 }  # fmt: skip
 READS = ("RUN", "ALIGNED", "SHIFTED", "SAME", "EVERY2", "EVERY3", "EVERY4", "CYCLE", "SPACED")  # of a formula
 
+# The kernels that `fuse` can give a formula to, and how that reads or writes its operands.
+HOOKED = [name for name in VARIANTS if name.startswith("resample/")]
+HOOKED += ["reduce/columns", "reduce/rows", "reduce/short_rows", "reduce/strips"]
+HOOK_ACCESSES = ("DENSE", "WORDS", "STILL", "RUNS", "STRIDED", "CYCLE")
+
 
 def every_path():
     """The kernels, reducers and libraries are those on disk, so that a new one cannot be forgotten."""
     paths = {f"map/formula: reads {access}" for access in READS}
+    paths |= {f"{kernel}: hooked" for kernel in HOOKED} | {f"hook: {access}" for access in HOOK_ACCESSES}
+    paths |= {"hook: HOOK_VECTORS=0", "hook: HOOK_VECTORS=1"}
     for file in KERNELS.rglob("*.cl"):
         kernel = file.relative_to(KERNELS).with_suffix("").as_posix()
         paths |= {f"{kernel}: {bits}-bit indices" for bits in (32, 64)}
@@ -115,6 +127,10 @@ def paths_of(launch, gpu):
             value, listed = macros.get(name, "-"), values.split()
             paths.add(f"{key}: {name}={value if value in listed or '*' not in listed else '*'}")
     paths |= {f"{kernel}: reads {access}" for access in re.findall(r"(\w+)\)", macros.get("ARRAYS", ""))}
+    if "HOOK" in macros:
+        accesses = re.findall(r"[A-Z]{4,}", macros["HOOK_ARRAYS"] + macros["HOOK_TARGET"])
+        paths |= {f"{kernel}: hooked", f"hook: HOOK_VECTORS={macros['HOOK_VECTORS']}"}
+        paths |= {f"hook: {access}" for access in accesses}
     return paths | set(re.findall(r"[\w/]+\.h", macros.get("REDUCER", "") + macros.get("LIBRARIES", "")))
 
 

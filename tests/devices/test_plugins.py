@@ -2,12 +2,17 @@
 
 import re
 import sqlite3
+from types import SimpleNamespace
 
+import pyopencl as cl
 import pytest
 
 import clarray_ops as clo
 from clarray_ops.runtime.devices import is_pocl
+from clarray_ops.runtime.sources import program_source
 from tests.devices.runs import run_pytest
+from tests.kernels.machines import forced
+from tests.plugins.sampling import hinted
 from tests.plugins.turns import turn
 
 SAMPLED = """
@@ -28,6 +33,18 @@ def test_all(case): pass
 def test_property(n): drawn.append(n)
 
 def test_count(): assert len(drawn) == 4
+"""
+
+THINNED = """
+import pytest
+
+@pytest.mark.one_in(2)
+@pytest.mark.parametrize(("digit", "keywords"), [(0, {}), (1, {}), (2, {})], ids="012")
+@pytest.mark.parametrize("letter", "ab")
+def test_product(letter, digit, keywords): pass
+
+@pytest.mark.parametrize("letter", "ab")
+def test_whole(letter): pass
 """
 
 LAUNCHING = """
@@ -69,6 +86,27 @@ def test_a_sample_has_the_cases_and_examples_that_were_asked_for(tmp_path):
     assert run.status == pytest.ExitCode.OK, run.printed
     names = [name.partition("[")[0] for name in run.failures]
     assert names == ["test_some"] * 2 + ["test_all"] * 3 + ["test_property", "test_count"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cases"),
+    [([], "a-0 a-1 a-2 b-0 b-1 b-2 a b"), (["--thin"], "a-0 a-2 b-1 a b")],
+    ids=["whole", "thin"],
+)
+def test_a_thinned_product_keeps_every_entry_of_each_list(arguments, cases, tmp_path):
+    run = run_source(THINNED, tmp_path, *arguments)
+    assert run.status == pytest.ExitCode.OK, run.printed
+    assert [name.partition("[")[2][:-1] for name in run.failures] == cases.split()
+
+
+@pytest.mark.parametrize("kind", ["cpu", "gpu"])
+def test_only_the_gpu_variants_are_built_without_the_vectorizer(kind):
+    with forced(kind, None):
+        (launch,) = clo.explain(clo.negative, clo.ArraySpec(999, "f4")).launches
+    source, intel = program_source(launch), SimpleNamespace(name="Intel(R) OpenCL")
+    intels_cpu = SimpleNamespace(platform=intel, type=cl.device_type.CPU)
+    assert (hinted(intels_cpu, source) == source) == (launch.group_size == 1) == (kind == "cpu")
+    assert hinted(SimpleNamespace(platform=intel, type=cl.device_type.GPU), source) == source
 
 
 def test_a_path_that_was_never_launched_fails_the_run(tmp_path):

@@ -22,6 +22,12 @@ DEVICES = {
     "all three": {**LEAST_FLOATS, "local_bytes": 2**14, "max_group_size": 64},
     "one item": {"max_group_size": 1},
 }
+# "all three" covers those two limits. It does not cover "16 KB", which is hardest to keep in large groups.
+SAMPLES = {
+    "all three": pytest.mark.every_case,
+    "no float64": pytest.mark.one_in(4),
+    "64 items": pytest.mark.one_in(4),
+}
 
 
 def check(stop, limits):
@@ -41,9 +47,7 @@ def check(stop, limits):
 
 
 @pytest.mark.parametrize("stop", TOUR, ids=str)
-@pytest.mark.parametrize(
-    "device", [pytest.param(name, marks=[pytest.mark.every_case] * (name == "all three")) for name in DEVICES]
-)
+@pytest.mark.parametrize("device", [pytest.param(name, marks=SAMPLES.get(name, ())) for name in DEVICES])
 def test_every_path_keeps_within_the_limits(device, stop):
     check(stop, DEVICES[device])
 

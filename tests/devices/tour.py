@@ -112,6 +112,28 @@ def quantized_product(x):
     return quantized.reduce_prod(x, 0, q=quantized.Params(0.5, -1, "i1"), out_q=quantized.Params(1.0, 0))
 
 
+def fused(first, then):
+    """`then` takes the result of `first`, and the array."""
+    return lambda x: clo.fuse(lambda x: then(first(x), x))(x)
+
+
+def planar(y, x):
+    return clo.ascontiguousarray((y * x[0, 0]).transpose(2, 0, 1))
+
+
+def sums(axis, formula):
+    return fused(formula, lambda y, x: clo.sum(y, axis))
+
+
+def with_odd_planes(x):
+    """Its rows are whole words, and its planes are one element more."""
+    return x[:, :-1].reshape(len(x), -1, 64)
+
+
+def largest(axis):
+    return lambda y, x: clo.max(y * 2, axis)
+
+
 def both(name, *rest, **keywords):
     return [Stop(name, kind, *rest, **keywords) for kind in ("gpu", "cpu")]
 
@@ -241,5 +263,29 @@ RESAMPLINGS = [
     cpu("rings by quads", "rings", "f4", (5, 141, 3), resized((21, 19), stored="WHC", **WIDE)),
 ]
 
-TOUR = [*COPIES, *FORMULAS, *REDUCTIONS, *RESAMPLINGS]
+PLANES, FLOATS = {"axes": (1, 2)}, {"dtype": "f4"}
+FUSED = [
+    gpu("fused row", "row", "f4", (3, 4096), sums(1, lambda x: x * x[:, :1])),
+    gpu("fused column", "column", "u1", (101, 67), sums(0, lambda x: clo.gcd(x, 6) + x[0])),
+    gpu("fused short row", "short row", "f4", (301, 5), sums(1, lambda x: x * x[::-1, ::-1])),
+    cpu("fused strips", "column", "f4", (101, 35), sums(0, lambda x: x * x[0])),
+    *both("fused bands", "bands", "u1", (35, 101, 3), fused(resized((35, 43), **PILLOW), planar)),
+    gpu("fused tiles", "tiles", "u1", (45, 101, 3), fused(resized((13, 31), **WIDE, **FLOATS), planar)),
+    gpu("fused columns", "columns", "f4", (13, 101, 3), fused(resized((37, 151)), planar)),
+    gpu("fused direct", "direct", "f4", (7, 9, 35), fused(resized((9, 5)), planar)),
+    cpu("fused lines", "lines", "f4", (21, 141, 3), fused(resized((9, 19), **WIDE), planar)),
+    cpu("folded lines", "lines", "f4", (21, 41, 3), fused(resized((9, 19)), largest(2))),
+    cpu("folded rings", "rings", "f4", (5, 9, 31), fused(resized((21, 67), **PLANES), largest(0))),
+    gpu("folds of rows", "columns", "f4", (5, 9, 101), fused(resized((37, 151), **PLANES), largest(0))),
+    gpu("folds along x", "folds", "f4", (9, 31, 5), fused(resized((9, 67)), largest((0, 2)))),
+    cpu("folds", "folds", "f4", (61, 141, 3), fused(resized((9, 19), **WIDE), largest(2)), wide=True),
+    cpu("x-first folds", "folds", "f4", (3, 5, 141), fused(resized((41, 19), **PLANES, **WIDE), largest(0))),
+    gpu("folded tiles", "tiles", "f4", (45, 101, 3), fused(resized((13, 31), **WIDE), largest(2)), wide=True),
+    gpu(
+        "folded tiles of unaligned planes", "tiles", "f4", (3, 25 * 64 + 1),
+        fused(resized((9, 13), with_odd_planes, **PLANES, **WIDE), largest(0)),
+    ),
+]  # fmt: skip
+
+TOUR = [*COPIES, *FORMULAS, *REDUCTIONS, *RESAMPLINGS, *FUSED]
 STOPS = {str(stop): stop for stop in TOUR}

@@ -52,6 +52,9 @@ SMALL = Tuning(
     band_bytes=2048,
     unshared_weights=200,
     widest_folded_blur=20,
+    folded_bytes=8192,
+    folded_sums=32,
+    folded_channels=24,
 )
 
 OTHER_BUILDS = [

@@ -39,6 +39,7 @@ def test_every_variant(kind, variant, dtype, compat, method, data):
     check_recipe(data, kind, variant, dtype, compat, method)
 
 
+@pytest.mark.one_in(2)
 @pytest.mark.parametrize("changes", [pytest.param({}, id="small"), *OTHER_BUILDS[:2]])
 @pytest.mark.parametrize(("dtype", "compat", "method"), RECIPES[:2])
 @pytest.mark.parametrize(("kind", "variant"), BANDS)

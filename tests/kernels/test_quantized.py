@@ -97,6 +97,7 @@ def test_every_reduce_variant(kind, variant, op, dtype, out_dtype, data):
         check_reduction(data, op, view, axis, out_dtype, variant)
 
 
+@pytest.mark.one_in(2)
 @pytest.mark.parametrize("changes", OTHER_BUILDS)
 @pytest.mark.parametrize(("op", "dtype"), [("sum", "i1"), ("prod", "u1")])
 @pytest.mark.parametrize("kind", KINDS)

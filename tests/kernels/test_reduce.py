@@ -12,6 +12,8 @@ from tests.kernels.strategies import DTYPES, lengths, shapes, views
 TOTALS = ["reduce_sum", "reduce_sum_square", "reduce_prod", "reduce_min", "reduce_max"]
 AVERAGES = ["reduce_mean", "var", "std"]
 POSITIONS = ["argmax", "argmin"]
+# Neighbours that share a reducer. Under `--thin` they take the dtypes in turn.
+TWINS = ["var", "std", "argmax", "argmin"]
 VECTOR_VARIANTS = ["row", "column", "short row", "narrow column"]
 
 # Every reducer, and every element size in the reducers whose lanes depend on it.
@@ -70,6 +72,7 @@ def test_every_variant(kind, variant, name, dtype, data):
         check(data, name, view, axis, variant=variant)
 
 
+@pytest.mark.one_in(2)
 @pytest.mark.parametrize("changes", OTHER_BUILDS)
 @pytest.mark.parametrize(("name", "dtype"), [("reduce_sum", "u1"), ("argmax", "f4")])
 @pytest.mark.parametrize("variant", [*VECTOR_VARIANTS, "general"])
@@ -95,7 +98,13 @@ def test_rows_of_each_small_length_without_gaps(length, name, dtype, data):
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
-@pytest.mark.parametrize("name", TOTALS + AVERAGES + POSITIONS)
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[pytest.mark.one_in(2)] * (name in TWINS))
+        for name in TOTALS + AVERAGES + POSITIONS
+    ],
+)
 @settings(max_examples=settings().max_examples // 8)
 @given(data=st.data())
 def test_every_dtype(name, dtype, data):
@@ -103,6 +112,7 @@ def test_every_dtype(name, dtype, data):
     check(data, name, view, axis, keepdims=data.draw(st.booleans()))
 
 
+@pytest.mark.one_in(2)
 @pytest.mark.parametrize("dtype", ["i2", "f4", "c8"])
 @pytest.mark.parametrize("name", TOTALS + AVERAGES)
 @settings(max_examples=settings().max_examples // 5)

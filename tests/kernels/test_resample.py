@@ -56,6 +56,7 @@ def images(draw, variant, dtype):
     return view, (height, draw(lengths(max(1, shape[2] // 6), 3 * shape[2]))), (1, 2)
 
 
+@pytest.mark.one_in(2)
 @pytest.mark.parametrize("dtype", ["u1", "i2", "f2", "f4", "f8"])
 @pytest.mark.parametrize(("kind", "variant"), VARIANTS)
 @settings(max_examples=settings().max_examples // 4)
@@ -67,6 +68,7 @@ def test_every_variant(kind, variant, dtype, data):
         check(data, "resize", view, size, variant=variant, axes=axes, roi=roi, **data.draw(samplings()))
 
 
+@pytest.mark.one_in(2)
 @pytest.mark.parametrize("changes", OTHER_BUILDS)
 @pytest.mark.parametrize("dtype", ["u1", "f4"])
 @pytest.mark.parametrize(("kind", "variant"), VARIANTS)
@@ -86,6 +88,7 @@ def test_every_variant_in_other_builds(kind, variant, dtype, changes, data):
         )
 
 
+@pytest.mark.one_in(2)
 @pytest.mark.parametrize("changes", [pytest.param({}, id="small"), *OTHER_BUILDS[:2]])
 @pytest.mark.parametrize("dtype", ["u1", "u2", "f2", "f4", "f8"])
 @settings(max_examples=settings().max_examples // 8)

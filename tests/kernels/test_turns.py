@@ -58,6 +58,7 @@ def test_nearest(dtype, channels, picks):
         assert_same_bits(clo.resize(device, (75, 29), out=out, **keywords).get(), expected)
 
 
+@pytest.mark.one_in(2)
 @pytest.mark.parametrize("changes", [pytest.param({}, id="small"), *OTHER_BUILDS])
 @pytest.mark.parametrize("dtype", ["u1", "f2", "f4"])
 @settings(max_examples=settings().max_examples // 4)

@@ -13,6 +13,7 @@ class MockDevice:
         self.platform = SimpleNamespace(name="ARM Platform", version="OpenCL 3.0")
         self.type, self.max_compute_units, self.local_mem_size = cl.device_type.GPU, 4, 2**15
         self.max_work_group_size, self.max_work_item_sizes = 1024, [1024] * 3
+        self.max_parameter_size = 1024
         self.profile, self.single_fp_config = "FULL_PROFILE", cl.device_fp_config.DENORM
         self.available = self.compiler_available = self.endian_little = True
         vars(self).update(answers)

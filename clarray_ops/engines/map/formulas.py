@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from clarray_ops.arguments.formulas import POSITION, Term, input_term
-from clarray_ops.engines.map.parts import largest_part, renumbered, replaced
+from clarray_ops.engines.map.parts import largest_part, renumbered
 from clarray_ops.engines.map.rows import Rows, Work, launch
 from clarray_ops.plan import formulas
 from clarray_ops.plan.elements import memory_type, vector_access
@@ -70,6 +70,7 @@ def compute(schedule: Schedule, term: Term, *operands: View) -> None:
         "COMPUTE(n)": body,
         "RESULT(n)": result,
         "LIBRARIES": libraries,
+        **formulas.prelude(term),
     }
     launch(schedule, rows, Work("map/formula", variant, lanes, itemsize, macros, operands))
 
@@ -83,7 +84,7 @@ def _with_a_part_computed(
     kept = schedule.scratch(target.layout.shape, part.dtype)
     first, used = renumbered(part)
     compute(schedule, first, *[inputs[k] for k in used], kept)
-    rest, used = renumbered(replaced(term, {part: input_term(len(inputs), part.dtype)}))
+    rest, used = renumbered(term.replacing({part: input_term(len(inputs), part.dtype)}))
     return rest, (*[[*inputs, kept][k] for k in used], target)
 
 

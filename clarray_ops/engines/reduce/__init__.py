@@ -12,13 +12,16 @@ from clarray_ops.plan.layout import Axis, Space, packed_strides
 from clarray_ops.plan.schedule import Schedule, View
 
 
-def plan(schedule: Schedule, request: Reduction, source: View, *operands: View) -> None:
-    """`operands` are the mask and the means, where the request has them, and then the result."""
+def plan(schedule: Schedule, request: Reduction, source: View, *operands: View, reach: int = 0) -> None:
+    """`operands` are the mask and the means, where the request has them, and then the result.
+
+    `reach` bounds any other indices that the kernels will have.
+    """
     target, shape = operands[-1], source.layout.shape
     mask = operands[0] if request.masked else None
     center = operands[-2] if request.centered else None
     kept, reduced = _spaces(request, source, target, [mask, center] if mask or center else [])
-    wide = schedule.is_wide(kept.reach + reduced.reach, source.layout.size, *shape)
+    wide = schedule.is_wide(kept.reach + reduced.reach, source.layout.size, reach, *shape)
     reducer = reducer_for(request, source.layout.dtype, center.layout.dtype if center else None, wide)
     job = Job(schedule, reducer, wide, source, mask, center, target, kept, reduced)
     schedule.choose(eligible_variants(job))(job)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from clarray_ops.arguments.common import real_dtype
+from clarray_ops.arguments.common import DType, real_dtype
 from clarray_ops.arguments.resampling import Resampling
 from clarray_ops.engines.copy import move
 from clarray_ops.engines.copy.walks import Move
@@ -16,8 +16,7 @@ from clarray_ops.plan.schedule import Schedule, View
 
 def plan(schedule: Schedule, request: Resampling, source: View, target: View) -> None:
     data = source.layout.dtype
-    needs_no_rounding = data == request.dtype or (data.kind in "iu" and request.dtype.kind in "iu")
-    if needs_no_rounding and not request.rescale and all(s.method == "nearest" for s in request.samplings):
+    if is_lookup(request, data):
         _look_up(schedule, request, source, target)
         return
     if data.kind == "c" and request.cval[:8] == request.cval[8:]:
@@ -25,6 +24,11 @@ def plan(schedule: Schedule, request: Resampling, source: View, target: View) ->
         stages = tuple([stage._replace(dtype=real_dtype(stage.dtype)) for stage in request.stages])
         request = request._replace(shape=target.layout.shape, dtype=target.layout.dtype, stages=stages)
     Chain(schedule, request, source, target).run()
+
+
+def is_lookup(request: Resampling, data: DType) -> bool:
+    needs_no_rounding = data == request.dtype or (data.kind in "iu" and request.dtype.kind in "iu")
+    return needs_no_rounding and not request.rescale and all(s.method == "nearest" for s in request.samplings)
 
 
 def _as_parts(view: View) -> View:

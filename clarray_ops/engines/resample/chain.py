@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 
 from clarray_ops.arguments.common import DType, Shape, real_dtype
 from clarray_ops.arguments.resampling import Resampling, Sampling, Stage
 from clarray_ops.engines.resample.hooks import hooks_for, work_dtype
 from clarray_ops.engines.resample.passes import Pass
 from clarray_ops.engines.resample.variants import eligible_variants, is_better_split
+from clarray_ops.plan.layout import Layout
 from clarray_ops.plan.schedule import Schedule, View
 from clarray_ops.plan.taps import Taps, one_row_table, tap_table, unfolded_table
 
@@ -33,6 +35,10 @@ class Chain:
                 axes = groups.pop(0)
                 if not self._apply(stage, axes, ends_stage=not groups):
                     groups[:0] = [[axis] for axis in self._cheaper_order(*axes)]
+
+    def last_pass(self, target: Layout) -> Pass:
+        """After `run`: its last pass again, for another layout of the result."""
+        return self._pass(View(self.target.slot, target))
 
     def _work(self, stage: Stage) -> DType:
         return work_dtype(self.request, stage, self.data)
@@ -76,7 +82,11 @@ class Chain:
         later = {axis: taps for axis, taps in self.tables.items() if axis not in axes}
         origin = sum(taps.span.start * source.layout.steps[axis] for axis, taps in later.items())
         tables = {axis: self.tables[axis] for axis in axes}
-        job = Pass.of(schedule, hooks, source, origin, result, tables, self.roundings, self.request.any_size)
+        self._pass = partial(
+            Pass.of, schedule, hooks, source, origin, tables=tables, earlier_roundings=self.roundings,
+            any_size=self.request.any_size,
+        )  # fmt: skip
+        job = self._pass(result)
         variants = eligible_variants(job)
         if len(axes) == 2 and not stage.fixed and is_better_split(job, variants):
             return False

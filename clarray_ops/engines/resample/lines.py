@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from clarray_ops.engines.resample.passes import Line, Pass
 from clarray_ops.engines.resample.tiling import Launcher
-from clarray_ops.engines.resample.writes import REGROUPED, Writing, writing_for
+from clarray_ops.engines.resample.writes import REGROUPED, VECTOR, Writing, writing_for
 from clarray_ops.engines.resample.x_taps import LineTaps, line_taps
 from clarray_ops.plan.arithmetic import ceil_div, even_share, round_up
 from clarray_ops.plan.schedule import Macros, Params
 
-VECTOR = 16  # a line has whole vectors of this many elements, and one to spare
 RING_SLOTS = 12  # the most y taps that a ring serves
 
 
-def cpu_variants(job: Pass) -> dict[str, Launcher | None]:
+def cpu_variants(
+    job: Pass, writing_for: Callable[[Pass], Writing | None] = writing_for
+) -> dict[str, Launcher | None]:
     """Best first."""
     if job.y.taps is None and job.x.taps and job.channels.size >= job.schedule.profile.tuning.shortest_line:
         # Where only one axis is resampled, a long run behind it serves as x.
@@ -22,35 +25,31 @@ def cpu_variants(job: Pass) -> dict[str, Launcher | None]:
             return {}
     elif not job.has_dense_x:
         return {}
-    return {"rings": rings(job), "lines": lines(job)}
-
-
-def lines(job: Pass) -> Launcher | None:
     writing = writing_for(job.with_rows())
-    capacity = job.schedule.profile.tuning.line_bytes // job.hooks.work.itemsize
-    taps = line_taps(writing.job, capacity, _whole_vectors(writing.most_sums(capacity)))
+    return {"rings": rings(writing), "lines": lines(writing)} if writing else {}
+
+
+def lines(writing: Writing) -> Launcher | None:
+    job, tuning = writing.job, writing.job.schedule.profile.tuning
+    capacity, room = tuning.line_bytes // job.hooks.work.itemsize, writing.room(tuning.line_bytes)
+    taps = line_taps(job, capacity, writing.most_sums(room))
     if taps is None:
         return None
     rows = _block_rows(taps) if writing.block or len(taps.tiling.starts) == 1 else 1
-    return lambda: _launch("lines", taps, writing, rows, {"CAPACITY": capacity}, {})
+    return lambda: _launch("lines", taps, writing, rows, {"CAPACITY": capacity, "LINE": room}, {})
 
 
-def rings(job: Pass) -> Launcher | None:
-    y, tuning = job.y, job.schedule.profile.tuning
+def rings(writing: Writing) -> Launcher | None:
+    job, y, tuning = writing.job, writing.job.y, writing.job.schedule.profile.tuning
     if y.taps is None or y.size <= len(y.taps.span) or y.width > RING_SLOTS or y.is_long or job.any_size:
         return None
-    writing = writing_for(job)
-    capacity, ring = (size // job.hooks.work.itemsize for size in (tuning.line_bytes, tuning.ring_bytes))
-    taps = line_taps(writing.job, capacity, _whole_vectors(writing.most_sums(ring // (y.width + 1))))
+    capacity, room = tuning.line_bytes // job.hooks.work.itemsize, writing.room(tuning.ring_bytes)
+    taps = line_taps(job, capacity, writing.most_sums(room // (y.width + 1)))
     if taps is None:
         return None
-    spare = (RING_SLOTS + 1) * writing.planes.size * 2 * VECTOR
-    macros = {"CAPACITY": capacity, "RING": ring + spare, "SLOTS": RING_SLOTS}
+    spare = (RING_SLOTS + 1) * (1 if writing.folds else writing.planes.size) * 2 * VECTOR
+    macros = {"CAPACITY": capacity, "RING": room + spare, "SLOTS": RING_SLOTS}
     return lambda: _launch("rings", taps, writing, _block_rows(taps), macros, {"slots": y.width})
-
-
-def _whole_vectors(elements: int) -> int:
-    return max(VECTOR, elements - elements % VECTOR)
 
 
 def _block_rows(taps: LineTaps) -> int:
@@ -78,6 +77,8 @@ def _launch(kernel: str, taps: LineTaps, writing: Writing, rows: int, macros: Ma
         "tasks_per_group": per_group,
         "y_blocks": blocks,
         "block_rows": rows,
+        "planes": writing.planes.size,
+        "plane_out_stride": writing.planes.out_stride,
         "plane_stride": writing.planes.in_stride,
         "plane_pitch": round_up(sums, VECTOR) + VECTOR,
         "streaming": int(large and sums * result.dtype.itemsize >= profile.tuning.streamed_line_bytes),

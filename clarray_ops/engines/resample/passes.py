@@ -67,6 +67,7 @@ class Pass(NamedTuple):
     long: bool  # whether the sums have to be compensated
     roundings: int  # a bound on the error of a result, this pass included, in half epsilons of its size
     any_size: bool  # whether to forgo the builds that only some sizes get
+    quads: bool | None = None  # whether a CPU must, or must not, run vectors along the x taps
 
     @classmethod
     def of(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from clarray_ops.engines.resample.columns import columns
 from clarray_ops.engines.resample.passes import Pass
 from clarray_ops.engines.resample.tiling import Launcher, cut_into_tiles
@@ -11,11 +13,18 @@ from clarray_ops.plan.schedule import Macros
 
 def gpu_variants(job: Pass) -> dict[str, Launcher | None]:
     """Best first."""
-    return {"columns": columns(job), "tiles": _best_tiles(job) if job.has_dense_x else None}
+    return {"columns": columns(job), "tiles": best_tiles(job)}
 
 
-def _best_tiles(job: Pass) -> Launcher | None:
+def best_tiles(job: Pass, most_in_a_row: int | None = None, plane_stride: int = 0) -> Launcher | None:
+    """`most_in_a_row` limits the elements that a group makes of each row, in all its bands together.
+
+    A group may go on to the same tile of other images, `plane_stride` apart.
+    """
     x, profile = job.x, job.schedule.profile
+    if not job.has_dense_x:
+        return None
+    tiles = partial(_tiles, most_in_a_row=most_in_a_row, plane_stride=plane_stride)
     assert x.taps
     tuning, shrinks = profile.tuning, x.size < len(x.taps.span)
     room = min(tuning.tile_bytes, profile.local_bytes // 2) // job.hooks.work.itemsize
@@ -30,7 +39,7 @@ def _best_tiles(job: Pass) -> Launcher | None:
     return tiles(job, rows, room) or tiles(job, 1, room)
 
 
-def tiles(job: Pass, rows: int, room: int) -> Launcher | None:
+def _tiles(job: Pass, rows: int, room: int, most_in_a_row: int | None, plane_stride: int) -> Launcher | None:
     """`room` counts the sums that local memory holds."""
     job, profile, lanes = job.with_rows(), job.schedule.profile, job.lanes
     tuning, channels = profile.tuning, job.channels
@@ -38,7 +47,8 @@ def tiles(job: Pass, rows: int, room: int) -> Launcher | None:
     # A small result is cut finer, so that it still reaches every compute unit.
     outputs = min(tuning.tile_outputs, job.target.layout.size // (2 * profile.compute_units))
     outputs = max(outputs, profile.small_group_size * rows)
-    access = job.access(lanes, job.x.period * job.x.in_stride if job.x.outside else 0)
+    outputs = min(outputs, (most_in_a_row or outputs) * rows)
+    access = job.access(lanes, plane_stride, job.x.period * job.x.in_stride if job.x.outside else 0)
     tiling = cut_into_tiles(
         job, lanes, access == "ALIGNED", capacity, max(1, outputs // (rows * channels.size))
     )

@@ -1,4 +1,4 @@
-"""How a CPU writes a line of results, in the terms of kernels/resample/writes.h."""
+"""How a CPU writes a line of results, in the terms of kernels/resample/writes.h and folded.h."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from clarray_ops.engines.resample.passes import OUT, Line, Pass
 from clarray_ops.plan.layout import Space
 from clarray_ops.plan.schedule import Macros
 
+VECTOR = 16  # a line has whole vectors of this many elements, and one to spare
 REGROUPED = 16  # pixels, or rows, that are put in another order at once; vectors must have as many lanes
 WIDEST_PIXEL = 4  # for which that order is compiled
 
@@ -15,17 +16,38 @@ WIDEST_PIXEL = 4  # for which that order is compiled
 class Writing(NamedTuple):
     job: Pass  # whose batch lacks the planes
     order: str = "AS_READ"
-    pixel: int | str = 1
+    pixel: int | str = 1  # or FOLDED_CHANNELS
     planes: Line = Line()
     block: int = 0  # if rows are gathered, the most elements in each
 
     @property
     def macros(self) -> Macros:
-        return {"WRITE": self.order, "PIXEL": self.pixel, "PLANES": self.planes.size, "BLOCK": self.block}
+        if self.folds:
+            return {"WRITES": "resample/folded.h", "FOLDED_CHANNELS": self.pixel, "PLANES": "p.planes"}
+        own: Macros = {
+            "WRITE": self.order,
+            "PIXEL": self.pixel,
+            "PLANES": self.planes.size,
+            "BLOCK": self.block,
+        }
+        return {"WRITES": "resample/writes.h", **own}
+
+    @property
+    def folds(self) -> bool:
+        return self.order == "FOLDED"
+
+    def room(self, usual_bytes: int) -> int:
+        """The elements in the lines of all planes."""
+        tuning = self.job.schedule.profile.tuning
+        return (tuning.folded_bytes if self.folds else usual_bytes) // self.job.hooks.work.itemsize
 
     def most_sums(self, room: int) -> int:
         """In a line of one plane, if those of all must fit that many elements."""
-        return min(room // self.planes.size, self.block or room)
+        if self.folds:  # each line is padded with up to two vectors, and so many planes have no room to spare
+            job, fitting = self.job, room // self.planes.size - 2 * VECTOR
+            wanted = job.schedule.profile.tuning.folded_sums * max(job.channels.size, 4 // self.planes.size)
+            return min(fitting, wanted) // VECTOR * VECTOR
+        return max(VECTOR, min(room // self.planes.size, self.block or room) // VECTOR * VECTOR)
 
 
 def writing_for(job: Pass) -> Writing:

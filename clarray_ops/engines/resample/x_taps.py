@@ -27,9 +27,12 @@ class LineTaps(NamedTuple):
 
 def line_taps(job: Pass, capacity: int, most_sums: int) -> LineTaps | None:
     """For tiles that read at most `capacity` elements and make at most `most_sums`, if a pixel fits."""
+    if most_sums <= 0:
+        return None
     if job.x.taps is None:
         return _untapped(job, most_sums)
-    return _by_windows(job, capacity, most_sums) or _by_pixels(job, capacity, most_sums)
+    by_windows = None if job.quads else _by_windows(job, capacity, most_sums)
+    return by_windows or _by_pixels(job, capacity, most_sums)
 
 
 def _untapped(job: Pass, most_sums: int) -> LineTaps:
@@ -54,7 +57,7 @@ def _by_pixels(job: Pass, capacity: int, most_sums: int) -> LineTaps | None:
     border = _has_shares(job)
     many_taps = x.width > 4 or job.any_size or (x.in_stride == 1 and x.width > 1)
     quads = channels <= x.in_stride <= 4 and job.lanes == QUAD_LANES and many_taps and not (border or sliding)
-    if quads:
+    if quads := quads and job.quads is not False:
         job = job._replace(x=x._replace(taps=x.taps.widened(round_up(x.width, 4))))
     tiling = cut_into_tiles(job, job.lanes, False, capacity, most_sums // channels)
     macros = {"WINDOWS": 0, "PACK": pack, "QUADS": x.in_stride * quads, "SLIDING": int(bool(sliding))}

@@ -35,6 +35,15 @@ INLINE W(Part) W(absorb)(const W(Part) part, const VEC(WORK, N) x, const idx pos
     return IN_ORDER ? W(pick)(part, next, TO(INDEX, N, BEATS(x, part.value))) : W(join)(part, next);
 }
 
+// `absorb`, in order and where there is no NaN.
+#if !COMPLEX
+#define ABSORBS_NUMBERS
+INLINE W(Part) W(absorb_number)(const W(Part) part, const VEC(WORK, N) x, const idx position)
+{
+    return W(pick)(part, W(begin)(x, position), TO(INDEX, N, !(x NO_FURTHER part.value)));
+}
+#endif
+
 INLINE W(Total) W(seal)(const W(Part) part, const idx count) { return (W(Total)){part, count}; }
 INLINE W(Total) W(nothing)(void) { return W(seal)(W(begin)((VEC(WORK, N))(START), NOWHERE), 0); }
 INLINE VEC(INDEX, N) W(result)(const W(Total) total) { return total.best.position; }

@@ -1,0 +1,1 @@
+"""Dask arrays as operands, and `Array` as their chunks. Only `registration` is imported without Dask."""
