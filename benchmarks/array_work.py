@@ -35,6 +35,9 @@ class ArrayWork(ABC):
         """Theirs, without making them."""
         return ()
 
+    def other_dtype(self, dtype: str) -> str:
+        return dtype
+
     def result_shape(self, shape: Shape) -> Shape:
         return shape
 

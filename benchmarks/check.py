@@ -1,7 +1,7 @@
 """What a result must be.
 
 The reference is slow, so it computes pieces from both ends of a function row's output. NumPy computes all of
-an array row's.
+an array row's. A fused row must have the bits of the same calls without `fuse`.
 """
 
 from __future__ import annotations
@@ -15,7 +15,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+import clarray_ops as clo
 from benchmarks.array_work import ArrayWork
+from benchmarks.fused_work import FusedWork
 from benchmarks.rows import Case
 from benchmarks.work import Reduce, Resize, SpaceToBatch
 from clarray_ops import reference
@@ -42,9 +44,13 @@ class Piece:
     values: NDArray[Any]
     dtype: np.dtype[Any]
     tolerance: float | NDArray[Any] = 0
+    rounds: bool = False  # whether a peer may round otherwise, although we may not
 
 
 def expected(case: Case, operands: tuple[NDArray[Any], ...]) -> list[Piece]:
+    if isinstance(case.work, FusedWork):
+        values = case.work.apply(clo, *map(clo.asarray, operands)).get()
+        return [Piece((), values, values.dtype, rounds=values.dtype.kind == "f")]
     with ThreadPoolExecutor() as pool:
         if isinstance(case.work, ArrayWork):
             return list(pool.map(lambda span: _array_piece(case, operands, span), _all_spans(case)))
@@ -66,7 +72,7 @@ def mismatch(pieces: list[Piece], read: Callable[[Index], NDArray[Any]], *, peer
             return f"a piece has shape {found.shape}, not {piece.values.shape}"
         if not peer and found.dtype != piece.dtype:
             return f"the dtype is {found.dtype}, not {piece.dtype}"
-        if np.any(tolerance):
+        if np.any(tolerance) or (peer and piece.rounds):
             if peer:
                 tolerance = tolerance + PEER_SLACK * np.abs(piece.values).max()
             right = np.abs(found - piece.values) <= tolerance

@@ -17,6 +17,7 @@ import clarray_ops as clo
 from benchmarks import plans
 from benchmarks.array_work import ArrayWork
 from benchmarks.check import Piece, expected, last_piece, mismatch
+from benchmarks.fused_work import FusedWork
 from benchmarks.peers import summarise
 from benchmarks.peers.base import Peer, Way
 from benchmarks.results import PeerResult, Result
@@ -73,6 +74,10 @@ def _measure_ours(case: Case, operands: Operands, pieces: list[Piece], result: R
         plan = clo.explain(getattr(clo, case.work.function), *on_device, **case.work.keywords())
         result.kernels, result.extra_bytes = plans.kernels(plan), plans.extra_bytes(plan)
     call = case.bind(*on_device)
+    if isinstance(case.work, FusedWork):
+        result.kernels = plans.kernels(clo.explain(call.func, *on_device))
+        apart = functools.partial(case.work.apply, clo, *on_device)
+        result.unfused_ms = 1e3 * median_seconds(apart, lambda y: y.queue.finish()).finished
     before = clo.stats()["launches"]
     y = call()
     result.launches = clo.stats()["launches"] - before

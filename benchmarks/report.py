@@ -9,7 +9,16 @@ from pathlib import Path
 
 from benchmarks.markdown import number, table
 from benchmarks.results import OVER_PLAIN, Result, Run
-from benchmarks.rows import ARRAY_ROWS, HOST_ROWS, MEAN_ROWS, PILLOW_ROW, ROWS, SMALL_BYTES, SMALL_ROWS
+from benchmarks.rows import (
+    ARRAY_ROWS,
+    FUSED_ROWS,
+    HOST_ROWS,
+    MEAN_ROWS,
+    PILLOW_ROW,
+    ROWS,
+    SMALL_BYTES,
+    SMALL_ROWS,
+)
 from benchmarks.targets import judge, targets
 
 Cell = Callable[[Result], str]
@@ -36,6 +45,8 @@ def as_markdown(run: Run) -> str:
     pillow = {"Ours": times["Ours"], "Over row 1": _figure(run, OVER_PLAIN)}
     pillow["Speed-up over Pillow"] = _figure(run, "Pillow/ours")
     over_numpy = {"Speed-up over NumPy": _figure(run, "NumPy/ours")}
+    fused = {"Unfused": lambda result: number(result.unfused_ms), "Over row 1": pillow["Over row 1"]}
+    fused["Speed-up over PyTorch"] = _figure(run, "PyTorch/ours")
     small = f" In a small case the first operand has about {SMALL_BYTES >> 20} MB." if run.cpu else ""
     parts = (
         heading,
@@ -47,6 +58,7 @@ def as_markdown(run: Run) -> str:
         _rows(run, "From host memory to host memory.", HOST_ROWS, times),
         _rows(run, "Pillow's arithmetic, bit for bit.", {PILLOW_ROW}, pillow),
         _rows(run, f"Array expressions.{small}", ARRAY_ROWS, times | over_floor | over_numpy),
+        _rows(run, "Fused functions.", FUSED_ROWS, times | over_floor | fused),
         _notes(run),
     )
     return "\n\n".join(part for part in parts if part)

@@ -6,7 +6,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from benchmarks.rows import PILLOW_ROW, PLAIN_ROW
+from benchmarks.rows import PILLOW_ROW, PLAIN_ROW, PREPROCESS_ROW
 
 OVER_PLAIN = f"ours/row {PLAIN_ROW}"
 
@@ -31,6 +31,7 @@ class Result:
     input_bytes: int
     floor_ms: float | None = None
     ours_ms: float | None = None
+    unfused_ms: float | None = None  # the same calls without `fuse`
     host_us: float | None = None  # until the call returns
     extra_bytes: int | None = None  # on the device, besides the input and the output
     error: str | None = None
@@ -64,7 +65,7 @@ class Run:
         if eager := [ms for name, ms in times.items() if result.peers[name].eager]:
             figures["eager/ours"] = min(eager) / ours
         others = {"ours/floor": result.floor_ms, "ours/PyTorch": times.get("PyTorch")}
-        if result.row == PILLOW_ROW:
+        if result.row in (PILLOW_ROW, PREPROCESS_ROW):
             plain = (x.ours_ms for x in self.results if (x.row, x.twin) == (PLAIN_ROW, result.twin))
             others[OVER_PLAIN] = next(plain, None)
         figures |= {name: ours / ms for name, ms in others.items() if ms}

@@ -1,4 +1,4 @@
-"""The workloads: function rows, which are one call of the library, and array rows, which are expressions.
+"""The workloads: function rows, which are one call; array rows, which are expressions; and fused rows.
 
 To run one by hand:
 
@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 import clarray_ops as clo
 from benchmarks import inputs
 from benchmarks.array_work import Add, ArrayWork, Cast, Normalise, Transpose
+from benchmarks.fused_work import Chain, Distances, FusedWork, Labels, Preprocess
 from benchmarks.work import Reduce, Resize, Shape, SpaceToBatch, Work
 
 CPU_DIVISOR = 8
@@ -52,6 +53,11 @@ class Case:
     def operand_shapes(self) -> tuple[Shape, ...]:
         return (self.shape, *(self.work.other_shapes(self.shape) if isinstance(self.work, ArrayWork) else ()))
 
+    @property
+    def operand_dtypes(self) -> tuple[str, ...]:
+        other = self.work.other_dtype(self.dtype) if isinstance(self.work, ArrayWork) else self.dtype
+        return (self.dtype, *[other] * (len(self.operand_shapes) - 1))
+
     def describe(self) -> str:
         return f"{self.work.describe(self.shape)}, {self.dtype} {'x'.join(map(str, self.shape))}"
 
@@ -66,6 +72,8 @@ class Case:
 
     def bind(self, *operands: Any, library: Any = clo) -> Callable[[], Any]:
         """The work, ready to time. `library` may be the row's reference: ours, or NumPy for an array row."""
+        if isinstance(self.work, FusedWork) and library is clo:
+            return functools.partial(clo.fuse(functools.partial(self.work.apply, clo)), *operands)
         if isinstance(self.work, ArrayWork):
             return functools.partial(self.work.apply, library, *operands)
         return functools.partial(getattr(library, self.work.function), *operands, **self.work.keywords())
@@ -94,7 +102,7 @@ class Row:
 
     def cases(self, *, twins: bool, cpu: bool) -> list[Case]:
         """Every size at which the row runs on this kind of device."""
-        sizes = (False, True) if cpu and isinstance(self.work, ArrayWork) else (False,)
+        sizes = (False, True) if cpu and self.name in ARRAY_ROWS else (False,)
         kinds = (False, True) if twins else (False,)
         return [self.case(twin=twin, cpu=cpu, small=small) for small in sizes for twin in kinds]
 
@@ -108,6 +116,8 @@ class Row:
             shape = tuple(n + step for n, step in zip(shape, self.shift, strict=True))
             if isinstance(work, Resize) and self.twin_size:
                 work = replace(work, size=self.twin_size)
+            if isinstance(work, Preprocess):
+                work = Preprocess(replace(work.resize, size=self.twin_size))
         return Case(self.name, twin, self.dtype, shape, work, small, self.from_host)
 
 
@@ -172,7 +182,14 @@ _ARRAY_ROWS = (
     Row("E6", "float32", (32, 256, 256, 64), (0, -3, 3, -1), _CHANNELS_FIRST),
     Row("E7", "float16", (64, 256, 256, 64), (0, -3, 3, -1), _CHANNELS_FIRST),
 )
-ROWS = {row.name: row for row in (*_FUNCTION_ROWS, *_SMALL_ROWS, *_HOST_ROWS, *_ARRAY_ROWS)}
+_FUSED_ROWS = (
+    Row("F1", "uint8", _FRAMES, _FRAMES_SHIFT, Preprocess(_THUMBNAILS), (223, 227)),
+    Row("F2", "float32", (8, 21, 128, 128), _PLANES_SHIFT, Labels(Resize("NCHW", scale=(8, 8)))),
+    Row("F3", "float32", (128, 1024, 1024), (0, -3, 3), Chain()),
+    Row("F4", "float32", (8192, 16384), (3, -3), Distances()),
+)
+ROWS = {row.name: row for row in (*_FUNCTION_ROWS, *_SMALL_ROWS, *_HOST_ROWS, *_ARRAY_ROWS, *_FUSED_ROWS)}
+FUSED_ROWS = frozenset(row.name for row in _FUSED_ROWS)
 SMALL_ROWS = frozenset(row.name for row in _SMALL_ROWS)
 HOST_ROWS = frozenset(row.name for row in _HOST_ROWS)
 ARRAY_ROWS = frozenset(row.name for row in _ARRAY_ROWS)
@@ -181,5 +198,7 @@ ARRAY_ROWS = frozenset(row.name for row in _ARRAY_ROWS)
 OVERHEAD_ROW = "S"
 # This row gives Pillow's very bits. It is judged against Pillow, and against the row that it repeats.
 PILLOW_ROW, PLAIN_ROW = "P", "1"
+# This one repeats it too, with more work on its result.
+PREPROCESS_ROW = "F1"
 # The rows that go into the geometric means.
 MEAN_ROWS = frozenset(row.name for row in _FUNCTION_ROWS) - {PILLOW_ROW}

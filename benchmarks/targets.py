@@ -63,6 +63,10 @@ GPU_TARGETS = (
     Target("Time over the floor, mean, the further aim", MEAN_ROWS, "ours/floor", at_most(1.15), mean=True),
     *_EVERYWHERE,
     Target("Array rows over the floor", ARRAY_ROWS, "ours/floor", at_most(1.25)),
+    Target(f"Row F1 over row {PLAIN_ROW}", {"F1"}, OVER_PLAIN, at_most(1.25)),
+    Target("Row F1, speed-up over the best peer", {"F1"}, "best/ours", Bound(8)),
+    Target("Row F2, speed-up over the best peer", {"F2"}, "best/ours", Bound(3)),
+    Target("Row F3 over the floor", {"F3"}, "ours/floor", at_most(1.25)),
 )
 CPU_TARGETS = (
     Target("Speed-up over the best peer, mean", MEAN_ROWS, "best/ours", Bound(2), mean=True),
@@ -70,6 +74,7 @@ CPU_TARGETS = (
     *_EVERYWHERE,
     Target(f"Row {PILLOW_ROW}, speed-up over Pillow", {PILLOW_ROW}, "Pillow/ours", Bound(3)),
     Target("Array rows, speed-up over NumPy", ARRAY_ROWS, "NumPy/ours", Bound(1)),
+    Target("Rows F1 and F2, speed-up over PyTorch", {"F1", "F2"}, "PyTorch/ours", Bound(3)),
 )
 
 # Those of `benchmarks.costs`.

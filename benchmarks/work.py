@@ -25,8 +25,10 @@ class Resize:
 
     def keywords(self) -> dict[str, Any]:
         target = {"new_shape": self.size} if self.size else {"scale": self.scale}
-        names = ("layout", "method", "antialias", "cubic_a", "mode", "compat")
-        return {**target, **{name: getattr(self, name) for name in names}}
+        return {
+            **target, "layout": self.layout, "method": self.method, "antialias": self.antialias,
+            "cubic_a": self.cubic_a, "mode": self.mode, "compat": self.compat,
+        }  # fmt: skip
 
     def new_lengths(self, shape: Shape) -> Shape:
         """The result's length on each spatial axis."""

@@ -78,5 +78,5 @@ def _fill_caches(names: Sequence[str], cpu: bool, cases: Sequence[Case]) -> None
             # The timed run meets any failure again, and records it.
             with contextlib.suppress(Exception):
                 for way in peer.ways(case):
-                    peer.wait(way(*(peer.empty(shape, case.dtype) for shape in case.operand_shapes)))
+                    peer.wait(way(*map(peer.empty, case.operand_shapes, case.operand_dtypes)))
                 peer.free_memory()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from benchmarks.array_work import ArrayWork
 from benchmarks.check import Index
+from benchmarks.fused_work import Labels, Preprocess
 from benchmarks.rows import PILLOW_ROW, Case
 from benchmarks.work import Reduce, Resize, Shape, SpaceToBatch
 
@@ -40,6 +42,11 @@ class Peer:
 
     def ways(self, case: Case) -> list[Way]:
         """The usual ways to write the work, each a function of the uploaded operands. The fastest counts."""
+        if isinstance(case.work, Preprocess):
+            return self.preprocess(replace(case, work=case.work.resize), case.work)
+        if isinstance(case.work, Labels):
+            resizes = self.resize(replace(case, work=case.work.resize), case.work.resize)
+            return [way for resize in resizes for way in self.labels(resize)]
         if isinstance(case.work, ArrayWork):
             return self.array_work(case.work)
         if isinstance(case.work, Resize):
@@ -50,6 +57,12 @@ class Peer:
 
     def array_work(self, work: ArrayWork) -> list[Way]:
         raise NoSuchCallError("it has no array expressions")
+
+    def preprocess(self, resizing: Case, work: Preprocess) -> list[Way]:
+        raise NoSuchCallError("it has no antialiased resize")
+
+    def labels(self, resize: Way) -> list[Way]:
+        return [lambda a: resize(a).argmax(1)]
 
     def resize(self, case: Case, work: Resize) -> list[Way]:
         raise NoSuchCallError("it has no interpolating resize")

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from benchmarks.array_work import ArrayWork, Transpose
 from benchmarks.check import Index
+from benchmarks.fused_work import Preprocess
 from benchmarks.peers import recipes
 from benchmarks.peers.base import Peer, Way
 from benchmarks.rows import Case
@@ -51,7 +52,8 @@ class Jax(Peer):
         if case not in self._compiled:
             place = jax.sharding.SingleDeviceSharding(self.device)
             operands = [
-                jax.ShapeDtypeStruct(shape, case.dtype, sharding=place) for shape in case.operand_shapes
+                jax.ShapeDtypeStruct(shape, dtype, sharding=place)
+                for shape, dtype in zip(case.operand_shapes, case.operand_dtypes, strict=True)
             ]
             self._compiled[case] = [jax.jit(way).lower(*operands).compile() for way in super().ways(case)]
         return self._compiled[case]
@@ -61,6 +63,13 @@ class Jax(Peer):
             # It has no views, so a transpose is a copy already.
             return [lambda a: a.transpose(work.axes)]
         return [lambda *operands: work.apply(jnp, *operands)]
+
+    def preprocess(self, resizing: Case, work: Preprocess) -> list[Way]:
+        def way(a: jax.Array, mean: jax.Array, std: jax.Array) -> jax.Array:
+            x = jax.image.resize(a.astype(jnp.float32), resizing.result_shape, "linear", antialias=True)
+            return work.normalised(x, mean, std).transpose(0, 3, 1, 2).astype(jnp.float16)
+
+        return [way]
 
     def resize(self, case: Case, work: Resize) -> list[Way]:
         if work.method == "area":

@@ -13,6 +13,7 @@ from torch.nn import functional
 
 from benchmarks.array_work import ArrayWork, Cast, Transpose
 from benchmarks.check import Index
+from benchmarks.fused_work import Preprocess
 from benchmarks.peers import recipes
 from benchmarks.peers.base import Peer, Way
 from benchmarks.rows import Case
@@ -34,6 +35,21 @@ class Eager(Peer):
         if isinstance(work, Transpose):
             return [lambda a: a.permute(work.axes).contiguous()]
         return [lambda *operands: work.apply(torch, *operands)]
+
+    def preprocess(self, resizing: Case, work: Preprocess) -> list[Way]:
+        size = work.resize.new_lengths(resizing.shape)
+
+        def way(a: torch.Tensor, mean: torch.Tensor, std: torch.Tensor) -> torch.Tensor:
+            # The eager CPU kernel is far faster on bytes, which it rounds its result to.
+            x = a.permute(0, 3, 1, 2) if self.eager and self.cpu else a.permute(0, 3, 1, 2).float()
+            x = functional.interpolate(x, size, mode="bilinear", antialias=True)
+            x = work.normalised(x, mean[:, None, None], std[:, None, None])
+            return x.to(torch.float16, memory_format=torch.contiguous_format)
+
+        return [way]
+
+    def labels(self, resize: Way) -> list[Way]:
+        return [*super().labels(resize), lambda a: resize(a).max(1).indices]
 
     def resize(self, case: Case, work: Resize) -> list[Way]:
         size = work.new_lengths(case.shape)
