@@ -1,7 +1,7 @@
 # Each target builds the virtual environment that it needs, and again when pyproject.toml changes.
 #
 #   make demo  [FILES="a.jpg b.png"]
-#   make test  [ARGS="-k resize"]
+#   make test  [QUICKER=] [ARGS="-k resize"]
 #   make test-slow
 #   make test-pocl      [SAMPLE=] [ARGS="-k resize"]
 #   make test-oclgrind  [SAMPLE=] [ARGS="tests/kernels -k resize"]
@@ -9,18 +9,21 @@
 #   make cliffs [ARGS="sum/uint8"]
 #   make costs
 #   make lint
+#   make docs
 
 PYTHON ?= python3
 BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PYTEST := .venv-test/$(BIN)/python -m pytest -n auto --dist worksteal
 
-.PHONY: demo test test-slow test-pocl test-oclgrind bench cliffs costs lint clean
+.PHONY: demo test test-slow test-pocl test-oclgrind bench cliffs costs lint docs clean
 
 demo: .venv-demo/ready
 	.venv-demo/$(BIN)/python examples/demo.py $(FILES)
 
+# Nearly all of a first run goes to building kernels. With QUICKER= it builds every case of the largest products.
+test: QUICKER = --thin --no-vectorizer
 test: .venv-test/ready
-	$(PYTEST) -m 'not slow' $(ARGS)
+	$(PYTEST) -m 'not slow' $(QUICKER) $(ARGS)
 
 test-slow: .venv-test/ready
 	$(PYTEST) -m slow $(ARGS)
@@ -57,8 +60,12 @@ lint: .venv-lint/ready
 	.venv-lint/$(BIN)/mypy
 	.venv-lint/$(BIN)/lint-imports
 
+# The site's front page is build/site/index.html. A warning, such as for a broken link, is an error.
+docs: .venv-lint/ready
+	.venv-lint/$(BIN)/python -m sphinx --fail-on-warning --fresh-env --quiet --doctree-dir build/doctrees docs build/site
+
 clean:
-	rm -rf .venv-demo .venv-test .venv-lint build dist
+	rm -rf .venv-demo .venv-test .venv-lint build dist docs/api
 
 # In the rules below the stem, $*, names both the environment and its dependency group.
 VENV_PYTHON = .venv-$*/$(BIN)/python
