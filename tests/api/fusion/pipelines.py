@@ -34,8 +34,9 @@ class Pipeline:
         arrays = [f"a{k}: {x.shape} {x.strides} {x.dtype}" for k, x in enumerate(self.arrays)]
         return "\n".join(["", *arrays, *self.lines])
 
-    def function(self):
-        body = "".join(f"    {line}\n" for line in ["x = a0", *self.lines, "return x"])
+    def function(self, end=None):
+        """Of the lines up to `end`."""
+        body = "".join(f"    {line}\n" for line in ["x = a0", *self.lines[:end], "return x"])
         space = dict(NAMES)
         exec(f"def pipeline({', '.join(self._names())}):\n{body}", space)
         return space["pipeline"]

@@ -1,6 +1,7 @@
 import numpy as np
 
 import clarray_ops as clo
+from tests.api.support import counting
 from tests.kernels.checks import assert_same_bits
 
 MEAN, STD = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
@@ -15,9 +16,9 @@ def noise(*shape, dtype="f4", seed=0):
 
 
 def counted(counter, function, *args, **keywords):
-    before = clo.stats()[counter]
-    result = function(*args, **keywords)
-    return clo.stats()[counter] - before, result
+    with counting() as rise:
+        result = function(*args, **keywords)
+    return rise[counter], result
 
 
 def _with_one_nan(x):

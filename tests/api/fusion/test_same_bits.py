@@ -53,10 +53,7 @@ def resized_images(rng):
 
 
 def launches_of_last_line(pipeline):
-    *before, last = pipeline.lines
-    pipeline.lines = before
-    x = pipeline.function()(*pipeline.arrays)
-    pipeline.lines = [*before, last]
+    x, last = pipeline.function(end=-1)(*pipeline.arrays), pipeline.lines[-1]
     return counted("launches", eval, last.removeprefix("x = "), {"np": np, "x": x})[0]
 
 
@@ -92,10 +89,7 @@ def test_a_chain_and_a_reduction(kind, rng):
 
 
 def resize_launches(pipeline):
-    lines, pipeline.lines = pipeline.lines, pipeline.lines[:1]
-    count = counted("launches", pipeline.function(), *pipeline.arrays)[0]
-    pipeline.lines = lines
-    return count
+    return counted("launches", pipeline.function(end=1), *pipeline.arrays)[0]
 
 
 @kinds
@@ -126,8 +120,8 @@ def test_a_resize_and_a_reduction(kind, rng):
             return
         count, found = counted("launches", clo.fuse(function), *arrays)
         assert count == resize_launches(pipeline)
-        last = pipeline.lines.pop()
-        terms = pipeline.function()(*arrays).get().astype("f8")
+        last = pipeline.lines[-1]
+        terms = pipeline.function(end=-1)(*arrays).get().astype("f8")
     with np.errstate(all="ignore"):
         exact = eval(last.removeprefix("x = "), {"np": np, "x": terms})
         # The library's promise for a sum, which a variance has twice, and the result's own rounding.
