@@ -18,6 +18,8 @@ from clarray_ops.tracing import tracing
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+LONGEST_SEQUENCE = 64  # among the arguments of a call; a longer one is data
+
 _filters_lock = threading.RLock()  # warning filters belong to the whole process
 warnings_given = 0  # a call during which this changes is not one to repeat unchecked
 
@@ -58,7 +60,6 @@ _REWORDED: dict[type[Exception], str] = {
     RecursionError: "an argument is nested too deeply",
     MemoryError: "the host has too little memory for these arguments",
 }
-_LONGEST_ARGUMENT = 64
 _LABEL = re.compile(r"([\w.]+): ")
 _names: set[str] = set()  # of the public functions, some of which are steps of others
 
@@ -113,7 +114,7 @@ def lazy_among(values: Iterable[Any], depth: int = 2) -> Iterator[Any]:
     """The Dask collections. It looks into lists and dicts that are too short to be data."""
     for x in values:
         if isinstance(x, (tuple, list, dict)):
-            if depth and len(x) <= _LONGEST_ARGUMENT:
+            if depth and len(x) <= LONGEST_SEQUENCE:
                 yield from lazy_among(x.values() if isinstance(x, dict) else x, depth - 1)
         elif hasattr(type(x), "__dask_graph__") and x.__dask_graph__() is not None:
             yield x

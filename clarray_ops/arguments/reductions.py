@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import math
+from collections.abc import Container
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -188,9 +189,14 @@ def _axes(name: str, shape: Shape, axis: Any, *, scalar_has_axis: bool) -> Shape
     return tuple(sorted(axes_of(name, "axis", axis, len(shape))))
 
 
+def collapsed(shape: Shape, axes: Container[int]) -> Shape:
+    """With a length of 1 on those axes."""
+    return tuple([1 if axis in axes else n for axis, n in enumerate(shape)])
+
+
 def _result_shape(name: str, shape: Shape, axes: Shape, keepdims: Any) -> Shape:
     if keepdims is not False and flag(name, "keepdims", keepdims):
-        return tuple([1 if axis in axes else n for axis, n in enumerate(shape)])
+        return collapsed(shape, axes)
     return tuple([n for axis, n in enumerate(shape) if axis not in axes])
 
 

@@ -24,6 +24,11 @@ def longest(cuts: Iterable[range]) -> int:
     return max(map(len, cuts))
 
 
+def largest(grid: Iterable[Cuts]) -> int:
+    """The elements in the largest chunk."""
+    return math.prod(map(longest, grid))
+
+
 def cut_at(places: Iterable[int], length: int) -> Cuts:
     """No chunk is empty, unless the axis is."""
     bounds = [0, *sorted({place for place in places if 0 < place < length}), length]
@@ -63,7 +68,7 @@ def halved(cuts: Cuts) -> Cuts:
 def fitted(grid: Sequence[Cuts], axes: Iterable[int], most: float) -> list[Cuts]:
     """Cut further along `axes`, as far as they allow, until a chunk has at most so many elements."""
     grid, axes = list(grid), sorted(axes)
-    while axes and math.prod(map(longest, grid)) > most:
+    while axes and largest(grid) > most:
         axis = max(axes, key=lambda axis: longest(grid[axis]))
         if longest(grid[axis]) <= 1:
             break

@@ -27,6 +27,7 @@ from clarray_ops.chunked.reductions import reduce
 from clarray_ops.chunked.resampling import resample
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.errors import refuse_lazy
+from clarray_ops.ops.filters import filtering
 from clarray_ops.ops.resizing import RESAMPLE
 
 __all__ = ["lazy_form", "ufunc"]
@@ -40,8 +41,7 @@ def _resize(name: str, a: Source, new_shape: Any, **keywords: Any) -> Any:
 
 def _filter(name: str, a: Source, **keywords: Any) -> Any:
     request = check_gaussian_filter(a, out=None, **keywords)
-    radius = max([sampling.radius for sampling in request.samplings], default=1)
-    return resample(request, a, RESAMPLE.small_on_host / radius)
+    return resample(request, a, filtering(request).small_on_host)
 
 
 def _space_to_batch(name: str, a: Source, **keywords: Any) -> Any:

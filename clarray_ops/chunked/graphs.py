@@ -14,7 +14,7 @@ from dask.base import tokenize
 from dask.highlevelgraph import HighLevelGraph
 
 from clarray_ops.arguments.common import DType, Shape
-from clarray_ops.chunked.cuts import Cuts, chunk_limit, longest, own_cuts
+from clarray_ops.chunked.cuts import Cuts, chunk_limit, largest, own_cuts
 from clarray_ops.chunked.tasks import Job, beside, current_settings
 from clarray_ops.dispatch.operands import operand
 from clarray_ops.ops.copies import astype, copy
@@ -44,7 +44,7 @@ class Source:
 
     def room(self, dtype: DType) -> float:
         """The elements that a chunk made from it may have: Dask's usual bytes, or those of its own chunks."""
-        return max(chunk_limit(), math.prod(map(longest, self.grid)) * self.dtype.itemsize) / dtype.itemsize
+        return max(chunk_limit(), largest(self.grid) * self.dtype.itemsize) / dtype.itemsize
 
     def pieces(self, axis: int, runs: Runs) -> list[_Piece]:
         bounds, found = self.bounds[axis], list[_Piece]()

@@ -10,17 +10,16 @@ import numpy as np
 
 from clarray_ops.arguments.common import DType, Shape, real_dtype
 from clarray_ops.arguments.formulas import input_term
-from clarray_ops.arguments.reductions import EXTREMES, FLOAT64, INT64, Reduction
+from clarray_ops.arguments.reductions import EXTREMES, FLOAT64, INT64, Reduction, collapsed
 from clarray_ops.chunked.tasks import beside
-from clarray_ops.dispatch.calls import Operation, run
+from clarray_ops.dispatch.calls import run
 from clarray_ops.dispatch.formulas import Builder
-from clarray_ops.engines import entries
+from clarray_ops.dispatch.reductions import REDUCE
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.creation import empty_like, full_like, ones_like
 from clarray_ops.ops.elementwise import clip, where
 from clarray_ops.ops.shapes import broadcast_to, moveaxis
 from clarray_ops.plan.arithmetic import ceil_div
-from clarray_ops.reference import reductions
 
 # Arrays with the chunk's axes, of which the reduced ones have length 1. They are merged side by side.
 Partial: TypeAlias = tuple[Any, ...]
@@ -28,8 +27,6 @@ Partial: TypeAlias = tuple[Any, ...]
 MANTISSAS = 64  # so many, from 1/2 up, have a product that is a normal float32
 FURTHEST_EXPONENT = 2**14  # beyond that of any float
 ROUNDINGS = 64  # more than a mean suffers
-
-_REDUCE = Operation(entries.reduce, reductions.compute)
 
 
 class Chunk(NamedTuple):
@@ -48,7 +45,7 @@ class Reducer:
     def whole(self, chunk: Chunk, shape: Shape) -> Any:
         """The result of a chunk that spans the reduced axes."""
         operands = [x for x in (chunk.data, chunk.mask, chunk.center) if x is not None]
-        return run(_REDUCE, self.request._replace(shape=shape), operands, None)
+        return run(REDUCE, self.request._replace(shape=shape), operands, None)
 
     def first(self, chunk: Chunk) -> Partial:
         request = self.request
@@ -63,10 +60,10 @@ class Reducer:
     def fold(self, op: str, x: Any, dtype: DType | None = None, mask: Any = None, **settings: Any) -> Any:
         """Over the reduced axes, which stay."""
         name, axes = self.request.name, self.request.axes
-        shape = tuple([1 if axis in axes else n for axis, n in enumerate(x.shape)])
+        shape = collapsed(x.shape, axes)
         result = x.dtype if dtype is None else dtype
         request = Reduction(name, shape, result, op, axes, masked=mask is not None, **settings)
-        return run(_REDUCE, request, [x] if mask is None else [x, mask], None)
+        return run(REDUCE, request, [x] if mask is None else [x, mask], None)
 
     def count(self, chunk: Chunk, like: Any) -> Any:
         if chunk.mask is None:
@@ -135,18 +132,18 @@ class FloatProduct(Reducer):
 
     def _product(self, x: Any) -> Partial:
         name, axes = self.request.name, self.request.axes
-        shape = tuple([1 if axis in axes else n for axis, n in enumerate(x.shape)])
+        shape = collapsed(x.shape, axes)
         lines = math.prod(shape)
         rows, powers = _split(moveaxis(x, axes, range(-len(axes), 0)).reshape(lines, x.size // lines))
-        exponent = run(_REDUCE, Reduction(name, (lines,), INT64, "sum", (1,)), [powers], None)
+        exponent = run(REDUCE, Reduction(name, (lines,), INT64, "sum", (1,)), [powers], None)
         while rows.shape[1] != 1:
             groups = max(1, ceil_div(rows.shape[1], MANTISSAS))
             padded = ones_like(rows, None, "C", shape=(lines, groups * min(MANTISSAS, rows.shape[1])))
             padded[:, : rows.shape[1]] = rows
             grouped = padded.reshape(lines, groups, padded.shape[1] // groups)
-            products = run(_REDUCE, Reduction(name, (lines, groups), x.dtype, "prod", (2,)), [grouped], None)
+            products = run(REDUCE, Reduction(name, (lines, groups), x.dtype, "prod", (2,)), [grouped], None)
             rows, powers = _split(products)
-            more = run(_REDUCE, Reduction(name, (lines,), INT64, "sum", (1,)), [powers], None)
+            more = run(REDUCE, Reduction(name, (lines,), INT64, "sum", (1,)), [powers], None)
             exponent = u.add(exponent, more)
         return rows.reshape(shape), exponent.reshape(shape)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from clarray_ops.arguments.common import Shape
 from clarray_ops.arguments.reductions import Reduction
-from clarray_ops.chunked.cuts import longest
+from clarray_ops.chunked.cuts import largest
 from clarray_ops.chunked.graphs import Graph, Key, Region, Source, cells, empty_result
 from clarray_ops.chunked.reducers import Chunk, Partial, Reducer, reducer_for
 from clarray_ops.chunked.tasks import beside
@@ -28,7 +28,7 @@ def reduce(request: Reduction, source: Source, mask: Source | None, center: Sour
     kept = [axis for axis in range(rank) if axis not in request.axes]
     shown = range(rank) if len(request.shape) == rank else kept
     outer = [cuts if axis in kept else [range(1)] for axis, cuts in enumerate(source.grid)]
-    width = int(min(MOST_MERGED, max(2, source.room(request.dtype) / math.prod(map(longest, outer)))))
+    width = int(min(MOST_MERGED, max(2, source.room(request.dtype) / largest(outer))))
 
     for index, cell in cells(outer):
         inner = [[cell[axis]] if axis in kept else cuts for axis, cuts in enumerate(source.grid)]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 from clarray_ops.arguments.resampling import Resampling, Sampling, Stage
-from clarray_ops.chunked.cuts import Cuts, chunk_limit, fitted, following, longest
+from clarray_ops.chunked.cuts import Cuts, chunk_limit, fitted, following, largest
 from clarray_ops.chunked.graphs import Graph, Region, Runs, Source, cells, empty_result
 from clarray_ops.dispatch.calls import run
 from clarray_ops.engines.resample.hooks import work_dtype
@@ -63,7 +63,7 @@ def _chunked(request: Resampling, source: Source) -> tuple[list[Cuts], dict[int,
 
 def _elements_read(grid: list[Cuts], parts: dict[int, list[Sampling]]) -> int:
     read = [[one.inputs for one in parts[axis]] if axis in parts else cuts for axis, cuts in enumerate(grid)]
-    return math.prod(map(longest, read))
+    return largest(read)
 
 
 def _narrowed(request: Resampling, source: Source) -> tuple[list[Cuts], dict[int, list[Sampling]]]:
@@ -71,7 +71,7 @@ def _narrowed(request: Resampling, source: Source) -> tuple[list[Cuts], dict[int
     grid, parts = _chunked(request, source)
     excess = _elements_read(grid, parts) / (MOST_READ * source.room(source.dtype))
     others = set(range(len(grid))) - parts.keys()
-    return fitted(grid, others, math.prod(map(longest, grid)) / excess), parts
+    return fitted(grid, others, largest(grid) / excess), parts
 
 
 def _singly(samplings: Group) -> list[Group]:

@@ -25,7 +25,7 @@ from clarray_ops.engines import entries
 from clarray_ops.plan.elements import BOOL
 from clarray_ops.reference import reductions
 
-_REDUCE = Operation(entries.reduce, reductions.compute)
+REDUCE = Operation(entries.reduce, reductions.compute)
 _SCAN = Operation(entries.scan, reductions.scan)
 _POSITIONS = Operation(entries.positions, reductions.positions)
 
@@ -40,7 +40,7 @@ def position(
 ) -> Any:
     data, target = operand(name, a), output(name, out)
     request = check_position(name, data, axis, target, keepdims, dtype)
-    return run(_REDUCE, request._replace(op=op, before=before), [data], target)
+    return run(REDUCE, request._replace(op=op, before=before), [data], target)
 
 
 def total(
@@ -52,7 +52,7 @@ def total(
     request = check_total(op, seen, axis, dtype, target, keepdims, initial, mask, name)
     if before or rule:
         request = request._replace(before=before, rule=rule)
-    return run(_REDUCE, request, [x for x in (data, mask) if x is not None], target)
+    return run(REDUCE, request, [x for x in (data, mask) if x is not None], target)
 
 
 def average(
@@ -63,7 +63,7 @@ def average(
     center = optional_operand(name, center_argument(mean, data.dtype))
     ddof = on_host(name, ddof)
     request = check_average(op, data, axis, dtype, target, keepdims, mask, ddof, center, correction, name)
-    return run(_REDUCE, request, [x for x in (data, mask, center) if x is not None], target)
+    return run(REDUCE, request, [x for x in (data, mask, center) if x is not None], target)
 
 
 def scan(

@@ -20,6 +20,7 @@ from clarray_ops.dispatch import lazy
 from clarray_ops.dispatch.config import backend
 from clarray_ops.dispatch.device import profile_override
 from clarray_ops.dispatch.explain import explaining, with_value
+from clarray_ops.errors import LONGEST_SEQUENCE
 from clarray_ops.plan.layout import Layout
 from clarray_ops.runtime.arrays import allocator_for
 from clarray_ops.runtime.lanes import Lane, lane_of_queue
@@ -30,7 +31,6 @@ from clarray_ops.tracing import tracing
 
 # For each queue. Repeats keep their tables on the device, so they are bounded as the prepared calls are.
 KEPT = PREPARED_BYTES // SMALLEST_PREPARED_BYTES
-LONGEST_SEQUENCE = 64  # a longer one is data
 
 P = ParamSpec("P")
 _EXACT = frozenset([int, bool, str, type, type(None), EllipsisType, Missing, *map(type, DTYPES)])

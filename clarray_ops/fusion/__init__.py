@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
-from clarray_ops.errors import shown
-
-F = TypeVar("F", bound=Callable[..., Any])
+from clarray_ops.errors import F, shown
 
 
 def fuse(function: F, /) -> F:

@@ -13,8 +13,7 @@ from clarray_ops.dispatch.config import lane_for
 from clarray_ops.dispatch.device import download
 from clarray_ops.dispatch.explain import Placeholder, explaining
 from clarray_ops.dispatch.operands import leader, operand
-from clarray_ops.dispatch.shortcuts import LONGEST_SEQUENCE
-from clarray_ops.errors import UnsupportedError
+from clarray_ops.errors import LONGEST_SEQUENCE, UnsupportedError
 from clarray_ops.fusion.trees import describe, leaves, mapped
 from clarray_ops.plan.layout import WORD
 from clarray_ops.runtime.arrays import ArrayBase, lane_of

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from clarray_ops.arguments.common import Ints
 from clarray_ops.arguments.filters import check_gaussian_filter, check_gaussian_pyramid
+from clarray_ops.arguments.resampling import Resampling
 from clarray_ops.arguments.resize import check_pixels
-from clarray_ops.dispatch.calls import run
+from clarray_ops.dispatch.calls import Operation, run
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Out, operand, output
 from clarray_ops.dispatch.shortcuts import repeatable
@@ -44,9 +45,13 @@ def gaussian_filter(
     sigma, cval = on_host(name, (sigma, cval))
     request = check_gaussian_filter(data, sigma, axes, layout, mode, cval, truncate, dtype, target)
     check_pixels(request, a)
-    # NumPy's time grows with the taps, so a wide filter is faster there only on still less data.
+    return run(filtering(request), request, [data], target)
+
+
+def filtering(request: Resampling) -> Operation:
+    """NumPy's time grows with the taps, so a wide filter is faster there only on still less data."""
     radius = max([sampling.radius for sampling in request.samplings], default=1)
-    return run(RESAMPLE._replace(small_on_host=RESAMPLE.small_on_host / radius), request, [data], target)
+    return RESAMPLE._replace(small_on_host=RESAMPLE.small_on_host / radius)
 
 
 @named

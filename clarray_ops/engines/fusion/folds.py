@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from clarray_ops.arguments.reductions import collapsed
 from clarray_ops.engines.fusion.places import Places
 from clarray_ops.engines.reduce.reducers import reducer_for
 from clarray_ops.engines.resample.arithmetic import THROUGH_LINES, Sum, arithmetic_of
@@ -78,7 +79,7 @@ def plan_fold(
 
 
 def _without(layout: Layout, axes: Axes) -> Layout:
-    return layout._replace(shape=tuple([1 if axis in axes else n for axis, n in enumerate(layout.shape)]))
+    return layout._replace(shape=collapsed(layout.shape, axes))
 
 
 def _reduced_space(source: Layout, layout: Layout, axes: Axes) -> Space:
