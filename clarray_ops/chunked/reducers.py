@@ -134,16 +134,19 @@ class FloatProduct(Reducer):
         name, axes = self.request.name, self.request.axes
         shape = collapsed(x.shape, axes)
         lines = math.prod(shape)
-        rows, powers = _split(moveaxis(x, axes, range(-len(axes), 0)).reshape(lines, x.size // lines))
-        exponent = run(REDUCE, Reduction(name, (lines,), INT64, "sum", (1,)), [powers], None)
+
+        def split_rows(factors: Any) -> Partial:
+            mantissas, powers = _split(factors)
+            return mantissas, run(REDUCE, Reduction(name, (lines,), INT64, "sum", (1,)), [powers], None)
+
+        rows, exponent = split_rows(moveaxis(x, axes, range(-len(axes), 0)).reshape(lines, x.size // lines))
         while rows.shape[1] != 1:
             groups = max(1, ceil_div(rows.shape[1], MANTISSAS))
             padded = ones_like(rows, None, "C", shape=(lines, groups * min(MANTISSAS, rows.shape[1])))
             padded[:, : rows.shape[1]] = rows
             grouped = padded.reshape(lines, groups, padded.shape[1] // groups)
             products = run(REDUCE, Reduction(name, (lines, groups), x.dtype, "prod", (2,)), [grouped], None)
-            rows, powers = _split(products)
-            more = run(REDUCE, Reduction(name, (lines,), INT64, "sum", (1,)), [powers], None)
+            rows, more = split_rows(products)
             exponent = u.add(exponent, more)
         return rows.reshape(shape), exponent.reshape(shape)
 

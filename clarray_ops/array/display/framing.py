@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from clarray_ops.arguments.common import Shape
 
 MOST_CHANNELS = 4  # an axis up to this length is never a side of an image
@@ -36,7 +38,7 @@ def framing_of(shape: Shape) -> Framing | None:
     indices = []
     for k in range(shown):  # evenly spread, since the first slices of a volume tend to be empty
         flat = (2 * k + 1) * count // (2 * shown)
-        at = dict(zip(others, _unravelled(flat, list(others.values())), strict=True))
+        at = dict(zip(others, map(int, np.unravel_index(flat, tuple(others.values()))), strict=True))
         indices.append(tuple([at.get(axis, slice(None)) for axis in range(len(shape))]))
     scale = (SIDE_ALONE if shown == 1 else SIDE_IN_A_ROW) / max(height, width)
     box = max(round(height * scale), LEAST_SIDE), max(round(width * scale), LEAST_SIDE)
@@ -57,7 +59,3 @@ def _image_axes(shape: Shape) -> tuple[int, int | None] | None:
     if (a == b != c and a > MOST_CHANNELS) or 4 * c <= min(a, b):
         return last - 2, None
     return last - 1, None
-
-
-def _unravelled(flat: int, lengths: list[int]) -> list[int]:
-    return [flat // math.prod(lengths[k + 1 :]) % n for k, n in enumerate(lengths)]
