@@ -56,6 +56,8 @@ from clarray_ops.ops.nans import (
     nanvar,
 )
 from clarray_ops.ops.padding import pad
+from clarray_ops.ops.products import dot, matmul, tensordot, vecdot
+from clarray_ops.ops.quantiles import median, quantile
 from clarray_ops.ops.ranges import arange, linspace
 from clarray_ops.ops.reductions import (
     argmax,
@@ -72,6 +74,7 @@ from clarray_ops.ops.reductions import (
 from clarray_ops.ops.resizing import resize
 from clarray_ops.ops.scans import cumprod, cumsum
 from clarray_ops.ops.selection import nonzero, put_along_axis, take, take_along_axis
+from clarray_ops.ops.sets import isin, unique, unique_all, unique_counts, unique_inverse, unique_values
 from clarray_ops.ops.shapes import (
     broadcast_to,
     expand_dims,
@@ -87,6 +90,7 @@ from clarray_ops.ops.shapes import (
     swapaxes,
     transpose,
 )
+from clarray_ops.ops.sorting import argsort, searchsorted, sort, top_k
 from clarray_ops.ops.statistics import ptp, softmax
 from clarray_ops.ops.tiling import repeat, roll, tile
 from clarray_ops.runtime.counters import stats
@@ -148,6 +152,7 @@ __all__ = [
     "arctanh",
     "argmax",
     "argmin",
+    "argsort",
     "array_equal",
     "asarray",
     "ascontiguousarray",
@@ -189,6 +194,7 @@ __all__ = [
     "devices",
     "divide",
     "divmod",
+    "dot",
     "elementwise",
     "empty",
     "empty_like",
@@ -227,6 +233,7 @@ __all__ = [
     "invert",
     "isclose",
     "isfinite",
+    "isin",
     "isinf",
     "isnan",
     "lcm",
@@ -245,9 +252,11 @@ __all__ = [
     "logical_not",
     "logical_or",
     "logical_xor",
+    "matmul",
     "max",
     "maximum",
     "mean",
+    "median",
     "min",
     "minimum",
     "mod",
@@ -279,6 +288,7 @@ __all__ = [
     "prod",
     "ptp",
     "put_along_axis",
+    "quantile",
     "quantized",
     "rad2deg",
     "radians",
@@ -303,12 +313,14 @@ __all__ = [
     "roll",
     "rot90",
     "round",
+    "searchsorted",
     "set_config",
     "sign",
     "signbit",
     "sin",
     "sinh",
     "softmax",
+    "sort",
     "space_to_batch_nd",
     "space_to_depth",
     "spacing",
@@ -326,12 +338,20 @@ __all__ = [
     "take_along_axis",
     "tan",
     "tanh",
+    "tensordot",
     "tile",
     "to_pyopencl",
+    "top_k",
     "transpose",
     "true_divide",
     "trunc",
+    "unique",
+    "unique_all",
+    "unique_counts",
+    "unique_inverse",
+    "unique_values",
     "var",
+    "vecdot",
     "vstack",
     "where",
     "zeros",

@@ -194,6 +194,12 @@ def memory_order(name: str, order: Any, choices: str = "CFAK", default: str = "K
     return default if order is None else choice(name, "order", order, list(choices.lower())).upper()
 
 
+def check_casting(name: str, casting: Any) -> None:
+    """Only its type. NumPy checks the name."""
+    if not isinstance(casting, str | bytes):
+        raise TypeError(f"{name}: casting must be a string such as 'same_kind', not {shown(casting)}")
+
+
 def check_cast(name: str, source: DType, target: DType, casting: Any) -> None:
     if not np.can_cast(source, target, casting):
         raise TypeError(f"{name}: cannot cast {source} to {target} according to the rule {casting!r}")

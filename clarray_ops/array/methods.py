@@ -18,7 +18,18 @@ from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import writable
 from clarray_ops.dispatch.views import viewed
 from clarray_ops.errors import named
-from clarray_ops.ops import elementwise, reductions, scans, selection, shapes, statistics, tiling, ufuncs
+from clarray_ops.ops import (
+    elementwise,
+    products,
+    reductions,
+    scans,
+    selection,
+    shapes,
+    sorting,
+    statistics,
+    tiling,
+    ufuncs,
+)
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.indexing import get_item, set_item
 from clarray_ops.runtime.arrays import ArrayBase
@@ -47,11 +58,11 @@ class Methods(ArrayBase):
     cumsum, cumprod, trace = scans.cumsum, scans.cumprod, statistics.trace
     take, nonzero, repeat, round = selection.take, selection.nonzero, tiling.repeat, elementwise.round
     ravel, squeeze, swapaxes = shapes.ravel, shapes.squeeze, shapes.swapaxes
+    argsort, searchsorted, dot = sorting.argsort, sorting.searchsorted, products.dot
     __getitem__, __setitem__ = get_item, set_item
 
-    argpartition, argsort, partition, sort = map(_by_numpy, ("argpartition", "argsort", "partition", "sort"))
-    byteswap, choose, dot, searchsorted = map(_by_numpy, ("byteswap", "choose", "dot", "searchsorted"))
-    getfield, setfield = map(_by_numpy, ("getfield", "setfield"))
+    argpartition, partition, choose = map(_by_numpy, ("argpartition", "partition", "choose"))
+    byteswap, getfield, setfield = map(_by_numpy, ("byteswap", "getfield", "setfield"))
 
     @property
     def base(self) -> Any:
@@ -129,6 +140,13 @@ class Methods(ArrayBase):
 
     def put(self, indices: Any, values: Any, mode: str = "raise") -> None:
         selection.put(self, indices, values, mode)
+
+    @named
+    def sort(
+        self, axis: int = -1, kind: str | None = None, order: None = None, *, stable: bool | None = None,
+        descending: bool = False,
+    ) -> None:  # fmt: skip
+        sorting.sort_in_place(self, axis, kind, order, stable, descending)
 
     def conjugate(self, out: Any = None, /) -> Any:
         return self if out is None and self.dtype.kind != "c" else ufuncs.conjugate(self, out=out)

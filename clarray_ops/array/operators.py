@@ -10,6 +10,7 @@ import numpy as np
 import pyopencl.array as cla
 
 from clarray_ops.dispatch.calls import as_scalar
+from clarray_ops.ops import products
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.creation import full_like
 from clarray_ops.ops.universal import Ufunc
@@ -90,6 +91,13 @@ def multiply(a: Any, b: Any, *out: Any) -> Any:
     return u.multiply(a, b, *out)
 
 
+def matmul(a: Any, b: Any, *out: Any) -> Any:
+    """In place, the result must not be broadcast to the shape of `a`."""
+    if out and np.ndim(b) < 2:
+        raise ValueError(f"matmul: @= needs a matrix on its right, not an array of shape {np.shape(b)}")
+    return products.matmul(a, b, *out)
+
+
 class Operators(ArrayBase):
     __add__, __radd__, __iadd__ = _binary(u.add)
     __sub__, __rsub__, __isub__ = _binary(u.subtract)
@@ -104,7 +112,7 @@ class Operators(ArrayBase):
     __and__, __rand__, __iand__ = _binary(u.bitwise_and)
     __or__, __ror__, __ior__ = _binary(u.bitwise_or)
     __xor__, __rxor__, __ixor__ = _binary(u.bitwise_xor)
-    __matmul__, __rmatmul__, __imatmul__ = _binary(np.matmul)
+    __matmul__, __rmatmul__, __imatmul__ = _binary(matmul)
     __eq__, __ne__ = _equality(u.equal, False), _equality(u.not_equal, True)
     __lt__, __le__ = _forward(u.less), _forward(u.less_equal)
     __gt__, __ge__ = _forward(u.greater), _forward(u.greater_equal)

@@ -26,11 +26,15 @@ from clarray_ops.ops import (
     logic,
     nans,
     padding,
+    products,
+    quantiles,
     ranges,
     reductions,
     scans,
     selection,
+    sets,
     shapes,
+    sorting,
     statistics,
     tiling,
     ufuncs,
@@ -131,6 +135,15 @@ TOPICS: Mapping[str, Mapping[Any, _Function]] = {
         **_named(nans, "nansum nanprod nanmin nanmax nanargmin nanargmax nanmean nanvar nanstd"),
         **_named(nans, "nancumsum nancumprod"),
     },
+    "Sorting and sets": {
+        **_named(sorting, "sort argsort searchsorted"),
+        **_named(quantiles, "median quantile percentile"),
+        **_named(sets, "unique unique_all unique_counts unique_inverse unique_values isin"),
+    },
+    "Products": {
+        **_named(products, "matmul vecdot dot inner vdot tensordot"),
+        **_named(products, "matmul vecdot tensordot", np.linalg),
+    },
     "Shapes, dtypes and overlap": inspection.FUNCTIONS,
 }
 _FUNCTIONS = {function: ours for topic in TOPICS.values() for function, ours in topic.items()}
@@ -143,6 +156,8 @@ def call_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], keywords: 
     ours = UFUNCS.get(ufunc)
     if ours is not None and method not in ("at", "reduceat"):
         return getattr(ours, method)(*inputs, **keywords)
+    if method == "__call__" and ufunc in _FUNCTIONS:  # a product
+        return _FUNCTIONS[ufunc](*inputs, **keywords)
     name = f"{ufunc.__name__}.{method}".removesuffix(".__call__")
     function = functools.partial(_at, ufunc) if method == "at" else getattr(ufunc, method)
     return by_numpy(name, function, inputs, keywords)

@@ -72,6 +72,24 @@ def tally(*arguments: Any) -> None:
     plan(*arguments)
 
 
+def sort(*arguments: Any) -> None:
+    from clarray_ops.engines.sort import plan
+
+    plan(*arguments)
+
+
+def search(*arguments: Any) -> None:
+    from clarray_ops.engines.sort.search import plan
+
+    plan(*arguments)
+
+
+def product(*arguments: Any) -> None:
+    from clarray_ops.engines.product import plan
+
+    plan(*arguments)
+
+
 def reduced_formula(*arguments: Any) -> None:
     from clarray_ops.engines.fusion.reduced import plan
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import math
 from typing import Any
 
 import numpy as np
@@ -68,6 +69,13 @@ def flattened(name: str, data: Operand) -> Any:
     if isinstance(data, np.ndarray) and not explaining.get():
         return data.reshape(-1)
     return _reshaped(name, data, (int(data.size),), None)
+
+
+def with_axes_joined(data: Operand, axes: Shape) -> Any:
+    """With those axes, in that order, as one last axis; a view if that is possible."""
+    shape, others = shape_of(data), [axis for axis in range(data.ndim) if axis not in axes]
+    length = math.prod([shape[axis] for axis in axes])
+    return reshape(transpose(data, (*others, *axes)), (*[shape[axis] for axis in others], length))
 
 
 @named

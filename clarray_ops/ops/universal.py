@@ -13,6 +13,7 @@ from clarray_ops.arguments.common import (
     DType,
     Ints,
     axes_of,
+    check_casting,
     check_out,
     is_one_of,
     memory_order,
@@ -123,8 +124,7 @@ class Ufunc:
         name, formula = self.__name__, Builder(self.__name__, self._operation)
         refuse_lazy(name, [where])
         outs = self._outs(args, out)
-        if not isinstance(casting, str | bytes):
-            raise TypeError(f"{name}: casting must be a string such as 'same_kind', not {shown(casting)}")
+        check_casting(name, casting)
         values = [formula.value(x) for x in args[: self.nin]]
         if not formula.operands and (self.nin == 1 or dtype is None):
             values = [formula.term(x) for x in values]

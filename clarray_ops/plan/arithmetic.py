@@ -14,6 +14,11 @@ def power_of_two_within(n: int) -> int:
     return 1 << max(n, 1).bit_length() - 1
 
 
+def power_of_two_above(n: int) -> int:
+    """The smallest power of two that is at least n."""
+    return 1 << max(n - 1, 0).bit_length()
+
+
 def even_share(n: int, most: int) -> int:
     """The size that cuts n into the fewest pieces of at most `most`, as evenly as possible."""
     return ceil_div(n, ceil_div(n, most)) if n else 1

@@ -72,6 +72,32 @@ class Tuning:
     local_bins: int = 2**12  # GPU: this many counts are kept in local memory
     private_bins_bytes: int = 2**26  # for the work-items' own histograms, unless the input is larger
 
+    # Sorting and searching
+    sort_items: int = 15  # GPU: entries of a tile that a work-item takes, ...
+    sort_tile_bytes: int = 2**15 + 2**11  # ... if they fit this much local memory
+    longest_ranked: int = 128  # CPU: a line of up to this many elements is sorted by counting ranks
+    shortest_sorted_piece: int = 2**14  # CPU: a line is not split into shorter pieces
+    small_room: int = 256  # top_k keeps this many candidates if that is twice k, ...
+    large_room: int = 2048  # ... or else this many; for a larger k it sorts
+    shortest_sieve: int = 2**10  # GPU: top_k sorts a shorter line
+    sieve_items: int = 8  # GPU: loads in flight for each work-item of top_k
+    heap_share: int = 16  # CPU: top_k sorts a line that is less than this many times k
+    searches: int = 4  # GPU: that a work-item does at once; a CPU does as many as it has lanes
+
+    # Matrix products
+    product_span: int = 8  # GPU: the most rows, and columns, of the result that a work-item holds ...
+    product_sum_bytes: int = 256  # ... in this much of its registers
+    product_depth: int = 16  # GPU: terms of a tile that are in local memory at once
+    longest_tiled_sum: int = 2**13  # GPU: a running sum of more terms is cut into pieces, for accuracy
+    longest_dot: int = 2**9  # the same where partial sums are few beside the operands
+    shortest_product_piece: int = 128  # a sum is not cut into shorter pieces just to share it out
+    narrowest_tile: int = 8  # a product with fewer rows or columns, and ...
+    fewest_tiled: int = 192  # ... one with fewer elements in each matrix, is a set of dot products
+    panel_rows: int = 6  # CPU: rows whose sums stay in registers, two registers each
+    block_panels: int = 20  # CPU: a task has this many times those rows, ...
+    block_bytes: int = 2**10  # ... this much of each, and packs this much of the terms of each at once
+    product_strip: int = 2**10  # CPU: sums of a vector times a matrix that a task holds
+
     # Reductions
     slots_per_item: int = 16  # GPU: loads that pay for merging a work-item's total with its team's
     fewest_slots_per_item: int = 4  # GPU: the same when there is too little work to fill the device

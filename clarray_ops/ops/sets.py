@@ -1,0 +1,194 @@
+"""Distinct elements and membership, found by sorting. The unique functions wait for the count."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from clarray_ops.arguments.common import DType, axis_of, choice, shape_of
+from clarray_ops.arguments.formulas import POSITION, Term
+from clarray_ops.dispatch.allocation import empty_beside
+from clarray_ops.dispatch.operands import Data, Operand, operand
+from clarray_ops.dispatch.reductions import positions_of_nonzero, scan, total
+from clarray_ops.dispatch.views import sliced
+from clarray_ops.errors import named
+from clarray_ops.ops import ufuncs as u
+from clarray_ops.ops.assignment import assign, beside
+from clarray_ops.ops.copies import converted
+from clarray_ops.ops.positions import INT64, gather, scatter
+from clarray_ops.ops.scans import diff
+from clarray_ops.ops.shapes import flattened, moveaxis, reshape, with_axes_joined
+from clarray_ops.ops.sorting import in_order, searched
+from clarray_ops.ops.universal import Steps
+from clarray_ops.plan.elements import BOOL
+from clarray_ops.plan.layout import Layout
+
+
+class UniqueAllResult(NamedTuple):
+    values: Any
+    indices: Any
+    inverse_indices: Any
+    counts: Any
+
+
+class UniqueCountsResult(NamedTuple):
+    values: Any
+    counts: Any
+
+
+class UniqueInverseResult(NamedTuple):
+    values: Any
+    inverse_indices: Any
+
+
+@named
+def unique(
+    ar: Data, return_index: bool = False, return_inverse: bool = False, return_counts: bool = False,
+    axis: int | None = None, *, equal_nan: bool = True, sorted: bool = True,
+) -> Any:  # fmt: skip
+    """`numpy.unique`. The result is always sorted. With `axis`, each element of a slice takes one sort.
+
+    >>> clo.unique(clo.asarray([3, 1, 3, 3]), return_counts=True)
+    (Array([1, 3]), Array([1, 3]))
+    """
+    name = "unique"
+    data, wanted = operand(name, ar), (bool(return_index), bool(return_inverse), bool(return_counts))
+    axis = None if axis is None else axis_of(name, axis, data.ndim)
+    if axis is None or data.ndim == 1:
+        found = _of_elements(name, data, *wanted, equal_nan=bool(equal_nan))
+    else:
+        found = _of_slices(name, data, axis, *wanted)
+    return found if any(wanted) else found[0]
+
+
+@named
+def unique_all(x: Data) -> UniqueAllResult:
+    """`numpy.unique_all`.
+
+    >>> clo.unique_all(clo.asarray([7, 2, 7])).indices
+    Array([1, 0])
+    """
+    return UniqueAllResult(*_of_elements("unique_all", operand("unique_all", x), True, True, True))
+
+
+@named
+def unique_counts(x: Data) -> UniqueCountsResult:
+    """`numpy.unique_counts`.
+
+    >>> clo.unique_counts(clo.asarray([7, 2, 7])).counts
+    Array([1, 2])
+    """
+    return UniqueCountsResult(*_of_elements("unique_counts", operand("unique_counts", x), False, False, True))
+
+
+@named
+def unique_inverse(x: Data) -> UniqueInverseResult:
+    """`numpy.unique_inverse`.
+
+    >>> clo.unique_inverse(clo.asarray([7, 2, 7])).inverse_indices
+    Array([1, 0, 1])
+    """
+    name = "unique_inverse"
+    return UniqueInverseResult(*_of_elements(name, operand(name, x), False, True, False))
+
+
+@named
+def unique_values(x: Data) -> Any:
+    """`numpy.unique_values`, in sorted order.
+
+    >>> clo.unique_values(clo.asarray([7, 2, 7]))
+    Array([2, 7])
+    """
+    return _of_elements("unique_values", operand("unique_values", x), False, False, False)[0]
+
+
+def _of_elements(
+    name: str, data: Operand, index: bool, inverse: bool, counts: bool, *, equal_nan: bool = False
+) -> tuple[Any, ...]:
+    flat = flattened(name, data)
+    order = in_order(name, flat, 0, positions=True) if index or inverse else None
+    line = in_order(name, flat, 0) if order is None else gather(name, flat, order, (0,), 0)
+    steps, starts = Steps(name), _new(name, flat, BOOL)
+    later, earlier = _neighbours(steps, line)
+    differs = steps(u.not_equal, later, earlier)
+    if equal_nan and data.dtype.kind in "fc":
+        differs = steps(u.bitwise_and, differs, steps(u.invert, steps(u.isnan, earlier)))
+    steps.run(differs, sliced(name, starts, 0, slice(1, None)))
+    values, *others = _groups(name, line, order, starts, index, inverse, counts)
+    if inverse:
+        others[index] = reshape(others[index], shape_of(data))
+    return values, *others
+
+
+def _of_slices(
+    name: str, data: Operand, axis: int, index: bool, inverse: bool, counts: bool
+) -> tuple[Any, ...]:
+    """Stable sorts by the slices' last elements, and so on to their first."""
+    slices = moveaxis(data, axis, 0)
+    rows, order = with_axes_joined(slices, tuple(range(1, data.ndim))), _new(name, slices, INT64)
+    Steps(name).run(POSITION, order, shape=shape_of(order))
+    for column in reversed(range(rows.shape[1] if rows.size else 0)):
+        keys = gather(name, sliced(name, rows, 1, column), order, (0,), 0)
+        order = gather(name, order, in_order(name, keys, 0, positions=True), (0,), 0)
+    ordered, steps, starts = gather(name, slices, order, (0,), 0), Steps(name), _new(name, slices, BOOL)
+    differs = steps.run(steps(u.not_equal, *_neighbours(steps, ordered)))
+    total(name, "any", differs, tuple(range(1, data.ndim)), bool, sliced(name, starts, 0, slice(1, None)))
+    values, *others = _groups(name, ordered, order, starts, index, inverse, counts)
+    return moveaxis(values, 0, axis), *others
+
+
+def _new(name: str, like: Operand, dtype: DType) -> Any:
+    """With an element for each along the first axis."""
+    return empty_beside(name, Layout.contiguous(shape_of(like)[:1], dtype), [like])
+
+
+def _neighbours(steps: Steps, ordered: Operand) -> list[Term]:
+    return [steps.term(sliced(steps.name, ordered, 0, part)) for part in (slice(1, None), slice(-1))]
+
+
+def _groups(
+    name: str, ordered: Operand, order: Any, starts: Operand, index: bool, inverse: bool, counts: bool
+) -> list[Any]:
+    """`starts` says which of the sorted items differ from the one before, and has room for the first."""
+    assign(name, sliced(name, starts, 0, slice(1)), False)
+    numbers = scan(name, "sum", starts, 0, INT64, None) if inverse else None
+    assign(name, sliced(name, starts, 0, slice(1)), True)
+    firsts = positions_of_nonzero(name, starts)
+    found = [gather(name, x, firsts, (0,), 0) for x in [ordered, *[order] * index]]
+    if inverse:
+        found.append(_new(name, starts, INT64))
+        scatter(name, found[-1], order, numbers, (0,), 0, distinct=True)
+    return [*found, diff(firsts, append=starts.size)] if counts else found
+
+
+@named
+def isin(
+    element: Data, test_elements: Data, assume_unique: bool = False, invert: bool = False, *,
+    kind: str | None = None,
+) -> Any:  # fmt: skip
+    """`numpy.isin`, by bisection in the sorted `test_elements`. Any two integer dtypes compare exactly.
+
+    >>> clo.isin(clo.asarray([1, 2, 3]), [3, 1, 8])
+    Array([ True, False,  True])
+    """
+    name = "isin"
+    values, members = operand(name, element), operand(name, test_elements)
+    dtype, whole = (
+        np.result_type(values.dtype, members.dtype),
+        {values.dtype.kind, members.dtype.kind} <= {*"biu"},
+    )
+    if kind is not None and choice(name, "kind", kind, ("sort", "table")) == "table" and not whole:
+        raise ValueError(f"{name}: kind='table' is for integers, not for {values.dtype} and {members.dtype}")
+    mixed = whole and dtype.kind == "f"  # uint64 and a signed dtype, which agree on what fits an int64
+    line = converted(
+        name, flattened(name, beside(name, members, [values])), INT64 if mixed else dtype, "K", copy=False
+    )
+    found = searched(name, in_order(name, line, 0), values, "members")
+    if not (mixed or invert):
+        return found
+    steps = Steps(name)
+    term = steps.term(found)
+    if mixed:
+        term = steps(u.bitwise_and, term, steps(u.greater_equal, steps.term(values, INT64), 0))
+    return steps.run(steps(u.invert, term) if invert else term, found)

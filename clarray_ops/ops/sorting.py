@@ -1,0 +1,121 @@
+"""Sorting, the first few in order, and searching what is sorted."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from clarray_ops.arguments.common import choice, shape_of
+from clarray_ops.arguments.sorting import INDEX, Search, Sorting, TopK, check_sort, check_top_k
+from clarray_ops.dispatch.calls import Operation, as_scalar, run
+from clarray_ops.dispatch.operands import Data, Operand, operand, writable
+from clarray_ops.dispatch.shortcuts import repeatable
+from clarray_ops.engines import entries
+from clarray_ops.errors import named
+from clarray_ops.ops.copies import converted
+from clarray_ops.ops.positions import Pick, gather, gather_along, positions_of
+from clarray_ops.ops.shapes import flattened, reshape
+from clarray_ops.plan.elements import BOOL
+from clarray_ops.reference import sorting as reference
+
+_SORT = Operation(entries.sort, reference.compute)
+_SEARCH = Operation(entries.search, reference.search)
+
+
+@repeatable
+def sort(
+    a: Data, axis: int | None = -1, kind: str | None = None, order: None = None, *,
+    stable: bool | None = None, descending: bool = False,
+) -> Any:  # fmt: skip
+    """`numpy.sort`. It is always stable, and NaN comes last in either direction.
+
+    >>> clo.sort(clo.asarray([2, np.nan, 3, 1]), descending=True)
+    Array([ 3.,  2.,  1., nan])
+    """
+    data = operand("sort", a)
+    data, axis = (flattened("sort", data), 0) if axis is None else (data, axis)
+    request = check_sort("sort", data, axis, kind, order, stable, descending, positions=False)
+    return run(_SORT, request, [data], None, order="like")
+
+
+def sort_in_place(a: Data, axis: Any, kind: Any, order: Any, stable: Any, descending: Any) -> None:
+    data = writable("sort", a, "the array")
+    run(_SORT, check_sort("sort", data, axis, kind, order, stable, descending, positions=False), [data], data)
+
+
+@repeatable
+def argsort(
+    a: Data, axis: int | None = -1, kind: str | None = None, order: None = None, *,
+    stable: bool | None = None, descending: bool = False,
+) -> Any:  # fmt: skip
+    """`numpy.argsort`. Equal elements keep their order, and NaN comes last, in either direction.
+
+    >>> clo.argsort(clo.asarray([5, 7, 5, 1]), descending=True)
+    Array([1, 0, 2, 3])
+    """
+    data = operand("argsort", a)
+    data = flattened("argsort", data) if axis is None or not data.ndim else data
+    axis = 0 if axis is None else axis
+    request = check_sort("argsort", data, axis, kind, order, stable, descending, positions=True)
+    return run(_SORT, request, [data], None)
+
+
+def in_order(name: str, data: Operand, axis: int, *, positions: bool = False) -> Any:
+    """A step of another function."""
+    request = Sorting(name, shape_of(data), INDEX if positions else data.dtype, axis, False, positions)
+    return run(_SORT, request, [data], None, order="C" if positions else "like")
+
+
+@named
+def top_k(a: Data, k: int, /, *, axis: int = -1, mode: str = "largest", sorted: bool = True) -> TopK:
+    """The `k` largest or smallest elements along an axis, as the named tuple (values, indices).
+
+    Of equal elements the first wins, and NaN comes last in both modes. The result is always sorted.
+
+    >>> clo.top_k(clo.asarray([3, 9, np.nan, 9, 4]), 3)
+    TopK(values=Array([9., 9., 4.]), indices=Array([1, 3, 4]))
+    """
+    data = operand("top_k", a)
+    request = check_top_k(data, k, axis, mode, sorted)
+    indices = run(_SORT, request, [data], None)
+    return TopK(gather_along("top_k", data, indices, request.axis), indices)
+
+
+@named
+def searchsorted(a: Data, v: Data, side: str = "left", sorter: Data | None = None) -> Any:
+    """`numpy.searchsorted`. It waits to check a `sorter` that is on a device.
+
+    >>> clo.searchsorted(clo.asarray([10, 20, 20, 30]), [20, 35], side="right")
+    Array([3, 4])
+    """
+    name = "searchsorted"
+    line, values = operand(name, a), operand(name, v)
+    if line.ndim != 1:
+        raise ValueError(f"{name}: the sorted array must have one axis, not shape {shape_of(line)}")
+    side = choice(name, "side", side, ("left", "right"))
+    if sorter is not None:
+        line = _permuted(name, line, operand(name, sorter))
+    dtype = np.result_type(line.dtype, values.dtype)
+    return as_scalar(searched(name, converted(name, line, dtype, "K", copy=False), values, side))
+
+
+def searched(name: str, line: Operand, values: Operand, finds: str) -> Any:
+    """The values are cast to the dtype of the sorted line."""
+    flat = flattened(name, converted(name, values, line.dtype, "K", copy=False, keep_scalar=False))
+    request = Search(name, shape_of(flat), BOOL if finds == "members" else INDEX, finds)
+    return reshape(run(_SEARCH, request, [line, flat], None), shape_of(values))
+
+
+def _permuted(name: str, line: Operand, sorter: Operand) -> Any:
+    if sorter.dtype.kind not in "iu" or sorter.ndim != 1:
+        raise TypeError(
+            f"{name}: sorter must be 1-D integers, not {sorter.dtype} of shape {shape_of(sorter)}"
+        )
+    if sorter.size != line.size:
+        raise ValueError(f"{name}: sorter has {sorter.size} elements, but the array has {line.size}")
+    try:
+        positions = positions_of(name, line, [Pick(sorter, (0,))])
+    except IndexError as error:
+        raise ValueError(f"{error}, in sorter") from None
+    return gather(name, line, positions, (0,), 0)

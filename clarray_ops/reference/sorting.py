@@ -1,0 +1,65 @@
+"""Sorting, selecting and searching."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from clarray_ops.arguments.host import host_array
+from clarray_ops.arguments.sorting import Search, Sorting, TopK, check_sort, check_top_k
+from clarray_ops.errors import named
+
+
+def compute(request: Sorting, a: NDArray[Any]) -> NDArray[Any]:
+    axis, keys = request.axis, a
+    if request.descending:  # negation leaves a NaN as it is
+        keys = -a if a.dtype.kind in "fc" else ~a
+    elif not request.positions and request.shape == a.shape:
+        return np.sort(a, axis, stable=True)
+    order = np.argsort(keys, axis, stable=True)[(*[slice(None)] * axis, slice(request.shape[axis]))]
+    return order if request.positions else taken_along(a, order, axis)
+
+
+def taken_along(a: NDArray[Any], order: NDArray[Any], axis: int) -> NDArray[Any]:
+    """`numpy.take_along_axis`, for 64 axes too."""
+    lines, picks = (np.moveaxis(x, axis, -1) for x in (a, order))
+    if not picks.size:
+        return np.empty(order.shape, a.dtype)
+    found = np.take_along_axis(lines.reshape(-1, a.shape[axis]), picks.reshape(-1, order.shape[axis]), 1)
+    return np.moveaxis(found.reshape(picks.shape), -1, axis)
+
+
+def search(request: Search, line: NDArray[Any], values: NDArray[Any]) -> NDArray[Any]:
+    if request.finds == "members":
+        return np.isin(values, line)
+    return np.searchsorted(line, values, "left" if request.finds == "left" else "right")
+
+
+@named
+def sort(
+    a: ArrayLike, axis: int | None = -1, kind: str | None = None, order: None = None, *,
+    stable: bool | None = None, descending: bool = False,
+) -> Any:  # fmt: skip
+    data = host_array("sort", a)
+    data, axis = (data.reshape(-1), 0) if axis is None else (data, axis)
+    return compute(check_sort("sort", data, axis, kind, order, stable, descending, positions=False), data)
+
+
+@named
+def argsort(
+    a: ArrayLike, axis: int | None = -1, kind: str | None = None, order: None = None, *,
+    stable: bool | None = None, descending: bool = False,
+) -> Any:  # fmt: skip
+    data = np.atleast_1d(host_array("argsort", a))
+    data, axis = (data.reshape(-1), 0) if axis is None else (data, axis)
+    return compute(check_sort("argsort", data, axis, kind, order, stable, descending, positions=True), data)
+
+
+@named
+def top_k(a: ArrayLike, k: int, /, *, axis: int = -1, mode: str = "largest", sorted: bool = True) -> TopK:
+    data = host_array("top_k", a)
+    request = check_top_k(data, k, axis, mode, sorted)
+    indices = compute(request, data)
+    return TopK(taken_along(data, indices, request.axis), indices)

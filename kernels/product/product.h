@@ -1,0 +1,40 @@
+// Sums of products: out[row, column] is the sum over the terms of a[row, term] * b[column, term]. A task has one
+// block of one matrix, and one piece of the terms. With several pieces the result is an array of partial sums.
+//
+// Macros
+//   A, LOAD_A(x, n)   the type of a in memory, and the hook to WORK; B and LOAD_B likewise
+//   WORK              the type of the sums; integers wrap
+//   COMPLEX           whether that is complex
+//   OUT, STORE(x, n)  the type of the result, and the hook to it
+
+// The forms of a task: where it starts in each operand, and along each of its three axes.
+#define FORMS 6
+#define IN_A 0
+#define IN_B 1
+#define IN_OUT 2
+#define ROW 3
+#define COLUMN 4
+#define TERM 5
+
+#include "common.h"
+#include "elements.h"
+
+typedef struct {
+    idx tasks, tasks_per_group;
+    idx rows, columns, terms, piece;
+    idx a_row, a_term, b_column, b_term, out_row, out_column;  // strides
+    OWN_PARAMS
+} Params;
+
+INLINE WORK with_product(const WORK sum, const WORK a, const WORK b)
+{
+#if COMPLEX
+    return (WORK)(a.s0 * b.s0 + (sum.s0 - a.s1 * b.s1), a.s0 * b.s1 + (sum.s1 + a.s1 * b.s0));
+#else
+    return a * b + sum;
+#endif
+}
+
+INLINE WORK from_a(const A x) { return LOAD_A(x, 1); }
+INLINE WORK from_b(const B x) { return LOAD_B(x, 1); }
+INLINE OUT to_out(const WORK x) { return STORE(x, 1); }
