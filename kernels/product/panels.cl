@@ -21,27 +21,62 @@
 
 typedef VEC(REAL, LANES) Lanes;
 
-// Packs `count` elements that lie `stride` apart.
+// Packs `lines` lines of `count` elements. In `from` both are strided; in `to` the lines are `pitch` REALs apart.
+// It reads in the order of memory.
+#define DEFINE_PACK(name, TYPE, LOAD, loaded)                                                                  \
+    INLINE void name(                                                                                          \
+        private REAL *to, const int pitch, global const TYPE *from, const int lines, const idx line_stride,    \
+        const int count, const idx stride)                                                                     \
+    {                                                                                                          \
+        if (abs(stride) > abs(line_stride)) {                                                                  \
+            for (int i = 0; i < count; i++, from += stride) {                                                  \
+                for (int line = 0; line < lines; line += 16) PREFETCH(from + 2 * stride + line * line_stride); \
+                for (int line = 0; line < lines; line++)                                                       \
+                    VSTORE(PARTS)(loaded(from[line * line_stride]), i, to + line * pitch);                     \
+            }                                                                                                  \
+            return;                                                                                            \
+        }                                                                                                      \
+        for (int line = 0; line < lines; line++, from += line_stride, to += pitch) {                           \
+            int i = 0;                                                                                         \
+            PREFETCH(from + (count + count - 1) * stride);                                                     \
+            PACK_VECTORS(TYPE, LOAD)                                                                           \
+            for (; i < count; i++) VSTORE(PARTS)(loaded(from[i * stride]), i, to);                             \
+        }                                                                                                      \
+    }
 #if COMPLEX
-#define PACK(from, TYPE, LOAD, to, at, count, stride) \
-    for (int i = 0; i < (count); i++) VSTORE(2)(from((at)[i * (stride)]), i, to);
+#define PACK_VECTORS(TYPE, LOAD)
 #else
-#define PACK(from, TYPE, LOAD, to, at, count, stride)                  \
-    {                                                                  \
-        int i = 0;                                                     \
-        if ((stride) == 1)                                             \
-            for (; i + LANES <= (count); i += LANES) {                 \
-                const VEC(TYPE, LANES) x = VLOAD(LANES)(0, (at) + i);  \
-                VSTORE(LANES)(LOAD(x, LANES), 0, (to) + i);            \
-            }                                                          \
-        for (; i < (count); i++) (to)[i] = from((at)[i * (stride)]);   \
+#define PACK_VECTORS(TYPE, LOAD)                              \
+    for (; stride == 1 && i + LANES <= count; i += LANES) {   \
+        const VEC(TYPE, LANES) x = VLOAD(LANES)(0, from + i); \
+        VSTORE(LANES)(LOAD(x, LANES), 0, to + i);             \
     }
 #endif
+DEFINE_PACK(pack_a, A, LOAD_A, from_a)
+DEFINE_PACK(pack_b, B, LOAD_B, from_b)
+
+// The panel of b that starts at `b`. Its columns past `width` are zero.
+INLINE void pack_panel(const Params p, private Lanes *panel, global const B *b, const int depth, const int width)
+{
+    if (width == PANEL && p.b_column == 1) {  // the usual case, whose loops the compiler can unroll
+        pack_b((private REAL *)panel, 2 * LANES * PARTS, b, depth, p.b_term, PANEL, 1);
+    } else {
+        for (int k = 0; k < 2 * depth * PARTS && width < PANEL; k++) panel[k] = 0;
+        pack_b((private REAL *)panel, 2 * LANES * PARTS, b, depth, p.b_term, width, p.b_column);
+    }
+#if COMPLEX
+    for (int k = 0; k < 4 * depth; k += 4)
+        UNROLL for (int j = k; j < k + 2; j++) {
+            panel[j + 2].even = -panel[j].odd;
+            panel[j + 2].odd = panel[j].even;
+        }
+#endif
+}
 
 KERNEL product_panels(const Params p, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND(out))
 {
-    REAL packed_a[HEIGHT][DEPTH + LANES];  // so that the rows of a panel do not share cache sets
-    Lanes panel[DEPTH][2], block[HEIGHT][WIDTH / LANES];
+    REAL packed[HEIGHT][DEPTH + LANES];  // so that the rows of a panel do not share cache sets
+    Lanes panel[2 * DEPTH], block[HEIGHT][WIDTH / LANES];
 
     FOR_EACH_OWN_TASK(number, p) {
         const Point task = locate(tasks, number);
@@ -52,43 +87,27 @@ KERNEL product_panels(const Params p, TABLE(Axis) tasks, OPERAND(a), OPERAND(b),
         for (idx first = 0; first < terms; first += DEPTH / PARTS) {
             const int depth = min((idx)(DEPTH / PARTS), terms - first);
             global const A *a = FIRST(A, a) + task.at[IN_A] + first * p.a_term;
-            if (abs(p.a_term) <= abs(p.a_row)) {
-                for (int row = 0; row < rows; row++) PACK(from_a, A, LOAD_A, packed_a[row], a + row * p.a_row, depth, p.a_term)
-            } else {
-                for (int k = 0; k < depth; k++)
-                    for (int row = 0; row < rows; row++)
-                        VSTORE(PARTS)(from_a(a[row * p.a_row + k * p.a_term]), k, packed_a[row]);
-            }
+            global const B *b = FIRST(B, b) + task.at[IN_B] + first * p.b_term;
+            pack_a(packed[0], DEPTH + LANES, a, rows, p.a_row, depth, p.a_term);
             for (int row = rows; row % ROWS; row++)
-                for (int k = 0; k < depth * PARTS; k++) packed_a[row][k] = 0;
+                for (int k = 0; k < depth * PARTS; k++) packed[row][k] = 0;
 
             for (int column = 0; column < columns; column += PANEL) {
-                global const B *b = FIRST(B, b) + task.at[IN_B] + first * p.b_term + column * p.b_column;
-                const int width = min(PANEL, columns - column), vector = column / PANEL * 2;
-                for (int k = 0; k < depth; k++) {
-                    private REAL *to = (private REAL *)panel[k * PARTS];
-                    if (width < PANEL) panel[k * PARTS][0] = panel[k * PARTS][1] = 0;
-                    PREFETCH(b + k * p.b_term + (2 * PANEL - 1) * p.b_column);
-                    PACK(from_b, B, LOAD_B, to, b + k * p.b_term, width, p.b_column)
-#if COMPLEX
-                    UNROLL for (int j = 0; j < 2; j++) {
-                        panel[2 * k + 1][j].even = -panel[2 * k][j].odd;
-                        panel[2 * k + 1][j].odd = panel[2 * k][j].even;
-                    }
-#endif
-                }
+                pack_panel(p, panel, b + column * p.b_column, depth, min(PANEL, columns - column));
                 for (int row = 0; row < rows; row += ROWS) {
                     Lanes sums[ROWS][2];
                     UNROLL for (int i = 0; i < ROWS; i++) sums[i][0] = sums[i][1] = 0;
                     for (int k = 0; k < depth * PARTS; k++)
                         UNROLL for (int i = 0; i < ROWS; i++) {
-                            const Lanes factor = packed_a[row + i][k];
-                            sums[i][0] += factor * panel[k][0];
-                            sums[i][1] += factor * panel[k][1];
+                            const Lanes factor = packed[row + i][k];
+                            sums[i][0] += factor * panel[2 * k];
+                            sums[i][1] += factor * panel[2 * k + 1];
                         }
                     UNROLL for (int i = 0; i < ROWS; i++)
-                        UNROLL for (int j = 0; j < 2; j++)
-                            block[row + i][vector + j] = first ? block[row + i][vector + j] + sums[i][j] : sums[i][j];
+                        UNROLL for (int j = 0; j < 2; j++) {
+                            private Lanes *total = &block[row + i][column / PANEL * 2 + j];
+                            *total = first ? *total + sums[i][j] : sums[i][j];
+                        }
                 }
             }
         }

@@ -45,12 +45,12 @@ typedef VEC(PART, 2) Element;
 #define KEY_BYTES (BITS / 4)
 #if BITS == 64
 #define PAIRED_KEYS
-typedef ulong2 Key;
-#define JOINED(high, low) (ulong2)(low, high)
+typedef struct { ulong lo, hi; } Key;  // not a vector, whose comparisons Oclgrind miscounts
+INLINE Key joined(const ulong high, const ulong low) { const Key key = {low, high}; return key; }
 INLINE bool is_nan(const Key key) { return key.hi >= HIGHEST - 1; }
 #else
 typedef ulong Key;
-#define JOINED(high, low) ((ulong)(high) << 32 | (low))
+INLINE Key joined(const ulong high, const ulong low) { return high << 32 | low; }
 INLINE bool is_nan(const Key key) { return key >> 32 >= HIGHEST - 1; }
 #endif
 
@@ -59,7 +59,7 @@ INLINE Key key_of(const Element z, const WORD flip)
 {
     const WORD real = KEYS(1, z.s0, flip), imaginary = KEYS(1, z.s1, flip);
     const bool second = imaginary == HIGHEST && real != HIGHEST;
-    return JOINED(second ? HIGHEST - 1 : real, second ? real : imaginary);
+    return joined(second ? HIGHEST - 1 : real, second ? real : imaginary);
 }
 #endif
 

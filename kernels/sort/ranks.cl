@@ -2,60 +2,58 @@
 // which is counted for LANES elements at once.
 //
 // Macros
-//   LANES    a vector's width
+//   LANES    a vector's width, or 1 for paired keys
 //   LONGEST  a multiple of it, and a bound on the length
 
 #include "sort/sort.h"
 
 #if KEY_BYTES > 4
 #define COUNT long
-#define HIGH ulong
+#define WHOLE_KEY ulong
 #else
 #define COUNT int
-#define HIGH uint
+#define WHOLE_KEY uint
 #endif
 typedef VEC(COUNT, LANES) Counts;
-typedef VEC(HIGH, LANES) Words;
+
+// Of the elements from `first` on.
+INLINE Counts ranks_of(private const Key *keys, const int count, const int first)
+{
+#if LANES == 1
+    Counts rank = first;
+    for (int k = 0; k < first; k++) rank -= is_below(keys[first], keys[k]);
+    for (int k = first; k < count; k++) rank += is_below(keys[k], keys[first]);
+    return rank;
+#else
+    const VEC(WHOLE_KEY, LANES) own = VLOAD(LANES)(0, keys + first);
+    const int end = min(first + LANES, count);
+    Counts numbers, above = 0, below = 0;  // A true lane is -1. Oclgrind miscounts where one is subtracted.
+    UNROLL for (int lane = 0; lane < LANES; lane++) LANE(COUNT, numbers, lane) = first + lane;
+    for (int k = 0; k < first; k++) above += keys[k] > own;
+    for (int k = first; k < end; k++) below += (keys[k] < own) | ((keys[k] == own) & ((COUNT)k < numbers));
+    for (int k = end; k < count; k++) below += keys[k] < own;
+    return (COUNT)first + above - below;
+#endif
+}
 
 KERNEL sort_ranks(const Params p, TABLE(Axis) lines, OPERAND(in), OPERAND(out))
 {
-    Counts numbers;
-    UNROLL for (int lane = 0; lane < LANES; lane++) LANE(COUNT, numbers, lane) = lane;
     Entry entries[LONGEST];
-    HIGH highs[LONGEST] = {0};
-#ifdef PAIRED_KEYS
-    HIGH lows[LONGEST] = {0};
-#endif
+    Key keys[LONGEST];
+    for (int at = 0; at < LONGEST; at++) keys[at] = key_of(0, 0);
 
     FOR_EACH_OWN_TASK(line, p) {
         const Point origin = locate(lines, line);
+        global Result *out = FIRST(Result, out) + origin.at[OUT];
         for (int at = 0; at < p.length; at++) {
             entries[at] = entry_of(FIRST(Element, in)[origin.at[IN] + at * p.in_stride], at, FLIP);
-#ifdef PAIRED_KEYS
-            highs[at] = KEY(entries[at]).hi;
-            lows[at] = KEY(entries[at]).lo;
-#else
-            highs[at] = KEY(entries[at]);
-#endif
+            keys[at] = KEY(entries[at]);
         }
         for (int first = 0; first < p.length; first += LANES) {
-            const Words high = VLOAD(LANES)(0, highs + first);
-#ifdef PAIRED_KEYS
-            const Words low = VLOAD(LANES)(0, lows + first);
-#define BELOW(k) ((highs[k] < high) | ((highs[k] == high) & (lows[k] < low)))
-#define ABOVE(k) ((highs[k] > high) | ((highs[k] == high) & (lows[k] > low)))
-#else
-#define BELOW(k) (highs[k] < high)
-#define ABOVE(k) (highs[k] > high)
-#endif
-            const int end = min((idx)first + LANES, p.length);
-            Counts ranks = (Counts)first;  // a true lane is -1
-            for (int k = 0; k < first; k++) ranks += ABOVE(k);
-            for (int k = first; k < end; k++) ranks -= numbers > (COUNT)(k - first) ? ~ABOVE(k) : BELOW(k);
-            for (int k = end; k < p.length; k++) ranks -= BELOW(k);
-            for (int at = first; at < end; at++) {
+            Counts ranks = ranks_of(keys, p.length, first);
+            for (int at = first; at < min((idx)first + LANES, p.length); at++) {
                 const idx rank = LANE(COUNT, ranks, at - first);
-                if (rank < p.kept) FIRST(Result, out)[origin.at[OUT] + rank * p.out_stride] = RESULT(entries[at]);
+                if (rank < p.kept) out[rank * p.out_stride] = RESULT(entries[at]);
             }
         }
     }

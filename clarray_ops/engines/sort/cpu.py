@@ -22,8 +22,9 @@ def variants(job: Job) -> dict[str, Callable[[Job], None]]:
 
 
 def _lanes(job: Job) -> int:
-    tuning = job.schedule.profile.tuning
-    return min(tuning.cpu_lanes, 4 if job.source.layout.dtype.itemsize > 4 else 8)
+    """Of keys, which have at least four bytes. The widest have no vectors."""
+    tuning, size = job.schedule.profile.tuning, max(job.source.layout.dtype.itemsize, 4)
+    return 1 if size > 8 else min(tuning.cpu_lanes, max(2, tuning.register_bytes // size))
 
 
 def _ranks(job: Job) -> None:
