@@ -11,6 +11,7 @@ import typing as _typing
 
 from clarray_ops import quantized, reference
 from clarray_ops.array import Array, asarray, asnumpy, to_pyopencl
+from clarray_ops.array.dlpack import from_dlpack
 from clarray_ops.chunked.registration import register_with_dask as _register_with_dask
 from clarray_ops.dispatch.config import config_context, get_config, get_queue, set_config
 from clarray_ops.dispatch.explain import ArraySpec, Plan, explain
@@ -215,6 +216,7 @@ __all__ = [
     "fmod",
     "free_memory",
     "frexp",
+    "from_dlpack",
     "full",
     "full_like",
     "fuse",

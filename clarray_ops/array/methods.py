@@ -83,7 +83,7 @@ class Methods(ArrayBase):
 
     @property
     def mT(self) -> Any:
-        return shapes.view_by(np.matrix_transpose, self)
+        return shapes.matrix_transpose(self)
 
     @property
     def real(self) -> Any:

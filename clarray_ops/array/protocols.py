@@ -14,7 +14,7 @@ from clarray_ops.array import conversion, files, inspection
 from clarray_ops.array.operators import has_own_ufuncs
 from clarray_ops.dispatch.allocation import handle_of
 from clarray_ops.dispatch.foreign import by_numpy
-from clarray_ops.dispatch.views import NOTHING, check_parts
+from clarray_ops.dispatch.views import NOTHING
 from clarray_ops.errors import REFUSALS, blamed
 from clarray_ops.ops import (
     assignment,
@@ -22,6 +22,7 @@ from clarray_ops.ops import (
     counting,
     creation,
     elementwise,
+    grids,
     joining,
     logic,
     nans,
@@ -53,14 +54,6 @@ def _named(module: Any, names: str, home: Any = np) -> dict[Any, _Function]:
 
 def _views(*functions: _Function) -> dict[Any, _Function]:
     return {function: functools.partial(shapes.view_by, function) for function in functions}
-
-
-def _unstack(x: Any, /, *, axis: int = 0) -> tuple[Any, ...]:
-    if not x.ndim:
-        raise ValueError("unstack: the array must have at least one axis")
-    parts = shapes.moveaxis(x, axis, 0)
-    check_parts("unstack", parts)
-    return tuple(parts)
 
 
 UFUNCS: Mapping[np.ufunc, Ufunc] = {
@@ -102,11 +95,10 @@ TOPICS: Mapping[str, Mapping[Any, _Function]] = {
         **_named(
             shapes, "reshape ravel transpose moveaxis swapaxes flip rot90 squeeze expand_dims broadcast_to"
         ),
-        **_named(shapes, "split broadcast_arrays atleast_1d atleast_2d atleast_3d"),
+        **_named(shapes, "split unstack broadcast_arrays atleast_1d atleast_2d atleast_3d"),
         **_views(np.array_split, np.hsplit, np.vsplit, np.dsplit, np.fliplr, np.flipud),
         **_views(np.rollaxis, np.matrix_transpose, np.diagonal, sliding_window_view),
         **_views(np.linalg.matrix_transpose),
-        np.unstack: _unstack,
     },
     "Copies": {
         **_named(joining, "concatenate stack hstack vstack dstack column_stack append"),
@@ -117,6 +109,7 @@ TOPICS: Mapping[str, Mapping[Any, _Function]] = {
     },
     "Creation": {
         **_named(creation, "empty_like zeros_like ones_like full_like"),
+        **_named(grids, "meshgrid tril triu"),
         np.linspace: ranges.linspace,
     },
     "Reductions": {
@@ -130,7 +123,7 @@ TOPICS: Mapping[str, Mapping[Any, _Function]] = {
         **_named(logic, "any all count_nonzero allclose array_equal"),
         **_named(statistics, "ptp trace"),
         **_named(statistics, "norm vector_norm", np.linalg),
-        **_named(scans, "cumsum cumprod"),
+        **_named(scans, "cumsum cumprod cumulative_sum cumulative_prod"),
         **_named(counting, "bincount histogram"),
         **_named(nans, "nansum nanprod nanmin nanmax nanargmin nanargmax nanmean nanvar nanstd"),
         **_named(nans, "nancumsum nancumprod"),

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import DTypeLike
 
 from clarray_ops.arguments.common import axis_of, integer, shape_of
 from clarray_ops.arguments.formulas import Term
-from clarray_ops.arguments.reductions import NO_VALUE
+from clarray_ops.arguments.reductions import NO_VALUE, collapsed
 from clarray_ops.dispatch.explain import note_no_work
 from clarray_ops.dispatch.operands import Data, Out, operand
 from clarray_ops.dispatch.reductions import scan
@@ -39,6 +40,37 @@ def cumprod(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, ou
            [3, 8]])
     """
     return running("cumprod", "prod", a, axis, dtype, out)
+
+
+@named
+def cumulative_sum(
+    x: Data, /, *, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None,
+    include_initial: bool = False,
+) -> Any:  # fmt: skip
+    """`numpy.cumulative_sum`."""
+    return _cumulative("sum", x, axis, dtype, out, include_initial)
+
+
+@named
+def cumulative_prod(
+    x: Data, /, *, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None,
+    include_initial: bool = False,
+) -> Any:  # fmt: skip
+    """`numpy.cumulative_prod`."""
+    return _cumulative("prod", x, axis, dtype, out, include_initial)
+
+
+def _cumulative(op: str, x: Data, axis: Any, dtype: Any, out: Out, include_initial: Any) -> Any:
+    name = f"cumulative_{op}"
+    data = operand(name, x)
+    if axis is None and data.ndim > 1:
+        raise ValueError(f"{name}: an array of shape {shape_of(data)} needs an axis")
+    if not include_initial:
+        return running(name, op, data, axis, dtype, out)
+    totals = running(name, op, data, axis, dtype, None)
+    axis = axis_of(name, 0 if axis is None else axis, totals.ndim)
+    start = broadcast_to(np.array(op == "prod", totals.dtype), collapsed(shape_of(totals), [axis]))
+    return joined(name, [start, totals], axis, out, casting="unsafe")
 
 
 def running(name: str, op: str, a: Data, axis: Any, dtype: Any, out: Out, before: Term | None = None) -> Any:

@@ -23,7 +23,7 @@ from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.explain import explaining, note_no_work
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, operand
-from clarray_ops.dispatch.views import NOTHING, as_ours, own_copy, restrided, viewed, viewed_with
+from clarray_ops.dispatch.views import NOTHING, as_ours, check_parts, own_copy, restrided, viewed, viewed_with
 from clarray_ops.errors import REFUSALS, blamed, named
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.copies import converted
@@ -177,6 +177,22 @@ def split(ary: Data, indices_or_sections: Ints, axis: int = 0) -> Any:
     [Array([0, 1]), Array([2, 3, 4])]
     """
     return view_by(np.split, ary, indices_or_sections, axis)
+
+
+@named
+def unstack(x: Data, /, *, axis: int = 0) -> tuple[Any, ...]:
+    """`numpy.unstack`."""
+    data = operand("unstack", x)
+    if not data.ndim:
+        raise ValueError("unstack: the array must have at least one axis")
+    parts = moveaxis(data, axis, 0)
+    check_parts("unstack", parts)
+    return tuple(parts)
+
+
+def matrix_transpose(x: Data, /) -> Any:
+    """`numpy.matrix_transpose`."""
+    return view_by(np.matrix_transpose, x)
 
 
 def view_by(function: Any, /, *given: Any, **keywords: Any) -> Any:

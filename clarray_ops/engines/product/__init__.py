@@ -19,7 +19,9 @@ def plan(schedule: Schedule, request: Product, a: View, b: View, target: View) -
     )
     (rows, columns, _), tuning = job.matrices(), schedule.profile.tuning
     variants = [gpu.tiles, gpu.dots] if schedule.profile.gpu else [cpu.panels, cpu.strips]
-    narrowest = tuning.narrowest_tile if job.terms.size >= tuning.narrowest_flat_tile else tuning.narrowest_flat_tile
+    narrowest = (
+        tuning.narrowest_tile if job.terms.size >= tuning.narrowest_flat_tile else tuning.narrowest_flat_tile
+    )
     if min(rows.size, columns.size) < narrowest or rows.size * columns.size < tuning.fewest_tiled:
         variants.reverse()
     schedule.choose({variant.__name__: variant for variant in variants})(job).add_up(target)

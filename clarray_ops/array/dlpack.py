@@ -1,0 +1,69 @@
+"""DLPack. Tensors cross through the host, since no other library could use a buffer of our context."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pyopencl.array as cla
+
+from clarray_ops.array.conversion import asarray
+from clarray_ops.dispatch.allocation import lane_or_host
+from clarray_ops.dispatch.config import DeviceLike
+from clarray_ops.dispatch.device import download
+from clarray_ops.errors import named, shown
+from clarray_ops.runtime.arrays import context_of, lane_of
+from clarray_ops.runtime.devices import all_devices
+
+CPU, OPENCL = 1, 4  # DLPack's kinds of device
+
+
+def device_of(array: cla.Array) -> tuple[int, int]:
+    """The number counts the devices of all platforms. It is 0 for a sub-device."""
+    device, known = lane_of(array).target.device, list(all_devices())
+    return OPENCL, known.index(device) if device in known else 0
+
+
+def exported(array: cla.Array, stream: Any, max_version: Any, dl_device: Any, copy: bool | None) -> Any:
+    name = "__dlpack__"
+    if stream is not None:
+        raise ValueError(f"{name}: there are no streams, so stream must be None, not {shown(stream)}")
+    if dl_device is None or tuple(dl_device) != (CPU, 0):
+        raise BufferError(
+            f"{name}: an OpenCL array can only be exported as a copy on the host; "
+            "ask for that, as in numpy.from_dlpack(x, device='cpu')"
+        )
+    if copy is not None and not copy:
+        raise BufferError(f"{name}: a device array cannot reach the host without a copy, but copy=False")
+    return download(name, array).__dlpack__(max_version=max_version, copy=copy)
+
+
+@named
+def from_dlpack(x: Any, /, *, device: DeviceLike | None = None, copy: bool | None = None) -> Any:
+    """An `Array` from any DLPack tensor. All but a pyopencl array are copied, by way of the host.
+
+    It raises BufferError if `copy=False` forbids that.
+
+    >>> clo.from_dlpack(np.arange(3))
+    Array([0, 1, 2])
+    """
+    name, shares = "from_dlpack", copy is not None and not copy
+    if isinstance(x, cla.Array):
+        lane = None if device is None else lane_or_host(name, device)
+        if shares and lane is not None and lane.target.context != context_of(x):
+            raise BufferError(f"{name}: another context needs a copy, but copy=False")
+        return asarray(x, device=device, copy=copy)
+    if not hasattr(x, "__dlpack__") or not hasattr(x, "__dlpack_device__"):
+        raise _NoTensorError(f"{name}: a {type(x).__name__} is not a DLPack tensor; use asarray")
+    if shares and lane_or_host(name, device) is not None:
+        raise BufferError(f"{name}: a tensor cannot reach an OpenCL device without a copy, but copy=False")
+    on_host = x.__dlpack_device__()[0] == CPU  # an older producer takes no keywords
+    try:
+        host = np.from_dlpack(x) if on_host else np.from_dlpack(x, device="cpu", copy=copy)
+    except (BufferError, RuntimeError) as error:  # such as for bfloat16
+        raise BufferError(f"{name}: {error}") from None
+    return asarray(host, device=device, copy=copy)
+
+
+class _NoTensorError(TypeError, AttributeError):
+    """The Array API standard asks for an AttributeError."""
