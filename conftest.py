@@ -8,6 +8,8 @@ import pytest
 
 import clarray_ops as clo
 
+os.environ["SCIPY_ARRAY_API"] = "1"  # which SciPy reads when it is imported
+
 PLUGINS = ("launches", "oclgrind", "pocl", "sampling", "seeding", "turns")
 pytest_plugins = [f"tests.plugins.{name}" for name in PLUGINS]
 

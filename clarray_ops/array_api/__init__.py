@@ -20,6 +20,7 @@ from clarray_ops.array_api.adapted import astype, clip, diff, searchsorted
 from clarray_ops.array_api.creation import arange, asarray, empty, eye, full, linspace, ones, zeros
 from clarray_ops.array_api.inspection import Info as __array_namespace_info__
 from clarray_ops.array_api.inspection import finfo, iinfo
+from clarray_ops.array_api.special_cases import expm1, floor_divide, tanh
 from clarray_ops.ops.creation import empty_like, full_like, ones_like, zeros_like
 from clarray_ops.ops.elementwise import round, where
 from clarray_ops.ops.grids import meshgrid, tril, triu
@@ -55,11 +56,11 @@ from clarray_ops.ops.tiling import repeat, roll, tile
 
 from clarray_ops.ops.ufuncs import (  # isort: skip
     abs, acos, acosh, add, asin, asinh, atan, atan2, atanh, bitwise_and, bitwise_invert, bitwise_left_shift,
-    bitwise_or, bitwise_right_shift, bitwise_xor, ceil, conj, copysign, cos, cosh, divide, equal, exp, expm1,
-    floor, floor_divide, greater, greater_equal, hypot, isfinite, isinf, isnan, less, less_equal, log, log10,
-    log1p, log2, logaddexp, logical_and, logical_not, logical_or, logical_xor, maximum, minimum, multiply,
-    negative, nextafter, not_equal, positive, pow, reciprocal, remainder, sign, signbit, sin, sinh, sqrt,
-    square, subtract, tan, tanh, trunc,
+    bitwise_or, bitwise_right_shift, bitwise_xor, ceil, conj, copysign, cos, cosh, divide, equal, exp, floor,
+    greater, greater_equal, hypot, isfinite, isinf, isnan, less, less_equal, log, log10, log1p, log2,
+    logaddexp, logical_and, logical_not, logical_or, logical_xor, maximum, minimum, multiply, negative,
+    nextafter, not_equal, positive, pow, reciprocal, remainder, sign, signbit, sin, sinh, sqrt, square,
+    subtract, tan, trunc,
 )  # fmt: skip
 
 __array_api_version__ = "2025.12"
