@@ -1,7 +1,7 @@
 """What a result must be.
 
-The reference is slow, so it computes pieces from both ends of a function row's output. NumPy computes all of
-an array row's. A fused row must have the bits of the same calls without `fuse`.
+The reference is slow, so it computes pieces from both ends of a function row's output, and of a product's.
+NumPy computes all of an array row's. A fused row must have the bits of the same calls without `fuse`.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import clarray_ops as clo
+from benchmarks.algorithm_work import Matmul, Sort
 from benchmarks.array_work import ArrayWork
 from benchmarks.fused_work import FusedWork
 from benchmarks.rows import Case
@@ -51,6 +52,11 @@ def expected(case: Case, operands: tuple[NDArray[Any], ...]) -> list[Piece]:
     if isinstance(case.work, FusedWork):
         values = case.work.apply(clo, *map(clo.asarray, operands)).get()
         return [Piece((), values, values.dtype, rounds=values.dtype.kind == "f")]
+    if isinstance(case.work, Sort):
+        return [Piece((), np.sort(*operands), operands[0].dtype)]
+    if isinstance(case.work, Matmul):
+        products = [(span, case.work.exact(operands[0][span], operands[1])) for span in _spans(case, 0)]
+        return [Piece((span,), exact, operands[0].dtype, SUM_ERROR * exact) for span, exact in products]
     with ThreadPoolExecutor() as pool:
         if isinstance(case.work, ArrayWork):
             return list(pool.map(lambda span: _array_piece(case, operands, span), _all_spans(case)))

@@ -1,4 +1,4 @@
-"""The workloads: function rows, which are one call; array rows, which are expressions; and fused rows.
+"""The workloads: function rows, which are one call, and array, fused and algorithm rows.
 
 To run one by hand:
 
@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 
 import clarray_ops as clo
 from benchmarks import inputs
+from benchmarks.algorithm_work import Matmul, Sort, TopK
 from benchmarks.array_work import Add, ArrayWork, Cast, Normalise, Transpose
 from benchmarks.fused_work import Chain, Distances, FusedWork, Labels, Preprocess
 from benchmarks.work import Reduce, Resize, Shape, SpaceToBatch, Work
@@ -188,7 +189,13 @@ _FUSED_ROWS = (
     Row("F3", "float32", (128, 1024, 1024), (0, -3, 3), Chain()),
     Row("F4", "float32", (8192, 16384), (3, -3), Distances()),
 )
-ROWS = {row.name: row for row in (*_FUNCTION_ROWS, *_SMALL_ROWS, *_HOST_ROWS, *_ARRAY_ROWS, *_FUSED_ROWS)}
+_ALGORITHM_ROWS = (
+    Row("A1", "float32", (4096, 50257), (-3, 2), TopK(5)),
+    Row("A2", "float32", (2**26,), (-3,), Sort()),
+    Row("A3", "float32", (4096, 4096), (3, -3), Matmul()),
+)
+_ALL_ROWS = (*_FUNCTION_ROWS, *_SMALL_ROWS, *_HOST_ROWS, *_ARRAY_ROWS, *_FUSED_ROWS, *_ALGORITHM_ROWS)
+ROWS = {row.name: row for row in _ALL_ROWS}
 FUSED_ROWS = frozenset(row.name for row in _FUSED_ROWS)
 SMALL_ROWS = frozenset(row.name for row in _SMALL_ROWS)
 HOST_ROWS = frozenset(row.name for row in _HOST_ROWS)

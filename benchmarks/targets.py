@@ -67,6 +67,9 @@ GPU_TARGETS = (
     Target("Row F1, speed-up over the best peer", {"F1"}, "best/ours", Bound(8)),
     Target("Row F2, speed-up over the best peer", {"F2"}, "best/ours", Bound(3)),
     Target("Row F3 over the floor", {"F3"}, "ours/floor", at_most(1.25)),
+    Target("Row A1, top_k, over PyTorch's time", {"A1"}, "ours/PyTorch", at_most(1)),
+    Target("Row A2, sort, over PyTorch's time", {"A2"}, "ours/PyTorch", at_most(2)),
+    Target("Row A3, matmul, over PyTorch's time", {"A3"}, "ours/PyTorch", at_most(2.5)),
 )
 CPU_TARGETS = (
     Target("Speed-up over the best peer, mean", MEAN_ROWS, "best/ours", Bound(2), mean=True),

@@ -11,6 +11,7 @@ import torch
 from numpy.typing import NDArray
 from torch.nn import functional
 
+from benchmarks.algorithm_work import Sort, TopK
 from benchmarks.array_work import ArrayWork, Cast, Transpose
 from benchmarks.check import Index
 from benchmarks.fused_work import Preprocess
@@ -25,10 +26,15 @@ MODES = {"nearest": "nearest", "linear": "bilinear", "cubic": "bicubic", "area":
 class Eager(Peer):
     def __init__(self, name: str, cpu: bool) -> None:
         super().__init__(name, cpu)
+        torch.set_float32_matmul_precision("highest")  # no TF32
         self.device = torch.device("cpu" if cpu else "cuda")
         self.version = torch.__version__ if cpu else f"{torch.__version__} on {torch.cuda.get_device_name()}"
 
     def array_work(self, work: ArrayWork) -> list[Way]:
+        if isinstance(work, TopK):
+            return [lambda a: a.topk(work.k).values]
+        if isinstance(work, Sort):
+            return [lambda a: a.sort().values]
         if isinstance(work, Cast):
             dtype = getattr(torch, work.dtype)
             return [lambda a: a.to(dtype)]

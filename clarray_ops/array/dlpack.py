@@ -54,7 +54,7 @@ def from_dlpack(x: Any, /, *, device: DeviceLike | None = None, copy: bool | Non
             raise BufferError(f"{name}: another context needs a copy, but copy=False")
         return asarray(x, device=device, copy=copy)
     if not hasattr(x, "__dlpack__") or not hasattr(x, "__dlpack_device__"):
-        raise _NoTensorError(f"{name}: a {type(x).__name__} is not a DLPack tensor; use asarray")
+        raise AttributeError(f"{name}: a {type(x).__name__} is not a DLPack tensor; use asarray")
     if shares and lane_or_host(name, device) is not None:
         raise BufferError(f"{name}: a tensor cannot reach an OpenCL device without a copy, but copy=False")
     on_host = x.__dlpack_device__()[0] == CPU  # an older producer takes no keywords
@@ -63,7 +63,3 @@ def from_dlpack(x: Any, /, *, device: DeviceLike | None = None, copy: bool | Non
     except (BufferError, RuntimeError) as error:  # such as for bfloat16
         raise BufferError(f"{name}: {error}") from None
     return asarray(host, device=device, copy=copy)
-
-
-class _NoTensorError(TypeError, AttributeError):
-    """The Array API standard asks for an AttributeError."""

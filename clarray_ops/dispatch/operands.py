@@ -94,9 +94,9 @@ def writable(name: str, x: Any, what: str = "the destination") -> Operand:
 
 
 def indexable(name: str, x: Any) -> Operand:
-    """`x` itself, if its elements can be assigned."""
-    if is_scalar(x):
-        raise TypeError(f"{name}: a scalar's element cannot be assigned; make an array of it with asarray")
+    """`x` itself, if its elements can be assigned. Those of a scalar can, as the Array API standard asks."""
+    if isinstance(x, ArrayBase) and x._is_element:  # `x[0][...] = 1` would leave x as it is
+        raise TypeError(f"{name}: an element of an array is a copy, so assign to the array itself")
     return writable(name, x, "the assignment's destination")
 
 

@@ -49,9 +49,12 @@ def get_item(a: cla.Array, index: Any) -> Any:
     if (tracer := tracing.get()) and tracer.in_body:
         return tracer.call(get_item, (a, index), {})
     try:
-        return _get(a, index)
+        found = _get(a, index)
     except REFUSALS as error:
         raise blamed(NAME, error) from None
+    if a.shape and is_scalar(found):
+        found._is_element = True
+    return found
 
 
 def set_item(a: cla.Array, index: Any, value: Any) -> None:

@@ -25,6 +25,7 @@ class ArrayBase(cla.Array):
     _base: cla.Array | None = None  # the array that this is a view of
     _read_only = False
     _is_scalar = False  # whether NumPy would have given a scalar, which `+=` replaces instead of changing it
+    _is_element = False  # whether it is a scalar that indexing has copied out of a larger array
 
     def add_event(self, evt: cl.Event) -> None:
         """Make later work on the array follow this event, and keep its memory until then."""

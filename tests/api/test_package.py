@@ -27,16 +27,18 @@ NUMPYS_FUNCTIONS = {
     "any", "all", "count_nonzero", "ptp", "cumsum", "cumprod", "bincount", "histogram", "allclose",
     "array_equal", "nansum", "nanprod", "nanmin", "nanmax", "nanargmin", "nanargmax", "nanmean", "nanvar",
     "nanstd", "nancumsum", "nancumprod",
+    "sort", "argsort", "searchsorted", "median", "quantile", "isin", "unique", "unique_all", "unique_counts",
+    "unique_inverse", "unique_values", "matmul", "dot", "tensordot", "vecdot",
 }  # fmt: skip
 OPERATIONS = {
     *(call.name for call in EVERY_FUNCTION), *ALIASES, *UFUNCS, *NUMPYS_FUNCTIONS,
-    "required_space_to_batch_paddings", "softmax",
+    "required_space_to_batch_paddings", "softmax", "top_k",
     "quantized", "gaussian_filter", "gaussian_pyramid", "resize_batch",
 }  # fmt: skip
 OTHER_NAMES = {
     "Array", "ArraySpec", "FallbackWarning", "Plan", "UnsupportedError", "asarray", "asnumpy",
     "config_context", "devices", "elementwise", "explain", "free_memory", "fuse", "get_config", "get_queue",
-    "reference", "set_config", "stats", "to_pyopencl",
+    "reference", "set_config", "stats", "to_pyopencl", "from_dlpack",
 }  # fmt: skip
 
 

@@ -63,6 +63,7 @@ REDUCTIONS = [
         clo.bincount(i)  clo.histogram(m, 3, (0, 9))  clo.histogram(m)
         clo.histogram(m, [1, 2, 5], weights=m2)
         np.trace(m)  np.linalg.norm(m, 1)  np.linalg.norm(v)  np.linalg.vector_norm(m)  np.amin(m)  np.amax(m)
+        np.cumulative_sum(v, include_initial=True)  np.cumulative_prod(m, axis=1, out=out)
     """),
 ]
 
@@ -81,7 +82,8 @@ CREATION = lines("""
     clo.eye(0, 2, dtype='f4')  clo.arange(1, 7, 2)  clo.arange(5, dtype='f4')
     clo.linspace(0, 1, 5, dtype='f4')
     clo.linspace(v, 9, 3)  clo.asarray(m)  clo.asarray([1, 2], 'f4')  clo.asnumpy(m)  clo.to_pyopencl(m)
-    np.zeros(3, like=m)  np.array([1, 2], ndmin=2, like=m)
+    np.zeros(3, like=m)  np.array([1, 2], ndmin=2, like=m)  clo.from_dlpack(m)  np.meshgrid(v, row)
+    np.tril(m, 1)  np.triu(m)
 """)
 
 SHAPES = lines("""
@@ -111,6 +113,18 @@ SELECTION = lines("""
     np.put(out, [0, 5], 2)
     clo.take_along_axis(m, ii, 1)  clo.put_along_axis(out, ii, m, 1)  clo.nonzero(mask)  np.flatnonzero(mask)
     np.argwhere(mask)  np.compress([True, False, True], m, 0)
+""")
+
+SORTING = lines("""
+    clo.sort(m, 0)  clo.argsort(m, kind='stable')  clo.top_k(m, 2, axis=0)  clo.searchsorted(v, m, 'right')
+    clo.median(m, 1, out=row)  clo.quantile(m, 0.25, 1, row)  np.percentile(m, [25, 50], method='lower')
+    clo.unique(ii, True, axis=0)  clo.unique(m)  clo.unique_all(ii)  clo.unique_counts(ii)
+    clo.unique_inverse(ii)  clo.unique_values(one)  clo.isin(m, [1, 2])
+""")
+
+PRODUCTS = lines("""
+    clo.matmul(m, v, row)  clo.vecdot(m, v)  clo.dot(m, v)  clo.tensordot(m, m2, ([0], [0]))  np.inner(m, v)
+    np.vdot(m, m2)  np.linalg.matmul(m, v)  np.linalg.vecdot(m, m2)  np.linalg.tensordot(m, m2)
 """)
 
 QUANTIZED = lines("""
@@ -182,6 +196,8 @@ FAMILIES = {
     "shapes": SHAPES,
     "copies": COPIES,
     "selection": SELECTION,
+    "sorting": SORTING,
+    "products": PRODUCTS,
     "quantized": QUANTIZED,
     "methods": METHODS + ATTRIBUTES,
     "indexing": INDEXING,

@@ -287,5 +287,30 @@ FUSED = [
     ),
 ]  # fmt: skip
 
-TOUR = [*COPIES, *FORMULAS, *REDUCTIONS, *RESAMPLINGS, *FUSED]
+SORTS = [
+    *both("sort", None, "f4", (301,), clo.sort, small=True),
+    *both("argsort", None, "i2", (201, 2), lambda x: clo.argsort(x, 0), small=True, wide=True),
+    gpu("whole tiles of a sort", None, "f4", (4001,), clo.argsort),
+    *both("short sorts", None, "u1", (5, 41), lambda x: clo.sort(x, 0)),
+    *both("sorts of the widest keys", None, "c16", (3, 21), clo.argsort, wide=True),
+    *both("selection", None, "f2", (1, 3001), lambda x: clo.top_k(x, 5).indices),
+    *both("split selection", None, "c8", (301,), lambda x: clo.top_k(x, 3).indices, small=True, wide=True),
+    *both("search", None, "f4", (101,), lambda x: clo.searchsorted(np.arange(9, dtype="f4"), x)),
+    cpu("right search", None, "u1", (101,), lambda x: clo.searchsorted(x[:1], x, "right"), wide=True),
+    cpu("members", None, "?", (101,), lambda x: clo.isin(x, x[:1])),
+]  # fmt: skip
+
+PRODUCTS = [
+    gpu("product", "tiles", "f4", (35, 41), lambda x: x @ x.T),
+    gpu("complex product in tiles", "tiles", "c8", (41, 13), lambda x: x.T @ x, small=True, wide=True),
+    gpu("dot products", "dots", "i2", (3, 1001), lambda x: x @ x[0]),
+    gpu("dot products side by side", "dots", "f4", (9, 41), lambda x: x[:, 0] @ x, wide=True),
+    cpu("product", "panels", "f4", (21, 41), lambda x: x @ x.T),
+    cpu("complex product in panels", "panels", "c8", (41, 13), lambda x: x.T @ x, small=True, wide=True),
+    cpu("dot products", "strips", "f2", (3, 21), lambda x: x @ x[0]),
+    cpu("dot products side by side", "strips", "i2", (9, 41), lambda x: x[:, 0] @ x, wide=True),
+    cpu("small products", "strips", "?", (9, 3, 3), lambda x: x @ x),
+]
+
+TOUR = [*COPIES, *FORMULAS, *REDUCTIONS, *RESAMPLINGS, *FUSED, *SORTS, *PRODUCTS]
 STOPS = {str(stop): stop for stop in TOUR}

@@ -14,7 +14,7 @@ from clarray_ops.testing.drawing.layouts import lengths, placements, shapes
 from clarray_ops.testing.drawing.values import values
 from clarray_ops.testing.memory import Snapshot, stray_write
 
-__all__ = ["DTYPES", "View", "lengths", "shapes", "views"]
+__all__ = ["DTYPES", "View", "lengths", "lines", "shapes", "views"]
 
 DTYPES = ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16"]
 
@@ -55,3 +55,12 @@ def views(draw, shape, dtype, *, packed=0, writable=False, styles=("noise", "tie
     """The last `packed` axes stay the fastest in memory, and have no gaps, so that a fast variant applies."""
     place = draw(placements(tuple(shape), np.dtype(dtype), packed=packed, writable=writable, odd=True))
     return View(*place, draw(st.sampled_from(styles)), draw(st.integers(0, 2**16)))
+
+
+@st.composite
+def lines(draw, dtype, **keywords):
+    """A view, and an axis of it that may span many tiles and pieces."""
+    shape = list(draw(shapes(ranks=[0, 1, 2], size=12)))
+    axis = draw(st.integers(0, len(shape)))
+    shape.insert(axis, draw(lengths(1, 40) | lengths(1, 1500)))
+    return draw(views(shape, dtype, **keywords)), axis

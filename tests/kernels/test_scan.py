@@ -13,22 +13,13 @@ from clarray_ops.testing import assert_matches_reference
 from clarray_ops.testing.differences import within
 from clarray_ops.testing.tolerances.common import epsilon, magnitudes
 from tests.kernels.machines import SMALL, forced, planned_for
-from tests.kernels.strategies import lengths, shapes, views
+from tests.kernels.strategies import lengths, lines, shapes, views
 
 SCANS = pytest.mark.parametrize(("kind", "variant"), [("gpu", "tiles"), ("gpu", "lines"), ("cpu", "lines")])
 TALLIES = pytest.mark.parametrize(
     ("kind", "variant"), [("gpu", "local"), ("gpu", "global"), ("gpu", "own"), ("cpu", "own")]
 )
 fewer = settings(max_examples=settings().max_examples // 5)
-
-
-@st.composite
-def lines(draw, dtype, **keywords):
-    """A view, and an axis of it that may span many tiles and pieces."""
-    shape = list(draw(shapes(ranks=[0, 1, 2], size=12)))
-    axis = draw(st.integers(0, len(shape)))
-    shape.insert(axis, draw(lengths(1, 40) | lengths(1, 1500)))
-    return draw(views(shape, dtype, **keywords)), axis
 
 
 @SCANS

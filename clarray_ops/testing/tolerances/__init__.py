@@ -11,11 +11,22 @@ from collections.abc import Callable
 import numpy as np
 
 from clarray_ops.testing.differences import Verdict
-from clarray_ops.testing.tolerances import elementwise, exact, quantized, reductions, resampling, statistics
+from clarray_ops.testing.tolerances import (
+    elementwise,
+    exact,
+    ordering,
+    products,
+    quantized,
+    reductions,
+    resampling,
+    statistics,
+)
 from clarray_ops.testing.tolerances.common import Outcome
 
 _RULES: dict[str, Callable[[Outcome], list[Verdict]]] = {
     **exact.RULES,
+    **ordering.RULES,
+    **products.RULES,
     **quantized.RULES,
     **reductions.RULES,
     **resampling.RULES,
@@ -25,6 +36,7 @@ _RULES: dict[str, Callable[[Outcome], list[Verdict]]] = {
 
 def judge(outcome: Outcome) -> list[Verdict]:
     """A verdict for each result."""
-    is_elementwise = isinstance(outcome.reference, np.ufunc) or outcome.name.endswith(".outer")
+    is_elementwise = isinstance(outcome.reference, np.ufunc) and not outcome.reference.signature
+    is_elementwise = is_elementwise or outcome.name.endswith(".outer")
     with np.errstate(all="ignore"):
         return (elementwise.judge if is_elementwise else _RULES.get(outcome.name, exact.same_values))(outcome)

@@ -11,7 +11,7 @@ from clarray_ops.testing.tolerances.elementwise import EXTREMES
 
 _MOVES = [
     "space_to_batch_nd", "batch_to_space_nd", "space_to_depth", "depth_to_space", "take", "take_along_axis",
-    "compress", "copy", "tile", "repeat", "roll", "numpy.resize", "real", "imag",
+    "compress", "copy", "tile", "repeat", "roll", "numpy.resize", "real", "imag", "sort", "top_k",
     *(function.__name__ for function in TOPICS["Views"]),
 ]  # fmt: skip
 # Which of 0.0 and -0.0 these choose is left to the platform.

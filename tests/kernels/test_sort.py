@@ -1,0 +1,123 @@
+"""Sorting, selecting and searching, in every variant and on any view."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import clarray_ops as clo
+from clarray_ops.testing import assert_matches_reference
+from tests.kernels.checks import assert_same_bits
+from tests.kernels.machines import DESKTOP, H100, forced, planned_for
+from tests.kernels.strategies import lengths, lines, views
+
+KINDS = pytest.mark.parametrize("kind", ["gpu", "cpu"])
+# Each kind of key and each width, and then other builds.
+ELEMENTS = pytest.mark.parametrize(
+    ("dtype", "changes"),
+    [
+        *((dtype, {}) for dtype in ("?", "i1", "u2", "i4", "u8", "i8", "f2", "f4", "f8", "c8", "c16")),
+        ("f4", {"wide_indices": True}),
+        ("f4", {"small": False}),
+        ("c16", {"small": False}),
+    ],
+    ids=str,
+)
+fewer = settings(max_examples=settings().max_examples // 5)
+
+
+@KINDS
+@ELEMENTS
+@pytest.mark.parametrize("function", [clo.sort, clo.argsort])
+@pytest.mark.one_in(3)
+@fewer
+@given(data=st.data())
+def test_sorts(kind, dtype, changes, function, data):
+    view, axis = data.draw(lines(dtype))
+    with forced(kind, None, **changes):
+        assert_matches_reference(function, view.device, axis, descending=data.draw(st.booleans()))
+
+
+@pytest.mark.parametrize(("kind", "variant"), [("gpu", "sieve"), ("cpu", "heap")])
+@ELEMENTS
+@fewer
+@given(data=st.data())
+def test_selections(kind, variant, dtype, changes, data):
+    view, axis = data.draw(lines(dtype))
+    k = data.draw(st.integers(1, min(view.shape[axis], 8 if changes.get("small", True) else 100)))
+    keywords = {"axis": axis, "mode": data.draw(st.sampled_from(["largest", "smallest"]))}
+    with forced(kind, variant, **changes):
+        assert variant in [one.variant for one in clo.explain(clo.top_k, view.device, k, **keywords).launches]
+        assert_matches_reference(clo.top_k, view.device, k, **keywords)
+
+
+@pytest.mark.parametrize(("kind", "variant"), [("gpu", "tiles"), ("cpu", "digits"), ("cpu", "ranks")])
+@fewer
+@given(data=st.data())
+def test_a_sort_that_keeps_the_first_few(kind, variant, data):
+    view, axis = data.draw(lines("f4"))
+    with forced(kind, variant):
+        assert_matches_reference(
+            clo.top_k, view.device, data.draw(st.integers(0, view.shape[axis])), axis=axis
+        )
+
+
+@KINDS
+@pytest.mark.parametrize("k", [1, 7, 333])
+@pytest.mark.parametrize(
+    "values",
+    [np.arange(333), np.arange(333)[::-1], np.zeros(333), np.full(333, np.nan), np.arange(333) // 50],
+    ids=["rising", "falling", "equal", "NaNs", "steps"],
+)
+def test_data_in_which_every_element_is_a_candidate_or_none_is(kind, k, values):
+    with forced(kind, None):
+        assert_matches_reference(clo.top_k, clo.asarray(values, "f4"), k)
+
+
+@KINDS
+@pytest.mark.parametrize("dtype", ["i1", "u8"])
+def test_the_highest_value_does_not_lose_to_the_filling_of_a_tile(kind, dtype):
+    x, limits = np.zeros((3, 37), dtype), np.iinfo(dtype)
+    with forced(kind, None):
+        for value, mode in [(limits.max, "smallest"), (limits.min, "largest")]:
+            found = clo.top_k(clo.asarray(x + value), 7, mode=mode).indices
+            assert found.tolist() == [list(range(7))] * 3
+
+
+@KINDS
+def test_zeros_and_nans_keep_their_order_and_their_bits(kind):
+    bits = np.tile(np.array([0xFFC00001, 0, 0x80000000, 0x7F800001, 1, 0xFF800000], "u4"), 40)
+    expected = np.concatenate([bits[5::6], np.tile(bits[1:3], 40), bits[4::6], np.tile(bits[[0, 3]], 40)])
+    with forced(kind, None):
+        assert_same_bits(clo.sort(clo.asarray(bits.view("f4"))).get().view("u4"), expected)
+
+
+@KINDS
+@ELEMENTS
+@pytest.mark.one_in(3)
+@fewer
+@given(data=st.data())
+def test_searches(kind, dtype, changes, data):
+    members, wanted = (data.draw(views([data.draw(lengths(0, n))], dtype)) for n in (300, 100))
+    line = clo.asarray(np.sort(np.concatenate([members.host, wanted.host[::3]]))[::-1].copy())[::-1]
+    with forced(kind, None, **changes):
+        assert_matches_reference(
+            clo.searchsorted, line, wanted.device, data.draw(st.sampled_from(["left", "right"]))
+        )
+        assert_matches_reference(clo.isin, wanted.device, line)
+
+
+@pytest.mark.parametrize(
+    ("shape", "k", "on_gpu", "on_cpu"),
+    [
+        ((4096, 50257), 5, ["sieve"], ["heap"]),
+        ((2**24,), 100, ["sieve"] * 2, ["heap"] * 2),
+        ((10**6, 21), 3, ["tiles"], ["ranks"]),
+        ((1000, 3000), 2000, ["tiles"], ["digits"]),
+    ],
+)
+def test_the_choice_of_a_selection(shape, k, on_gpu, on_cpu):
+    for profile, expected in [(H100, on_gpu), (DESKTOP, on_cpu)]:
+        with planned_for(profile):
+            launches = clo.explain(clo.top_k, clo.ArraySpec(shape, "f4"), k).launches
+        assert [one.variant for one in launches if one.kernel.startswith("sort/")] == expected
