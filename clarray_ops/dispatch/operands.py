@@ -94,10 +94,13 @@ def writable(name: str, x: Any, what: str = "the destination") -> Operand:
 
 
 def indexable(name: str, x: Any) -> Operand:
-    """`x` itself, if its elements can be assigned. Those of a scalar can, as the Array API standard asks."""
+    """An array through which to assign to `x`. That may be a scalar, as the Array API standard asks."""
     if isinstance(x, ArrayBase) and x._is_element:  # `x[0][...] = 1` would leave x as it is
         raise TypeError(f"{name}: an element of an array is a copy, so assign to the array itself")
-    return writable(name, x, "the assignment's destination")
+    # The views of a scalar are copies, and those of an array over its memory are not.
+    return writable(
+        name, view_of(x, layout_of(name, x)) if is_scalar(x) else x, "the assignment's destination"
+    )
 
 
 def is_scalar(x: Any) -> bool:

@@ -73,7 +73,7 @@ class Tuning:
     private_bins_bytes: int = 2**26  # for the work-items' own histograms, unless the input is larger
 
     # Sorting and searching
-    sort_items: int = 15  # GPU: entries of a tile that a work-item takes, ...
+    sort_items: int = 19  # GPU: entries of a tile that a work-item takes, ...
     sort_tile_bytes: int = 2**15 + 2**11  # ... if they fit this much local memory
     longest_ranked: int = 128  # CPU: a line of up to this many elements is sorted by counting ranks
     shortest_sorted_piece: int = 2**14  # CPU: a line is not split into shorter pieces

@@ -27,7 +27,7 @@ from clarray_ops.reference.reductions import (
     var,
 )
 from clarray_ops.reference.resizing import resize, resize_batch
-from clarray_ops.reference.sorting import argsort, sort, top_k
+from clarray_ops.reference.sorting import argsort, sort, top_k, unique_values
 
 from numpy import (  # isort: skip
     abs, absolute, acos, acosh, add, all, allclose, any, arange, arccos, arccosh, arcsin, arcsinh, arctan,
@@ -45,7 +45,7 @@ from numpy import (  # isort: skip
     ravel, real, reciprocal, remainder, repeat, reshape, right_shift, rint, roll, rot90, round, searchsorted,
     sign, signbit, sin, sinh, spacing, split, sqrt, square, squeeze, stack, subtract, swapaxes, take,
     take_along_axis, tan, tanh, tensordot, tile, transpose, true_divide, trunc, unique, unique_all,
-    unique_counts, unique_inverse, unique_values, vecdot, vstack, where, zeros, zeros_like,
+    unique_counts, unique_inverse, vecdot, vstack, where, zeros, zeros_like,
 )  # fmt: skip
 
 sum = reduce_sum

@@ -63,3 +63,9 @@ def top_k(a: ArrayLike, k: int, /, *, axis: int = -1, mode: str = "largest", sor
     request = check_top_k(data, k, axis, mode, sorted)
     indices = compute(request, data)
     return TopK(taken_along(data, indices, request.axis), indices)
+
+
+@named
+def unique_values(x: ArrayLike) -> Any:
+    """Sorted, which NumPy's need not be."""
+    return np.unique(host_array("unique_values", x), equal_nan=False)

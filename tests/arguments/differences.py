@@ -21,6 +21,8 @@ _UNASKED = [
     r"cval=-?(10\*\*40|1e39|1e308)",  # float32 work makes it infinite, and the reference's float64 does not
     r"(frexp|modf|divmod)\(.*\b(\w+), ?\2\)",  # two results in one array
     r"choose\(.*object\(\)",  # each run has an object of its own
+    r"overwrite_input=|(median|quantile|percentile)\(.*, ?row, ?\w",  # it may then change its input
+    r"argsort\((?!.*kind='stable')|unique\(.*sorted=",  # the order of equal elements, or of any, is open
     r"\.dumps?\(",  # a pickle names its class
     r"\.view\(None",  # pyopencl's default, which is float64 to NumPy
 ]

@@ -10,7 +10,9 @@ from clarray_ops import reference
 from clarray_ops.array.protocols import TOPICS
 
 NUMPYS = [name for name in reference.__all__ if getattr(reference, name) is getattr(np, name, None)]
-UFUNCS = [name for name in NUMPYS if isinstance(getattr(np, name), np.ufunc)]
+UFUNCS = [
+    name for name in NUMPYS if isinstance(getattr(np, name), np.ufunc) and not getattr(np, name).signature
+]
 UFUNC_KEYWORDS = {"out", "where", "casting", "order", "dtype", "subok", "signature"}
 
 

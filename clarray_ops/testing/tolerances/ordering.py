@@ -10,10 +10,8 @@ from clarray_ops.testing.tolerances.common import Outcome, magnitudes
 
 def _distinct(outcome: Outcome) -> list[Verdict]:
     found, expected = outcome.found, outcome.expected
-    if outcome.name == "unique_values" or not outcome.named.get("sorted", True):  # in any order
-        expected = (
-            [np.sort(expected[0]), *expected[1:]] if len(expected) == 1 and found[0].ndim == 1 else expected
-        )
+    if not outcome.named.get("sorted", True) and len(expected) == expected[0].ndim == 1:
+        expected = [np.sort(expected[0])]
     verdicts = list(map(equal, found, expected))
     verdicts[0] = verdicts[0].excusing(np.isnan(found[0]) & np.isnan(expected[0]))
     if found[0].ndim == 1 and np.isnan(found[0]).sum() > 1:  # an inverse may lead to any of the NaNs

@@ -12,7 +12,6 @@ PRODUCTS = lines("""
     xp.matmul(m[:, :3], m, out)  xp.matmul(m[:, :3], m, out=(m,))  xp.matmul(m[0], m.T[:, :1], out=out[:, :1])
     xp.matmul(small, small.T, dtype='f4')  xp.matmul(v, v, out=...)  np.matmul(m, m.T, order='F')
     m @ m.T  [1, 2, 3] @ m  np.ones(3) @ m  mask @ mask.T  small @ small.T  ints @ half.T  z @ m.T
-    m @= np.ones((4, 4), 'f4')
     xp.vecdot(z, z)  xp.vecdot(x, m[0])  xp.vecdot(x, m, axis=-2)
     xp.vecdot(m, m, row, axis=0)  np.vecdot(v, v)
     xp.dot(x, turned.mT)  xp.dot(m, m[0])  xp.dot(v, v)  xp.dot(small, 3)  xp.dot(scalar, m)  m.dot(m.T)

@@ -14,13 +14,12 @@ from tests.api.support import counting, other_context, second_queue
 
 # `m` is a 4 x 4 matrix of floats, `v` a vector of floats and `i` one of integers from 0 to 3.
 RESULTS = """
-np.sort(m), np.argsort(m, 0), np.partition(v, 1), np.lexsort((v, i)), np.searchsorted(np.sort(v), 1.5)
-np.unique(i, return_counts=True), np.unique_all(i), np.isin(i, [1]), np.union1d(i, v), np.setdiff1d(v, [1])
-np.median(m), np.percentile(m, [10, 50], axis=0), np.nanmedian(m, 1), np.average(m, 0, weights=v), np.cov(m)
-np.dot(m, v), m @ m, np.vdot(v, v), np.outer(v, i), np.kron(v, v), np.einsum("ij,j", m, v), np.vecdot(m, m)
+np.partition(v, 1), np.lexsort((v, i)), np.union1d(i, v), np.setdiff1d(v, [1])
+np.nanmedian(m, 1), np.average(m, 0, weights=v), np.quantile(v, 0.5, method="inverted_cdf", weights=i)
+np.cov(m), np.outer(v, i), np.kron(v, v), np.einsum("ij,j", m, v)
 np.linalg.inv(m), np.linalg.svd(m), np.linalg.slogdet(m), np.linalg.solve(m, v), np.linalg.multi_dot([m, m])
 np.fft.fft(v), np.fft.irfft2(m), np.fft.fftshift(v), np.convolve(v, i), np.interp(1.5, v, i), np.gradient(m)
-np.block([[m, m], [m, m]]), np.insert(v, 1, 9), np.delete(m, i, 0), np.triu(m), np.diag(v), np.meshgrid(v, i)
+np.block([[m, m], [m, m]]), np.insert(v, 1, 9), np.delete(m, i, 0), np.diag(v)
 np.select([v > 1], [v], -1), np.choose(i, m), np.piecewise(v, [v > 1], [np.negative, 5]), np.extract(i, v)
 np.apply_along_axis(np.sort, 0, m), np.histogram2d(v, i, 2), np.digitize(v, [1, 2]), np.polyfit(v, v, 1)
 np.unravel_index(i, (2, 2)), np.ravel_multi_index((i, i), (4, 4)), np.packbits(i), np.ix_(i, i), np.angle(v)
@@ -33,8 +32,8 @@ WRITES = """
 np.fill_diagonal(m, -1), np.fill_diagonal(m[::-1, 1:], v[:3])
 np.add.at(v, i, 1), np.maximum.at(m.T, (i, i), 20), np.negative.at(v[::-1], [0])
 np.place(m, m > 9, [0, -1]), np.putmask(v[1:], i[1:] > 1, 9)
-np.dot(m, v, out=v) is v, np.matmul(m, m, out=m) is m, np.dot(m, m, m) is m
-np.median(m, 0, out=v) is v, np.einsum("ij->i", m, out=v[::-1]), np.choose(i, m, out=m[0])
+np.outer(v, v, out=m) is m, np.outer(v, i, m) is m
+np.nanmedian(m, 0, out=v) is v, np.einsum("ij->i", m, out=v[::-1]), np.choose(i, m, out=m[0])
 np.add.reduceat(m, i, out=m) is m
 v[:] = 0; np.putmask(v, i > 1, -0.0); np.signbit(v)
 np.einsum("ii->i", m)[:] = 0; np.einsum("ij->ji", m.T)[0] += 1; np.trim_zeros(v)[0] = 9; m
@@ -50,7 +49,9 @@ def test_results_and_writes_are_numpys(source):
     assert rise["fallbacks"]
 
 
-@pytest.mark.parametrize("call", [np.sort, np.subtract.reduce, lambda x: np.add.at(x, 0, 1), clo.Array.sort])
+@pytest.mark.parametrize(
+    "call", [np.cov, np.subtract.reduce, lambda x: np.add.at(x, 0, 1), clo.Array.byteswap]
+)
 def test_the_opencl_backend_refuses_before_any_download(call):
     x = clo.asarray(sample())
     with counting() as rise, pytest.raises(clo.UnsupportedError, match="no kernel"):
@@ -64,18 +65,18 @@ def test_each_cause_warns_once_at_the_callers_line(monkeypatch):
     with clo.config_context(backend="auto"), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         with counting() as rise:
-            for function in (np.sort, np.median, np.sort, np.sum, np.median):
+            for function in (np.cov, np.nanmedian, np.cov, np.sum, np.nanmedian):
                 function(x)
     assert rise["fallbacks"] == 4
     assert [(w.category, w.filename, str(w.message).split(":")[0]) for w in caught] == [
-        (clo.FallbackWarning, __file__, name) for name in ("numpy.sort", "numpy.median")
+        (clo.FallbackWarning, __file__, name) for name in ("numpy.cov", "numpy.nanmedian")
     ]
 
 
 def test_results_go_to_the_queue_of_the_first_array():
     x = clo.asarray(sample(), device=second_queue())
     with falling_back():
-        assert np.dot(x, clo.asarray(sample().T)).queue == x.queue
+        assert np.kron(x, clo.asarray(sample().T)).queue == x.queue
 
 
 def test_an_out_on_the_host_is_returned():
@@ -86,7 +87,7 @@ def test_an_out_on_the_host_is_returned():
     assert_array_equal(out, np.outer(sample((4,)), sample((4,)) + 1))
 
 
-@pytest.mark.parametrize("write", [clo.Array.sort, lambda x: np.add.at(x, 0, 1)])
+@pytest.mark.parametrize("write", [lambda x: x.partition(1), lambda x: np.add.at(x, 0, 1)])
 def test_a_read_only_array_is_not_written(write):
     x = clo.asarray(sample())
     x.flags.writeable = False
@@ -111,7 +112,7 @@ def test_a_result_of_another_dtype_is_refused():
 def test_arrays_of_two_contexts_are_refused():
     elsewhere = clo.asarray([1, 2], device=cl.CommandQueue(other_context()))
     with falling_back(), pytest.raises(ValueError, match="to_device"):
-        np.dot(clo.asarray([1, 2]), elsewhere)
+        np.kron(clo.asarray([1, 2]), elsewhere)
 
 
 @pytest.mark.filterwarnings("ignore::clarray_ops.FallbackWarning")

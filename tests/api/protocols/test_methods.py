@@ -17,13 +17,12 @@ LACKING = {
     "__array_finalize__": "it is for subclasses of ndarray",
     "__array_wrap__": "it is for subclasses of ndarray",
     "__setstate__": "a pickle makes a new array",
-    "__array_namespace__": "the Array API is not implemented",
-    "__dlpack__": "DLPack is not implemented",
-    "__dlpack_device__": "DLPack is not implemented",
     **dict.fromkeys(["itemset", "newbyteorder", "ptp", "tostring"], "NumPy 2 has withdrawn it"),
 }
 
 ON_THE_DEVICE = """
+x.argsort(0, kind="stable"), x.dot(x.T), np.sort(x[0]).searchsorted(5), x[::-1, 1:].sort(0), x
+y = x[:, :3]; y @= y.copy(); y, x
 x.shape, x.strides, x.ndim, x.size, x.itemsize, x.nbytes, x.dtype, len(x), x[::-1, ::2].strides, x[1:].nbytes
 x.T, x.mT, x.transpose(), x.transpose(1, 0), x.transpose([0, 1]), x.transpose(None), x.swapaxes(0, 1)
 x.reshape(2, 6), x.reshape([np.int8(4), -1]), x.reshape(-1, order="F"), x.reshape((6, 2), copy=True)
@@ -85,7 +84,7 @@ x.shape = (5,); x
 y = x.T; y.shape = (12,); y
 x.flat[12]
 x.flat[0, 0]
-s = x.sum(); s[...] = 9; s
+s = x[0, 0]; s[...] = 9; s
 x.flat[12] = 0; x
 x.flags["Q"]
 x.flags["C"] = False; x
@@ -111,11 +110,10 @@ pytestmark = pytest.mark.filterwarnings(
 )
 
 BY_NUMPY = """
-x.argsort(), x.argsort(0, kind="stable"), x.argpartition(1), x.dot(x.T), x @ x.T, x.byteswap()
-x.sort(), x.copy(), x[::-1, 1:].sort(0), x.copy(), x.T.partition(1), x.byteswap(True) is x
-np.sort(x[0]).searchsorted(5), (x % 2).choose([x, -x])
+x.argpartition(1), x.byteswap()
+x.T.partition(1), x.copy(), x.byteswap(True) is x
+(x % 2).choose([x, -x])
 x.getfield("i2")[0] = 7; x.setfield(1, "i1", 3); x
-y = x[:, :3]; y @= y.copy(); y
 """
 
 

@@ -85,6 +85,9 @@ def test_a_result_without_axes_can_be_assigned_to_but_a_copied_element_cannot():
     total = xp.sum(x)
     total[total > 2] = 7
     assert float(total) == 7
+    total[...] = 8
+    total[None][0] = 9  # a view of it is still a copy
+    assert float(total) == 8
     with pytest.raises(TypeError, match="an element of an array is a copy"):
         x[0][...] = 7
 
