@@ -22,6 +22,8 @@ TOPICS = {
     "Resizing and filtering": "ops.resizing ops.batches ops.filters",
     "Space to batch and depth": "ops.blocks",
     "Reductions": "ops.reductions ops.statistics ops.logic ops.scans ops.counting ops.nans",
+    "Sorting and sets": "ops.sorting ops.quantiles ops.sets",
+    "Matrix products": "ops.products",
     "Elementwise functions": "ops.elementwise ops.universal",
     "Shapes, copies and indexing": "ops.shapes ops.copies ops.joining ops.tiling ops.padding ops.selection",
     "Creating and converting": "array ops.creation ops.ranges",

@@ -54,7 +54,7 @@ def from_dlpack(x: Any, /, *, device: DeviceLike | None = None, copy: bool | Non
             raise BufferError(f"{name}: another context needs a copy, but copy=False")
         return asarray(x, device=device, copy=copy)
     if not hasattr(x, "__dlpack__") or not hasattr(x, "__dlpack_device__"):
-        raise AttributeError(f"{name}: a {type(x).__name__} is not a DLPack tensor; use asarray")
+        raise AttributeError(f"{name}: type {type(x).__name__} does not have DLPack; use asarray")
     if shares and lane_or_host(name, device) is not None:
         raise BufferError(f"{name}: a tensor cannot reach an OpenCL device without a copy, but copy=False")
     on_host = x.__dlpack_device__()[0] == CPU  # an older producer takes no keywords

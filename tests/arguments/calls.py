@@ -116,7 +116,8 @@ SELECTION = lines("""
 """)
 
 SORTING = lines("""
-    clo.sort(m, 0)  clo.argsort(m, kind='stable')  clo.top_k(m, 2, axis=0)  clo.searchsorted(v, m, 'right')
+    clo.sort(m, 0)  clo.argsort(m, kind='stable')  clo.top_k(m, 2, axis=0)
+    clo.searchsorted(ordered, m, 'right')
     clo.median(m, 1, out=row)  clo.quantile(m, 0.25, 1, row)  np.percentile(m, [25, 50], method='lower')
     clo.unique(ii, True, axis=0)  clo.unique(m)  clo.unique_all(ii)  clo.unique_counts(ii)
     clo.unique_inverse(ii)  clo.unique_values(one)  clo.isin(m, [1, 2])
@@ -144,7 +145,8 @@ METHODS = lines("""
     m.cumsum()  m.diagonal()  m.dot(v)  out.fill(2)  m.flatten()  m.get()  m.get_async()  m.getfield('f4')
     m.item(1)  m.item(1, 2)  m.mul_add(2, m2, 3)  m.nonzero()  out.partition(1)
     out.put([1], [2])  m.ravel()  m.repeat(2)  m.reshape(2, 6)  out.resize(2, 6)  m.reverse()
-    m.round()  v.searchsorted(2)  out.set(np.ones((3, 4), 'f4'))  out.setfield(1, 'f4')  out.setflags(False)
+    m.round()  ordered.searchsorted(2)  out.set(np.ones((3, 4), 'f4'))
+    out.setfield(1, 'f4')  out.setflags(False)
     out.setitem(0, 2)  out.sort()  one.squeeze()  m.swapaxes(0, 1)  m.take([1])
     m.to_device(queue)  m.tobytes()  m.tolist()  m.trace()  m.transpose(1, 0)  m.view('i4')
     m.with_queue(queue)  m.add_event(event)  m.finish()  m.dumps()  m.dump(io.BytesIO())

@@ -23,6 +23,8 @@ _UNASKED = [
     r"choose\(.*object\(\)",  # each run has an object of its own
     r"overwrite_input=|(median|quantile|percentile)\(.*, ?row, ?\w",  # it may then change its input
     r"argsort\((?!.*kind='stable')|unique\(.*sorted=",  # the order of equal elements, or of any, is open
+    r"^(?!(clo\.searchsorted\(ordered,|ordered\.)(?!.*sorter)).*searchsorted",  # of what is not sorted
+    rf"(?=.*{_HUGE}).*(tri[lu]|unique)\(",  # it lists every row or column, even of an empty array
     r"\.dumps?\(",  # a pickle names its class
     r"\.view\(None",  # pyopencl's default, which is float64 to NumPy
 ]
@@ -46,7 +48,8 @@ _STRICTER = [
 
 # ... and those that count only in some lines.
 _STRICTER_IN = {
-    r"\b(copy|keepdims|max_work)=|array_equal\(.*equal_nan=": "",  # any value is true or false
+    r"\b(copy|keepdims|max_work)=|(array_equal|unique)\(.*equal_nan=": "",  # any value is true or false
+    r"descending=": "unexpected keyword",
     r"operator\.mul\(": "string multiply",  # an integer without axes repeats a string, as NumPy's scalars do
     r"norm\(": r"AxisError\((0|-1), 0,",  # one without axes may be reduced along the first, as by `sum`
     r"reflect_type=": "truth value",  # any but "odd" is "even"

@@ -24,6 +24,7 @@ GOOD = {
     "i": np.array([2, 0, 1, 2]),
     "ii": numbers((3, 4), "i8") % 3,
     "mask": numbers((3, 4)) > 3,
+    "ordered": np.array([1, 2, 2, 6], "f4"),
     "row": numbers(3),
     "index": np.zeros(3, "i8"),
     "out": numbers((3, 4)) + 10,

@@ -81,5 +81,5 @@ def test_another_context_needs_a_copy():
 
 
 def test_what_is_no_tensor():
-    with pytest.raises(AttributeError, match=r"^from_dlpack: a list is not a DLPack tensor"):
+    with pytest.raises(AttributeError, match=r"^from_dlpack: type list does not have DLPack"):
         clo.from_dlpack([1, 2])
