@@ -15,8 +15,8 @@
 
 #if VECTORS != NONE
 typedef VEC(WORK, LANES) Lanes;
-INLINE Lanes lanes_of_a(global const A *at) { const VEC(A, LANES) x = VLOAD(LANES)(0, at); return LOAD_A(x, LANES); }
-INLINE Lanes lanes_of_b(global const B *at) { const VEC(B, LANES) x = VLOAD(LANES)(0, at); return LOAD_B(x, LANES); }
+INLINE Lanes lanes_of_a(global const A *at) { return LOAD_A(VLOAD(LANES)(0, at), LANES); }
+INLINE Lanes lanes_of_b(global const B *at) { return LOAD_B(VLOAD(LANES)(0, at), LANES); }
 #endif
 
 KERNEL product_strips(const Params p, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND(out))
@@ -26,7 +26,8 @@ KERNEL product_strips(const Params p, TABLE(Axis) tasks, OPERAND(a), OPERAND(b),
         global const A *a = FIRST(A, a) + task.at[IN_A];
         global const B *b = FIRST(B, b) + task.at[IN_B];
         global OUT *out = FIRST(OUT, out) + task.at[IN_OUT];
-        const idx terms = min(p.piece, p.terms - task.at[TERM]), columns = min((idx)STRIP, p.columns - task.at[COLUMN]);
+        const idx terms = min(p.piece, p.terms - task.at[TERM]);
+        const idx columns = min((idx)STRIP, p.columns - task.at[COLUMN]);
         idx column = 0;
 
 #if VECTORS == COLUMNS
@@ -39,14 +40,16 @@ KERNEL product_strips(const Params p, TABLE(Axis) tasks, OPERAND(a), OPERAND(b),
             UNROLL for (int i = 0; i < CHAINS; i++) factors[i] = from_a(a[(k + i) * p.a_term]);
             for (int j = 0; j < vectors; j++) {
                 Lanes sum = sums[j];
-                UNROLL for (int i = 0; i < CHAINS; i++) sum += factors[i] * lanes_of_b(b + (k + i) * p.b_term + j * LANES);
+                UNROLL for (int i = 0; i < CHAINS; i++)
+                    sum += factors[i] * lanes_of_b(b + (k + i) * p.b_term + j * LANES);
                 sums[j] = sum;
             }
         }
         for (; k < terms; k++)
             for (int j = 0; j < vectors; j++)
                 sums[j] += from_a(a[k * p.a_term]) * lanes_of_b(b + k * p.b_term + j * LANES);
-        for (; column < vectors * LANES; column++) out[column * p.out_column] = to_out(((private WORK *)sums)[column]);
+        for (; column < vectors * LANES; column++)
+            out[column * p.out_column] = to_out(((private WORK *)sums)[column]);
 #endif
 
         for (; column < columns; column++) {

@@ -27,8 +27,8 @@ typedef struct __attribute__((aligned(PACK(COLUMNS) * OUT_BYTES))) { OUT at[PACK
 #define LOADS(side) (((side) * DEPTH + GROUP - 1) / GROUP)
 #define LINE(side, along, k) ((along) ? me / DEPTH + (k) * GROUP / DEPTH : me % (side) + (k) * GROUP % (side))
 #define DEEP(side, along, k) ((along) ? me % DEPTH + (k) * GROUP % DEPTH : me / (side) + (k) * GROUP / (side))
-#define FOR_EACH_LOAD(side, along)                                                             \
-    UNROLL for (int k = 0; k < LOADS(side); k++)                                               \
+#define FOR_EACH_LOAD(side, along)                                                                   \
+    UNROLL for (int k = 0; k < LOADS(side); k++)                                                     \
         for (int line = LINE(side, along, k), deep = DEEP(side, along, k), once = 1; once; once = 0) \
             if ((side) * DEPTH >= GROUP || me < (side) * DEPTH)
 
@@ -46,7 +46,8 @@ KERNEL product_tiles(const Params p, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), 
     const Point task = locate(tasks, get_group_id(0));
     const uint me = get_local_id(0);
     const int x = me % ACROSS, y = me / ACROSS;
-    const int rows = min((idx)HEIGHT, p.rows - task.at[ROW]), columns = min((idx)WIDTH, p.columns - task.at[COLUMN]);
+    const int rows = min((idx)HEIGHT, p.rows - task.at[ROW]);
+    const int columns = min((idx)WIDTH, p.columns - task.at[COLUMN]);
     global const A *a = FIRST(A, a) + task.at[IN_A];
     global const B *b = FIRST(B, b) + task.at[IN_B];
 

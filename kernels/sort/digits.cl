@@ -44,7 +44,8 @@ KERNEL sort_digits(const Params p, TABLE(Axis) lines, OPERAND(in), OPERAND(runs)
 
         const idx kept = min(count, p.kept);
         if (p.last)
-            for (idx at = 0; at < kept; at++) FIRST(Result, out)[origin.at[OUT] + at * p.out_stride] = RESULT(from[at]);
+            for (idx at = 0; at < kept; at++)
+                FIRST(Result, out)[origin.at[OUT] + at * p.out_stride] = RESULT(from[at]);
         else if (from != run)
             for (idx at = 0; at < kept; at++) run[at] = from[at];
     }

@@ -23,7 +23,8 @@ typedef struct {
     idx run;            // the length of the runs that a pass reads
     idx in_stride, out_stride;
     idx last;           // whether this launch writes the result
-    idx pieces, second; // of a selection: its pieces in a line, and whether it reads the runs of another
+    idx pieces;         // of a selection, in a line
+    idx second;         // whether a selection reads the runs of another
     Bits flip;
     OWN_PARAMS
 } Params;

@@ -103,9 +103,11 @@ class Job(NamedTuple):
             Axis(columns.size, (*columns.strides, 0, 1, 0)).every(block[1], ceil_div(columns.size, block[1])),
             Axis(rows.size, (*rows.strides, 1, 0, 0)).every(block[0], ceil_div(rows.size, block[0])),
             *(Axis(axis.size, (*axis.strides, 0, 0, 0)) for axis in others),
-            Axis(self.pieces, (*terms.every(self.piece, 1).strides[:2], stacked, 0, 0, self.piece)),
         ]
-        tasks = Space.of(axes, (0,) * 6)
+        if group == 1:  # a core finishes a stretch of the result while that is in its cache
+            axes.sort(key=lambda axis: abs(axis.strides[OUT]))
+        pieces = Axis(self.pieces, (*terms.every(self.piece, 1).strides[:2], stacked, 0, 0, self.piece))
+        tasks = Space.of([*axes, pieces], (0,) * 6)
         if per_group is None:
             products = min(rows.size, block[0]) * min(columns.size, block[1]) * self.piece
             per_group = profile.tasks_per_group(tasks.size, products * self.work.itemsize)
