@@ -18,12 +18,8 @@ MOST_IN_A_ROW = 2**31
 
 
 def plan(schedule: Schedule, request: Tally, values: View, *operands: View) -> None:
-    profile, tuning, (bins,), size = (
-        schedule.profile,
-        schedule.profile.tuning,
-        request.shape,
-        values.layout.size,
-    )
+    profile, tuning = schedule.profile, schedule.profile.tuning
+    (bins,), size = request.shape, values.layout.size
     edges = None if request.compared_as is None else operands[0]
     weights = operands[-2] if request.weighted else None
     summed = request.dtype if weights else COUNT

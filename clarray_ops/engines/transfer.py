@@ -10,7 +10,7 @@ from clarray_ops.engines.copy.walks import IN, OUT
 from clarray_ops.engines.map.formulas import compute
 from clarray_ops.engines.transpose import Transposition, transpose
 from clarray_ops.plan.elements import bits_of
-from clarray_ops.plan.layout import Axis, Space
+from clarray_ops.plan.layout import Space
 from clarray_ops.plan.schedule import Schedule, View
 
 
@@ -45,8 +45,7 @@ def _variants(schedule: Schedule, source: View, target: View) -> dict[str, Calla
         return formula
     words = dict.fromkeys(("words", "runs", "lines", "turns"), lambda: copy(schedule, source, target))
 
-    strides = zip(source.layout.steps, target.layout.steps, strict=True)
-    space = Space.of(map(Axis, source.layout.shape, strides), (0, 0))
+    space = Space.over(source.layout.shape, source.layout.steps, target.layout.steps)
     space = space.ordered(lambda axis: abs(axis.strides[OUT]))
     job = Transposition.of(source, target, space)
     if job is not None and job.is_worthwhile(profile):

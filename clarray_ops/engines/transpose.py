@@ -30,7 +30,7 @@ class Transposition(NamedTuple):
         y, x = space.fastest, next((axis for axis in space.outer.axes if abs(axis.strides[IN]) == 1), None)
         if x is None or abs(y.strides[OUT]) != 1 or abs(y.strides[IN]) <= 1:
             return None
-        others = Space(tuple([axis for axis in space.outer.axes if axis is not x]), space.origin)
+        others = space.outer.without(x)
         if x.strides[IN] < 0:
             others, x = others.moved(x, x.size - 1), x.every(-1, x.size)
         if y.strides[OUT] < 0:

@@ -113,6 +113,11 @@ class Space(NamedTuple):
     def of(cls, axes: Iterable[Axis], origin: Iterable[int]) -> Space:
         return cls(tuple([axis for axis in axes if axis.size != 1]), tuple(origin))
 
+    @classmethod
+    def over(cls, shape: Shape, *forms: Shape) -> Space:
+        """The elements of that shape. Each form is given as its strides, and starts at 0."""
+        return cls.of(map(Axis, shape, zip(*forms, strict=True)), [0] * len(forms))
+
     @property
     def size(self) -> int:
         return math.prod([axis.size for axis in self.axes])
@@ -134,6 +139,10 @@ class Space(NamedTuple):
     def outer(self) -> Space:
         """Without the fastest axis."""
         return Space(self.axes[1:], self.origin)
+
+    def without(self, axis: Axis) -> Space:
+        """Less that very axis; another may be equal to it."""
+        return Space(tuple([other for other in self.axes if other is not axis]), self.origin)
 
     def moved(self, axis: Axis, steps: int) -> Space:
         """With the origin moved along `axis`."""

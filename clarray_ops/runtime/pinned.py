@@ -18,6 +18,7 @@ import numpy as np
 import pyopencl as cl
 from numpy.typing import NDArray
 
+from clarray_ops.plan.arithmetic import ceil_div
 from clarray_ops.runtime.copiers import HostCopy, start_copiers
 from clarray_ops.runtime.pool import is_out_of_memory
 from clarray_ops.runtime.target import Target
@@ -152,7 +153,7 @@ def _parts(host: NDArray[Any], most: int) -> Iterator[NDArray[Any]]:
         for row in host:
             yield from _parts(row, most)
         return
-    count = -(-len(host) // max(rows, 1))
+    count = ceil_div(len(host), max(rows, 1))
     for k in range(count):
         yield host[len(host) * k // count : len(host) * (k + 1) // count]
 

@@ -45,8 +45,7 @@ def move(schedule: Schedule, job: Move) -> None:
 
 
 def _whole(source: View, target: View) -> Move:
-    strides = zip(source.layout.strides, target.layout.strides, strict=True)
-    return Move(source, target, Space.of(map(Axis, source.layout.shape, strides), (0, 0)))
+    return Move(source, target, Space.over(source.layout.shape, source.layout.strides, target.layout.strides))
 
 
 def _in_bytes(job: Move) -> Move:

@@ -31,7 +31,7 @@ class Turning(NamedTuple):
         if job.limits or job.any_size or tuning.cpu_lanes < LANES or not (tall and across):
             return None
         y = min(tall, key=lambda axis: abs(advance(job, axis)))
-        others = Space(tuple([axis for axis in rest.axes if axis is not y]), rest.origin)
+        others = rest.without(y)
         looked_up = lookup_forms(job, x) or lookup_forms(job, y)
         if looked_up or abs(y.strides[IN]) != run or run not in SCALAR_TYPES:
             picks = _picks(job, x, y, tuning)

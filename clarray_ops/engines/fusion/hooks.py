@@ -24,8 +24,7 @@ ARRAY_BYTES, SCALAR_BYTES = 16, 24
 
 def space_of(shape: Shape, forms: Sequence[Shape], shift: int = 0) -> Space:
     """In the order of the first form, which is the place and starts at `shift`."""
-    axes = map(Axis, shape, zip(*forms, strict=True))
-    return Space.of(axes, (shift, *[0] * (len(forms) - 1))).in_memory_order()
+    return Space.over(shape, *forms)._replace(origin=(shift, *[0] * (len(forms) - 1))).in_memory_order()
 
 
 def steps_of(inputs: Sequence[View], shape: Shape) -> list[Shape]:

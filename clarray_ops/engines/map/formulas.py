@@ -9,7 +9,7 @@ from clarray_ops.engines.map.parts import largest_part, renumbered
 from clarray_ops.engines.map.rows import Rows, Work, launch
 from clarray_ops.plan import formulas
 from clarray_ops.plan.elements import memory_type, vector_access
-from clarray_ops.plan.layout import WORD, Axis, Layout, Space, packed_strides
+from clarray_ops.plan.layout import WORD, Layout, Space, packed_strides
 from clarray_ops.plan.profile import DeviceProfile
 from clarray_ops.plan.schedule import Macros, Schedule, View
 
@@ -29,8 +29,7 @@ def compute(schedule: Schedule, term: Term, *operands: View) -> None:
         packed_strides(target.shape, int(counted)),
         *(layout.broadcast_to(target.shape).steps for layout in inputs),
     ]
-    axes = map(Axis, target.shape, zip(*strides, strict=True))
-    space = Space.of(axes, [0] * len(strides)).in_memory_order()
+    space = Space.over(target.shape, *strides).in_memory_order()
 
     body, result = formulas.statements(term)
     libraries = formulas.libraries(body)

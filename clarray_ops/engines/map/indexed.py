@@ -65,12 +65,12 @@ def _move(
         dense_shape(layout.strides, (0,) * rank, request.axes, place),
         dense_shape((0,) * len(layout.shape), positions.layout.steps, request.axes, place),
     ]
-    axes = map(Axis, dense.layout.shape, zip(*strides, strict=True))
+    axes = Space.over(dense.layout.shape, *strides).axes
     picked = [Axis(layout.shape[axis], (0, layout.strides[axis], 0, 0)) for axis in reversed(request.axes)]
     indexed = Space.of(picked, (0, 0, 0, 0)).ordered(lambda _: 0)
 
     # Elements that are neighbours on both sides move as one wider word.
-    in_bytes = Space((Axis(layout.dtype.itemsize, (1, 1, 0)), *Space.of(axes, ()).axes), (0, 0, 0))
+    in_bytes = Space((Axis(layout.dtype.itemsize, (1, 1, 0)), *axes), (0, 0, 0))
     in_bytes = in_bytes.ordered(lambda axis: abs(axis.strides[DENSE] or axis.strides[SPARSE]) or math.inf)
     run, outer = in_bytes.fastest, in_bytes.outer
     steps = [*outer.steps_in(DENSE), *outer.steps_in(SPARSE), *indexed.steps_in(SPARSE)]

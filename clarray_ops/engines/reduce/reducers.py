@@ -10,6 +10,7 @@ from clarray_ops.arguments.common import DType, real_dtype
 from clarray_ops.arguments.formulas import Rule, input_term
 from clarray_ops.arguments.reductions import EXTREMES, Reduction
 from clarray_ops.plan import formulas
+from clarray_ops.plan.arithmetic import round_up
 from clarray_ops.plan.elements import (
     BOOL,
     FLOAT32,
@@ -95,7 +96,7 @@ def reducer_for(request: Reduction, stored: DType, center: DType | None, wide: b
         "TOTAL": value_type(total),
         "PROMOTED": value_type(total if total.itemsize >= 4 else INT32),
         "COMPLEX": int(work.kind == "c"),
-        "TOTAL_BYTES": (total_bytes := -(-header.total_fields * field_bytes // 8) * 8),
+        "TOTAL_BYTES": (total_bytes := round_up(header.total_fields * field_bytes, 8)),
         "LOAD(x, n)": choice.loaded,
         "STORE(x, n)": store("x", index if header is POSITION else total, request.dtype),
         "LIBRARIES": (libraries := formulas.libraries(choice.loaded, *map(str, choice.macros.values()))),

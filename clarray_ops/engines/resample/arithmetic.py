@@ -25,11 +25,8 @@ def arithmetic_of(launch: Launch) -> list[Sum] | None:
         return None
     sums = []
     for name in "xy" if launch.kernel in X_FIRST else "yx":
-        taps, stride, size = (
-            macros[f"{name.upper()}_TAPS"],
-            params[f"{name}_in_stride"],
-            params[f"{name}_size"],
-        )
+        taps = macros[f"{name.upper()}_TAPS"]
+        stride, size = params[f"{name}_in_stride"], params[f"{name}_size"]
         in_turns = name == "x" and launch.kernel in THROUGH_LINES and (taps == "ANY" or macros["QUADS"])
         if taps != "NONE":
             sums.append(Sum(int(stride), int(size), 4 if in_turns else 1))

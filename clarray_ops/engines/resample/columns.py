@@ -133,8 +133,7 @@ def _along_output(job: Pass) -> tuple[Pass, bool]:
         return job._replace(y=x, x=y), True
     for axis in job.batch.axes if channels == 1 else ():
         if axis.strides[OUT] == 1 and axis.size == x.out_stride:
-            others = job.batch._replace(axes=tuple([other for other in job.batch.axes if other is not axis]))
-            return job._replace(channels=Line.along(axis), batch=others).with_rows(), False
+            return job._replace(channels=Line.along(axis), batch=job.batch.without(axis)).with_rows(), False
     return job.with_rows(), False
 
 

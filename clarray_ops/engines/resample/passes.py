@@ -112,6 +112,11 @@ class Pass(NamedTuple):
         return x.taps is not None and dense and not self.long and not x.is_long
 
     @property
+    def has_shares(self) -> bool:
+        """Whether a table gives the border constant a share."""
+        return any(line.taps and line.taps.shares is not None for line in (self.y, self.x))
+
+    @property
     def subnormal_loads(self) -> Macros:
         """The macros that read small unsigned integers as subnormal floats, where that changes no bit."""
         dtype, tables = self.source.layout.dtype, (self.y.taps, self.x.taps)
@@ -139,7 +144,6 @@ class Pass(NamedTuple):
     ) -> None:  # fmt: skip
         """`taps_apart` stores the x weights tap by tap: neighbouring outputs then read side by side."""
         y, x = self.y, self.x
-        border = any(line.taps and line.taps.shares is not None for line in (y, x))
         y_weights, x_weights = (_weights(line.taps) for line in (y, x))
         weights = [
             part.ravel() for part in (y_weights, x_weights.T if taps_apart else x_weights) if part.size
@@ -164,7 +168,7 @@ class Pass(NamedTuple):
         all_macros = {
             **self.hooks.macros,
             "FORMS": len(space.origin),
-            "BORDER": int(border),
+            "BORDER": int(self.has_shares),
             **self._line_macros("Y", y),
             **self._line_macros("X", x),
             **macros,
@@ -178,19 +182,9 @@ class Pass(NamedTuple):
             y_weights.size + x_weights.size,
             starts.size,
         )
-        operands = [self.source, self.target]
+        kernel, operands = f"resample/{kernel}", [self.source, self.target]
         self.schedule.launches.append(
-            Launch(
-                f"resample/{kernel}",
-                variant,
-                groups,
-                group_size,
-                wide,
-                all_macros,
-                all_params,
-                tables,
-                operands,
-            )
+            Launch(kernel, variant, groups, group_size, wide, all_macros, all_params, tables, operands)
         )
 
     def _line_macros(self, name: str, line: Line) -> Macros:

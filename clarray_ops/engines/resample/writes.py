@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from clarray_ops.engines.resample.passes import OUT, Line, Pass
-from clarray_ops.plan.layout import Space
 from clarray_ops.plan.schedule import Macros
 
 VECTOR = 16  # a line has whole vectors of this many elements, and one to spare
@@ -68,6 +67,6 @@ def writing_for(job: Pass) -> Writing:
     if channels.size == 1 and x.out_stride <= WIDEST_PIXEL:
         for planes in job.batch.axes:
             if planes.size == x.out_stride and planes.strides[OUT] == 1:
-                others = Space(tuple(axis for axis in job.batch.axes if axis is not planes), job.batch.origin)
+                others = job.batch.without(planes)
                 return Writing(job._replace(batch=others), "JOINED", planes.size, Line.along(planes))
     return Writing(job)

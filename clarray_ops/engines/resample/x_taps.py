@@ -41,10 +41,6 @@ def _untapped(job: Pass, most_sums: int) -> LineTaps:
     return LineTaps(job, tiling, {"WINDOWS": 0, "PACK": 1, "QUADS": 0, "SLIDING": 0}, {})
 
 
-def _has_shares(job: Pass) -> bool:
-    return any(line.taps and line.taps.shares is not None for line in (job.y, job.x))
-
-
 def _sliding(job: Pass) -> range:
     assert job.x.taps
     return job.x.taps.sliding if job.x.in_stride == job.channels.size else range(0)
@@ -54,7 +50,7 @@ def _by_pixels(job: Pass, capacity: int, most_sums: int) -> LineTaps | None:
     x, channels, sliding = job.x, job.channels.size, _sliding(job)
     assert x.taps
     pack = 1 if channels == 1 else min(job.lanes, 4 if channels <= 4 else 8 if channels <= 8 else 16)
-    border = _has_shares(job)
+    border = job.has_shares
     many_taps = x.width > 4 or job.any_size or (x.in_stride == 1 and x.width > 1)
     quads = channels <= x.in_stride <= 4 and job.lanes == QUAD_LANES and many_taps and not (border or sliding)
     if quads := quads and job.quads is not False:
@@ -88,7 +84,7 @@ def _by_windows(job: Pass, capacity: int, most_sums: int) -> LineTaps | None:
         return None
     place = "int" if work.itemsize == 4 else "long"
     macros: Macros = {"WINDOWS": windows, "PACK": pack, "PLACE": place, "QUADS": 0, "SLIDING": 0}
-    params = {"tile_windows": len(elements) * (1 + x.width + _has_shares(job))}
+    params = {"tile_windows": len(elements) * (1 + x.width + job.has_shares)}
     return LineTaps(job, tiling, macros, params, lambda: _window_table(job, pixels, 255 * begins + inputs))
 
 
@@ -97,7 +93,7 @@ def _window_table(job: Pass, pixels: Indices, places: Indices) -> NDArray[Any]:
     taps, size = job.x.taps, job.hooks.work.itemsize
     assert taps
     columns = list(taps.weights.T)
-    if _has_shares(job):
+    if job.has_shares:
         columns.append(taps.shares)
     rows = pixels if taps.rows is None else taps.rows[pixels]
     parts = [places.astype(f"i{size}"), *(column[rows] for column in columns)]
