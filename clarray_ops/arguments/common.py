@@ -66,6 +66,11 @@ def real_dtype(dtype: DType) -> DType:
     return np.dtype(f"f{dtype.itemsize // 2}") if dtype.kind == "c" else dtype
 
 
+def drops_imaginary(source: DType, target: DType) -> bool:
+    """Whether a cast keeps only the real part. A bool tells of both."""
+    return source.kind == "c" and target.kind not in "cb"
+
+
 def integer(name: str, what: str, value: Any) -> int:
     if not isinstance(value, bool | np.bool_):
         try:
@@ -126,8 +131,12 @@ def broadcast_shape(name: str, shapes: tuple[Shape, ...]) -> Shape:
     return tuple([min(found, default=1) for found in lengths])
 
 
+def broadcasts_to(own: Shape, shape: Shape) -> bool:
+    return len(own) <= len(shape) and all(n in (1, m) for n, m in zip(own[::-1], shape[::-1], strict=False))
+
+
 def check_broadcast(name: str, what: str, own: Shape, shape: Shape) -> None:
-    if len(own) > len(shape) or any(n not in (1, m) for n, m in zip(own[::-1], shape[::-1], strict=False)):
+    if not broadcasts_to(own, shape):
         raise ValueError(f"{name}: {what} has shape {own}, which does not broadcast to {shape}")
 
 

@@ -17,6 +17,7 @@ from clarray_ops.arguments.common import (
     axes_of,
     check_broadcast,
     check_out,
+    drops_imaginary,
     flag,
     integer,
     integers,
@@ -85,7 +86,7 @@ def check_total(
         _initial(name, initial, result) if has_initial else None, 0.0, where is not None,
     )  # fmt: skip
     _check_operands(request, shape, out, where)
-    if a.dtype.kind == "c" and result.kind not in "cb" and op != "sum_square":
+    if drops_imaginary(a.dtype, result) and op != "sum_square":
         warn_of_discard(name)
     return request
 
@@ -118,7 +119,7 @@ def check_average(
     for root in (result,) if out is None else (result, out.dtype):
         if op == "std" and root.kind not in "fc" and (request.shape or out is not None):
             raise TypeError(f"{name}: a square root needs a floating dtype, not {root}")
-    if op == "mean" and data.kind == "c" and result.kind not in "cb":
+    if op == "mean" and drops_imaginary(data, result):
         warn_of_discard(name)
     if math.prod([shape[axis] for axis in axes]) <= ddof:
         warn("Mean of empty slice" if op == "mean" else "Degrees of freedom <= 0 for slice", RuntimeWarning)
@@ -150,7 +151,7 @@ def check_scan(name: str, op: str, a: Shaped, axis: int, dtype: Any, out: Shaped
     """A running total along one axis, which has been checked."""
     request = Reduction(name, shape_of(a), _total_dtype(name, op, a.dtype, dtype, out), op, (axis,))
     _check_operands(request, request.shape, out, None)
-    if a.dtype.kind == "c" and request.dtype.kind not in "cb":
+    if drops_imaginary(a.dtype, request.dtype):
         warn_of_discard(name)
     return request
 
@@ -247,7 +248,7 @@ def _check_operands(request: Reduction, shape: Shape, out: Shaped | None, where:
         check_broadcast(request.name, "where", shape_of(where), shape)
     if out is not None:
         check_out(request.name, out, request.shape, None)  # like NumPy's reductions, with any cast
-        if request.dtype.kind == "c" and out.dtype.kind not in "cb":
+        if drops_imaginary(request.dtype, out.dtype):
             warn_of_discard(request.name)
 
 

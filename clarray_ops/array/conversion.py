@@ -8,7 +8,7 @@ import numpy as np
 import pyopencl.array as cla
 from numpy.typing import DTypeLike, NDArray
 
-from clarray_ops.arguments.common import memory_order, supported_dtype
+from clarray_ops.arguments.common import drops_imaginary, memory_order, supported_dtype
 from clarray_ops.arguments.host import host_array
 from clarray_ops.arguments.reductions import warn_of_discard
 from clarray_ops.dispatch.allocation import handle_of, lane_or_host, placed
@@ -43,7 +43,7 @@ def asarray(
     if isinstance(data, cla.Array):
         return _from_device(data, data.dtype if wanted is None else wanted, order, device, copy)
     host = host_array("asarray", data)
-    if wanted is not None and host.dtype.kind == "c" and wanted.kind not in "cb":
+    if wanted is not None and drops_imaginary(host.dtype, wanted):
         warn_of_discard("asarray")
     host = host if wanted is None else cast(host, wanted)
     lane = lane_or_host("asarray", device)

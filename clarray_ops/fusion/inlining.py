@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from clarray_ops.arguments.common import Shape
+from clarray_ops.arguments.common import Shape, broadcasts_to
 from clarray_ops.arguments.formulas import POSITION, Formula, Term, input_term
 from clarray_ops.dispatch.formulas import MAP
 from clarray_ops.engines.map.formulas import MOST_INPUTS
 from clarray_ops.fusion.steps import Ref, Step, Value
-from clarray_ops.plan.layout import Axis, Layout, Space
+from clarray_ops.plan.layout import Layout, Space
 
 MOST_TERMS = 256  # a longer formula takes too long to build
 
@@ -76,7 +76,7 @@ def seen_through(maker: Step, ref: Ref, shape: Shape) -> Step | None:
         return None
     arrays = [x for x in maker.inputs if isinstance(x, Ref)]
     forms = [made.strides, *(x.layout.broadcast_to(formula.shape).strides for x in arrays)]
-    space = Space.of(map(Axis, formula.shape, zip(*forms, strict=True)), [0] * len(forms)).in_memory_order()
+    space = Space.over(formula.shape, *forms).in_memory_order()
 
     start, moves = _coordinates(space, ref.shift), [_coordinates(space, stride) for stride in view.strides]
     for k, axis in enumerate(space.axes):
@@ -108,6 +108,5 @@ def _coordinates(space: Space, distance: int) -> list[int]:
 def _simplest(ref: Ref) -> Ref:
     """The whole value, if broadcasting makes that the same."""
     whole, shape = Ref.of(ref.value), ref.layout.shape
-    own = whole.layout.shape
-    fits = len(own) <= len(shape) and all(n in (1, m) for n, m in zip(own[::-1], shape[::-1], strict=False))
+    fits = broadcasts_to(whole.layout.shape, shape)
     return whole if fits and not ref.shift and whole.layout.broadcast_to(shape) == ref.layout else ref

@@ -7,7 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from clarray_ops.arguments.common import MOST_AXES, DType, check_broadcast, check_cast, shape_of
+from clarray_ops.arguments.common import (
+    MOST_AXES,
+    DType,
+    check_broadcast,
+    check_cast,
+    drops_imaginary,
+    shape_of,
+)
 from clarray_ops.arguments.formulas import Term
 from clarray_ops.arguments.reductions import mask_argument, warn_of_discard
 from clarray_ops.dispatch.allocation import empty_beside
@@ -39,7 +46,7 @@ def as_assigned(name: str, value: Any, dtype: DType, ndim: int = MOST_AXES) -> O
             element[()] = value
         return element
     source = operand(name, value, dtype)
-    if source.dtype.kind == "c" and dtype.kind not in "cb":
+    if drops_imaginary(source.dtype, dtype):
         warn_of_discard(name)
     return source if isinstance(value, list | tuple) else trimmed(name, source, ndim)
 

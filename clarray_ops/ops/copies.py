@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from clarray_ops.arguments.common import check_cast, memory_order, supported_dtype
+from clarray_ops.arguments.common import check_cast, drops_imaginary, memory_order, supported_dtype
 from clarray_ops.arguments.reductions import warn_of_discard
 from clarray_ops.dispatch.allocation import placed
 from clarray_ops.dispatch.calls import as_scalar
@@ -75,7 +75,7 @@ def _converted(
         if has[order]:
             note_no_work()
             return as_ours(data)
-    if data.dtype.kind == "c" and wanted.kind not in "cb":
+    if drops_imaginary(data.dtype, wanted):
         warn_of_discard(name)
     formula, scalar = Builder(name), keep_scalar and is_scalar(data)
     return formula.run(formula.term(data, wanted), order="like" if order == "K" else order, scalar=scalar)

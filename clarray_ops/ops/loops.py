@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from clarray_ops.arguments.common import DType
+from clarray_ops.arguments.common import DType, drops_imaginary
 from clarray_ops.arguments.formulas import Rule, Special, Term, constant
 from clarray_ops.arguments.reductions import warn_of_discard
 from clarray_ops.dispatch.device import checked_value
@@ -50,7 +50,7 @@ def cast_unsafely(
     results = [
         (dtype, x.dtype) for x, dtype in zip(outs, dtypes[len(values) :], strict=True) if x is not None
     ]
-    if any(source.kind == "c" and target.kind not in "cb" for source, target in inputs + results):
+    if any(drops_imaginary(source, target) for source, target in inputs + results):
         warn_of_discard(formula.name)
     return [
         x if type(x) is int or np.can_cast(source, target, "same_kind") else formula.term(x)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clarray_ops.arguments.common import DType
+from clarray_ops.arguments.common import DType, drops_imaginary
 from clarray_ops.arguments.host import host_out
 
 
@@ -17,7 +17,7 @@ def optional_out(name: str, out: Any) -> NDArray[Any] | None:
 
 def cast(x: NDArray[Any], dtype: DType) -> NDArray[Any]:
     """NumPy's unsafe cast, without the warnings: the argument checks give those that apply."""
-    if x.dtype.kind == "c" and dtype.kind not in "cb":
+    if drops_imaginary(x.dtype, dtype):
         x = x.real
     with np.errstate(all="ignore"):
         return x.astype(dtype, copy=False)
