@@ -1,4 +1,4 @@
-"""The library's exceptions and warnings."""
+"""The library's exceptions and warnings, and the wrapper that names a public function in its errors."""
 
 from __future__ import annotations
 

@@ -34,17 +34,10 @@ class Program:
         last_use.update(
             {step.out.value: k for k, step in enumerate(steps) if k > last_use.get(step.out.value, -1)}
         )
-        self._calls = [
-            _Call(
-                step,
-                [
-                    value
-                    for value, last in last_use.items()
-                    if last == k and value.is_made and value not in wanted
-                ],
-            )
-            for k, step in enumerate(steps)
-        ]
+        self._calls = [_Call(step) for step in steps]
+        for value, last in last_use.items():
+            if value.is_made and value not in wanted:
+                self._calls[last].finished.append(value)
         self.changed = {step.out.value for step in steps if step.changes}
         outside: list[Any] = [value.outside for value in last_use if value.outside is not None]
         self.outside_bytes: int = sum(x.base_data.size for x in outside if x.base_data is not None)
@@ -89,11 +82,12 @@ def _new(value: Value) -> Any:
 class _Call:
     """A step as a function of its arrays, which `remembered` can repeat."""
 
-    def __init__(self, step: Step, finished: list[Value]) -> None:
+    def __init__(self, step: Step) -> None:
         self.handle = Handle(self)
         self._operation, self._request = step.operation, step.request
         self._scalars = [None if isinstance(x, Ref) else x for x in step.inputs]
-        self.read, self.out, self.finished = step.read, step.out.value, finished
+        self.read, self.out = step.read, step.out.value
+        self.finished: list[Value] = []  # the values that nothing needs after it
         refs = [x for x in step.inputs if isinstance(x, Ref)]
         # A new result takes the queue and the allocator of the first array, which may no longer be there.
         self.follows = bool(refs) and (refs[0].value.lane, refs[0].value.allocator) == (

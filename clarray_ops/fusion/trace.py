@@ -72,9 +72,8 @@ class Trace:
         try:
             result = function(*args, **keywords)
             if self._requests == before and isinstance(result, Traced) and any(result is x for x in given):
-                result = _twin(
-                    result
-                )  # for another layout it may be a copy, so the tape must tell them apart
+                # For another layout it may be a copy, so the tape must tell them apart.
+                result = _twin(result)
         except BaseException:
             self.tape.discard()  # the function may catch it, and it may depend on a size
             raise

@@ -1,1 +1,1 @@
-"""The public operations. Each checks its arguments and makes one call to dispatch."""
+"""The public operations. Each checks its arguments, and is one request to dispatch or a few in a row."""

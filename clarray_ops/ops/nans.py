@@ -1,4 +1,4 @@
-"""Reductions that skip NaNs. They do not wait, so they give no warning about a slice that has only NaNs."""
+"""Reductions that skip NaNs. Those that do not wait give no warning about a slice that has only NaNs."""
 
 from __future__ import annotations
 

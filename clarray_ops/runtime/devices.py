@@ -1,4 +1,4 @@
-"""Finding the OpenCL devices, and choosing one."""
+"""Finding the OpenCL devices, asking what they are like, and choosing one."""
 
 from __future__ import annotations
 

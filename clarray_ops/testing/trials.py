@@ -56,10 +56,8 @@ class Trial(NamedTuple):
 
     def complaint(self) -> str | None:
         named = self.operation.named(self.args, self.keywords)
-        outs, after = (
-            self.operation.outs(named),
-            {key: Snapshot.of(x.array) for key, x in self.before.items()},
-        )
+        outs = self.operation.outs(named)
+        after = {key: Snapshot.of(x.array) for key, x in self.before.items()}
         outputs = [self.before[id(x)] for x in outs if x is not None]
         for key, given in named.items():
             for x in _leaves(given):
