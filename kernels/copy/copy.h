@@ -19,6 +19,8 @@
 
 #include "common.h"
 
+#define LINE 64  // bytes in a cache line
+
 typedef struct {
     idx tasks, tasks_per_group;
     idx walk_size;     // length of the walked axis

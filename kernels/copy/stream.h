@@ -1,7 +1,6 @@
 // A CPU's writer of whole cache lines. Bytes are held in private memory that is aligned like the target,
 // where a store may overrun. Whole lines can then bypass the cache, which saves reading them first.
 
-#define LINE 64
 #define OUTLINE static __attribute__((noinline))  // a call costs little beside a burst, and compiles sooner
 
 #if CLANG_CPU || INTEL_CPU

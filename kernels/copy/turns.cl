@@ -23,7 +23,6 @@
 typedef CAT(UNIT, 16) Piece;
 #endif
 
-#define LINE 64
 #define SIZE ((int)sizeof(Piece))
 typedef struct __attribute__((packed)) { Piece value; } Unaligned;
 

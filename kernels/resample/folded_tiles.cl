@@ -8,8 +8,6 @@
 
 #include "resample/tiles.h"
 
-#define FOR_EACH_ROW UNROLL for (int r = 0; r < ROWS; r++)
-
 KERNEL resample_folded_tiles(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) weights,
                              OPERAND(in), OPERAND(out) HOOK_ARGUMENTS)
 {

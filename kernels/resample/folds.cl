@@ -22,7 +22,6 @@
 
 #define Y_WIDTH (Y_TAPS > 0 ? Y_TAPS : 1)
 #define X_WIDTH (X_TAPS > 0 ? X_TAPS : 1)
-#define FOR_EACH_ROW UNROLL for (int r = 0; r < ROWS; r++)
 
 // Only what is not finite needs each weight tested for 0, and each element for NaN. So sets of rows first go
 // without, and start again `carefully` if a witness, a sum of products of those values, is not finite.

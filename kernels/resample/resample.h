@@ -90,6 +90,7 @@ DEFINE_GIVEN
 
 #define Y_COUNT(p) (Y_TAPS == ANY ? (p).y_taps : Y_TAPS == NONE ? 1 : Y_TAPS)
 #define X_COUNT(p) (X_TAPS == ANY ? (p).x_taps : X_TAPS == NONE ? 1 : X_TAPS)
+#define FOR_EACH_ROW UNROLL for (int r = 0; r < ROWS; r++)  // in the kernels that have ROWS
 #if TERM_SHIFT
 #define ADD_TAP(sum, weight, x) ((sum) + ((weight) * (x) >> TERM_SHIFT))
 #else

@@ -25,7 +25,7 @@ KERNEL resample_tiles(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) 
 
         global OUT *out = FIRST(OUT, out) + (tile.out + (tile.top + band * ROWS) * p.y_out_stride
                                              + column * p.x_out_stride + channel * p.channel_out_stride);
-        UNROLL for (int r = 0; r < ROWS; r++) {
+        FOR_EACH_ROW {
             const VEC(OUT, PACK) result = STORE(sums[r], PACK);
             if (band * ROWS + r < tile.height) PUT(PACK, out + r * p.y_out_stride, result);
         }

@@ -61,13 +61,13 @@ INLINE void fill_rows(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights
 INLINE void blend_band(const Params p, const Tile tile, const idx band, const Taps x, const idx channel,
                        local const WORK *rows, WorkPack *sums)
 {
-    UNROLL for (int r = 0; r < ROWS; r++) sums[r] = (WorkPack)(x.bias);
+    FOR_EACH_ROW sums[r] = (WorkPack)(x.bias);
     uint element = band * (int)(p.tile_vectors.value * LANES) + x.start * p.x_in_stride - tile.left + channel;
 #pragma unroll 2
     for (idx k = 0; k < X_COUNT(p); k++, element += p.x_in_stride) {
         const REAL weight = SECOND_WEIGHT(x.weights[k * p.x_tap_pitch]);
         local const WORK *spot = rows + SPOT(element);
-        UNROLL for (int r = 0; r < ROWS; r++) {
+        FOR_EACH_ROW {
             const WorkPack value = *(local const WorkPack *)(spot + r * PITCH);
             sums[r] = ADD_TAP(sums[r], weight, value);
         }

@@ -21,7 +21,7 @@
 #define TURNED 4
 
 // A streaming store does not read the cache line that it fills. Only a fence orders it.
-#if (CLANG_CPU && defined(__x86_64__)) || (defined(cl_intel_vec_len_hint) && __clang_major__ >= 20)
+#if (CLANG_CPU && defined(__x86_64__)) || INTEL_CPU
 #define STREAM(v, to) __builtin_nontemporal_store(v, to)
 #define END_STREAMS(p) if ((p).streaming) __sync_synchronize()
 #else

@@ -1,8 +1,9 @@
 // argmax and argmin: the position of the first NaN, or else of the first extreme.
 //
 // Macros: those of order.h, and
-//   START     a value that beats nothing
-//   IN_ORDER  whether positions rise within a chunk, so that a tie there never wins
+//   START      a value that beats nothing
+//   IN_ORDER   whether positions rise within a chunk, so that a tie there never wins
+//   WORK_MASK  the integer type that chooses between two values of WORK
 
 #include "reduce/reducers/order.h"
 #define JOINS
