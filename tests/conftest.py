@@ -8,7 +8,8 @@ import pytest
 import clarray_ops as clo
 
 DEVICE_TESTS = [
-    Path(__file__).parent / folder for folder in ("api", "devices", "kernels", "safety", "testing")
+    Path(__file__).parent / folder
+    for folder in ("api", "arguments", "compat", "devices", "kernels", "safety", "testing")
 ]
 # These test a driver and its float32 functions, so a sample for another driver has all their cases.
 OF_THE_DRIVER = re.compile(r"tests/safety/|tests/api/elementwise/test_loops.py::test_float_loops.*-f4")

@@ -50,6 +50,7 @@ TO_BATCH = Call("space_to_batch_nd", {"block_shape": (2, 2), "paddings": ((1, 1)
 ARGMAX = Call("argmax", {"axis": -1})
 SUM = Call("reduce_sum", {"axis": (1, 2)})
 HEADLINE = [RESIZE, TO_BATCH, ARGMAX, SUM]
+headline = pytest.mark.parametrize("call", HEADLINE, ids=str)
 EVERY_FUNCTION = [
     *HEADLINE,
     Call("batch_to_space_nd", {"block_shape": (2, 1), "crops": ((1, 0), (0, 2))}),

@@ -1,8 +1,5 @@
 """Array, and the ways to and from a device."""
 
-import math
-import operator
-
 import numpy as np
 import pyopencl as cl
 import pyopencl.array as cla
@@ -194,64 +191,3 @@ def test_to_device_within_a_context_does_not_pass_through_the_host():
     assert rise["bytes_to_host"] == 0
     assert moved.queue == queue
     assert_on_device(moved, images())
-
-
-def test_repr_shows_the_values_of_any_view():
-    text = repr(clo.asarray(device_view(np.array([11, 22, 33], "i2"), np.flip)))
-    assert text.startswith("Array(")
-    assert "[33, 22, 11]" in text
-    assert "int16" in text
-
-
-def test_repr_of_a_long_array_is_short():
-    text = repr(clo.asarray(np.arange(10**6, dtype="i4")))
-    assert "999999" in text
-    assert len(text) < 500
-
-
-@pytest.mark.parametrize(
-    ("convert", "value"),
-    [
-        (bool, np.float32(0)),
-        (bool, np.True_),
-        (int, np.float32(-2.5)),
-        (int, np.uint64(2**64 - 1)),
-        (float, np.float16(0.1)),
-        (complex, np.complex64(1 - 2j)),
-        (operator.index, np.int8(-3)),
-        ("{:.2f}".format, np.float32(2.5)),
-        (operator.methodcaller("item"), np.int32(7)),
-    ],
-)
-def test_scalar_conversion(convert, value):
-    result = convert(clo.asarray(value))
-    assert (type(result), result) == (type(convert(value)), convert(value))
-
-
-@pytest.mark.parametrize(
-    ("convert", "value", "error"),
-    [
-        (bool, [1, 2], ValueError),
-        (int, [1, 2], TypeError),
-        (float, [1, 2], TypeError),
-        (float, 1j, TypeError),
-        (operator.index, 1.0, TypeError),
-    ],
-)
-def test_scalar_conversion_refuses_what_numpy_refuses(convert, value, error):
-    with pytest.raises(error):
-        convert(np.asarray(value))
-    with pytest.raises(error):
-        convert(clo.asarray(value))
-
-
-def test_asarray_makes_an_array_of_a_scalar():
-    total = clo.arange(6).sum()
-    array = alias = clo.asarray(total)
-    array += 1
-    assert (int(total), int(alias)) == (15, 16)
-
-
-def test_a_large_integer_is_rounded_exactly():
-    element = clo.asarray([2**60 + 1])[0]
-    assert math.floor(element) == math.ceil(element) == math.trunc(element) == 2**60 + 1

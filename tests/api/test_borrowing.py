@@ -16,9 +16,7 @@ import clarray_ops as clo
 from clarray_ops.dispatch import hosted
 from clarray_ops.dispatch.config import lane_for
 from clarray_ops.dispatch.device import DeviceCall
-from tests.api.support import HEADLINE, RESIZE, SUM, counting, images, plain, second_queue
-
-headline = pytest.mark.parametrize("call", HEADLINE, ids=str)
+from tests.api.support import RESIZE, SUM, counting, headline, images, plain, second_queue
 
 
 def shifted(a, lead):

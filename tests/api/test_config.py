@@ -10,17 +10,16 @@ from numpy.testing import assert_array_equal
 
 import clarray_ops as clo
 from tests.api.support import (
-    HEADLINE,
     SUM,
     assert_on_device,
     counting,
+    headline,
     images,
     plain,
     script,
     second_queue,
 )
 
-headline = pytest.mark.parametrize("call", HEADLINE, ids=str)
 UNSET = {"CLARRAY_OPS_DEVICE": None, "PYOPENCL_CTX": None}
 PRINT_DEFAULT = "import clarray_ops as clo; print(clo.get_queue().device.name)"
 

@@ -6,13 +6,13 @@ import pytest
 import clarray_ops as clo
 from tests.api.support import (
     EVERY_FUNCTION,
-    HEADLINE,
     RESIZE,
     SUM,
     Call,
     assert_on_device,
     counting,
     device_view,
+    headline,
     images,
     plain,
 )
@@ -140,7 +140,7 @@ def test_a_sparse_view_of_a_large_array_comes_down_alone():
     assert rise["bytes_to_host"] == view.nbytes
 
 
-@pytest.mark.parametrize("call", HEADLINE, ids=str)
+@headline
 def test_a_repeated_call_only_launches(call):
     x = plain(images())
     call(x)

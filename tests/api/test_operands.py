@@ -23,14 +23,13 @@ from tests.api.support import (
     assert_on_device,
     counting,
     device_view,
+    headline,
     images,
     other_context,
     plain,
     second_queue,
     uses_pyopencls_kernels,
 )
-
-headline = pytest.mark.parametrize("call", HEADLINE, ids=str)
 
 
 class Lazy:

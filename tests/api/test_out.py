@@ -10,18 +10,17 @@ from clarray_ops import reference
 from tests.api.support import (
     ARGMAX,
     EVERY_FUNCTION,
-    HEADLINE,
     RESIZE,
     SUM,
     TO_BATCH,
     Call,
     device_view,
+    headline,
     images,
     plain,
     view_of,
 )
 
-headline = pytest.mark.parametrize("call", HEADLINE, ids=str)
 PLACES = {"host": np.array, "plain": plain, "ours": clo.asarray}
 
 

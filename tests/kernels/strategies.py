@@ -13,10 +13,9 @@ import clarray_ops as clo
 from clarray_ops.testing.drawing.layouts import lengths, placements, shapes
 from clarray_ops.testing.drawing.values import values
 from clarray_ops.testing.memory import Snapshot, stray_write
+from tests.api.support import DTYPES
 
 __all__ = ["DTYPES", "View", "lengths", "lines", "shapes", "views"]
-
-DTYPES = ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16"]
 
 
 @dataclass

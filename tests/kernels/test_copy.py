@@ -1,5 +1,3 @@
-import math
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -10,6 +8,7 @@ from clarray_ops import reference
 from clarray_ops.plan.layout import packed_strides
 from tests.kernels.checks import assert_same_bits, check
 from tests.kernels.machines import forced
+from tests.kernels.operands import blockings
 from tests.kernels.strategies import DTYPES, View, lengths, shapes, views
 
 BUILDS = [
@@ -22,22 +21,6 @@ BUILDS = [
     if (variant, dtype) != ("packs", "c16")
 ]  # fmt: skip
 every_build = pytest.mark.parametrize(("kind", "variant", "dtype", "changes"), BUILDS)
-
-
-@st.composite
-def blockings(draw):
-    """A spatial shape, the stacked one, and the arguments that lead from either to the other."""
-    shape = list(
-        draw(shapes(ranks=[2, 3, 4, 4, 5], size=2000, shortest=draw(st.sampled_from([1] * 7 + [0]))))
-    )
-    axes = draw(st.lists(st.sampled_from(range(1, len(shape))), unique=True, min_size=1, max_size=3))
-    block = [draw(st.sampled_from([1, 2, 2, 3, 5, 9] if len(axes) < 3 else [1, 2])) for _ in axes]
-    margins, stacked = [], [shape[0] * math.prod(block), *shape[1:]]
-    for axis, size in zip(axes, block, strict=True):
-        before, spare_blocks = draw(st.sampled_from([0, 0, 1, 7])), draw(st.sampled_from([0, 0, 2]))
-        margins.append((before, -(before + shape[axis]) % size + spare_blocks * size))
-        stacked[axis] = (shape[axis] + sum(margins[-1])) // size
-    return shape, stacked, block, margins, axes
 
 
 @every_build

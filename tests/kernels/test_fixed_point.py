@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from clarray_ops.testing.drawing.resizes import regions
 from tests.kernels.checks import check
 from tests.kernels.machines import OTHER_BUILDS, forced
-from tests.kernels.test_resample import VARIANTS, images, regions
+from tests.kernels.operands import RESIZE_VARIANTS, images
 
 BANDS = [("gpu", "bands"), ("cpu", "bands")]
 RECIPES = [
@@ -18,7 +19,7 @@ RECIPES = [
 # A ring takes no terms that are rounded one by one.
 CASES = [
     (kind, variant, *recipe)
-    for kind, variant in VARIANTS
+    for kind, variant in RESIZE_VARIANTS
     for recipe in RECIPES
     if (variant, *recipe[1:]) != ("rings", "opencv", "linear")
 ]

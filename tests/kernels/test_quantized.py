@@ -14,8 +14,8 @@ from clarray_ops.quantized import Params
 from clarray_ops.testing.tolerances.quantized import NEAR_TIE
 from tests.kernels.checks import assert_same_bits
 from tests.kernels.machines import OTHER_BUILDS, forced
+from tests.kernels.operands import VECTOR_VARIANTS, any_layout, layout_for
 from tests.kernels.strategies import lengths, shapes, views
-from tests.kernels.test_reduce import VECTOR_VARIANTS, any_layout, layout_for
 
 KINDS = ["cpu", "gpu"]
 SLACK = NEAR_TIE * 256  # in steps, for a value below 256

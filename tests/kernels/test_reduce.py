@@ -1,20 +1,18 @@
 import warnings
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.kernels.checks import check
 from tests.kernels.machines import OTHER_BUILDS, forced
+from tests.kernels.operands import POSITIONS, VECTOR_VARIANTS, any_layout, layout_for, styles_for
 from tests.kernels.strategies import DTYPES, lengths, shapes, views
 
 TOTALS = ["reduce_sum", "reduce_sum_square", "reduce_prod", "reduce_min", "reduce_max"]
 AVERAGES = ["reduce_mean", "var", "std"]
-POSITIONS = ["argmax", "argmin"]
 # Neighbours that share a reducer. Under `--thin` they take the dtypes in turn.
 TWINS = ["var", "std", "argmax", "argmin"]
-VECTOR_VARIANTS = ["row", "column", "short row", "narrow column"]
 
 # Every reducer, and every element size in the reducers whose lanes depend on it.
 REDUCERS = [
@@ -22,43 +20,6 @@ REDUCERS = [
     ("reduce_prod", "f4"), ("reduce_max", "f2"), ("reduce_min", "i8"), ("var", "f4"), ("std", "u1"),
     ("argmax", "f4"), ("argmax", "?"), ("argmin", "f8"), ("argmin", "f2"),
 ]  # fmt: skip
-
-
-def styles_for(name, dtype):
-    """Whether a complex infinity times a number has a NaN part depends on the order, in NumPy too."""
-    if name == "reduce_prod":
-        return (
-            ["near one"] if np.dtype(dtype).kind == "c" else ["near one", "special"][: 1 + (dtype[0] != "f")]
-        )
-    return ["noise", "ties", "special"]
-
-
-@st.composite
-def any_layout(draw, name, dtype, shortest=1):
-    shape = draw(shapes(shortest=shortest))
-    axes = st.sampled_from(range(-len(shape), len(shape))) if shape else st.nothing()
-    if name not in POSITIONS:
-        axes |= st.lists(st.sampled_from(range(len(shape))), unique=True).map(tuple) if shape else st.just(())
-    return draw(views(shape, dtype, styles=styles_for(name, dtype))), draw(axes | st.none())
-
-
-@st.composite
-def layout_for(draw, variant, name, dtype):
-    """A view and axes that suit the variant."""
-    if variant == "general":
-        return draw(any_layout(name, dtype))
-    inner, packed, reduced = {
-        "row": ([lengths(16, 900)], 1, -1),
-        "column": ([lengths(2, 150), lengths(16, 140)], 1, -2),
-        "short row": ([lengths(16, 300), lengths(2, 27)], 2, -1),
-        "narrow column": ([lengths(70, 900), st.sampled_from([3, 3, 5, 7, 21])], 2, -2),
-    }[variant]
-    outer = draw(st.lists(st.integers(1, 4), max_size=2))
-    shape = (*outer, *map(draw, inner))
-    view = draw(views(shape, dtype, packed=packed, styles=styles_for(name, dtype)))
-    if name in POSITIONS or variant == "short row":
-        return view, draw(st.sampled_from([reduced, None])) if variant == "row" else reduced
-    return view, (reduced, *(axis for axis in range(len(outer)) if draw(st.booleans())))
 
 
 @pytest.mark.parametrize(("name", "dtype"), REDUCERS)

@@ -4,61 +4,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clarray_ops as clo
-from clarray_ops.arguments.methods import METHODS, MODES
+from clarray_ops.arguments.methods import MODES
 from clarray_ops.plan.layout import packed_strides
 from clarray_ops.testing.drawing.resizes import regions
 from tests.kernels.checks import check
 from tests.kernels.machines import OTHER_BUILDS, forced
+from tests.kernels.operands import COORDS, RESIZE_VARIANTS, images, samplings
 from tests.kernels.strategies import DTYPES, View, lengths, shapes, views
-
-VARIANTS = [
-    ("gpu", "tiles"),
-    ("cpu", "lines"),
-    ("cpu", "rings"),
-    ("gpu", "direct"),
-    ("cpu", "direct"),
-    ("gpu", "general"),
-    ("cpu", "general"),
-]
-FILTERS = sorted(set(METHODS.values()) - {"nearest"})
-COORDS = st.sampled_from(["half_pixel", "asymmetric", "align_corners"])
-
-
-@st.composite
-def samplings(draw, modes=MODES):
-    keywords = {
-        "method": draw(st.sampled_from(["linear"] * 3 + ["cubic"] * 2 + FILTERS)),
-        "coords": draw(COORDS),
-        "antialias": draw(st.booleans()),
-        "mode": draw(st.sampled_from(modes)),
-    }
-    if keywords["mode"] == "constant":
-        keywords["cval"] = draw(st.sampled_from([0, 100.5, -7]))
-    return keywords
-
-
-@st.composite
-def images(draw, variant, dtype):
-    """A batch of images whose pixels suit the variant, their new size, and the axes to resize."""
-    channels = draw(
-        st.sampled_from([16, 19, 32, 40] if variant == "direct" else [1, 1, 3, 3, 2, 4, 5, 8, 19])
-    )
-    shape = (
-        draw(st.integers(1, 3)),
-        draw(lengths(1, 24)),
-        draw(lengths(2, max(16, 300 // channels))),
-        channels,
-    )
-    view = draw(views(shape, dtype, packed=draw(st.sampled_from([1, 2, 2])) if variant == "direct" else 2))
-    height = draw(st.just(shape[1]) | lengths(1, 40) | lengths(1, 40))
-    if variant == "rings":
-        height += shape[1]
-    return view, (height, draw(lengths(max(1, shape[2] // 6), 3 * shape[2]))), (1, 2)
 
 
 @pytest.mark.one_in(2)
 @pytest.mark.parametrize("dtype", ["u1", "i2", "f2", "f4", "f8"])
-@pytest.mark.parametrize(("kind", "variant"), VARIANTS)
+@pytest.mark.parametrize(("kind", "variant"), RESIZE_VARIANTS)
 @settings(max_examples=settings().max_examples // 4)
 @given(data=st.data())
 def test_every_variant(kind, variant, dtype, data):
@@ -71,7 +28,7 @@ def test_every_variant(kind, variant, dtype, data):
 @pytest.mark.one_in(2)
 @pytest.mark.parametrize("changes", OTHER_BUILDS)
 @pytest.mark.parametrize("dtype", ["u1", "f4"])
-@pytest.mark.parametrize(("kind", "variant"), VARIANTS)
+@pytest.mark.parametrize(("kind", "variant"), RESIZE_VARIANTS)
 @settings(max_examples=settings().max_examples // 10)
 @given(data=st.data())
 def test_every_variant_in_other_builds(kind, variant, dtype, changes, data):

@@ -1,4 +1,4 @@
-"""Running totals and histograms, in every variant and on any view."""
+"""Running totals, in every variant and on any view."""
 
 from dataclasses import replace
 
@@ -13,12 +13,9 @@ from clarray_ops.testing import assert_matches_reference
 from clarray_ops.testing.differences import within
 from clarray_ops.testing.tolerances.common import epsilon, magnitudes
 from tests.kernels.machines import SMALL, forced, planned_for
-from tests.kernels.strategies import lengths, lines, shapes, views
+from tests.kernels.strategies import lines, views
 
 SCANS = pytest.mark.parametrize(("kind", "variant"), [("gpu", "tiles"), ("gpu", "lines"), ("cpu", "lines")])
-TALLIES = pytest.mark.parametrize(
-    ("kind", "variant"), [("gpu", "local"), ("gpu", "global"), ("gpu", "own"), ("cpu", "own")]
-)
 fewer = settings(max_examples=settings().max_examples // 5)
 
 
@@ -89,35 +86,6 @@ def test_positions_of_nonzero_elements(kind, variant, data):
     view, _ = data.draw(lines("?"))
     with forced(kind, variant):
         assert_matches_reference(np.flatnonzero, view.device)
-
-
-@TALLIES
-@fewer
-@given(data=st.data())
-def test_counts(kind, variant, data):
-    view = data.draw(views([data.draw(lengths(1, 3000))], "u1"))
-    with forced(kind, variant):
-        assert_matches_reference(clo.bincount, view.device)
-
-
-@TALLIES
-@fewer
-@given(data=st.data())
-def test_histogram(kind, variant, data):
-    view, bins = data.draw(views(data.draw(shapes()), "f4")), data.draw(lengths(1, 80))
-    with forced(kind, variant):
-        assert_matches_reference(clo.histogram, view.device, bins, (-20, 2))
-
-
-@pytest.mark.parametrize("kind", ["gpu", "cpu"])
-@fewer
-@given(data=st.data())
-def test_weighted_counts(kind, data):
-    shape = [data.draw(lengths(1, 3000))]
-    view, weights = data.draw(views(shape, "i2", styles=["ties"])), data.draw(views(shape, "i4"))
-    with forced(kind, None):
-        found = clo.bincount(view.device, weights.device).get()
-    np.testing.assert_array_equal(found, np.bincount(view.host, weights.host))  # whole sums below 2^53
 
 
 @SCANS

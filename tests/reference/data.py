@@ -2,10 +2,9 @@
 
 import numpy as np
 
-DTYPES = [
-    np.dtype(code)
-    for code in ("?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16")
-]
+from tests.api import support
+
+DTYPES = [np.dtype(code) for code in support.DTYPES]
 
 
 def noise(shape, dtype, seed=0):

@@ -9,10 +9,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import clarray_ops as clo
-from tests.api.support import HEADLINE, RESIZE, SUM, assert_on_device, images, plain, second_queue
+from tests.api.support import RESIZE, SUM, assert_on_device, headline, images, plain, second_queue
 from tests.safety.support import either_order, held_back, write_later
-
-headline = pytest.mark.parametrize("call", HEADLINE, ids=str)
 
 
 @either_order

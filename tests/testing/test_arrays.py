@@ -22,10 +22,6 @@ def values(x):
     return Snapshot.of(x).values()
 
 
-def moving_strides(x):
-    return [stride for n, stride in zip(x.shape, x.strides, strict=True) if n > 1]
-
-
 @both
 def test_the_defaults_reach_every_dtype_and_awkward_sizes(strategy):
     drawn = examples(strategy(), 500)

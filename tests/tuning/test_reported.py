@@ -10,7 +10,7 @@ from clarray_ops.dispatch.config import lane_for
 from clarray_ops.plan.profile import Tuning
 from clarray_ops.runtime import target
 from clarray_ops.runtime.target import reported_profile
-from tests.api.support import HEADLINE, assert_on_device, counting, images
+from tests.api.support import assert_on_device, counting, headline, images
 from tests.kernels.machines import planned_for
 from tests.tuning.devices import MockDevice
 
@@ -49,7 +49,7 @@ def test_kernels_report_their_largest_group():
 
 
 @pytest.mark.parametrize("limit", [24, 1])
-@pytest.mark.parametrize("call", HEADLINE, ids=str)
+@headline
 def test_a_call_is_planned_again_for_a_kernel_that_allows_only_small_groups(call, limit, monkeypatch):
     own, a, sizes = lane_for(None).target, images((2, 40, 60, 3)), []
 

@@ -13,11 +13,8 @@ from clarray_ops.plan.profile import Tuning
 from clarray_ops.plan.tuned import candidates, tuned
 from tests.kernels.checks import assert_same_bits, check
 from tests.kernels.machines import SMALL, planned_for
-from tests.kernels.strategies import shapes, views
-from tests.kernels.test_copy import blockings
-from tests.kernels.test_reduce import VECTOR_VARIANTS, layout_for
-from tests.kernels.test_resample import images, samplings
-from tests.kernels.test_scan import lines
+from tests.kernels.operands import VECTOR_VARIANTS, blockings, images, layout_for, samplings
+from tests.kernels.strategies import lines, shapes, views
 
 kinds = pytest.mark.parametrize("gpu", [pytest.param(True, id="gpu"), pytest.param(False, id="cpu")])
 fewer = settings(max_examples=settings().max_examples // 8)  # most examples need builds of their own

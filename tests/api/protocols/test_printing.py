@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import clarray_ops as clo
-from tests.api.support import DTYPES, counting
+from tests.api.support import DTYPES, counting, device_view
 
 OPTIONS = [
     {},
@@ -66,3 +66,16 @@ def test_only_the_edges_of_a_view_are_downloaded(pick):
         with counting() as rise:
             show(x)
         assert rise["bytes_to_host"] == 6**x.ndim * x.itemsize
+
+
+def test_repr_shows_the_values_of_any_view():
+    text = repr(clo.asarray(device_view(np.array([11, 22, 33], "i2"), np.flip)))
+    assert text.startswith("Array(")
+    assert "[33, 22, 11]" in text
+    assert "int16" in text
+
+
+def test_repr_of_a_long_array_is_short():
+    text = repr(clo.asarray(np.arange(10**6, dtype="i4")))
+    assert "999999" in text
+    assert len(text) < 500

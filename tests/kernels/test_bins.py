@@ -1,0 +1,45 @@
+"""Histograms, in every variant and on any view."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import clarray_ops as clo
+from clarray_ops.testing import assert_matches_reference
+from tests.kernels.machines import forced
+from tests.kernels.strategies import lengths, shapes, views
+
+TALLIES = pytest.mark.parametrize(
+    ("kind", "variant"), [("gpu", "local"), ("gpu", "global"), ("gpu", "own"), ("cpu", "own")]
+)
+fewer = settings(max_examples=settings().max_examples // 5)
+
+
+@TALLIES
+@fewer
+@given(data=st.data())
+def test_counts(kind, variant, data):
+    view = data.draw(views([data.draw(lengths(1, 3000))], "u1"))
+    with forced(kind, variant):
+        assert_matches_reference(clo.bincount, view.device)
+
+
+@TALLIES
+@fewer
+@given(data=st.data())
+def test_histogram(kind, variant, data):
+    view, bins = data.draw(views(data.draw(shapes()), "f4")), data.draw(lengths(1, 80))
+    with forced(kind, variant):
+        assert_matches_reference(clo.histogram, view.device, bins, (-20, 2))
+
+
+@pytest.mark.parametrize("kind", ["gpu", "cpu"])
+@fewer
+@given(data=st.data())
+def test_weighted_counts(kind, data):
+    shape = [data.draw(lengths(1, 3000))]
+    view, weights = data.draw(views(shape, "i2", styles=["ties"])), data.draw(views(shape, "i4"))
+    with forced(kind, None):
+        found = clo.bincount(view.device, weights.device).get()
+    np.testing.assert_array_equal(found, np.bincount(view.host, weights.host))  # whole sums below 2^53
