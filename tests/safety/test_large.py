@@ -1,4 +1,4 @@
-"""Every engine on more than 2^31 and 2^32 elements. A test needs up to three arrays of that many bytes."""
+"""Calls on more than 2^31 and 2^32 elements. A test needs up to three arrays of that many bytes."""
 
 import math
 
