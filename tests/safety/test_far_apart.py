@@ -54,6 +54,26 @@ def scanning(axis):
     return lambda xp, a, **out: xp.cumsum(a, axis, np.uint8, **out)
 
 
+def sorting(axis):
+    def work(xp, a, out=None):
+        if out is None:
+            return xp.sort(a, axis)
+        out[...] = a
+        out.sort(axis)
+        return out
+
+    return work
+
+
+def selecting(xp, a, out=None):
+    values = xp.top_k(a, 2, axis=1).values
+    return values if out is None else np.copyto(out, values)
+
+
+def multiplying(xp, a, **out):
+    return xp.matmul(a[..., 0], a[..., 0].swapaxes(1, 2), **out)
+
+
 BOTH = [
     ("vectors", COLOUR, subtracting), ("general", COLOUR, subtracting), (None, COLOUR, taking),
     (None, COLOUR, assigning), ("lines", COLOUR, scanning(0)), ("lines", COLOUR, scanning(1)),
@@ -62,18 +82,20 @@ BOTH = [
     ("row", GREY, reducing("max", 2)), ("row", GREY, reducing("argmax", None)),
     ("column", WIDE, reducing("max", 0)), ("column", WIDE, reducing("argmax", 1)),
     ("narrow column", COLOUR, reducing("sum", (1, 2))), ("short row", COLOUR, reducing("max", 3)),
-    ("general", COLOUR, reducing("sum", (0, 2))),
+    ("general", COLOUR, reducing("sum", (0, 2))), (None, GREY, sorting(0)), (None, GREY, sorting(1)),
 ]  # fmt: skip
 OWN = {
     "gpu": [
         ("words", COLOUR, to_batch), ("packs", COLOUR, to_batch), ("tiles", GREY, turning),
         ("packs", COLOUR, resizing(31, 77, method="nearest")), ("tiles", COLOUR, resizing(12, 96)),
-        ("columns", COLOUR, resizing(48, 96)), ("tiles", GREY, scanning(2)),
+        ("columns", COLOUR, resizing(48, 96)), ("tiles", GREY, scanning(2)), ("sieve", GREY, selecting),
+        ("tiles", GREY, multiplying), ("dots", GREY, multiplying),
     ],
     "cpu": [
         ("runs", COLOUR, to_batch), ("lines", COLOUR, to_batch), ("turns", GREY, turning),
         ("lines", COLOUR, resizing(31, 77, method="nearest")), ("lines", COLOUR, resizing(12, 96)),
-        ("rings", COLOUR, resizing(48, 96)),
+        ("rings", COLOUR, resizing(48, 96)), ("heap", GREY, selecting), ("panels", GREY, multiplying),
+        ("strips", GREY, multiplying),
     ],
 }  # fmt: skip
 

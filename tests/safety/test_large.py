@@ -118,6 +118,32 @@ def test_running_totals(batch):
         assert_array_equal(totals[b * PICTURE.size :][: PICTURE.size].get(), expected)
 
 
+def test_sorts_of_many_lines(batch):
+    batch.check(lambda xp, a: xp.sort(a.reshape(len(a), 1022, -1)))
+    batch.check(lambda xp, a: xp.top_k(a.reshape(len(a), -1), 3).indices)
+
+
+@pytest.mark.parametrize("limit", [2**31], indirect=True)
+def test_one_long_line_is_sorted(batch):
+    """Its scratch memory makes four arrays."""
+    line, ends = clo.sort(batch.device, None), np.cumsum(batch.counts())
+    assert_array_equal(clo.searchsorted(line, np.arange(256, dtype=np.uint8), "right").get(), ends)
+    assert bool(clo.all(line[1:] >= line[:-1]))
+
+
+def test_a_selection_from_beyond_the_limit(limit):
+    x = clo.zeros(limit + 1009, np.uint8)
+    x[limit + 7], x[-9] = 8, 9
+    assert clo.top_k(x, 3).indices.tolist() == [limit + 1000, limit + 7, 0]
+
+
+def test_products(batch):
+    batch.check(lambda xp, a: a @ np.array([[1, 2], [3, 4], [5, 7]], np.uint8))
+    batch.check(lambda xp, a: a.reshape(len(a), 1022, -1) @ PICTURE.reshape(1022, -1)[:9].T)
+    flat = batch.device.ravel()
+    assert int(flat @ flat) == int(batch.counts() @ np.arange(256) ** 2) % 256
+
+
 def test_indexing(batch):
     backwards = clo.asarray(np.arange(batch.length)[::-1])
     taken = batch.device[backwards]
