@@ -14,7 +14,8 @@ from clarray_ops.array import Array, asarray, asnumpy, to_pyopencl
 from clarray_ops.array.dlpack import from_dlpack
 from clarray_ops.chunked.registration import register_with_dask as _register_with_dask
 from clarray_ops.dispatch.config import config_context, get_config, get_queue, set_config
-from clarray_ops.dispatch.explain import ArraySpec, Plan, explain
+from clarray_ops.dispatch.explain import Plan, explain
+from clarray_ops.dispatch.explaining import ArraySpec
 from clarray_ops.errors import FallbackWarning, UnsupportedError
 from clarray_ops.fusion import fuse
 from clarray_ops.ops.batches import resize_batch

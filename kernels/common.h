@@ -69,6 +69,7 @@ typedef CAT(u, INDEX) uidx;
 
 // A run-time scalar of any type, as its bytes.
 typedef struct { uint word[4]; } Bits;
+#define SCALAR(name) global uchar *name##_base, const Bits name##_bits  // an operand that is one
 #define VALUE(type, bits) (((union { Bits raw; type value; }){bits}).value)
 
 // A run-time divisor. With 32-bit indices the host supplies a multiplier that replaces the division.

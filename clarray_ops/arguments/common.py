@@ -11,10 +11,10 @@ from collections.abc import Collection, Sequence
 from typing import Any, Protocol, SupportsIndex, TypeAlias
 
 import numpy as np
-from numpy.exceptions import AxisError
+from numpy.exceptions import AxisError, ComplexWarning
 from numpy.typing import NDArray
 
-from clarray_ops.errors import OutOfRangeError, shown
+from clarray_ops.errors import OutOfRangeError, shown, warn
 
 DType: TypeAlias = np.dtype[Any]
 Shape: TypeAlias = tuple[int, ...]
@@ -69,6 +69,10 @@ def real_dtype(dtype: DType) -> DType:
 def drops_imaginary(source: DType, target: DType) -> bool:
     """Whether a cast keeps only the real part. A bool tells of both."""
     return source.kind == "c" and target.kind not in "cb"
+
+
+def warn_of_discard(name: str) -> None:
+    warn(f"{name}: casting complex values to real discards the imaginary part", ComplexWarning)
 
 
 def integer(name: str, what: str, value: Any) -> int:

@@ -8,7 +8,6 @@ from collections.abc import Container
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.exceptions import ComplexWarning
 
 from clarray_ops.arguments.common import (
     DType,
@@ -26,6 +25,7 @@ from clarray_ops.arguments.common import (
     real_number,
     shape_of,
     supported_dtype,
+    warn_of_discard,
 )
 from clarray_ops.arguments.formulas import Rule, Term
 from clarray_ops.errors import OutOfRangeError, shown, warn
@@ -250,7 +250,3 @@ def _check_operands(request: Reduction, shape: Shape, out: Shaped | None, where:
         check_out(request.name, out, request.shape, None)  # like NumPy's reductions, with any cast
         if drops_imaginary(request.dtype, out.dtype):
             warn_of_discard(request.name)
-
-
-def warn_of_discard(name: str) -> None:
-    warn(f"{name}: casting complex values to real discards the imaginary part", ComplexWarning)

@@ -8,9 +8,8 @@ import numpy as np
 import pyopencl.array as cla
 from numpy.typing import DTypeLike, NDArray
 
-from clarray_ops.arguments.common import drops_imaginary, memory_order, supported_dtype
+from clarray_ops.arguments.common import drops_imaginary, memory_order, supported_dtype, warn_of_discard
 from clarray_ops.arguments.host import host_array
-from clarray_ops.arguments.reductions import warn_of_discard
 from clarray_ops.dispatch.allocation import handle_of, lane_or_host, placed
 from clarray_ops.dispatch.config import DeviceLike, lane_for
 from clarray_ops.dispatch.device import contiguous_copy, download

@@ -15,7 +15,7 @@ from clarray_ops.arguments.common import broadcast_shape
 from clarray_ops.arguments.reductions import NO_VALUE, Missing
 from clarray_ops.chunked.tasks import Job, beside, current_settings
 from clarray_ops.dispatch.config import config_context
-from clarray_ops.dispatch.explain import Trace, explaining, with_value
+from clarray_ops.dispatch.explaining import Trace, explaining, with_value
 from clarray_ops.dispatch.operands import operand
 from clarray_ops.errors import refuse_lazy
 from clarray_ops.ops import ufuncs

@@ -11,7 +11,7 @@ import pyopencl.array as cla
 from clarray_ops.arguments.common import check_size, shape_of
 from clarray_ops.dispatch.config import DeviceHandle, DeviceLike, backend, lane_for
 from clarray_ops.dispatch.device import values_of
-from clarray_ops.dispatch.explain import Placeholder, explaining, note_no_work
+from clarray_ops.dispatch.explaining import Placeholder, explaining, note_no_work
 from clarray_ops.dispatch.fallback import allow_fallback
 from clarray_ops.dispatch.operands import Operand, is_on_host, leader
 from clarray_ops.errors import UnsupportedError

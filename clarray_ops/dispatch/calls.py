@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from clarray_ops.arguments.common import Request, check_size
 from clarray_ops.dispatch.config import backend, lane_for
 from clarray_ops.dispatch.device import DeviceCall, copy_into, download
-from clarray_ops.dispatch.explain import Placeholder, explaining
+from clarray_ops.dispatch.explaining import Placeholder, explaining
 from clarray_ops.dispatch.fallback import allow_fallback
 from clarray_ops.dispatch.hosted import plan_hosted
 from clarray_ops.dispatch.operands import (

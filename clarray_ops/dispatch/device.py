@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import DType, Request, Shape
 from clarray_ops.arguments.resampling import Resampling
-from clarray_ops.dispatch.explain import ArraySpec, Placeholder
+from clarray_ops.dispatch.explaining import ArraySpec, Placeholder
 from clarray_ops.engines.staging import Engine, plan_copy, schedule_call
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.plan.fusion import main_part

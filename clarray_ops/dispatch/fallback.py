@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 
 from clarray_ops.dispatch.config import backend
-from clarray_ops.dispatch.explain import explaining
+from clarray_ops.dispatch.explaining import explaining
 from clarray_ops.errors import FallbackWarning, UnsupportedError, warn
 
 _reported: set[str] = set()

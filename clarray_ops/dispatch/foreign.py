@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from clarray_ops.arguments.host import host_array
 from clarray_ops.dispatch.calls import as_scalar
 from clarray_ops.dispatch.device import copy_into, download
-from clarray_ops.dispatch.explain import explaining
+from clarray_ops.dispatch.explaining import explaining
 from clarray_ops.dispatch.fallback import allow_fallback
 from clarray_ops.dispatch.operands import leader, operand, writable
 from clarray_ops.dispatch.views import restrided

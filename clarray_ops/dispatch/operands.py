@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from clarray_ops.arguments.common import DTYPES, DType, shape_of, supported_dtype
 from clarray_ops.arguments.host import check_distinct, host_array, host_out
 from clarray_ops.dispatch.device import copy_into
-from clarray_ops.dispatch.explain import ArraySpec, Placeholder, explaining
+from clarray_ops.dispatch.explaining import ArraySpec, Placeholder, explaining
 from clarray_ops.plan.layout import Layout
 from clarray_ops.plan.ordering import laid_out
 from clarray_ops.runtime.arrays import ArrayBase, context_of, empty, lane_of, layout_of, overlap, view_of

@@ -19,7 +19,7 @@ from clarray_ops.arguments.reductions import Missing
 from clarray_ops.dispatch import lazy
 from clarray_ops.dispatch.config import backend
 from clarray_ops.dispatch.device import profile_override
-from clarray_ops.dispatch.explain import explaining, with_value
+from clarray_ops.dispatch.explaining import explaining, with_value
 from clarray_ops.errors import LONGEST_SEQUENCE
 from clarray_ops.plan.layout import Layout
 from clarray_ops.runtime.arrays import allocator_for

@@ -15,7 +15,7 @@ from numpy.lib.stride_tricks import as_strided
 from clarray_ops.arguments.common import DType, Shape, check_size, shape_of
 from clarray_ops.dispatch.calls import as_scalar
 from clarray_ops.dispatch.device import on_host
-from clarray_ops.dispatch.explain import Placeholder, explaining, note_no_work
+from clarray_ops.dispatch.explaining import Placeholder, explaining, note_no_work
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Operand, is_scalar
 from clarray_ops.errors import blaming, refuse_lazy

@@ -24,7 +24,7 @@ def plan(schedule: Schedule, request: Tally, values: View, *operands: View) -> N
     weights = operands[-2] if request.weighted else None
     summed = request.dtype if weights else COUNT
 
-    local_bins = min(tuning.local_bins, profile.local_bytes // 2 // COUNT.itemsize)
+    local_bins = min(tuning.local_bins, profile.local_share // COUNT.itemsize)
     atomics = ["local"] * (bins <= local_bins) + ["global"] if profile.gpu and not weights else []
     sharing = schedule.choose({name: name for name in [*atomics, "own"]})
     rows = max(1, ceil_div(size, MOST_IN_A_ROW))

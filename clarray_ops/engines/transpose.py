@@ -57,7 +57,7 @@ class _Tile(NamedTuple):
 def transpose(schedule: Schedule, job: Transposition) -> None:
     profile, itemsize, x, y = schedule.profile, job.itemsize, job.x, job.y
     tuning, group = profile.tuning, profile.small_group_size
-    room = min(tuning.transposed_tile_bytes, x.size * tuning.transposed_run_bytes, profile.local_bytes // 2)
+    room = min(tuning.transposed_tile_bytes, x.size * tuning.transposed_run_bytes, profile.local_share)
     steps = max(1, min(room // (group * WORD), tuning.transposed_steps))
     pack = max(1, min(tuning.transposed_word_bytes // itemsize, tuning.transposed_pack))
     tile = _tile(job, steps * group * WORD - MARGIN)

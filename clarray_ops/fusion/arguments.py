@@ -11,7 +11,7 @@ import pyopencl.array as cla
 
 from clarray_ops.dispatch.config import lane_for
 from clarray_ops.dispatch.device import download
-from clarray_ops.dispatch.explain import Placeholder, explaining
+from clarray_ops.dispatch.explaining import Placeholder, explaining
 from clarray_ops.dispatch.operands import leader, operand
 from clarray_ops.errors import LONGEST_SEQUENCE, UnsupportedError
 from clarray_ops.fusion.trees import describe, leaves, mapped

@@ -12,7 +12,7 @@ from clarray_ops import errors
 from clarray_ops.dispatch import lazy
 from clarray_ops.dispatch.config import backend, default_device
 from clarray_ops.dispatch.device import profile_override
-from clarray_ops.dispatch.explain import Placeholder, explaining, note_no_work
+from clarray_ops.dispatch.explaining import Placeholder, explaining, note_no_work
 from clarray_ops.dispatch.shortcuts import Made, recording, remembered
 from clarray_ops.fusion.arguments import Arguments, downloaded
 from clarray_ops.fusion.program import Handle, Program, array_of

@@ -9,7 +9,7 @@ from typing import Any
 
 from clarray_ops.dispatch.allocation import unwritten
 from clarray_ops.dispatch.calls import run
-from clarray_ops.dispatch.explain import Placeholder, explaining
+from clarray_ops.dispatch.explaining import Placeholder, explaining
 from clarray_ops.dispatch.shortcuts import remembered
 from clarray_ops.fusion.steps import Ref, Step, Value
 from clarray_ops.plan.layout import Layout

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyopencl as cl
 
-from clarray_ops.dispatch.explain import Placeholder
+from clarray_ops.dispatch.explaining import Placeholder
 from clarray_ops.fusion.program import array_of
 from clarray_ops.fusion.steps import Ref, Value
 from clarray_ops.fusion.traced import Traced, memory_of

@@ -12,7 +12,7 @@ from clarray_ops.arguments.formulas import Formula
 from clarray_ops.arguments.resampling import Resampling
 from clarray_ops.dispatch.calls import Call
 from clarray_ops.dispatch.config import lane_for
-from clarray_ops.dispatch.explain import Placeholder, with_value
+from clarray_ops.dispatch.explaining import Placeholder, with_value
 from clarray_ops.dispatch.operands import input_layout
 from clarray_ops.engines import entries
 from clarray_ops.fusion.joining import joined

@@ -16,7 +16,7 @@ import pyopencl.array as cla
 
 from clarray_ops.arguments.common import DTYPES
 from clarray_ops.dispatch.config import DeviceHandle
-from clarray_ops.dispatch.explain import ArraySpec
+from clarray_ops.dispatch.explaining import ArraySpec
 from clarray_ops.ops.universal import Ufunc
 
 # Values that are equal only if they behave alike, and that never change.

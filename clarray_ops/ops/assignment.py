@@ -14,9 +14,10 @@ from clarray_ops.arguments.common import (
     check_cast,
     drops_imaginary,
     shape_of,
+    warn_of_discard,
 )
 from clarray_ops.arguments.formulas import Term
-from clarray_ops.arguments.reductions import mask_argument, warn_of_discard
+from clarray_ops.arguments.reductions import mask_argument
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.formulas import WEAK, Builder
 from clarray_ops.dispatch.operands import Data, Operand, is_on_host, operand, writable

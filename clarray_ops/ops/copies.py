@@ -7,11 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from clarray_ops.arguments.common import check_cast, drops_imaginary, memory_order, supported_dtype
-from clarray_ops.arguments.reductions import warn_of_discard
+from clarray_ops.arguments.common import (
+    check_cast,
+    drops_imaginary,
+    memory_order,
+    supported_dtype,
+    warn_of_discard,
+)
 from clarray_ops.dispatch.allocation import placed
 from clarray_ops.dispatch.calls import as_scalar
-from clarray_ops.dispatch.explain import note_no_work
+from clarray_ops.dispatch.explaining import note_no_work
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.lazy import named_or_lazy
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, is_scalar, operand

@@ -18,7 +18,7 @@ from clarray_ops.arguments.common import (
 )
 from clarray_ops.arguments.formulas import Term
 from clarray_ops.arguments.reductions import NO_VALUE, Missing
-from clarray_ops.dispatch.explain import note_no_work
+from clarray_ops.dispatch.explaining import note_no_work
 from clarray_ops.dispatch.formulas import WEAK, kind_of
 from clarray_ops.dispatch.operands import Data, Out, operand, output, writable
 from clarray_ops.dispatch.shortcuts import repeatable

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from clarray_ops.arguments.common import DType, drops_imaginary
+from clarray_ops.arguments.common import DType, drops_imaginary, warn_of_discard
 from clarray_ops.arguments.formulas import Rule, Special, Term, constant
-from clarray_ops.arguments.reductions import warn_of_discard
 from clarray_ops.dispatch.device import checked_value
 from clarray_ops.dispatch.formulas import Builder, kind_of
 from clarray_ops.dispatch.operands import Operand

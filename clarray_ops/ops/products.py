@@ -15,12 +15,13 @@ from clarray_ops.arguments.common import (
     check_cast,
     check_casting,
     check_out,
+    drops_imaginary,
     memory_order,
     shape_of,
     supported_dtype,
+    warn_of_discard,
 )
 from clarray_ops.arguments.products import Product, check_axes, stacked, stretched, summed_axes
-from clarray_ops.arguments.reductions import warn_of_discard
 from clarray_ops.dispatch.calls import Operation, run
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.formulas import loop_dtypes
@@ -99,7 +100,7 @@ def _as_ufunc(
         )
         check_out(name, target, request.shape, None)
     kinds = [(a.dtype, loop), (b.dtype, loop), (loop, loop if target is None else target.dtype)]
-    if any(source.kind == "c" and wanted.kind not in "cb" for source, wanted in kinds):
+    if any(drops_imaginary(*cast) for cast in kinds):
         warn_of_discard(name)
     return run(_PRODUCT, request, [a, b], target, order=order if order in "AF" else "C", scalar=scalar)
 

@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 from clarray_ops.arguments.common import axis_of, integer, shape_of
 from clarray_ops.arguments.formulas import Term
 from clarray_ops.arguments.reductions import NO_VALUE, collapsed
-from clarray_ops.dispatch.explain import note_no_work
+from clarray_ops.dispatch.explaining import note_no_work
 from clarray_ops.dispatch.operands import Data, Out, operand
 from clarray_ops.dispatch.reductions import scan
 from clarray_ops.dispatch.shortcuts import repeatable

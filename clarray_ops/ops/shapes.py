@@ -21,7 +21,7 @@ from clarray_ops.arguments.common import (
 )
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.device import on_host
-from clarray_ops.dispatch.explain import explaining, note_no_work
+from clarray_ops.dispatch.explaining import explaining, note_no_work
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, operand
 from clarray_ops.dispatch.views import NOTHING, as_ours, check_parts, own_copy, restrided, viewed, viewed_with
 from clarray_ops.errors import REFUSALS, blamed, named

@@ -190,6 +190,11 @@ class DeviceProfile:
         return min(self.tuning.small_group_size, self.group_size)
 
     @property
+    def local_share(self) -> int:
+        """The local memory that a work-group may take, so that a compute unit holds at least two."""
+        return self.local_bytes // 2
+
+    @property
     def workers(self) -> int:
         """How many work-items it takes to use the whole device."""
         return self.compute_units * (self.tuning.items_per_unit if self.gpu else self.tuning.groups_per_core)

@@ -24,8 +24,6 @@
 
 #include "fusion/operands.h"
 
-#define SCALAR(name) global uchar *name##_base, const Bits name##_bits
-
 // A map opens with a record whose stride is the offset of place 0. The first map has no axes: it says
 // which place the kernel's first element is.
 typedef struct { Divisor size; idx stride; } Record;

@@ -25,7 +25,6 @@
 #include LIBRARIES
 
 #define ARRAY(name) global uchar *name##_base, const long name##_offset  // not `restrict`
-#define SCALAR(name) global uchar *name##_base, const Bits name##_bits
 
 #define SPREAD(k, type, access) const VEC(type, LANES) x##k = (VEC(type, LANES))(VALUE(type, in##k##_bits));
 #define DECLARE(k, type, access) VEC(type, LANES) loaded##k[STEPS];

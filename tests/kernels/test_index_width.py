@@ -5,7 +5,7 @@ import pyopencl as cl
 import pytest
 
 import clarray_ops as clo
-from clarray_ops.dispatch.explain import Placeholder
+from clarray_ops.dispatch.explaining import Placeholder
 from clarray_ops.plan.layout import WORD, Axis, Layout, Space
 from clarray_ops.runtime import sources
 from clarray_ops.runtime.builds import build

@@ -36,7 +36,7 @@ def tiles(job: Job) -> Job:
     while count() * shares < profile.compute_units and max(spans) > 2 * SMALLEST_SPAN:
         halve()
     height, width = (items * span for (_, items), span in zip(sides, spans, strict=True))
-    room = profile.local_bytes // 2 // ((height + width) * size + 2 * WORD)
+    room = profile.local_share // ((height + width) * size + 2 * WORD)
     depth = power_of_two_within(min(tuning.product_depth, room))
 
     job = job.cut(

@@ -73,7 +73,7 @@ def _launch_columns(job: Job, variant: str, columns: Axis, sharing: Sharing, par
 
 def _tile_elements(job: Job) -> int:
     profile = job.schedule.profile
-    return min(profile.tuning.short_row_tile_bytes, profile.local_bytes // 2) // job.itemsize
+    return min(profile.tuning.short_row_tile_bytes, profile.local_share) // job.itemsize
 
 
 def _rows_per_tile(job: Job) -> int:

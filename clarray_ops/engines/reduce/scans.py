@@ -79,6 +79,6 @@ def _scan(
 
 def _tile_items(profile: DeviceProfile, reducer: Reducer, element_bytes: int) -> int:
     """An odd number that fits local memory, or 0."""
-    room = profile.local_bytes // 2 // profile.small_group_size - reducer.total_bytes
+    room = profile.local_share // profile.small_group_size - reducer.total_bytes
     items = min(profile.tuning.scan_items, room // element_bytes)
     return max(0, items - 1 + items % 2)

@@ -33,7 +33,7 @@ def share(profile: DeviceProfile, work: Work, team_is_minor: bool) -> Sharing:
     tuning, length = profile.tuning, work.segments * work.slots
     if profile.gpu:
         group = profile.small_group_size if work.small_groups else profile.group_size
-        group = min(group, power_of_two_within(profile.local_bytes // 2 // work.total_bytes))
+        group = min(group, power_of_two_within(profile.local_share // work.total_bytes))
         team = _team(profile, work, group, team_is_minor)
         fewest = tuning.fewest_slots_per_item
     else:

@@ -17,7 +17,7 @@ def bands(job: Pass) -> Launcher | None:
     if job.y.taps or job.hooks.work.kind != "i" or job.source.layout.dtype.itemsize != 1 or job.lanes != BAND:
         return None
     job, tuning = job.with_rows(), profile.tuning
-    room = min(tuning.band_bytes, profile.local_bytes // 2) if profile.gpu else tuning.line_bytes
+    room = min(tuning.band_bytes, profile.local_share) if profile.gpu else tuning.line_bytes
     capacity, access = room // BAND**2 * BAND, job.access(BAND)
     most_outputs = tuning.band_outputs * profile.small_group_size if profile.gpu else capacity
     tiling = cut_into_tiles(job, BAND, access == "ALIGNED", capacity, most_outputs // channels)

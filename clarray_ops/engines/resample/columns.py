@@ -152,4 +152,4 @@ def _gang(profile: DeviceProfile) -> int:
 
 
 def _tile_bytes(profile: DeviceProfile) -> int:
-    return min(profile.tuning.column_tile_bytes, profile.local_bytes // 2)
+    return min(profile.tuning.column_tile_bytes, profile.local_share)

@@ -27,7 +27,7 @@ def best_tiles(job: Pass, most_in_a_row: int | None = None, plane_stride: int = 
     tiles = partial(_tiles, most_in_a_row=most_in_a_row, plane_stride=plane_stride)
     assert x.taps
     tuning, shrinks = profile.tuning, x.size < len(x.taps.span)
-    room = min(tuning.tile_bytes, profile.local_bytes // 2) // job.hooks.work.itemsize
+    room = min(tuning.tile_bytes, profile.local_share) // job.hooks.work.itemsize
     if job.any_size:
         return tiles(job, 1, room)
     rows = tuning.tall_tile_rows if x.width > 2 and not shrinks else tuning.tile_rows

@@ -17,7 +17,7 @@ FEW_ITEMS = (3, 7)  # for lines that short
 def variants(job: Job) -> dict[str, Callable[[Job], None]]:
     """Best first."""
     profile = job.schedule.profile
-    room = room_for(job, profile.local_bytes // 2)
+    room = room_for(job, profile.local_share)
     if room and job.length >= max(profile.tuning.shortest_sieve, 4 * room):
         return {"sieve": _sieve, "tiles": _tiles}
     return {"tiles": _tiles, "sieve": _sieve} if room else {"tiles": _tiles}
@@ -64,6 +64,6 @@ def _tiles(job: Job) -> None:
 def _sieve(job: Job) -> None:
     profile = job.schedule.profile
     group, items = profile.small_group_size, profile.tuning.sieve_items
-    room = room_for(job, profile.local_bytes // 2)
+    room = room_for(job, profile.local_share)
     shortest = max(4 * group * items, 8 * room)
     select(job, "sieve", group, profile.workers // group, shortest, {"ROOM": room, "ITEMS": items})
