@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 import math
 import operator
 from collections.abc import Callable, Collection, Iterator
@@ -12,7 +11,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from clarray_ops.array import dlpack, printing, protocols, storage
+from clarray_ops.array import dlpack, printing, protocols, standard, storage
 from clarray_ops.array.methods import Methods
 from clarray_ops.array.operators import Operators
 from clarray_ops.array.queued import Queued
@@ -21,8 +20,6 @@ from clarray_ops.dispatch.config import DeviceHandle, DeviceLike, backend
 from clarray_ops.errors import UnsupportedError, named, shown
 from clarray_ops.ops import elementwise, logic, shapes
 from clarray_ops.runtime.arrays import use_result_class
-
-API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
 
 class _Viewing:
@@ -89,13 +86,7 @@ class Array(Operators, Methods, Queued):
     def __array_function__(self, function: Any, types: Collection[type], args: Any, keywords: Any) -> Any:
         return protocols.call_function(self, function, types, args, keywords)
 
-    def __array_namespace__(self, /, *, api_version: str | None = None) -> Any:
-        """The functions of the Python Array API standard."""
-        if api_version is not None and api_version not in API_VERSIONS:
-            raise ValueError(
-                f"__array_namespace__: api_version must be one of {API_VERSIONS}, not {shown(api_version)}"
-            )
-        return importlib.import_module("clarray_ops.array_api")
+    __array_namespace__ = standard.Namespace()
 
     def __dlpack__(
         self, /, *, stream: Any = None, max_version: tuple[int, int] | None = None,

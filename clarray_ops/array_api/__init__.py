@@ -9,18 +9,18 @@ Array([[2., 3.],
        [3., 7.]])
 """
 
-import typing as _typing
 from math import e, inf, nan, pi
 
 import numpy as _np
 from numpy import broadcast_shapes, can_cast, isdtype, newaxis, result_type
 
 from clarray_ops.array.dlpack import from_dlpack
-from clarray_ops.array_api.adapted import astype, clip, diff, searchsorted
+from clarray_ops.array_api.adapted import clip, diff, isin, searchsorted
 from clarray_ops.array_api.creation import arange, asarray, empty, eye, full, linspace, ones, zeros
 from clarray_ops.array_api.inspection import Info as __array_namespace_info__
 from clarray_ops.array_api.inspection import finfo, iinfo
 from clarray_ops.array_api.special_cases import expm1, floor_divide, tanh
+from clarray_ops.ops.copies import astype
 from clarray_ops.ops.creation import empty_like, full_like, ones_like, zeros_like
 from clarray_ops.ops.elementwise import round, where
 from clarray_ops.ops.grids import meshgrid, tril, triu
@@ -36,7 +36,7 @@ from clarray_ops.ops.reductions import reduce_prod as prod
 from clarray_ops.ops.reductions import reduce_sum as sum
 from clarray_ops.ops.scans import cumulative_prod, cumulative_sum
 from clarray_ops.ops.selection import nonzero, take, take_along_axis
-from clarray_ops.ops.sets import isin, unique_all, unique_counts, unique_inverse, unique_values
+from clarray_ops.ops.sets import unique_all, unique_counts, unique_inverse, unique_values
 from clarray_ops.ops.shapes import (
     broadcast_arrays,
     broadcast_to,
@@ -69,17 +69,6 @@ bool = _np.dtype("bool")
 int8, int16, int32, int64 = map(_np.dtype, ("int8", "int16", "int32", "int64"))
 uint8, uint16, uint32, uint64 = map(_np.dtype, ("uint8", "uint16", "uint32", "uint64"))
 float32, float64, complex64, complex128 = map(_np.dtype, ("float32", "float64", "complex64", "complex128"))
-
-
-def __getattr__(name: str) -> _typing.Any:
-    """NumPy's other functions that hand a device array to us.
-
-    xarray looks for such as `nanmean` and `lib.stride_tricks` in an array's namespace, if it has one.
-    """
-    found = vars(_np).get(name)
-    if isinstance(found, _np.ufunc | type(_np.concatenate)) or name == "lib":
-        return found
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 __all__ = [

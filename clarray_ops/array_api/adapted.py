@@ -10,17 +10,11 @@ from clarray_ops.arguments.reductions import NO_VALUE
 from clarray_ops.dispatch.formulas import WEAK
 from clarray_ops.dispatch.operands import operand
 from clarray_ops.errors import blaming
-from clarray_ops.ops import copies, elementwise, scans, sorting
+from clarray_ops.ops import elementwise, scans, sets, sorting
 
 
-def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None, **keywords: Any) -> Any:
-    """Other keywords are those of `ndarray.astype`, which xarray passes on."""
-    data = x.astype(dtype, copy=False, **keywords) if keywords else x
-    return copies.astype(data, dtype, copy=copy and data is x, device=device)
-
-
-def clip(x: Any, /, min: Any = None, max: Any = None, **keywords: Any) -> Any:
-    return elementwise.clip(x, min, max, **keywords)
+def clip(x: Any, /, min: Any = None, max: Any = None) -> Any:
+    return elementwise.clip(x, min, max)
 
 
 def diff(x: Any, /, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = None) -> Any:
@@ -28,8 +22,16 @@ def diff(x: Any, /, n: int = 1, axis: int = -1, prepend: Any = None, append: Any
 
 
 def searchsorted(x1: Any, x2: Any, /, side: str = "left", sorter: Any = None) -> Any:
-    """A Python float takes the precision of the array, as it does in a comparison."""
-    if type(x2) in WEAK and (dtype := operand("searchsorted", x1).dtype).kind in "fc":
-        with blaming("searchsorted"), np.errstate(over="ignore"):
-            x2 = np.asarray(x2, np.result_type(dtype, x2))
-    return sorting.searchsorted(x1, x2, side, sorter)
+    return sorting.searchsorted(x1, _weakly("searchsorted", x2, x1), side, sorter)
+
+
+def isin(x1: Any, x2: Any, /, *, invert: bool = False) -> Any:
+    return sets.isin(_weakly("isin", x1, x2), _weakly("isin", x2, x1), invert=invert)
+
+
+def _weakly(name: str, x: Any, other: Any) -> Any:
+    """A Python number takes the precision of a floating array, as it does in a comparison."""
+    if type(x) not in WEAK or (dtype := operand(name, other).dtype).kind not in "fc":
+        return x
+    with blaming(name), np.errstate(over="ignore"):
+        return np.asarray(x, np.result_type(dtype, x))

@@ -103,6 +103,13 @@ def element_of(name: str, view: Operand) -> Any:
     return formula.run(formula.term(view))
 
 
+def taken_from(source: Operand, result: Any) -> Any:
+    """The result of indexing, which knows if it is a copy of one element."""
+    if is_scalar(result) and (source.shape or getattr(source, "_is_element", False)):
+        result._is_element = True
+    return result
+
+
 def restrided(
     a: cla.Array | Placeholder, shape: Shape, strides: Shape, shift: int = 0, dtype: DType | None = None, *,
     read_only: bool = False,
@@ -116,7 +123,9 @@ def restrided(
         return view_of(a, Layout(shape, strides, dtype), shift, read_only)
     if shape:
         return restrided(as_array("view", a), shape, strides, shift, dtype, read_only=read_only)
-    return as_scalar(view_of(a, Layout(shape, strides, dtype), shift, read_only))
+    part = as_scalar(view_of(a, Layout(shape, strides, dtype), shift, read_only))
+    part._is_element = getattr(a, "_is_element", False)
+    return part
 
 
 def as_array(name: str, scalar: Operand) -> Any:

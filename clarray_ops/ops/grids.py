@@ -43,7 +43,7 @@ def triu(m: Data, k: int = 0) -> Any:
     return _triangle("triu", u.greater_equal, m, k)
 
 
-def _triangle(name: str, keeps: Ufunc, m: Data, k: int) -> Any:
+def _triangle(name: str, keeps: Ufunc, m: Data, k: Any) -> Any:
     data, steps = operand(name, m), Steps(name)
     if not data.ndim:
         raise TypeError(f"{name}: a 0-d array has no triangle")
@@ -51,5 +51,6 @@ def _triangle(name: str, keeps: Ufunc, m: Data, k: int) -> Any:
     rows, columns = (max(n, 1) for n in shape[-2:])
     row = steps(u.remainder, steps(u.floor_divide, POSITION, columns), rows)
     diagonal = steps(u.subtract, steps(u.remainder, POSITION, columns), row)
-    kept = steps(keeps, diagonal, min(max(integer(name, "k", k), -rows), columns))
+    offset = integer(name, "k", int(k) if isinstance(k, float) and k.is_integer() else k)
+    kept = steps(keeps, diagonal, min(max(offset, -rows), columns))
     return steps.run(chosen(kept, steps.term(data), constant(0, data.dtype)), shape=shape, order="C")

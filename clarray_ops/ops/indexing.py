@@ -13,7 +13,7 @@ import pyopencl.array as cla
 from clarray_ops.arguments.common import Shape, shape_of
 from clarray_ops.dispatch.device import values_of
 from clarray_ops.dispatch.operands import Operand, indexable, is_scalar, operand
-from clarray_ops.dispatch.views import as_array, element_of, viewed
+from clarray_ops.dispatch.views import as_array, element_of, taken_from, viewed
 from clarray_ops.errors import REFUSALS, blamed
 from clarray_ops.ops.assignment import as_assigned, assign
 from clarray_ops.ops.positions import Pick, gather, index_operand, positions_of, scatter, selected
@@ -49,12 +49,9 @@ def get_item(a: cla.Array, index: Any) -> Any:
     if (tracer := tracing.get()) and tracer.in_body:
         return tracer.call(get_item, (a, index), {})
     try:
-        found = _get(a, index)
+        return taken_from(a, _get(a, index))
     except REFUSALS as error:
         raise blamed(NAME, error) from None
-    if a.shape and is_scalar(found):
-        found._is_element = True
-    return found
 
 
 def set_item(a: cla.Array, index: Any, value: Any) -> None:

@@ -10,7 +10,7 @@ from clarray_ops.arguments.common import axis_of, check_out, choice, shape_of
 from clarray_ops.arguments.indexing import dense_shape
 from clarray_ops.dispatch.operands import Data, Operand, Out, indexable, operand, output
 from clarray_ops.dispatch.reductions import positions_of_nonzero
-from clarray_ops.dispatch.views import sliced
+from clarray_ops.dispatch.views import sliced, taken_from
 from clarray_ops.errors import named
 from clarray_ops.ops import ufuncs
 from clarray_ops.ops.assignment import as_assigned, assign, beside
@@ -123,7 +123,8 @@ def _taken(name: str, a: Data, indices: Data, axis: int | None, out: Out, mode: 
     axes = tuple(range(data.ndim)) if axis is None else (axis_of(name, axis, data.ndim),)
     positions = _positions(name, data, indices, axes, mode)
     check_out(name, target, dense_shape(shape_of(data), shape_of(positions), axes, axes[0]), data.dtype)
-    return gather(name, data, positions, axes, axes[0], target)
+    found = gather(name, data, positions, axes, axes[0], target)
+    return taken_from(data, found) if target is None else found
 
 
 def _with_an_axis(name: str, data: Operand) -> Any:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clarray_ops.arguments.common import DType, axis_of, choice, shape_of
-from clarray_ops.arguments.formulas import POSITION, Term
+from clarray_ops.arguments.formulas import POSITION
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.operands import Data, Operand, operand
 from clarray_ops.dispatch.reductions import positions_of_nonzero, scan, total
@@ -16,7 +16,7 @@ from clarray_ops.errors import named
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.assignment import assign, beside
 from clarray_ops.ops.copies import converted
-from clarray_ops.ops.positions import INT64, gather, scatter
+from clarray_ops.ops.positions import INT64, gather, gather_along, scatter
 from clarray_ops.ops.scans import diff
 from clarray_ops.ops.shapes import flattened, moveaxis, reshape, with_axes_joined
 from clarray_ops.ops.sorting import in_order, searched
@@ -47,7 +47,7 @@ def unique(
     ar: Data, return_index: bool = False, return_inverse: bool = False, return_counts: bool = False,
     axis: int | None = None, *, equal_nan: bool = True, sorted: bool = True,
 ) -> Any:  # fmt: skip
-    """`numpy.unique`. The result is always sorted. With `axis`, each element of a slice takes one sort.
+    """`numpy.unique`. The result is always sorted.
 
     >>> clo.unique(clo.asarray([3, 1, 3, 3]), return_counts=True)
     (Array([1, 3]), Array([1, 3]))
@@ -109,12 +109,7 @@ def _of_elements(
     flat = flattened(name, data)
     order = in_order(name, flat, 0, positions=True) if index or inverse else None
     line = in_order(name, flat, 0) if order is None else gather(name, flat, order, (0,), 0)
-    steps, starts = Steps(name), _new(name, flat, BOOL)
-    later, earlier = _neighbours(steps, line)
-    differs = steps(u.not_equal, later, earlier)
-    if equal_nan and data.dtype.kind in "fc":
-        differs = steps(u.bitwise_and, differs, steps(u.invert, steps(u.isnan, earlier)))
-    steps.run(differs, sliced(name, starts, 0, slice(1, None)))
+    starts = _rises(name, line, equal_nan=equal_nan)
     values, *others = _groups(name, line, order, starts, index, inverse, counts)
     if inverse:
         others[index] = reshape(others[index], shape_of(data))
@@ -124,18 +119,47 @@ def _of_elements(
 def _of_slices(
     name: str, data: Operand, axis: int, index: bool, inverse: bool, counts: bool
 ) -> tuple[Any, ...]:
-    """Stable sorts by the slices' last elements, and so on to their first."""
     slices = moveaxis(data, axis, 0)
-    rows, order = with_axes_joined(slices, tuple(range(1, data.ndim))), _new(name, slices, INT64)
-    Steps(name).run(POSITION, order, shape=shape_of(order))
-    for column in reversed(range(rows.shape[1] if rows.size else 0)):
-        keys = gather(name, sliced(name, rows, 1, column), order, (0,), 0)
-        order = gather(name, order, in_order(name, keys, 0, positions=True), (0,), 0)
-    ordered, steps, starts = gather(name, slices, order, (0,), 0), Steps(name), _new(name, slices, BOOL)
-    differs = steps.run(steps(u.not_equal, *_neighbours(steps, ordered)))
-    total(name, "any", differs, tuple(range(1, data.ndim)), bool, sliced(name, starts, 0, slice(1, None)))
+    order = _lexical_order(name, with_axes_joined(slices, tuple(range(1, data.ndim))))
+    ordered = gather(name, slices, order, (0,), 0)
+    starts = total(name, "any", _rises(name, ordered, equal_nan=False), tuple(range(1, data.ndim)), bool)
     values, *others = _groups(name, ordered, order, starts, index, inverse, counts)
     return moveaxis(values, 0, axis), *others
+
+
+def _lexical_order(name: str, rows: Operand) -> Any:
+    """Of a matrix's rows. Each round halves the columns: the ranks within two of them make one key."""
+    count, width = shape_of(rows)
+    if not rows.size:
+        return Steps(name).run(POSITION, _new(name, rows, INT64), shape=(count,))
+    while width > 1:
+        ranks, pairs = _ranks(name, rows), width // 2
+        width -= pairs
+        rows, steps = converted(name, sliced(name, ranks, 1, slice(None, None, 2)), None, "C"), Steps(name)
+        joined = sliced(name, rows, 1, slice(pairs))
+        higher = steps(u.multiply, steps.term(joined), count)
+        steps.run(steps(u.add, higher, steps.term(sliced(name, ranks, 1, slice(1, None, 2)))), joined)
+    return in_order(name, sliced(name, rows, 1, 0), 0, positions=True)
+
+
+def _ranks(name: str, rows: Operand) -> Any:
+    """For each element, how many distinct ones in its column come before it."""
+    order = in_order(name, rows, 0, positions=True)
+    rises = _rises(name, gather_along(name, rows, order, 0), equal_nan=True)
+    places = in_order(name, order, 0, positions=True)
+    return gather_along(name, scan(name, "sum", rises, 0, np.uint64, None), places, 0)
+
+
+def _rises(name: str, ordered: Operand, *, equal_nan: bool) -> Any:
+    """Which elements differ from the one before them along the first axis. The first ones do not."""
+    steps, found = Steps(name), empty_beside(name, Layout.contiguous(shape_of(ordered), BOOL), [ordered])
+    later, earlier = (steps.term(sliced(name, ordered, 0, part)) for part in (slice(1, None), slice(-1)))
+    differs = steps(u.not_equal, later, earlier)
+    if equal_nan and ordered.dtype.kind in "fc":
+        differs = steps(u.bitwise_and, differs, steps(u.invert, steps(u.isnan, earlier)))
+    steps.run(differs, sliced(name, found, 0, slice(1, None)))
+    assign(name, sliced(name, found, 0, slice(1)), False)
+    return found
 
 
 def _new(name: str, like: Operand, dtype: DType) -> Any:
@@ -143,15 +167,10 @@ def _new(name: str, like: Operand, dtype: DType) -> Any:
     return empty_beside(name, Layout.contiguous(shape_of(like)[:1], dtype), [like])
 
 
-def _neighbours(steps: Steps, ordered: Operand) -> list[Term]:
-    return [steps.term(sliced(steps.name, ordered, 0, part)) for part in (slice(1, None), slice(-1))]
-
-
 def _groups(
     name: str, ordered: Operand, order: Any, starts: Operand, index: bool, inverse: bool, counts: bool
 ) -> list[Any]:
-    """`starts` says which of the sorted items differ from the one before, and has room for the first."""
-    assign(name, sliced(name, starts, 0, slice(1)), False)
+    """`starts` says which of the sorted items differ from the one before. It is changed."""
     numbers = scan(name, "sum", starts, 0, INT64, None) if inverse else None
     assign(name, sliced(name, starts, 0, slice(1)), True)
     firsts = positions_of_nonzero(name, starts)

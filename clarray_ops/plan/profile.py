@@ -89,7 +89,8 @@ class Tuning:
     product_sum_bytes: int = 256  # ... in this much of its registers
     product_depth: int = 16  # GPU: terms of a tile that are in local memory at once
     longest_tiled_sum: int = 2**13  # GPU: a running sum of more terms is cut into pieces, for accuracy
-    longest_dot: int = 2**9  # the same where partial sums are few beside the operands
+    longest_dot: int = 2**9  # the same where the operands have ...
+    product_partials_share: int = 16  # ... this many times the elements of the partial sums
     shortest_product_piece: int = 128  # a sum is not cut into shorter pieces just to share it out
     fewest_tiled: int = 192  # a product is a set of dot products if each matrix has fewer elements, ...
     narrowest_tile: int = 3  # ... or fewer rows or columns than this, ...

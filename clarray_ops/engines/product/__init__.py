@@ -14,14 +14,17 @@ def plan(schedule: Schedule, request: Product, a: View, b: View, target: View) -
     if not a.layout.size:
         compute(schedule, constant(0, request.dtype), target)
         return
-    job = Job(
-        schedule, request, Factor(a, request.left, request.conjugate), Factor(b, request.right, False), target
-    )
-    (rows, columns, _), tuning = job.matrices(), schedule.profile.tuning
+    left, right = Factor(a, request.left, request.conjugate), Factor(b, request.right, False)
+    job = Job(schedule, request, left, right, target)
     variants = [gpu.tiles, gpu.dots] if schedule.profile.gpu else [cpu.panels, cpu.strips]
-    narrowest = (
-        tuning.narrowest_tile if job.terms.size >= tuning.narrowest_flat_tile else tuning.narrowest_flat_tile
-    )
-    if min(rows.size, columns.size) < narrowest or rows.size * columns.size < tuning.fewest_tiled:
+    if _is_thin(job) and (schedule.profile.gpu or cpu.suits_strips(job)):
         variants.reverse()
     schedule.choose({variant.__name__: variant for variant in variants})(job).add_up(target)
+
+
+def _is_thin(job: Job) -> bool:
+    """Whether most of a tile would be idle."""
+    (rows, columns, _), tuning = job.matrices(), job.schedule.profile.tuning
+    is_flat = job.terms.size < tuning.narrowest_flat_tile
+    narrowest = tuning.narrowest_flat_tile if is_flat else tuning.narrowest_tile
+    return min(rows.size, columns.size) < narrowest or rows.size * columns.size < tuning.fewest_tiled

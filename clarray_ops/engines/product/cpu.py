@@ -33,19 +33,33 @@ def panels(job: Job) -> Job:
     return job
 
 
+def suits_strips(job: Job) -> bool:
+    """Not if they would walk down the columns of a large matrix one by one."""
+    terms, least = job.terms, job.schedule.profile.tuning.narrowest_flat_tile
+    return _vectors(job)[1] != "NONE" or not any(
+        min(axis.size, terms.size) >= least and abs(axis.strides[form]) < abs(terms.strides[form])
+        for axis, form in zip(job.matrices()[:2], (A, B), strict=True)
+    )
+
+
+def _vectors(job: Job) -> tuple[Job, str]:
+    """The job with its operands in the order that the kernel needs, and its VECTORS."""
+    lanes, terms = _lanes(job), job.terms
+    if job.work.kind == "c":
+        return job, "NONE"
+    if terms.strides[:2] == (1, 1) and terms.size >= lanes:
+        return job, "TERMS"
+    runs = (one for one in (job, job.swapped()) if any(_is_run(axis, lanes) for axis in one.outputs))
+    return next(((one, "COLUMNS") for one in runs), (job, "NONE"))
+
+
 def strips(job: Job) -> Job:
     profile, tuning, lanes = job.schedule.profile, job.schedule.profile.tuning, _lanes(job)
-    is_real, terms = job.work.kind != "c", job.terms
-    if any(_is_run(axis, B, A, lanes) for axis in job.outputs):
-        job = job.swapped()
-    if is_real and terms.strides[:2] == (1, 1) and terms.size >= lanes:
-        vectors = "TERMS"
-    else:
-        vectors = "COLUMNS" if is_real and any(_is_run(axis, A, B, lanes) for axis in job.outputs) else "NONE"
+    job, vectors = _vectors(job)
 
     def split(job: Job) -> tuple[Axis, list[Axis]]:
         axes = job.outputs
-        runs = [axis for axis in axes if _is_run(axis, A, B, lanes)] if vectors == "COLUMNS" else []
+        runs = [axis for axis in axes if _is_run(axis, lanes)] if vectors == "COLUMNS" else []
         # Of few terms, the cost is in finding a task, so the strip is along the longest axis.
         columns = max(runs or axes, key=lambda axis: axis.size, default=NO_AXIS)
         return columns, [axis for axis in axes if axis is not columns]
@@ -63,5 +77,6 @@ def strips(job: Job) -> Job:
     return job
 
 
-def _is_run(axis: Axis, still: int, moving: int, lanes: int) -> bool:
-    return axis.size >= lanes and (axis.strides[still], axis.strides[moving]) == (0, 1)
+def _is_run(axis: Axis, lanes: int) -> bool:
+    """Whether b is contiguous along it, while a stays still."""
+    return axis.size >= lanes and axis.strides[:2] == (0, 1)

@@ -39,9 +39,10 @@ def tiles(job: Job) -> Job:
     room = profile.local_share // ((height + width) * size + 2 * WORD)
     depth = power_of_two_within(min(tuning.product_depth, room))
 
-    job = job.cut(
-        count(), 2 * profile.compute_units, tuning.longest_tiled_sum, tuning.shortest_product_piece, depth
-    )
+    # So many terms make the partial sums few beside the operands.
+    affordable = tuning.product_partials_share * min(rows.size, columns.size)
+    longest = min(tuning.longest_tiled_sum, max(tuning.longest_dot, affordable))
+    job = job.cut(count(), 2 * profile.compute_units, longest, tuning.shortest_product_piece, depth)
     rows, columns, others = job.matrices()
     target, terms, pack = job.target.layout, job.terms, min(spans[1], WORD // size)
     starts = [axis.strides[OUT] for axis in (rows, *others)] + [*target.steps[: job.pieces > 1]]

@@ -63,6 +63,12 @@ def test_a_long_sum_does_not_stall(rows, columns):
     assert found.tolist() == [[count] * columns] * rows
 
 
+def test_a_long_sum_of_a_small_matrix_is_as_accurate_as_sum():
+    count = 2**16
+    found = clo.full((16, count), 0.1, "f4") @ clo.ones((count, 16), "f4")
+    np.testing.assert_allclose(found.get(), count * float(np.float32(0.1)), rtol=1e-5)
+
+
 def test_the_keywords_without_a_kernel_take_the_fallback():
     m = clo.asarray(np.arange(6.0).reshape(2, 3))
     with pytest.raises(clo.UnsupportedError, match="matmul with axes has no kernel"):

@@ -131,6 +131,15 @@ def test_signed_and_unsigned_members_are_compared_exactly():
     assert clo.isin(unsigned, signed, invert=True).tolist() == [True, False]
 
 
+@pytest.mark.parametrize("width", [1, 2, 7, 300])
+def test_distinct_rows_that_differ_in_any_one_place(width):
+    rng = np.random.default_rng(width)
+    x = np.tile(rng.integers(-2, 2, width, "i1"), (60, 1))
+    x[np.arange(60), rng.integers(0, width, 60)] = rng.integers(-2, 2, 60)
+    assert_matches_reference(clo.unique, clo.asarray(x), True, True, True, axis=0)
+    assert len(clo.unique(clo.asarray(x), axis=0)) > 1
+
+
 def test_a_read_only_view_is_not_sorted_in_place():
     with pytest.raises(ValueError, match=r"^sort: the array is read-only"):
         clo.broadcast_to(clo.arange(3), (1, 3)).sort()

@@ -11,6 +11,7 @@ import sklearn
 import xarray as xr
 from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.preprocessing import MinMaxScaler
+from xarray.namedarray.core import NamedArray
 
 import clarray_ops as clo
 
@@ -103,7 +104,8 @@ def test_scikit_learn(function, data, dtype):
         lambda x: x.coarsen(time=4, boundary="trim").max(),
         lambda x: x.shift(time=2).diff("time"),
         lambda x: x.groupby("half").mean(),
-        lambda x: x.argmax("time"),
+        lambda x: x.drop_vars("half").isel(time=x.argmax("time")),
+        lambda x: x.imag + x.real,
     ],
 )
 def test_xarray(function):
@@ -112,3 +114,13 @@ def test_xarray(function):
         return function(xr.DataArray(data, coords, ("time", "place"))).data
 
     same_on_the_device(labelled, GAPS)
+
+
+def test_xarray_assigns_to_every_pair_of_two_lists():
+    x = xr.DataArray(clo.zeros((3, 3), int))
+    x[[0, 2], [0, 2]] = 1
+    assert x.data.tolist() == [[1, 0, 1], [0, 0, 0], [1, 0, 1]]
+
+
+def test_xarrays_named_arrays_reach_the_namespace():
+    assert NamedArray("x", clo.asarray([1 + 2j])).imag.data.tolist() == [2]

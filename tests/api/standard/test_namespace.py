@@ -26,7 +26,6 @@ def test_an_array_gives_the_namespace_of_any_version():
 def test_the_names():
     assert [name for name in xp.__all__ if name not in vars(xp)] == []
     assert [name for name in ("linalg", "fft", "random", "ndarray", "array") if hasattr(xp, name)] == []
-    assert xp.nanmean is np.nanmean
 
 
 @pytest.mark.parametrize(
@@ -35,7 +34,7 @@ def test_the_names():
         np.tril(x)  np.triu(turned, 1)  np.tril(v, -2)  np.triu(mask, -2**40)
         np.tril(empty)  np.triu(nans, 9)
         np.meshgrid(v, i)  np.meshgrid(v, [1, 2], m, indexing='ij')  np.meshgrid(v, i, sparse=True)
-        np.meshgrid(v)  np.meshgrid(i, v, copy=False)
+        np.tril(m, 1.0)  np.meshgrid(v)  np.meshgrid(i, v, copy=False)
         np.cumulative_sum(v)  np.cumulative_sum(small, axis=1, include_initial=True)
         np.cumulative_sum(scalar)
         np.cumulative_prod(empty, axis=-1, include_initial=True)
@@ -56,6 +55,7 @@ def test_parameters_that_numpy_lacks():
     assert xp.clip(x, 2).tolist() == [2, 4, 2]
     assert xp.diff(x, prepend=None, append=x[:1]).tolist() == [3, -2, -1]
     assert int(xp.searchsorted(xp.asarray([0.1], dtype=xp.float32), 0.1, side="right")) == 1
+    assert bool(xp.isin(0.1, xp.asarray([0.1], dtype=xp.float32)))
     assert xp.astype(x, xp.float32, copy=False) is x
     assert type(xp.finfo(x).eps) is float
     assert (xp.finfo(xp.complex64).dtype, xp.iinfo(xp.int8).min) == (xp.float32, -128)
@@ -88,8 +88,9 @@ def test_a_result_without_axes_can_be_assigned_to_but_a_copied_element_cannot():
     total[...] = 8
     total[None][0] = 9  # a view of it is still a copy
     assert float(total) == 8
-    with pytest.raises(TypeError, match="an element of an array is a copy"):
-        x[0][...] = 7
+    for element in (x[0], x[0][()], np.take(x, 0), x.flat[0], (x * 1j)[0].imag):
+        with pytest.raises(TypeError, match="an element of an array is a copy"):
+            element[...] = 7
 
 
 def test_inspection():
