@@ -10,6 +10,7 @@ from pathlib import Path
 from benchmarks.markdown import number, table
 from benchmarks.results import OVER_PLAIN, Result, Run
 from benchmarks.rows import (
+    ALGORITHM_ROWS,
     ARRAY_ROWS,
     FUSED_ROWS,
     HOST_ROWS,
@@ -44,6 +45,7 @@ def as_markdown(run: Run) -> str:
     costs = {"Host us": _figure(run, "host us", ".0f"), "Extra memory, %": _figure(run, "extra %")}
     pillow = {"Ours": times["Ours"], "Over row 1": _figure(run, OVER_PLAIN)}
     pillow["Speed-up over Pillow"] = _figure(run, "Pillow/ours")
+    over_torch = {"Over PyTorch": _figure(run, "ours/PyTorch")}
     over_numpy = {"Speed-up over NumPy": _figure(run, "NumPy/ours")}
     fused = {"Unfused": lambda result: number(result.unfused_ms), "Over row 1": pillow["Over row 1"]}
     fused["Speed-up over PyTorch"] = _figure(run, "PyTorch/ours")
@@ -52,13 +54,12 @@ def as_markdown(run: Run) -> str:
         heading,
         _targets(run),
         _rows(run, "The numbered rows.", MEAN_ROWS, times | over_eager | over_floor),
-        _rows(
-            run, "Small calls.", SMALL_ROWS, times | {"Over PyTorch": _figure(run, "ours/PyTorch")} | costs
-        ),
+        _rows(run, "Small calls.", SMALL_ROWS, times | over_torch | costs),
         _rows(run, "From host memory to host memory.", HOST_ROWS, times),
         _rows(run, "Pillow's arithmetic, bit for bit.", {PILLOW_ROW}, pillow),
         _rows(run, f"Array expressions.{small}", ARRAY_ROWS, times | over_floor | over_numpy),
         _rows(run, "Fused functions.", FUSED_ROWS, times | over_floor | fused),
+        _rows(run, "Sorting and products.", ALGORITHM_ROWS, times | over_torch | over_numpy),
         _notes(run),
     )
     return "\n\n".join(part for part in parts if part)

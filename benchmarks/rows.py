@@ -196,6 +196,7 @@ _ALGORITHM_ROWS = (
 )
 _ALL_ROWS = (*_FUNCTION_ROWS, *_SMALL_ROWS, *_HOST_ROWS, *_ARRAY_ROWS, *_FUSED_ROWS, *_ALGORITHM_ROWS)
 ROWS = {row.name: row for row in _ALL_ROWS}
+ALGORITHM_ROWS = frozenset(row.name for row in _ALGORITHM_ROWS)
 FUSED_ROWS = frozenset(row.name for row in _FUSED_ROWS)
 SMALL_ROWS = frozenset(row.name for row in _SMALL_ROWS)
 HOST_ROWS = frozenset(row.name for row in _HOST_ROWS)
