@@ -1,4 +1,4 @@
-"""The functions for which the standard and NumPy disagree where an operand is infinite or NaN."""
+"""The functions for which the standard and NumPy disagree where an operand is infinite, NaN or zero."""
 
 from __future__ import annotations
 
@@ -25,12 +25,13 @@ def floor_divide(x1: Data, x2: Data, /) -> Any:
 
 @named
 def expm1(x: Data, /) -> Any:
-    """Of a complex number that is not finite it is exp(x) - 1."""
+    """Of a complex number that is zero or not finite it is exp(x) - 1."""
     steps = Steps("expm1")
     z = steps.term(x)
     term = steps(u.expm1, z)
     if z.dtype.kind == "c":
-        term = chosen(steps(u.isfinite, z), term, steps(u.subtract, steps(u.exp, z), 1))
+        is_usual = steps(u.logical_and, steps(u.isfinite, z), z)
+        term = chosen(is_usual, term, steps(u.subtract, steps(u.exp, z), 1))
     return steps.run(term)
 
 

@@ -69,7 +69,11 @@ def test_parameters_that_numpy_lacks():
             ([INF, -INF, 1, -1, INF, -7], [2, 2, -INF, INF, INF, 2]),
             [INF, -INF, -0.0, -0.0, NAN, -4],
         ),
-        ("expm1", ([complex(INF, 0), complex(NAN, 0), 0j],), [complex(INF, 0), complex(NAN, 0), 0j]),
+        (
+            "expm1",
+            ([complex(INF, 0), complex(NAN, 0), complex(-0.0, 0)],),
+            [complex(INF, 0), complex(NAN, 0), 0j],
+        ),
         ("tanh", ([complex(INF, 2), complex(-INF, -2)],), [complex(1, 0), complex(-1, -0.0)]),
     ],
 )
