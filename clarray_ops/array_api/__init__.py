@@ -11,7 +11,6 @@ Array([[2., 3.],
 
 from math import e, inf, nan, pi
 
-import numpy as _np
 from numpy import broadcast_shapes, can_cast, isdtype, newaxis, result_type
 
 from clarray_ops.array.dlpack import from_dlpack
@@ -54,6 +53,10 @@ from clarray_ops.ops.shapes import transpose as permute_dims
 from clarray_ops.ops.sorting import argsort, sort
 from clarray_ops.ops.tiling import repeat, roll, tile
 
+# Not `numpy.dtype`s, of which float64's equals None.
+from numpy import (  # isort: skip
+    bool, complex64, complex128, float32, float64, int8, int16, int32, int64, uint8, uint16, uint32, uint64,
+)  # fmt: skip
 from clarray_ops.ops.ufuncs import (  # isort: skip
     abs, acos, acosh, add, asin, asinh, atan, atan2, atanh, bitwise_and, bitwise_invert, bitwise_left_shift,
     bitwise_or, bitwise_right_shift, bitwise_xor, ceil, conj, copysign, cos, cosh, divide, equal, exp, floor,
@@ -64,12 +67,6 @@ from clarray_ops.ops.ufuncs import (  # isort: skip
 )  # fmt: skip
 
 __array_api_version__ = "2025.12"
-
-bool = _np.dtype("bool")
-int8, int16, int32, int64 = map(_np.dtype, ("int8", "int16", "int32", "int64"))
-uint8, uint16, uint32, uint64 = map(_np.dtype, ("uint8", "uint16", "uint32", "uint64"))
-float32, float64, complex64, complex128 = map(_np.dtype, ("float32", "float64", "complex64", "complex128"))
-
 
 __all__ = [
     "__array_api_version__", "__array_namespace_info__", "abs", "acos", "acosh", "add", "all", "any",

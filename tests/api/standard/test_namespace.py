@@ -50,6 +50,11 @@ def test_refusals(line, error):
     check_refused(line, error)
 
 
+def test_no_dtype_is_mistaken_for_the_lack_of_one():
+    assert None not in (xp.float64, xp.int64)
+    assert xp.zeros(1).dtype == xp.float64
+
+
 def test_parameters_that_numpy_lacks():
     x = xp.asarray([1.0, 4.0, 2.0], dtype=xp.float32)
     assert xp.clip(x, 2).tolist() == [2, 4, 2]
@@ -117,7 +122,7 @@ def test_a_device_without_float64_has_narrower_defaults(monkeypatch):
         xp.asarray([0.5]), xp.zeros(2), xp.ones(2), xp.empty(2), xp.full(2, 0.5), xp.eye(2),
         xp.arange(0.5, 2), xp.linspace(0, 1, 3),
     ]  # fmt: skip
-    assert {x.dtype for x in made} == {info.default_dtypes()["real floating"]} == {xp.float32}
+    assert {x.dtype for x in made} == {info.default_dtypes()["real floating"]} == {np.dtype(xp.float32)}
     assert (xp.asarray(1j).dtype, xp.arange(3).dtype) == (xp.complex64, xp.int64)
     assert xp.asarray(np.ones(2)).dtype == xp.float64
     assert list(info.dtypes(kind="complex floating")) == ["complex64"]
