@@ -10,6 +10,7 @@ from clarray_ops.arguments.common import (
     Shape,
     axes_of,
     broadcast_shape,
+    broadcasts_to,
     integer,
 )
 from clarray_ops.errors import shown
@@ -64,10 +65,11 @@ def stacked(
 def stretched(request: Product, out: Shape, own: int) -> Product:
     """With that shape if the stack, which is all but the last `own` axes, broadcasts to it."""
     extra, stack = len(out) - len(request.shape), len(request.shape) - own
-    lengths = enumerate(zip(request.shape, out[extra:], strict=False))
-    if extra < 0 or any(n != m and (n != 1 or axis >= stack) for axis, (n, m) in lengths):
+    if not broadcasts_to(request.shape, out) or request.shape[stack:] != out[extra + stack :]:
         return request
-    left, right = (tuple([x if x == SUMMED else x + extra for x in places]) for places in request[3:5])
+    left, right = (
+        tuple([x if x == SUMMED else x + extra for x in places]) for places in (request.left, request.right)
+    )
     return request._replace(shape=out, left=left, right=right)
 
 

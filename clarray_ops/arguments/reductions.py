@@ -72,7 +72,7 @@ def check_total(
 ) -> Reduction:
     """For sum, prod, sum_square, min, max, their NaN-skipping fmin and fmax, any, all and combine."""
     name, shape = name or f"reduce_{op}", shape_of(a)
-    axes = _axes(name, shape, axis, scalar_has_axis=True)
+    axes = reduced_axes(name, shape, axis, scalar_has_axis=True)
     result = _total_dtype(name, op, a.dtype, dtype, out)
     has_initial = initial is not NO_VALUE and initial is not None
     if op in EXTREMES and has_initial and out is not None and dtype is None:
@@ -82,7 +82,7 @@ def check_total(
             raise ValueError(f"{name}: where= needs initial=, for the outputs that it leaves with no element")
         _refuse_empty(name, shape, axes, "give initial=")
     request = Reduction(
-        name, _result_shape(name, shape, axes, keepdims), result, op, axes,
+        name, reduced_shape(name, shape, axes, keepdims), result, op, axes,
         _initial(name, initial, result) if has_initial else None, 0.0, where is not None,
     )  # fmt: skip
     _check_operands(request, shape, out, where)
@@ -97,7 +97,7 @@ def check_average(
 ) -> Reduction:  # fmt: skip
     """For mean, var and std."""
     name, shape = name or ("reduce_mean" if op == "mean" else op), shape_of(a)
-    axes = _axes(name, shape, axis, scalar_has_axis=False)
+    axes = reduced_axes(name, shape, axis, scalar_has_axis=False)
     ddof = real_number(name, "ddof", ddof)
     if correction is not NO_VALUE:
         if ddof != 0:
@@ -110,7 +110,7 @@ def check_average(
     data = a.dtype if mean is None else np.result_type(a.dtype, mean.dtype)
     result = _average_dtype(op, data, out) if dtype is None else supported_dtype(name, dtype)
     request = Reduction(
-        name, _result_shape(name, shape, axes, keepdims), result, op, axes,
+        name, reduced_shape(name, shape, axes, keepdims), result, op, axes,
         None, ddof, where is not None, mean is not None,
     )  # fmt: skip
     if mean is not None:
@@ -131,7 +131,9 @@ def check_position(
 ) -> Reduction:
     """For argmax and argmin."""
     shape = shape_of(a)
-    axes = _axes(name, shape, None if axis is None else integer(name, "axis", axis), scalar_has_axis=True)
+    axes = reduced_axes(
+        name, shape, None if axis is None else integer(name, "axis", axis), scalar_has_axis=True
+    )
     _refuse_empty(name, shape, axes, "there is no position to give")
     if dtype is None:
         dtype = np.intp if out is None else out.dtype
@@ -142,7 +144,7 @@ def check_position(
             raise TypeError(f"{name}: indices need an integer dtype, not {index_type}")
         if last >> (8 * index_type.itemsize - (index_type.kind == "i")):
             raise ValueError(f"{name}: dtype {index_type} is too narrow for indices up to {last}")
-    result_shape = _result_shape(name, shape, axes, keepdims)
+    result_shape = reduced_shape(name, shape, axes, keepdims)
     check_out(name, out, result_shape, None)
     return Reduction(name, result_shape, result, name, axes)
 
@@ -160,7 +162,7 @@ def check_softmax(a: Shaped, axis: Any, out: Shaped | None) -> DType:
     """The result's dtype."""
     if a.dtype.kind == "c":
         raise TypeError(f"softmax: the data must be real, not {a.dtype}")
-    _axes("softmax", shape_of(a), axis, scalar_has_axis=True)
+    reduced_axes("softmax", shape_of(a), axis, scalar_has_axis=True)
     dtype = a.dtype if a.dtype.kind == "f" else FLOAT64
     check_out("softmax", out, shape_of(a), dtype)
     return dtype
@@ -182,7 +184,7 @@ def center_argument(mean: Any, dtype: DType) -> Any:
     return mean
 
 
-def _axes(name: str, shape: Shape, axis: Any, *, scalar_has_axis: bool) -> Shape:
+def reduced_axes(name: str, shape: Shape, axis: Any, *, scalar_has_axis: bool) -> Shape:
     if axis is None:
         return tuple(range(len(shape)))
     if not shape and scalar_has_axis and np.ndim(axis) == 0 and integers(name, "axis", axis) in ((0,), (-1,)):
@@ -195,7 +197,7 @@ def collapsed(shape: Shape, axes: Container[int]) -> Shape:
     return tuple([1 if axis in axes else n for axis, n in enumerate(shape)])
 
 
-def _result_shape(name: str, shape: Shape, axes: Shape, keepdims: Any) -> Shape:
+def reduced_shape(name: str, shape: Shape, axes: Shape, keepdims: Any) -> Shape:
     if keepdims is not False and flag(name, "keepdims", keepdims):
         return collapsed(shape, axes)
     return tuple([n for axis, n in enumerate(shape) if axis not in axes])

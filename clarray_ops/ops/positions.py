@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import MOST_AXES, DType, Shape, check_broadcast, shape_of
-from clarray_ops.arguments.formulas import POSITION, Formula, Rule, Term, constant
+from clarray_ops.arguments.formulas import Formula, Rule, Term, constant
 from clarray_ops.arguments.indexing import Indexed, dense_shape
 from clarray_ops.dispatch.calls import Operation, run
 from clarray_ops.dispatch.device import checked_value, values_of
@@ -33,9 +33,6 @@ def _next_position(position: NDArray[Any], index: NDArray[Any], n: NDArray[Any])
 
 # One more index, along c elements. -1 stands for an index that is out of range.
 _NEXT = Rule(_next_position, {"i": "a < (T)0 || b < -c || b >= c ? (T)-1 : a * c + (b < (T)0 ? b + c : b)"})
-_LINE_START = Rule(lambda at, own, theirs: at // own * theirs, {"i": "a / b * c"})
-_WITHIN = Rule(lambda at, index, inner: index * inner + at % inner, {"i": "b * c + a % c"})
-_SUM = Rule(np.add, {"i": "a + b"})
 
 
 class Pick(NamedTuple):
@@ -101,18 +98,6 @@ def gather(
 ) -> Any:  # fmt: skip
     request = Indexed(name, _dense_shape(name, data, positions, axes, place), data.dtype, axes, place)
     return run(_GATHER, request, [data, positions], out, scalar=scalar)
-
-
-def gather_along(name: str, data: Operand, indices: Operand, axis: int) -> Any:
-    """`take_along_axis`, for indices that are known to be in range and have the data's other lengths."""
-    formula, inner = Builder(name), math.prod(shape_of(data)[axis + 1 :])
-    index, lengths = formula.term(indices, INT64), (indices.shape[axis], data.shape[axis])
-    line, longer = (formula.term(max(int(n) * inner, 1), INT64) for n in lengths)
-    first = Term(_LINE_START, INT64, (POSITION, line, longer))
-    term = Term(
-        _SUM, INT64, (first, Term(_WITHIN, INT64, (POSITION, index, formula.term(max(inner, 1), INT64))))
-    )
-    return gather(name, data, formula.run(term, order="C", scalar=False), tuple(range(data.ndim)), 0)
 
 
 def scatter(

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from clarray_ops.arguments.common import Ints, Shape, axes_of, check_out, shape_of, supported_dtype
+from clarray_ops.arguments.common import Ints, Shape, check_out, shape_of, supported_dtype
 from clarray_ops.arguments.formulas import Term
 from clarray_ops.arguments.quantiles import DISCRETE, places_of
-from clarray_ops.arguments.reductions import collapsed
+from clarray_ops.arguments.reductions import reduced_axes, reduced_shape
 from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output
@@ -88,10 +88,8 @@ def _quantiles(
         raise TypeError(f"{name}: q must be real, not {shown(q)}")
     # NumPy checks q, the method and the dtype, and gives the result's.
     dtype = supported_dtype(name, function(np.zeros(1, data.dtype), q, method=method).dtype)
-    shares, (axes, shape) = (
-        np.asarray(q if whole == 1 else np.divide(q, whole)),
-        _reduced(name, data, axis, keepdims),
-    )
+    shares = np.asarray(q if whole == 1 else np.divide(q, whole))
+    axes, shape = _reduced(name, data, axis, keepdims)
     check_out(name, target, shares.shape + shape, dtype)
     lines, steps = _Sorted(name, data, axes, shape), Steps(name)
     if not lines.count:
@@ -103,10 +101,8 @@ def _quantiles(
     low = steps.term(lines.at(first))
     if method in DISCRETE or dtype.kind != "f" or (method == "linear" and shares.dtype.kind != "f"):
         return lines.finish(steps, low.cast(dtype), target)
-    high, part = (
-        steps.term(lines.at(second)),
-        np.asarray(places - below).reshape(places.shape + (1,) * len(shape)),
-    )
+    high = steps.term(lines.at(second))
+    part = np.asarray(places - below).reshape(places.shape + (1,) * len(shape))
     exact = bits_of(data.dtype) if data.dtype.kind == "i" else data.dtype  # a signed difference may overflow
     gap = steps(u.subtract, high.cast(exact), low.cast(exact)).cast(dtype)
     # From the nearer of the two, so that the ends are exact.
@@ -118,11 +114,8 @@ def _quantiles(
 
 def _reduced(name: str, data: Operand, axis: Any, keepdims: Any) -> tuple[Shape, Shape]:
     """The axes, and the shape without them."""
-    axes = tuple(sorted(axes_of(name, "axis", range(data.ndim) if axis is None else axis, data.ndim)))
-    shape = shape_of(data)
-    return axes, collapsed(shape, axes) if keepdims else tuple(
-        [n for k, n in enumerate(shape) if k not in axes]
-    )
+    axes = reduced_axes(name, shape_of(data), axis, scalar_has_axis=False)
+    return axes, reduced_shape(name, shape_of(data), axes, bool(keepdims))
 
 
 class _Sorted:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
 
 from clarray_ops.arguments.common import axis_of, check_out, choice, shape_of
+from clarray_ops.arguments.formulas import POSITION
 from clarray_ops.arguments.indexing import dense_shape
 from clarray_ops.dispatch.operands import Data, Operand, Out, indexable, operand, output
 from clarray_ops.dispatch.reductions import positions_of_nonzero
@@ -116,6 +118,15 @@ def compress(condition: Data, a: Data, axis: int | None = None, out: Out = None)
     if mask.ndim != 1:
         raise ValueError(f"compress: the condition must have one axis, not shape {shape_of(mask)}")
     return _taken("compress", a, selected("compress", mask), axis, out, "raise")
+
+
+def gather_along(name: str, data: Operand, indices: Operand, axis: int) -> Any:
+    """`take_along_axis`, for indices that are known to be in range and have the data's other lengths."""
+    steps, inner = Steps(name), math.prod(shape_of(data)[axis + 1 :])
+    block = steps(ufuncs.floor_divide, POSITION, int(indices.shape[axis]) * inner)
+    row = steps(ufuncs.add, steps(ufuncs.multiply, block, int(data.shape[axis])), steps.term(indices, INT64))
+    term = steps(ufuncs.add, steps(ufuncs.multiply, row, inner), steps(ufuncs.remainder, POSITION, inner))
+    return gather(name, data, steps.run(term, order="C", scalar=False), tuple(range(data.ndim)), 0)
 
 
 def _taken(name: str, a: Data, indices: Data, axis: int | None, out: Out, mode: str) -> Any:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clarray_ops.arguments.common import DType, axis_of, choice, shape_of
+from clarray_ops.arguments.common import axis_of, choice, shape_of
 from clarray_ops.arguments.formulas import POSITION
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.operands import Data, Operand, operand
@@ -16,8 +16,9 @@ from clarray_ops.errors import named
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.assignment import assign, beside
 from clarray_ops.ops.copies import converted
-from clarray_ops.ops.positions import INT64, gather, gather_along, scatter
+from clarray_ops.ops.positions import INT64, gather, scatter
 from clarray_ops.ops.scans import diff
+from clarray_ops.ops.selection import gather_along
 from clarray_ops.ops.shapes import flattened, moveaxis, reshape, with_axes_joined
 from clarray_ops.ops.sorting import in_order, searched
 from clarray_ops.ops.universal import Steps
@@ -131,7 +132,7 @@ def _lexical_order(name: str, rows: Operand) -> Any:
     """Of a matrix's rows. Each round halves the columns: the ranks within two of them make one key."""
     count, width = shape_of(rows)
     if not rows.size:
-        return Steps(name).run(POSITION, _new(name, rows, INT64), shape=(count,))
+        return Steps(name).run(POSITION, _new_indices(name, rows), shape=(count,))
     while width > 1:
         ranks, pairs = _ranks(name, rows), width // 2
         width -= pairs
@@ -162,9 +163,9 @@ def _rises(name: str, ordered: Operand, *, equal_nan: bool) -> Any:
     return found
 
 
-def _new(name: str, like: Operand, dtype: DType) -> Any:
-    """With an element for each along the first axis."""
-    return empty_beside(name, Layout.contiguous(shape_of(like)[:1], dtype), [like])
+def _new_indices(name: str, like: Operand) -> Any:
+    """One for each item along the first axis."""
+    return empty_beside(name, Layout.contiguous(shape_of(like)[:1], INT64), [like])
 
 
 def _groups(
@@ -176,7 +177,7 @@ def _groups(
     firsts = positions_of_nonzero(name, starts)
     found = [gather(name, x, firsts, (0,), 0) for x in [ordered, *[order] * index]]
     if inverse:
-        found.append(_new(name, starts, INT64))
+        found.append(_new_indices(name, starts))
         scatter(name, found[-1], order, numbers, (0,), 0, distinct=True)
     return [*found, diff(firsts, append=starts.size)] if counts else found
 
@@ -193,10 +194,8 @@ def isin(
     """
     name = "isin"
     values, members = operand(name, element), operand(name, test_elements)
-    dtype, whole = (
-        np.result_type(values.dtype, members.dtype),
-        {values.dtype.kind, members.dtype.kind} <= {*"biu"},
-    )
+    dtype = np.result_type(values.dtype, members.dtype)
+    whole = values.dtype.kind in "biu" and members.dtype.kind in "biu"
     if kind is not None and choice(name, "kind", kind, ("sort", "table")) == "table" and not whole:
         raise ValueError(f"{name}: kind='table' is for integers, not for {values.dtype} and {members.dtype}")
     mixed = whole and dtype.kind == "f"  # uint64 and a signed dtype, which agree on what fits an int64

@@ -14,7 +14,8 @@ from clarray_ops.dispatch.shortcuts import repeatable
 from clarray_ops.engines import entries
 from clarray_ops.errors import named
 from clarray_ops.ops.copies import converted
-from clarray_ops.ops.positions import Pick, gather, gather_along, positions_of
+from clarray_ops.ops.positions import Pick, gather, positions_of
+from clarray_ops.ops.selection import gather_along
 from clarray_ops.ops.shapes import flattened, reshape
 from clarray_ops.plan.elements import BOOL
 from clarray_ops.reference import sorting as reference

@@ -16,7 +16,7 @@ def compute(request: Sorting, a: NDArray[Any]) -> NDArray[Any]:
     axis, keys = request.axis, a
     if request.descending:  # negation leaves a NaN as it is
         keys = -a if a.dtype.kind in "fc" else ~a
-    elif not request.positions and request.shape == a.shape:
+    elif not request.positions:
         return np.sort(a, axis, stable=True)
     order = np.argsort(keys, axis, stable=True)[(*[slice(None)] * axis, slice(request.shape[axis]))]
     return order if request.positions else taken_along(a, order, axis)

@@ -10,18 +10,18 @@ import numpy as np
 from clarray_ops.arguments.common import DType, real_dtype
 from clarray_ops.arguments.sorting import Sorting
 from clarray_ops.plan.arithmetic import ceil_div
+from clarray_ops.plan.elements import bits_of, value_type
 from clarray_ops.plan.layout import Axis, Space
 from clarray_ops.plan.schedule import Launch, Macros, Params, Schedule, View
 
 _KINDS = {"b": "TRUTH_VALUES", "i": "INTEGERS", "u": "INTEGERS", "f": "FLOATS", "c": "COMPLEX_NUMBERS"}
-_PARTS = {1: "uchar", 2: "ushort", 4: "uint", 8: "ulong"}
 
 
 def key_macros(dtype: DType) -> Macros:
     """For entries that are the elements themselves."""
-    size = real_dtype(dtype).itemsize
+    part = bits_of(real_dtype(dtype))
     return {
-        "KIND": _KINDS[dtype.kind], "PART": _PARTS[size], "BITS": 8 * size, "POSITIONS": 0,
+        "KIND": _KINDS[dtype.kind], "PART": value_type(part), "BITS": 8 * part.itemsize, "POSITIONS": 0,
         "ENTRY_BYTES": dtype.itemsize,
     }  # fmt: skip
 
