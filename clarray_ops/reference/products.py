@@ -33,4 +33,5 @@ def compute(request: Product, a: NDArray[Any], b: NDArray[Any]) -> NDArray[Any]:
         sums = np.matmul(first.conj() if request.conjugate else first, second.mT)
     order = [*stack, *rows, *columns]
     result: NDArray[Any] = sums.reshape([shape[place] for place in order]).transpose(np.argsort(order))
-    return result.reshape(shape)
+    result = result.reshape([n if place in order else 1 for place, n in enumerate(shape)])
+    return result if result.shape == shape else np.broadcast_to(result, shape).copy()  # for a larger `out`

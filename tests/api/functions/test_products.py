@@ -69,6 +69,15 @@ def test_a_long_sum_of_a_small_matrix_is_as_accurate_as_sum():
     np.testing.assert_allclose(found.get(), count * float(np.float32(0.1)), rtol=1e-5)
 
 
+@pytest.mark.parametrize("backend", ["opencl", "auto", "numpy"])
+@pytest.mark.parametrize("place", [np.asarray, clo.asarray])
+def test_an_out_with_a_longer_stack_gets_the_product_in_each_place(backend, place):
+    a, out = np.arange(4.0).reshape(2, 2), place(np.zeros((3, 2, 2)))
+    with clo.config_context(backend=backend):
+        clo.matmul(a, a, out=out)
+    assert out.tolist() == [[[2, 3], [6, 11]]] * 3
+
+
 def test_the_keywords_without_a_kernel_take_the_fallback():
     m = clo.asarray(np.arange(6.0).reshape(2, 3))
     with pytest.raises(clo.UnsupportedError, match="matmul with axes has no kernel"):
