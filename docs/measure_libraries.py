@@ -38,7 +38,7 @@ def scipy_pairs():
     from scipy import ndimage
 
     modes = {
-        "nearest": "edge", "mirror": "reflect", "reflect": "symmetric", "grid-wrap": "wrap",
+        "nearest": "nearest", "mirror": "mirror", "reflect": "symmetric", "grid-wrap": "wrap",
         "grid-constant": "constant",
     }  # fmt: skip
     for (a, shape), grid, order in itertools.product(images(), (False, True), (0, 1)):
@@ -53,10 +53,10 @@ def skimage_pairs():
 
     for a, shape in images():
         blurred = clo.gaussian_filter(
-            clo.asarray(a), np.maximum(np.divide(a.shape, shape) - 1, 0) / 2, mode="reflect"
+            clo.asarray(a), np.maximum(np.divide(a.shape, shape) - 1, 0) / 2, mode="mirror"
         )
-        yield "linear", transform.resize(a, shape, anti_aliasing=False), resize(a, shape, mode="reflect")
-        yield "anti_aliasing", transform.resize(a, shape), resize(blurred, shape, mode="reflect")
+        yield "linear", transform.resize(a, shape, anti_aliasing=False), resize(a, shape, mode="mirror")
+        yield "anti_aliasing", transform.resize(a, shape), resize(blurred, shape, mode="mirror")
         yield (
             "nearest",
             transform.resize(a, shape, 0, anti_aliasing=False),

@@ -19,13 +19,14 @@ from clarray_ops.arguments.common import (
     shape_of,
     supported_dtype,
 )
-from clarray_ops.arguments.methods import MODES
+from clarray_ops.arguments.methods import MODE_NAMES, numpy_mode
 from clarray_ops.arguments.resampling import Resampling, Sampling, Stage
 from clarray_ops.arguments.resize import border_value, per_axis, result_dtype
 
 LARGEST_RADIUS = 2**20
 MOST_LEVELS = 256  # by then even ORB's steps have taken any length down to 1
 ORB_STEP = np.float32(2**-0.25)
+BLUR_MODES = tuple([mode for mode in MODE_NAMES if mode != "reflect"])
 
 
 def check_gaussian_filter(
@@ -33,7 +34,7 @@ def check_gaussian_filter(
     out: Shaped | None,
 ) -> Resampling:  # fmt: skip
     name, shape = "gaussian_filter", shape_of(a)
-    chosen, mode = _filtered_axes(name, a, axes, layout), choice(name, "mode", mode, MODES)
+    chosen, mode = _filtered_axes(name, a, axes, layout), _blur_mode(name, mode)
     sigmas, reach = per_axis(name, "sigma", sigma, shape, chosen), real_number(name, "truncate", truncate)
     if not all(0 <= value < math.inf for value in (*sigmas, reach)):
         raise ValueError(f"{name}: sigma={sigma!r} and truncate={truncate!r} must be finite and not negative")
@@ -56,7 +57,7 @@ def check_gaussian_pyramid(
 ) -> list[Resampling]:
     """A request for each level. The first copies `a`, and each other takes the level before it."""
     name, shape = "gaussian_pyramid", shape_of(a)
-    chosen, mode = _filtered_axes(name, a, axes, layout), choice(name, "mode", mode, MODES)
+    chosen, mode = _filtered_axes(name, a, axes, layout), numpy_mode(choice(name, "mode", mode, MODE_NAMES))
     count, step = integer(name, "levels", levels), choice(name, "step", step, ("half", "orb"))
     if not 1 <= count <= MOST_LEVELS:
         raise ValueError(f"{name}: levels counts the input too, and must be 1 to {MOST_LEVELS}, not {count}")
@@ -71,6 +72,16 @@ def check_gaussian_pyramid(
         samplings = [Sampling(axis, before[axis], after[axis], "binomial", mode=mode) for axis in chosen]
         requests.append(copy._replace(shape=after, stages=(Stage(tuple(samplings), a.dtype),)))
     return requests
+
+
+def _blur_mode(name: str, mode: Any) -> Any:
+    """The function has SciPy's name and `numpy.pad`'s modes, so a caller may mean either one's "reflect"."""
+    if isinstance(mode, str) and mode.lower() == "reflect":
+        raise ValueError(
+            f'{name}: mode="reflect" is one border to SciPy and another to numpy.pad; use "symmetric" for '
+            "SciPy's reflect (b a | a b c), or \"mirror\" for numpy.pad's (c b | a b c)"
+        )
+    return numpy_mode(choice(name, "mode", mode, BLUR_MODES))
 
 
 def _lengths(base: int, step: str) -> Iterator[int]:

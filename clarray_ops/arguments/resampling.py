@@ -113,7 +113,7 @@ class ResizeCall(NamedTuple):
     method: str  # as typed
     coords: str | None
     antialias: bool | None
-    mode: str | None
+    mode: str | None  # as typed, in lower case
     cubic_a: float | None
     nearest: str | None
     rounding: str | None

@@ -25,7 +25,16 @@ from clarray_ops.arguments.common import (
     shape_of,
     supported_dtype,
 )
-from clarray_ops.arguments.methods import COORDS, METHODS, MODES, NEAREST, ROUNDINGS, SMOOTHING, method_of
+from clarray_ops.arguments.methods import (
+    COORDS,
+    METHODS,
+    MODE_NAMES,
+    NEAREST,
+    ROUNDINGS,
+    SMOOTHING,
+    method_of,
+    numpy_mode,
+)
 from clarray_ops.arguments.resampling import Region, Resampling, ResizeCall, Sampling, Stage, check_kinds
 from clarray_ops.errors import shown
 
@@ -69,7 +78,7 @@ def resize_call(
         method if isinstance(method, str) else choice(name, "method", method, METHODS),
         None if coords is None else choice(name, "coords", coords, COORDS),
         None if antialias is None else flag(name, "antialias", antialias),
-        None if mode is None else choice(name, "mode", mode, MODES),
+        None if mode is None else choice(name, "mode", mode, MODE_NAMES),
         None if cubic_a is None else _cubic_a(name, cubic_a),
         None if nearest is None else choice(name, "nearest", nearest, NEAREST),
         None if rounding is None else choice(name, "rounding", rounding, ROUNDINGS),
@@ -144,7 +153,7 @@ def _own_request(call: ResizeCall, out: DType | None) -> Resampling:
         raise ValueError(f"{name}: with align_corners, roi={call.regions} must span a pixel on each axis")
     common = Sampling(
         0, 0, 0, method, coords, bool(call.antialias),
-        call.mode or ("renormalize" if call.antialias else "edge"),
+        numpy_mode(call.mode) or ("renormalize" if call.antialias else "edge"),
         call.nearest or ("floor" if coords == "asymmetric" else "half_up"),
         -0.5 if call.cubic_a is None else call.cubic_a,
     )  # fmt: skip

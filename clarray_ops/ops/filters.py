@@ -31,7 +31,8 @@ def gaussian_filter(
     axes, layout
         The axes to filter, as in `resize`. By default all are, channels included.
     mode, cval
-        What lies outside, as in `resize`. The names are `numpy.pad`'s, so SciPy's "reflect" is "symmetric".
+        What lies outside, as in `resize`. "reflect" is refused, since it has two meanings: SciPy's is
+        "symmetric", and `numpy.pad`'s is "mirror".
     truncate
         The filter reaches int(truncate * sigma + 0.5) elements each way.
     dtype

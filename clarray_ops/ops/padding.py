@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import axis_of, is_one_of, shape_of
+from clarray_ops.arguments.methods import SCIPY_MODES, numpy_mode
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, operand
@@ -26,26 +27,27 @@ OTHER_MODES = ("linear_ramp", "maximum", "mean", "median", "minimum")
 def pad(array: Data, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Any:
     """`numpy.pad`. The modes constant, empty, edge, reflect, symmetric and wrap run on the device.
 
+    It also takes SciPy's "mirror" for reflect, and "nearest" for edge.
+
     >>> clo.pad(clo.asarray([1, 2, 3]), (5, 1), "reflect")
     Array([2, 1, 2, 3, 2, 1, 2, 3, 2])
     """
     name = "pad"
-    data = operand(name, array)
+    data, typed, mode = operand(name, array), mode, numpy_mode(mode)
     if callable(mode) or is_one_of(mode, *OTHER_MODES) or is_one_of(kwargs.get("reflect_type"), "odd"):
-        what = "padding by a function" if callable(mode) else f"pad with mode={shown(mode)} and its options"
+        what = "padding by a function" if callable(mode) else f"pad with mode={shown(typed)} and its options"
         return by_numpy(name, np.pad, (data, pad_width, mode), kwargs, what)
     if not is_one_of(mode, *MODES):
-        raise ValueError(
-            f"{name}: mode must be one of {', '.join(map(repr, MODES + OTHER_MODES))}, not {shown(mode)}"
-        )
+        known = ", ".join(map(repr, (*MODES, *SCIPY_MODES, *OTHER_MODES)))
+        raise ValueError(f"{name}: mode must be one of {known}, not {shown(mode)}")
     option = {"constant": "constant_values", "reflect": "reflect_type", "symmetric": "reflect_type"}.get(mode)
-    if kwargs.keys() - {option}:
-        raise ValueError(f"{name}: mode {mode!r} does not take {', '.join(sorted(kwargs.keys() - {option}))}")
+    if others := kwargs.keys() - {option}:
+        raise ValueError(f"{name}: mode {typed!r} does not take {', '.join(sorted(others))}")
     shape, widths = shape_of(data), _widths(name, pad_width, data.ndim)
     fills = _pairs(name, "constant_values", kwargs.get("constant_values", 0), data.ndim)
     for axis, (n, pair) in enumerate(zip(shape, widths, strict=True)):
         if n == 0 and any(pair) and mode not in ("constant", "empty"):
-            raise ValueError(f"{name}: axis {axis} is empty, so mode {mode!r} has nothing to extend it with")
+            raise ValueError(f"{name}: axis {axis} is empty, so mode {typed!r} has nothing to extend it with")
 
     result = empty_like(data, order="A", shape=[n + sum(pair) for n, pair in zip(shape, widths, strict=True)])
     inside = [slice(before, before + n) for n, (before, _) in zip(shape, widths, strict=True)]

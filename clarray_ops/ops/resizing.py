@@ -45,7 +45,8 @@ def resize(
         Widen the filter along axes that shrink. Off by default.
     mode, cval
         What lies outside: "edge" (the default), "renormalize" (nothing; the default with antialias),
-        "constant" (the value `cval`), "reflect", "symmetric" or "wrap".
+        "constant" (the value `cval`), "reflect", "symmetric" or "wrap". These are `numpy.pad`'s names;
+        SciPy's "mirror" is "reflect", and its "nearest" is "edge".
     cubic_a
         The parameter of "cubic": -0.5 by default, as in Pillow. OpenCV has -0.75.
     roi

@@ -13,6 +13,7 @@ from clarray_ops.reference.blocks import (
     space_to_depth,
 )
 from clarray_ops.reference.filters import gaussian_filter, gaussian_pyramid
+from clarray_ops.reference.padding import pad
 from clarray_ops.reference.reductions import (
     argmax,
     argmin,
@@ -41,7 +42,7 @@ from numpy import (  # isort: skip
     log, log10, log1p, log2, logaddexp, logaddexp2, logical_and, logical_not, logical_or, logical_xor, matmul,
     maximum, median, minimum, mod, modf, moveaxis, multiply, nan_to_num, nanargmax, nanargmin, nancumprod,
     nancumsum, nanmax, nanmean, nanmin, nanprod, nanstd, nansum, nanvar, negative, nextafter, nonzero,
-    not_equal, ones, ones_like, pad, positive, pow, power, ptp, put_along_axis, quantile, rad2deg, radians,
+    not_equal, ones, ones_like, positive, pow, power, ptp, put_along_axis, quantile, rad2deg, radians,
     ravel, real, reciprocal, remainder, repeat, reshape, right_shift, rint, roll, rot90, round, searchsorted,
     sign, signbit, sin, sinh, spacing, split, sqrt, square, squeeze, stack, subtract, swapaxes, take,
     take_along_axis, tan, tanh, tensordot, tile, transpose, true_divide, trunc, unique, unique_all,

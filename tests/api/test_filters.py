@@ -18,8 +18,9 @@ from tests.kernels.strategies import shapes, views
 from tests.reference.data import noise
 
 SCIPY_MODES = {
-    "symmetric": "reflect", "reflect": "mirror", "edge": "nearest", "wrap": "wrap", "constant": "constant",
+    "symmetric": "reflect", "mirror": "mirror", "edge": "nearest", "wrap": "wrap", "constant": "constant",
 }  # fmt: skip
+NUMPY_MODES = ["symmetric", "reflect", "edge", "wrap", "constant"]
 
 
 def both(name, host, *args, **keywords):
@@ -111,7 +112,7 @@ def blurred(image, mode, cval):
 
 
 @pytest.mark.parametrize("dtype", ["u1", "u2"])
-@pytest.mark.parametrize("mode", SCIPY_MODES)
+@pytest.mark.parametrize("mode", NUMPY_MODES)
 @settings(max_examples=settings().max_examples // 12)
 @given(height=st.integers(1, 70), width=st.integers(1, 70), channels=st.sampled_from([(), (3,)]))
 def test_half_steps_are_exact_integers(dtype, mode, height, width, channels):
@@ -160,7 +161,7 @@ def test_the_first_level_is_a_copy_and_each_other_one_launch():
         ("gaussian_filter", (1, 2, 3), {}, ValueError, "3 entries"),
         ("gaussian_filter", "2", {}, TypeError, "'2'"),
         ("gaussian_filter", 1, {"truncate": -4}, ValueError, "-4"),
-        ("gaussian_filter", 1, {"mode": "mirror"}, ValueError, "'symmetric'"),
+        ("gaussian_filter", 1, {"mode": "bounce"}, ValueError, "'symmetric'"),
         ("gaussian_filter", 1, {"dtype": bool}, TypeError, "bool"),
         ("gaussian_filter", 1, {"out": np.empty((4, 5), "u1")}, TypeError, "uint8"),
         ("gaussian_pyramid", 0, {}, ValueError, "not 0"),

@@ -35,7 +35,7 @@ CASES = [
     case("resize", ValueError, ["NXYC"], {**SIZE, "layout": "NXYC"}),
     case("resize", ValueError, ["spline", "linear"], {**SIZE, "method": "spline"}),
     case("resize", ValueError, ["corner", "half_pixel"], {**SIZE, "coords": "corner"}),
-    case("resize", ValueError, ["mirror", "edge"], {**SIZE, "mode": "mirror"}),
+    case("resize", ValueError, ["bounce", "edge"], {**SIZE, "mode": "bounce"}),
     case("resize", ValueError, ["round", "floor"], {**SIZE, "nearest": "round"}),
     case("resize", ValueError, ["stochastic", "half_even"], {**SIZE, "rounding": "stochastic"}),
     case("resize", ValueError, ["gimp"], {**SIZE, "compat": "gimp"}),

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import clarray_ops as clo
+from clarray_ops.arguments.filters import BLUR_MODES
 from clarray_ops.arguments.methods import MODES
 from tests.chunked.support import assert_as_whole, chunkings, computed, noise, on_host
 
@@ -29,7 +30,7 @@ def test_drawn_calls(calls, data, limit):
         assert_as_whole(function, da.from_array(a, data.draw(chunkings(a.shape))), a, *args, **keywords)
 
 
-@given(data=st.data(), shape=SHAPES, mode=st.sampled_from(MODES), limit=LIMITS)
+@given(data=st.data(), shape=SHAPES, mode=st.sampled_from(BLUR_MODES), limit=LIMITS)
 def test_gaussian_filter(data, shape, mode, limit):
     a = noise(shape, data.draw(st.sampled_from(["u1", "f4", "f8"])))
     sigma = [data.draw(st.sampled_from([0, 0.3, 1, 2.5, 9])) for _ in shape]

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from clarray_ops.arguments.common import DType, Shape
-from clarray_ops.arguments.methods import METHODS, SMOOTHING, method_of
+from clarray_ops.arguments.methods import METHODS, SMOOTHING, method_of, numpy_mode
 from clarray_ops.arguments.resampling import FixedPoint, Resampling, ResizeCall, Sampling, Stage
 
 IMAGES = {3: [(0, 1)], 4: [(1, 2)]}  # by rank, the axes that are taken for an image's if none are named
@@ -46,7 +46,8 @@ class Job(NamedTuple):
         """Each keyword is left out or has one of these values."""
         for keyword, values in settings.items():
             given = getattr(self.call, keyword)
-            if given is not None and given not in values:
+            meant = numpy_mode(given) if keyword == "mode" else given
+            if given is not None and meant not in values:
                 has = f"{keyword}={' or '.join(map(repr, values))}" if values else f"its own {keyword} only"
                 raise self.refusal(f"{keyword}={given!r} with method={self.call.method!r}", has)
 
