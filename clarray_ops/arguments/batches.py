@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from clarray_ops.arguments.common import DType, Shape, Shaped, check_out, choice, element, shape_of
+from clarray_ops.arguments.images import UNKNOWN, Pixels, pixels_of
 from clarray_ops.arguments.resampling import Resampling, ResizeCall
 from clarray_ops.arguments.resize import resize_call, resize_request
 
@@ -30,35 +31,40 @@ class Batch(NamedTuple):
     padding: Any  # a 0-d array for what the images leave free, or None
 
 
-def listed(images: Any, convert: Callable[[str, Any], T]) -> tuple[list[Any], list[T]]:
-    """The images as they were given, and as operands."""
+def listed(images: Any, convert: Callable[[str, Any], T]) -> tuple[list[T], list[Pixels]]:
+    """The images as operands, and what else is known of each."""
     try:
         found = iter(images)
     except TypeError:
         raise TypeError(f"{NAME}: images must be a list of images, not {type(images).__name__}") from None
     given = list(found)
-    return given, [convert(f"{NAME}: image {number}", image) for number, image in enumerate(given)]
+    data = [convert(f"{NAME}: image {number}", image) for number, image in enumerate(given)]
+    return data, list(map(pixels_of, given))
 
 
 def check_batch(
-    images: Sequence[Shaped], new_shape: Any, fit: Any, cval: Any, out: Shaped | None, **keywords: Any
-) -> Batch:
+    images: Sequence[Shaped], pixels: Sequence[Pixels], new_shape: Any, fit: Any, cval: Any,
+    out: Shaped | None, *, axes: Any = None, layout: Any = None, **keywords: Any,
+) -> Batch:  # fmt: skip
     """`keywords` are those of `resize_call`."""
     if not images:
         raise ValueError(f"{NAME}: there are no images, so the result's dtype and channels are unknown")
     if new_shape is None:
         raise TypeError(f"{NAME}: new_shape must be the lengths of each result, not None")
     fit = choice(NAME, "fit", fit, FITS)
-    call = resize_call(NAME, images[0], new_shape, **keywords)
+    if len(images[0].shape) == 3:  # the images are alike, so one that knows its layout speaks for all
+        layout = next((one for one in pixels if one.layout), UNKNOWN).layout_for(axes, layout)
+    call = resize_call(NAME, images[0], new_shape, axes=axes, layout=layout, **keywords)
     if not call.named and len(call.shape) > 2:
         raise ValueError(f"{NAME}: say which axes of shape {call.shape} are spatial, with layout= or axes=")
     assert call.lengths is not None
     shape, known, placements = call.result_shape(call.lengths), {}, []
-    for number, image in enumerate(images):
-        own = call._replace(shape=shape_of(image), data=image.dtype, any_size=True)
+    for number, (image, kind) in enumerate(zip(images, pixels, strict=True)):
+        own = call._replace(shape=shape_of(image), data=image.dtype, has_alpha=kind.has_alpha, any_size=True)
         _check_alike(number, own, call)
         if own not in known:
             known[own] = _placed(own, fit, cval, out)
+        kind.check(known[own].request)
         placements.append(known[own]._replace(place=(number, *known[own].place, ...)))
 
     dtype = placements[0].request.dtype

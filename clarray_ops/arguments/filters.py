@@ -19,9 +19,10 @@ from clarray_ops.arguments.common import (
     shape_of,
     supported_dtype,
 )
+from clarray_ops.arguments.images import UNKNOWN, Pixels, check_all_spatial
 from clarray_ops.arguments.methods import MODE_NAMES, numpy_mode
 from clarray_ops.arguments.resampling import Resampling, Sampling, Stage
-from clarray_ops.arguments.resize import border_value, per_axis, result_dtype
+from clarray_ops.arguments.resize import border_value, count_entries, per_axis, result_dtype
 
 LARGEST_RADIUS = 2**20
 MOST_LEVELS = 256  # by then even ORB's steps have taken any length down to 1
@@ -31,15 +32,19 @@ BLUR_MODES = tuple([mode for mode in MODE_NAMES if mode != "reflect"])
 
 def check_gaussian_filter(
     a: Shaped, sigma: Any, axes: Any, layout: Any, mode: Any, cval: Any, truncate: Any, dtype: Any,
-    out: Shaped | None,
+    out: Shaped | None, pixels: Pixels = UNKNOWN,
 ) -> Resampling:  # fmt: skip
     name, shape = "gaussian_filter", shape_of(a)
+    entries = count_entries(name, "sigma", sigma)
+    layout = layout if entries == len(shape) else pixels.layout_for(axes, layout)
     chosen, mode = _filtered_axes(name, a, axes, layout), _blur_mode(name, mode)
     sigmas, reach = per_axis(name, "sigma", sigma, shape, chosen), real_number(name, "truncate", truncate)
     if not all(0 <= value < math.inf for value in (*sigmas, reach)):
         raise ValueError(f"{name}: sigma={sigma!r} and truncate={truncate!r} must be finite and not negative")
     if reach * max(sigmas, default=0) > LARGEST_RADIUS:
         raise ValueError(f"{name}: sigma={sigma!r} times truncate={truncate!r} exceeds {LARGEST_RADIUS}")
+    if axes is None and layout is None and entries is None:
+        check_all_spatial(name, shape)
     samplings = [
         Sampling(axis, shape[axis], shape[axis], "blur", mode=mode, parameter=width, radius=radius)
         for axis, width in zip(chosen, sigmas, strict=True)
@@ -49,18 +54,22 @@ def check_gaussian_filter(
     result = result_dtype(name, a.dtype, wanted, None if out is None else supported_dtype(name, out.dtype))
     check_out(name, out, shape, None)
     request = Resampling(name, shape, result, (Stage(tuple(samplings), result),))
+    pixels.check(request)
     return request._replace(cval=border_value(name, cval, result)) if mode == "constant" else request
 
 
 def check_gaussian_pyramid(
-    a: Shaped, levels: Any, axes: Any, layout: Any, step: Any, mode: Any, cval: Any
+    a: Shaped, levels: Any, axes: Any, layout: Any, step: Any, mode: Any, cval: Any, pixels: Pixels = UNKNOWN
 ) -> list[Resampling]:
     """A request for each level. The first copies `a`, and each other takes the level before it."""
     name, shape = "gaussian_pyramid", shape_of(a)
+    layout = pixels.layout_for(axes, layout)
     chosen, mode = _filtered_axes(name, a, axes, layout), numpy_mode(choice(name, "mode", mode, MODE_NAMES))
     count, step = integer(name, "levels", levels), choice(name, "step", step, ("half", "orb"))
     if not 1 <= count <= MOST_LEVELS:
         raise ValueError(f"{name}: levels counts the input too, and must be 1 to {MOST_LEVELS}, not {count}")
+    if axes is None and layout is None:
+        check_all_spatial(name, shape)
     copy = Resampling(name, shape, a.dtype, (Stage((), a.dtype),), "trunc")
     if mode == "constant":
         copy = copy._replace(cval=border_value(name, cval, a.dtype))
@@ -71,6 +80,7 @@ def check_gaussian_pyramid(
         after = tuple([next(lengths[axis]) if axis in chosen else n for axis, n in enumerate(before)])
         samplings = [Sampling(axis, before[axis], after[axis], "binomial", mode=mode) for axis in chosen]
         requests.append(copy._replace(shape=after, stages=(Stage(tuple(samplings), a.dtype),)))
+    pixels.check(requests[-1])
     return requests
 
 

@@ -21,6 +21,7 @@ from clarray_ops.arguments.common import (
     real_number,
     supported_dtype,
 )
+from clarray_ops.arguments.images import UNKNOWN, Pixels
 from clarray_ops.arguments.reductions import NO_VALUE, check_average, check_total
 from clarray_ops.arguments.resampling import Resampling, Stage
 from clarray_ops.arguments.resize import check_resize, resize_call
@@ -87,8 +88,9 @@ def check_dequantize(name: str, a: Shaped, q: Any, dtype: Any) -> DType:
 
 
 def check_quantized_resize(
-    name: str, a: Shaped, new_shape: Any, q: Any, out_q: Any, out: Shaped | None, keywords: dict[str, Any]
-) -> Resampling:
+    name: str, a: Shaped, new_shape: Any, q: Any, out_q: Any, out: Shaped | None, keywords: dict[str, Any],
+    pixels: Pixels = UNKNOWN,
+) -> Resampling:  # fmt: skip
     if "dtype" in keywords:
         raise TypeError(f"{name}: there is no dtype=; the result has the dtype of out_q")
     _check_keywords(name, keywords, _RESIZE_KEYWORDS)
@@ -98,11 +100,11 @@ def check_quantized_resize(
     cval = q.zero_point if given is None else real_number(name, "cval", given)
     if not math.isfinite(cval):
         raise ValueError(f"{name}: cval must be finite, not {cval}")
-    compat = keywords.get("compat")
+    compat, keywords = keywords.get("compat"), {**keywords, "cval": cval}
     if out_q == q or compat is None:
-        request = check_resize(name, a, new_shape, out, **{**keywords, "cval": cval, "dtype": out_q.dtype})
+        request = check_resize(name, a, new_shape, out, pixels, dtype=out_q.dtype, **keywords)
     else:  # the library picks the pixels, and we convert them
-        request = check_resize(name, a, new_shape, None, **{**keywords, "cval": cval})
+        request = check_resize(name, a, new_shape, None, pixels, **keywords)
         if any(sampling.method != "nearest" for sampling in request.samplings):
             raise ValueError(
                 f"{name}: compat={compat!r} cannot requantise from {q} to {out_q}, but for nearest"

@@ -87,6 +87,7 @@ class Resampling(NamedTuple):
     cval: bytes = bytes(16)  # one complex128
     rescale: tuple[float, float] | None = None  # a factor, and then a term, before the last rounding
     any_size: bool = False  # whether the kernels must be those that every other size would get
+    premultiply: bool = False  # whether the last channel is an alpha that weighs the others
 
     @property
     def samplings(self) -> list[Sampling]:
@@ -119,6 +120,7 @@ class ResizeCall(NamedTuple):
     rounding: str | None
     dtype: DType | None
     compat: str | None
+    has_alpha: bool = False  # whether the last channel is known to be one
     any_size: bool = False
 
     def region(self, axis: int) -> Region | None:

@@ -25,6 +25,7 @@ from clarray_ops.arguments.common import (
     shape_of,
     supported_dtype,
 )
+from clarray_ops.arguments.images import UNKNOWN, Pixels, check_all_spatial
 from clarray_ops.arguments.methods import (
     COORDS,
     METHODS,
@@ -43,18 +44,21 @@ LARGEST_CUBIC_A = 4  # libraries use -0.5 to -1; far beyond that the weights onl
 
 
 def check_resize(
-    name: str, a: Shaped, new_shape: Any, out: Shaped | None, *, cval: Any = 0, **keywords: Any
-) -> Resampling:
+    name: str, a: Shaped, new_shape: Any, out: Shaped | None, pixels: Pixels = UNKNOWN, *, cval: Any = 0,
+    **keywords: Any,
+) -> Resampling:  # fmt: skip
     """`keywords` are those of `resize_call`."""
-    request = resize_request(resize_call(name, a, new_shape, **keywords), cval, out)
+    request = resize_request(resize_call(name, a, new_shape, pixels, **keywords), cval, out)
+    pixels.check(request)
     check_out(name, out, request.shape, None)
     return request
 
 
 def resize_call(
-    name: str, a: Shaped, new_shape: Any, *, scale: Any = None, axes: Any = None, layout: Any = None,
-    method: Any = "linear", coords: Any = None, antialias: Any = None, mode: Any = None, cubic_a: Any = None,
-    nearest: Any = None, roi: Any = None, dtype: Any = None, rounding: Any = None, compat: Any = None,
+    name: str, a: Shaped, new_shape: Any, pixels: Pixels = UNKNOWN, *, scale: Any = None, axes: Any = None,
+    layout: Any = None, method: Any = "linear", coords: Any = None, antialias: Any = None, mode: Any = None,
+    cubic_a: Any = None, nearest: Any = None, roi: Any = None, dtype: Any = None, rounding: Any = None,
+    compat: Any = None,
 ) -> ResizeCall:  # fmt: skip
     if (new_shape is None) == (scale is None):
         raise ValueError(
@@ -63,9 +67,12 @@ def resize_call(
     shape = shape_of(a)
     if isinstance(method, enum.Enum):  # as Pillow's are
         method = method.name
+    what, size = ("new_shape", new_shape) if scale is None else ("scale", scale)
+    if pixels.layout and count_entries(name, what, size) != len(shape):
+        layout = pixels.layout_for(axes, layout)
     named = chosen_axes(name, shape, axes, layout)
     chosen = tuple(range(len(shape))) if named is None else named
-    return ResizeCall(
+    call = ResizeCall(
         name,
         shape,
         a.dtype,
@@ -84,7 +91,11 @@ def resize_call(
         None if rounding is None else choice(name, "rounding", rounding, ROUNDINGS),
         None if dtype is None else supported_dtype(name, dtype),
         None if compat is None else choice(name, "compat", compat, libraries.NAMES),
+        pixels.has_alpha,
     )
+    if named is None and scale is not None and count_entries(name, "scale", scale) is None:
+        check_all_spatial(name, shape)
+    return call
 
 
 def resize_request(call: ResizeCall, cval: Any, out: Shaped | None) -> Resampling:
@@ -93,15 +104,6 @@ def resize_request(call: ResizeCall, cval: Any, out: Shaped | None) -> Resamplin
     if call.mode == "constant":
         return request._replace(cval=border_value(call.name, cval, request.dtype))
     return request
-
-
-def check_pixels(request: Resampling, given: Any) -> None:
-    """A Pillow image with a palette holds the numbers of its colours, which mean nothing once mixed."""
-    has_palette = hasattr(type(given), "getpalette") and given.mode in ("P", "PA")
-    if has_palette and any(sampling.method != "nearest" for sampling in request.samplings):
-        raise ValueError(
-            f"{request.name}: an image of mode {given.mode!r} has a palette; use .convert('RGB')"
-        )
 
 
 def border_value(name: str, cval: Any, result: DType) -> bytes:
@@ -180,6 +182,12 @@ def _lengths(name: str, shape: Shape, chosen: Shape, new_shape: Any, layout: Any
     if min(lengths, default=0) < 0:
         raise ValueError(f"{name}: new_shape {lengths} has a negative length")
     return lengths
+
+
+def count_entries(name: str, what: str, given: Any) -> int | None:
+    """None if it is no sequence, such as one number for all axes."""
+    given = as_listed(name, what, given)
+    return len(given) if isinstance(given, tuple | list | range) else None
 
 
 def per_axis(name: str, what: str, given: Any, shape: Shape, chosen: Shape) -> tuple[float, ...]:

@@ -42,6 +42,12 @@ def resample(*arguments: Any) -> None:
     plan(*arguments)
 
 
+def premultiplied(*arguments: Any) -> None:
+    from clarray_ops.engines.resample.alpha import plan
+
+    plan(*arguments)
+
+
 def reduce(*arguments: Any) -> None:
     from clarray_ops.engines.reduce import plan
 

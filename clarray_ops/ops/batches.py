@@ -11,9 +11,7 @@ from numpy.typing import DTypeLike
 
 from clarray_ops.arguments.batches import NAME, check_batch, listed
 from clarray_ops.arguments.common import Ints
-from clarray_ops.arguments.resize import check_pixels
 from clarray_ops.dispatch.allocation import empty_beside
-from clarray_ops.dispatch.calls import run
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import (
     Data,
@@ -28,7 +26,7 @@ from clarray_ops.dispatch.operands import (
 from clarray_ops.dispatch.views import check_parts, viewed
 from clarray_ops.errors import named
 from clarray_ops.ops.assignment import assign
-from clarray_ops.ops.resizing import RESAMPLE
+from clarray_ops.ops.resizing import run_resize
 from clarray_ops.plan.layout import Layout
 
 
@@ -43,7 +41,8 @@ def resize_batch(
     """Resize images of different sizes into one array, whose first axis counts them.
 
     The images may be on the host, on a device or on both, and must agree in dtype and channels. `new_shape`,
-    `axes` and `layout` describe one image. The other keywords are those of `resize`, and so are the pixels.
+    `axes` and `layout` describe one image; Pillow images need neither. The other keywords are those of
+    `resize`, and so are the pixels.
 
     fit
         "stretch" ignores the aspect ratio. "cover" scales an image until it fills `new_shape`, and keeps its
@@ -54,14 +53,12 @@ def resize_batch(
     (2, 224, 224, 3)
     """
     check_parts(NAME, images)
-    (given, data), target = listed(images, operand), output(NAME, out)
+    (data, pixels), target = listed(images, operand), output(NAME, out)
     batch = check_batch(
-        data, new_shape, fit, on_host(NAME, cval), target, axes=axes, layout=layout, method=method,
+        data, pixels, new_shape, fit, on_host(NAME, cval), target, axes=axes, layout=layout, method=method,
         coords=coords, antialias=antialias, mode=mode, cubic_a=cubic_a, nearest=nearest, dtype=dtype,
         rounding=rounding, compat=compat,
     )  # fmt: skip
-    for image, placement in zip(given, batch.placements, strict=True):
-        check_pixels(placement.request, image)
     operands = data if target is None else [*data, target]
     leader(NAME, operands)  # a foreign context is refused before anything is written
     for image in data:
@@ -73,7 +70,7 @@ def resize_batch(
 
     def put(number: int) -> None:
         request, place = batch.placements[number]
-        run(RESAMPLE, request, [data[number]], viewed(NAME, result, itemgetter(place)))
+        run_resize(request, data[number], viewed(NAME, result, itemgetter(place)))
 
     if batch.padding is not None:
         if result is target:

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from clarray_ops.arguments.common import Ints
 from clarray_ops.arguments.filters import check_gaussian_filter, check_gaussian_pyramid
+from clarray_ops.arguments.images import pixels_of
 from clarray_ops.arguments.resampling import Resampling
-from clarray_ops.arguments.resize import check_pixels
 from clarray_ops.dispatch.calls import Operation, run
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Out, operand, output
@@ -29,7 +29,8 @@ def gaussian_filter(
     sigma
         The standard deviation in elements: one number, or one for each filtered axis. 0 leaves an axis alone.
     axes, layout
-        The axes to filter, as in `resize`. By default all are, channels included.
+        The axes to filter, as in `resize`. By default all are, but for a Pillow image's colours. One sigma
+        for an array that may hold colours needs one of the two.
     mode, cval
         What lies outside, as in `resize`. "reflect" is refused, since it has two meanings: SciPy's is
         "symmetric", and `numpy.pad`'s is "mirror".
@@ -44,8 +45,9 @@ def gaussian_filter(
     name = "gaussian_filter"
     data, target = operand(name, a), output(name, out)
     sigma, cval = on_host(name, (sigma, cval))
-    request = check_gaussian_filter(data, sigma, axes, layout, mode, cval, truncate, dtype, target)
-    check_pixels(request, a)
+    request = check_gaussian_filter(
+        data, sigma, axes, layout, mode, cval, truncate, dtype, target, pixels_of(a)
+    )
     return run(filtering(request), request, [data], target)
 
 
@@ -65,7 +67,8 @@ def gaussian_pyramid(
     The blur is (1 4 6 4 1) / 16 along each axis, and integers are truncated, as in Arm Compute Library.
 
     axes, layout
-        The axes that shrink, as in `resize`. By default all do, channels included.
+        The axes that shrink, as in `resize`. By default all do, but for a Pillow image's colours. An array
+        that may hold colours needs one of the two.
     step
         "half" takes a length n to (n + 1) // 2. "orb" takes four levels for that.
     mode, cval
@@ -76,8 +79,9 @@ def gaussian_pyramid(
     """
     name = "gaussian_pyramid"
     data = operand(name, a)
-    requests = check_gaussian_pyramid(data, levels, axes, layout, step, mode, on_host(name, cval))
-    check_pixels(requests[-1], a)
+    requests = check_gaussian_pyramid(
+        data, levels, axes, layout, step, mode, on_host(name, cval), pixels_of(a)
+    )
     pyramid = [data]
     for request in requests:
         pyramid.append(run(RESAMPLE, request, [pyramid[-1]], None, scalar=False))

@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike
 from clarray_ops import reference
 from clarray_ops.arguments.common import DType, Ints
 from clarray_ops.arguments.formulas import Rule, Term
+from clarray_ops.arguments.images import pixels_of
 from clarray_ops.arguments.quantized import (
     Params,
     check_dequantize,
@@ -19,7 +20,6 @@ from clarray_ops.arguments.quantized import (
     check_quantized_reduction,
     check_quantized_resize,
 )
-from clarray_ops.arguments.resize import check_pixels
 from clarray_ops.dispatch.calls import Operation, run
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.formulas import Builder
@@ -27,7 +27,7 @@ from clarray_ops.dispatch.operands import Data, operand, output
 from clarray_ops.engines import entries
 from clarray_ops.errors import named
 from clarray_ops.ops.blocks import BLOCKS
-from clarray_ops.ops.resizing import RESAMPLE
+from clarray_ops.ops.resizing import run_resize
 from clarray_ops.plan.elements import FLOAT32, FLOAT64
 
 _REDUCE = Operation(entries.reduce_quantized, reference.quantized.compute)
@@ -100,9 +100,8 @@ def resize(
     name = "quantized.resize"
     data, target = operand(name, a), output(name, resize_keywords.pop("out", None))
     resize_keywords["cval"] = on_host(name, resize_keywords.get("cval"))
-    request = check_quantized_resize(name, data, new_shape, q, out_q, target, resize_keywords)
-    check_pixels(request, a)
-    return run(RESAMPLE, request, [data], target)
+    request = check_quantized_resize(name, data, new_shape, q, out_q, target, resize_keywords, pixels_of(a))
+    return run_resize(request, data, target)
 
 
 @named

@@ -7,12 +7,15 @@ from typing import Any
 from numpy.typing import ArrayLike, DTypeLike
 
 from clarray_ops.arguments.common import Ints
-from clarray_ops.arguments.resize import check_pixels, check_resize
+from clarray_ops.arguments.images import pixels_of
+from clarray_ops.arguments.resampling import Resampling
+from clarray_ops.arguments.resize import check_resize
 from clarray_ops.dispatch.calls import Operation, run
 from clarray_ops.dispatch.device import on_host
-from clarray_ops.dispatch.operands import Data, Out, operand, output
+from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output
 from clarray_ops.dispatch.shortcuts import repeatable
 from clarray_ops.engines import entries
+from clarray_ops.ops.alpha import run_premultiplied
 from clarray_ops.plan.profile import SMALL_HOST_RESIZE
 from clarray_ops.reference import resampling
 
@@ -35,7 +38,9 @@ def resize(
     scale
         In place of `new_shape`: one factor, or one for each axis. A length becomes max(1, round(n * scale)).
     axes, layout
-        The axes to resize, as numbers or as letters such as "NHWC", where D, H and W are resized.
+        The axes to resize, as numbers or as letters such as "NHWC", where D, H and W are resized. A
+        Pillow colour image is "HWC" by itself. One `scale` for an array that may hold colours (three axes or
+        more, of which the first, second or last is at most 4 long) needs one of the two.
     method
         "nearest" (the only one for bool), "linear", "cubic", "lanczos3", "lanczos4", "lanczos5", "area",
         "adaptive", "box", "hamming", "mitchell" or "gaussian"; also "bilinear", "bicubic" and the like.
@@ -59,7 +64,9 @@ def resize(
         "half_even" (the default), "half_up" or "trunc", and saturates.
     compat
         Give another library's pixels, with its defaults, names for methods and rule for `scale`: "pillow",
-        "pillow12", "opencv", "torch", "tensorflow", "tensorflow1" or "tflite". See docs/libraries.md.
+        "pillow12", "opencv", "torch", "tensorflow", "tensorflow1" or "tflite". The default `method` stays
+        "linear", so name it. Under Pillow's names, the alpha of a Pillow image weighs its colours, as it does
+        there; an array's channels are always independent. See docs/libraries.md.
 
     >>> clo.resize(clo.asarray([0.0, 10.0, 40.0]), 5, coords="align_corners")
     Array([ 0.,  5., 10., 25., 40.])
@@ -69,9 +76,14 @@ def resize(
     data, target = operand("resize", a), output("resize", out)
     cval, roi, scale = on_host("resize", cval), on_host("resize", roi), on_host("resize", scale)
     request = check_resize(
-        "resize", data, new_shape, target, scale=scale, axes=axes, layout=layout, method=method,
-        coords=coords, antialias=antialias, mode=mode, cval=cval, cubic_a=cubic_a, nearest=nearest, roi=roi,
-        dtype=dtype, rounding=rounding, compat=compat,
+        "resize", data, new_shape, target, pixels_of(a), scale=scale, axes=axes, layout=layout,
+        method=method, coords=coords, antialias=antialias, mode=mode, cval=cval, cubic_a=cubic_a,
+        nearest=nearest, roi=roi, dtype=dtype, rounding=rounding, compat=compat,
     )  # fmt: skip
-    check_pixels(request, a)
+    return run_resize(request, data, target)
+
+
+def run_resize(request: Resampling, data: Operand, target: Operand | None) -> Any:
+    if request.premultiply:
+        return run_premultiplied(request, data, target)
     return run(RESAMPLE, request, [data], target)

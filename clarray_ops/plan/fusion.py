@@ -1,11 +1,11 @@
-"""Requests that are several others in a row, without the arrays between them."""
+"""Requests that are several others in a row. The caller never gets the arrays between them."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
 from clarray_ops.arguments.common import DType, Request, Shape
-from clarray_ops.arguments.formulas import Formula
+from clarray_ops.arguments.formulas import Formula, Term
 from clarray_ops.arguments.reductions import Reduction
 from clarray_ops.arguments.resampling import Resampling
 from clarray_ops.plan.layout import Layout
@@ -43,8 +43,19 @@ class ResampledFormula(NamedTuple):
     reduction: Reduction | None = None  # of the formula's result
 
 
+class Premultiplied(NamedTuple):
+    """A resampling of bytes, with a term before it and one after. Each maps a word that is a whole pixel."""
+
+    name: str
+    shape: Shape
+    dtype: DType
+    multiply: Term
+    resampling: Resampling
+    divide: Term
+
+
 def main_part(request: Request) -> Request:
     """The request whose engine does the work."""
     if isinstance(request, ReducedFormula):
         return request.reduction
-    return request.resampling if isinstance(request, ResampledFormula) else request
+    return request.resampling if isinstance(request, ResampledFormula | Premultiplied) else request

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from clarray_ops.arguments.common import Ints
 from clarray_ops.arguments.filters import check_gaussian_filter, check_gaussian_pyramid
 from clarray_ops.arguments.host import host_array
-from clarray_ops.arguments.resize import check_pixels
+from clarray_ops.arguments.images import pixels_of
 from clarray_ops.reference.resampling import compute
 from clarray_ops.reference.results import deliver, optional_out
 
@@ -22,8 +22,7 @@ def gaussian_filter(
 ) -> Any:  # fmt: skip
     """See `clarray_ops.gaussian_filter`."""
     data, out = host_array("gaussian_filter", a), optional_out("gaussian_filter", out)
-    request = check_gaussian_filter(data, sigma, axes, layout, mode, cval, truncate, dtype, out)
-    check_pixels(request, a)
+    request = check_gaussian_filter(data, sigma, axes, layout, mode, cval, truncate, dtype, out, pixels_of(a))
     return deliver(compute(request, data), out)
 
 
@@ -33,6 +32,5 @@ def gaussian_pyramid(
 ) -> list[Any]:  # fmt: skip
     """See `clarray_ops.gaussian_pyramid`."""
     data = host_array("gaussian_pyramid", a)
-    requests = check_gaussian_pyramid(data, levels, axes, layout, step, mode, cval)
-    check_pixels(requests[-1], a)
+    requests = check_gaussian_pyramid(data, levels, axes, layout, step, mode, cval, pixels_of(a))
     return list(accumulate(requests, lambda level, request: compute(request, level), initial=data))[1:]

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from clarray_ops.arguments.common import Ints
 from clarray_ops.arguments.host import host_array
+from clarray_ops.arguments.images import pixels_of
 from clarray_ops.arguments.quantized import (
     Params,
     QuantizedReduction,
@@ -19,7 +20,6 @@ from clarray_ops.arguments.quantized import (
     check_quantized_reduction,
     check_quantized_resize,
 )
-from clarray_ops.arguments.resize import check_pixels
 from clarray_ops.reference import blocks, resampling
 from clarray_ops.reference.results import deliver, optional_out
 
@@ -63,8 +63,7 @@ def resize(
     """See `clarray_ops.quantized.resize`."""
     name = "quantized.resize"
     data, out = host_array(name, a), optional_out(name, resize_keywords.pop("out", None))
-    request = check_quantized_resize(name, data, new_shape, q, out_q, out, resize_keywords)
-    check_pixels(request, a)
+    request = check_quantized_resize(name, data, new_shape, q, out_q, out, resize_keywords, pixels_of(a))
     return deliver(resampling.compute(request, data), out)
 
 

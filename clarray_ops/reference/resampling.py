@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.resampling import FixedPoint, Resampling, Sampling
+from clarray_ops.reference import alpha
 from clarray_ops.reference.results import cast
 from clarray_ops.reference.weights import settled, windows
 
@@ -19,6 +20,8 @@ def compute(request: Resampling, a: NDArray[Any]) -> NDArray[Any]:
     result = np.empty(request.shape, request.dtype)
     if result.size == 0:
         return result
+    if request.premultiply:
+        return alpha.divided(compute(request._replace(premultiply=False), alpha.multiplied(a)))
     cval = np.frombuffer(request.cval, np.complex128)[0]
     with np.errstate(all="ignore"):
         for number, stage in enumerate(request.stages, 1):

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from clarray_ops.arguments.batches import check_batch, listed
 from clarray_ops.arguments.common import Ints
 from clarray_ops.arguments.host import host_array
-from clarray_ops.arguments.resize import check_pixels, check_resize
+from clarray_ops.arguments.images import pixels_of
+from clarray_ops.arguments.resize import check_resize
 from clarray_ops.reference.resampling import compute
 from clarray_ops.reference.results import deliver, optional_out
 
@@ -26,11 +27,10 @@ def resize(
     """See `clarray_ops.resize`."""
     data, out = host_array("resize", a), optional_out("resize", out)
     request = check_resize(
-        "resize", data, new_shape, out, scale=scale, axes=axes, layout=layout, method=method, coords=coords,
-        antialias=antialias, mode=mode, cval=cval, cubic_a=cubic_a, nearest=nearest, roi=roi, dtype=dtype,
-        rounding=rounding, compat=compat,
+        "resize", data, new_shape, out, pixels_of(a), scale=scale, axes=axes, layout=layout, method=method,
+        coords=coords, antialias=antialias, mode=mode, cval=cval, cubic_a=cubic_a, nearest=nearest, roi=roi,
+        dtype=dtype, rounding=rounding, compat=compat,
     )  # fmt: skip
-    check_pixels(request, a)
     return deliver(compute(request, data), out)
 
 
@@ -42,14 +42,13 @@ def resize_batch(
     compat: str | None = None, out: NDArray[Any] | None = None,
 ) -> Any:  # fmt: skip
     """See `clarray_ops.resize_batch`."""
-    (given, data), out = listed(images, host_array), optional_out("resize_batch", out)
+    (data, pixels), out = listed(images, host_array), optional_out("resize_batch", out)
     batch = check_batch(
-        data, new_shape, fit, cval, out, axes=axes, layout=layout, method=method, coords=coords,
+        data, pixels, new_shape, fit, cval, out, axes=axes, layout=layout, method=method, coords=coords,
         antialias=antialias, mode=mode, cubic_a=cubic_a, nearest=nearest, dtype=dtype, rounding=rounding,
         compat=compat,
     )  # fmt: skip
     result = np.full(batch.shape, 0 if batch.padding is None else batch.padding, batch.dtype)
-    for image, values, (request, place) in zip(given, data, batch.placements, strict=True):
-        check_pixels(request, image)
+    for values, (request, place) in zip(data, batch.placements, strict=True):
         result[place] = compute(request, values)
     return deliver(result, out)

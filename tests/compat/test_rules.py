@@ -181,7 +181,7 @@ def test_too_many_or_too_few_axes():
         assert_refused(
             ValueError, "along 3 axes.* 2 at most", volume, (2, 2, 2), layout="CDHW", compat=compat
         )
-        assert_refused(ValueError, "along 3 axes.*layout=", volume[0], None, scale=2, compat=compat)
+        assert_refused(ValueError, "along 3 axes.*layout=", volume[0], None, scale=(2, 2, 2), compat=compat)
     assert_refused(ValueError, "along 4 axes.* 3 at most", volume, (2, 2, 2, 2), compat="torch")
     for axes in ((3,), (1, 2, 3)):
         keywords = {"axes": axes, "scale": 2, "compat": "torch"}

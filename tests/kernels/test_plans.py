@@ -48,7 +48,7 @@ def test_a_batch_of_images_is_one_fast_launch(profile, variant, shape, layout):
 
 
 @pytest.mark.parametrize("profile", [H100, DESKTOP], ids=["gpu", "cpu"])
-@pytest.mark.parametrize("mode", ["edge", "constant", "reflect", "wrap"])
+@pytest.mark.parametrize("mode", ["edge", "constant", "mirror", "wrap"])
 @pytest.mark.parametrize("dtype", ["u1", "f4"])
 def test_a_blur_and_a_step_of_a_pyramid_are_one_launch(profile, mode, dtype):
     image = ((701, 903, 3), dtype)

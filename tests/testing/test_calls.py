@@ -77,7 +77,8 @@ def test_calls_cover_their_family(calls, names):
 
 def test_a_resize_of_many_axes_stays_small():
     for call in examples(resize_calls("f4", (1,) * 30), 200):
-        assert call.kwargs.get("scale", 1) ** len(call.kwargs.get("axes", range(30))) <= 32
+        factors = np.broadcast_to(call.kwargs.get("scale", 1), len(call.kwargs.get("axes", range(30))))
+        assert factors.prod() <= 32
 
 
 def test_blocks_need_two_axes():

@@ -51,7 +51,9 @@ def _request(job: Job, axes: Shape, height_first: bool) -> Resampling:
     passes = [one._replace(method="box") if crops or _stays(one) else one for one in passes]
     if call.data.kind == "f":
         return job.at_once(passes)
-    return job.in_turn(passes, tables.PILLOW_PASS if call.data == np.uint8 else None, "half_up")
+    request = job.in_turn(passes, tables.PILLOW_PASS if call.data == np.uint8 else None, "half_up")
+    copies = all(one.m == one.n and one.region is None for one in passes)
+    return request._replace(premultiply=call.has_alpha and not copies and len(call.shape) - 1 not in axes)
 
 
 def _stays(sampling: Sampling) -> bool:

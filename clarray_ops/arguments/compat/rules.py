@@ -7,10 +7,12 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from clarray_ops.arguments.common import DType, Shape
+from clarray_ops.arguments.images import MOST_COLOURS
 from clarray_ops.arguments.methods import METHODS, SMOOTHING, method_of, numpy_mode
 from clarray_ops.arguments.resampling import FixedPoint, Resampling, ResizeCall, Sampling, Stage
 
-IMAGES = {3: [(0, 1)], 4: [(1, 2)]}  # by rank, the axes that are taken for an image's if none are named
+# By rank, the axes that may be taken for an image's if none are named.
+IMAGES = {3: [(0, 1), (1, 2)], 4: [(1, 2), (2, 3)]}
 EITHER_BORDER = ("edge", "renormalize")  # these give the same for one or two taps
 FINEST_STEP = 2**32  # a denominator that leaves positions within 64 bits
 
@@ -91,7 +93,9 @@ class Job(NamedTuple):
             axes = tuple([call.layout.index(letter) for letter in "DHW" if letter in call.layout])
         elif not call.named and len(call.shape) > 2:
             changed = tuple(filter(self._is_changed, axes))
-            axes = next((one for one in usual.get(len(call.shape), ()) if {*changed} <= {*one}), changed)
+            colours = {axis for axis in axes if axis not in changed and call.shape[axis] <= MOST_COLOURS}
+            fitting = [one for one in usual.get(len(call.shape), ()) if {*changed} <= {*one}]
+            axes = min(fitting, key=lambda one: len(colours & {*one}), default=changed)
             if self.method in SMOOTHING and axes != changed:
                 cause = f"way to tell which axes of shape {call.shape} method={call.method!r} is to blur"
                 raise self.refusal(cause, "axes= and layout= for that")

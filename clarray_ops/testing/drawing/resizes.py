@@ -10,6 +10,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from clarray_ops.arguments.common import DType, Shape, spatial_axes
+from clarray_ops.arguments.images import doubtful_axes
 from clarray_ops.arguments.methods import COORDS, METHODS, MODES, NEAREST, ROUNDINGS
 from clarray_ops.arguments.resampling import Region
 from clarray_ops.ops.resizing import resize
@@ -46,7 +47,8 @@ def calls(draw: st.DrawFn, source: Source) -> Call:
     size: tuple[Shape, ...] = (_new_lengths(draw, shape, axes),)
     scale = pick(draw, [None] * 12 + [2, 0.5, 1.5, 0.3])
     if scale and 0 not in spans and scale ** len(axes) <= _MOST_GROWTH:
-        size, keywords["scale"] = (), scale
+        needs_each = not keywords and doubtful_axes(shape)
+        size, keywords["scale"] = (), (scale,) * len(shape) if needs_each else scale
     if roi := draw(regions(spans)):
         keywords["roi"] = roi
     return Call(resize, (source.draw_array(draw, dtype, shape), *size), keywords | sampling)

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clarray_ops.arguments.batches import check_batch
+from clarray_ops.arguments.batches import check_batch, listed
 from clarray_ops.arguments.filters import check_gaussian_filter, check_gaussian_pyramid
 from clarray_ops.arguments.host import host_array
+from clarray_ops.arguments.images import pixels_of
 from clarray_ops.arguments.quantized import check_quantized_resize
 from clarray_ops.arguments.resampling import Resampling, Stage
 from clarray_ops.arguments.resize import check_resize
@@ -68,19 +69,22 @@ def _resize(outcome: Outcome) -> list[Verdict]:
     name, named = outcome.name, outcome.named
     data, keywords = host_array(name, outcome.data), outcome.keywords("new_shape", "out", "q", "out_q")
     size, out = named.get("new_shape"), named.get("out")
+    pixels = pixels_of(named["a"])
     if name == "resize":
-        request = check_resize(name, data, size, out, **keywords)
+        request = check_resize(name, data, size, out, pixels, **keywords)
     else:
-        request = check_quantized_resize(name, data, size, named["q"], named.get("out_q"), out, keywords)
+        request = check_quantized_resize(
+            name, data, size, named["q"], named.get("out_q"), out, keywords, pixels
+        )
     return [resampled(outcome.found[0], outcome.expected[0], request, data)]
 
 
 def _batch(outcome: Outcome) -> list[Verdict]:
     (found,), (expected,), named = outcome.found, outcome.expected, outcome.named
-    images = [host_array(outcome.name, image) for image in named["images"]]
+    images, pixels = listed(named["images"], host_array)
     batch = check_batch(
-        images, named["new_shape"], named.get("fit", "stretch"), named.get("cval", 0), named.get("out"),
-        **outcome.keywords("new_shape", "fit", "cval", "out"),
+        images, pixels, named["new_shape"], named.get("fit", "stretch"), named.get("cval", 0),
+        named.get("out"), **outcome.keywords("new_shape", "fit", "cval", "out"),
     )  # fmt: skip
     whole = equal(found, expected)  # which stands for the padding
     for image, (request, place) in zip(images, batch.placements, strict=True):
@@ -92,7 +96,7 @@ def _filter(outcome: Outcome) -> list[Verdict]:
     data, get = host_array(outcome.name, outcome.data), outcome.named.get
     request = check_gaussian_filter(
         data, get("sigma"), get("axes"), get("layout"), get("mode", "symmetric"), get("cval", 0),
-        get("truncate", 4.0), get("dtype"), get("out"),
+        get("truncate", 4.0), get("dtype"), get("out"), pixels_of(get("a")),
     )  # fmt: skip
     return [resampled(outcome.found[0], outcome.expected[0], request, data)]
 
@@ -108,6 +112,7 @@ def _pyramid(outcome: Outcome) -> list[Verdict]:
         get("step", "half"),
         get("mode", "edge"),
         get("cval", 0),
+        pixels_of(get("a")),
     )
     return [
         resampled(level, compute(request, before), request, before)
