@@ -163,7 +163,14 @@ _FUNCTION_ROWS = (
     Row("21", "float16", (2048, 128256), (-1, 3), Reduce("argmax", 1)),
     Row("22", "int32", (2**28,), (-3,), Reduce("argmax")),
     Row("23", "int16", (512, 1024, 1024), (-1, -3, 3), Reduce("max", 0)),
-    Row("P", "uint8", _FRAMES, _FRAMES_SHIFT, replace(_THUMBNAILS, compat="pillow"), (223, 227)),
+    Row(
+        "P",
+        "uint8",
+        _FRAMES,
+        _FRAMES_SHIFT,
+        replace(_THUMBNAILS, method="linear", compat="pillow"),
+        (223, 227),
+    ),
 )
 _SMALL_ROWS = (
     Row("S", "float32", (32, 32), (1, -1), Reduce("sum", 1)),

@@ -29,7 +29,7 @@ BLOCK = (2, 2)
 TIMED_CALLS = 15
 
 CAPTIONS = (
-    "resize: linear, antialias",
+    "resize: bilinear, antialias",
     "space_to_batch_nd: 2x2 blocks",
     "argmax: each block's brightest pixel",
     "reduce_sum: down each column",
@@ -61,7 +61,8 @@ def run_stages(photo: Image.Image) -> list[Stage]:
 
     # The device works in float32 and the reference in float64, so next to a tie they may round apart.
     small = run_stage(
-        "resize", frames, {"new_shape": (height, width), "layout": "NHWC", "antialias": True},
+        "resize", frames,
+        {"new_shape": (height, width), "layout": "NHWC", "method": "bilinear", "antialias": True},
         "Pillow", lambda: photo.resize((width, height), Image.Resampling.BILINEAR), tolerance=1,
     )  # fmt: skip
     tiles = run_stage(
