@@ -70,7 +70,7 @@ def check_total(
     where: Shaped | None,
     name: str | None = None,
 ) -> Reduction:
-    """For sum, prod, sum_square, min, max, their NaN-skipping fmin and fmax, any, all and combine."""
+    """For sum, prod, sum_square, norm, min, max, their NaN-skipping fmin and fmax, any, all and combine."""
     name, shape = name or f"reduce_{op}", shape_of(a)
     axes = reduced_axes(name, shape, axis, scalar_has_axis=True)
     result = _total_dtype(name, op, a.dtype, dtype, out)
@@ -86,7 +86,7 @@ def check_total(
         _initial(name, initial, result) if has_initial else None, 0.0, where is not None,
     )  # fmt: skip
     _check_operands(request, shape, out, where)
-    if drops_imaginary(a.dtype, result) and op != "sum_square":
+    if drops_imaginary(a.dtype, result) and op not in ("sum_square", "norm"):
         warn_of_discard(name)
     return request
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from clarray_ops.arguments.common import DType, Shape, real_dtype
-from clarray_ops.arguments.formulas import input_term
+from clarray_ops.arguments.formulas import constant, input_term
 from clarray_ops.arguments.reductions import EXTREMES, FLOAT64, INT64, Reduction, collapsed
 from clarray_ops.chunked.tasks import beside
 from clarray_ops.dispatch.calls import run
@@ -18,7 +18,10 @@ from clarray_ops.dispatch.reductions import REDUCE
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.creation import empty_like, full_like, ones_like
 from clarray_ops.ops.elementwise import clip, where
-from clarray_ops.ops.shapes import broadcast_to, moveaxis
+from clarray_ops.ops.joining import stack
+from clarray_ops.ops.rules import joined, parts
+from clarray_ops.ops.shapes import broadcast_to, expand_dims, moveaxis
+from clarray_ops.ops.universal import Steps
 from clarray_ops.plan.arithmetic import ceil_div
 
 # Arrays with the chunk's axes, of which the reduced ones have length 1. They are merged side by side.
@@ -27,6 +30,7 @@ Partial: TypeAlias = tuple[Any, ...]
 MANTISSAS = 64  # so many, from 1/2 up, have a product that is a normal float32
 FURTHEST_EXPONENT = 2**14  # beyond that of any float
 ROUNDINGS = 64  # more than a mean suffers
+SHRINKING = 64  # after so many halvings, no array has enough elements to overflow a sum
 
 
 class Chunk(NamedTuple):
@@ -98,17 +102,31 @@ class Total(Reducer):
 
 
 class Mean(Total):
+    """A sum and a count; and for floats that can overflow it, a sum of shrunken elements to fall back on."""
+
     def first(self, chunk: Chunk) -> Partial:
         result = self.request.dtype
         is_exact = self.data.kind in "biu" and self.data.itemsize <= 4 and np.can_cast(self.data, result)
         total = self.total("sum", chunk, INT64 if is_exact and result.kind in "fc" else _wide(result))
-        return total, self.count(chunk, total)
+        fields = total, self.count(chunk, total)
+        if self.data.kind not in "fc" or result.kind not in "fc" or result == np.float16:
+            return fields
+        if isinstance(total, np.ndarray | np.generic) and np.isfinite(total).all():  # spares a reading
+            return *fields, _by_parts(u.multiply, total, 2.0**-SHRINKING)
+        steps = Steps(self.request.name)
+        x, factor = steps.term(chunk.data, result), constant(2.0**-SHRINKING, real_dtype(result))
+        each = [steps(u.multiply, part, factor) for part in (parts(x) if result.kind == "c" else [x])]
+        before = joined(*each) if result.kind == "c" else each[0]
+        return *fields, self.fold("sum", chunk.data, result, chunk.mask, before=before)
 
     def finish(self, *fields: Any) -> Any:
         result = self.request.dtype
-        return _cast(
-            _quotient(fields[0], fields[1], _wide(result) if result.kind in "fc" else FLOAT64), result
-        )
+        mean = _quotient(fields[0], fields[1], _wide(result) if result.kind in "fc" else FLOAT64)
+        if len(fields) > 2:
+            shrunken = _quotient(fields[2], fields[1], result)
+            for own, other in zip(_parts(mean), _parts(shrunken), strict=True):
+                own[...] = where(u.isfinite(own), own, _unscaled(other, SHRINKING))
+        return _cast(mean, result)
 
 
 class FloatProduct(Reducer):
@@ -152,51 +170,69 @@ class FloatProduct(Reducer):
 
 
 class Spread(Reducer):
-    """Squared deviations, a count, and the mean as a sum of two, which loses no digits if it is large."""
+    """Squared deviations, a count, a power, and the mean as a sum of two, which keeps a large one's digits.
+
+    The elements count in units of 2**power, so that no square overflows or vanishes. The parts of complex
+    ones lie along a last axis of their own.
+    """
 
     def first(self, chunk: Chunk) -> Partial:
-        result, mask = self.request.dtype, chunk.mask
+        result, x, mask = self.request.dtype, chunk.data, chunk.mask
         given = [] if chunk.center is None else [chunk.center.dtype]
         work = np.result_type(
             self.data, *given, real_dtype(_wide(result)) if result.kind in "fc" else FLOAT64
         )
         if chunk.center is not None:
-            deviations = u.subtract(chunk.data, chunk.center, dtype=work)
-            squares = self.fold("sum_square", deviations, real_dtype(work), mask)
-            return squares, self.count(chunk, squares)
-        total = self.fold("sum", chunk.data, work, mask)
-        count = self.count(chunk, total)
-        anchor = self._anchor(self._mean(total, count), chunk.data, mask, count)
-        deviations = u.subtract(chunk.data, anchor, dtype=work)
-        rest = self._mean(self.fold("sum", deviations, work, mask), count)
-        u.subtract(deviations, rest, out=deviations)
-        return self.fold("sum_square", deviations, real_dtype(work), mask), count, anchor, rest
+            x = u.subtract(x, chunk.center, dtype=work)
+        if x.dtype.kind == "c":
+            x, work = stack(_parts(x), -1), real_dtype(work)
+            mask = None if mask is None else expand_dims(mask, -1)
+
+        steps, limits = Steps(self.request.name), np.finfo(work)
+        size = steps(u.absolute, steps.term(x, work))
+        largest = self.fold("max", x, work, mask, before=size, initial=limits.tiny.tobytes())
+        power = u.frexp(u.minimum(largest, limits.max / 8))[1]
+        x = u.multiply(x, u.ldexp(work.type(1), u.negative(power)), dtype=work)
+        count = self.count(chunk._replace(data=x, mask=mask), power)
+        if chunk.center is not None:
+            return self.fold("sum_square", x, work, mask), count, power
+        anchor = self._anchor(self._mean(self.fold("sum", x, work, mask), count), x, mask, count)
+        u.subtract(x, anchor, out=x)
+        rest = self._mean(self.fold("sum", x, work, mask), count)
+        u.subtract(x, rest, out=x)
+        return self.fold("sum_square", x, work, mask), count, power, anchor, rest
 
     def merge(self, *fields: Any) -> Partial:
-        squares, count = self.fold("sum", fields[0]), self.fold("sum", fields[1])
+        count, power = self.fold("sum", fields[1]), self.fold("max", fields[2])
+        shifts = u.subtract(fields[2], power)
+        squares = self.fold("sum", u.ldexp(fields[0], u.multiply(shifts, 2)))
         if self.request.centered:
-            return squares, count
-        counts, anchors, rests = _cast(fields[1], squares.dtype), *fields[2:]
+            return squares, count, power
+        counts, anchors, rests = _cast(fields[1], squares.dtype), *(u.ldexp(x, shifts) for x in fields[3:])
         shares = self._mean(counts, count)
         are_filled = u.greater(fields[1], 0)
         anchor = self._anchor(self.fold("sum", u.multiply(anchors, shares)), anchors, are_filled, count)
         offsets = where(are_filled, u.add(u.subtract(anchors, anchor), rests), 0)
         rest = self.fold("sum", u.multiply(offsets, shares))
-        between = u.multiply(u.square(u.absolute(u.subtract(offsets, rest))), counts)
-        return u.add(squares, self.fold("sum", between)), count, anchor, rest
+        between = u.multiply(u.square(u.subtract(offsets, rest)), counts)
+        return u.add(squares, self.fold("sum", between)), count, power, anchor, rest
 
     def finish(self, *fields: Any) -> Any:
-        squares, count = fields[:2]
+        squares, count, power = fields[:3]
         freedom = u.maximum(u.subtract(count, self.request.ddof, dtype=squares.dtype), 0)
-        variance = u.divide(squares, freedom)
-        return super().finish(u.sqrt(variance) if self.request.op == "std" else variance)
+        variance, is_root = u.divide(squares, freedom), self.request.op == "std"
+        each = _unscaled(u.sqrt(variance), power) if is_root else u.ldexp(variance, u.multiply(power, 2))
+        if each.ndim == len(self.shape):
+            return super().finish(each)
+        real, imag = each[..., 0], each[..., 1]
+        both = u.add(real, imag)
+        return super().finish(where(u.isnan(both), both, u.hypot(real, imag)) if is_root else both)
 
     def _anchor(self, mean: Any, x: Any, mask: Any, count: Any) -> Any:
-        """The largest value if the mean is next to it or overflowed, so that equal values spread by 0."""
-        lowest = -np.inf if x.dtype.kind in "fc" else x.dtype.kind != "b" and np.iinfo(x.dtype).min
-        top = _cast(self.fold("max", x, None, mask, initial=np.array(lowest, x.dtype).tobytes()), mean.dtype)
+        """The largest value if the mean is next to it, so that equal values spread by 0."""
+        top = self.fold("max", x, None, mask, initial=np.array(-np.inf, x.dtype).tobytes())
         near = u.multiply(u.absolute(top), ROUNDINGS * np.finfo(mean.dtype).eps)
-        is_apart = u.logical_and(u.isfinite(mean), u.greater(u.absolute(u.subtract(mean, top)), near))
+        is_apart = u.greater(u.absolute(u.subtract(mean, top)), near)
         return where(u.logical_or(is_apart, u.equal(count, 0)), mean, top)
 
     @staticmethod
@@ -249,6 +285,10 @@ def _cast(x: Any, dtype: DType) -> Any:
     return formula.run(formula.term(x).cast(dtype), scalar=False)
 
 
+def _parts(x: Any) -> list[Any]:
+    return [x.real, x.imag] if x.dtype.kind == "c" else [x]
+
+
 def _by_parts(function: Callable[..., Any], x: Any, real: Any) -> Any:
     """On the real and the imaginary part alone, or an infinite one would make the other NaN."""
     if x.dtype.kind != "c":
@@ -261,6 +301,14 @@ def _by_parts(function: Callable[..., Any], x: Any, real: Any) -> Any:
 
 def _quotient(total: Any, count: Any, dtype: DType) -> Any:
     return _by_parts(u.divide, _cast(total, dtype), _cast(count, real_dtype(dtype)))
+
+
+def _unscaled(x: Any, power: Any) -> Any:
+    """`ldexp`. What only its roundings take past the largest float is that float."""
+    limits = np.finfo(x.dtype)
+    is_in_range = u.isfinite(u.ldexp(u.multiply(x, 1 - ROUNDINGS * limits.eps), power))
+    whole = u.ldexp(x, power)
+    return clip(whole, -limits.max, limits.max, out=whole, where=is_in_range)
 
 
 def _split(x: Any) -> Partial:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import DType, Shape, Shaped
-from clarray_ops.arguments.formulas import Rule, Term, input_term
+from clarray_ops.arguments.formulas import Formula, Rule, Term, input_term
 from clarray_ops.arguments.reductions import (
     NO_VALUE,
     Reduction,
@@ -20,14 +21,24 @@ from clarray_ops.arguments.reductions import (
 )
 from clarray_ops.dispatch.calls import Operation, run
 from clarray_ops.dispatch.device import on_host, values_of
-from clarray_ops.dispatch.operands import Operand, Out, operand, optional_operand, output
+from clarray_ops.dispatch.formulas import Builder
+from clarray_ops.dispatch.operands import Operand, Out, input_layout, operand, optional_operand, output
 from clarray_ops.engines import entries
 from clarray_ops.plan.elements import BOOL
-from clarray_ops.reference import reductions
+from clarray_ops.plan.fusion import Between, ReducedFormula
+from clarray_ops.plan.ordering import laid_out
+from clarray_ops.reference import formulas, reductions
 
 REDUCE = Operation(entries.reduce, reductions.compute)
 _SCAN = Operation(entries.scan, reductions.scan)
 _POSITIONS = Operation(entries.positions, reductions.positions)
+
+
+def _formula_by_numpy(request: ReducedFormula, *inputs: NDArray[Any]) -> NDArray[Any]:
+    return reductions.compute(request.reduction, formulas.compute(request.formula, *inputs))
+
+
+_REDUCE_FORMULA = Operation(entries.reduced_formula, _formula_by_numpy, immediates=True)
 
 
 class _Seen(NamedTuple):
@@ -53,6 +64,22 @@ def total(
     if before or rule:
         request = request._replace(before=before, rule=rule)
     return run(REDUCE, request, [x for x in (data, mask) if x is not None], target)
+
+
+def total_of(formula: Builder, term: Term, op: str, axis: Any = None, keepdims: Any = False) -> Any:
+    """`total` of a formula of several operands, in its dtype, without the array between."""
+    name, shape = formula.name, formula.shape()
+    reduction = check_total(
+        op, _Seen(shape, term.dtype), axis, term.dtype, None, keepdims, NO_VALUE, None, name
+    )
+    if 0 in shape:
+        return run(REDUCE, reduction, [formula.run(term, scalar=False)], None)
+    layouts = tuple([input_layout(name, x, True) for x in formula.operands])
+    made = laid_out("K", shape, term.dtype, layouts)
+    request = ReducedFormula(
+        *reduction[:3], Formula(name, shape, term.dtype, term), Between(made, made, 0), reduction
+    )
+    return run(_REDUCE_FORMULA, request, formula.operands, None)
 
 
 def average(

@@ -113,6 +113,8 @@ def reduce_mean(
 ) -> Any:  # fmt: skip
     """`numpy.mean`. Integers give float64; ask for dtype=float32 on a device without it.
 
+    The mean of finite floats is finite, even if their sum is not.
+
     >>> clo.reduce_mean(clo.asarray([[1, 2], [3, 6]]), axis=1)
     Array([1.5, 4.5])
     """
@@ -125,7 +127,7 @@ def var(
     keepdims: bool = False, *, where: Data = True, mean: Data | Missing = NO_VALUE,
     correction: float | Missing = NO_VALUE,
 ) -> Any:  # fmt: skip
-    """`numpy.var`, in one pass that loses no digits to a large mean.
+    """`numpy.var`, in one pass that loses no digits to a large mean. It overflows only if the variance does.
 
     >>> float(clo.var(clo.asarray(np.array([20001, 20002, 20003], np.float32)), ddof=1))
     1.0
@@ -139,7 +141,7 @@ def std(
     keepdims: bool = False, *, where: Data = True, mean: Data | Missing = NO_VALUE,
     correction: float | Missing = NO_VALUE,
 ) -> Any:  # fmt: skip
-    """`numpy.std`: the square root of `var`.
+    """`numpy.std`: the square root of `var`, even where that overflows or vanishes.
 
     >>> float(clo.std(clo.asarray([1.0, 5.0])))
     2.0

@@ -29,6 +29,9 @@ _UFUNCS: dict[str, np.ufunc] = {
     "all": np.logical_and, "any": np.logical_or,
 }  # fmt: skip
 
+_SHRINKING = 2.0**-64  # no array has enough elements to overflow after this
+_LEAST_SQUARES = 2.0**-900  # in a smaller sum, squares that have vanished may count
+
 
 def argmax(
     a: ArrayLike, axis: int | None = None, out: NDArray[Any] | None = None, *, keepdims: bool = False,
@@ -162,11 +165,10 @@ def compute(request: Reduction, a: NDArray[Any], *others: NDArray[Any]) -> NDArr
     with np.errstate(all="ignore"):
         if request.op in ("argmax", "argmin"):
             result = getattr(a, request.op)(request.axes[0] if len(request.axes) == 1 else None)
-        elif request.op in ("var", "std"):
+        elif request.op in ("var", "std", "norm"):
             result = _spread(request, a, where, others[-1] if request.centered else None)
         elif request.op == "mean":
-            total = _fold(np.add, request, cast(a, request.dtype) if _narrows(a, request) else a, where)
-            result = _divide(total, _count(request, a, where))
+            result = _mean(request, cast(a, request.dtype) if _narrows(a, request) else a, where)
         else:
             result = _totals(request, a, where)
     return np.array(cast(np.asarray(result), request.dtype).reshape(request.shape), order="C")
@@ -234,12 +236,54 @@ def _divide(total: Any, count: Any) -> Any:
     return quotient
 
 
+def _mean(request: Reduction, a: NDArray[Any], where: Any) -> Any:
+    count = _count(request, a, where)
+    mean = np.asarray(_divide(_fold(np.add, request, a, where), count))
+    if a.dtype.kind in "fc" and not np.isfinite(mean).all():
+        for own, x in zip(_parts(mean), _parts(a.astype(mean.dtype)), strict=True):
+            shrunken = np.sum(x * _SHRINKING, request.axes, keepdims=True, where=where) / count
+            np.copyto(own, _unscaled(shrunken, 64), where=~np.isfinite(own))
+    return mean
+
+
 def _spread(request: Reduction, a: NDArray[Any], where: Any, center: NDArray[Any] | None) -> Any:
+    """For var and std, and for the norm, which is about 0 and divides by nothing."""
     a, count = a.astype(np.promote_types(a.dtype, np.float64)), _count(request, a, where)
-    if center is None:
-        center = _divide(a.sum(request.axes, keepdims=True, where=where), count)
-        # A second step takes out the rounding of the first, so that equal values have no spread.
-        center = center + _divide((a - center).sum(request.axes, keepdims=True, where=where), count)
-    squares = _squares(a - center).sum(request.axes, keepdims=True, where=where)
-    variance = squares / np.maximum(count - request.ddof, 0)
-    return np.sqrt(variance) if request.op == "std" else variance
+    is_about_mean = center is None and request.op != "norm"
+    divisor = 1 if request.op == "norm" else np.maximum(count - request.ddof, 0)
+    parts = _parts(np.asarray(a if center is None else a - center))
+
+    def squares_of(x: Any) -> Any:
+        if is_about_mean:
+            mean = np.sum(x, request.axes, keepdims=True, where=where) / count
+            # A second step takes out the rounding of the first, so that equal values have no spread.
+            x = x - (mean + np.sum(x - mean, request.axes, keepdims=True, where=where) / count)
+        return np.sum(x * x, request.axes, keepdims=True, where=where)
+
+    def scaled(x: Any) -> Any:
+        """By the power of two that takes the largest magnitude below 1."""
+        power = np.frexp(np.max(abs(x), request.axes, keepdims=True, initial=0, where=where))[1]
+        variance = squares_of(np.ldexp(x, -power)) / divisor
+        return np.ldexp(variance, 2 * power) if request.op == "var" else _unscaled(np.sqrt(variance), power)
+
+    squares = sum(map(squares_of, parts))
+    is_in_range = np.isfinite(squares) & (squares >= _LEAST_SQUARES)
+    plain = squares / divisor if request.op == "var" else np.sqrt(squares / divisor)
+    if is_in_range.all():
+        return plain
+    each = list(map(scaled, parts))
+    both = sum(each)
+    if request.op != "var" and len(each) == 2:
+        both = np.where(np.isnan(both), both, np.hypot(*each))
+    return np.where(is_in_range, plain, both)
+
+
+def _parts(x: NDArray[Any]) -> list[NDArray[Any]]:
+    return [x.real, x.imag] if x.dtype.kind == "c" else [x]
+
+
+def _unscaled(x: Any, power: Any) -> Any:
+    """What only its roundings take past the largest float is that float."""
+    limits, whole = np.finfo(np.float64), np.ldexp(x, power)
+    is_near = np.isinf(whole) & np.isfinite(np.ldexp(x * (1 - 32 * limits.eps), power))
+    return np.where(is_near, np.copysign(limits.max, x), whole)

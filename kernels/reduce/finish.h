@@ -6,7 +6,7 @@ INLINE VEC(OUT, N) W(finish)(const Params p, W(Total) total)
     return STORE(rint(STEPS(total, N)) + (float)p.out_zero_point, N);
 #elif defined(FINISH)
     const DIVISOR divisor = fmax((DIVISOR)total.count - VALUE(DIVISOR, p.value), (DIVISOR)0);
-    return STORE(FINISH(W(result)(total), divisor, N), N);
+    return STORE(FINISH(total, divisor, N), N);
 #else
 #ifdef ACCEPTS_INITIAL
     if (p.has_initial) total = W(merge)(W(only)((VEC(TOTAL, N))(VALUE(TOTAL, p.value)), 0), total);

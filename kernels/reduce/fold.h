@@ -11,16 +11,19 @@
 //   result(total)                    unless STEPS does without it
 // and, if it accepts an initial value, ACCEPTS_INITIAL and Total only(value, count).
 // If it is exact in every order, it may define JOINS and Part join(a, b), for Parts begun alike.
+// If it defines HOPEFUL_PARTS, its Parts go wrong on rare elements, and IS_DOUBTFUL(total) says so. Such a
+// chunk is read again into a careful_Part, by careful_begin, careful_absorb and careful_seal.
 
 #include REDUCER
 #include "reduce/finish.h"
 
 // Defines the function `name`, which folds `count` slots, at least one, `stride` elements apart.
-#define DEFINE_FOLD(name, address_space, read)                                                 \
+#define DEFINE_FOLD(name, address_space, read, assured)                                        \
     INLINE W(Total) W(name)(const Params p, address_space const IN *slot, const idx stride,    \
                             const idx count, idx position, const idx position_stride,          \
                             const idx spacing, global const IN *last)                          \
     {                                                                                          \
+        address_space const IN *first = slot;                                                  \
         const VEC(IN, N) head = read;                                                          \
         W(Part) part = W(begin)(LOAD(head, N), position);                                      \
         _Pragma("unroll 4") for (idx k = 0; k < count; k++) {                                  \
@@ -29,15 +32,44 @@
             slot += stride;                                                                    \
             position += position_stride;                                                       \
         }                                                                                      \
-        return W(seal)(part, count);                                                           \
+        return ASSURED(W(assured), W(seal)(part, count), first, stride, count, spacing);       \
     }
 
-#if N == 1
-DEFINE_FOLD(fold, global, READ_RUN(1, slot))
-DEFINE_FOLD(fold_local, local, *slot)
+// Defines the function `name`, which gives the Total of those slots from that of a first reading.
+#ifdef HOPEFUL_PARTS
+#define DEFINE_ASSURED(name, address_space, read)                                              \
+    INLINE W(Total) W(name)(const Params p, W(Total) total, address_space const IN *slot,      \
+                            const idx stride, const idx count, const idx spacing)              \
+    {                                                                                          \
+        if (!IS_DOUBTFUL(total)) return total;                                                 \
+        total = W(nothing)();                                                                  \
+        _Pragma("unroll 1") for (idx done = 0; done < count; done += CAREFUL_LENGTH) {         \
+            const idx length = min(count - done, (idx)CAREFUL_LENGTH);                         \
+            const VEC(IN, N) head = read;                                                      \
+            W(careful_Part) part = W(careful_begin)(LOAD(head, N), 0);                         \
+            _Pragma("unroll 1") for (idx k = 0; k < length; k++, slot += stride) {             \
+                const VEC(IN, N) x = read;                                                     \
+                part = W(careful_absorb)(part, LOAD(x, N), 0);                                 \
+            }                                                                                  \
+            total = W(merge)(total, W(careful_seal)(part, length));                            \
+        }                                                                                      \
+        return total;                                                                          \
+    }
+#define ASSURED(name, total, slot, stride, count, spacing) name(p, total, slot, stride, count, spacing)
 #else
+#define DEFINE_ASSURED(name, address_space, read)
+#define ASSURED(name, total, slot, stride, count, spacing) (total)
+#endif
+
+#if N == 1
+DEFINE_ASSURED(assured, global, READ_RUN(1, slot))
+DEFINE_ASSURED(assured_local, local, *slot)
+DEFINE_FOLD(fold, global, READ_RUN(1, slot), assured)
+DEFINE_FOLD(fold_local, local, *slot, assured_local)
+#else
+DEFINE_ASSURED(assured, global, READ_SLOT(slot, spacing))
 #if GROUP > 1
-DEFINE_FOLD(fold_fast, global, READ_SLOT(slot, spacing))
+DEFINE_FOLD(fold_fast, global, READ_SLOT(slot, spacing), assured)
 #else
 INLINE W(Part) W(begin_at)(const Params p, global const IN *slot, const idx spacing, const idx position)
 {
@@ -74,11 +106,11 @@ INLINE W(Total) W(fold_fast)(const Params p, global const IN *slot, const idx st
 #pragma unroll 4
 #endif
     for (; k < count; k++) ABSORB(a, k);
-    return W(seal)(a, count);
+    return ASSURED(W(assured), W(seal)(a, count), slot, stride, count, spacing);
 #undef ABSORB
 }
 #endif
-DEFINE_FOLD(fold_at_end, global, fetch_up_to(slot, last))
+DEFINE_FOLD(fold_at_end, global, fetch_up_to(slot, last), assured)
 
 // `spacing` is the distance between lanes.
 INLINE W(Total) W(fold)(const Params p, global const IN *slot, const idx stride,
@@ -91,3 +123,4 @@ INLINE W(Total) W(fold)(const Params p, global const IN *slot, const idx stride,
 }
 #endif
 #undef DEFINE_FOLD
+#undef DEFINE_ASSURED

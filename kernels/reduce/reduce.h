@@ -15,7 +15,7 @@
 //   LOAD, STORE    the hooks, which may read the Params, p
 //   LIBRARIES      the headers of math/ that the hooks and the reducer use
 //   REDUCER        the header that defines the operation
-//   FINISH         for averages: the expression that divides a result; DIVISOR is its real type
+//   FINISH         for averages and roots: the expression that makes one of a Total; DIVISOR is its real type
 //   STEPS          for quantised data: a Total as a float, in steps of the result's scale
 //   TOTAL_BYTES    the room that the host leaves for one partial Total
 //   LANES, ACCESS  see access.h
@@ -87,6 +87,9 @@ DEFINE_GIVEN
 #define READ_AHEAD PREFETCH
 #endif
 
+#if FORMS <= AT_MASK
+#define CAN_REFOLD  // every chunk goes through `assured`; see fold.h
+#endif
 #define W(name) CAT(name, N)
 #define N 1
 #include "reduce/fold.h"

@@ -77,6 +77,13 @@ KERNEL reduce_strips(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(out) HOOK_AR
             for (idx v = 0; v < vectors; v++) {
                 L(Total) total =
                     streamed ? L(seal)(parts[v], chunk.count) : FOLD_VECTOR(p, in, outer, chunk, first + v);
+#ifdef HOPEFUL_PARTS
+                if (streamed || ACCESS == SPACED) {
+                    const idx at = outer.at[AT_IN] + chunk.point.at[AT_IN]
+                                   + first_column(p, first + v) * p.column_in_stride;
+                    total = L(assured)(p, total, in + at, p.in_stride, chunk.count, p.column_in_stride);
+                }
+#endif
                 if (unit > split * p.units_per_split) total = L(merge)(totals[v], total);
                 if (unit + 1 < units_end)
                     totals[v] = total;

@@ -34,6 +34,7 @@ class Header(NamedTuple):
     part_fields: int
     total_fields: int
     longest_chunk: int
+    scaled: bool = False  # whether each has one field more, which is not to make a GPU's loads narrower
 
 
 # 128 bytes add up within 16 bits. 32 floats add up to within 2e-6 of the sum of their magnitudes.
@@ -42,6 +43,10 @@ POSITION = Header("position", 2, 3, 128)
 FLOAT_SUM = Header("float_sum", 1, 3, 32)
 FLOAT_PRODUCT = Header("float_product", 3, 5, 32)
 MOMENTS = Header("moments", 3, 5, 32)
+# For elements that fill the range of the floats in which they are added up.
+FLOAT_MEAN = Header("float_mean", 1, 3, 32, scaled=True)
+SQUARES = Header("squares", 1, 3, 32, scaled=True)
+SCALED_MOMENTS = Header("scaled_moments", 3, 5, 32, scaled=True)
 
 
 class Reducer(NamedTuple):
@@ -83,6 +88,8 @@ def reducer_for(request: Reduction, stored: DType, center: DType | None, wide: b
         choice = _combined(request.rule, request.dtype, data.to(request.dtype))
     elif request.op in ("var", "std"):
         choice = _spread(request, data, center)
+    elif request.op == "norm":
+        choice = _norm(request, data)
     else:
         choice = _total(request, data)
     header, work, total = choice.header, choice.work, choice.total
@@ -96,15 +103,15 @@ def reducer_for(request: Reduction, stored: DType, center: DType | None, wide: b
         "TOTAL": value_type(total),
         "PROMOTED": value_type(total if total.itemsize >= 4 else INT32),
         "COMPLEX": int(work.kind == "c"),
-        "TOTAL_BYTES": (total_bytes := round_up(header.total_fields * field_bytes, 8)),
+        "TOTAL_BYTES": (total_bytes := round_up((header.total_fields + header.scaled) * field_bytes, 8)),
         "LOAD(x, n)": choice.loaded,
         "STORE(x, n)": store("x", index if header is POSITION else total, request.dtype),
         "LIBRARIES": (libraries := formulas.libraries(choice.loaded, *map(str, choice.macros.values()))),
         **choice.macros,
     }
     params: Params = {}
-    if request.op in ("mean", "var", "std"):
-        real, hooks = _averaging(request, total)
+    if request.op in ("mean", "var", "std", "norm"):
+        real, hooks = _averaging(request, header, total)
         macros.update(hooks)
         params = {"value": np.array(request.ddof, real).tobytes()}
     elif request.initial is not None:
@@ -178,6 +185,8 @@ def _total(request: Reduction, data: _Element) -> _Choice:
             return _Choice(FLOAT_PRODUCT, work, work, x, {"START": one})
         if op == "sum_square":
             x = cast(_squared(x, work), real_dtype(work), work)
+        if op == "mean" and _fills(element, work):
+            return _Choice(FLOAT_MEAN, work, work, x, _scale_macros(work))
         return _Choice(FLOAT_SUM, work, work, x)
 
     # Integers wrap, so all are accumulated without a sign, after a first stage that cannot overflow.
@@ -195,30 +204,56 @@ def _total(request: Reduction, data: _Element) -> _Choice:
 def _spread(request: Reduction, data: _Element, center: DType | None) -> _Choice:
     precision = real_dtype(request.dtype) if request.dtype.kind in "fc" else FLOAT64
     work = np.result_type(data.dtype, data.dtype if center is None else center, precision, FLOAT32)
+    if center is None and _fills(data.dtype, work):
+        return _Choice(SCALED_MOMENTS, work, work, data.to(work), _scale_macros(work))
     if center is None:
         return _Choice(MOMENTS, work, work, data.to(work))
-    real = real_dtype(work)
     deviation = f"({data.to(work)} - {load('middle', center, work)})"
-    macros = {"CENTER": memory_type(center), "LOAD_CENTER(x, middle, n)": _squared(deviation, work)}
-    return _Choice(FLOAT_SUM, real, real, data.to(real), macros)
+    macros = {"CENTER": memory_type(center), "LOAD_CENTER(x, middle, n)": deviation, **_scale_macros(work)}
+    return _Choice(SQUARES, work, work, data.to(work), macros)
+
+
+def _norm(request: Reduction, data: _Element) -> _Choice:
+    work = np.result_type(data.dtype, request.dtype, FLOAT32)
+    if _fills(data.dtype, work):
+        return _Choice(SQUARES, work, work, data.to(work), _scale_macros(work))
+    return _Choice(FLOAT_SUM, work, work, _squared(data.to(work), work))
+
+
+def _fills(data: DType, work: DType) -> bool:
+    """Whether such elements have the whole range of `work`, which leaves no room for sums and squares."""
+    return data.kind in "fc" and real_dtype(data) == real_dtype(work)
+
+
+def _scale_macros(work: DType) -> Macros:
+    """Those of scale.h."""
+    real = real_dtype(work)
+    word, limits = ("int", "FLT") if real == FLOAT32 else ("long", "DBL")
+    return {"SCALE_REAL": value_type(real), "SCALE_WORD": word, "SCALE_LIMIT(name)": f"{limits}_##name"}
 
 
 def _squared(x: str, dtype: DType) -> str:
     return f"(({x}).s0 * ({x}).s0 + ({x}).s1 * ({x}).s1)" if dtype.kind == "c" else f"(({x}) * ({x}))"
 
 
-def _averaging(request: Reduction, total: DType) -> tuple[DType, Macros]:
-    """The dtype of the divisor, and the hooks that divide by it."""
-    x, quotient, result = "x", total, request.dtype
+def _averaging(request: Reduction, header: Header, total: DType) -> tuple[DType, Macros]:
+    """The dtype of the divisor, and the hooks that divide a Total by it and take its root."""
+    x, result = "CAT(result, n)(x)", request.dtype
+    quotient = total if request.op == "mean" else real_dtype(total)
     if total.kind == "u":
         whole = result if result.kind in "biu" else INT64
         quotient = FLOAT64 if result.kind in "biu" else real_dtype(held_as(result))
         x = cast(cast(x, total, whole), whole, quotient)
-    elif total.kind == "c" and request.op != "mean":
-        x, quotient = "((x).s0 + (x).s1)", real_dtype(total)
-    divided = f"sqrt({x} / divisor)" if request.op == "std" else f"({x} / divisor)"
+    divided = x if request.op == "norm" else f"({x} / divisor)"
+    if header.scaled:
+        function = {"mean": "unscaled", "var": "unscaled_squares"}.get(request.op, "unscaled_root")
+        finish = f"CAT({function}, n)({divided}, (x).scale)"
+    else:
+        if total.kind == "c" and request.op != "mean":
+            divided = f"(({x}.s0 + {x}.s1) / divisor)"
+        finish = f"sqrt({divided})" if request.op in ("std", "norm") else divided
     return real_dtype(quotient), {
         "DIVISOR": value_type(real_dtype(quotient)),
-        "FINISH(x, divisor, n)": divided,
+        "FINISH(x, divisor, n)": finish,
         "STORE(x, n)": store("x", quotient, result),
     }

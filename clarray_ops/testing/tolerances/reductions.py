@@ -86,7 +86,9 @@ def _sum_error(fold: _Fold, exact: NDArray[Any]) -> NDArray[Any]:
     name, sizes = fold.outcome.name, magnitudes(fold.terms)
     total = fold.sums(sizes**2 if name == "reduce_sum_square" else sizes) + fold.initial
     error = SUM_ROUNDINGS * epsilon(fold.work) * total + fold.underflow
-    return unless_overflowing(error / (fold.counts if name.endswith("mean") else 1), total, fold.work)
+    if name.endswith("mean"):  # it is scaled on the device, so only these float64 sizes can overflow
+        return np.asarray(error / fold.counts)
+    return unless_overflowing(error, total, fold.work)
 
 
 def _product_error(fold: _Fold, exact: NDArray[Any]) -> NDArray[Any]:
@@ -128,11 +130,14 @@ def _spread_error(fold: _Fold, exact: NDArray[Any]) -> NDArray[Any]:
     mean = fold.outcome.named.get("mean")
     squares = fold.sums((sizes if mean is None or mean is NO_VALUE else sizes + magnitudes(mean)) ** 2)
     error = 65 * np.minimum(counts + 2, 64) / 2 * epsilon(fold.work) * magnitudes(exact)
-    floor = fold.underflow
+    floor = fold.underflow if arithmetic(fold.work).bits == 64 and name not in _OURS else 0
     if name not in _OURS:  # NumPy's mean is rounded, so even equal values have a spread
         floor = floor + counts * float(np.finfo(np.longdouble).eps) ** 2 * squares
     error = error + (np.sqrt(floor) if name.endswith("std") else floor)
-    return unless_overflowing(error, 4 * 65 * squares, fold.work)
+    if mean is None or mean is NO_VALUE:
+        return np.asarray(error)
+    farthest = fold.sums(sizes + magnitudes(mean) >= float(arithmetic(fold.work).max))
+    return np.where(farthest > 0, np.inf, error)  # a deviation from a given mean may overflow
 
 
 def _work_dtype(outcome: Outcome) -> DType:

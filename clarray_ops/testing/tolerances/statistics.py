@@ -43,10 +43,16 @@ def _norm(outcome: Outcome) -> list[Verdict]:
     size, limits = magnitudes(exact), arithmetic(found.dtype)
     roundings = ULPS["hypot"] + (ULPS["power"] + SUM_ROUNDINGS) / abs(power) + ULPS["power"]
     error = (roundings + abs(np.log(np.where(size > 0, size, 1)))) * epsilon(found.dtype) * size
-    # The powers may vanish or overflow.
-    error = np.where(size**power > outcome.data.size * float(limits.tiny / limits.eps), error, np.inf)
-    error = np.where(size == 0, 0, unless_overflowing(error, size**power, found.dtype))
-    return [within(found, exact, error)]
+    # The device's powers stay in range, but NumPy's may not, and a subnormal modulus has few digits.
+    powers, widest = widened(size) ** power, np.finfo(np.longdouble)
+    is_known = (powers > outcome.data.size * widest.tiny / widest.eps) & (powers < widest.max)
+    if outcome.data.dtype.kind == "c" and power != 2:
+        moduli = magnitudes(outcome.data)
+        is_subnormal = (moduli > 0) & (moduli < limits.tiny / limits.eps)
+        is_known &= ~(
+            is_subnormal.any() & (size**power <= outcome.data.size * float(limits.tiny / limits.eps))
+        )
+    return [within(found, exact, np.where(is_known | (size == 0), error, np.inf))]
 
 
 def _bincount(outcome: Outcome) -> list[Verdict]:

@@ -16,6 +16,11 @@ INLINE W(Wide) W(add_wide)(const W(Wide) a, const W(Wide) b)
     return (W(Wide)){hi, error - (hi - sum)};
 }
 
+INLINE W(Wide) W(times_power)(const W(Wide) x, const VEC(TOTAL, N) power_of_two)
+{
+    return (W(Wide)){x.hi * power_of_two, x.lo * power_of_two};
+}
+
 INLINE Wide1 W(wide_lane)(W(Wide) x, const int lane)
 {
     return (Wide1){LANE(TOTAL, x.hi, lane), LANE(TOTAL, x.lo, lane)};
