@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +17,30 @@ _PLOTTING = {
 }
 # These take one of the values.
 DISCRETE = ("inverted_cdf", "closest_observation", "lower", "higher", "nearest")
+MOST_ROUNDING = 2.0**-10  # of a place, however few digits `q` has
 
 
-def places_of(method: str, q: NDArray[Any], count: int) -> NDArray[Any]:
+class Neighbours(NamedTuple):
+    """The two sorted values beside each quantile. Each field has the shape of `q`."""
+
+    first: NDArray[np.int64]
+    second: NDArray[np.int64]
+    part: NDArray[Any]  # the weight of the second
+    on_one: NDArray[np.bool_]  # whether one has no weight, but for the rounding of `q` and of the place
+
+
+def neighbours_of(method: str, q: NDArray[Any], count: int) -> Neighbours:
+    places = _places(method, np.asarray(q), count)
+    below = np.floor(places)
+    first, second = (np.asarray(np.clip(below.astype(np.int64) + k, 0, count - 1)) for k in (0, 1))
+    part = np.asarray(places - below)
+    # Percentile 7 of 101 values has the place 7.000000000000001, which must not bring in an infinity.
+    rounding = 2 * np.finfo(places.dtype).eps * (abs(places) + (method in _PLOTTING))
+    on_one = np.minimum(part, 1 - part) <= np.minimum(rounding, MOST_ROUNDING)
+    return Neighbours(first, second, part, np.asarray(on_one))
+
+
+def _places(method: str, q: NDArray[Any], count: int) -> NDArray[Any]:
     """Counted from 0, with a fraction between two values. They may lie beyond either end.
 
     As in NumPy they have the precision of `q`, unless that cannot tell so many values apart.

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from clarray_ops.arguments.common import Ints, Shape, check_out, shape_of, supported_dtype
-from clarray_ops.arguments.formulas import Term
-from clarray_ops.arguments.quantiles import DISCRETE, places_of
+from clarray_ops.arguments.formulas import Term, constant
+from clarray_ops.arguments.quantiles import DISCRETE, neighbours_of
 from clarray_ops.arguments.reductions import reduced_axes, reduced_shape
 from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.foreign import by_numpy
@@ -19,7 +19,7 @@ from clarray_ops.dispatch.views import sliced
 from clarray_ops.errors import named, shown
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.positions import gather
-from clarray_ops.ops.rules import chosen
+from clarray_ops.ops.rules import chosen, joined, parts
 from clarray_ops.ops.shapes import reshape, with_axes_joined
 from clarray_ops.ops.sorting import in_order
 from clarray_ops.ops.universal import Steps
@@ -30,7 +30,7 @@ from clarray_ops.plan.elements import FLOAT64, bits_of, held_as
 def median(
     a: Data, axis: Ints | None = None, out: Out = None, overwrite_input: bool = False, keepdims: bool = False
 ) -> Any:
-    """`numpy.median`. The input is never overwritten.
+    """`numpy.median`. The input is never overwritten, and the mean of the middle two never overflows.
 
     >>> clo.median(clo.asarray([[1, 9, 4], [8, 2, 6]]), axis=0)
     Array([4.5, 5.5, 5. ])
@@ -46,7 +46,7 @@ def median(
     middle = steps.term(lines.at(lines.count // 2), held_as(dtype))
     if lines.count % 2 == 0:
         lower = steps.term(lines.at(lines.count // 2 - 1), held_as(dtype))
-        middle = steps(u.divide, steps(u.add, lower, middle), 2)
+        middle = _halfway(steps, lower, middle)
     return lines.finish(steps, middle.cast(dtype), target)
 
 
@@ -57,8 +57,12 @@ def quantile(
 ) -> Any:  # fmt: skip
     """`numpy.quantile`, with all its methods. It waits for a `q` on a device. Weights take the fallback.
 
+    Unlike in NumPy, an infinite neighbour counts only if it has a weight, and no gap overflows.
+
     >>> clo.quantile(clo.asarray([0, 10, 20, 30]), [0.25, 0.9])
     Array([ 7.5, 27. ])
+    >>> clo.quantile(clo.asarray([7, np.inf, 1]), [0.5, 0.75, 1])
+    Array([ 7., inf, inf])
     """
     return _quantiles(np.quantile, 1, a, q, axis, out, method, keepdims, weights)
 
@@ -95,21 +99,44 @@ def _quantiles(
     if not lines.count:
         raise IndexError(f"{name}: axes {axes} of shape {shape_of(data)} have no elements")
 
-    places = places_of(method, shares, lines.count)
-    below = np.floor(places)
-    first, second = (np.clip(below.astype(np.int64) + k, 0, lines.count - 1) for k in (0, 1))
-    low = steps.term(lines.at(first))
+    beside = neighbours_of(method, shares, lines.count)
+    low = steps.term(lines.at(beside.first))
     if method in DISCRETE or dtype.kind != "f" or (method == "linear" and shares.dtype.kind != "f"):
         return lines.finish(steps, low.cast(dtype), target)
-    high = steps.term(lines.at(second))
-    part = np.asarray(places - below).reshape(places.shape + (1,) * len(shape))
+    high = steps.term(lines.at(beside.second))
+    part, on_one = (x.reshape(x.shape + (1,) * len(shape)) for x in (beside.part, beside.on_one))
     exact = bits_of(data.dtype) if data.dtype.kind == "i" else data.dtype  # a signed difference may overflow
     gap = steps(u.subtract, high.cast(exact), low.cast(exact)).cast(dtype)
     # From the nearer of the two, so that the ends are exact.
     upper = part >= 0.5
     nearer = chosen(steps.term(upper), high, low).cast(dtype)
     share = steps.term(np.where(upper, part - 1, part).astype(dtype))
-    return lines.finish(steps, steps(u.add, nearer, steps(u.multiply, gap, share)), target)
+    between = steps(u.add, nearer, steps(u.multiply, gap, share))
+    if data.dtype.kind == "f":
+        far = _between_far(steps, low.cast(dtype), high.cast(dtype), nearer, share, steps.term(on_one))
+        between = chosen(steps(u.isfinite, gap), between, far)
+    return lines.finish(steps, between, target)
+
+
+def _between_far(steps: Steps, low: Term, high: Term, nearer: Term, share: Term, on_one: Term) -> Term:
+    """Where the gap is not finite. Half of it is, unless a neighbour is infinite."""
+    half_gap = steps(u.subtract, _half(steps, high), _half(steps, low))
+    halved = steps(u.add, _half(steps, nearer), steps(u.multiply, half_gap, share))
+    infinite = chosen(on_one, nearer, steps(u.add, low, high))
+    return chosen(steps(u.isfinite, half_gap), steps(u.add, halved, halved), infinite)
+
+
+def _halfway(steps: Steps, low: Term, high: Term) -> Term:
+    """Halving first could lose a subnormal, and adding first could overflow."""
+    if low.dtype.kind == "c":  # part by part, or an infinite one would make the other NaN
+        return joined(*(_halfway(steps, *pair) for pair in zip(parts(low), parts(high), strict=True)))
+    both = steps(u.add, low, high)
+    halves = steps(u.add, _half(steps, low), _half(steps, high))
+    return chosen(steps(u.isfinite, both), _half(steps, both), halves)
+
+
+def _half(steps: Steps, x: Term) -> Term:
+    return steps(u.multiply, x, constant(0.5, x.dtype))
 
 
 def _reduced(name: str, data: Operand, axis: Any, keepdims: Any) -> tuple[Shape, Shape]:

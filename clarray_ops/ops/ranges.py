@@ -6,7 +6,7 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
 
 from clarray_ops.arguments.common import axis_of, integer, new_shape, number, shape_of, supported_dtype
 from clarray_ops.arguments.formulas import POSITION
@@ -71,6 +71,8 @@ def linspace(
 ) -> Any:  # fmt: skip
     """`numpy.linspace`. It waits for ends that are on a device, and gives the step on the host.
 
+    The ends may be further apart than the largest float.
+
     >>> clo.linspace(0, 1, 5)
     Array([0.  , 0.25, 0.5 , 0.75, 1.  ])
     """
@@ -82,7 +84,9 @@ def linspace(
     kind = work if dtype is None else supported_dtype(name, dtype)
     with blaming(name):
         first, last = (np.asarray(x, work) for x in ends)
-        delta = last - first
+        factor = _shrinking(first, last)
+        origin = first if factor is None else first / factor
+        delta = (last if factor is None else last / factor) - origin
     step = delta / intervals if intervals > 0 else math.nan
     shape = new_shape(name, (count, *shape_of(delta)))
     axis = axis_of(name, axis, len(shape))
@@ -94,13 +98,24 @@ def linspace(
         term = steps(u.multiply, term, steps.term(step))
     else:  # a step that is too small for the dtype, or none
         term = steps(u.multiply, steps(u.divide, term, max(intervals, 1)), steps.term(delta))
-    term = steps(u.add, term, steps.term(first))
+    term = steps(u.add, term, steps.term(origin))
+    if factor is not None:
+        term = steps(u.multiply, term, steps.term(factor))
+        with np.errstate(over="ignore"):
+            step = step * factor
     if endpoint and count > 1:
         term = chosen(steps(u.equal, index, count - 1), steps.term(last), term)
     result = _new(name, Layout.contiguous(shape, kind), [start, stop], device)
     steps.run(steps(u.floor, term) if kind.kind in "iu" else term, result)
     result = moveaxis(result, 0, axis) if axis else result
     return (result, step) if retstep else result
+
+
+def _shrinking(first: NDArray[Any], last: NDArray[Any]) -> NDArray[Any] | None:
+    """What to divide the ends by, if the difference of any two overflows."""
+    with np.errstate(all="ignore"):
+        are_far = np.isfinite(first) & np.isfinite(last) & ~np.isfinite(last - first)
+    return np.where(are_far, 2, 1).astype(first.dtype) if are_far.any() else None
 
 
 def _count(name: str, start: Any, stop: Any, step: Any) -> int:

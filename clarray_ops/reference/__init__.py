@@ -1,7 +1,8 @@
 """Each function in plain NumPy, under the same name and signature, for host data.
 
 It is the fallback and the tests' oracle. Resizing and the reductions defined here compute floats in float64
-and round once. Where NumPy has the function, as for the ufuncs, it is NumPy's own.
+and round once. Where NumPy has the function, as for the ufuncs, it is NumPy's own, but `median`, `quantile`
+and `linspace` are mended next to infinities and the largest floats.
 """
 
 from clarray_ops.reference import quantized
@@ -14,6 +15,8 @@ from clarray_ops.reference.blocks import (
 )
 from clarray_ops.reference.filters import gaussian_filter, gaussian_pyramid
 from clarray_ops.reference.padding import pad
+from clarray_ops.reference.quantiles import median, quantile
+from clarray_ops.reference.ranges import linspace
 from clarray_ops.reference.reductions import (
     argmax,
     argmin,
@@ -38,11 +41,11 @@ from numpy import (  # isort: skip
     copysign, cos, cosh, count_nonzero, cumprod, cumsum, deg2rad, degrees, divide, divmod, dot, empty,
     empty_like, equal, exp, exp2, expand_dims, expm1, eye, fabs, flip, float_power, floor, floor_divide, fmax,
     fmin, fmod, frexp, full, full_like, gcd, greater, greater_equal, heaviside, histogram, hstack, hypot,
-    imag, invert, isclose, isfinite, isin, isinf, isnan, lcm, ldexp, left_shift, less, less_equal, linspace,
+    imag, invert, isclose, isfinite, isin, isinf, isnan, lcm, ldexp, left_shift, less, less_equal,
     log, log10, log1p, log2, logaddexp, logaddexp2, logical_and, logical_not, logical_or, logical_xor, matmul,
-    maximum, median, minimum, mod, modf, moveaxis, multiply, nan_to_num, nanargmax, nanargmin, nancumprod,
+    maximum, minimum, mod, modf, moveaxis, multiply, nan_to_num, nanargmax, nanargmin, nancumprod,
     nancumsum, nanmax, nanmean, nanmin, nanprod, nanstd, nansum, nanvar, negative, nextafter, nonzero,
-    not_equal, ones, ones_like, positive, pow, power, ptp, put_along_axis, quantile, rad2deg, radians,
+    not_equal, ones, ones_like, positive, pow, power, ptp, put_along_axis, rad2deg, radians,
     ravel, real, reciprocal, remainder, repeat, reshape, right_shift, rint, roll, rot90, round, searchsorted,
     sign, signbit, sin, sinh, spacing, split, sqrt, square, squeeze, stack, subtract, swapaxes, take,
     take_along_axis, tan, tanh, tensordot, tile, transpose, true_divide, trunc, unique, unique_all,

@@ -14,9 +14,11 @@ from clarray_ops import quantized, reference
 from clarray_ops.array import inspection
 from clarray_ops.array.protocols import TOPICS, UFUNCS
 from clarray_ops.ops.universal import Ufunc
+from clarray_ops.reference.quantiles import percentile
 
 _UFUNC_METHODS = ("reduce", "accumulate", "outer")
 _IN_PLACE = ("put", "put_along_axis", "copyto")
+_MENDED: dict[Any, Callable[..., Any]] = {np.percentile: percentile}  # it has no name in `reference`
 
 
 class Operation(NamedTuple):
@@ -72,7 +74,9 @@ def _operations() -> dict[int, Operation]:
         if topic is not inspection.FUNCTIONS:
             for numpys, function in topic.items():
                 name = "numpy.resize" if numpys is np.resize else numpys.__name__
-                found[id(numpys)] = found.get(id(function), Operation(name, function, numpys))
+                found[id(numpys)] = found.get(
+                    id(function), Operation(name, function, _MENDED.get(numpys, numpys))
+                )
     return found
 
 
