@@ -19,6 +19,7 @@ class Expression(NamedTuple):
     name: str
     text: str
     arguments: tuple[str, ...]
+    stored: str | None = None  # the name of an integer dtype that its integer result will be cast to
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clarray_ops.arguments.common import real_dtype
+from clarray_ops.arguments.common import DType, real_dtype
 from clarray_ops.arguments.formulas import Rule, Term
-from clarray_ops.plan.elements import BOOL
+from clarray_ops.plan.elements import BOOL, value_type
 
 
 def _joined(real: NDArray[Any], imag: NDArray[Any]) -> NDArray[Any]:
@@ -29,6 +30,22 @@ def chosen(condition: Term, yes: Term, no: Term) -> Term:
 
 def is_negative(x: Term) -> Term:
     return Term(_NEGATIVE, BOOL, (x,))
+
+
+def saturated(x: Term, dtype: DType) -> Term:
+    """A float as an integer: toward zero, and within the dtype's limits. NaN gives 0."""
+    return Term(_saturation(dtype), dtype, (x,))
+
+
+@functools.cache
+def _saturation(dtype: DType) -> Rule:
+    def by_numpy(x: NDArray[Any]) -> NDArray[Any]:
+        limits, wide = np.iinfo(dtype), np.nan_to_num(x.astype(np.float64))
+        whole = np.maximum(wide, limits.min).astype(dtype)
+        return np.where(wide >= float(limits.max), dtype.type(limits.max), whole)
+
+    # Intel's CPU runtime does not always convert NaN to 0.
+    return Rule(by_numpy, {"f": f"TO_SATURATED({value_type(dtype)}, n, (isnan(a) ? (T)0 : a))"})
 
 
 def parts(x: Term) -> tuple[Term, Term]:

@@ -132,7 +132,7 @@ class Ufunc:
         if casting == "unsafe":
             values = cast_unsafely(formula, values, outs, dtypes)
         mask = None if where is True else mask_operand(name, where)
-        terms = loop_terms(formula, self._rules, values, dtypes, mask)
+        terms = self._results(formula, values, dtypes, mask, outs)
         if mask is not None:
             formula.term(mask)  # it has a say in the shape even without an `out`
             for k, x in enumerate(outs):
@@ -196,6 +196,12 @@ class Ufunc:
             raise ValueError(f"{self.__name__}.outer: it needs a function of two arguments")
         left, right = operand(self.__name__, a), operand(self.__name__, b)
         return self(viewed(self.__name__, left, lambda x: x[(..., *[None] * right.ndim)]), right, **keywords)
+
+    def _results(
+        self, formula: Builder, values: list[Any], dtypes: Any, mask: Operand | None, outs: list[Any]
+    ) -> list[Term]:
+        """A term for each of `outs`, which NumPy's cast then takes there."""
+        return loop_terms(formula, self._rules, values, dtypes, mask)
 
     def _term(self, formula: Builder, *values: Any) -> Term:
         """This ufunc as one step of a longer formula."""

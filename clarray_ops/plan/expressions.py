@@ -8,6 +8,8 @@ import json
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.formulas import Expression
 from clarray_ops.plan.elements import BOOL, value_type
@@ -42,13 +44,14 @@ def definition(expression: Expression, dtype: DType) -> str:
     text = expression.text
     if kind == "float":
         text = _REAL.sub(r"\g<0>f", text)
+    own = f'(\n#line 1 "expression_{key}"\n{text}\n)'
     lines = [
         f"// expression_{key} {json.dumps([expression.name, expression.text, dtype.name, kind])}",
         "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif",
         f'#pragma OPENCL FP_CONTRACT OFF\n#line 1 "expression_{key}{_HEAD}"',
         f"{head} {kind} user_{key}_1({', '.join(f'const {kind} {name}' for name in names)}) {{",
         "" if "T" in names else f"typedef {kind} T;",
-        f'return (\n#line 1 "expression_{key}"\n{text}\n){" != 0" * (dtype == BOOL)}; }}\n#line 1 "kernel"',
+        f'return {_as_element(expression, own, dtype)}; }}\n#line 1 "kernel"',
     ]
     for n in WIDTHS:
         parameters = ", ".join(f"const {kind}{n} x{k}" for k in range(len(names)))
@@ -59,6 +62,18 @@ def definition(expression: Expression, dtype: DType) -> str:
             f"{head} {kind}{n} user_{key}_{n}({parameters}) {{ return ({kind}{n})({', '.join(lanes)}); }}"
         )
     return "\n".join([*lines, "#pragma OPENCL FP_CONTRACT DEFAULT", ""])
+
+
+def _as_element(expression: Expression, value: str, dtype: DType) -> str:
+    """C wraps an integer into a narrower type, but leaves a float beyond it undefined. That one saturates."""
+    if dtype.kind not in "iu":
+        return f"{value} != 0" if dtype == BOOL else value
+    saturated = f"+{value}"  # no conversion takes a bool
+    for limit in [np.dtype(expression.stored), dtype] if expression.stored else [dtype]:
+        saturated = f"convert_{value_type(limit)}_sat({saturated})"
+    is_whole = f"(0 ? {value} : 1) / 2 == 0"  # a constant, in the value's type
+    # Intel's CPU runtime does not always convert NaN to 0.
+    return f"{is_whole} ? ({value_type(dtype)}){value} : {value} != {value} ? 0 : {saturated}"
 
 
 def complaint(source: str, log: str) -> str | None:
