@@ -12,8 +12,10 @@ from clarray_ops.arguments.common import shape_of
 from clarray_ops.array import printing
 from clarray_ops.array.display import png
 from clarray_ops.array.display.framing import MOST_VALUES, Framing, framing_of
+from clarray_ops.array.display.summary import Summary, summary_of
 from clarray_ops.array.display.thumbnails import thumbnails_of
 from clarray_ops.dispatch import markup
+from clarray_ops.dispatch.config import config_context
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.runtime.arrays import lane_of
 from clarray_ops.runtime.devices import describe
@@ -29,11 +31,18 @@ _IMAGE = (
 
 def card_of(array: Any) -> str:
     shape = shape_of(array)
-    framing = framing_of(shape) if array.dtype.kind in "biufc" else None
+    has_numbers = array.dtype.kind in "biufc"
+    framing = framing_of(shape) if has_numbers else None
+    body = ""
     try:
-        body = _values(array) if framing is None else _pictures(array, framing)
+        body = _values(array) if framing is None else ""
+        if has_numbers and array.size > MOST_VALUES:
+            with config_context(backend="opencl"):  # NumPy would need the whole array
+                summary = summary_of(array)
+                body += _pictures(array, framing, summary) if framing else ""
+            body += markup.note(_summarised(summary, array.dtype))
     except (MemoryError, UnsupportedError) as error:
-        body = markup.note(f"No preview: {error}")
+        body += markup.note(f"No {'summary' if body else 'preview'}: {error}")
     place = f"{_size(array.nbytes)} on {describe(lane_of(array).target.device)}"
     return markup.card(f"Array {shape} {array.dtype}", place, body)
 
@@ -55,8 +64,8 @@ def _values(array: Any) -> str:
     return markup.note("Too many axes to show values")
 
 
-def _pictures(array: Any, framing: Framing) -> str:
-    found = thumbnails_of(array, framing)
+def _pictures(array: Any, framing: Framing, summary: Summary | None) -> str:
+    found = thumbnails_of(array, framing, summary)
     height, width = framing.box
     figures = []
     for index, pixels in zip(framing.indices, found.pixels, strict=True):
@@ -69,9 +78,28 @@ def _pictures(array: Any, framing: Framing) -> str:
         f"{shown} of {framing.images:,} images" * (shown < framing.images),
         "magnitude" * (array.dtype.kind == "c"),
         f"black is {_number(found.black, found.white)}, white {_number(found.white, found.black)}",
-        "NaN and infinity are transparent" * found.has_gaps,
+        "NaN and infinity are transparent" * found.has_gaps + ", or magenta if lone" * found.has_marks,
     ]
     return f"<div>{''.join(figures)}</div>{markup.note('; '.join(filter(None, facts)))}"
+
+
+def _summarised(summary: Summary | None, dtype: np.dtype[Any]) -> str:
+    if summary is None:
+        return "Too many overlapping elements to find the least, the greatest and any NaN"
+    low, high, nans, below, above = summary
+    least = -math.inf if below else low if low <= high else math.inf
+    greatest = math.inf if above else high if low <= high else -math.inf
+    ends = f"least {_number(least, greatest)}, greatest {_number(greatest, least)}"
+    if dtype.kind == "b":
+        ends = f"least {bool(least)}, greatest {bool(greatest)}"
+    if (below or above) and low <= high:
+        ends += f" (finite from {_number(low, high)} to {_number(high, low)})"
+    facts = [
+        (ends + " in magnitude" * (dtype.kind == "c")) * (least <= greatest),
+        f"{nans:,} NaN" if nans else "no NaN" * (dtype.kind in "fc"),
+        f"{below + above:,} infinite" * bool(below or above),
+    ]
+    return f"Whole array: {'; '.join(filter(None, facts))}"
 
 
 def _spelled(index: tuple[int | slice, ...]) -> str:
@@ -83,5 +111,6 @@ def _number(value: float, other: float) -> str:
     """In as few digits as tell it from the other, and at least four."""
     if isinstance(value, int):
         return str(value)
-    digits = next((n for n in range(4, 17) if f"{value:.{n}g}" != f"{other:.{n}g}"), 17)
+    apart = (n for n in range(4, 17) if value == other or f"{value:.{n}g}" != f"{other:.{n}g}")
+    digits = next(apart, 17)
     return f"{value:.{digits}g}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from typing import Any, NamedTuple
 
@@ -9,76 +10,71 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clarray_ops.array.display.framing import Framing
-from clarray_ops.dispatch.config import config_context
-from clarray_ops.errors import UnsupportedError
+from clarray_ops.array.display.marks import hidden_gaps
+from clarray_ops.array.display.readings import Reading, by_reading
+from clarray_ops.array.display.summary import Summary, summary_of_part
 from clarray_ops.ops import ufuncs as u
-from clarray_ops.ops.elementwise import clip, where
+from clarray_ops.ops.elementwise import where
 from clarray_ops.ops.joining import concatenate, stack
 from clarray_ops.ops.resizing import resize
 from clarray_ops.ops.shapes import moveaxis
-from clarray_ops.ops.universal import Steps
 from clarray_ops.plan.elements import FLOAT32
 
 SAMPLES = 8  # along each side of a thumbnail's pixel, at most. It bounds the time and the memory.
 WHITE = 255
+MAGENTA = np.array([WHITE, 0, WHITE], FLOAT32)
+MOST_MARKED = 1 / 16  # of the pixels. More marks would hide the picture, so they only make it ...
+HAZE = 0.6  # ... this opaque
 
 
 class Thumbnails(NamedTuple):
     pixels: NDArray[np.uint8]  # (images, height, width, channels)
     black: float
     white: float
-    has_gaps: bool = False  # whether NaN or infinity was met, which is transparent
+    has_gaps: bool = False  # whether the array has NaN or infinity, which is transparent
+    has_marks: bool = False  # whether some are magenta instead, as they would not have been seen
 
 
-def thumbnails_of(array: Any, framing: Framing) -> Thumbnails:
-    """Raises UnsupportedError if the device runs no kernels."""
-    with config_context(backend="opencl"):  # NumPy would need the whole array
-        try:
-            sample = _sample(array, framing)
-            return _shaded(u.absolute(sample) if sample.dtype.kind == "c" else sample, framing)
-        except UnsupportedError:
-            if array.dtype == np.float64:
-                return _shaded(_narrowed(array, framing), framing)
-            if array.dtype == np.complex128:
-                return _shaded(u.hypot(*(_narrowed(x, framing) for x in (array.real, array.imag))), framing)
-            raise
+def thumbnails_of(array: Any, framing: Framing, whole: Summary | None) -> Thumbnails:
+    """Without a summary of the whole array, all rests on the samples."""
+    sample, is_colour = functools.partial(_sample, framing), framing.colour is not None
+    if array.dtype == np.uint8 and is_colour:
+        return Thumbnails(_shrunk(sample(array), framing, np.uint8).get(), 0, WHITE)
+    summary = whole or summary_of_part(array, sample)
+    black, white = (0, 1) if array.dtype == bool else _ends(summary.low, summary.high, array.dtype, is_colour)
+
+    def shaded(kind: type[Reading]) -> Thumbnails:
+        reading = kind(array, sample)
+        levels = _levels(reading, black, white)
+        if not summary.has_gaps:
+            return Thumbnails(_shrunk(levels, framing, np.uint8).get(), black, white)
+        colours, alpha, cover = _with_gaps(levels, reading.steps.run(reading.is_finite), framing)
+        marks: Any = hidden_gaps(_images(framing, array), kind, cover) if whole else None
+        share = 0 if marks is None else marks.sum().item() / marks.size
+        if share > MOST_MARKED:
+            alpha = where(marks, alpha * HAZE, alpha)
+        elif share:
+            colours, alpha = where(marks, MAGENTA, colours), where(marks, WHITE, alpha)
+        pixels = _shrunk(concatenate([colours, alpha], axis=-1), framing, np.uint8).get()
+        return Thumbnails(pixels, black, white, True, 0 < share <= MOST_MARKED)
+
+    return by_reading(array, shaded)
 
 
-def _sample(array: Any, framing: Framing) -> Any:
+def _images(framing: Framing, array: Any) -> list[Any]:
+    """Views of those that are shown, as (height, width, channels)."""
+    images = [array[index] for index in framing.indices]
+    if framing.colour is None:
+        return [image[..., None] for image in images]
+    return [moveaxis(image, 0, -1) for image in images] if framing.colour < framing.spatial[0] else images
+
+
+def _sample(framing: Framing, array: Any) -> Any:
     """A copy as (images, height, width, channels). Steps are odd, so that they miss no colour of a mosaic."""
     lengths = [array.shape[axis] for axis in framing.spatial]
     steps = [math.ceil(n / (SAMPLES * side)) | 1 for n, side in zip(lengths, framing.box, strict=True)]
-    images = [array[index] for index in framing.indices]
-    if framing.colour is None:
-        images = [image[..., None] for image in images]
-    elif framing.colour < framing.spatial[0]:
-        images = [moveaxis(image, 0, -1) for image in images]
-    return stack([image[tuple([slice(step // 2, None, step) for step in steps])] for image in images])
-
-
-def _narrowed(x: Any, framing: Framing) -> Any:
-    """The sample of float64 as float32, by integer arithmetic on its bits. What is too large saturates."""
-    bits = _sample(x.view(np.int64), framing)
-    size = (bits & (2**63 - 1)) >> 29
-    finite = clip(size - ((1023 - 127) << 23), 0, 0x7F7FFFFF)
-    size = where(size >= 0x7FF << 23, 0x7F800000, finite)
-    return (size | (bits >> 32 & 0x80000000)).astype(np.uint32).view(np.float32)
-
-
-def _shaded(sample: Any, framing: Framing) -> Thumbnails:
-    is_colour = framing.colour is not None
-    if sample.dtype == np.uint8 and is_colour:
-        return Thumbnails(_shrunk(sample, framing, np.uint8).get(), 0, WHITE)
-    low, high = (0, 1) if sample.dtype == bool else (sample.min().item(), sample.max().item())
-    finite = None if math.isfinite(low) and math.isfinite(high) else u.isfinite(sample)
-    if finite is not None:
-        low = sample.min(initial=math.inf, where=finite).item()
-        high = sample.max(initial=-math.inf, where=finite).item()
-    black, white = _ends(low, high, sample.dtype, is_colour)
-    levels = _levels(sample, black, white)
-    if finite is None:
-        return Thumbnails(_shrunk(levels, framing, np.uint8).get(), black, white)
-    return Thumbnails(_with_gaps(levels, finite, framing).get(), black, white, has_gaps=True)
+    picked = tuple([slice(step // 2, None, step) for step in steps])
+    return stack([image[picked] for image in _images(framing, array)])
 
 
 def _ends(low: float, high: float, dtype: np.dtype[Any], is_colour: bool) -> tuple[float, float]:
@@ -91,17 +87,16 @@ def _ends(low: float, high: float, dtype: np.dtype[Any], is_colour: bool) -> tup
     return (min(low, 0), max(high, 0)) if low == high else (low, high)
 
 
-def _levels(sample: Any, black: float, white: float) -> Any:
+def _levels(reading: Reading, black: float, white: float) -> Any:
     """float32 from 0 to WHITE. The subtraction comes before any narrowing, and cannot overflow."""
-    steps = Steps("thumbnail")
-    if sample.dtype.kind == "f":
-        x = steps.term(sample, np.promote_types(sample.dtype, FLOAT32))
+    steps, (x, power) = reading.steps, reading.scaled(max(-black, white))
+    if x.dtype.kind == "f":
+        black, white = math.ldexp(black, power), math.ldexp(white, power)
         half = 0.5 if max(-black, white) > 1 else 1.0
         above = steps(u.subtract, steps(u.multiply, x, half), black * half)
         share = steps(u.divide, above, white * half - black * half)
     else:
-        x = steps.term(sample, np.dtype(np.uint8) if sample.dtype == bool else None)
-        above = steps(u.subtract, x, black).cast(np.dtype(f"u{sample.itemsize}"))
+        above = steps(u.subtract, x, black).cast(np.dtype(f"u{x.dtype.itemsize}"))
         share = steps(u.divide, above.cast(FLOAT32), float(white - black))
     return steps.run(steps(u.multiply, share.cast(FLOAT32), float(WHITE)))
 
@@ -112,9 +107,9 @@ def _shrunk(images: Any, framing: Framing, dtype: Any) -> Any:
     return resize(images, shape, layout="NHWC", method="area", dtype=dtype)
 
 
-def _with_gaps(levels: Any, finite: Any, framing: Framing) -> Any:
-    """Each pixel is the mean of its finite values, and as opaque as their share."""
-    cover = _shrunk(finite.astype(np.float32), framing, np.float32)
-    colours = _shrunk(where(finite, levels, 0), framing, np.float32) / u.maximum(cover, 1e-6)
-    alpha = cover.min(axis=-1, keepdims=True) * (colours[..., 3:] if colours.shape[-1] == 4 else WHITE)
-    return _shrunk(concatenate([colours[..., :3], alpha], axis=-1), framing, np.uint8)
+def _with_gaps(levels: Any, finite: Any, framing: Framing) -> tuple[Any, Any, Any]:
+    """Each pixel's colour is the mean of its finite values. Then come its alpha, and their share."""
+    covers = _shrunk(finite.astype(np.float32), framing, np.float32)
+    colours = _shrunk(where(finite, levels, 0), framing, np.float32) / u.maximum(covers, 1e-6)
+    cover = covers.min(axis=-1, keepdims=True)
+    return colours[..., :3], cover * (colours[..., 3:] if colours.shape[-1] == 4 else WHITE), cover

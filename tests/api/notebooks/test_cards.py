@@ -13,6 +13,7 @@ from PIL import Image
 import clarray_ops as clo
 from clarray_ops.array.display import card, png
 from clarray_ops.array.display.framing import framing_of
+from clarray_ops.dispatch import calls
 from tests.api.support import counting
 from tests.kernels.machines import forced
 
@@ -95,14 +96,15 @@ def test_other_arrays_show_their_values(shape):
     with np.printoptions(threshold=10**9):
         page = Page(clo.asarray(a))
     with np.printoptions(threshold=100):
-        assert page.texts[-1] == str(a)
+        assert page.texts[2] == str(a)
     assert not page.pictures
     assert page.rise["bytes_to_host"] <= 100
 
 
 def test_an_array_of_very_many_axes_shows_no_values():
     page = Page(clo.broadcast_to(clo.asarray(1), (2,) * 40))
-    assert (page.texts[2:], page.rise["bytes_to_host"]) == (["Too many axes to show values"], 0)
+    assert page.texts[2:] == ["Too many axes to show values", "Whole array: least 1, greatest 1"]
+    assert page.rise["bytes_to_host"] == 16
 
 
 @pytest.mark.parametrize("backend", ["opencl", "numpy"])
@@ -112,7 +114,7 @@ def test_a_thumbnail_is_the_mean_of_its_pixels_and_all_that_is_downloaded(backen
     with clo.config_context(backend=backend):
         page = Page(x)
     assert_allclose(page.pictures[0], a.reshape(64, 4, 128, 4, 3).mean((1, 3)), atol=0.51)
-    assert page.rise["bytes_to_host"] == 64 * 128 * 3
+    assert page.rise["bytes_to_host"] == 64 * 128 * 3 + 2  # and the least and the greatest
 
 
 def test_views_of_a_batch():
@@ -180,7 +182,11 @@ def test_what_is_not_finite_is_transparent_and_darkens_nothing():
     assert_array_equal(picture_of(np.full_like(a, np.nan))[..., 1], 0)
 
 
-@pytest.mark.parametrize("a", [RAMP * 1e30 - 1e32, RAMP * (3 + 4j)], ids=["float64", "complex128"])
+@pytest.mark.parametrize(
+    "a",
+    [RAMP * 1e30 - 1e32, RAMP * 1e300 - 1e302, RAMP * 1e-300, RAMP * (3 + 4j), RAMP * (3e200 + 4e200j)],
+    ids=["float64", "huge", "tiny", "complex128", "huge complex128"],
+)
 @pytest.mark.parametrize("gpu", [True, False], ids=["gpu", "cpu"])
 def test_a_device_without_float64_shows_it_too(a, gpu):
     x = clo.asarray(a)
@@ -188,6 +194,140 @@ def test_a_device_without_float64_shows_it_too(a, gpu):
         page = Page(x)
     assert_array_equal(page.pictures[0], RAMP)
     assert page.rise["fallbacks"] == 0
+
+
+def marked(picture):
+    return np.argwhere((picture == (255, 0, 255, 255)).all(-1)) if picture.shape[2:] == (4,) else []
+
+
+@pytest.mark.parametrize("place", [(0, 0), (1234, 567), (1999, 2002), (1999, 8), (8, 2002)])
+def test_a_lone_nan_is_counted_and_marked_where_it_is(place):
+    x = clo.zeros((2000, 2003), "f4")
+    assert Page(x).texts[-1] == "Whole array: least 0, greatest 0; no NaN"
+    x[place] = np.nan
+    page = Page(x)
+    assert page.texts[-1] == "Whole array: least 0, greatest 0; 1 NaN"
+    assert "magenta if lone" in page.text
+    marks = marked(page.pictures[0])
+    assert 4 <= len(marks) <= 36
+    assert abs(marks - np.array(place) * 128 / 2000).max() <= 6
+
+
+def test_a_lone_large_value_is_the_greatest_and_white():
+    x = clo.zeros((2000, 2000), "f4")
+    x[1234, 567] = 1e6
+    assert Page(x).texts[-2:] == ["black is 0, white 1e+06", "Whole array: least 0, greatest 1e+06; no NaN"]
+
+
+def test_the_rim_of_a_transparent_region_has_no_marks_but_a_lone_infinity_has():
+    y, x = np.ogrid[:1500, :1500]
+    a = np.where(np.hypot(y - 500, x - 500) < 333, np.nan, y + x).astype("f4")
+    assert picture_of(a).shape[-1] == 2
+    a[1400, 1400] = np.inf
+    marks = marked(picture_of(a))
+    assert len(marks)
+    assert marks.min() > 110
+
+
+def test_many_scattered_nans_leave_the_picture_visible():
+    a = np.ones((1024, 1024), "f4")
+    a[:512:32, ::16] = np.nan
+    grey, alpha = np.moveaxis(picture_of(a), -1, 0)
+    assert_array_equal(grey, 255)
+    assert 128 < np.median(alpha[:60]) < 192
+    assert_array_equal(alpha[70:], 255)
+
+
+@pytest.mark.parametrize("backend", ["opencl", "numpy"])
+@pytest.mark.parametrize("shape", [(40, 30, 30), (40, 30, 30, 3), (36000,), (2, 2, 9000), (2,) * 12])
+def test_the_summary_has_what_the_card_does_not_show(shape, backend):
+    a = np.ones(shape, "f4")
+    a.flat[[50, 51, 52, 53]] = -7.5, 900, np.nan, np.nan
+    x = clo.asarray(a)
+    with clo.config_context(backend=backend):
+        page = Page(x)
+    assert page.texts[-1] == "Whole array: least -7.5, greatest 900; 2 NaN"
+    assert page.rise["bytes_to_host"] < a.nbytes / 4
+
+
+@pytest.mark.parametrize(
+    ("dtype", "rest", "some", "summary"),
+    [
+        ("u1", 9, [3, 250], "least 3, greatest 250"),
+        ("i8", 0, [-(2**63), 2**63 - 1], f"least {-(2**63)}, greatest {2**63 - 1}"),
+        ("?", False, [True], "least False, greatest True"),
+        ("f2", 1, [np.inf, 2], "least 1, greatest inf (finite from 1 to 2); no NaN; 1 infinite"),
+        ("f4", np.nan, [], "1,200 NaN"),
+        ("f4", np.inf, [np.nan], "least inf, greatest inf; 1 NaN; 1,199 infinite"),
+        (
+            "c8",
+            3 + 4j,
+            [5e30 - 12e30j, complex(np.inf, np.nan)],
+            "least 5, greatest 1.3e+31 in magnitude; 1 NaN",
+        ),
+    ],
+)
+def test_the_summary_of_a_colour_image(dtype, rest, some, summary):
+    a = np.full((20, 20, 3), rest, dtype)
+    a.flat[77 : 77 + len(some)] = some
+    assert Page(clo.asarray(a)).texts[-1] == f"Whole array: {summary}"
+
+
+@pytest.mark.parametrize(
+    ("rest", "some", "summary"),
+    [
+        (1.0, [1 + 2.0**-40], "least 1, greatest 1.000000000001; no NaN"),
+        (1e-310, [-1e300, -np.nan], "least -1e+300, greatest 1e-310; 1 NaN"),
+        (-2.0, [-np.inf, np.inf, 5], "least -inf, greatest inf (finite from -2 to 5); no NaN; 2 infinite"),
+        (np.nan, [], "400 NaN"),
+        (3 - 4j, [5e300 + 12e300j, 3e-310j - 4e-310], "least 5e-310, greatest 1.3e+301 in magnitude; no NaN"),
+        (
+            0j,
+            [complex(np.inf, np.nan), complex(1, -np.inf), 1e-200 + 7j],
+            "least 0, greatest inf (finite from 0 to 7) in magnitude; 1 NaN; 1 infinite",
+        ),
+    ],
+)
+@pytest.mark.parametrize("float64", [True, False])
+def test_the_summary_of_float64_does_not_need_it(rest, some, summary, float64):
+    a = np.full((20, 20), rest)
+    a.flat[77 : 77 + len(some)] = some
+    x = clo.asarray(a)
+    with forced("gpu", None, **{} if float64 else {"float64": False}):
+        page = Page(x)
+    assert (page.texts[-1], page.rise["fallbacks"]) == (f"Whole array: {summary}", 0)
+    assert len(page.pictures) == 1
+
+
+def test_a_huge_broadcast_view_is_read_once():
+    row = clo.arange(5000, dtype="f4")
+    row[4321] = np.nan
+    page = Page(clo.broadcast_to(row, (10**6, 10**6, 5000))[..., None])
+    assert page.texts[-1] == "Whole array: least 0, greatest 4999; 1,000,000,000,000 NaN"
+    assert page.pictures[0][0, [0, 10], 1].tolist() == [255, 153]
+
+
+def test_endless_sliding_windows_are_only_sampled_and_the_card_says_so():
+    windows = np.lib.stride_tricks.sliding_window_view(clo.arange(2 * 10**6, dtype="f4"), 10**6)
+    page = Page(windows)
+    assert page.texts[-1].startswith("Too many overlapping elements")
+    assert_allclose(page.pictures[0][[0, -1], [0, -1]], [0, 255], atol=3)
+
+
+def test_the_largest_card_downloads_little_and_makes_no_copy(monkeypatch):
+    x = clo.zeros((6, 2000, 2000, 4), "f2")
+    x[:, 777, 888, 1] = np.nan
+    sizes, empty = [], calls.empty
+
+    def noted(name, lane, layout, like):
+        sizes.append(layout.nbytes)
+        return empty(name, lane, layout, like)
+
+    monkeypatch.setattr(calls, "empty", noted)
+    page = Page(x)
+    assert all(len(marked(picture)) for picture in page.pictures)
+    assert page.rise["bytes_to_host"] < MOST_BYTES
+    assert max(sizes) < x.size / 4
 
 
 def test_without_memory_for_a_thumbnail_the_card_says_so(monkeypatch):
