@@ -30,8 +30,8 @@ LOWEST_SCALED_ORDER = 0.5
 def norm(x: Data, ord: Any = None, axis: Ints | None = None, keepdims: bool = False) -> Any:
     """`numpy.linalg.norm`. The matrix norms that need singular values take the fallback.
 
-    >>> np.linalg.norm(clo.asarray([3e25, 4e25], "float32"))
-    Array(5.e+25, dtype=float32)
+    >>> print(f"{np.linalg.norm(clo.asarray([3e25, 4e25], 'float32')).item():g}")
+    5e+25
     """
     name = "norm"
     data = operand(name, x)

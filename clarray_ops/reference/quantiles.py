@@ -74,7 +74,7 @@ def _sorted_lines(data: NDArray[Any], axis: Any) -> NDArray[Any]:
     axes = np.arange(data.ndim) if axis is None else np.ravel(axis).astype(int)
     moved = np.moveaxis(data, tuple(axes), tuple(range(len(axes))))
     lines: NDArray[Any] = moved.reshape(math.prod(moved.shape[: len(axes)]), -1)
-    return np.sort(lines, 0)
+    return np.asarray(np.sort(lines, 0))
 
 
 def _halfway(low: NDArray[Any], high: NDArray[Any]) -> NDArray[Any]:
