@@ -97,7 +97,7 @@ def clip(
 
 @named
 def round(a: Data, decimals: int = 0, out: Out = None) -> Any:
-    """`numpy.round`: halves go to the even neighbour.
+    """`numpy.round`: halves go to the even neighbour. A float too large to have such decimals stays as it is.
 
     >>> clo.round(clo.asarray([0.5, 1.5, 2.567]), 1)
     Array([0.5, 1.5, 2.6])
@@ -109,7 +109,9 @@ def round(a: Data, decimals: int = 0, out: Out = None) -> Any:
         if digits == 0:
             return steps(u.rint, x)
         there, back = (u.multiply, u.divide) if digits > 0 else (u.divide, u.multiply)
-        return steps(back, steps(u.rint, steps(there, x, scale)), scale)
+        shifted = steps(there, x, scale)
+        result = steps(back, steps(u.rint, shifted), scale)
+        return chosen(steps(u.isfinite, shifted), result, x) if digits > 0 else result
 
     if x.dtype.kind == "b" and digits:
         raise TypeError(f"round: bool data cannot be rounded to decimals={digits}")

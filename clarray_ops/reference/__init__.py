@@ -1,8 +1,8 @@
 """Each function in plain NumPy, under the same name and signature, for host data.
 
 It is the fallback and the tests' oracle. Resizing and the reductions defined here compute floats in float64
-and round once. Where NumPy has the function, as for the ufuncs, it is NumPy's own, but `median`, `quantile`
-and `linspace` are mended next to infinities and the largest floats.
+and round once. Where NumPy has the function, as for the ufuncs, it is NumPy's own, but `median`,
+`quantile`, `linspace` and `round` are mended next to infinities and the largest floats.
 """
 
 from clarray_ops.reference import quantized
@@ -31,6 +31,7 @@ from clarray_ops.reference.reductions import (
     var,
 )
 from clarray_ops.reference.resizing import resize, resize_batch
+from clarray_ops.reference.rounding import round
 from clarray_ops.reference.sorting import argsort, sort, top_k, unique_values
 
 from numpy import (  # isort: skip
@@ -45,8 +46,8 @@ from numpy import (  # isort: skip
     log, log10, log1p, log2, logaddexp, logaddexp2, logical_and, logical_not, logical_or, logical_xor, matmul,
     maximum, minimum, mod, modf, moveaxis, multiply, nan_to_num, nanargmax, nanargmin, nancumprod,
     nancumsum, nanmax, nanmean, nanmin, nanprod, nanstd, nansum, nanvar, negative, nextafter, nonzero,
-    not_equal, ones, ones_like, positive, pow, power, ptp, put_along_axis, rad2deg, radians,
-    ravel, real, reciprocal, remainder, repeat, reshape, right_shift, rint, roll, rot90, round, searchsorted,
+    not_equal, ones, ones_like, positive, pow, power, ptp, put_along_axis, rad2deg, radians, ravel, real,
+    reciprocal, remainder, repeat, reshape, right_shift, rint, roll, rot90, searchsorted,
     sign, signbit, sin, sinh, spacing, split, sqrt, square, squeeze, stack, subtract, swapaxes, take,
     take_along_axis, tan, tanh, tensordot, tile, transpose, true_divide, trunc, unique, unique_all,
     unique_counts, unique_inverse, vecdot, vstack, where, zeros, zeros_like,

@@ -24,9 +24,8 @@ INLINE C F(complex_multiply)(const C a, const C b)
 INLINE C F(complex_square)(const C z) { return F(complex_multiply)(z, z); }
 
 // Smith's method: the ratio of the divisor's parts stands in for their squares, which could overflow.
-static C F(complex_divide)(const C a, const C b)
+INLINE C F(complex_smith)(const C a, const C b)
 {
-    if (F(complex_is_zero)(b)) return a * (T)INFINITY;
     if (fabs(b.s0) >= fabs(b.s1)) {
         const T ratio = b.s1 / b.s0;
         return (C)(a.s0 + a.s1 * ratio, a.s1 - a.s0 * ratio) * (1 / (b.s0 + b.s1 * ratio));
@@ -35,15 +34,26 @@ static C F(complex_divide)(const C a, const C b)
     return (C)(a.s0 * ratio + a.s1, a.s1 * ratio - a.s0) * (1 / (b.s1 + b.s0 * ratio));
 }
 
-// Not divide(1, z), which has other signs of zeros and an infinite part at z = 0.
-static C F(complex_reciprocal)(const C z)
+// Unlike NumPy's, it scales operands at the ends of the range, whose sums or reciprocals would overflow.
+static C F(complex_divide)(const C a, const C b)
 {
+    if (F(complex_is_zero)(b)) return a * (T)INFINITY;
+    const T a_scale = F(complex_safe_scale)(a), b_scale = F(complex_safe_scale)(b);
+    if (a_scale == 1 && b_scale == 1) return F(complex_smith)(a, b);
+    return F(complex_smith)(a * a_scale, b * b_scale) * (b_scale / a_scale);
+}
+
+// Not divide(1, z), which has other signs of zeros and an infinite part at z = 0.
+static C F(complex_reciprocal)(const C given)
+{
+    const T scale = F(complex_larger_part)(given) > LIMIT(MAX) / 2 ? K(0.5) : 1;
+    const C z = given * scale;
     if (fabs(z.s0) >= fabs(z.s1)) {
         const T ratio = z.s1 / z.s0;
-        return (C)(1, -ratio) / (z.s0 + z.s1 * ratio);
+        return (C)(1, -ratio) / (z.s0 + z.s1 * ratio) * scale;
     }
     const T ratio = z.s0 / z.s1;
-    return (C)(ratio, -1) / (z.s1 + z.s0 * ratio);
+    return (C)(ratio, -1) / (z.s1 + z.s0 * ratio) * scale;
 }
 
 // z / |z|. One infinite part sets the direction, even beside a NaN.

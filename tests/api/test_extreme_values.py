@@ -346,6 +346,24 @@ def test_moduli_and_quotients_do_not_square(scale):
     assert_allclose((z / z.conj()).get(), [(3 + 4j) / (3 - 4j)], 1e-6)
 
 
+@pytest.mark.parametrize("dtype", ["c8", "c16"])
+def test_complex_quotients_at_the_ends_of_the_range(dtype):
+    limits = np.finfo(dtype)
+    sizes = np.array([limits.max, 1, 64 * limits.smallest_subnormal], limits.dtype)
+    z = clo.asarray(sizes) * (1 + 1j)
+    assert_allclose((z / z.conj()).get(), 1j, 4 * limits.eps)
+    assert_allclose((z / clo.asarray(sizes)).get(), 1 + 1j, 4 * limits.eps)
+    assert_close(clo.reciprocal(z[:1]).real.get(), [0.5 / float(limits.max)], dtype)
+
+
+@pytest.mark.parametrize("dtype", [*FLOATS, "c8"])
+def test_round_keeps_a_float_that_is_too_large_for_decimals(call, dtype):
+    top = np.finfo(dtype).max
+    a, expected = np.array([top, -top / 50, 1.257, inf], dtype), np.array([top, -top / 50, 1.26, inf], dtype)
+    assert_array_equal(call(np.round, a, 2), expected, strict=True)
+    assert_array_equal(reference.round(a, 2), expected, strict=True)
+
+
 def test_softmax_and_isclose_across_the_whole_range():
     top = np.finfo("f4").max
     x = clo.asarray([-top, top, top], "f4")

@@ -119,7 +119,10 @@ def test_round(dtype):
     if x.dtype.kind in "iu":  # rounding up must not leave the dtype
         x = x // 2
     for decimals in (0, 1, 3, -1, -2, 30):
-        assert_like_numpy(np.round, x, decimals)
+        expected = quietly(clo.reference.round, x, decimals)  # NumPy's, but where that overflows
+        assert_same(quietly(np.round, clo.asarray(x), decimals), expected)
+        numpys = quietly(np.round, x, decimals)
+        assert_same(clo.asarray(expected[np.isfinite(numpys)]), numpys[np.isfinite(numpys)])
 
 
 @pytest.mark.parametrize("dtype", ["i1", "u8", "f2", "f4", "f8"])
