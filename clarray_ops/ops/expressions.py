@@ -25,8 +25,8 @@ def elementwise(expression: str, arguments: str | Sequence[str], /, *, name: str
     `arguments` names its operands, in order. All are promoted to one dtype, as by `numpy.add`, which is also
     the result's; `dtype=` in a call chooses another. In the expression that type is `T`, and if it is a
     float, a number with a point has its precision. A float value that goes into an integer dtype is truncated
-    and saturates, and NaN gives 0; an integer value wraps. The first call with each dtype compiles it, and a
-    ValueError shows any mistake.
+    and saturates, and NaN gives 0; an integer value wraps, and an integer division by zero gives 0. The first
+    call with each dtype compiles it, and a ValueError shows any mistake.
 
     >>> gain = clo.elementwise("x * g + b", "x g b", name="gain")
     >>> gain(clo.asarray([[1, 2], [3, 4]], "float32"), np.float32([10, 100]), 0.5)

@@ -12,6 +12,7 @@ import numpy as np
 
 from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.formulas import Expression
+from clarray_ops.plan.divisions import guarded, is_whole
 from clarray_ops.plan.elements import BOOL, value_type
 
 WIDTHS = (2, 4, 8, 16)
@@ -45,13 +46,17 @@ def definition(expression: Expression, dtype: DType) -> str:
     if kind == "float":
         text = _REAL.sub(r"\g<0>f", text)
     own = f'(\n#line 1 "expression_{key}"\n{text}\n)'
+    safe = guarded(text, names, dtype.kind == "f")
+    value = own if safe is None else f"({safe})"
     lines = [
         f"// expression_{key} {json.dumps([expression.name, expression.text, dtype.name, kind])}",
         "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif",
         f'#pragma OPENCL FP_CONTRACT OFF\n#line 1 "expression_{key}{_HEAD}"',
         f"{head} {kind} user_{key}_1({', '.join(f'const {kind} {name}' for name in names)}) {{",
         "" if "T" in names else f"typedef {kind} T;",
-        f'return {_as_element(expression, own, dtype)}; }}\n#line 1 "kernel"',
+        # The text as it was written comes first, for the places of a compiler's complaints.
+        "" if safe is None else f"(void)sizeof{own};",
+        f'return {_as_element(expression, own, value, dtype)}; }}\n#line 1 "kernel"',
     ]
     for n in WIDTHS:
         parameters = ", ".join(f"const {kind}{n} x{k}" for k in range(len(names)))
@@ -64,16 +69,15 @@ def definition(expression: Expression, dtype: DType) -> str:
     return "\n".join([*lines, "#pragma OPENCL FP_CONTRACT DEFAULT", ""])
 
 
-def _as_element(expression: Expression, value: str, dtype: DType) -> str:
+def _as_element(expression: Expression, own: str, value: str, dtype: DType) -> str:
     """C wraps an integer into a narrower type, but leaves a float beyond it undefined. That one saturates."""
     if dtype.kind not in "iu":
         return f"{value} != 0" if dtype == BOOL else value
     saturated = f"+{value}"  # no conversion takes a bool
     for limit in [np.dtype(expression.stored), dtype] if expression.stored else [dtype]:
         saturated = f"convert_{value_type(limit)}_sat({saturated})"
-    is_whole = f"(0 ? {value} : 1) / 2 == 0"  # a constant, in the value's type
     # Intel's CPU runtime does not always convert NaN to 0.
-    return f"{is_whole} ? ({value_type(dtype)}){value} : {value} != {value} ? 0 : {saturated}"
+    return f"{is_whole(own)} ? ({value_type(dtype)}){value} : {value} != {value} ? 0 : {saturated}"
 
 
 def complaint(source: str, log: str) -> str | None:
@@ -94,7 +98,7 @@ def complaint(source: str, log: str) -> str | None:
 
 
 def _with_named_places(source: str, log: str) -> str:
-    """NVIDIA's compiler takes no notice of #line, and counts from the top of the source."""
+    """NVIDIA's compiler and Oclgrind's take no notice of #line, and count from the top of the source."""
 
     def named(place: re.Match[str]) -> str:
         for count, line in enumerate(reversed(source.split("\n")[: int(place[1]) - 1]), 1):
@@ -102,4 +106,4 @@ def _with_named_places(source: str, log: str) -> str:
                 return f"{line.split()[2][1:-1]}:{count}:"
         return place[0]
 
-    return re.sub(r"<kernel>:(\d+):", named, log)
+    return re.sub(r"(?:<kernel>|input\.cl):(\d+):", named, log)

@@ -255,6 +255,18 @@ def test_a_mean_whose_sum_overflows(call, dtype):
         assert_array_equal(found.imag, 0)
 
 
+@pytest.mark.parametrize("kind", ["cpu", "gpu"])
+def test_float16_needs_no_scale(kind):
+    a = np.tile(np.float16([[60000, -60000], [6e-8, -6e-8]]), 200)
+    with forced(kind, None):
+        found = (
+            clo.asarray(a).std(1).get(),
+            np.linalg.norm(clo.asarray(a / 64 ** np.float16([[1], [0]])), axis=1).get(),
+        )
+    assert_close(found[0], a[:, 0], "f2", 1)
+    assert_close(found[1], a[:, 0].astype(float) * [20 / 64, 20], "f2", 1)
+
+
 def awkward_lines(length, dtype):
     """In some the scale changes from one element to the next, and in others between chunks."""
     limits, rng = np.finfo(dtype), np.random.default_rng(length)
@@ -275,8 +287,8 @@ def awkward_lines(length, dtype):
 
 
 LAYOUTS = [
-    ("cpu", "row", 2500, "C"), ("cpu", "column", 300, "F"), ("cpu", "short row", 3, "C"),
-    ("cpu", "short row", 45, "C"), ("cpu", "general", 300, "C"), ("gpu", "row", 2500, "C"),
+    ("cpu", "row", 1100, "C"), ("cpu", "column", 300, "F"), ("cpu", "short row", 3, "C"),
+    ("cpu", "short row", 45, "C"), ("cpu", "general", 300, "C"), ("gpu", "row", 1100, "C"),
     ("gpu", "column", 300, "F"), ("gpu", "short row", 9, "C"),
 ]  # fmt: skip
 
@@ -432,8 +444,45 @@ def test_an_integer_expression_still_wraps():
     assert clo.elementwise("x + 2", "x")(clo.asarray([2**62 + 1])).tolist() == [2**62 + 3]
 
 
-@pytest.mark.parametrize("dtype", ["i4", "i8"])
-def test_an_integer_division_by_zero_spoils_no_other_element(dtype):
-    x, y = clo.asarray([7, 7, np.iinfo(dtype).min] * 7, dtype), clo.asarray([2, 0, -1] * 7, dtype)
-    assert clo.elementwise("x / y", "x y")(x, y).tolist()[::3] == [3] * 7
-    assert clo.elementwise("y ? x % y : 0", "x y")(x, y).tolist()[1::3] == [0] * 7
+@pytest.mark.parametrize("dtype", INTEGERS)
+def test_an_integer_division_by_zero_or_minus_one_is_numpys(dtype):
+    limits = np.iinfo(dtype)
+    a = np.array([7, 7, limits.min, limits.max, 6] * 5, dtype)
+    b = np.array([2, 0, -1, -1, -3] * 5).astype(dtype)
+    x, y = clo.asarray(a), clo.asarray(b)
+    with np.errstate(all="ignore"):
+        assert_array_equal(clo.elementwise("x / y", "x y")(x, y).get(), a // b, strict=True)
+        assert_array_equal(clo.elementwise("x % y", "x y")(x, y).get(), a % b, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("expression", "dtype", "expected"),
+    [
+        ("1 + x / y * 2", "i4", [1, 13, -23]),
+        ("-x / -y - x % y", "i4", [0, 6, -12]),
+        ("100 / x / y", "i4", [0, 4, -8]),
+        ("x / (x / y) + 1", "i4", [1, 3, 0]),
+        ("max(x / y, 1) / abs(y)", "i4", [0, 3, 1]),
+        ("y > 0 ? x/y : x/(T)y+1", "i4", [1, 6, -11]),
+        ("x / 0 + x / sizeof(short) + x / sizeof y", "i4", [9, 9, 9]),
+        ("(uint)x / y", "i4", [0, 6, 0]),
+        ("1.5 * -x / y", "i2", [-32768, -9, 18]),
+        ("x / (float)y", "i2", [32767, 6, -12]),
+        ("x / y", "f4", [inf, 6, -12]),
+        ("x / (int)y", "f4", [inf, 6, -12]),
+        ("(int)x / (int)y + (int)x % convert_int(y)", "f4", [0, 6, -12]),
+        ("3 / (y > 0) + 1e+1 / 4", "f4", [2.5, 5.5, 2.5]),
+        ("((float2)(x, y) / (y > 0 ? 2 : 4)).s0", "f4", [3, 6, 3]),
+    ],
+)
+def test_only_integer_divisions_are_guarded(expression, dtype, expected):
+    x, y = clo.full(3, 12, dtype), clo.asarray([0, 2, -1], dtype)
+    assert clo.elementwise(expression, "x y")(x, y).tolist() == expected
+
+
+@pytest.mark.parametrize(("expression", "column"), [("x / y + z", 8), ("x / z", 4), ("x / * ] y", 6)])
+def test_a_mistake_beside_a_guard_is_still_pointed_at(expression, column, capfd):
+    with pytest.raises(ValueError, match="does not compile for int64") as error:
+        clo.elementwise(expression, "x y")(clo.arange(3), 2)
+    assert str(error.value).splitlines()[1:] == [f"    {expression}", " " * (4 + column) + "^"]
+    capfd.readouterr()  # some compilers print their log
