@@ -74,11 +74,11 @@ def _sorted_lines(data: NDArray[Any], axis: Any) -> NDArray[Any]:
     axes = np.arange(data.ndim) if axis is None else np.ravel(axis).astype(int)
     moved = np.moveaxis(data, tuple(axes), tuple(range(len(axes))))
     lines: NDArray[Any] = moved.reshape(math.prod(moved.shape[: len(axes)]), -1)
-    return np.asarray(np.sort(lines, 0))
+    return np.sort(lines, 0)
 
 
 def _halfway(low: NDArray[Any], high: NDArray[Any]) -> NDArray[Any]:
-    return np.where(np.isfinite(low + high), (low + high) / 2, low / 2 + high / 2)
+    return np.asarray(np.where(np.isfinite(low + high), (low + high) / 2, low / 2 + high / 2))
 
 
 def _mended(found: Any, right: NDArray[Any], lines: NDArray[Any], out: NDArray[Any] | None) -> Any:

@@ -130,10 +130,11 @@ def _spread_error(fold: _Fold, exact: NDArray[Any]) -> NDArray[Any]:
     mean = fold.outcome.named.get("mean")
     squares = fold.sums((sizes if mean is None or mean is NO_VALUE else sizes + magnitudes(mean)) ** 2)
     error = 65 * np.minimum(counts + 2, 64) / 2 * epsilon(fold.work) * magnitudes(exact)
-    floor = fold.underflow if arithmetic(fold.work).bits == 64 and name not in _OURS else 0
+    error = error + fold.underflow / counts  # a device may take a subnormal for 0
     if name not in _OURS:  # NumPy's mean is rounded, so even equal values have a spread
-        floor = floor + counts * float(np.finfo(np.longdouble).eps) ** 2 * squares
-    error = error + (np.sqrt(floor) if name.endswith("std") else floor)
+        floor = counts * float(np.finfo(np.longdouble).eps) ** 2 * squares
+        floor = floor + (fold.underflow if arithmetic(fold.work).bits == 64 else 0)  # and its squares vanish
+        error = error + (np.sqrt(floor) if name.endswith("std") else floor)
     if mean is None or mean is NO_VALUE:
         return np.asarray(error)
     farthest = fold.sums(sizes + magnitudes(mean) >= float(arithmetic(fold.work).max))

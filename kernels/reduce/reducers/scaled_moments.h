@@ -47,7 +47,8 @@ INLINE W(Part) W(absorb)(const W(Part) part, const VEC(WORK, N) x, const idx pos
 // The pivot counts too, for the gap between this chunk's mean and another's.
 INLINE W(Total) W(seal)(const W(Part) part, const idx count)
 {
-    const VEC(WORK, N) squares = part.deviations.squares, offset = part.deviations.pivot * part.deviations.pivot;
+    const VEC(WORK, N) squares = part.deviations.squares;
+    const VEC(WORK, N) offset = part.deviations.pivot * part.deviations.pivot;
     const SCALE_REAL least_offset = LEAST_UNSCALED * 16 / (SCALE_LIMIT(EPSILON) * SCALE_LIMIT(EPSILON));
     const W(ScaleBits) is_in_range =
         (squares >= LEAST_UNSCALED || offset >= least_offset) && squares + offset <= MOST_UNSCALED / 16;
