@@ -34,12 +34,16 @@ INLINE Total1 fold_with_operands(const Params p, global const IN *in, global con
 }
 #endif
 
+// A tree without loops, since Mesa's Rusticl 25.0 miscompiles loops over an array of the lanes.
+#define MERGED_1(k) L(lane)(total, k, (k) * p.position_stride)
+#define MERGED_2(k) merge1(MERGED_1(k), MERGED_1(k + 1))
+#define MERGED_4(k) merge1(MERGED_2(k), MERGED_2(k + 2))
+#define MERGED_8(k) merge1(MERGED_4(k), MERGED_4(k + 4))
+#define MERGED_16(k) merge1(MERGED_8(k), MERGED_8(k + 8))
+
 INLINE Total1 merge_lanes(const Params p, L(Total) total)
 {
-    Total1 lanes[LANES];
-    UNROLL for (int k = 0; k < LANES; k++) lanes[k] = L(lane)(total, k, k * p.position_stride);
-    UNROLL for (int k = LANES - 1; k > 0; k--) lanes[k & (k - 1)] = merge1(lanes[k & (k - 1)], lanes[k]);
-    return lanes[0];
+    return CAT(MERGED_, LANES)(0);
 }
 
 KERNEL reduce_rows(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(mask), OPERAND(center),
