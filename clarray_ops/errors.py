@@ -158,14 +158,14 @@ def named(function: F, choose: Callable[..., Any] | None = None) -> F:
     return cast("F", call)
 
 
-def warn(message: str, category: type[Warning]) -> None:
-    """Warn at the line that called into the library."""
-    package = os.path.dirname(__file__) + os.sep
-    frame, level = sys._getframe(), 1
-    while frame.f_back is not None and frame.f_code.co_filename.startswith((package, contextlib.__file__)):
-        frame, level = frame.f_back, level + 1
+def warn(message: str, category: type[Warning], stacklevel: int = 1) -> None:
+    """Warn at the line that called into the library. Python 3.11 cannot find that, and takes `stacklevel`."""
     count_warning()
-    warnings.warn(message, category, stacklevel=level)
+    if sys.version_info >= (3, 12):
+        ours = (os.path.dirname(__file__) + os.sep, contextlib.__file__.removesuffix(".py"))
+        warnings.warn(message, category, stacklevel=2, skip_file_prefixes=ours)
+    else:
+        warnings.warn(message, category, stacklevel=stacklevel + 1)
 
 
 def count_warning() -> None:
@@ -175,6 +175,7 @@ def count_warning() -> None:
 
 @contextlib.contextmanager
 def ignoring(category: type[Warning], message: str = "") -> Iterator[None]:
+    """It swaps the filters of all threads, so it is for tests and commands, and not for operations."""
     with _filters_lock, warnings.catch_warnings():
         warnings.filterwarnings("ignore", message, category)
         yield

@@ -7,6 +7,11 @@
 //
 // Strides and offsets count elements, except the byte offset that comes with each operand.
 
+// A driver may add options of its own from the environment.
+#if defined(__FAST_RELAXED_MATH__) || __FINITE_MATH_ONLY__
+#error "fast maths would give wrong results: take that option out of the driver's variable, such as POCL_EXTRA_BUILD_FLAGS"
+#endif
+
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif

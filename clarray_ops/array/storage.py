@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 
 from clarray_ops.arguments.host import host_array
+from clarray_ops.array.chunks import register_with_dask
 from clarray_ops.dispatch.allocation import lane_or_host
 from clarray_ops.dispatch.calls import as_scalar
 from clarray_ops.dispatch.device import download
-from clarray_ops.runtime.arrays import ArrayBase
-from clarray_ops.runtime.transfers import upload
+from clarray_ops.runtime.arrays import ArrayBase, without_memory
+from clarray_ops.runtime.forks import ForkError
+from clarray_ops.runtime.transfers import as_uploaded, upload
 
 VERSION = 1
 
@@ -32,6 +34,11 @@ def restored(state: dict[str, Any]) -> Any:
             f"the array was pickled in format {state['version']}, but this clarray_ops reads formats up to "
             f"{VERSION}; upgrade it"
         )
-    values, lane = host_array("pickle", state["values"]), lane_or_host("pickle", None)
-    array = values if lane is None else upload("pickle", lane, values)
+    register_with_dask()
+    array: Any = host_array("pickle", state["values"])
+    try:
+        if lane := lane_or_host("pickle", None):
+            array = upload("pickle", lane, array)
+    except ForkError:  # a pool's worker would die of it before its task began, and leave its parent waiting
+        array = without_memory(as_uploaded(array))
     return as_scalar(array) if isinstance(state["values"], np.generic) else array

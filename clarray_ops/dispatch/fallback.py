@@ -12,7 +12,7 @@ _reported: set[str] = set()
 _lock = threading.Lock()
 
 
-def allow_fallback(name: str, cause: str) -> None:
+def allow_fallback(name: str, cause: str, stacklevel: int = 1) -> None:
     """Raise under backend="opencl". Otherwise warn, once for each cause."""
     if backend() == "opencl":
         raise UnsupportedError(f"{name}: {cause} (backend='auto' would use NumPy instead)") from None
@@ -21,7 +21,7 @@ def allow_fallback(name: str, cause: str) -> None:
             return
         _reported.add(cause)
     try:
-        warn(f"{name}: using NumPy, because {cause}", FallbackWarning)
+        warn(f"{name}: using NumPy, because {cause}", FallbackWarning, stacklevel + 1)
     except FallbackWarning:  # a filter has made it an error, which the next call must raise too
         _reported.discard(cause)
         raise

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import sys
-import traceback
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -27,40 +25,33 @@ from clarray_ops.runtime.transfers import upload
 
 def by_numpy(
     name: str, function: Callable[..., Any], args: Sequence[Any], keywords: Mapping[str, Any],
-    what: str | None = None, *, lane: Lane | None = None,
+    what: str | None = None, *, lane: Lane | None = None, stacklevel: int = 1,
 ) -> Any:  # fmt: skip
     """Call it on downloaded copies, write back those that it changes, and upload the arrays that it gives.
 
     `what` is the use of it that has no kernel, if others have. Results go to `lane`, or to the operands'.
     """
+    leaves: list[Any] = []
     try:
-        return _by_numpy(name, function, args, keywords, what, lane)
+        _mapped((args, dict(keywords)), leaves.append)
+        return _by_numpy(name, function, args, keywords, leaves, what, lane, stacklevel + 1)
     except REFUSALS as error:
-        if _is_from_callback(error):
-            raise
+        if any(callable(x) and not isinstance(x, type) for x in leaves):
+            raise  # it may come from that callback, whose author has worded it already
         raise blamed(name, error) from None
-
-
-def _is_from_callback(error: Exception) -> bool:
-    """Whether it came through code of the caller's, who has worded it already."""
-    known = {"clarray_ops", "numpy", "pyopencl", *sys.stdlib_module_names}
-    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__))
-    return any(module.partition(".")[0] not in known for module in modules)
 
 
 def _by_numpy(
     name: str, function: Callable[..., Any], args: Sequence[Any], keywords: Mapping[str, Any],
-    what: str | None, lane: Lane | None,
+    leaves: list[Any], what: str | None, lane: Lane | None, stacklevel: int,
 ) -> Any:  # fmt: skip
-    leaves: list[Any] = []
-    _mapped((args, dict(keywords)), leaves.append)
     refuse_lazy(name, leaves)
     arrays = {id(x): operand(name, x) for x in leaves if isinstance(x, cla.Array)}
     for x in leaves:
         if isinstance(x, np.ndarray) and type(x) is not np.ndarray:
             host_array(name, x)  # refuses a masked array
     first = leader(name, list(arrays.values()))
-    allow_fallback(name, f"{what or name} has no kernel")
+    allow_fallback(name, f"{what or name} has no kernel", stacklevel + 1)
     if explaining.get():
         raise TypeError(f"explain: {what or name} has no kernel, and NumPy's work has no plan")
     count("fallbacks")

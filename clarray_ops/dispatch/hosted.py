@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyopencl as cl
 import pyopencl.array as cla
 
 from clarray_ops.arguments.common import Request
@@ -19,11 +17,10 @@ from clarray_ops.engines.staging import Engine
 from clarray_ops.plan.layout import WORD, Layout
 from clarray_ops.plan.ordering import laid_out
 from clarray_ops.runtime.arrays import empty, in_host_memory
-from clarray_ops.runtime.borrowing import address_of, borrow, can_borrow, hand_back
+from clarray_ops.runtime.borrowing import address_of, can_borrow, fit_together, hand_back, with_borrowed
 from clarray_ops.runtime.host_memory import check_host
 from clarray_ops.runtime.lanes import Lane
 from clarray_ops.runtime.launch import launch
-from clarray_ops.runtime.pending import release_all_finished
 from clarray_ops.runtime.transfers import read
 
 
@@ -41,29 +38,23 @@ class HostedCall(NamedTuple):
         if direct and out is None:
             out = np.ndarray(call.out.shape, call.out.dtype, strides=call.out.strides)
             direct = address_of(out) % WORD == 0  # as planned, unless NumPy has an unusual allocator
-        result = borrow(name, lane, out, writable=True) if direct else empty(name, lane, call.out, first)
+        made = None if direct else empty(name, lane, call.out, first)
         prepared = call.prepare(lane)
-        given = [
-            result
-            if k in call.in_place
-            else borrow(name, lane, x)
-            if k in self.borrowed
-            else as_given(name, lane, x, call.inputs[k])
-            for k, x in enumerate(inputs)
-        ]
-        try:
+
+        def work(arrays: list[cla.Array]) -> Any:
+            result = arrays.pop() if made is None else made
+            own = dict(zip(self.borrowed, arrays, strict=True)) | dict.fromkeys(call.in_place, result)
+            given = [
+                own[k] if k in own else as_given(name, lane, x, call.inputs[k]) for k, x in enumerate(inputs)
+            ]
             launch(name, lane, prepared, [*given, result])
             if direct:
                 hand_back(name, lane, result)
-            else:
-                out = read(name, lane, result, call.out) if out is None else download(name, result, lane, out)
-        except BaseException:  # such as Ctrl-C; the caller must not get its arrays back while they are in use
-            if direct or self.borrowed:
-                with contextlib.suppress(cl.Error):
-                    lane.queue.finish()
-            raise
-        release_all_finished()
-        return out
+                return out
+            return read(name, lane, result, call.out) if out is None else download(name, result, lane, out)
+
+        hosts = [inputs[k] for k in self.borrowed] + [out] * direct
+        return with_borrowed(name, lane, hosts, work, writes_last=direct)
 
 
 def plan_hosted(
@@ -77,17 +68,20 @@ def plan_hosted(
     borrowed = [
         k for k, layout in own.items() if can_borrow(lane, layout) and not _better_packed(request, layout)
     ]
+    hosts = [x for x in (*[inputs[k] for k in borrowed], out) if isinstance(x, np.ndarray)]
+    # A device array in host memory has a buffer already, which one of ours might overlap.
+    lends = not any(isinstance(x, cla.Array) and x.size and in_host_memory(x) for x in inputs)
+    if not lends or (hosts[1:] and not fit_together(lane, hosts)):
+        borrowed = []
     given = tuple([own.get(k) or input_layout(request.name, x, immediates) for k, x in enumerate(inputs)])
     layouts = tuple([_uploaded(x) if k in own and k not in borrowed else x for k, x in enumerate(given)])
     target = new_layout(given) if out is None else layout_on_host(out)
-    direct, shared = target.dtype == request.dtype and can_borrow(lane, target), []
+    direct, shared = lends and target.dtype == request.dtype and can_borrow(lane, target), []
     if direct and out is not None:
         shared = [k for k in borrowed if _may_share(inputs[k], out)]
         # Besides a formula, an engine that works in place does so for one of its inputs only.
         in_place = in_place and (len(shared) == 1 or isinstance(request, Formula))
-        direct = all(in_place and _coincide(inputs[k], out) for k in shared) and not any(
-            isinstance(x, cla.Array) and x.size and in_host_memory(x) for x in inputs
-        )
+        direct = all(in_place and _coincide(inputs[k], out) for k in shared)
     if not direct and out is not None:
         target, shared = new_layout(given), []
         target = target if target.packed else Layout.contiguous(target.shape, target.dtype)

@@ -23,6 +23,7 @@ from clarray_ops.dispatch.explaining import explaining, with_value
 from clarray_ops.errors import LONGEST_SEQUENCE
 from clarray_ops.plan.layout import Layout
 from clarray_ops.runtime.arrays import allocator_for
+from clarray_ops.runtime.buffers import buffer_of
 from clarray_ops.runtime.lanes import Lane, lane_of_queue
 from clarray_ops.runtime.pool import Pool
 from clarray_ops.runtime.repeats import Repeat, has_parts, is_plain
@@ -89,7 +90,7 @@ def remembered(
 
     lane, borrowed = lane_of_queue(queue), False
     for x in arrays:
-        memory, allocator, shape = x.base_data, x.allocator, x.shape
+        memory, allocator, shape = x.__dict__["base_data"], x.allocator, x.shape
         if not is_plain(memory) or (x.queue is not queue and x.queue != queue):
             return function(*args, **keywords)
         if allocator is not lane.pool:
@@ -110,7 +111,7 @@ def _sharing(arrays: list[Any]) -> list[tuple[bool, bool]]:
     """For each pair, whether they are one array, and whether they lie in one buffer."""
     pairs = []
     for a, b in itertools.combinations(arrays, 2):
-        pairs.append((a is b, a.base_data.int_ptr == b.base_data.int_ptr))
+        pairs.append((a is b, buffer_of(a).int_ptr == buffer_of(b).int_ptr))
     return pairs
 
 
@@ -171,7 +172,7 @@ def _constants(lane: Lane, made: Made, arrays: list[cla.Array]) -> list[cla.Arra
         return [] if _stands_for(made, arrays) else None
     others = [x for x in made.bases if not any(x is y for y in arrays)]
     are_ours = all(x.queue == lane.queue and x.allocator is lane.pool for x in others)
-    are_ours = are_ours and all(is_plain(x.base_data) for x in others)
+    are_ours = are_ours and all(is_plain(buffer_of(x)) for x in others)
     follows = made.result.queue == lane.queue and made.result.allocator is allocator_for(lane, arrays[0])
     return others if are_ours and follows else None
 
@@ -181,7 +182,7 @@ def _stands_for(made: Made, arrays: list[cla.Array]) -> bool:
     used = [x for x in made.inputs if not isinstance(x, bytes)]
     if any(x is made.result for x in arrays):
         used.append(made.result)
-        if has_parts([x.base_data for x in arrays]):
+        if has_parts([buffer_of(x) for x in arrays]):
             return False
     # A new result takes its allocator from the first operand.
     return sorted(map(id, used)) == sorted(map(id, arrays)) and used[0] is arrays[0]

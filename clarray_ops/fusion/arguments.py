@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from clarray_ops.errors import LONGEST_SEQUENCE, UnsupportedError
 from clarray_ops.fusion.trees import describe, leaves, mapped
 from clarray_ops.plan.layout import WORD
 from clarray_ops.runtime.arrays import ArrayBase, lane_of
-from clarray_ops.runtime.borrowing import borrow, can_borrow, layout_in_place
+from clarray_ops.runtime.borrowing import can_borrow, fit_together, layout_in_place, with_borrowed
 from clarray_ops.runtime.lanes import Lane
 from clarray_ops.runtime.transfers import as_uploaded, upload
 
@@ -79,20 +80,30 @@ class Arguments:
         first = leader("fuse", [x for x in self.arrays if isinstance(x, cla.Array)])
         return lane_for(None) if first is None else lane_of(first)
 
-    def on_device(self, lent: Collection[int] = ()) -> list[Any]:
-        """The arrays that are `lent` are only read, and the call waits, so a CPU may use them in place."""
-        return [
-            x if isinstance(x, cla.Array) else self._moved(x, k in lent) for k, x in enumerate(self.arrays)
-        ]
+    def on_device(self, borrowed: Mapping[int, cla.Array] = MappingProxyType({})) -> list[Any]:
+        return [borrowed[k] if k in borrowed else self._moved(x) for k, x in enumerate(self.arrays)]
 
-    def _moved(self, x: Any, is_lent: bool) -> Any:
+    def lending(self, work: Callable[[list[Any]], Any]) -> Any:
+        """`work(on_device())`, for host arrays that it only reads and waits for. A CPU uses them in place."""
+        lane = self.lane()
+        hosts = {
+            k: x for k, x in enumerate(self.arrays) if x.flags.forc and can_borrow(lane, layout_in_place(x))
+        }
+        if not fit_together(lane, list(hosts.values())):
+            hosts = {}
+        return with_borrowed(
+            "fuse",
+            lane,
+            list(hosts.values()),
+            lambda lent: work(self.on_device(dict(zip(hosts, lent, strict=True)))),
+        )
+
+    def _moved(self, x: Any) -> Any:
         if type(x) is not np.ndarray:
-            return operand("fuse", x)
+            return x if isinstance(x, cla.Array) else operand("fuse", x)
         lane, layout = self.lane(), as_uploaded(x)
         if explaining.get():
             return Placeholder(layout)
-        if is_lent and x.flags.forc and can_borrow(lane, layout_in_place(x)):
-            return borrow("fuse", lane, x)
         array: Any = upload("fuse", lane, x)
         array._read_only = not x.flags.writeable
         return array

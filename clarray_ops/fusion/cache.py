@@ -142,16 +142,21 @@ def _repeated(kept: _Kept, given: Arguments, requests: list[Made | None] | None)
         lone = None
     if requests is not None and lone is None:
         recording.set(None)  # in a context of its own. Each step is then remembered by itself.
-    arrays = given.on_device(range(len(given.arrays)) if kept.to_host and not kept.changed else ())
-    made = dict(zip(kept.arguments, arrays, strict=True))
-    try:
-        kept.program.run(made, again=True)
-        if lone and requests and requests[-1]:
-            requests[-1] = requests[-1]._replace(bases=[array_of(Ref.of(x), made, True) for x in lone.read])
-        return _delivered(kept, given, arrays, kept.result.filled(given.arrays, made))
-    finally:
-        if kept.to_host:  # the caller must not get its arrays back while they are in use
-            given.lane().queue.finish()
+
+    def run(arrays: list[Any]) -> Any:
+        made = dict(zip(kept.arguments, arrays, strict=True))
+        try:
+            kept.program.run(made, again=True)
+            if lone and requests and requests[-1]:
+                requests[-1] = requests[-1]._replace(
+                    bases=[array_of(Ref.of(x), made, True) for x in lone.read]
+                )
+            return _delivered(kept, given, arrays, kept.result.filled(given.arrays, made))
+        finally:
+            if kept.to_host:  # the caller must not get its arrays back while they are in use
+                given.lane().queue.finish()
+
+    return given.lending(run) if kept.to_host and not kept.changed else run(given.on_device())
 
 
 def _delivered(kept: _Kept, given: Arguments, arrays: Sequence[Any], result: Any) -> Any:

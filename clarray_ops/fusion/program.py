@@ -14,6 +14,7 @@ from clarray_ops.dispatch.shortcuts import remembered
 from clarray_ops.fusion.steps import Ref, Step, Value
 from clarray_ops.plan.layout import Layout
 from clarray_ops.runtime.arrays import empty, view_of, wrap
+from clarray_ops.runtime.buffers import buffer_of
 
 
 class Handle:
@@ -40,7 +41,7 @@ class Program:
                 self._calls[last].finished.append(value)
         self.changed = {step.out.value for step in steps if step.changes}
         outside: list[Any] = [value.outside for value in last_use if value.outside is not None]
-        self.outside_bytes: int = sum(x.base_data.size for x in outside if x.base_data is not None)
+        self.outside_bytes: int = sum(buffer_of(x).size for x in outside if buffer_of(x) is not None)
 
     @property
     def lone_step(self) -> _Call | None:

@@ -9,7 +9,8 @@ from clarray_ops.array import Array
 from clarray_ops.fusion.steps import Ref, Value
 from clarray_ops.plan.arithmetic import round_up
 from clarray_ops.plan.layout import WORD, Layout
-from clarray_ops.runtime.arrays import Unmade, layout_of, wrap
+from clarray_ops.runtime.arrays import layout_of, wrap
+from clarray_ops.runtime.buffers import Unmade, buffer_of
 
 if TYPE_CHECKING:
     from clarray_ops.fusion.trace import Trace
@@ -73,6 +74,9 @@ class Memory(Unmade):
         """The first one."""
         return self.adopt(wrap(self.value.lane, layout, self, self.value.allocator, self._origin))
 
+    def make(self) -> None:
+        self.trace.settle()
+
     def adopt(self, array: Any) -> Any:
         array.__class__ = Traced
         self._arrays.append(weakref.ref(array))
@@ -90,7 +94,7 @@ class Memory(Unmade):
         for array in self.arrays():
             own, array.__class__ = vars(array), Array  # type: ignore[assignment]
             own.pop("_slot", None)
-            own.update(base_data=whole.base_data, events=whole.events)
+            own.update(base_data=buffer_of(whole), events=whole.events)
             own["offset"] += int(whole.offset) - self._origin
 
 

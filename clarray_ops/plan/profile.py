@@ -178,7 +178,9 @@ class DeviceProfile:
     float64: bool
     tuning: Tuning = Tuning()
     argument_bytes: int = 1024  # that a kernel may have; OpenCL promises this many
-    subnormals: bool = False  # whether float32 arithmetic keeps them
+    subnormal_loads: bool = (
+        False  # whether to read small integers as subnormal floats, which spares a conversion
+    )
     variant: str | None = None  # to be preferred wherever it can do the work
     wide_indices: bool = False  # whether to index with 64 bits even where 32 would do
 

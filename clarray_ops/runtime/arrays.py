@@ -12,16 +12,32 @@ import pyopencl.array as cla
 
 from clarray_ops.plan.layout import WORD, Layout
 from clarray_ops.runtime import pending
+from clarray_ops.runtime.buffers import Unmade, buffer_of
 from clarray_ops.runtime.forks import check_process
 from clarray_ops.runtime.lanes import Lane, lane_of_context, lane_of_queue
-from clarray_ops.runtime.pool import Pool
+from clarray_ops.runtime.pool import Pool, expose
 
 MOST_EVENTS = 12  # as in pyopencl, `add_event` waits for any that are older
+
+
+class _Exposing:
+    """`base_data`, through which pyopencl and the user's kernels get the memory. We use `buffer_of`."""
+
+    def __get__(self, array: Any, owner: type | None = None) -> Any:
+        if array is None:
+            return self
+        memory = buffer_of(array)
+        expose(memory)
+        return memory
+
+    def __set__(self, array: Any, memory: Any) -> None:
+        array.__dict__["base_data"] = memory
 
 
 class ArrayBase(cla.Array):
     """What our arrays know of themselves besides what pyopencl's do."""
 
+    base_data: Any = _Exposing()
     _base: cla.Array | None = None  # the array that this is a view of
     _read_only = False
     _is_scalar = False  # whether NumPy would have given a scalar, which `+=` replaces instead of changing it
@@ -41,15 +57,6 @@ class ArrayBase(cla.Array):
         pending.wait_for(self, list(self.events))
 
 
-class Unmade:
-    """What an array of a traced function has for memory. Asking the array for `base_data` makes it real."""
-
-    size = None
-
-    def adopt(self, view: cla.Array) -> Any:
-        raise NotImplementedError
-
-
 _result_class = ArrayBase
 
 
@@ -59,12 +66,17 @@ def use_result_class(cls: type[ArrayBase]) -> None:
     _result_class = cls
 
 
+def result_class() -> type[ArrayBase]:
+    return _result_class
+
+
 def lane_of(array: cla.Array) -> Lane:
     return lane_of_context(context_of(array)) if array.queue is None else lane_of_queue(array.queue)
 
 
 def context_of(array: cla.Array) -> cl.Context:
     if array.context is None:
+        check_process()
         raise ValueError("the array has neither a queue nor a context; give it a queue with with_queue()")
     return array.context
 
@@ -118,7 +130,7 @@ def coincide(name: str, a: cla.Array, b: cla.Array) -> bool:
 
 def place_of(array: cla.Array) -> tuple[int, int]:
     """The buffer that an array is part of, or 0 for the host's address space, and its offset there."""
-    memory: Any = array.base_data
+    memory = buffer_of(array)
     offset = int(array.offset)
     if isinstance(memory, cl.SVMPointer):
         return 0, memory.svm_ptr + offset
@@ -130,7 +142,7 @@ def place_of(array: cla.Array) -> tuple[int, int]:
 
 def in_host_memory(array: cla.Array) -> bool:
     """Whether an ndarray may overlap it."""
-    memory: Any = array.base_data
+    memory = buffer_of(array)
     return isinstance(memory, cl.SVMPointer) or bool(memory.flags & cl.mem_flags.USE_HOST_PTR)
 
 
@@ -139,11 +151,23 @@ def _host_address(buffer: Any) -> int:
 
 
 def wrap(lane: Lane, layout: Layout, memory: Any, allocator: Any, offset: int = 0) -> cla.Array:
-    return _result_class(
+    return _new(lane.target.context, lane.queue, layout, memory, allocator, offset, None)
+
+
+def _new(
+    context: Any, queue: Any, layout: Layout, memory: Any, allocator: Any, offset: int, events: Any
+) -> ArrayBase:
+    array = _result_class(
         None, layout.shape, layout.dtype, allocator=allocator, data=memory, offset=offset,
-        strides=layout.strides, _fast=True, _size=layout.size, _context=lane.target.context,
-        _queue=lane.queue,
+        strides=layout.strides, events=events, _fast=True, _size=layout.size, _context=context,
     )  # fmt: skip
+    array.queue = queue  # given one, pyopencl's constructor would read `base_data`
+    return array
+
+
+def without_memory(layout: Layout) -> cla.Array:
+    """For a process that cannot use OpenCL. Any use of the array says so."""
+    return _new(None, None, layout, Unmade(), None, 0, None)
 
 
 def wrapper(
@@ -165,15 +189,12 @@ def wrapper(
 def view_of(array: cla.Array, layout: Layout, shift: int = 0, read_only: bool = False) -> Any:
     """The same memory, events and queue, from `shift` bytes further on."""
     own = vars(array)
-    view = _result_class(
-        None, layout.shape, layout.dtype, allocator=array.allocator, data=own["base_data"],
-        offset=int(own["offset"]) + shift, strides=layout.strides, events=own["events"], _fast=True,
-        _size=layout.size, _context=context_of(array), _queue=array.queue,
-    )  # fmt: skip
+    memory, offset = own["base_data"], int(own["offset"]) + shift
+    view = _new(context_of(array), array.queue, layout, memory, array.allocator, offset, own["events"])
     base = getattr(array, "_base", None)
     view._base = array if base is None else base
     view._read_only = read_only or getattr(array, "_read_only", False)
-    return own["base_data"].adopt(view) if isinstance(own["base_data"], Unmade) else view
+    return memory.adopt(view) if isinstance(memory, Unmade) else view
 
 
 def allocator_for(lane: Lane, like: cla.Array | None) -> Any:

@@ -1,9 +1,16 @@
-"""Host arrays that a CPU device reads and writes where they are."""
+"""Host arrays that a CPU device reads and writes where they are.
+
+OpenCL leaves work on overlapping host-pointer buffers undefined. So a call's arrays that overlap share one
+buffer, and a thread waits for memory that another has on loan.
+"""
 
 from __future__ import annotations
 
+import contextlib
 import functools
-from typing import Any
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pyopencl as cl
@@ -12,18 +19,32 @@ from numpy.typing import NDArray
 
 from clarray_ops.plan.layout import WORD, Layout
 from clarray_ops.runtime.arrays import measure, wrap
+from clarray_ops.runtime.buffers import buffer_of
 from clarray_ops.runtime.lanes import Lane
-from clarray_ops.runtime.pending import release_finished
+from clarray_ops.runtime.pending import release_all_finished
 
 BORROWED_ALIGNMENT = 128  # Intel's runtime copies host memory that is aligned to less
 _BYTE = np.dtype(np.uint8)
+T = TypeVar("T")
+
+
+class _Span(NamedTuple):
+    """The addresses of one buffer, and the numbers of the arrays in it."""
+
+    start: int
+    end: int
+    members: list[int]
+
+
+_loans: list[tuple[list[_Span], threading.Lock]] = []  # each lasts while its lock is held
+_claiming = threading.Lock()
 
 
 class _Bytes:
-    """A range of addresses, for `np.asarray`, that keeps its owner alive."""
+    """A range of addresses, for `np.asarray`, that keeps its owners alive."""
 
-    def __init__(self, owner: NDArray[Any], start: int, end: int, writable: bool) -> None:
-        self._owner = owner
+    def __init__(self, owners: list[NDArray[Any]], start: int, end: int, writable: bool) -> None:
+        self._owners = owners
         data = (start, not writable)
         self.__array_interface__ = {"version": 3, "typestr": "|u1", "shape": (end - start,), "data": data}
 
@@ -49,20 +70,82 @@ def _needs(layout: Layout) -> tuple[bool, int]:
     return layout.aligned, end - first
 
 
-def borrow(name: str, lane: Lane, host: NDArray[Any], *, writable: bool = False) -> cla.Array:
-    """The buffer starts with a few unused bytes, which lie in the same page as the lowest element."""
-    address, flags = address_of(host), cl.mem_flags
-    layout, first, end = measure(host.shape, host.strides, host.dtype, address % WORD)
-    start = address + first - (address + first) % BORROWED_ALIGNMENT
-    memory = np.asarray(_Bytes(host, start, address + end, writable))
-    how = flags.USE_HOST_PTR | (flags.READ_WRITE if writable else flags.READ_ONLY)
-    buffer = lane.allocate(name, memory.size, lambda _: cl.Buffer(lane.target.context, how, hostbuf=memory))
-    return wrap(lane, layout, buffer, lane.pool, address - start)
+def fit_together(lane: Lane, hosts: Sequence[NDArray[Any]]) -> bool:
+    """Whether arrays that can each be borrowed still can where they must share a buffer."""
+    if sum([_needs(layout_in_place(x))[1] + BORROWED_ALIGNMENT for x in hosts]) <= lane.largest_buffer:
+        return True
+    return all(span.end - span.start <= lane.largest_buffer for span in _spans(hosts))
+
+
+def with_borrowed(
+    name: str, lane: Lane, hosts: Sequence[NDArray[Any]], work: Callable[[list[cla.Array]], T], *,
+    writes_last: bool = False,
+) -> T:  # fmt: skip
+    """`work` gets them as device arrays. It waits for what it enqueues, and keeps none of them."""
+    if not hosts:
+        return work([])
+    spans, loan = _spans(hosts), threading.Lock()
+    with loan:
+        _claim(spans, loan)
+        try:
+            return work(_wrapped(name, lane, hosts, spans, len(hosts) - 1 if writes_last else None))
+        except BaseException:  # such as Ctrl-C; the caller must not get its arrays back while they are in use
+            with contextlib.suppress(cl.Error):
+                lane.queue.finish()
+            raise
+        finally:
+            release_all_finished()
+
+
+def _spans(hosts: Sequence[NDArray[Any]]) -> list[_Span]:
+    """Each starts with a few unused bytes, which lie in the same page as the lowest element."""
+    bounds = []
+    for number, host in enumerate(hosts):
+        address = address_of(host)
+        _, first, end = measure(host.shape, host.strides, host.dtype, address % WORD)
+        bounds.append((address + first - (address + first) % BORROWED_ALIGNMENT, address + end, number))
+    spans: list[_Span] = []
+    for start, end, number in sorted(bounds):
+        if spans and start < spans[-1].end:
+            spans[-1] = _Span(spans[-1].start, max(end, spans[-1].end), [*spans[-1].members, number])
+        else:
+            spans.append(_Span(start, end, [number]))
+    return spans
+
+
+def _claim(spans: list[_Span], loan: threading.Lock) -> None:
+    while True:
+        with _claiming:
+            _loans[:] = [(theirs, lock) for theirs, lock in _loans if lock.locked()]
+            rivals = [lock for theirs, lock in _loans if _meet(spans, theirs)]
+            if not rivals:
+                _loans.append((spans, loan))
+                return
+        with rivals[0]:
+            pass
+
+
+def _meet(ours: list[_Span], theirs: list[_Span]) -> bool:
+    return any(a.start < b.end and b.start < a.end for a in ours for b in theirs)
+
+
+def _wrapped(
+    name: str, lane: Lane, hosts: Sequence[NDArray[Any]], spans: list[_Span], written: int | None
+) -> list[cla.Array]:
+    arrays, flags = {}, cl.mem_flags
+    for start, end, members in spans:
+        memory = np.asarray(_Bytes([hosts[k] for k in members], start, end, written in members))
+        how = flags.USE_HOST_PTR | (flags.READ_WRITE if written in members else flags.READ_ONLY)
+        make = functools.partial(cl.Buffer, lane.target.context, how, hostbuf=memory)
+        buffer = lane.allocate(name, memory.size, make)
+        for k in members:
+            arrays[k] = wrap(lane, layout_in_place(hosts[k]), buffer, lane.pool, address_of(hosts[k]) - start)
+    return [arrays[k] for k in range(len(hosts))]
 
 
 def hand_back(name: str, lane: Lane, array: cla.Array) -> None:
     """Wait for the work on a borrowed array. OpenCL promises the host its results only once it is mapped."""
-    buffer: Any = array.base_data
+    buffer: Any = buffer_of(array)
     _, first, end = measure(array.shape, array.strides, array.dtype, array.offset % WORD)
 
     def map_and_unmap() -> None:
@@ -73,4 +156,3 @@ def hand_back(name: str, lane: Lane, array: cla.Array) -> None:
         cl.wait_for_events([ready, mapped.base.release(lane.queue, [ready])])
 
     lane.needing_memory(name, array.nbytes, map_and_unmap)
-    release_finished()

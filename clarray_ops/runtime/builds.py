@@ -10,31 +10,54 @@ import numpy as np
 import pyopencl as cl
 from pyopencl.characterize import has_src_build_cache
 
-from clarray_ops.errors import ignoring
 from clarray_ops.plan.layout import WORD
 from clarray_ops.plan.schedule import Launch
 from clarray_ops.runtime.counters import count
-from clarray_ops.runtime.devices import is_pocl
-from clarray_ops.runtime.folders import binaries_folder, building_with_pocl, is_caching, making_kernels
+from clarray_ops.runtime.devices import POCL_NEEDS_A_FOLDER, describe, is_pocl
+from clarray_ops.runtime.folders import binaries_folder, making_kernels, store_binary, stored_binary
 from clarray_ops.runtime.packing import pack_params
 
 
-def build(context: cl.Context, device: cl.Device, source: str) -> Any:
-    options = ["-w"]
-    if device.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT:
-        options.append("-cl-fp32-correctly-rounded-divide-sqrt")
-    folder = is_caching() and not has_src_build_cache(device) and binaries_folder(context)
-
-    def built(cache: Any) -> Any:
-        return cl.Program(context, source).build(options, [device], cache)
-
+def build(context: cl.Context, device: cl.Device, source: str) -> cl.Program:
+    options = options_for(device)
     count("builds")
-    watching = building_with_pocl() if is_pocl(device) else contextlib.nullcontext()
-    with watching, ignoring(cl.CompilerWarning):  # some drivers log every build
-        try:
-            return built(folder)
-        except (KeyError, OSError):  # what pyopencl raises for a damaged cache, or a full disk
-            return built(False)
+    if not binaries_folder() or has_src_build_cache(device):
+        return _built(device, options, context, source)
+    key = "\n".join([describe(device), device.platform.version, device.driver_version, options, source])
+    if binary := stored_binary(key):
+        with contextlib.suppress(cl.Error, BuildError):  # as from a driver that has changed under its version
+            return _built(device, options, context, [device], [binary])
+    program = _built(device, options, context, source)
+    store_binary(key, program.binaries[program.devices.index(device)])
+    return program
+
+
+def options_for(device: cl.Device) -> str:
+    rounds = device.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT
+    return "-w -cl-fp32-correctly-rounded-divide-sqrt" if rounds else "-w"
+
+
+class BuildError(RuntimeError):
+    """It has the compiler's log."""
+
+
+def _built(device: cl.Device, options: str, *content: Any) -> cl.Program:
+    """By pyopencl's bare binding of clBuildProgram.
+
+    `Program.build` would add PYOPENCL_BUILD_OPTIONS, such as fast maths, under which our kernels are wrong.
+    It also warns of the log that some drivers always write, and no filter can stop that in one thread alone.
+    """
+    bindings: Any = cl._cl
+    program = bindings._Program(*content)
+    try:
+        program._build(options=options.encode(), devices=[device])
+    except cl.Error as error:
+        if error.code != cl.status_code.BUILD_PROGRAM_FAILURE:
+            raise
+        log = program.get_build_info(device, cl.program_build_info.LOG).strip()
+        hint = f"\n{POCL_NEEDS_A_FOLDER}" if is_pocl(device) and "error:" not in log else ""
+        raise BuildError(f"{describe(device)} cannot build a kernel:\n{log}{hint}") from None
+    return cl.Program(program)
 
 
 class Compiled:

@@ -8,12 +8,13 @@ import importlib.metadata
 import os
 import re
 import shutil
+from collections.abc import Sequence
 from platform import machine
 
 import pyopencl as cl
 
 from clarray_ops.errors import UnsupportedError
-from clarray_ops.runtime.folders import opening_pocl
+from clarray_ops.runtime.folders import binaries_folder
 from clarray_ops.runtime.forks import check_platform
 from clarray_ops.runtime.workers import worker_number
 
@@ -22,6 +23,10 @@ HOW_TO_GET_A_DEVICE = (
     "`pip install intel-opencl-rt intel-cmplr-lib-rt` (the [cpu] extra) or your system's PoCL package"
 )
 POCL = "portable computing language"
+POCL_NEEDS_A_FOLDER = "PoCL needs a cache folder: set POCL_CACHE_DIR to one that can be written"
+KINDS = ("GPU", "CPU", "accelerator", "emulator")  # best first
+EMULATORS = re.compile("emulat|simulat|oclgrind|llvmpipe|swiftshader|basic render driver", re.IGNORECASE)
+OLDEST_VERSION = (1, 2)
 INTEL_LIBRARIES = ("libintelocl.so", "intelocl64.dll")
 LOCKSTEP_WIDTHS = (4, 8, 16, 32, 64)  # of the GPUs that exist; any other answer is not about the hardware
 REGISTER_BYTES = (16, 32, 64)  # the same for CPUs
@@ -48,7 +53,19 @@ def is_simulator(device: cl.Device) -> bool:
 
 
 def is_gpu(device: cl.Device) -> bool:
-    return not device.type & cl.device_type.CPU
+    """Whether it gets a GPU's kernels. Oclgrind claims every type."""
+    return device.type & (cl.device_type.GPU | cl.device_type.CPU) == cl.device_type.GPU
+
+
+def kind_of(device: cl.Device) -> str:
+    """One of KINDS. An emulator may report any type, so only its name tells."""
+    if EMULATORS.search(describe(device)):
+        return "emulator"
+    return "GPU" if is_gpu(device) else "CPU" if device.type & cl.device_type.CPU else "accelerator"
+
+
+def keeps_subnormals(device: cl.Device) -> bool:
+    return bool(device.single_fp_config & cl.device_fp_config.DENORM)
 
 
 def has_float64(device: cl.Device) -> bool:
@@ -99,6 +116,8 @@ def defect(device: cl.Device) -> str | None:
     """Why a device cannot be used, with the cure."""
     if not (device.available and device.compiler_available):
         return "it is unavailable or has no compiler; update its driver"
+    if version := _outdated_version(device):
+        return f"it has only {version}, and the kernels need OpenCL C 1.2; use another driver for it"
     if not device.endian_little:
         return "it is big-endian"
     if device.profile == "EMBEDDED_PROFILE":  # which may leave out what the full profile promises
@@ -114,29 +133,39 @@ def defect(device: cl.Device) -> str | None:
     return None
 
 
+def _outdated_version(device: cl.Device) -> str | None:
+    for query in ("opencl_c_version", "version"):
+        with contextlib.suppress(cl.Error):  # OpenCL 1.0 lacks the first
+            found = re.match(r"OpenCL (?:C )?(\d+)\.(\d+)", getattr(device, query))
+            if found and (int(found[1]), int(found[2])) < OLDEST_VERSION:
+                return found[0]
+    return None
+
+
 @functools.cache
 def all_devices() -> tuple[cl.Device, ...]:
     """Usable or not, best first."""
-    return tuple(sorted(opening_pocl(_find_devices), key=_rank))
+    binaries_folder()
+    return tuple(sorted(_find_devices(), key=_rank))
 
 
 def _find_devices() -> list[cl.Device]:
-    """A driver that is registered twice counts once."""
+    """A driver that is registered twice counts once. Intel's makes like-named platforms for unlike GPUs."""
     try:
         platforms = cl.get_platforms()
     except cl.Error:
         return []
-    found: list[cl.Device] = []
+    found: dict[tuple[str, ...], Sequence[cl.Device]] = {}
     for platform in platforms:
         check_platform(platform)
-    for platform in {(p.name, p.version): p for p in reversed(platforms)}.values():
         with contextlib.suppress(cl.Error):  # a driver without its hardware
-            found += platform.get_devices()
-    return found
+            own = platform.get_devices()
+            found.setdefault((platform.name, platform.version, *[device.name for device in own]), own)
+    return [device for own in found.values() for device in own]
 
 
 def devices() -> list[cl.Device]:
-    """The usable `pyopencl.Device` objects, best first: GPUs, then CPUs, then Oclgrind.
+    """The usable `pyopencl.Device` objects, best first: GPUs, then CPUs, accelerators and emulators.
 
     >>> clo.get_queue().device in clo.devices()
     True
@@ -148,8 +177,10 @@ def devices() -> list[cl.Device]:
 def find_device(wanted: str) -> cl.Device:
     """The best device that is a "gpu" or a "cpu", or has `wanted` in its own name or its platform's."""
     text = wanted.strip().lower()
-    if text in ("gpu", "cpu"):
-        matches = [d for d in all_devices() if is_gpu(d) == (text == "gpu")]
+    if text == "gpu":
+        matches = [d for d in all_devices() if kind_of(d) == "GPU"]
+    elif text == "cpu":
+        matches = [d for d in all_devices() if d.type & cl.device_type.CPU]
         matches = [d for d in matches if not is_simulator(d) or len(all_devices()) == 1]
     else:
         matches = [d for d in all_devices() if text in describe(d).lower() or (text == "pocl" and is_pocl(d))]
@@ -194,12 +225,12 @@ def is_pocl(device: cl.Device) -> bool:
     return POCL in device.platform.name.lower()
 
 
-def _rank(device: cl.Device) -> tuple[bool, bool, bool, bool, int]:
+def _rank(device: cl.Device) -> tuple[bool, int, bool, bool, int]:
     """A vendor's driver goes before PoCL, and a GPU with its own memory before an integrated one."""
     power = device.max_compute_units * device.max_clock_frequency
     return (
         is_simulator(device),
-        not is_gpu(device),
+        KINDS.index(kind_of(device)),
         is_pocl(device),
         bool(device.host_unified_memory),
         -power,

@@ -9,6 +9,7 @@ import pyopencl as cl
 import pyopencl.array as cla
 
 from clarray_ops.plan.layout import WORD
+from clarray_ops.runtime.buffers import buffer_of
 from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.lanes import Lane
 from clarray_ops.runtime.pending import cover, hold, launching, record, release_finished
@@ -62,7 +63,7 @@ def _enqueue(
 
 
 def kernel_arguments(x: cla.Array | bytes) -> tuple[Any, Any]:
-    return (None, x.ljust(WORD, b"\0")) if isinstance(x, bytes) else (x.base_data, int(x.offset))
+    return (None, x.ljust(WORD, b"\0")) if isinstance(x, bytes) else (buffer_of(x), int(x.offset))
 
 
 def _can_be_dropped(lane: Lane, array: cla.Array) -> bool:
@@ -70,7 +71,7 @@ def _can_be_dropped(lane: Lane, array: cla.Array) -> bool:
 
     OpenCL sees to that for a plain buffer. A block of the queue's own pool is reused only by later work.
     """
-    memory = array.base_data
+    memory = buffer_of(array)
     if type(memory) is cl.Buffer:
         return memory.hostbuf is None
     return array.allocator is lane.pool or memory is None

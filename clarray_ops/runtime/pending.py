@@ -11,6 +11,8 @@ from typing import Any
 import pyopencl as cl
 import pyopencl.array as cla
 
+from clarray_ops.runtime.buffers import buffer_of
+
 # A kernel's arguments are shared state, and so are the event lists of arrays that threads share.
 launching = threading.Lock()
 
@@ -36,7 +38,7 @@ def add_event(array: cla.Array, event: cl.Event) -> None:
     """Beside its others. The work may be on any queue, so the memory is held until it is done."""
     with launching:
         array.events.append(event)
-    hold(event, [array.base_data])
+    hold(event, [buffer_of(array)])
 
 
 def wait_for(array: cla.Array, events: list[cl.Event]) -> None:

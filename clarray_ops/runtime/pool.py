@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
+import re
 import threading
+import warnings
 import weakref
 from typing import Any
 
 import pyopencl as cl
 import pyopencl.tools
 
-from clarray_ops.errors import ignoring
 from clarray_ops.runtime.devices import is_gpu, is_simulator
 from clarray_ops.runtime.host_memory import LARGE_BYTES, host_room
 from clarray_ops.runtime.target import Target
@@ -23,6 +25,9 @@ ROUNDED_BITS = 7  # ... and one for the others, less than 2^-7
 HOARD_BYTES = 2**24
 HOARD_FACTOR = 8  # times the most that was in use at once
 COARSE_BITS = 3  # those sizes then get blocks that are less than 2^-3 larger
+MOST_EXPOSED = 1024
+# pyopencl warns of a deferred allocator, since a lack of memory then shows late; see Lane.needing_memory.
+_QUIET = ("ignore", re.compile("Memory pools expect non-deferred"), UserWarning, re.compile(__name__), 0)
 
 
 class Pool:
@@ -31,19 +36,24 @@ class Pool:
     def __init__(self, queue: cl.CommandQueue, target: Target) -> None:
         self._queue, self._context, self.device = queue, target.context, target.device
         self.in_order = not queue.properties & cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
+        self._largest_buffer = target.largest_buffer
         self._most_idle = target.device.global_mem_size // IDLE_SHARE
         # Without this flag PoCL allocates at the first launch, and aborts the process if that fails.
         flags = cl.mem_flags.READ_WRITE | (0 if is_gpu(target.device) else cl.mem_flags.ALLOC_HOST_PTR)
         # ImmediateAllocator enqueues a migration, which crashes NVIDIA's driver while another thread reads.
         self._fresh = pyopencl.tools.DeferredAllocator(target.context, flags)
         self._bins: list[pyopencl.tools.MemoryPool] = []
+        self._retired: list[
+            pyopencl.tools.MemoryPool
+        ] = []  # which free their blocks in place of reusing them
+        self._exposed: list[Any] = []  # blocks that are kept from returning to the bins
+        self._exposed_bytes = 0
+        self._retiring = threading.RLock()
         self._first_sizes: dict[int, int] = {}  # by their leading bits
         self._peak = self._largest = self._largest_coarse = 0
         # Reuse is safe only if work runs in order. And a block's padding would hide overruns from Oclgrind.
         if self.in_order and not is_simulator(target.device):
-            with ignoring(UserWarning, "Memory pools expect non-deferred"):  # see Lane.needing_memory
-                bits = FITTED_BITS, ROUNDED_BITS, COARSE_BITS
-                self._bins = [pyopencl.tools.MemoryPool(self._fresh, n) for n in bits]
+            self._bins = self._new_bins()
         with _listing:
             _pools.add(self)
 
@@ -65,8 +75,14 @@ class Pool:
                 if self._first_sizes.setdefault(nbytes >> shift << shift, nbytes) == nbytes
                 else rounded
             )
+        if (
+            2 * nbytes > self._largest_buffer
+            and bins.alloc_size(bins.bin_number(nbytes)) > self._largest_buffer
+        ):
+            return self(nbytes)
         before = bins.managed_bytes
-        block = bins.allocate(nbytes)
+        block: Any = bins.allocate(nbytes)
+        block._pool = self
         if bins.managed_bytes != before:
             self._review(nbytes)
             return self._secured(block, nbytes)
@@ -74,14 +90,26 @@ class Pool:
             self._free_held()
         return block
 
+    def withhold(self, block: Any) -> None:
+        """Never reuse the block.
+
+        pyopencl's pool can only free all of its blocks or none, so such blocks are kept until that pays.
+        """
+        with self._retiring:
+            self._exposed.append(block)
+            self._exposed_bytes += block.size
+            others = sum([bins.managed_bytes for bins in self._bins]) - self._exposed_bytes
+            if self._exposed_bytes >= min(others, self._most_idle) or len(self._exposed) >= MOST_EXPOSED:
+                self._retire()
+
     @property
     def managed_bytes(self) -> int:
         """Of all its blocks, idle or not."""
-        return sum([bins.managed_bytes for bins in self._bins])
+        return sum([bins.managed_bytes for bins in self._bins + self._retired])
 
     @property
     def active_bytes(self) -> int:
-        return sum([bins.active_bytes for bins in self._bins])
+        return sum([bins.active_bytes for bins in self._bins + self._retired])
 
     def former_work(self) -> cl.Event:
         """Completes when the earlier owners of every block that has been handed out are done with it."""
@@ -92,8 +120,31 @@ class Pool:
     def free_idle(self) -> None:
         self._first_sizes.clear()
         self._largest = self._largest_coarse = 0
+        self._retire()
         self._free_held()
         self._peak = self.active_bytes
+
+    def _new_bins(self) -> list[pyopencl.tools.MemoryPool]:
+        # `catch_warnings` would undo what other threads do to the filters meanwhile.
+        filters: Any = warnings.filters
+        filters.insert(0, _QUIET)
+        try:
+            return [
+                pyopencl.tools.MemoryPool(self._fresh, n) for n in (FITTED_BITS, ROUNDED_BITS, COARSE_BITS)
+            ]
+        finally:
+            with contextlib.suppress(ValueError):  # another thread has reset them
+                filters.remove(_QUIET)
+
+    def _retire(self) -> None:
+        """Let go of the exposed blocks. OpenCL frees each once no array and no command needs it."""
+        with self._retiring:
+            if self._exposed:
+                for bins in self._bins:
+                    bins.stop_holding()
+                self._retired = [bins for bins in self._retired + self._bins if bins.active_bytes]
+                self._bins = self._new_bins()
+                self._exposed, self._exposed_bytes = [], 0
 
     def _free_held(self) -> None:
         for bins in self._bins:
@@ -134,6 +185,13 @@ _listing = threading.Lock()
 def all_pools() -> list[Pool]:
     with _listing:
         return list(_pools)
+
+
+def expose(memory: Any) -> None:
+    """Code of others gets this memory. It may read it on any queue, and leave no event to wait for."""
+    if type(memory) is pyopencl.tools.PooledBuffer and (pool := vars(memory).get("_pool")):
+        pool.withhold(memory)
+        vars(memory)["_pool"] = None
 
 
 def taken_bytes(device: cl.Device) -> int:

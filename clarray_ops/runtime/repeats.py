@@ -65,7 +65,7 @@ class Repeat:
             arrays = arrays + self._constants
         memories: list[Any] = []
         for x in arrays:
-            memories.append(x.base_data)
+            memories.append(x.__dict__["base_data"])
         result = None if self._out is None else arrays[self._out]
         if result is not None and (getattr(result, "_read_only", False) or has_parts(memories)):
             return None

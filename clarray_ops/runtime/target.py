@@ -12,7 +12,7 @@ import pyopencl as cl
 from clarray_ops.plan.profile import NARROW_VECTORS, DeviceProfile, Tuning
 from clarray_ops.plan.schedule import Launch, Schedule
 from clarray_ops.plan.tuned import tuned
-from clarray_ops.runtime.builds import Compiled, build
+from clarray_ops.runtime.builds import BuildError, Compiled, build
 from clarray_ops.runtime.cache import Cache
 from clarray_ops.runtime.devices import (
     defect,
@@ -21,6 +21,8 @@ from clarray_ops.runtime.devices import (
     has_old_compiler,
     is_gpu,
     is_nvidia,
+    is_pocl,
+    keeps_subnormals,
     lockstep_width,
     permutes_quickly,
     register_bytes,
@@ -67,15 +69,20 @@ def reported_profile(device: cl.Device) -> DeviceProfile:
         float64=has_float64(device),
         tuning=tuning,
         argument_bytes=device.max_parameter_size,
-        subnormals=bool(device.single_fp_config & cl.device_fp_config.DENORM),
+        # Only there is a conversion slow. Other compilers take options from the environment, which may flush.
+        subnormal_loads=is_nvidia(device) and not is_pocl(device) and keeps_subnormals(device),
     )
 
 
 class Target:
     def __init__(self, context: cl.Context, device: cl.Device) -> None:
-        check_driver(context, device)
+        check_driver(device)
         self.context, self.device = context, device
         self.unusable = defect(device) and f"{describe(device)} cannot be used: {defect(device)}"
+        # NVIDIA's driver gives buffers well beyond the size that it promises.
+        self.largest_buffer = (
+            device.global_mem_size if "NVIDIA" in device.vendor else device.max_mem_alloc_size
+        )
         self.untuned = reported_profile(device)
         self.profile = tuned(self.untuned, settings_in_use(device) or {})
         self.prepared: Cache[Prepared] = Cache(PREPARED_BYTES)
@@ -126,7 +133,7 @@ class Target:
     def _built(self, source: str) -> Any:
         try:
             return build(self.context, self.device, source)
-        except cl.Error as error:
+        except BuildError as error:
             from clarray_ops.plan.expressions import complaint
 
             if message := complaint(source, str(error)):

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from clarray_ops.plan.layout import Layout
 from clarray_ops.plan.ordering import axes_by_stride
 from clarray_ops.runtime.arrays import in_host_memory, wrap
+from clarray_ops.runtime.buffers import buffer_of
 from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.devices import is_gpu
 from clarray_ops.runtime.host_memory import check_host
@@ -74,7 +75,7 @@ def read(
     host = np.asarray(out).transpose(axes_by_stride(layout))
     ring, offset = _ring_when_idle(name, lane, array), int(array.offset)
     if ring is not None:
-        lane.needing_memory(name, host.nbytes, ring.receive, host, array.base_data, offset)
+        lane.needing_memory(name, host.nbytes, ring.receive, host, buffer_of(array), offset)
     else:
         direct = host.flags.c_contiguous and (fresh or not in_host_memory(array))
         packed = host if direct else np.empty(host.shape, host.dtype)
@@ -92,7 +93,7 @@ def write(name: str, lane: Lane, array: cla.Array, host: NDArray[Any]) -> None:
         return
     ring, offset = _ring_when_idle(name, lane, array), int(array.offset)
     if ring is not None:
-        lane.needing_memory(name, host.nbytes, ring.send, host, array.base_data, offset)
+        lane.needing_memory(name, host.nbytes, ring.send, host, buffer_of(array), offset)
     else:
         _copy(name, lane, array, _buffer(lane, array), np.ascontiguousarray(host), dst_offset=offset)
     count("bytes_to_device", host.nbytes)
@@ -115,5 +116,5 @@ def _copy(name: str, lane: Lane, array: cla.Array, target: Any, source: Any, **o
 
 def _buffer(lane: Lane, array: cla.Array) -> Any:
     """pyopencl cannot copy shared virtual memory from an offset, but a buffer over it can be."""
-    memory = array.base_data
+    memory = buffer_of(array)
     return memory.as_buffer(lane.target.context) if isinstance(memory, cl.SVMPointer) else memory

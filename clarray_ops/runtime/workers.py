@@ -21,8 +21,7 @@ def worker_number() -> int:
 
     Workers' names would not do: they need not be numbers, nor be consecutive on one host.
     """
-    worker = getattr(sys.modules.get("distributed.worker"), "Worker", None)
-    if not getattr(worker, "_instances", None):
+    if "distributed" not in sys.modules or not _is_worker():
         return 0
     with _claiming:
         if not _claims:
@@ -31,6 +30,19 @@ def worker_number() -> int:
             except OSError:  # without a folder for the locks, chance spreads them
                 return os.getpid()
         return _claims[0][0]
+
+
+def _is_worker() -> bool:
+    """A worker unpickles chunks outside its tasks too, where only the name of its process tells."""
+    import multiprocessing
+
+    import distributed
+
+    try:
+        distributed.get_worker()
+    except ValueError:
+        return multiprocessing.current_process().name.startswith("Dask Worker")
+    return True
 
 
 def _claim() -> tuple[int, Any]:

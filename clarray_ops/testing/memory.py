@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from clarray_ops.dispatch.device import download
 from clarray_ops.plan.layout import Layout
 from clarray_ops.runtime.arrays import layout_of, place_of, view_of
+from clarray_ops.runtime.buffers import buffer_of
 
 NAME = "assert_matches_reference"
 _BYTE = np.dtype(np.uint8)
@@ -38,7 +39,7 @@ class Snapshot(NamedTuple):
             memory = np.array(SimpleNamespace(__array_interface__=interface))
             return cls(array, memory, array.ctypes.data - first, 0, first)
         offset, (home, at) = int(array.offset), place_of(array)
-        size = array.base_data.size or offset + layout_of(NAME, array).extent[1]
+        size = buffer_of(array).size or offset + layout_of(NAME, array).extent[1]
         whole: cla.Array = view_of(array, Layout.contiguous((size,), _BYTE), -offset)
         return cls(array, download(NAME, whole), offset, home, at - offset)
 

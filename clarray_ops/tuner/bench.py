@@ -14,6 +14,7 @@ import clarray_ops as clo
 from clarray_ops.dispatch.device import profile_override
 from clarray_ops.plan.profile import DeviceProfile
 from clarray_ops.plan.tuned import tuned
+from clarray_ops.runtime.builds import BuildError
 from clarray_ops.runtime.packing import pack_params, pack_table
 from clarray_ops.tuner.workloads import Workload
 
@@ -51,7 +52,7 @@ class Bench:
                 with self._using(settings):
                     found = self._run(workload)
                     found.finish()
-            except (cl.Error, MemoryError, clo.UnsupportedError) as error:
+            except (cl.Error, BuildError, MemoryError, clo.UnsupportedError) as error:
                 self._run(workload).finish()
                 return f"the device refuses {workload.name!r} ({type(error).__name__})"
             if workload.is_float_sum:

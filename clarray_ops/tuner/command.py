@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 import sys
 
 import numpy as np
@@ -12,13 +11,13 @@ import clarray_ops as clo
 from clarray_ops.dispatch.config import lane_for
 from clarray_ops.errors import ignoring
 from clarray_ops.plan.profile import Tuning
+from clarray_ops.progress import draw, draw_bar
 from clarray_ops.runtime import profiles
+from clarray_ops.runtime.builds import BuildError
 from clarray_ops.runtime.devices import describe, is_simulator
 from clarray_ops.tuner.bench import Bench
 from clarray_ops.tuner.search import Outcome, search
 from clarray_ops.tuner.workloads import WORKLOADS, input_bytes, make_inputs
-
-BAR_WIDTH = 30
 
 
 def tune(wanted: str | None, reset: bool) -> int:
@@ -38,7 +37,7 @@ def _run(wanted: str | None, reset: bool) -> int:
         return _fail(str(error))
     try:
         return _reset(device) if reset else _tune(device)
-    except (cl.Error, MemoryError, clo.UnsupportedError) as error:
+    except (cl.Error, BuildError, MemoryError, clo.UnsupportedError) as error:
         return _fail(f"{describe(device)} failed, so nothing was saved: {error}")
     except (OSError, RuntimeError) as error:  # the latter where there is no home folder
         return _fail(f"cannot write the profile: {error}. CLARRAY_OPS_PROFILES can name another folder.")
@@ -59,11 +58,11 @@ def _tune(device: cl.Device) -> int:
     print(f"Tuning {describe(device)}. Keep it otherwise idle; Ctrl-C stops without saving.", flush=True)
     try:
         with clo.config_context(device=device, backend="opencl"):
-            _draw_bar(0, "making the inputs")
+            draw_bar(0, "making the inputs")
             bench = Bench(lane_for(device).target.untuned, make_inputs(WORKLOADS, input_bytes()))
-            outcome = search(bench, WORKLOADS, _draw_bar)
+            outcome = search(bench, WORKLOADS, draw_bar)
     finally:
-        _draw("")
+        draw("")
     profiles.save(device, outcome.settings)
     _report(outcome, bench.untuned.tuning)
     print(f"Saved {profiles.path_of(device)}")
@@ -85,17 +84,6 @@ def _report(outcome: Outcome, defaults: Tuning) -> None:
     for workload, old, new, gain in zip(race.workloads, *medians, race.gains, strict=True):
         print(f"{workload.name:<26}{old:>10.3f}{new:>10.3f}{gain:>7.2f}x")
     print(f"\nThese are {race.gain:.2f}x as fast in the geometric mean. The other workloads are unchanged.")
-
-
-def _draw_bar(share: float, label: str) -> None:
-    _draw(f"[{'#' * round(share * BAR_WIDTH):<{BAR_WIDTH}}] {share:4.0%} {label}")
-
-
-def _draw(line: str) -> None:
-    """Over the terminal's current line."""
-    if sys.stderr.isatty():
-        width = shutil.get_terminal_size().columns - 1
-        print(f"\r{line[:width]:<{width}}\r", end="", file=sys.stderr, flush=True)
 
 
 def _fail(message: str) -> int:

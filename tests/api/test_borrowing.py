@@ -5,6 +5,7 @@ import mmap
 import threading
 import tracemalloc
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyopencl as cl
@@ -16,6 +17,7 @@ import clarray_ops as clo
 from clarray_ops.dispatch import hosted
 from clarray_ops.dispatch.config import lane_for
 from clarray_ops.dispatch.device import DeviceCall
+from clarray_ops.runtime import borrowing
 from tests.api.support import RESIZE, SUM, counting, headline, images, plain, second_queue
 
 
@@ -239,6 +241,77 @@ def test_host_arrays_are_let_go_while_another_queue_is_busy():
     finally:
         gate.set_status(cl.command_execution_status.COMPLETE)
         x.queue.finish()
+
+
+@pytest.fixture
+def overlaps(monkeypatch):
+    """Gives the pairs of host-pointer buffers that have overlapped while both were alive."""
+    alive, found = weakref.WeakKeyDictionary(), []
+
+    class Noted(borrowing._Bytes):
+        def __init__(self, owners, start, end, writable):
+            super().__init__(owners, start, end, writable)
+            found.extend(
+                (start, end, *other) for other in list(alive.values()) if other[0] < end and start < other[1]
+            )
+            alive[self] = start, end
+
+    monkeypatch.setattr(borrowing, "_Bytes", Noted)
+    return found
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda xp, a: xp.add(a, a),
+        lambda xp, a: xp.add(a[1:], a[:-1]),
+        lambda xp, a: xp.add(a[::2], a[1::2]),
+        lambda xp, a: xp.add(a[:33], a[33:66], out=a[66:99]),
+        lambda xp, a: xp.add(a[:50], a[50:100], out=a[:50]),
+        lambda xp, a: xp.where(a[:99] > 9, a[40:139], a[101:]),
+    ],
+)
+def test_host_arrays_that_overlap_or_touch_share_a_buffer(call, overlaps):
+    a, b = shifted(images((200,)), 4), images((200,))
+    with counting() as rise:
+        assert_array_equal(call(clo, a), call(np, b))
+    assert_copied(rise)
+    assert_array_equal(a, b)
+    assert overlaps == []
+
+
+def test_so_do_those_of_a_fused_function(overlaps):
+    a, fused = shifted(images((200,)), 4), clo.fuse(lambda x, y: x * y + 1)
+    for _ in range(3):
+        assert_array_equal(fused(a[:99], a[99:198]), a[:99] * a[99:198] + 1)
+    assert overlaps == []
+
+
+def test_threads_take_turns_at_one_host_array(overlaps):
+    a = images((300, 300))
+    with ThreadPoolExecutor(4) as pool:
+        totals = pool.map(
+            lambda k: clo.config_context(backend="opencl")(clo.sum)(a[:, k % 3 :: 3]), range(60)
+        )
+    assert list(totals) == [a[:, k % 3 :: 3].sum() for k in range(60)]
+    assert overlaps == []
+
+
+def test_nothing_is_borrowed_beside_a_device_array_in_host_memory(monkeypatch):
+    queue, a, out = clo.get_queue(), shifted(images((64,)), 0), np.zeros(64, "f4")
+    buffer = cl.Buffer(queue.context, cl.mem_flags.USE_HOST_PTR, hostbuf=a)
+    monkeypatch.delattr(borrowing, "_Bytes")
+    clo.add(cla.Array(queue, a.shape, a.dtype, data=buffer), a[::-1], out=out)
+    assert_array_equal(out, a + a[::-1])
+
+
+def test_arrays_that_are_too_long_for_one_buffer_are_copied(monkeypatch, overlaps):
+    a = images((1000,))
+    monkeypatch.setattr(lane_for(None), "largest_buffer", 3000)
+    with counting() as rise:
+        assert_array_equal(clo.add(a[:600], a[400:]), a[:600] + a[400:])
+    assert_copied(rise, 4800)
+    assert overlaps == []
 
 
 def test_a_new_result_is_copied_if_numpy_misaligns_it(monkeypatch):

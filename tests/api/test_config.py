@@ -219,7 +219,7 @@ def test_a_kernel_that_fails_to_build_is_an_error_not_a_fallback(monkeypatch):
     context = cl.Context([clo.get_queue().device])
     x = plain(images(), cl.CommandQueue(context))
     with monkeypatch.context() as patch, clo.config_context(backend="auto"):
-        patch.setattr(cl.Program, "build", fail)
+        patch.setattr("clarray_ops.runtime.builds._built", fail)
         with pytest.raises(RuntimeError, match="the compiler broke"):
             SUM(x)
     assert_on_device(SUM(x), SUM.expected(images()))

@@ -1,5 +1,6 @@
 """A machine without OpenCL, and a device without float64. Each needs an interpreter of its own."""
 
+import sys
 import textwrap
 
 import pytest
@@ -90,7 +91,9 @@ def test_without_opencl_auto_computes_and_warns_once(without_opencl):
             print(warning.category.__name__, warning.filename, repr(str(warning.message)))
     """)
     (warning,) = printed.splitlines()
-    assert warning.startswith("FallbackWarning <string>")
+    assert warning.startswith(
+        "FallbackWarning <string>" if sys.version_info >= (3, 12) else "FallbackWarning"
+    )
     assert "[cpu]" in warning
 
 

@@ -1,6 +1,7 @@
 """What may go in, and what comes back where."""
 
 import contextlib
+import sys
 
 import numpy as np
 import pyopencl as cl
@@ -13,6 +14,7 @@ from scipy import sparse
 
 import clarray_ops as clo
 from clarray_ops import reference
+from clarray_ops.arguments import reductions
 from tests.api.support import (
     EVERY_FUNCTION,
     HEADLINE,
@@ -219,7 +221,9 @@ def test_results_that_an_empty_operand_fills():
     )
     with pytest.warns(RuntimeWarning, match="empty") as caught:
         assert_on_device(clo.mean(plain(a), axis=1), np.full(2, np.nan, "f4"))
-    assert [warning.filename for warning in caught] == [__file__]
+    assert [warning.filename for warning in caught] == [
+        __file__ if sys.version_info >= (3, 12) else reductions.__file__
+    ]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pyopencl as cl
 import pytest
 
 import clarray_ops as clo
-from clarray_ops.runtime import target
+from clarray_ops.runtime import builds, target
 
 # As from a compiler without cl_khr_fp64: whatever names a double fails to build.
 _WIDTHS = ("", 2, 3, 4, 8, 16)
@@ -41,10 +41,10 @@ def _own_context(device):
 def least_compiler():
     """It knows only OpenCL C 1.2, has no doubles, and may flush subnormals."""
     _, queue = _own_context(clo.get_queue().device)
-    source = target.program_source
+    source, options = target.program_source, builds.options_for
     with pytest.MonkeyPatch.context() as patch, clo.config_context(device=queue):
         patch.setattr(target, "program_source", lambda launch: NO_DOUBLES + source(launch))
-        patch.setenv("PYOPENCL_BUILD_OPTIONS", "-cl-std=CL1.2 -cl-denorms-are-zero")
+        patch.setattr(builds, "options_for", lambda d: options(d) + " -cl-std=CL1.2 -cl-denorms-are-zero")
         yield
 
 

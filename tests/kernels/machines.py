@@ -8,6 +8,7 @@ import pytest
 from clarray_ops.dispatch.config import lane_for
 from clarray_ops.dispatch.device import profile_override
 from clarray_ops.plan.profile import NARROW_VECTORS, DeviceProfile, Tuning
+from clarray_ops.runtime.devices import keeps_subnormals
 
 # With these numbers, arrays of a few thousand elements span several groups, tiles, strips and splits.
 SMALL = Tuning(
@@ -100,6 +101,7 @@ def forced(kind, variant, *, small=True, cpu_lanes=None, register_bytes=None, **
     small = small or (own.gpu and kind == "cpu")
     tuning = replace(SMALL if small else Tuning(), cpu_lanes=cpu_lanes or own.tuning.cpu_lanes)
     tuning = replace(tuning, register_bytes=register_bytes or own.tuning.register_bytes)
+    changes = {"subnormal_loads": keeps_subnormals(lane_for(None).target.device), **changes}
     return planned_for(
         replace(own, gpu=kind == "gpu", compute_units=3, tuning=tuning, variant=variant, **changes)
     )

@@ -2,7 +2,9 @@
 
 import json
 import re
+import sys
 import tracemalloc
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -139,31 +141,11 @@ def test_the_estimate_of_a_tables_cost_is_near(n, m, keywords, peak_bytes):
     assert estimate / 3 <= peak_bytes() <= estimate + LARGE_BYTES / 2  # the blocks in which it is worked out
 
 
-@pytest.mark.parametrize(
-    ("group", "files", "expected"),
-    [
-        ("0::/", {}, Room(9000 * 1024, 5000 * 1024)),
-        (
-            "0::/a/b",
-            {"a/b/memory.max": "max", "a/memory.max": "7000", "a/memory.stat": "anon 500"},
-            Room(7000, 6500),
-        ),
-        (
-            "4:memory:/a",
-            {"memory/memory.limit_in_bytes": "7000", "memory/memory.stat": "rss 1\ntotal_rss 500"},
-            Room(7000, 6500),
-        ),
-    ],
-)
-def test_a_containers_limit_counts(group, files, expected, tmp_path, monkeypatch):
-    meminfo = "MemTotal: 9000 kB\nMemAvailable: 5000 kB\nSwapTotal: 0 kB\nSwapFree: 0 kB"
-    for name, text in {"self/cgroup": group, "meminfo": meminfo, **files}.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text + "\n")
-    monkeypatch.setattr(host_memory, "PROC", tmp_path)
-    monkeypatch.setattr(host_memory, "CGROUPS", tmp_path)
-    monkeypatch.setattr(host_memory, "_control_groups", host_memory._control_groups.__wrapped__)
-    assert host_memory.host_room() == expected
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse what they cannot give")
+def test_the_hosts_room_has_its_swap(monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=9000, available=5000))
+    monkeypatch.setattr("psutil.swap_memory", lambda: SimpleNamespace(total=700, free=30))
+    assert host_memory.host_room() == Room(9700, 5030)
 
 
 @pytest.mark.slow

@@ -1,12 +1,18 @@
-"""The pool neither pads a result much nor needs a block for every size."""
+"""The pool neither pads a result much nor needs a block for every size, and reuses none too early."""
 
+import numpy as np
 import pyopencl as cl
+import pyopencl.array as cla
+import pyopencl.clmath
 import pytest
 
 import clarray_ops as clo
 from clarray_ops.dispatch.config import lane_for
+from clarray_ops.runtime.buffers import buffer_of
 from clarray_ops.runtime.devices import is_simulator
 from clarray_ops.runtime.pool import HOARD_BYTES, HOARD_FACTOR
+from tests.api.support import second_queue, uses_pyopencls_kernels
+from tests.safety.support import held_back
 
 NBYTES = 2**20
 
@@ -19,7 +25,7 @@ def empty_pool():
 
 
 def block_bytes(nbytes):
-    return clo.empty(nbytes, "u1").base_data.get_info(cl.mem_info.SIZE)
+    return buffer_of(clo.empty(nbytes, "u1")).get_info(cl.mem_info.SIZE)
 
 
 def test_a_size_that_stays_the_same_is_hardly_padded():
@@ -51,3 +57,66 @@ def test_results_that_were_in_use_together_keep_their_blocks():
         del results
         sizes.append(own.managed_bytes)
     assert sizes[0] == sizes[-1] > 50 * NBYTES
+
+
+def copied(x, queue):
+    result = cla.empty(queue, x.shape, x.dtype)
+    result.add_event(cl.enqueue_copy(queue, result.data, x.data, byte_count=x.nbytes, wait_for=x.events))
+    return result
+
+
+READERS = {
+    "with_queue": lambda x, queue: pyopencl.clmath.fabs(x.with_queue(queue)),
+    "queue=": lambda x, queue: pyopencl.clmath.fabs(x.with_queue(None), queue=queue),
+    "a view": lambda x, queue: pyopencl.clmath.fabs(x.reshape(2, -1).with_queue(queue)),
+    "to_pyopencl": lambda x, queue: clo.to_pyopencl(x).with_queue(queue) + 0.0,
+    "enqueue_copy": copied,
+}
+
+
+@uses_pyopencls_kernels
+@pytest.mark.parametrize("others", [0, 8], ids=["alone", "among other blocks"])
+@pytest.mark.parametrize("read", READERS.values(), ids=READERS)
+def test_a_block_that_pyopencl_reads_on_another_queue_is_not_reused(read, others):
+    ours, theirs = second_queue(), second_queue()
+
+    def full(value):
+        return clo.full(NBYTES, value, "f4", device=ours)
+
+    read(full(4), theirs).finish()
+    kept = [full(1) for _ in range(others)]
+    with held_back(ours, theirs) as gate:
+        cl.enqueue_barrier(theirs, wait_for=[gate])
+        result = read(full(4), theirs)
+        kept += [full(81) for _ in range(3)]
+        ours.finish()
+    theirs.finish()
+    assert np.unique(result.get(theirs)).tolist() == [4]
+
+
+def test_blocks_that_others_have_seen_do_not_pile_up_nor_stop_the_reuse_of_the_rest():
+    own = lane_for(None).pool
+    start, kept = own.managed_bytes, [clo.empty(NBYTES, "u1") for _ in range(4)]
+    for _ in range(50):
+        assert clo.empty(NBYTES, "u1").base_data.size >= NBYTES
+        assert own.managed_bytes <= 2 * start + 10 * NBYTES
+    del kept
+    clo.free_memory()
+    assert own.managed_bytes <= start
+    assert len({buffer_of(clo.ones(NBYTES, "u1") + 1).int_ptr for _ in range(20)}) <= 2
+
+
+def test_a_block_is_never_rounded_past_the_devices_largest(monkeypatch):
+    own, largest = lane_for(None).pool, 3 * NBYTES + 1
+    monkeypatch.setattr(own, "_largest_buffer", largest)
+    assert [block_bytes(nbytes) <= largest for nbytes in (largest, largest - 1, largest - 99)] == [True] * 3
+
+
+@pytest.mark.large
+def test_a_buffer_of_exactly_the_largest_size():
+    nbytes = clo.get_queue().device.max_mem_alloc_size
+    x = clo.empty(nbytes, "u1")
+    x[-3:] = 7
+    assert x[-3:].tolist() == [7, 7, 7]
+    del x
+    clo.free_memory()

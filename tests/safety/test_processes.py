@@ -67,6 +67,23 @@ def test_a_forked_child_gets_an_error_and_its_parent_goes_on():
     assert printed[4:] == ["3", "3"]
 
 
+def test_a_forked_pool_gives_its_parent_the_error():
+    printed = run("""
+        import multiprocessing
+
+        x = clo.asarray([1, -2])
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            for work in (abs, clo.sum, clo.asnumpy, np.copy, str, clo.Array.tolist, clo.asarray):
+                try:
+                    pool.map_async(work, [x]).get(100)
+                except Exception as error:
+                    print(repr(error))
+            print(pool.map(len, [x]), abs(x))
+    """).splitlines()
+    assert ["spawn" in line for line in printed[:-1]] == [True] * 7
+    assert printed[-1] == "[2] [1 2]"
+
+
 def test_a_forked_child_does_not_wait_for_its_parents_work():
     printed = run("""
         x = clo.asarray([1, 2])

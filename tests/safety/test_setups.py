@@ -1,10 +1,9 @@
 """Each broken set-up names its cure. tests/api has those with no platform, and with an unknown device."""
 
-import os
-import time
 from pathlib import Path
 
 import pytest
+from pyopencl.characterize import has_src_build_cache
 
 import clarray_ops as clo
 from clarray_ops.runtime.devices import is_pocl
@@ -41,31 +40,30 @@ def test_a_cache_folder_that_cannot_be_made(tmp_path):
     assert warned.count("set XDG_CACHE_HOME") == 1
 
 
-def test_cache_folders_that_once_worked(tmp_path):
+def test_a_cache_folder_that_once_worked(tmp_path):
     assert warnings_of(**caches_in(tmp_path)) == ""
-    for folder in [*tmp_path.glob("pyopencl/*"), *tmp_path.glob("pocl/kcache"), tmp_path / "pytools"]:
-        folder.rename(folder.with_name("moved"))
-        folder.touch()  # permissions would not stop root
+    (tmp_path / "clarray_ops").rename(tmp_path / "moved")
+    (tmp_path / "clarray_ops").touch()  # permissions would not stop root
     assert "set XDG_CACHE_HOME" in warnings_of(**caches_in(tmp_path))
 
 
-def test_damaged_caches(tmp_path):
+def test_binaries_are_kept_and_damaged_ones_are_built_again(tmp_path):
     assert warnings_of(**caches_in(tmp_path)) == ""
-    for file in [*tmp_path.glob("pytools/*"), *tmp_path.glob("pyopencl/*/*/binary")]:
+    stamps = {file: file.stat().st_mtime_ns for file in tmp_path.glob("clarray_ops/kernels-1/*")}
+    assert bool(stamps) != bool(has_src_build_cache(clo.get_queue().device))
+    assert warnings_of(**caches_in(tmp_path)) == ""
+    assert {file: file.stat().st_mtime_ns for file in stamps} == stamps
+    for file in stamps:
+        file.write_bytes(file.read_bytes()[:100])
+    assert warnings_of(**caches_in(tmp_path)) == ""
+    assert all(file.stat().st_size > 100 for file in stamps)
+
+
+def test_a_damaged_database_of_pyopencls(tmp_path):
+    assert warnings_of(**caches_in(tmp_path)) == ""
+    for file in tmp_path.glob("pytools/*"):
         file.write_bytes(b"damaged" * 1000)
-    assert f"{tmp_path / 'pytools'} cannot be used" in warnings_of(**caches_in(tmp_path))
-
-
-@pytest.mark.parametrize("age", [0, 3600])
-def test_a_lock_that_a_killed_process_left(age, tmp_path):
-    """Only drivers without a cache of their own use pyopencl's, which has the lock."""
-    warnings_of(**caches_in(tmp_path))
-    locks = [folder / "lock" for folder in tmp_path.glob("pyopencl/*")]
-    for lock in locks:
-        lock.touch()
-        os.utime(lock, (time.time() - age,) * 2)
-    warned = warnings_of(**caches_in(tmp_path))
-    assert [f"{lock}; delete that file" in warned for lock in locks] == [age > 0] * len(locks)
+    assert "delete the folder pytools" in warnings_of(**caches_in(tmp_path))
 
 
 @pytest.fixture
@@ -75,16 +73,16 @@ def pocl():
 
 
 @pytest.mark.usefixtures("pocl")
-def test_pocl_with_a_cache_folder_that_cannot_be_made(tmp_path):
+def test_pocl_gets_a_temporary_folder_that_is_then_removed(tmp_path):
     (tmp_path / "file").touch()
     (tmp_path / "temporary").mkdir()
-    warned = warnings_of(POCL_CACHE_DIR=tmp_path / "file", TMPDIR=tmp_path / "temporary")
-    assert "set POCL_CACHE_DIR" in warned
+    warned = warnings_of(**caches_in(tmp_path / "file"), TMPDIR=tmp_path / "temporary")
+    assert "set XDG_CACHE_HOME" in warned
     assert list(Path(tmp_path / "temporary").iterdir()) == []
 
 
 @pytest.mark.usefixtures("pocl")
-def test_pocl_that_pyopencl_opened_without_a_cache_folder(tmp_path):
+def test_pocl_that_was_given_a_folder_that_cannot_be_made(tmp_path):
     """Some versions then have no device, and others fail to build."""
     source = """
         import pyopencl as cl

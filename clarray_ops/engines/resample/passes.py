@@ -121,7 +121,7 @@ class Pass(NamedTuple):
         """The macros that read small unsigned integers as subnormal floats, where that changes no bit."""
         dtype, tables = self.source.layout.dtype, (self.y.taps, self.x.taps)
         is_small = dtype.kind == "u" and dtype.itemsize <= 2 and self.hooks.work == np.float32
-        if is_small and self.schedule.profile.subnormals and all(t and t.shares is None for t in tables):
+        if is_small and self.schedule.profile.subnormal_loads and all(t and t.shares is None for t in tables):
             bits = "WIDENED(n, x)" if dtype.itemsize == 1 else "TO(uint, n, x)"
             return {"SUBNORMAL": 1, "LOAD(x, n)": f"AS(float, n, {bits})"}
         return {}
