@@ -12,7 +12,6 @@ import typing as _typing
 from clarray_ops import quantized, reference
 from clarray_ops.array import Array, asarray, asnumpy, to_pyopencl
 from clarray_ops.array.dlpack import from_dlpack
-from clarray_ops.chunked.registration import register_with_dask as _register_with_dask
 from clarray_ops.dispatch.config import config_context, get_config, get_queue, set_config
 from clarray_ops.dispatch.explain import Plan, explain
 from clarray_ops.dispatch.explaining import ArraySpec
@@ -116,8 +115,6 @@ mean = reduce_mean
 prod = reduce_prod
 min = reduce_min
 max = reduce_max
-
-_register_with_dask()
 
 if _typing.TYPE_CHECKING:
     testing: _typing.Any

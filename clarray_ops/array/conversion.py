@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from clarray_ops.arguments.common import drops_imaginary, memory_order, supported_dtype, warn_of_discard
 from clarray_ops.arguments.host import host_array
+from clarray_ops.array.chunks import register_with_dask
 from clarray_ops.dispatch.allocation import handle_of, lane_or_host, placed
 from clarray_ops.dispatch.config import DeviceLike, lane_for
 from clarray_ops.dispatch.device import contiguous_copy, download
@@ -36,6 +37,7 @@ def asarray(
     >>> clo.asarray([1, 2, 3], dtype="float32")
     Array([1., 2., 3.], dtype=float32)
     """
+    register_with_dask()
     wanted = None if dtype is None else supported_dtype("asarray", dtype)
     data = operand("asarray", a, wanted)
     order = memory_order("asarray", order)

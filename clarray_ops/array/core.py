@@ -11,13 +11,14 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from clarray_ops.array import dlpack, printing, protocols, standard, storage
+from clarray_ops.array import chunks, dlpack, downloads, printing, protocols, standard, storage
+from clarray_ops.array.items import Items
 from clarray_ops.array.methods import Methods
 from clarray_ops.array.operators import Operators
 from clarray_ops.array.queued import Queued
 from clarray_ops.dispatch.allocation import handle_of, placed
-from clarray_ops.dispatch.config import DeviceHandle, DeviceLike, backend
-from clarray_ops.errors import UnsupportedError, named, shown
+from clarray_ops.dispatch.config import DeviceHandle, DeviceLike
+from clarray_ops.errors import named, shown
 from clarray_ops.ops import elementwise, logic, shapes
 from clarray_ops.runtime.arrays import use_result_class
 
@@ -45,7 +46,7 @@ def _with_shape(array: Array, shape: Any) -> Any:
         raise AttributeError(f"the shape cannot be set in place; use reshape() ({error})") from None
 
 
-class Array(Operators, Methods, Queued):
+class Array(Operators, Items, Methods, Queued):
     """A `pyopencl.array.Array` that behaves as an ndarray does. Make one with `asarray`, `zeros` and so on.
 
     >>> x = clo.asarray([[1, 2, 3], [4, 5, 6]])
@@ -74,11 +75,18 @@ class Array(Operators, Methods, Queued):
         return cast("Array", placed("to_device", self, device))
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
-        if backend() == "opencl":
-            raise UnsupportedError("backend='opencl' forbids an implicit download; use .get() or asnumpy()")
-        if copy is False:
-            raise ValueError("a device array cannot be seen from the host without a copy")
-        return np.asarray(self.get(), dtype)
+        return downloads.implicit_download(self, dtype, copy)
+
+    def to_numpy(self) -> NDArray[Any]:
+        """`numpy.asarray(x)`, which is read-only. Without it, Matplotlib reads a matrix by rows."""
+        return np.asarray(self)
+
+    @property
+    def __numpy_dtype__(self) -> Any:
+        """NumPy would take the array for its dtype, so SciPy's `label(output=x)` would leave x unwritten."""
+        if self._is_scalar:
+            return self.dtype
+        raise TypeError("an array is not a dtype; pass x.dtype, or x.get() where an ndarray is wanted")
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, /, *inputs: Any, **keywords: Any) -> Any:
         return protocols.call_ufunc(ufunc, method, inputs, keywords)
@@ -97,9 +105,21 @@ class Array(Operators, Methods, Queued):
     def __dlpack_device__(self) -> tuple[int, int]:
         return dlpack.device_of(self)
 
+    def __dask_tokenize__(self) -> Any:
+        """By the values, as for an ndarray. Dask's default would pickle and unpickle them several times."""
+        from dask.tokenize import normalize_token
+
+        chunks.register_with_dask()
+        return "clarray_ops.Array", normalize_token(self.get())
+
+    def __sizeof__(self) -> int:
+        """The bytes of its elements, by which Dask plans. A broadcast view takes only what it repeats."""
+        lengths = [n if stride else min(n, 1) for n, stride in zip(self.shape, self.strides, strict=True)]
+        return int(math.prod(lengths) * self.dtype.itemsize)
+
     def __len__(self) -> int:
         if not self.shape:
-            raise TypeError("a 0-d array has no length")
+            raise TypeError("a 0-d array has no length; where a NumPy scalar is wanted, pass x.get()[()]")
         return int(self.shape[0])
 
     def __iter__(self) -> Iterator[Array]:
@@ -156,7 +176,10 @@ class Array(Operators, Methods, Queued):
 
     def _scalar(self) -> Any:
         if self.shape:
-            raise TypeError(f"only a 0-d array converts to a Python scalar, not one of shape {self.shape}")
+            raise TypeError(
+                f"only a 0-d array converts to a Python scalar, not one of shape {self.shape}; "
+                "where an ndarray is wanted, pass x.get()"
+            )
         return self.item()
 
     def __format__(self, spec: str) -> str:

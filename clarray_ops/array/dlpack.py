@@ -30,11 +30,13 @@ def exported(array: cla.Array, stream: Any, max_version: Any, dl_device: Any, co
         raise ValueError(f"{name}: there are no streams, so stream must be None, not {shown(stream)}")
     if dl_device is None or tuple(dl_device) != (CPU, 0):
         raise BufferError(
-            f"{name}: an OpenCL array can only be exported as a copy on the host; "
-            "ask for that, as in numpy.from_dlpack(x, device='cpu')"
+            f"{name}: an OpenCL array can only be exported as a copy on the host. Use x.get(), as in "
+            "torch.from_numpy(x.get()), or ask for the copy, as in numpy.from_dlpack(x, device='cpu')"
         )
     if copy is not None and not copy:
-        raise BufferError(f"{name}: a device array cannot reach the host without a copy, but copy=False")
+        raise BufferError(
+            f"{name}: copy=False, but a device array reaches the host only as a copy; use .get()"
+        )
     return download(name, array).__dlpack__(max_version=max_version, copy=copy)
 
 

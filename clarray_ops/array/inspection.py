@@ -9,6 +9,7 @@ import numpy as np
 import pyopencl.array as cla
 from numpy.lib.stride_tricks import as_strided
 
+from clarray_ops.array.downloads import is_implicit_download
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.runtime.arrays import layout_of, overlap, place_of
 
@@ -29,11 +30,16 @@ def size(a: Any, axis: Any = None) -> Any:
 def may_share_memory(a: Any, b: Any, /, max_work: Any = 0) -> bool:
     if max_work:
         return shares_memory(a, b, max_work)
+    # This is how callers such as `rng.permutation` ask whether to copy `np.asarray(x)` before they write.
+    return is_implicit_download(a) or is_implicit_download(b) or _overlap(a, b)
+
+
+def _overlap(a: Any, b: Any) -> bool:
     return isinstance(a, cla.Array) and isinstance(b, cla.Array) and overlap("may_share_memory", a, b)
 
 
 def shares_memory(a: Any, b: Any, /, max_work: Any = -1) -> bool:
-    if not may_share_memory(a, b):
+    if not _overlap(a, b):
         return False
     # NumPy solves this from addresses alone, so the views below, which reach nowhere, are never read.
     origin = np.zeros(1, a.dtype).view(np.uint8)

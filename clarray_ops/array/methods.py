@@ -31,7 +31,6 @@ from clarray_ops.ops import (
     ufuncs,
 )
 from clarray_ops.ops.assignment import assign
-from clarray_ops.ops.indexing import get_item, set_item
 from clarray_ops.runtime.arrays import ArrayBase
 
 
@@ -59,7 +58,6 @@ class Methods(ArrayBase):
     take, nonzero, repeat, round = selection.take, selection.nonzero, tiling.repeat, elementwise.round
     ravel, squeeze, swapaxes = shapes.ravel, shapes.squeeze, shapes.swapaxes
     argsort, searchsorted, dot = sorting.argsort, sorting.searchsorted, products.dot
-    __getitem__, __setitem__ = get_item, set_item
 
     argpartition, partition, choose = map(_by_numpy, ("argpartition", "partition", "choose"))
     byteswap, getfield, setfield = map(_by_numpy, ("byteswap", "getfield", "setfield"))

@@ -11,6 +11,7 @@ import pyopencl.array as cla
 from numpy.lib.stride_tricks import sliding_window_view
 
 from clarray_ops.array import conversion, files, inspection
+from clarray_ops.array.chunks import register_with_dask
 from clarray_ops.array.operators import has_own_ufuncs
 from clarray_ops.dispatch.allocation import handle_of
 from clarray_ops.dispatch.foreign import by_numpy
@@ -146,6 +147,8 @@ _FUNCTIONS.update(files.FUNCTIONS)
 
 def call_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     if any(map(has_own_ufuncs, (*inputs, *keywords.get("out", ()), keywords.get("where")))):
+        if register_with_dask():  # it may have passed the call on because it did not know us yet
+            return getattr(ufunc, method)(*inputs, **keywords)
         return NotImplemented
     ours = UFUNCS.get(ufunc)
     if ours is not None and method not in ("at", "reduceat"):
@@ -154,7 +157,7 @@ def call_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], keywords: 
         return _FUNCTIONS[ufunc](*inputs, **keywords)
     name = f"{ufunc.__name__}.{method}".removesuffix(".__call__")
     function = functools.partial(_at, ufunc) if method == "at" else getattr(ufunc, method)
-    return by_numpy(name, function, inputs, keywords)
+    return by_numpy(name, function, inputs, keywords, stacklevel=3)
 
 
 def _at(ufunc: np.ufunc, a: Any, indices: Any, *values: Any) -> None:
@@ -175,7 +178,7 @@ def call_function(
     array: cla.Array, function: Any, types: Collection[type], args: tuple[Any, ...], keywords: dict[str, Any]
 ) -> Any:
     if any(map(_has_own_functions, types)):
-        return NotImplemented
+        return function(*args, **keywords) if register_with_dask() else NotImplemented
     keywords = {key: value for key, value in keywords.items() if value is not _NOT_GIVEN}
     try:
         if function in _FUNCTIONS:
@@ -187,4 +190,5 @@ def call_function(
         raise blamed("numpy.resize" if function is np.resize else function.__name__, error) from None
     # Without its dispatch, the function cannot come back here for an array in an unusual container.
     plain = getattr(function, "_implementation", function)
-    return by_numpy(f"{function.__module__}.{function.__name__}", plain, args, keywords, lane=lane_of(array))
+    name = f"{function.__module__}.{function.__name__}"
+    return by_numpy(name, plain, args, keywords, lane=lane_of(array), stacklevel=3)

@@ -10,7 +10,14 @@ from clarray_ops.arguments.reductions import NO_VALUE
 from clarray_ops.dispatch.formulas import WEAK
 from clarray_ops.dispatch.operands import operand
 from clarray_ops.errors import blaming
-from clarray_ops.ops import elementwise, scans, sets, sorting
+from clarray_ops.ops import copies, elementwise, scans, sets, sorting
+
+
+def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None, **keywords: Any) -> Any:
+    """`keywords` are those of `ndarray.astype`, which xarray passes on."""
+    if keywords:
+        x, copy = x.astype(dtype, copy=copy, **keywords), False
+    return copies.astype(x, dtype, copy=copy, device=device)
 
 
 def clip(x: Any, /, min: Any = None, max: Any = None) -> Any:

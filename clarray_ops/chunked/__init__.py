@@ -1,1 +1,1 @@
-"""Dask arrays as operands, and `Array` as their chunks. Only `registration` is imported without Dask."""
+"""Dask arrays as operands, and `Array` as their chunks. Only a call with a Dask array imports this."""

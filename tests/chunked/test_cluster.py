@@ -54,7 +54,7 @@ def test_device_chunks_pass_between_workers(client):
 
 def test_device_chunks_are_rechunked_between_workers(client):
     a = noise((4, 8, 8))
-    with dask.config.set({"array.rechunk.method": "p2p"}):
+    with dask.config.set({"array.rechunk.method": "tasks"}):
         assert_array_equal(computed(on_device(a, (1, 8, 8)).rechunk((4, 4, 8)), clo.Array), a)
 
 

@@ -78,16 +78,35 @@ def test_dask_knows_the_class():
         assert_array_equal(computed(lazy, clo.Array), IMAGE * IMAGE)
 
 
-@pytest.mark.parametrize("first", ["", "import dask", "import dask.array"])
-def test_the_order_of_imports_does_not_matter(first):
+@pytest.mark.parametrize("first", ["", "import dask.array"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        "lazy * x", "x * lazy", "np.add(lazy, x)", "np.concatenate([lazy, x])", "da.from_array(x, 2) + 1",
+        "da.from_array(np.ones(4), 2).map_blocks(clo.asarray).to_backend('numpy').map_blocks(clo.asarray)",
+    ],
+)  # fmt: skip
+def test_the_order_of_imports_does_not_matter(first, call):
     printed = script(f"""
-        import sys
         {first}
-        before = [name for name in sys.modules if name.startswith(("dask", "distributed"))]
+        import numpy as np
         import clarray_ops as clo
-        print(before == [name for name in sys.modules if name.startswith(("dask", "distributed"))])
-        from dask.array.chunk_types import is_valid_chunk_type
-        from dask.sizeof import sizeof
-        print(is_valid_chunk_type(clo.Array), sizeof.dispatch(clo.Array) is not sizeof.dispatch(object))
+
+        x = clo.ones(4)
+        import dask.array as da
+
+        lazy = da.from_array(np.ones(4), 2)
+        result = {call}
+        print(isinstance(result, da.Array), type(result.compute()) is clo.Array)
     """)
-    assert printed.split() == ["True"] * 3
+    assert printed.split() == ["True"] * 2
+
+
+def test_dask_sizes_an_array_that_it_has_not_met():
+    printed = script("""
+        import clarray_ops as clo
+        from dask.sizeof import sizeof
+
+        print(sizeof(clo.zeros(10**6, "u1")))
+    """)
+    assert 10**6 <= int(printed) < 10**6 + 100

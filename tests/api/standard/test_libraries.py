@@ -104,7 +104,8 @@ def test_scikit_learn(function, data, dtype):
         lambda x: x.coarsen(time=4, boundary="trim").max(),
         lambda x: x.shift(time=2).diff("time"),
         lambda x: x.groupby("half").mean(),
-        lambda x: x.drop_vars("half").isel(time=x.argmax("time")),
+        lambda x: x.argmax("time"),
+        lambda x: xr.ufuncs.arctan(x).pad(time=1),
         lambda x: x.imag + x.real,
     ],
 )
@@ -114,6 +115,12 @@ def test_xarray(function):
         return function(xr.DataArray(data, coords, ("time", "place"))).data
 
     same_on_the_device(labelled, GAPS)
+
+
+def test_xarray_refuses_pointwise_indexing():
+    x = xr.DataArray(clo.asarray(TABLE), dims=("time", "place"))
+    with pytest.raises(TypeError, match="Vectorized indexing"):
+        x.isel(time=x.argmax("time"))
 
 
 def test_xarray_assigns_to_every_pair_of_two_lists():
