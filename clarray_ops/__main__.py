@@ -14,6 +14,7 @@ import numpy as np
 import pyopencl as cl
 
 import clarray_ops as clo
+from clarray_ops.dispatch.config import lane_for
 from clarray_ops.runtime import profiles
 from clarray_ops.runtime.devices import (
     HOW_TO_GET_A_DEVICE,
@@ -21,30 +22,10 @@ from clarray_ops.runtime.devices import (
     defect,
     describe,
     has_float64,
-    is_gpu,
+    kind_of,
 )
+from clarray_ops.selftest.running import self_test
 from clarray_ops.tuner.command import tune
-
-
-def self_test(device: cl.Device) -> str | None:
-    """What goes wrong when the four main operations run there, if anything does."""
-    # Doubling takes quarters of its inputs, which float32 holds exactly, so every result must be equal.
-    image = np.random.default_rng(0).integers(0, 256, (2, 37, 53, 3), np.uint8)
-    calls: dict[str, dict[str, object]] = {
-        "resize": {"scale": 2, "layout": "NHWC"},
-        "space_to_batch_nd": {"block_shape": (2, 2), "paddings": ((0, 1), (1, 0))},
-        "argmax": {"axis": -1},
-        "reduce_sum": {"axis": (1, 2)},
-    }
-    try:
-        with clo.config_context(device=device, backend="opencl"):
-            for name, keywords in calls.items():
-                found = getattr(clo, name)(clo.asarray(image), **keywords).get()
-                if not np.array_equal(found, getattr(clo.reference, name)(image, **keywords)):
-                    return f"{name} gives wrong values"
-    except (cl.Error, MemoryError) as error:
-        return str(error)
-    return None
 
 
 def _version(distribution: str) -> str:
@@ -69,34 +50,36 @@ def _report(device: cl.Device) -> bool:
     float64 = "float64" if has_float64(device) else "no float64"
     print(f"\n{describe(device)}\n  {device.version.strip()}, driver {device.driver_version.strip()}")
     print(
-        f"  {'GPU' if is_gpu(device) else 'CPU'}, {device.max_compute_units} compute units, "
+        f"  {kind_of(device)}, {device.max_compute_units} compute units, "
         f"{device.global_mem_size / 2**30:.1f} GiB, {float64}",
         flush=True,
     )
     if problem := defect(device):
         print(f"  unusable: {problem}")
-    elif problem := self_test(device):
-        print(
-            f"  self-test FAILED: {problem}\n  Update its driver, or choose another with CLARRAY_OPS_DEVICE."
-        )
+        return False
+    count, failures = self_test(device)
+    if failures:
+        print(f"  self-test FAILED in {len(failures)} of {count} checks:", *failures, sep="\n    ")
+        print("  Update its driver, or choose another device with CLARRAY_OPS_DEVICE.")
     else:
-        print("  self-test passed")
-        print(f"  tuning profile: {_profile(device)}")
-    return problem is None
+        print(f"  self-test passed: {count} checks\n  tuning profile: {_profile(device)}")
+    return not failures
 
 
-def _report_all() -> int:
-    """Returns 0 if the default device works."""
+def _report_all(wanted: str | None) -> int:
+    """Returns 0 if the device that is wanted, or else the default one, works."""
     print(
         f"clarray_ops {_version('clarray-ops')}, pyopencl {cl.VERSION_TEXT}, NumPy {np.__version__}, "
         f"Python {platform.python_version()}"
     )
-    working = [device for device in all_devices() if _report(device)]
+    working = [] if wanted else [device for device in all_devices() if _report(device)]
     try:
-        default, backend = clo.get_queue().device, clo.get_config()["backend"]
+        default, backend = lane_for(wanted).target.device, clo.get_config()["backend"]
     except (clo.UnsupportedError, ValueError, cl.Error) as error:
-        print(f"\nNo default device: {error}")
+        print(f"\nNo {'such' if wanted else 'default'} device: {error}")
         return 1
+    if wanted:
+        return int(not _report(default))
     print(f"\nDefault device: {describe(default)}\nBack end: {backend}")
     if not working:
         print(f"No device works: {HOW_TO_GET_A_DEVICE}")
@@ -105,12 +88,17 @@ def _report_all() -> int:
 
 def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser("python -m clarray_ops", description="Show and test the OpenCL devices.")
+    parser.add_argument("--device", help="test only this one: gpu, cpu, or part of a name")
     purpose = "time candidate settings on a device, and save the fastest as a profile that later runs load"
     tuning = parser.add_subparsers(dest="command").add_parser("tune", help=purpose, description=purpose)
-    tuning.add_argument("--device", help="gpu, cpu, or part of a name (default: the default device)")
+    tuning.add_argument(
+        "--device",
+        default=argparse.SUPPRESS,
+        help="gpu, cpu, or part of a name (default: the default device)",
+    )
     tuning.add_argument("--reset", action="store_true", help="delete the device's profile instead")
     given = parser.parse_args(arguments)
-    return tune(given.device, given.reset) if given.command else _report_all()
+    return tune(given.device, given.reset) if given.command else _report_all(given.device)
 
 
 if __name__ == "__main__":

@@ -140,7 +140,12 @@ def test_importing_touches_no_device():
 
 
 def test_the_report_shows_versions_and_devices():
-    printed = python("-m", "clarray_ops")
+    printed = script("""
+        from clarray_ops import __main__ as command
+
+        command.self_test = lambda device: (9, [])  # tests/devices runs the real one
+        assert command.main([]) == 0
+    """)
     for text in (np.__version__, cl.VERSION_TEXT, "Default", *(d.name.strip() for d in clo.devices())):
         assert text in printed
 

@@ -11,7 +11,7 @@ import pytest
 
 import clarray_ops as clo
 from clarray_ops.runtime import sources
-from tests.devices.tour import STOPS
+from tests.devices.tour import STOPS, run_stop
 
 
 class Fault(NamedTuple):
@@ -43,7 +43,7 @@ def run(fault):
     context = cl.Context([clo.get_queue().device])
     with clo.config_context(device=cl.CommandQueue(context)):
         if fault.stop:
-            STOPS[fault.stop].run()
+            run_stop(STOPS[fault.stop])
         else:
             clo.invert(np.zeros(1001, np.uint8))
 

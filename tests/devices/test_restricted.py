@@ -8,13 +8,14 @@ import pytest
 
 import clarray_ops as clo
 from clarray_ops.dispatch import fallback
+from clarray_ops.runtime.builds import BuildError
 from clarray_ops.runtime.devices import IEEE_FLOATS, defect
 from tests.devices.restrictions import least_compiler, measuring
-from tests.devices.tour import STOPS, TOUR
+from tests.devices.tour import STOPS, TOUR, check_stop, run_stop
 from tests.tuning.devices import MockDevice
 
 LEAST_ARGUMENT_BYTES = 1024  # that OpenCL 1.2 promises
-LEAST_FLOATS = {"float64": False, "subnormals": False}
+LEAST_FLOATS = {"float64": False, "subnormal_loads": False}
 DEVICES = {
     "no float64": LEAST_FLOATS,
     "16 KB": {"local_bytes": 2**14},
@@ -35,9 +36,9 @@ def check(stop, limits):
     with contextlib.nullcontext() if doubles else least_compiler(), measuring() as launches:
         if stop.doubles and not doubles:
             with pytest.raises(clo.UnsupportedError, match="needs float64"):
-                stop.run(**limits)
+                run_stop(stop, **limits)
             return
-        stop.check(**limits)
+        check_stop(stop, **limits)
     device = clo.get_queue().device
     assert launches
     for needs in launches:
@@ -56,17 +57,17 @@ def test_every_path_keeps_within_the_limits(device, stop):
 def test_numpy_does_the_work_that_needs_float64(stop, monkeypatch):
     monkeypatch.setattr(fallback, "_reported", set())
     with least_compiler(), clo.config_context(backend="auto"), pytest.warns(clo.FallbackWarning):
-        stop.check(**LEAST_FLOATS)
+        check_stop(stop, **LEAST_FLOATS)
 
 
 def test_a_double_does_not_compile_without_float64():
-    with least_compiler(), pytest.raises(cl.RuntimeError, match="this_device_has_no_doubles"):
+    with least_compiler(), pytest.raises(BuildError, match="this_device_has_no_doubles"):
         clo.negative(clo.asarray(np.ones(3)))
 
 
 def test_the_limits_are_below_what_launches_take_otherwise():
     with measuring() as launches:
-        STOPS["gpu widest totals"].check(local_bytes=2**16)
+        check_stop(STOPS["gpu widest totals"], local_bytes=2**16)
     assert launches[0].local_bytes > DEVICES["16 KB"]["local_bytes"]
     assert launches[0].group_size > DEVICES["64 items"]["max_group_size"]
 
