@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from types import BuiltinFunctionType
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ def by_numpy(
         _mapped((args, dict(keywords)), leaves.append)
         return _by_numpy(name, function, args, keywords, leaves, what, lane, stacklevel + 1)
     except REFUSALS as error:
-        if any(callable(x) and not isinstance(x, type) for x in leaves):
+        if any(callable(x) and not isinstance(x, type | BuiltinFunctionType) for x in leaves):
             raise  # it may come from that callback, whose author has worded it already
         raise blamed(name, error) from None
 

@@ -30,9 +30,13 @@ T = TypeVar("T")
 class Lane:
     def __init__(self, queue: cl.CommandQueue, target: Target) -> None:
         self.queue, self.target = queue, target
-        self.pool = Pool(queue, target)
         self.repeats: dict[Any, Any] = {}  # of dispatch.shortcuts
-        self.largest_buffer = target.largest_buffer
+        # NVIDIA's driver gives buffers well beyond the size that it promises.
+        device = target.device
+        self.largest_buffer = (
+            device.global_mem_size if "NVIDIA" in device.vendor else device.max_mem_alloc_size
+        )
+        self.pool = Pool(queue, target, self.largest_buffer)
 
     def events_before(self, array: cla.Array) -> list[cl.Event]:
         """What work on this queue must wait for before it touches the array."""

@@ -33,10 +33,10 @@ _QUIET = ("ignore", re.compile("Memory pools expect non-deferred"), UserWarning,
 class Pool:
     """The allocator of the arrays that the library makes on one queue."""
 
-    def __init__(self, queue: cl.CommandQueue, target: Target) -> None:
+    def __init__(self, queue: cl.CommandQueue, target: Target, largest_buffer: int) -> None:
         self._queue, self._context, self.device = queue, target.context, target.device
         self.in_order = not queue.properties & cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
-        self._largest_buffer = target.largest_buffer
+        self._largest_buffer = largest_buffer
         self._most_idle = target.device.global_mem_size // IDLE_SHARE
         # Without this flag PoCL allocates at the first launch, and aborts the process if that fails.
         flags = cl.mem_flags.READ_WRITE | (0 if is_gpu(target.device) else cl.mem_flags.ALLOC_HOST_PTR)

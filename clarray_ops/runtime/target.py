@@ -79,10 +79,6 @@ class Target:
         check_driver(device)
         self.context, self.device = context, device
         self.unusable = defect(device) and f"{describe(device)} cannot be used: {defect(device)}"
-        # NVIDIA's driver gives buffers well beyond the size that it promises.
-        self.largest_buffer = (
-            device.global_mem_size if "NVIDIA" in device.vendor else device.max_mem_alloc_size
-        )
         self.untuned = reported_profile(device)
         self.profile = tuned(self.untuned, settings_in_use(device) or {})
         self.prepared: Cache[Prepared] = Cache(PREPARED_BYTES)

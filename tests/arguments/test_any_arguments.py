@@ -21,8 +21,8 @@ from tests.arguments.spoiling import slots, spoiled_lines
 
 # Examples for each valid line: 8 by default, and 160 under the thorough profile.
 DEPTH = max(settings().max_examples * 8 // 100, 1)
-# These write to a file or map memory, and leave their arguments to NumPy and pyopencl.
-HANDED_ON = {"tofile", "map_to_host", "safely_stringify_for_pudb"}
+# These write to a file, map memory or download implicitly, and leave their arguments to NumPy and pyopencl.
+HANDED_ON = {"tofile", "to_numpy", "map_to_host", "safely_stringify_for_pudb"}
 
 
 @pytest.fixture(autouse=True, scope="module")

@@ -6,9 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clarray_ops as clo
+from clarray_ops.dispatch.device import profile_override
 from clarray_ops.testing import assert_matches_reference
 from tests.kernels.checks import assert_same_bits
-from tests.kernels.machines import DESKTOP, H100, forced, planned_for
+from tests.kernels.machines import DESKTOP, H100, SMALL, forced, planned_for
 from tests.kernels.strategies import lengths, lines, views
 
 KINDS = pytest.mark.parametrize("kind", ["gpu", "cpu"])
@@ -44,7 +45,9 @@ def test_sorts(kind, dtype, changes, function, data):
 @given(data=st.data())
 def test_selections(kind, variant, dtype, changes, data):
     view, axis = data.draw(lines(dtype))
-    k = data.draw(st.integers(1, min(view.shape[axis], 8 if changes.get("small", True) else 100)))
+    with forced(kind, variant, **changes):  # a real GPU runs a CPU's kernels with the small numbers only
+        is_small = profile_override.get().tuning.large_room == SMALL.large_room
+    k = data.draw(st.integers(1, min(view.shape[axis], 8 if is_small else 100)))
     keywords = {"axis": axis, "mode": data.draw(st.sampled_from(["largest", "smallest"]))}
     with forced(kind, variant, **changes):
         assert variant in [one.variant for one in clo.explain(clo.top_k, view.device, k, **keywords).launches]
