@@ -124,7 +124,7 @@ TOPICS: Mapping[str, Mapping[Any, _Function]] = {
         np.amax: reductions.reduce_max,
         **_named(logic, "any all count_nonzero allclose array_equal"),
         **_named(statistics, "ptp trace"),
-        **_named(norms, "norm vector_norm", np.linalg),
+        **_named(norms, "norm vector_norm matrix_norm", np.linalg),
         **_named(scans, "cumsum cumprod cumulative_sum cumulative_prod"),
         **_named(counting, "bincount histogram"),
         **_named(nans, "nansum nanprod nanmin nanmax nanargmin nanargmax nanmean nanvar nanstd"),

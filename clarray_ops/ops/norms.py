@@ -58,6 +58,12 @@ def vector_norm(x: Data, /, *, axis: Ints | None = None, keepdims: bool = False,
     return _vector_norm("vector_norm", operand("vector_norm", x), 2 if ord is None else ord, axis, keepdims)
 
 
+@named
+def matrix_norm(x: Data, /, *, keepdims: bool = False, ord: Any = "fro") -> Any:
+    """`numpy.linalg.matrix_norm`."""
+    return norm(x, ord, (-2, -1), keepdims)
+
+
 def _vector_norm(name: str, data: Operand, order: Any, axes: Any, keepdims: Any) -> Any:
     if isinstance(order, str):
         raise ValueError(f"{name}: {order!r} is not the order of a vector norm")

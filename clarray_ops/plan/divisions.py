@@ -15,25 +15,18 @@ Item: TypeAlias = "str | list[Item]"  # a token, or all from one bracket to its 
 _TOKEN = re.compile(r"\.?\d(?:[eEpP][-+]|[\w.])*|\w+|<<=?|>>=?|\+\+|--|->|&&|\|\||[-+*/%&|^<>=!]=|\S")
 _PREFIXES = ("+", "-", "!", "~", "*", "&", "++", "--")
 _WHOLE = r"u?(char|short|int|long)|bool|(un)?signed|size_t|ptrdiff_t|u?intptr_t"
-_TYPE_WORD = re.compile(rf"({_WHOLE}|float|double|half)\d*|T|const|volatile|private|\*")
-_VECTOR = re.compile(r"(char|short|int|long|float|double|half)(2|3|4|8|16)(\b|_)")
+_TYPE_WORD = re.compile(rf"({_WHOLE}|float|double|half)\d*|T|(__)?(const|volatile|private|typeof)(__)?")
 _MAKES_WHOLE = re.compile(rf"{_WHOLE}|[<>=!?&|]|\b(is\w+|ilogb|signbit|sizeof)\b")
 _HARMLESS = re.compile(r"[1-9]\d{0,8}|.*\..*")  # a literal that is a float, or a small positive integer
 
 
-def is_whole(value: str) -> str:
-    """A constant condition: whether the value, which is not computed, has an integer type."""
-    return f"((0 ? {value} : 1) / 2 == 0)"
-
-
-def guarded(text: str, names: Sequence[str], are_floats: bool) -> str | None:
-    """With NumPy's results for those divisions: 0, and the lowest integer. None if it has no need.
+def guarded(text: str, names: Sequence[str], are_floats: bool) -> tuple[list[str], str]:
+    """With NumPy's results for those divisions: 0, and the lowest integer. Declarations come first.
 
     `names` are those of the arguments, and `are_floats` says what they are.
     """
-    items = _nested(_TOKEN.findall(text))
-    found = _Guard(names, are_floats).over(items)
-    return None if found == _spelled(items) else found
+    guard = _Guard(names, are_floats)
+    return guard.declarations, guard.over(_nested(_TOKEN.findall(text)))
 
 
 def _nested(tokens: list[str]) -> list[Item]:
@@ -56,17 +49,32 @@ def _spelled(item: Item) -> str:
 class _Guard:
     def __init__(self, names: Sequence[str], are_floats: bool) -> None:
         self._names, self._are_floats = names, are_floats
+        self.declarations: list[str] = []
 
     def over(self, items: list[Item]) -> str:
         pieces: list[str] = []
-        product: list[Item] = []  # the factors so far and their operators, as they were written
+        written: list[Item] = []  # the factors so far and their operators, as they were written ...
+        product = ""  # ... and guarded, without the last operator
         for operand, operator in self._operands(items):
             text = " ".join([x if isinstance(x, str) else self._inside(x) for x in operand])
-            if product[-1:] in (["/"], ["%"]) and self._may_fail(product, operand):
-                text = _divisor(f"({_spelled([*product, *operand])})", f"({text})", product[-1] == "/")
-            pieces += [text, *map(_spelled, operator)]
-            product = [*product, *operand, *operator] if operator in (["*"], ["/"], ["%"]) else []
-        return " ".join(pieces)
+            if written[-1:] in (["/"], ["%"]) and self._may_fail(operand):
+                product = self._division(_spelled([*written, *operand]), product, _spelled(written[-1]), text)
+            else:
+                product = " ".join([product, *map(_spelled, written[-1:]), text])
+            written += [*operand, *operator]
+            if operator not in (["*"], ["/"], ["%"]):
+                pieces += [product, *map(_spelled, operator)]
+                written, product = [], ""
+        return " ".join([*pieces, product])
+
+    def _division(self, written: str, dividend: str, operator: str, divisor: str) -> str:
+        """By 1 for an integer 0 or -1. That gives the remainder, and times the divisor the quotient."""
+        kind, d = f"__Quotient{len(self.declarations)}", f"__divisor{len(self.declarations)}"
+        self.declarations.append(f"typedef __typeof__({written}) {kind}; {kind} {d};")
+        zero, one, two, minus_one = (f"({kind}){n}" for n in (0, 1, 2, -1))
+        fails = f"{one} / {two} == {zero} && ({d} == {zero} || ({minus_one} < {zero} && {d} == {minus_one}))"
+        factor = f" * ({fails} ? {d} : {one})" * (operator == "/")
+        return f"({d} = {divisor}, {dividend} {operator} ({fails} ? {one} : {d}){factor})"
 
     def _inside(self, group: list[Item]) -> str:
         if len(group) < 3 or self._is_cast(group):
@@ -92,21 +100,12 @@ class _Guard:
         return pair[0] in _PREFIXES or (pair[0] == "sizeof" and isinstance(pair[-1], str))
 
     def _is_cast(self, group: list[Item]) -> bool:
-        words = list(map(_spelled, group[1:-1]))
-        return all(_TYPE_WORD.fullmatch(word) and word not in self._names for word in words)
+        first = _spelled(group[1:2])
+        return bool(_TYPE_WORD.fullmatch(first)) and first not in self._names
 
-    def _may_fail(self, product: list[Item], operand: list[Item]) -> bool:
+    def _may_fail(self, operand: list[Item]) -> bool:
         divisor = _spelled(operand)
-        if (len(operand) == 1 and isinstance(operand[0], str) and _HARMLESS.fullmatch(divisor)) or (
-            _VECTOR.search(_spelled([*product, *operand]))  # a guard takes scalars
-        ):
+        if len(operand) == 1 and isinstance(operand[0], str) and _HARMLESS.fullmatch(divisor):
             return False
         has_float = self._are_floats and any(word in self._names for word in divisor.split())
         return not has_float or bool(_MAKES_WHOLE.search(divisor))
-
-
-def _divisor(quotient: str, divisor: str, is_division: bool) -> str:
-    """1 in place of an integer 0 or -1. That gives the remainder, and times the divisor the quotient."""
-    is_signed = f"((0 ? {quotient} : 0) - 1 < 0)"
-    fails = f"{is_whole(quotient)} && (ulong){divisor} + {is_signed} <= {is_signed}"
-    return f"({fails} ? 1 : {divisor})" + f" * ({fails} ? {divisor} : 1)" * is_division

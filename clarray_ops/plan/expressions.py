@@ -12,7 +12,7 @@ import numpy as np
 
 from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.formulas import Expression
-from clarray_ops.plan.divisions import guarded, is_whole
+from clarray_ops.plan.divisions import guarded
 from clarray_ops.plan.elements import BOOL, value_type
 
 WIDTHS = (2, 4, 8, 16)
@@ -45,9 +45,7 @@ def definition(expression: Expression, dtype: DType) -> str:
     text = expression.text
     if kind == "float":
         text = _REAL.sub(r"\g<0>f", text)
-    own = f'(\n#line 1 "expression_{key}"\n{text}\n)'
-    safe = guarded(text, names, dtype.kind == "f")
-    value = own if safe is None else f"({safe})"
+    declarations, safe = guarded(text, names, dtype.kind == "f")
     lines = [
         f"// expression_{key} {json.dumps([expression.name, expression.text, dtype.name, kind])}",
         "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif",
@@ -55,8 +53,10 @@ def definition(expression: Expression, dtype: DType) -> str:
         f"{head} {kind} user_{key}_1({', '.join(f'const {kind} {name}' for name in names)}) {{",
         "" if "T" in names else f"typedef {kind} T;",
         # The text as it was written comes first, for the places of a compiler's complaints.
-        "" if safe is None else f"(void)sizeof{own};",
-        f'return {_as_element(expression, own, value, dtype)}; }}\n#line 1 "kernel"',
+        f'typedef __typeof__(+(\n#line 1 "expression_{key}"\n{text}\n)) __Value;',
+        *declarations,
+        f"const __Value __value = ({safe if declarations else text});",
+        f'return {_as_element(expression, dtype)}; }}\n#line 1 "kernel"',
     ]
     for n in WIDTHS:
         parameters = ", ".join(f"const {kind}{n} x{k}" for k in range(len(names)))
@@ -69,15 +69,15 @@ def definition(expression: Expression, dtype: DType) -> str:
     return "\n".join([*lines, "#pragma OPENCL FP_CONTRACT DEFAULT", ""])
 
 
-def _as_element(expression: Expression, own: str, value: str, dtype: DType) -> str:
+def _as_element(expression: Expression, dtype: DType) -> str:
     """C wraps an integer into a narrower type, but leaves a float beyond it undefined. That one saturates."""
     if dtype.kind not in "iu":
-        return f"{value} != 0" if dtype == BOOL else value
-    saturated = f"+{value}"  # no conversion takes a bool
+        return "__value != 0" if dtype == BOOL else "__value"
+    saturated = "__value"
     for limit in [np.dtype(expression.stored), dtype] if expression.stored else [dtype]:
         saturated = f"convert_{value_type(limit)}_sat({saturated})"
     # Intel's CPU runtime does not always convert NaN to 0.
-    return f"{is_whole(own)} ? ({value_type(dtype)}){value} : {value} != {value} ? 0 : {saturated}"
+    return f"(__Value)1 / 2 == 0 ? ({value_type(dtype)})__value : __value != __value ? 0 : {saturated}"
 
 
 def complaint(source: str, log: str) -> str | None:

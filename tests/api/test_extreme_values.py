@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import clarray_ops as clo
 from clarray_ops import reference
 from clarray_ops.array.protocols import TOPICS
+from clarray_ops.plan.divisions import guarded
 from clarray_ops.testing import assert_matches_reference
 from clarray_ops.testing.trials import Trial
 from tests.api.functions.test_sorting import METHODS
@@ -473,11 +474,21 @@ def test_an_integer_division_by_zero_or_minus_one_is_numpys(dtype):
         ("(int)x / (int)y + (int)x % convert_int(y)", "f4", [0, 6, -12]),
         ("3 / (y > 0) + 1e+1 / 4", "f4", [2.5, 5.5, 2.5]),
         ("((float2)(x, y) / (y > 0 ? 2 : 4)).s0", "f4", [3, 6, 3]),
+        ("((int2)(x, y)).x / y + (((int2)(x, x) / (int2)(y, y)).y)", "i4", [0, 12, -24]),
+        ("x / (__private T)y + x % (__typeof__(x))y", "i4", [0, 6, -12]),
     ],
 )
 def test_only_integer_divisions_are_guarded(expression, dtype, expected):
     x, y = clo.full(3, 12, dtype), clo.asarray([0, 2, -1], dtype)
     assert clo.elementwise(expression, "x y")(x, y).tolist() == expected
+
+
+def test_nested_divisions_do_not_multiply_the_text():
+    text, expected = "x", np.array([3, 5], "i4")
+    for k in range(12):
+        text, expected = f"x + {100 + k} / ({text})", np.array([3, 5], "i4") + (100 + k) // expected
+    assert len(guarded(text, ["x"], False)[1]) < 12 * 500
+    assert clo.elementwise(text, "x")(clo.asarray([3, 5], "i4")).tolist() == expected.tolist()
 
 
 @pytest.mark.parametrize(("expression", "column"), [("x / y + z", 8), ("x / z", 4), ("x / * ] y", 6)])
@@ -486,3 +497,9 @@ def test_a_mistake_beside_a_guard_is_still_pointed_at(expression, column, capfd)
         clo.elementwise(expression, "x y")(clo.arange(3), 2)
     assert str(error.value).splitlines()[1:] == [f"    {expression}", " " * (4 + column) + "^"]
     capfd.readouterr()  # some compilers print their log
+
+
+@pytest.mark.parametrize("scale", [1e25, 1e-25])
+def test_matrix_norm_stays_in_range(scale):
+    found = np.linalg.matrix_norm(clo.asarray([[[3 * scale, 0], [0, 4 * scale]]], "f4"), keepdims=True)
+    np.testing.assert_allclose(found.get(), np.float32([[[5 * scale]]]), rtol=1e-6, strict=True)

@@ -63,6 +63,7 @@ REDUCTIONS = [
         clo.bincount(i)  clo.histogram(m, 3, (0, 9))  clo.histogram(m)
         clo.histogram(m, [1, 2, 5], weights=m2)
         np.trace(m)  np.linalg.norm(m, 1)  np.linalg.norm(v)  np.linalg.vector_norm(m)  np.amin(m)  np.amax(m)
+        np.linalg.matrix_norm(m)
         np.cumulative_sum(v, include_initial=True)  np.cumulative_prod(m, axis=1, out=out)
     """),
 ]

@@ -93,6 +93,7 @@ RULES = {
     "softmax": _softmax,
     "norm": _norm,
     "vector_norm": _norm,
+    "matrix_norm": _norm,
     "bincount": _bincount,
     "histogram": _histogram,
 }
