@@ -20,6 +20,7 @@ from clarray_ops.dispatch.allocation import handle_of, placed
 from clarray_ops.dispatch.config import DeviceHandle, DeviceLike
 from clarray_ops.errors import named, shown
 from clarray_ops.ops import elementwise, logic, shapes
+from clarray_ops.runtime import forks
 from clarray_ops.runtime.arrays import use_result_class
 
 
@@ -191,6 +192,8 @@ class Array(Operators, Items, Methods, Queued):
         return printing.as_str(self)
 
     def __repr__(self) -> str:
+        if forks.is_spoilt:  # a pool's worker shows the result that it cannot send, and would die of an error
+            return f"<Array of shape {self.shape} and dtype {self.dtype}, which a forked child cannot read>"
         return printing.as_repr(self)
 
     def _repr_html_(self) -> str:

@@ -14,9 +14,11 @@ from clarray_ops.errors import UnsupportedError, blaming
 from clarray_ops.plan.layout import Layout
 from clarray_ops.runtime.arrays import layout_of, view_of
 from clarray_ops.runtime.buffers import buffer_of
+from clarray_ops.runtime.host_memory import check_host
 
 NAME = "asarray"
-MOST_SURPLUS = 4  # a view's download takes at most this many times the bytes of its elements
+BYTE = np.dtype(np.uint8)
+MOST_SURPLUS = 2  # at most this many times the bytes of a view's elements cross to the host
 
 
 class _ReadOnly:
@@ -33,29 +35,27 @@ def implicit_download(array: cla.Array, dtype: DTypeLike | None, copy: bool | No
     if copy is False:
         raise ValueError("a device array cannot be seen from the host without a copy; .get() makes one")
     with blaming(NAME):
-        values = np.asarray(download(NAME, array) if copy else _as_a_view(array), dtype)
-    if copy:
-        return values
-    if values.dtype.kind not in "biufc":  # such as objects, which the interface does not carry safely
-        values.flags.writeable = False
-        return values
-    return np.asarray(_ReadOnly(values))
+        if copy or (dtype is not None and np.dtype(dtype) != array.dtype):  # NumPy too would give a copy
+            return np.asarray(download(NAME, array), dtype)
+        return np.asarray(_ReadOnly(_as_a_view(array)))
 
 
 def _as_a_view(array: cla.Array) -> NDArray[Any]:
-    """With its strides and what lies around it, unless that is much more: `as_strided` counts on both."""
+    """With its strides, on which `as_strided` counts, and the rest of its array if that is little more."""
     layout, offset = layout_of(NAME, array), int(array.offset)
-    if layout.size:
-        first, end = (offset + reach for reach in layout.extent)
-        for start, stop in ((0, buffer_of(array).size or end), (first, end)):
-            if stop - start <= MOST_SURPLUS * layout.nbytes:
-                window = view_of(
-                    array, Layout.contiguous((stop - start,), np.dtype(np.uint8)), start - offset
-                )
-                return np.ndarray(
-                    layout.shape, layout.dtype, download(NAME, window), offset - start, array.strides
-                )
-    return download(NAME, array)
+    if not layout.size:
+        return download(NAME, array)
+    first, end = layout.extent
+    for start, stop in ((0, buffer_of(array).size or offset + end), (offset + first, offset + end)):
+        if stop - start <= MOST_SURPLUS * layout.nbytes:
+            window = view_of(array, Layout.contiguous((stop - start,), BYTE), start - offset)
+            return np.ndarray(
+                layout.shape, layout.dtype, download(NAME, window), offset - start, array.strides
+            )
+    check_host(NAME, end - first, " for a view with its gaps, which .get() leaves out,")
+    view = np.ndarray(layout.shape, layout.dtype, np.zeros(end - first, BYTE), -first, array.strides)
+    view[...] = download(NAME, array)
+    return view
 
 
 def is_implicit_download(x: Any) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from clarray_ops.ops.indexing import set_item
+from clarray_ops.ops.indexing import get_item, set_item
 
 INTEGERS = (int, np.integer)
 REFUSAL = (
@@ -26,9 +26,9 @@ def note_row(array: Any, index: int, row: Any) -> None:
 
 def set_row(array: Any, index: int, value: Any) -> None:
     if value._overwritten is not None:
-        (owner, target, source, saved, events), value._overwritten = value._overwritten, None
-        is_untouched = all(event in events for event in vars(array)["events"])
-        if owner() is array and _counted(array, index) == source and is_untouched:
+        (owner, target, source, saved), value._overwritten = value._overwritten, None
+        is_swap = owner() is array and _counted(array, index) == source
+        if is_swap and value.tobytes() == get_item(array, source).tobytes():
             set_item(array, target, saved)
             raise ValueError(REFUSAL)
     saved = None
@@ -38,7 +38,7 @@ def set_row(array: Any, index: int, value: Any) -> None:
             saved = row.copy()
     set_item(array, index, value)
     if saved is not None:
-        row._overwritten = weakref.ref(array), target, source, saved, list(vars(array)["events"])
+        row._overwritten = weakref.ref(array), target, source, saved
 
 
 def _counted(array: Any, index: int) -> int:

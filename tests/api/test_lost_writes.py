@@ -24,8 +24,8 @@ def _default_backend():
 @pytest.mark.parametrize(
     "download",
     [
-        np.asarray, np.asanyarray, np.ascontiguousarray, clo.Array.to_numpy, lambda x: np.asarray(x, "f8"),
-        lambda x: np.asarray(x, object), lambda x: np.asarray(x[::-1, 1:]), lambda x: np.asarray(x[2]),
+        np.asarray, np.asanyarray, np.ascontiguousarray, clo.Array.to_numpy, lambda x: np.asarray(x, "f4"),
+        lambda x: np.asarray(x[:, 1]), lambda x: np.asarray(x[::-1, 1:]), lambda x: np.asarray(x[2]),
         lambda x: np.asarray(x.flat), lambda x: xr.DataArray(x).values, lambda x: np.asarray(x[1, 1, ...]),
     ],
 )  # fmt: skip
@@ -39,7 +39,7 @@ def test_it_cannot_be_made_writable():
         np.asarray(clo.asarray(TABLE)).setflags(write=True)
 
 
-@pytest.mark.parametrize("download", [np.array, clo.Array.get, clo.asnumpy, lambda x: np.array(x, "f8")])
+@pytest.mark.parametrize("download", [np.array, clo.Array.get, clo.asnumpy, lambda x: np.asarray(x, "f8")])
 def test_a_copy_that_was_asked_for_is_writable(download):
     x = clo.asarray(TABLE)
     copy = download(x)
@@ -56,7 +56,7 @@ def test_callers_that_ask_are_told_to_copy_an_implicit_download():
 
 
 @pytest.mark.parametrize(
-    "pick", [lambda a: a[1:, 2:], lambda a: a[..., 1], lambda a: a[::-2].T, lambda a: a[3, 1:-1, :, ::2]]
+    "pick", [lambda a: a[1:, 2:], lambda a: a[..., 1], lambda a: a[::-2].T, lambda a: a[:2, :2, 4]]
 )
 def test_an_implicit_download_has_the_strides_of_its_view(pick):
     a = images((8, 6, 5, 3))
@@ -127,13 +127,24 @@ def changed_in_between(x):
     x[1] = a
 
 
+def changed_and_waited_for(x):
+    b, a = x[1], x[0]
+    x[0] = b
+    a *= 2
+    if isinstance(x, clo.Array):
+        x.finish()
+    x[1] = a
+
+
 def rotated(x):
     b, a = x[1], x[0]
     x[0] = b
     x[-1] = a
 
 
-@pytest.mark.parametrize("program", [swapped_through_a_copy, changed_in_between, rotated])
+@pytest.mark.parametrize(
+    "program", [swapped_through_a_copy, changed_in_between, changed_and_waited_for, rotated]
+)
 def test_other_assignments_of_rows_are_numpys(program):
     a, x = TABLE.copy(), clo.asarray(TABLE)
     program(a), program(x)

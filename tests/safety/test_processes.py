@@ -71,16 +71,19 @@ def test_a_forked_pool_gives_its_parent_the_error():
     printed = run("""
         import multiprocessing
 
+        def passed_on(a):
+            return {'given': [a], 'inherited': x}
+
         x = clo.asarray([1, -2])
         with multiprocessing.get_context("fork").Pool(1) as pool:
-            for work in (abs, clo.sum, clo.asnumpy, np.copy, str, clo.Array.tolist, clo.asarray):
+            for work in (abs, clo.sum, clo.asnumpy, np.copy, str, clo.Array.tolist, clo.asarray, passed_on):
                 try:
                     pool.map_async(work, [x]).get(100)
                 except Exception as error:
                     print(repr(error))
             print(pool.map(len, [x]), abs(x))
     """).splitlines()
-    assert ["spawn" in line for line in printed[:-1]] == [True] * 7
+    assert ["spawn" in line for line in printed[:-1]] == [True] * 8
     assert printed[-1] == "[2] [1 2]"
 
 

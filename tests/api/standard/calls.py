@@ -98,6 +98,8 @@ READING = lines("""
     filters.gaussian(x, 1)
     transform.resize(x, (20, 30))
     measure.label(mask(x))
+    measure.block_reduce(x[4:14, 6:12], 2, np.mean)
+    util.view_as_blocks(x[:, :8], (2, 2))
     pd.DataFrame(x).describe()
     pd.Series(x[0]).rolling(3).mean()
     pd.DataFrame({"a": labels(x)[0], "b": real(x)[1]}).groupby("a").sum()
