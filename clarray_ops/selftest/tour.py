@@ -68,6 +68,7 @@ FORMULAS = [
     *both("formula by rows and columns", None, "i2", (35, 96), lambda x: x - x[:, :1], wide=True),
     *both("formula with libraries", None, "f4", (301,), lambda x: x // 3 + clo.gcd(x.astype("i2"), 6)),
     cpu("formula with exponents", None, "f4", (301,), lambda x: clo.ldexp(x, x.astype("i8") - 7)),
+    *both("reversed formula", None, "i4", (3, 100), lambda x: -x[:, ::-1]),
     *both("complex formula", None, "c8", (301,), lambda x: x * x),
     gpu("shifted formula", None, "u1", (3001,), lambda x: ~x[1:]),
     gpu("skewed formula", None, "f4", (5, 301), into_a_crop),
@@ -85,7 +86,7 @@ FORMULAS = [
 
 REDUCTIONS = [
     *both("row", "row", "f4", (1, 40_001), lambda x: clo.sum(x, 1)),
-    *both("maxima of rows", "row", "i4", (3, 100), lambda x: clo.max(x * x[::-1, ::-1] * x[:, ::-1], 1)),
+    *both("maxima of rows", "row", "i4", (3, 100), lambda x: clo.max(x.cumsum(1, "i4"), 1)),
     *both("sums of rows", "row", "i4", (3, 100), lambda x: clo.sum(x, 1, dtype="i4")),
     *both("narrow spread", "row", "f2", (3, 4096), lambda x: clo.std(x, 1)),
     gpu("row of bytes", "row", "u1", (5, 1001), lambda x: clo.max(x, 1)),

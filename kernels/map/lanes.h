@@ -57,8 +57,7 @@
     }
 
 // Lanes past `count` repeat the place before them.
-#define FOR_EACH_LANE(count) \
-    for (int lane = 0; lane < LANES; lane++, here = lane < (count) ? place_after(inner, here) : here)
+#define FOR_EACH_LANE(count) for (int lane = 0; lane < LANES; lane++, advance(&here, inner, lane < (count)))
 #define READ_LANES(to, k, type, unrolled, count)                           \
     {                                                                      \
         type lanes[LANES];                                                 \

@@ -33,10 +33,13 @@ INLINE Place place_of(const Axis inner, idx at)
     return (Place){within, at};
 }
 
-INLINE Place place_after(const Axis inner, const Place place)
+// Through a pointer, since Mesa's Rusticl 25.0 miscompiles `place = after(place)` in the loop over lanes.
+INLINE void advance(Place *place, const Axis inner, const bool moves)
 {
-    const bool wraps = TWO_AXES && place.inner + 1 == inner.size.value;
-    return (Place){wraps ? 0 : place.inner + 1, place.outer + wraps};
+    if (!moves) return;
+    const bool wraps = TWO_AXES && place->inner + 1 == inner.size.value;
+    place->inner = wraps ? 0 : place->inner + 1;
+    place->outer += wraps;
 }
 
 // A form at a place in the row. It needs the row's axes `inner` and `outer`, and the task's `point`.

@@ -22,7 +22,7 @@ class Fault(NamedTuple):
     report: str
 
 
-_ONE_MORE_LANE = ("map/lanes.h", "lane < (count) ? place_after", "lane <= (count) ? place_after")
+_ONE_MORE_LANE = ("map/lanes.h", "inner, lane < (count))", "inner, lane <= (count))")
 FAULTS = {
     "input": Fault("cpu formula", *_ONE_MORE_LANE, "Invalid read of size 4 at global"),
     "host_array": Fault(None, *_ONE_MORE_LANE, "Invalid read of size 1 at global"),
