@@ -43,9 +43,7 @@ class Pool:
         # ImmediateAllocator enqueues a migration, which crashes NVIDIA's driver while another thread reads.
         self._fresh = pyopencl.tools.DeferredAllocator(target.context, flags)
         self._bins: list[pyopencl.tools.MemoryPool] = []
-        self._retired: list[
-            pyopencl.tools.MemoryPool
-        ] = []  # which free their blocks in place of reusing them
+        self._retired: list[pyopencl.tools.MemoryPool] = []  # former bins, which reuse no block
         self._exposed: list[Any] = []  # blocks that are kept from returning to the bins
         self._exposed_bytes = 0
         self._retiring = threading.RLock()
