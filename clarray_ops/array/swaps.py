@@ -13,11 +13,14 @@ import numpy as np
 
 from clarray_ops.ops.indexing import get_item, set_item
 
-INTEGERS = (int, np.integer)
 REFUSAL = (
     "indexing: rows are views, so x[i], x[j] = x[j], x[i] would lose one, and so would a shuffle of x. Use "
     "x[[i, j]] = x[[j, i]] or x[...] = x[rng.permutation(len(x))], or work on x.get()"
 )
+
+
+def is_row_number(index: Any) -> bool:
+    return isinstance(index, (int, np.integer)) and type(index) is not bool
 
 
 def note_row(array: Any, index: int, row: Any) -> None:

@@ -165,9 +165,14 @@ def _new(
     return array
 
 
+class _Unreachable(Unmade):
+    def make(self) -> None:
+        check_process()
+
+
 def without_memory(layout: Layout) -> cla.Array:
     """For a process that cannot use OpenCL. Any use of the array says so."""
-    return _new(None, None, layout, Unmade(), None, 0, None)
+    return _new(None, None, layout, _Unreachable(), None, 0, None)
 
 
 def wrapper(

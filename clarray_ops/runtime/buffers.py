@@ -6,17 +6,15 @@ from typing import Any
 
 import pyopencl.array as cla
 
-from clarray_ops.runtime.forks import check_process
-
 
 class Unmade:
-    """What an array has in place of memory: one of a traced function, or one unpickled in a forked child."""
+    """What an array has in place of memory, as one of a traced function does."""
 
     size = None
 
     def make(self) -> None:
         """Give its arrays their memory."""
-        check_process()
+        raise NotImplementedError
 
     def adopt(self, view: cla.Array) -> Any:
         raise NotImplementedError

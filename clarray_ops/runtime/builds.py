@@ -13,22 +13,32 @@ from pyopencl.characterize import has_src_build_cache
 from clarray_ops.plan.layout import WORD
 from clarray_ops.plan.schedule import Launch
 from clarray_ops.runtime.counters import count
-from clarray_ops.runtime.devices import POCL_NEEDS_A_FOLDER, describe, is_pocl
-from clarray_ops.runtime.folders import binaries_folder, making_kernels, store_binary, stored_binary
+from clarray_ops.runtime.devices import describe, is_pocl
+from clarray_ops.runtime.folders import (
+    binaries_folder,
+    binary_path,
+    making_kernels,
+    store_binary,
+    stored_binary,
+)
 from clarray_ops.runtime.packing import pack_params
+
+POCL_NEEDS_A_FOLDER = "PoCL needs a cache folder: set POCL_CACHE_DIR to one that can be written"
 
 
 def build(context: cl.Context, device: cl.Device, source: str) -> cl.Program:
     options = options_for(device)
     count("builds")
-    if not binaries_folder() or has_src_build_cache(device):
+    folder = binaries_folder()
+    if folder is None or has_src_build_cache(device):
         return _built(device, options, context, source)
     key = "\n".join([describe(device), device.platform.version, device.driver_version, options, source])
-    if binary := stored_binary(key):
+    path = binary_path(folder, key)
+    if binary := stored_binary(path):
         with contextlib.suppress(cl.Error, BuildError):  # as from a driver that has changed under its version
             return _built(device, options, context, [device], [binary])
     program = _built(device, options, context, source)
-    store_binary(key, program.binaries[program.devices.index(device)])
+    store_binary(path, program.binaries[program.devices.index(device)])
     return program
 
 

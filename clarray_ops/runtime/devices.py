@@ -23,7 +23,6 @@ HOW_TO_GET_A_DEVICE = (
     "`pip install intel-opencl-rt intel-cmplr-lib-rt` (the [cpu] extra) or your system's PoCL package"
 )
 POCL = "portable computing language"
-POCL_NEEDS_A_FOLDER = "PoCL needs a cache folder: set POCL_CACHE_DIR to one that can be written"
 KINDS = ("GPU", "CPU", "accelerator", "emulator")  # best first
 EMULATORS = re.compile("emulat|simulat|oclgrind|llvmpipe|swiftshader|basic render driver", re.IGNORECASE)
 OLDEST_VERSION = (1, 2)

@@ -45,26 +45,23 @@ def binaries_folder() -> Path | None:
     return folder
 
 
-def stored_binary(key: str) -> bytes | None:
+def binary_path(folder: Path, key: str) -> Path:
+    return folder / hashlib.sha256(key.encode()).hexdigest()
+
+
+def stored_binary(path: Path) -> bytes | None:
     """None for a damaged one too, which could crash a driver."""
-    if path := _path_of(key):
-        with contextlib.suppress(OSError):
-            content = path.read_bytes()
-            if content[:32] == hashlib.sha256(content[32:]).digest():
-                return content[32:]
+    with contextlib.suppress(OSError):
+        content = path.read_bytes()
+        if content[:32] == hashlib.sha256(content[32:]).digest():
+            return content[32:]
     return None
 
 
-def store_binary(key: str, binary: bytes) -> None:
+def store_binary(path: Path, binary: bytes) -> None:
     """It needs no lock, since a file that is half written, or by two processes, counts as damaged."""
-    if path := _path_of(key):
-        with contextlib.suppress(OSError):
-            path.write_bytes(hashlib.sha256(binary).digest() + binary)
-
-
-def _path_of(key: str) -> Path | None:
-    folder = binaries_folder()
-    return folder and folder / hashlib.sha256(key.encode()).hexdigest()
+    with contextlib.suppress(OSError):
+        path.write_bytes(hashlib.sha256(binary).digest() + binary)
 
 
 def making_kernels(make: Callable[[], T]) -> T:

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 import pyopencl as cl
 
+from clarray_ops.runtime.pending import is_finished
+
 IDLE_SECONDS = 2  # a CPU device whose process is idle for so long has no threads ...
 IDLE_SHARE = 0.1  # ... where idle is using less than this much of a core
 POLL_SECONDS = 0.001
@@ -61,7 +63,7 @@ def check_driver(device: cl.Device) -> None:
 
 def _ends(event: cl.Event) -> bool:
     deadline, used = time.monotonic() + IDLE_SECONDS, time.process_time()
-    while event.command_execution_status > cl.command_execution_status.COMPLETE:
+    while not is_finished(event):
         if time.monotonic() > deadline:
             if time.process_time() - used < IDLE_SHARE * IDLE_SECONDS:
                 return False
