@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import threading
 import time
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -54,19 +56,27 @@ def check_driver(device: cl.Device) -> None:
     if device.type & cl.device_type.CPU:
         context = cl.Context([device])
         queue, buffer = cl.CommandQueue(context), cl.Buffer(context, cl.mem_flags.READ_WRITE, 1)
-        event = cl.enqueue_fill_buffer(queue, buffer, np.zeros(1, np.uint8), 0, 1)
-        queue.flush()
-        if not _ends(event):
-            spoil([context, queue, buffer, event])
+        inherited: list[Any] = [context, queue, buffer]
+
+        def read() -> None:
+            inherited.append(
+                event := cl.enqueue_copy(queue, np.zeros(1, np.uint8), buffer, is_blocking=False)
+            )
+            queue.flush()
+            while not (is_spoilt or is_finished(event)):
+                time.sleep(POLL_SECONDS)
+
+        if not _ends(read):
+            spoil(inherited)
     check_process()
 
 
-def _ends(event: cl.Event) -> bool:
-    deadline, used = time.monotonic() + IDLE_SECONDS, time.process_time()
-    while not is_finished(event):
-        if time.monotonic() > deadline:
-            if time.process_time() - used < IDLE_SHARE * IDLE_SECONDS:
-                return False
-            deadline, used = time.monotonic() + IDLE_SECONDS, time.process_time()
-        time.sleep(POLL_SECONDS)
-    return True
+def _ends(work: Callable[[], None]) -> bool:
+    """In a thread, since even to enqueue blocks if the fork came while the driver held a lock."""
+    thread = threading.Thread(target=work, name="clarray_ops probe", daemon=True)
+    thread.start()
+    while True:
+        used = time.process_time()
+        thread.join(IDLE_SECONDS)
+        if not thread.is_alive() or time.process_time() - used < IDLE_SHARE * IDLE_SECONDS:
+            return not thread.is_alive()
