@@ -10,8 +10,8 @@ import importlib as _importlib
 import typing as _typing
 
 from clarray_ops import quantized, reference
-from clarray_ops.array import Array, asarray, asnumpy, to_pyopencl
-from clarray_ops.array.dlpack import from_dlpack
+from clarray_ops.arrays import Array, asarray, asnumpy, to_pyopencl
+from clarray_ops.arrays.dlpack import from_dlpack
 from clarray_ops.dispatch.config import config_context, get_config, get_queue, set_config
 from clarray_ops.dispatch.explain import Plan, explain
 from clarray_ops.dispatch.explaining import ArraySpec
@@ -96,7 +96,7 @@ from clarray_ops.ops.statistics import ptp, softmax
 from clarray_ops.ops.tiling import repeat, roll, tile
 from clarray_ops.runtime.counters import stats
 from clarray_ops.runtime.devices import devices
-from clarray_ops.runtime.lanes import free_memory
+from clarray_ops.runtime.streams import free_memory
 
 from clarray_ops.ops.ufuncs import (  # isort: skip
     abs, absolute, acos, acosh, add, arccos, arccosh, arcsin, arcsinh, arctan, arctan2, arctanh, asin, asinh,

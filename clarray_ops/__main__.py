@@ -14,7 +14,7 @@ import numpy as np
 import pyopencl as cl
 
 import clarray_ops as clo
-from clarray_ops.dispatch.config import lane_for
+from clarray_ops.dispatch.config import stream_for
 from clarray_ops.runtime import profiles
 from clarray_ops.runtime.devices import (
     HOW_TO_GET_A_DEVICE,
@@ -74,7 +74,7 @@ def _report_all(wanted: str | None) -> int:
     )
     working = [] if wanted else [device for device in all_devices() if _report(device)]
     try:
-        default, backend = lane_for(wanted).target.device, clo.get_config()["backend"]
+        default, backend = stream_for(wanted).device, clo.get_config()["backend"]
     except (clo.UnsupportedError, ValueError, cl.Error) as error:
         print(f"\nNo {'such' if wanted else 'default'} device: {error}")
         return 1

@@ -64,7 +64,7 @@ _LABEL = re.compile(r"([\w.]+): ")
 _names: set[str] = set()  # of the public functions, some of which are steps of others
 
 
-def blamed(name: str, error: Exception) -> Exception:
+def with_name(name: str, error: Exception) -> Exception:
     """One of `REFUSALS` as the function `name` raises it: in one of the documented classes, and named."""
     kind = type(error)
     text = (
@@ -88,7 +88,7 @@ def blamed(name: str, error: Exception) -> Exception:
     return ours(text).with_traceback(error.__traceback__)
 
 
-class blaming:
+class naming_errors:
     """Names the function in the errors that NumPy raises on its behalf."""
 
     def __init__(self, name: str) -> None:
@@ -98,7 +98,7 @@ class blaming:
         pass
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: object) -> None:
-        if isinstance(error, REFUSALS) and (ours := blamed(self._name, error)) is not error:
+        if isinstance(error, REFUSALS) and (ours := with_name(self._name, error)) is not error:
             raise ours from None
 
 
@@ -153,7 +153,7 @@ def named(function: F, choose: Callable[..., Any] | None = None) -> F:
                 refuse_lazy(name, (*args, *keywords.values()))
             return function(*args, **keywords)
         except REFUSALS as error:
-            raise blamed(name, error) from None
+            raise with_name(name, error) from None
 
     return cast("F", call)
 

@@ -16,7 +16,7 @@ class Tracer(Protocol):
     def defer(self, call: Any) -> Any:
         """The result of a request, on device arrays, which is not run yet."""
 
-    def empty(self, layout: Any, lane: Any, like: Any) -> Any:
+    def empty(self, layout: Any, stream: Any, like: Any) -> Any:
         """An array without memory yet."""
 
     def may_overlap(self, a: Any, b: Any) -> bool: ...

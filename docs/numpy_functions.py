@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 import clarray_ops as clo
-from clarray_ops.array.protocols import CREATORS, TOPICS, UFUNCS
+from clarray_ops.arrays.protocols import CREATORS, TOPICS, UFUNCS
 
 PAGE = Path(__file__).with_name("numpy-functions.md")
 HOMES = {"": np, "linalg.": np.linalg, "lib.stride_tricks.": np.lib.stride_tricks}

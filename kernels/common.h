@@ -87,7 +87,7 @@ typedef struct { idx value, magic, shift; } Divisor;
 #endif
 
 // Returns *n % d and leaves the quotient in *n, which must not be negative.
-INLINE idx peel(idx *n, const Divisor d)
+INLINE idx fast_divmod(idx *n, const Divisor d)
 {
     const idx whole = *n;
     if (sizeof(idx) == 4)
@@ -111,7 +111,7 @@ INLINE Point locate(ENTRIES(Axis) space, idx flat)
 #pragma unroll 1
     for (int k = 1; k <= head.size.value; k++) {
         const Axis axis = space[k];
-        const idx coordinate = peel(&flat, axis.size);
+        const idx coordinate = fast_divmod(&flat, axis.size);
         UNROLL for (int form = 0; form < FORMS; form++)
             point.at[form] += coordinate * axis.stride[form];
     }

@@ -1,7 +1,7 @@
 // Rows of a tile, read into local memory as aligned 16-byte words, whatever the rows' own alignment.
 //
 // A row lies in local memory at the same place within a word as in global memory. For that, the
-// first row is skewed, and the local pitch is the global one modulo 16. All sizes count bytes.
+// first row is realigned, and the local pitch is the global one modulo 16. All sizes count bytes.
 
 typedef struct {
     long pitch;     // in global memory
@@ -20,11 +20,11 @@ INLINE int skew_of(global const void *p)
 // Afterwards the byte at `from` is tile[skew_of(from)]. Nothing at or past `end` is read.
 INLINE void stage(local uchar *tile, global const uchar *from, const Rows rows, global const uchar *end)
 {
-    const int skew = skew_of(from), items = rows.count * rows.words.value;
+    const int misalignment = skew_of(from), items = rows.count * rows.words.value;
     if (from + (rows.count - 1) * rows.pitch + rows.words.value * 16 > end) {
         for (int row = 0; row < rows.count; row++, from += rows.pitch)
             for (int at = get_local_id(0); at < rows.bytes; at += GROUP)
-                tile[skew + row * rows.local_pitch + at] = from + at < end ? from[at] : 0;
+                tile[misalignment + row * rows.local_pitch + at] = from + at < end ? from[at] : 0;
         return;
     }
     for (int first = get_local_id(0); first < items; first += WORDS_IN_FLIGHT * GROUP) {
@@ -32,9 +32,9 @@ INLINE void stage(local uchar *tile, global const uchar *from, const Rows rows, 
         int spots[WORDS_IN_FLIGHT];
         UNROLL for (int k = 0; k < WORDS_IN_FLIGHT; k++) {
             idx row = min(first + k * GROUP, items - 1);
-            const int word = peel(&row, rows.words);
-            spots[k] = ((skew + (int)row * rows.local_pitch) >> 4) + word;
-            words[k] = ((global const uint4 *)(from - skew + ((skew + row * rows.pitch) & -16)))[word];
+            const int word = fast_divmod(&row, rows.words);
+            spots[k] = ((misalignment + (int)row * rows.local_pitch) >> 4) + word;
+            words[k] = ((global const uint4 *)(from - misalignment + ((misalignment + row * rows.pitch) & -16)))[word];
         }
         UNROLL for (int k = 0; k < WORDS_IN_FLIGHT; k++)
             if (first + k * GROUP < items) ((local uint4 *)tile)[spots[k]] = words[k];

@@ -9,7 +9,7 @@ from benchmarks import machine, plans
 from benchmarks.costs.figure import Figure
 from benchmarks.rows import ROWS
 from benchmarks.targets import EXTRA_MEMORY
-from clarray_ops.runtime.arrays import lane_of
+from clarray_ops.runtime.arrays import stream_of
 
 # A resize that shrinks and one that enlarges, a space to batch, and reductions along and across rows.
 MEASURED_ROWS = ("1", "3", "10", "14", "15")
@@ -23,7 +23,7 @@ def _beyond_the_output(row: str) -> Figure:
     """An emptied pool grows by the result and the scratch arrays, each with its block's padding."""
     case = ROWS[row].case(cpu=machine.is_cpu(machine.default_queue()))
     x = clo.asarray(case.make_input())
-    pool = lane_of(x).pool
+    pool = stream_of(x).pool
     clo.free_memory()
     before = pool.managed_bytes
     y = case.bind(x)()

@@ -24,7 +24,7 @@ class Expression(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """One elementwise step, in NumPy and in OpenCL C. plan/formulas.py says how to write a spelling."""
+    """One elementwise step, in NumPy and in OpenCL C. core/formulas.py says how to write a spelling."""
 
     function: Callable[..., Any]
     spellings: Mapping[str, str] = field(repr=False)  # by the dtype kinds of the first argument

@@ -25,7 +25,7 @@ from clarray_ops.arguments.images import UNKNOWN, Pixels
 from clarray_ops.arguments.reductions import NO_VALUE, check_average, check_total
 from clarray_ops.arguments.resampling import Resampling, Stage
 from clarray_ops.arguments.resize import check_resize, resize_call
-from clarray_ops.errors import OutOfRangeError, blaming, shown
+from clarray_ops.errors import OutOfRangeError, naming_errors, shown
 
 # A resize interpolates stored values, so a flat zero point arrives with float64's rounding error. Up to this
 # ratio of scales that stays far below a step, while 2^-24 of an input step already saturates.
@@ -44,7 +44,7 @@ class Params:
 
     def __init__(self, scale: float, zero_point: int, dtype: DTypeLike = np.uint8) -> None:
         name = "quantized.Params"
-        with blaming(name):
+        with naming_errors(name):
             step, zero = real_number(name, "scale", scale), integer(name, "zero_point", zero_point)
             stored = supported_dtype(name, dtype)
         if not 0 < step < math.inf:

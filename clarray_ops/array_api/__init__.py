@@ -13,13 +13,13 @@ from math import e, inf, nan, pi
 
 from numpy import broadcast_shapes, can_cast, isdtype, newaxis, result_type
 
-from clarray_ops.array.dlpack import from_dlpack
 from clarray_ops.array_api.adapted import astype, clip, diff, isin, searchsorted
 from clarray_ops.array_api.creation import arange, asarray, empty, eye, full, linspace, ones, zeros
 from clarray_ops.array_api.extras import numpys as __getattr__  # noqa: F401
 from clarray_ops.array_api.inspection import Info as __array_namespace_info__
 from clarray_ops.array_api.inspection import finfo, iinfo
 from clarray_ops.array_api.special_cases import expm1, floor_divide, tanh
+from clarray_ops.arrays.dlpack import from_dlpack
 from clarray_ops.ops.creation import empty_like, full_like, ones_like, zeros_like
 from clarray_ops.ops.elementwise import round, where
 from clarray_ops.ops.grids import meshgrid, tril, triu

@@ -9,7 +9,7 @@ import numpy as np
 from clarray_ops.arguments.reductions import NO_VALUE
 from clarray_ops.dispatch.formulas import WEAK
 from clarray_ops.dispatch.operands import operand
-from clarray_ops.errors import blaming
+from clarray_ops.errors import naming_errors
 from clarray_ops.ops import copies, elementwise, scans, sets, sorting
 
 
@@ -40,5 +40,5 @@ def _weakly(name: str, x: Any, other: Any) -> Any:
     """A Python number takes the precision of a floating array, as it does in a comparison."""
     if type(x) not in WEAK or (dtype := operand(name, other).dtype).kind not in "fc":
         return x
-    with blaming(name), np.errstate(over="ignore"):
+    with naming_errors(name), np.errstate(over="ignore"):
         return np.asarray(x, np.result_type(dtype, x))

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from clarray_ops.arguments.common import Ints
-from clarray_ops.array import conversion
 from clarray_ops.array_api.inspection import has_float64
+from clarray_ops.arrays import conversion
 from clarray_ops.dispatch.config import DeviceLike
 from clarray_ops.dispatch.formulas import WEAK
 from clarray_ops.dispatch.operands import operand

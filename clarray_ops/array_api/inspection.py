@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from clarray_ops.arguments.common import DTYPES, MOST_AXES, DType
-from clarray_ops.dispatch.config import DeviceHandle, DeviceLike, lane_for
+from clarray_ops.dispatch.config import DeviceHandle, DeviceLike, stream_for
 from clarray_ops.errors import UnsupportedError, named
 from clarray_ops.runtime.devices import devices
 
@@ -42,7 +42,7 @@ class Info:
 def has_float64(device: DeviceLike | None) -> bool:
     """With no device at all, NumPy does the work."""
     try:
-        return lane_for(device).target.profile.float64
+        return stream_for(device).compiler.profile.float64
     except UnsupportedError:
         if device is not None:
             raise
@@ -50,7 +50,7 @@ def has_float64(device: DeviceLike | None) -> bool:
 
 
 def _handle(device: DeviceLike | None) -> DeviceHandle:
-    target = lane_for(device).target
+    target = stream_for(device).compiler
     return DeviceHandle(target.context, target.device)
 
 

@@ -9,16 +9,16 @@ import numpy as np
 import pyopencl.array as cla
 
 from clarray_ops.arguments.common import check_size, shape_of
-from clarray_ops.dispatch.config import DeviceHandle, DeviceLike, backend, lane_for
+from clarray_ops.core.layout import Layout
+from clarray_ops.dispatch.config import DeviceHandle, DeviceLike, backend, stream_for
 from clarray_ops.dispatch.device import values_of
 from clarray_ops.dispatch.explaining import Placeholder, explaining, note_no_work
 from clarray_ops.dispatch.fallback import allow_fallback
 from clarray_ops.dispatch.operands import Operand, is_on_host, leader
 from clarray_ops.errors import UnsupportedError
-from clarray_ops.plan.layout import Layout
-from clarray_ops.runtime.arrays import empty, lane_of, wrap
+from clarray_ops.runtime.arrays import empty, stream_of, wrap
 from clarray_ops.runtime.host_memory import check_host
-from clarray_ops.runtime.lanes import Lane
+from clarray_ops.runtime.streams import Stream
 from clarray_ops.runtime.transfers import upload
 from clarray_ops.tracing import tracing
 
@@ -28,25 +28,25 @@ def empty_beside(name: str, layout: Layout, operands: Sequence[Operand]) -> Any:
     first = leader(name, operands)
     if first is None and all(map(is_on_host, operands)):
         return _on_host(name, layout)
-    return _on_device(name, layout, lane_for(None) if first is None else lane_of(first), first)
+    return _on_device(name, layout, stream_for(None) if first is None else stream_of(first), first)
 
 
 def empty_on(name: str, layout: Layout, device: DeviceLike | None) -> Any:
-    lane = lane_or_host(name, device)
-    return _on_host(name, layout) if lane is None else _on_device(name, layout, lane, None)
+    stream = stream_or_host(name, device)
+    return _on_host(name, layout) if stream is None else _on_device(name, layout, stream, None)
 
 
 def unwritten(array: Any) -> Any:
     """For the user's own kernels, on any queue: its events cover the work of its memory's earlier owners."""
     if isinstance(array, cla.Array) and not tracing.get() and array.size and not array.events:
-        array.events.append(lane_of(array).pool.former_work())
+        array.events.append(stream_of(array).pool.former_work())
     return array
 
 
-def lane_or_host(name: str, device: DeviceLike | None) -> Lane | None:
+def stream_or_host(name: str, device: DeviceLike | None) -> Stream | None:
     """None, with the fallback's warning, if the default device is asked for and there is none."""
     try:
-        return lane_for(device)
+        return stream_for(device)
     except UnsupportedError as error:
         if device is not None:
             raise
@@ -55,15 +55,15 @@ def lane_or_host(name: str, device: DeviceLike | None) -> Lane | None:
     return None
 
 
-def _on_device(name: str, layout: Layout, lane: Lane, like: cla.Array | None) -> Any:
+def _on_device(name: str, layout: Layout, stream: Stream, like: cla.Array | None) -> Any:
     check_size(name, layout.shape, layout.dtype)
-    lane.check_size(name, layout.nbytes)
+    stream.check_size(name, layout.nbytes)
     if tracer := tracing.get():
-        return tracer.empty(layout, lane, like)
+        return tracer.empty(layout, stream, like)
     if not explaining.get():
-        return empty(name, lane, layout, like)
+        return empty(name, stream, layout, like)
     note_no_work()
-    return Placeholder(layout, wrap(lane, Layout.contiguous((0,), layout.dtype), None, lane.pool))
+    return Placeholder(layout, wrap(stream, Layout.contiguous((0,), layout.dtype), None, stream.pool))
 
 
 def _on_host(name: str, layout: Layout) -> Any:
@@ -79,14 +79,14 @@ def placed(name: str, data: Operand, device: DeviceLike | None) -> Any:
     """On that device or queue. Within one context, that is a view of the same memory."""
     if isinstance(data, cla.Array) and isinstance(device, DeviceHandle) and device == handle_of(data):
         return data
-    lane = lane_for(device)
-    if isinstance(data, cla.Array) and data.context == lane.target.context:
-        return data if data.queue == lane.queue else data.with_queue(lane.queue)
+    stream = stream_for(device)
+    if isinstance(data, cla.Array) and data.context == stream.context:
+        return data if data.queue == stream.queue else data.with_queue(stream.queue)
     if isinstance(data, Placeholder) or explaining.get():
-        return _on_device(name, Layout.contiguous(shape_of(data), data.dtype), lane, None)
-    return upload(name, lane, values_of(name, data))
+        return _on_device(name, Layout.contiguous(shape_of(data), data.dtype), stream, None)
+    return upload(name, stream, values_of(name, data))
 
 
 def handle_of(array: cla.Array) -> DeviceHandle:
-    target = lane_of(array).target
+    target = stream_of(array).compiler
     return DeviceHandle(target.context, target.device)

@@ -11,7 +11,10 @@ import pyopencl.array as cla
 from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import Request, check_size
-from clarray_ops.dispatch.config import backend, lane_for
+from clarray_ops.core.layout import Layout
+from clarray_ops.core.ordering import laid_out
+from clarray_ops.core.profile import SMALL_HOST_CALL
+from clarray_ops.dispatch.config import backend, stream_for
 from clarray_ops.dispatch.device import DeviceCall, copy_into, download
 from clarray_ops.dispatch.explaining import Placeholder, explaining
 from clarray_ops.dispatch.fallback import allow_fallback
@@ -27,18 +30,15 @@ from clarray_ops.dispatch.operands import (
     may_overlap,
 )
 from clarray_ops.dispatch.shortcuts import Made, recording
-from clarray_ops.engines.staging import Engine
 from clarray_ops.errors import UnsupportedError
-from clarray_ops.plan.layout import Layout
-from clarray_ops.plan.ordering import laid_out
-from clarray_ops.plan.profile import SMALL_HOST_CALL
+from clarray_ops.primitives.staging import Engine
 from clarray_ops.reference.results import cast, deliver
-from clarray_ops.runtime.arrays import ArrayBase, coincide, empty, lane_of
+from clarray_ops.runtime.arrays import ArrayBase, coincide, empty, stream_of
 from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.devices import describe
 from clarray_ops.runtime.host_memory import check_host
-from clarray_ops.runtime.lanes import Lane
 from clarray_ops.runtime.launch import launch
+from clarray_ops.runtime.streams import Stream
 from clarray_ops.runtime.transfers import new_host_array, upload, write
 from clarray_ops.tracing import tracing
 
@@ -123,9 +123,9 @@ def _run(call: Call) -> Any:
 def _by_opencl(call: Call) -> Any:
     operation, request, inputs, out, _, first = call
     name = request.name
-    lane = lane_for(None) if first is None else lane_of(first)
+    stream = stream_for(None) if first is None else stream_of(first)
     if (first is None and call.on_host) if out is None else is_on_host(out):
-        return _to_host(call, lane)
+        return _to_host(call, stream)
     layouts = tuple([input_layout(name, x, operation.immediates) for x in inputs])
     shared = [] if out is None else [k for k, x in enumerate(inputs) if may_overlap(name, x, out)]
     in_place = operation.in_place and all(inputs[k] is out or coincide(name, inputs[k], out) for k in shared)
@@ -138,33 +138,33 @@ def _by_opencl(call: Call) -> Any:
         tuple(shared) if in_place else (),
     )
     if explaining.get():
-        return _explained(call, lane, device_call)
+        return _explained(call, stream, device_call)
 
-    result = empty(name, lane, device_call.out, first) if out is None else out  # before any table is built
-    prepared = device_call.prepare(lane)
-    given = [as_given(name, lane, x, layout) for x, layout in zip(inputs, layouts, strict=True)]
-    launch(name, lane, prepared, [*given, result])
+    result = empty(name, stream, device_call.out, first) if out is None else out  # before any table is built
+    prepared = device_call.prepare(stream)
+    given = [as_given(name, stream, x, layout) for x, layout in zip(inputs, layouts, strict=True)]
+    launch(name, stream, prepared, [*given, result])
     steps = recording.get()
     if steps:
         steps[-1] = Made(prepared, given, device_call.out, result)
     return result
 
 
-def _to_host(call: Call, lane: Lane) -> Any:
+def _to_host(call: Call, stream: Stream) -> Any:
     operation, request, inputs, out, _, first = call
     hosted = plan_hosted(
-        lane, operation.engine, request, inputs, out, in_place=operation.in_place,
+        stream, operation.engine, request, inputs, out, in_place=operation.in_place,
         immediates=operation.immediates, new_layout=call.layout,
     )  # fmt: skip
     if explaining.get():
-        return _explained(call, lane, hosted.device_call)
-    return hosted.run(lane, inputs, out, first)
+        return _explained(call, stream, hosted.device_call)
+    return hosted.run(stream, inputs, out, first)
 
 
-def _explained(call: Call, lane: Lane, device_call: DeviceCall) -> Any:
+def _explained(call: Call, stream: Stream, device_call: DeviceCall) -> Any:
     trace = explaining.get()
     assert trace is not None
-    trace.note("opencl", f"on {describe(lane.target.device)}", device_call.schedule(lane).launches)
+    trace.note("opencl", f"on {describe(stream.device)}", device_call.schedule(stream).launches)
     return call.unmade(device_call.out)
 
 
@@ -183,14 +183,14 @@ def _by_numpy(call: Call, reason: str) -> Any:
         return deliver(result, out)
     if first is None:
         return _in_order(result, call.layout(layouts))
-    lane = lane_of(first)
+    stream = stream_of(first)
     if out is None:
-        out = empty(name, lane, call.layout(layouts), first)
+        out = empty(name, stream, call.layout(layouts), first)
     values = cast(result, out.dtype)
     if device_layout(name, out).c_contiguous:
-        write(name, lane, out, values)
+        write(name, stream, out, values)
     else:
-        copy_into(name, lane, upload(name, lane, values), out)
+        copy_into(name, stream, upload(name, stream, values), out)
     return out
 
 

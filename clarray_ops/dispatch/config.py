@@ -13,10 +13,10 @@ from typing import Any, TypeAlias
 import pyopencl as cl
 
 from clarray_ops.arguments.common import choice
-from clarray_ops.errors import blaming, shown
+from clarray_ops.errors import naming_errors, shown
 from clarray_ops.runtime.devices import best_device, describe, find_device
 from clarray_ops.runtime.forks import check_process
-from clarray_ops.runtime.lanes import Lane, lane_of_context, lane_of_device, lane_of_queue
+from clarray_ops.runtime.streams import Stream, stream_of_context, stream_of_device, stream_of_queue
 
 BACKENDS = ("auto", "opencl", "numpy")
 _ENCODED_BACKEND = getattr(os.environ, "encodekey", str)("CLARRAY_OPS_BACKEND")
@@ -91,7 +91,7 @@ def get_queue() -> cl.CommandQueue:
     >>> clo.asarray([1, 2]).queue == clo.get_queue()
     True
     """
-    return lane_for(None).queue
+    return stream_for(None).queue
 
 
 def backend() -> str:
@@ -105,20 +105,20 @@ def backend() -> str:
     return choice("CLARRAY_OPS_BACKEND", "the value", named, BACKENDS) if named else "auto"
 
 
-def lane_for(device: DeviceLike | None) -> Lane:
+def stream_for(device: DeviceLike | None) -> Stream:
     """Raises UnsupportedError if the default is asked for and there is no device."""
     check_process()
     device = default_device() if device is None else device
     if device is None:
-        return lane_of_device(best_device(os.environ.get("PYOPENCL_CTX")))
+        return stream_of_device(best_device(os.environ.get("PYOPENCL_CTX")))
     if isinstance(device, str):
-        return lane_of_device(find_device(device))
+        return stream_of_device(find_device(device))
     if isinstance(device, cl.Device):
-        return lane_of_device(device)
+        return stream_of_device(device)
     if isinstance(device, cl.CommandQueue):
-        return lane_of_queue(device)
+        return stream_of_queue(device)
     if isinstance(device, DeviceHandle):
-        return lane_of_context(device._context, device._device)
+        return stream_of_context(device._context, device._device)
     raise TypeError(
         "device must be a string, a pyopencl Device or CommandQueue, or an array's device, "
         f"not {shown(device)}"
@@ -139,6 +139,6 @@ def _checked(name: str, settings: dict[str, Any]) -> dict[str, Any]:
     if settings.get("backend") is not None:
         settings["backend"] = choice(name, "backend", settings["backend"], BACKENDS)
     if settings.get("device") is not None:
-        with blaming(name):
-            lane_for(settings["device"])
+        with naming_errors(name):
+            stream_for(settings["device"])
     return settings

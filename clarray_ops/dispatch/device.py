@@ -14,22 +14,22 @@ from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import DType, Request, Shape
 from clarray_ops.arguments.resampling import Resampling
+from clarray_ops.core.fusion import main_part
+from clarray_ops.core.layout import Layout
+from clarray_ops.core.profile import DeviceProfile
+from clarray_ops.core.schedule import Schedule
+from clarray_ops.core.tuned import keeping_results
 from clarray_ops.dispatch.explaining import ArraySpec, Placeholder
-from clarray_ops.engines.staging import Engine, plan_copy, schedule_call
 from clarray_ops.errors import UnsupportedError
-from clarray_ops.plan.fusion import main_part
-from clarray_ops.plan.layout import Layout
-from clarray_ops.plan.profile import DeviceProfile
-from clarray_ops.plan.schedule import Schedule
-from clarray_ops.plan.table_sizes import table_bytes
-from clarray_ops.plan.tuned import keeping_results
+from clarray_ops.primitives.resample.table_sizes import table_bytes
+from clarray_ops.primitives.staging import Engine, plan_copy, schedule_call
 from clarray_ops.reference.results import deliver
-from clarray_ops.runtime.arrays import empty, lane_of, layout_of
+from clarray_ops.runtime.arrays import empty, layout_of, stream_of
+from clarray_ops.runtime.compiler import Prepared
 from clarray_ops.runtime.devices import describe
 from clarray_ops.runtime.host_memory import check_host
-from clarray_ops.runtime.lanes import Lane
 from clarray_ops.runtime.launch import launch
-from clarray_ops.runtime.target import Prepared
+from clarray_ops.runtime.streams import Stream
 from clarray_ops.runtime.transfers import read
 from clarray_ops.tracing import settle
 
@@ -51,15 +51,15 @@ class DeviceCall(NamedTuple):
     overlapping: bool = False
     in_place: Shape = ()
 
-    def schedule(self, lane: Lane, *, fitted: bool = False) -> Schedule:
+    def schedule(self, stream: Stream, *, fitted: bool = False) -> Schedule:
         """Raises UnsupportedError if the device cannot do the work.
 
         With `fitted`, it builds the kernels if they may limit the size of their groups.
         """
-        name, target = self.request.name, lane.target
+        name, target = self.request.name, stream.compiler
         if target.unusable:
             raise UnsupportedError(target.unusable)
-        lane.check_size(name, self.out.nbytes)
+        stream.check_size(name, self.out.nbytes)
         if isinstance(main := main_part(self.request), Resampling):
             check_host(name, table_bytes(main), " for tap tables")
 
@@ -70,27 +70,27 @@ class DeviceCall(NamedTuple):
                 raise UnsupportedError(
                     f"the work needs float64, which {describe(target.device)} does not have"
                 )
-            lane.check_size(name, max(schedule.scratch_bytes, default=0))
+            stream.check_size(name, max(schedule.scratch_bytes, default=0))
             return schedule
 
         planner = functools.partial(target.fit, plan) if fitted else plan
         return keeping_results(planner, profile_override.get() or target.profile, self.request)
 
-    def prepare(self, lane: Lane) -> Prepared:
+    def prepare(self, stream: Stream) -> Prepared:
         key: Any = (self, profile_override.get())
-        cache = lane.target.prepared
+        cache = stream.compiler.prepared
         prepared = cache.get(key)
         if prepared is None:
-            schedule = self.schedule(lane, fitted=True)
-            prepared = lane.needing_memory(
-                self.request.name, schedule.table_bytes, lane.target.prepare, schedule
+            schedule = self.schedule(stream, fitted=True)
+            prepared = stream.needing_memory(
+                self.request.name, schedule.table_bytes, stream.compiler.prepare, schedule
             )
             cache.add(key, prepared, prepared.weight)
         return prepared
 
-    def run(self, lane: Lane, arrays: Sequence[cla.Array]) -> None:
+    def run(self, stream: Stream, arrays: Sequence[cla.Array]) -> None:
         settle()
-        launch(self.request.name, lane, self.prepare(lane), arrays)
+        launch(self.request.name, stream, self.prepare(stream), arrays)
 
 
 class Copy(NamedTuple):
@@ -99,32 +99,32 @@ class Copy(NamedTuple):
     dtype: DType
 
 
-def copy_into(name: str, lane: Lane, source: cla.Array, target: cla.Array) -> None:
+def copy_into(name: str, stream: Stream, source: cla.Array, target: cla.Array) -> None:
     """Between arrays of one shape that do not overlap."""
     layout = layout_of(name, source)
     request = Copy(name, layout.shape, target.dtype)
-    DeviceCall(plan_copy, request, (layout,), layout_of(name, target)).run(lane, [source, target])
+    DeviceCall(plan_copy, request, (layout,), layout_of(name, target)).run(stream, [source, target])
 
 
-def contiguous_copy(name: str, lane: Lane, source: cla.Array) -> cla.Array:
+def contiguous_copy(name: str, stream: Stream, source: cla.Array) -> cla.Array:
     layout = layout_of(name, source)
-    target = empty(name, lane, Layout.contiguous(layout.shape, layout.dtype), source)
-    copy_into(name, lane, source, target)
+    target = empty(name, stream, Layout.contiguous(layout.shape, layout.dtype), source)
+    copy_into(name, stream, source, target)
     return target
 
 
 def download(
-    name: str, array: cla.Array, lane: Lane | None = None, out: NDArray[Any] | None = None
+    name: str, array: cla.Array, stream: Stream | None = None, out: NDArray[Any] | None = None
 ) -> NDArray[Any]:
     """Any view. Only its own elements cross to the host, into `out` if that is given."""
     settle()
     if out is not None and out.dtype != array.dtype:
-        deliver(download(name, array, lane), out)
+        deliver(download(name, array, stream), out)
         return out
-    lane = lane or lane_of(array)
+    stream = stream or stream_of(array)
     if not layout_of(name, array).packed:
-        array = contiguous_copy(name, lane, array)
-    return read(name, lane, array, layout_of(name, array), out)
+        array = contiguous_copy(name, stream, array)
+    return read(name, stream, array, layout_of(name, array), out)
 
 
 def on_host(name: str, value: Any) -> Any:

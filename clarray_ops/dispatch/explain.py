@@ -9,9 +9,9 @@ from typing import Any
 import pyopencl.array as cla
 
 from clarray_ops.arguments.common import DType, Shape, shape_of
+from clarray_ops.core.schedule import Launch
 from clarray_ops.dispatch import lazy
 from clarray_ops.dispatch.explaining import ArraySpec, Placeholder, Trace, explaining, with_value
-from clarray_ops.plan.schedule import Launch
 
 
 @dataclass(frozen=True, repr=False)

@@ -11,8 +11,8 @@ import pyopencl.array as cla
 from numpy.typing import DTypeLike
 
 from clarray_ops.arguments.common import DType, Ints, Shape, new_shape, supported_dtype
-from clarray_ops.plan.layout import Layout
-from clarray_ops.plan.schedule import Launch
+from clarray_ops.core.layout import Layout
+from clarray_ops.core.schedule import Launch
 
 
 @dataclass

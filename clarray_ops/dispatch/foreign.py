@@ -17,34 +17,34 @@ from clarray_ops.dispatch.explaining import explaining
 from clarray_ops.dispatch.fallback import allow_fallback
 from clarray_ops.dispatch.operands import leader, operand, writable
 from clarray_ops.dispatch.views import restrided
-from clarray_ops.errors import REFUSALS, blamed, refuse_lazy
-from clarray_ops.runtime.arrays import lane_of, layout_of
+from clarray_ops.errors import REFUSALS, refuse_lazy, with_name
+from clarray_ops.runtime.arrays import layout_of, stream_of
 from clarray_ops.runtime.counters import count
-from clarray_ops.runtime.lanes import Lane
+from clarray_ops.runtime.streams import Stream
 from clarray_ops.runtime.transfers import upload
 
 
 def by_numpy(
     name: str, function: Callable[..., Any], args: Sequence[Any], keywords: Mapping[str, Any],
-    what: str | None = None, *, lane: Lane | None = None, stacklevel: int = 1,
+    what: str | None = None, *, stream: Stream | None = None, stacklevel: int = 1,
 ) -> Any:  # fmt: skip
     """Call it on downloaded copies, write back those that it changes, and upload the arrays that it gives.
 
-    `what` is the use of it that has no kernel, if others have. Results go to `lane`, or to the operands'.
+    `what` is the use of it that has no kernel, if others have. Results go to `stream`, or to the operands'.
     """
     leaves: list[Any] = []
     try:
         _mapped((args, dict(keywords)), leaves.append)
-        return _by_numpy(name, function, args, keywords, leaves, what, lane, stacklevel + 1)
+        return _by_numpy(name, function, args, keywords, leaves, what, stream, stacklevel + 1)
     except REFUSALS as error:
         if any(callable(x) and not isinstance(x, type | BuiltinFunctionType) for x in leaves):
             raise  # it may come from that callback, whose author has worded it already
-        raise blamed(name, error) from None
+        raise with_name(name, error) from None
 
 
 def _by_numpy(
     name: str, function: Callable[..., Any], args: Sequence[Any], keywords: Mapping[str, Any],
-    leaves: list[Any], what: str | None, lane: Lane | None, stacklevel: int,
+    leaves: list[Any], what: str | None, stream: Stream | None, stacklevel: int,
 ) -> Any:  # fmt: skip
     refuse_lazy(name, leaves)
     arrays = {id(x): operand(name, x) for x in leaves if isinstance(x, cla.Array)}
@@ -70,7 +70,7 @@ def _by_numpy(
     for mirror in mirrors.values():
         mirror.write_back()
 
-    target = lane if first is None else lane_of(first)
+    target = stream if first is None else stream_of(first)
     given = {id(mirror.host): mirror.array for mirror in mirrors.values()}
     outs = keywords.get("out"), [x for x in args[1:] if x is result]
     _mapped(outs, lambda x: given.setdefault(id(x), x))
@@ -102,8 +102,8 @@ class _Mirror:
         before, after = (x.ravel("K").view(np.uint8) for x in (self.original, self.host))
         if not np.array_equal(before, after):
             writable(self.name, self.array)
-            lane = lane_of(self.array)
-            copy_into(self.name, lane, upload(self.name, lane, self.host), self.array)
+            stream = stream_of(self.array)
+            copy_into(self.name, stream, upload(self.name, stream, self.host), self.array)
 
     def view(self, part: NDArray[Any]) -> Any:
         """The device's form of a view of the copy. If the layouts differ, that is a read-only copy."""
@@ -111,7 +111,7 @@ class _Mirror:
             shift = part.ctypes.data - self.host.ctypes.data
             read_only = not part.flags.writeable
             return restrided(self.array, part.shape, part.strides, shift, part.dtype, read_only=read_only)
-        copy = upload(self.name, lane_of(self.array), part)
+        copy = upload(self.name, stream_of(self.array), part)
         return restrided(copy, part.shape, copy.strides, read_only=True)
 
 

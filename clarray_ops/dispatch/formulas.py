@@ -15,8 +15,8 @@ from clarray_ops.arguments.formulas import Formula, Special, Term, input_term
 from clarray_ops.arguments.host import host_array
 from clarray_ops.dispatch.calls import Operation, run
 from clarray_ops.dispatch.operands import Operand, operand
-from clarray_ops.engines import entries
 from clarray_ops.errors import count_warning
+from clarray_ops.primitives import entries
 from clarray_ops.reference.formulas import compute
 
 WEAK = (int, float, complex)  # Python numbers take the precision of the arrays that they meet

@@ -18,7 +18,7 @@ def is_among(values: Iterable[Any]) -> bool:
 
 
 def entries() -> Any:
-    return importlib.import_module("clarray_ops.chunked.entries")
+    return importlib.import_module("clarray_ops.interop.dask.entries")
 
 
 def chosen(function: Callable[..., Any], args: tuple[Any, ...], keywords: Mapping[str, Any]) -> Any:

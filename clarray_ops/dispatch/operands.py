@@ -11,14 +11,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from clarray_ops.arguments.common import DTYPES, DType, shape_of, supported_dtype
 from clarray_ops.arguments.host import check_distinct, host_array, host_out
+from clarray_ops.core.layout import Layout
+from clarray_ops.core.ordering import laid_out
 from clarray_ops.dispatch.device import copy_into
 from clarray_ops.dispatch.explaining import ArraySpec, Placeholder, explaining
-from clarray_ops.plan.layout import Layout
-from clarray_ops.plan.ordering import laid_out
-from clarray_ops.runtime.arrays import ArrayBase, context_of, empty, lane_of, layout_of, overlap, view_of
+from clarray_ops.runtime.arrays import ArrayBase, context_of, empty, layout_of, overlap, stream_of, view_of
 from clarray_ops.runtime.borrowing import layout_in_place
 from clarray_ops.runtime.devices import describe
-from clarray_ops.runtime.lanes import Lane
+from clarray_ops.runtime.streams import Stream
 from clarray_ops.runtime.transfers import as_uploaded, upload, upload_as
 from clarray_ops.tracing import tracing
 
@@ -56,11 +56,11 @@ def _stacked(name: str, items: list[Operand]) -> Operand:
     layout = Layout.contiguous((len(items), *part.shape), part.dtype)
     if first is None or explaining.get():
         return Placeholder(layout, first)
-    lane = lane_of(first)
-    result = empty(name, lane, layout, first)
+    stream = stream_of(first)
+    result = empty(name, stream, layout, first)
     for k, x in enumerate(items):
-        source = x if isinstance(x, cla.Array) else upload(name, lane, np.asarray(x))
-        copy_into(name, lane, source, view_of(result, part, k * part.nbytes))
+        source = x if isinstance(x, cla.Array) else upload(name, stream, np.asarray(x))
+        copy_into(name, stream, source, view_of(result, part, k * part.nbytes))
     return result
 
 
@@ -129,11 +129,11 @@ def input_layout(name: str, x: Operand, immediates: bool) -> Layout:
     return device_layout(name, x)
 
 
-def as_given(name: str, lane: Lane, x: Any, layout: Layout) -> Any:
+def as_given(name: str, stream: Stream, x: Any, layout: Layout) -> Any:
     """An input as a launch takes it. `layout` is the one that was planned for it."""
     if isinstance(x, cla.Array):
         return x
-    return x.tobytes() if layout.immediate else upload_as(name, lane, x, layout)
+    return x.tobytes() if layout.immediate else upload_as(name, stream, x, layout)
 
 
 def layout_on_host(x: NDArray[Any] | Placeholder) -> Layout:

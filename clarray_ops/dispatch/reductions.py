@@ -19,14 +19,14 @@ from clarray_ops.arguments.reductions import (
     check_total,
     mask_argument,
 )
+from clarray_ops.core.elements import BOOL
+from clarray_ops.core.fusion import Intermediate, ReducedFormula
+from clarray_ops.core.ordering import laid_out
 from clarray_ops.dispatch.calls import Operation, run
 from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Operand, Out, input_layout, operand, optional_operand, output
-from clarray_ops.engines import entries
-from clarray_ops.plan.elements import BOOL
-from clarray_ops.plan.fusion import Between, ReducedFormula
-from clarray_ops.plan.ordering import laid_out
+from clarray_ops.primitives import entries
 from clarray_ops.reference import formulas, reductions
 
 REDUCE = Operation(entries.reduce, reductions.compute)
@@ -77,7 +77,7 @@ def total_of(formula: Builder, term: Term, op: str, axis: Any = None, keepdims: 
     layouts = tuple([input_layout(name, x, True) for x in formula.operands])
     made = laid_out("K", shape, term.dtype, layouts)
     request = ReducedFormula(
-        *reduction[:3], Formula(name, shape, term.dtype, term), Between(made, made, 0), reduction
+        *reduction[:3], Formula(name, shape, term.dtype, term), Intermediate(made, made, 0), reduction
     )
     return run(_REDUCE_FORMULA, request, formula.operands, None)
 

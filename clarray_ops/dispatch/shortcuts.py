@@ -16,18 +16,18 @@ import pyopencl.array as cla
 from clarray_ops import errors
 from clarray_ops.arguments.common import DTYPES
 from clarray_ops.arguments.reductions import Missing
+from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch import lazy
 from clarray_ops.dispatch.config import backend
 from clarray_ops.dispatch.device import profile_override
 from clarray_ops.dispatch.explaining import explaining, with_value
 from clarray_ops.errors import LONGEST_SEQUENCE
-from clarray_ops.plan.layout import Layout
 from clarray_ops.runtime.arrays import allocator_for
 from clarray_ops.runtime.buffers import buffer_of
-from clarray_ops.runtime.lanes import Lane, lane_of_queue
+from clarray_ops.runtime.compiler import PREPARED_BYTES, SMALLEST_PREPARED_BYTES, Prepared
 from clarray_ops.runtime.pool import Pool
 from clarray_ops.runtime.repeats import Repeat, has_parts, is_plain
-from clarray_ops.runtime.target import PREPARED_BYTES, SMALLEST_PREPARED_BYTES, Prepared
+from clarray_ops.runtime.streams import Stream, stream_of_queue
 from clarray_ops.tracing import tracing
 
 # For each queue. Repeats keep their tables on the device, so they are bounded as the prepared calls are.
@@ -67,7 +67,7 @@ def repeatable(function: Callable[P, Any]) -> Callable[P, Any]:
         try:
             return remembered(function, args, keywords)
         except errors.REFUSALS as error:
-            raise errors.blamed(name, error) from None
+            raise errors.with_name(name, error) from None
 
     return call
 
@@ -88,12 +88,12 @@ def remembered(
     if queue is None:
         return (function if known else lazy.chosen(function, args, keywords))(*args, **keywords)
 
-    lane, borrowed = lane_of_queue(queue), False
+    stream, borrowed = stream_of_queue(queue), False
     for x in arrays:
         memory, allocator, shape = x.__dict__["base_data"], x.allocator, x.shape
         if not is_plain(memory) or (x.queue is not queue and x.queue != queue):
             return function(*args, **keywords)
-        if allocator is not lane.pool:
+        if allocator is not stream.pool:
             if type(allocator) is Pool:
                 return function(*args, **keywords)
             borrowed = borrowed or allocator is not None or type(memory) is not cl.Buffer
@@ -102,9 +102,9 @@ def remembered(
             key.append(getattr(x, "_is_scalar", False))
     if len(arrays) > 1:
         key += _sharing(arrays)
-    repeat = lane.repeats.get(whole := tuple(key))
-    result = None if repeat is None else repeat.run(lane, arrays, borrowed)
-    return _record(lane, whole, arrays, function, args, keywords) if result is None else result
+    repeat = stream.repeats.get(whole := tuple(key))
+    result = None if repeat is None else repeat.run(stream, arrays, borrowed)
+    return _record(stream, whole, arrays, function, args, keywords) if result is None else result
 
 
 def _sharing(arrays: list[Any]) -> list[tuple[bool, bool]]:
@@ -142,7 +142,7 @@ def _describe(values: Iterable[Any], key: list[Any], arrays: list[Any] | None) -
 
 
 def _record(
-    lane: Lane, key: Any, arrays: list[cla.Array], function: Callable[..., Any], args: tuple[Any, ...],
+    stream: Stream, key: Any, arrays: list[cla.Array], function: Callable[..., Any], args: tuple[Any, ...],
     keywords: Mapping[str, Any],
 ) -> Any:  # fmt: skip
     requests: list[Made | None] = []
@@ -153,10 +153,13 @@ def _record(
         made
         and made.result is result
         and errors.warnings_given == warnings_before
-        and (constants := _constants(lane, made, arrays)) is not None
+        and (constants := _constants(stream, made, arrays)) is not None
     ):
         given = [*made.inputs, result]
-        repeat, kept = Repeat(made.prepared, given, arrays, made.layout, made.bases, constants), lane.repeats
+        repeat, kept = (
+            Repeat(made.prepared, given, arrays, made.layout, made.bases, constants),
+            stream.repeats,
+        )
         is_heavy = repeat.weight > 2 * SMALLEST_PREPARED_BYTES
         if len(kept) >= KEPT or (is_heavy and sum(r.weight for r in list(kept.values())) > PREPARED_BYTES):
             kept.clear()
@@ -164,16 +167,16 @@ def _record(
     return result
 
 
-def _constants(lane: Lane, made: Made, arrays: list[cla.Array]) -> list[cla.Array] | None:
+def _constants(stream: Stream, made: Made, arrays: list[cla.Array]) -> list[cla.Array] | None:
     """What a repeat must hold besides the call's arrays. None if the request cannot stand for the call."""
     if not made.prepared.steps or made.prepared.weight > PREPARED_BYTES:
         return None
     if made.bases is None:
         return [] if _stands_for(made, arrays) else None
     others = [x for x in made.bases if not any(x is y for y in arrays)]
-    are_ours = all(x.queue == lane.queue and x.allocator is lane.pool for x in others)
+    are_ours = all(x.queue == stream.queue and x.allocator is stream.pool for x in others)
     are_ours = are_ours and all(is_plain(buffer_of(x)) for x in others)
-    follows = made.result.queue == lane.queue and made.result.allocator is allocator_for(lane, arrays[0])
+    follows = made.result.queue == stream.queue and made.result.allocator is allocator_for(stream, arrays[0])
     return others if are_ours and follows else None
 
 

@@ -13,13 +13,13 @@ import pyopencl.array as cla
 from numpy.lib.stride_tricks import as_strided
 
 from clarray_ops.arguments.common import DType, Shape, check_size, shape_of
+from clarray_ops.core.layout import WORD, Layout
 from clarray_ops.dispatch.calls import as_scalar
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.explaining import Placeholder, explaining, note_no_work
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Operand, is_scalar
-from clarray_ops.errors import blaming, refuse_lazy
-from clarray_ops.plan.layout import WORD, Layout
+from clarray_ops.errors import naming_errors, refuse_lazy
 from clarray_ops.runtime.arrays import ArrayBase, layout_of, view_of
 from clarray_ops.runtime.host_memory import check_host
 
@@ -37,7 +37,7 @@ def viewed(name: str, a: Operand, function: Callable[[Any], Any]) -> Any:
     For a device array it is run on a stand-in with the same strides, which gives NumPy's rules and errors.
     """
     note_no_work()
-    with blaming(name):
+    with naming_errors(name):
         if isinstance(a, np.ndarray):
             return function(a)
         if isinstance(a, cla.Array):
@@ -73,7 +73,7 @@ def _are_plain(args: tuple[Any, ...]) -> bool:
 def _single_view(
     function: Callable[..., Any], shape: Shape, strides: Shape, dtype: DType, args: tuple[Any, ...]
 ) -> tuple[Layout, int, bool] | None:
-    with blaming(function.__name__):
+    with naming_errors(function.__name__):
         view = function(_stand_in(shape, strides), *args)
     if not isinstance(view, np.ndarray):
         return None
@@ -118,7 +118,7 @@ def restrided(
     note_no_work()
     dtype = a.dtype if dtype is None else dtype
     if isinstance(a, Placeholder):
-        return replace(a, layout=Layout(shape, strides, dtype, (a.layout.skew + shift) % WORD))
+        return replace(a, layout=Layout(shape, strides, dtype, (a.layout.misalignment + shift) % WORD))
     if not is_scalar(a):
         return view_of(a, Layout(shape, strides, dtype), shift, read_only)
     if shape:

@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 import pyopencl.array as cla
 
-from clarray_ops.dispatch.config import lane_for
+from clarray_ops.core.layout import WORD
+from clarray_ops.dispatch.config import stream_for
 from clarray_ops.dispatch.device import download
 from clarray_ops.dispatch.explaining import Placeholder, explaining
 from clarray_ops.dispatch.operands import leader, operand
 from clarray_ops.errors import LONGEST_SEQUENCE, UnsupportedError
 from clarray_ops.fusion.trees import describe, leaves, mapped
-from clarray_ops.plan.layout import WORD
-from clarray_ops.runtime.arrays import ArrayBase, lane_of
+from clarray_ops.runtime.arrays import ArrayBase, stream_of
 from clarray_ops.runtime.borrowing import can_borrow, fit_together, layout_in_place, with_borrowed
-from clarray_ops.runtime.lanes import Lane
+from clarray_ops.runtime.streams import Stream
 from clarray_ops.runtime.transfers import as_uploaded, upload
 
 
@@ -71,29 +71,29 @@ class Arguments:
 
     def has_device(self) -> bool:
         try:
-            self.lane()
+            self.stream()
         except UnsupportedError:  # which each call that the function makes will say
             return False
         return True
 
-    def lane(self) -> Lane:
+    def stream(self) -> Stream:
         first = leader("fuse", [x for x in self.arrays if isinstance(x, cla.Array)])
-        return lane_for(None) if first is None else lane_of(first)
+        return stream_for(None) if first is None else stream_of(first)
 
     def on_device(self, borrowed: Mapping[int, cla.Array] = MappingProxyType({})) -> list[Any]:
         return [borrowed[k] if k in borrowed else self._moved(x) for k, x in enumerate(self.arrays)]
 
     def lending(self, work: Callable[[list[Any]], Any]) -> Any:
         """`work(on_device())`, for host arrays that it only reads and waits for. A CPU uses them in place."""
-        lane = self.lane()
+        stream = self.stream()
         hosts = {
-            k: x for k, x in enumerate(self.arrays) if x.flags.forc and can_borrow(lane, layout_in_place(x))
+            k: x for k, x in enumerate(self.arrays) if x.flags.forc and can_borrow(stream, layout_in_place(x))
         }
-        if not fit_together(lane, list(hosts.values())):
+        if not fit_together(stream, list(hosts.values())):
             hosts = {}
         return with_borrowed(
             "fuse",
-            lane,
+            stream,
             list(hosts.values()),
             lambda lent: work(self.on_device(dict(zip(hosts, lent, strict=True)))),
         )
@@ -101,10 +101,10 @@ class Arguments:
     def _moved(self, x: Any) -> Any:
         if type(x) is not np.ndarray:
             return x if isinstance(x, cla.Array) else operand("fuse", x)
-        lane, layout = self.lane(), as_uploaded(x)
+        stream, layout = self.stream(), as_uploaded(x)
         if explaining.get():
             return Placeholder(layout)
-        array: Any = upload("fuse", lane, x)
+        array: Any = upload("fuse", stream, x)
         array._read_only = not x.flags.writeable
         return array
 

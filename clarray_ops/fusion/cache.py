@@ -24,7 +24,7 @@ from clarray_ops.fusion.trace import Trace
 from clarray_ops.fusion.traced import memory_of
 from clarray_ops.fusion.trees import leaves, mapped
 from clarray_ops.runtime.cache import Cache
-from clarray_ops.runtime.target import PREPARED_BYTES, SMALLEST_PREPARED_BYTES
+from clarray_ops.runtime.compiler import PREPARED_BYTES, SMALLEST_PREPARED_BYTES
 from clarray_ops.tracing import tracing
 
 KEPT = 256  # tapes, and programs; fewer programs if the arrays that they hold from outside are large
@@ -154,7 +154,7 @@ def _repeated(kept: _Kept, given: Arguments, requests: list[Made | None] | None)
             return _delivered(kept, given, arrays, kept.result.filled(given.arrays, made))
         finally:
             if kept.to_host:  # the caller must not get its arrays back while they are in use
-                given.lane().queue.finish()
+                given.stream().queue.finish()
 
     return given.lending(run) if kept.to_host and not kept.changed else run(given.on_device())
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from clarray_ops.arguments.common import Shape, broadcasts_to
 from clarray_ops.arguments.formulas import POSITION, Formula, Term, input_term
+from clarray_ops.core.layout import Layout, Space
 from clarray_ops.dispatch.formulas import MAP
-from clarray_ops.engines.map.formulas import MOST_INPUTS
 from clarray_ops.fusion.steps import Ref, Step, Value
-from clarray_ops.plan.layout import Layout, Space
+from clarray_ops.primitives.map.formulas import MOST_INPUTS
 
 MOST_TERMS = 256  # a longer formula takes too long to build
 

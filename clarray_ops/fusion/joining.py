@@ -9,15 +9,15 @@ from typing import Any, NoReturn, TypeAlias
 from clarray_ops.arguments.formulas import Formula, input_term
 from clarray_ops.arguments.reductions import Reduction
 from clarray_ops.arguments.resampling import Resampling
+from clarray_ops.core.fusion import Intermediate, ReducedFormula, ResampledFormula
+from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.calls import Operation
 from clarray_ops.dispatch.device import DeviceCall
 from clarray_ops.dispatch.formulas import MAP
-from clarray_ops.engines import entries
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.fusion.inlining import seen_through, with_distinct_inputs, with_inputs_inlined
 from clarray_ops.fusion.steps import Ref, Step, Value
-from clarray_ops.plan.fusion import Between, ReducedFormula, ResampledFormula
-from clarray_ops.plan.layout import Layout
+from clarray_ops.primitives import entries
 
 Makers: TypeAlias = Mapping[Value, Step]
 
@@ -49,7 +49,9 @@ def _joined(steps: Sequence[Step], wanted: Collection[Value], *, building: bool)
         step = with_distinct_inputs(step)
         longer = with_inputs_inlined(step, makers)
         return (
-            longer if longer is step or step.out.value.lane.target.profile.float64 or fits(longer) else step
+            longer
+            if longer is step or step.out.value.stream.compiler.profile.float64 or fits(longer)
+            else step
         )
 
     def fits(step: Step) -> bool:
@@ -79,8 +81,8 @@ def _swept(
     changed: list[Step] = []
     makers: dict[Value, Step] = {}
     for given in steps:
-        lane = given.out.value.lane
-        near = {value: makers[value] for value in given.read if value in makers and value.lane is lane}
+        stream = given.out.value.stream
+        near = {value: makers[value] for value in given.read if value in makers and value.stream is stream}
         changed.append(step := change(given, near) if given.out.layout.size else given)
         if step.changes:  # perhaps of what an earlier step reads, which therefore cannot run later
             makers.clear()
@@ -135,7 +137,7 @@ def _formula_over(view: Ref, maker: Step) -> Step | None:
     if not isinstance(request, ResampledFormula) or request.reduction:
         return None
     made, seen, shift = request.between
-    between = Value(made, view.value.lane, None, is_made=True)
+    between = Value(made, view.value.stream, None, is_made=True)
     inputs = list(maker.inputs)
     source, inputs[request.own] = inputs[request.own], Ref.of(between, seen, shift * made.dtype.itemsize)
     formula = seen_through(maker._replace(request=request.formula, inputs=tuple(inputs)), view, shape)
@@ -157,8 +159,8 @@ def _is_plain(ref: Ref) -> bool:
     return ref.layout.dtype == ref.value.layout.dtype and ref.placed.aligned
 
 
-def _between(ref: Ref) -> Between:
-    return Between(ref.value.layout, ref.layout, ref.shift // ref.layout.dtype.itemsize)
+def _between(ref: Ref) -> Intermediate:
+    return Intermediate(ref.value.layout, ref.layout, ref.shift // ref.layout.dtype.itemsize)
 
 
 def _is_supported(step: Step, building: bool) -> bool:
@@ -166,7 +168,7 @@ def _is_supported(step: Step, building: bool) -> bool:
     out = step.out.placed if step.changes else step.out.value.layout
     call = DeviceCall(step.operation.engine, step.request, tuple(layouts), out)
     try:
-        (call.prepare if building else call.schedule)(step.out.value.lane)
+        (call.prepare if building else call.schedule)(step.out.value.stream)
     except UnsupportedError:
         return False
     return True

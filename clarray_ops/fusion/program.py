@@ -7,12 +7,12 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
+from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import unwritten
 from clarray_ops.dispatch.calls import run
 from clarray_ops.dispatch.explaining import Placeholder, explaining
 from clarray_ops.dispatch.shortcuts import remembered
 from clarray_ops.fusion.steps import Ref, Step, Value
-from clarray_ops.plan.layout import Layout
 from clarray_ops.runtime.arrays import empty, view_of, wrap
 from clarray_ops.runtime.buffers import buffer_of
 
@@ -74,10 +74,10 @@ def array_of(ref: Ref, arrays: dict[Value, Any], whole: bool) -> Any:
 
 
 def _new(value: Value) -> Any:
-    like = wrap(value.lane, Layout.contiguous((0,), value.layout.dtype), None, value.allocator)
+    like = wrap(value.stream, Layout.contiguous((0,), value.layout.dtype), None, value.allocator)
     if explaining.get():
         return Placeholder(value.layout, like)
-    return unwritten(empty("fuse", value.lane, value.layout, like))
+    return unwritten(empty("fuse", value.stream, value.layout, like))
 
 
 class _Call:
@@ -91,8 +91,8 @@ class _Call:
         self.finished: list[Value] = []  # the values that nothing needs after it
         refs = [x for x in step.inputs if isinstance(x, Ref)]
         # A new result takes the queue and the allocator of the first array, which may no longer be there.
-        self.follows = bool(refs) and (refs[0].value.lane, refs[0].value.allocator) == (
-            self.out.lane,
+        self.follows = bool(refs) and (refs[0].value.stream, refs[0].value.allocator) == (
+            self.out.stream,
             self.out.allocator,
         )
         self._layout = self.out.layout if self.follows and not step.changes else None

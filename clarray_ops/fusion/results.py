@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import pyopencl as cl
 
+from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.explaining import Placeholder
 from clarray_ops.fusion.program import array_of
 from clarray_ops.fusion.steps import Ref, Value
 from clarray_ops.fusion.traced import Traced, memory_of
 from clarray_ops.fusion.trees import is_plain_value, leaves, mapped
-from clarray_ops.plan.layout import Layout
 
 
 @dataclass(frozen=True)

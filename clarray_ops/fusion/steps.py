@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import pyopencl.array as cla
 
 from clarray_ops.arguments.common import Request
+from clarray_ops.core.layout import WORD, Layout
 from clarray_ops.dispatch.calls import Operation
-from clarray_ops.plan.layout import WORD, Layout
-from clarray_ops.runtime.lanes import Lane
+from clarray_ops.runtime.streams import Stream
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +18,7 @@ class Value:
     """An argument, an array from outside the function, or one that it makes."""
 
     layout: Layout
-    lane: Lane
+    stream: Stream
     allocator: Any
     is_made: bool = False
     outside: cla.Array | None = None
@@ -28,7 +28,7 @@ class Ref(NamedTuple):
     """A view of a value."""
 
     value: Value
-    layout: Layout  # without a skew, and with a stride of 0 on each axis of length 1
+    layout: Layout  # without a misalignment, and with a stride of 0 on each axis of length 1
     shift: int = 0  # in bytes
 
     @classmethod
@@ -45,7 +45,7 @@ class Ref(NamedTuple):
     @property
     def placed(self) -> Layout:
         """As a planner will see it."""
-        return self.layout._replace(skew=(self.value.layout.skew + self.shift) % WORD)
+        return self.layout._replace(misalignment=(self.value.layout.misalignment + self.shift) % WORD)
 
 
 class Step(NamedTuple):

@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 import pyopencl as cl
 
-from clarray_ops.array import Array
+from clarray_ops.arrays import Array
 from clarray_ops.fusion.names import Names, names_in
 from clarray_ops.fusion.trees import describe, is_library, is_plain_value
 

@@ -10,20 +10,20 @@ import pyopencl.array as cla
 
 from clarray_ops.arguments.formulas import Formula
 from clarray_ops.arguments.resampling import Resampling
+from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.calls import Call
-from clarray_ops.dispatch.config import lane_for
+from clarray_ops.dispatch.config import stream_for
 from clarray_ops.dispatch.explaining import Placeholder, with_value
 from clarray_ops.dispatch.operands import input_layout
-from clarray_ops.engines import entries
 from clarray_ops.fusion.joining import joined
 from clarray_ops.fusion.program import Program, array_of
 from clarray_ops.fusion.steps import Ref, Step, Value
 from clarray_ops.fusion.tape import Tape
 from clarray_ops.fusion.traced import Memory, Traced, memory_of, refuse_values
 from clarray_ops.fusion.trees import leaves
-from clarray_ops.plan.layout import Layout
-from clarray_ops.runtime.arrays import allocator_for, lane_of, layout_of, view_of
-from clarray_ops.runtime.lanes import Lane
+from clarray_ops.primitives import entries
+from clarray_ops.runtime.arrays import allocator_for, layout_of, stream_of, view_of
+from clarray_ops.runtime.streams import Stream
 from clarray_ops.runtime.transfers import upload
 from clarray_ops.tracing import tracing
 
@@ -49,7 +49,7 @@ class Trace:
 
     def argument(self, array: cla.Array | Placeholder) -> Any:
         if isinstance(array, Placeholder):
-            value = Value(array.layout, lane_for(None), lane_for(None).pool)
+            value = Value(array.layout, stream_for(None), stream_for(None).pool)
         else:
             value = _value_of(array)
         self.arrays[value] = array
@@ -91,11 +91,11 @@ class Trace:
         operation, request, inputs, out, _, first = call
         assert first is not None
         self._note_work()
-        lane = lane_of(first)
-        refs = tuple([self._operand(request.name, lane, x, operation.immediates) for x in inputs])
+        stream = stream_of(first)
+        refs = tuple([self._operand(request.name, stream, x, operation.immediates) for x in inputs])
         if out is None:
             layouts = tuple([input_layout(request.name, x, operation.immediates) for x in inputs])
-            out = self.empty(call.layout(layouts), lane, first)
+            out = self.empty(call.layout(layouts), stream, first)
         elif not (_writes_all(call) and self._replace_value(out)):
             self._steps.append(Step(operation, request, refs, self._ref(out), changes=True))
             self.is_repeatable &= isinstance(out, Traced)
@@ -103,10 +103,10 @@ class Trace:
         self._steps.append(Step(operation, request, refs, Ref.of(memory_of(out).value)))
         return out
 
-    def empty(self, layout: Layout, lane: Lane, like: cla.Array | None) -> Any:
+    def empty(self, layout: Layout, stream: Stream, like: cla.Array | None) -> Any:
         self._note_work()
         self.names_device |= like is None
-        return self._array(Value(layout, lane, allocator_for(lane, like), is_made=True), layout)
+        return self._array(Value(layout, stream, allocator_for(stream, like), is_made=True), layout)
 
     def may_overlap(self, a: Any, b: Any) -> bool:
         """Arguments may overlap in a later call."""
@@ -153,16 +153,16 @@ class Trace:
         self._memories.append(Memory(self, value))
         return self._memories[-1].array(layout)
 
-    def _operand(self, name: str, lane: Lane, x: Any, immediates: bool) -> Any:
+    def _operand(self, name: str, stream: Stream, x: Any, immediates: bool) -> Any:
         if isinstance(x, cla.Array):
             return self._ref(x)
         if immediates and not x.shape:
             return x.copy()
         if self._explained:
-            value = Value(input_layout(name, x, False), lane, lane.pool)
+            value = Value(input_layout(name, x, False), stream, stream.pool)
             self.arrays[value] = Placeholder(value.layout)
             return Ref.of(value)
-        return Ref.of(_value_of(uploaded := upload(name, lane, x), uploaded))
+        return Ref.of(_value_of(uploaded := upload(name, stream, x), uploaded))
 
     def _ref(self, array: cla.Array) -> Ref:
         if isinstance(array, Traced):
@@ -186,13 +186,13 @@ class Trace:
         ):
             return False
         layout = old.layout if ref.is_whole else layout
-        memory_of(out).value = Value(layout, old.lane, old.allocator, is_made=True)
+        memory_of(out).value = Value(layout, old.stream, old.allocator, is_made=True)
         return True
 
 
 def _value_of(array: cla.Array, outside: cla.Array | None = None) -> Value:
-    lane = lane_of(array)
-    return Value(layout_of("fuse", array), lane, allocator_for(lane, array), outside=outside)
+    stream = stream_of(array)
+    return Value(layout_of("fuse", array), stream, allocator_for(stream, array), outside=outside)
 
 
 def _writes_all(call: Call) -> bool:

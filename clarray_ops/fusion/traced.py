@@ -5,10 +5,10 @@ from __future__ import annotations
 import weakref
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from clarray_ops.array import Array
+from clarray_ops.arrays import Array
+from clarray_ops.core.arithmetic import round_up
+from clarray_ops.core.layout import WORD, Layout
 from clarray_ops.fusion.steps import Ref, Value
-from clarray_ops.plan.arithmetic import round_up
-from clarray_ops.plan.layout import WORD, Layout
 from clarray_ops.runtime.arrays import layout_of, wrap
 from clarray_ops.runtime.buffers import Unmade, buffer_of
 
@@ -67,12 +67,12 @@ class Memory(Unmade):
     def __init__(self, trace: Trace, value: Value) -> None:
         self.trace = trace
         self.value = value  # a write of all its elements replaces it
-        self._origin = round_up(-value.layout.extent[0], WORD) + value.layout.skew
+        self._origin = round_up(-value.layout.extent[0], WORD) + value.layout.misalignment
         self._arrays: list[weakref.ref[Any]] = []
 
     def array(self, layout: Layout) -> Any:
         """The first one."""
-        return self.adopt(wrap(self.value.lane, layout, self, self.value.allocator, self._origin))
+        return self.adopt(wrap(self.value.stream, layout, self, self.value.allocator, self._origin))
 
     def make(self) -> None:
         self.trace.settle()

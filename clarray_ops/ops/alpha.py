@@ -12,15 +12,15 @@ from numpy.typing import NDArray
 
 from clarray_ops.arguments.formulas import Term, constant, input_term
 from clarray_ops.arguments.resampling import Resampling
+from clarray_ops.core.elements import FLOAT32
+from clarray_ops.core.fusion import Premultiplied
+from clarray_ops.core.profile import SMALL_HOST_RESIZE
 from clarray_ops.dispatch.calls import Operation, run
 from clarray_ops.dispatch.operands import Operand
-from clarray_ops.engines import entries
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.rules import chosen
 from clarray_ops.ops.universal import Steps, Ufunc
-from clarray_ops.plan.elements import FLOAT32
-from clarray_ops.plan.fusion import Premultiplied
-from clarray_ops.plan.profile import SMALL_HOST_RESIZE
+from clarray_ops.primitives import entries
 from clarray_ops.reference import resampling
 
 _WORK = np.dtype(np.uint32)

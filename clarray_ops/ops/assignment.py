@@ -18,13 +18,13 @@ from clarray_ops.arguments.common import (
 )
 from clarray_ops.arguments.formulas import Term
 from clarray_ops.arguments.reductions import mask_argument
+from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.formulas import WEAK, Builder
 from clarray_ops.dispatch.operands import Data, Operand, is_on_host, operand, writable
 from clarray_ops.dispatch.views import viewed
-from clarray_ops.errors import blaming, named
+from clarray_ops.errors import named, naming_errors
 from clarray_ops.ops.rules import chosen
-from clarray_ops.plan.layout import Layout
 from clarray_ops.reference.results import cast
 
 
@@ -43,7 +43,7 @@ def as_assigned(name: str, value: Any, dtype: DType, ndim: int = MOST_AXES) -> O
     """Python's values must fit `dtype`. An array loses its leading axes of length 1 beyond `ndim`."""
     if isinstance(value, (*WEAK, np.generic, str)) or value is None:
         element = np.empty((), dtype)
-        with blaming(name):
+        with naming_errors(name):
             element[()] = value
         return element
     source = operand(name, value, dtype)
@@ -89,11 +89,11 @@ def copyto(dst: Data, src: Data, casting: Any = "same_kind", where: Data = True)
     target, mask = writable(name, dst), mask_operand(name, where)
     if type(src) in WEAK:
         source: Operand = np.empty((), target.dtype)
-        with blaming(name):
+        with naming_errors(name):
             np.copyto(source, src, casting)  # type: ignore[arg-type]
     else:
         source = operand(name, src)
-        with blaming(name):
+        with naming_errors(name):
             check_cast(name, source.dtype, target.dtype, casting)
     if mask is not None:
         check_broadcast(name, "where", shape_of(mask), shape_of(target))

@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike
 
 from clarray_ops.arguments.batches import NAME, check_batch, listed
 from clarray_ops.arguments.common import Ints
+from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import (
@@ -27,7 +28,6 @@ from clarray_ops.dispatch.views import check_parts, viewed
 from clarray_ops.errors import named
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.resizing import run_resize
-from clarray_ops.plan.layout import Layout
 
 
 @named

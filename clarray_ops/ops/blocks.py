@@ -19,8 +19,8 @@ from clarray_ops.dispatch.calls import Operation, run
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Out, operand, output
 from clarray_ops.dispatch.shortcuts import repeatable
-from clarray_ops.engines import entries
 from clarray_ops.errors import named
+from clarray_ops.primitives import entries
 
 BLOCKS = Operation(entries.blocks, reference.blocks.compute)
 

@@ -9,21 +9,21 @@ import numpy as np
 
 from clarray_ops.arguments.bins import Tally
 from clarray_ops.arguments.common import integer, shape_of
+from clarray_ops.core.elements import FLOAT64
+from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.calls import Operation, run
 from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, operand, optional_operand
 from clarray_ops.dispatch.reductions import total
-from clarray_ops.engines import entries
-from clarray_ops.errors import blaming, named
+from clarray_ops.errors import named, naming_errors
 from clarray_ops.ops import ufuncs
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.copies import converted
 from clarray_ops.ops.positions import index_operand
 from clarray_ops.ops.shapes import flattened
-from clarray_ops.plan.elements import FLOAT64
-from clarray_ops.plan.layout import Layout
+from clarray_ops.primitives import entries
 from clarray_ops.reference import bins as reference
 
 _TALLY = Operation(entries.tally, reference.compute)
@@ -88,7 +88,7 @@ def histogram(
     given, limits, sample = on_host(name, bins), on_host(name, range), []
     if limits is None and np.ndim(given) == 0 and data.size:
         sample = [values_of(name, total(name, op, data)) for op in ("min", "max")]
-    with blaming(name):
+    with naming_errors(name):
         host_edges = operand(name, np.histogram_bin_edges(np.array(sample, data.dtype), given, limits))
     if host_edges.dtype.kind == "c":
         return without_kernel("a histogram with complex edges")

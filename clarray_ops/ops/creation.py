@@ -7,6 +7,7 @@ from typing import Any
 from numpy.typing import DTypeLike
 
 from clarray_ops.arguments.common import Ints, integer, memory_order, new_shape, shape_of, supported_dtype
+from clarray_ops.core.ordering import laid_out
 from clarray_ops.dispatch.allocation import empty_beside, empty_on, unwritten
 from clarray_ops.dispatch.config import DeviceLike
 from clarray_ops.dispatch.device import on_host
@@ -15,7 +16,6 @@ from clarray_ops.dispatch.views import sliced
 from clarray_ops.errors import named
 from clarray_ops.ops.assignment import as_assigned, assign
 from clarray_ops.ops.shapes import flattened, transpose
-from clarray_ops.plan.ordering import laid_out
 
 
 @named

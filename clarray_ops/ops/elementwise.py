@@ -18,6 +18,7 @@ from clarray_ops.arguments.common import (
 )
 from clarray_ops.arguments.formulas import Term
 from clarray_ops.arguments.reductions import NO_VALUE, Missing
+from clarray_ops.core.elements import BOOL, FLOAT64
 from clarray_ops.dispatch.explaining import note_no_work
 from clarray_ops.dispatch.formulas import WEAK, kind_of
 from clarray_ops.dispatch.operands import Data, Out, operand, output, writable
@@ -30,7 +31,6 @@ from clarray_ops.ops.loops import cast_unsafely
 from clarray_ops.ops.rules import chosen, joined, parts
 from clarray_ops.ops.selection import nonzero
 from clarray_ops.ops.universal import Steps, only_out
-from clarray_ops.plan.elements import BOOL, FLOAT64
 
 
 @repeatable

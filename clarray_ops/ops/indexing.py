@@ -14,7 +14,7 @@ from clarray_ops.arguments.common import Shape, shape_of
 from clarray_ops.dispatch.device import values_of
 from clarray_ops.dispatch.operands import Operand, indexable, is_scalar, operand
 from clarray_ops.dispatch.views import as_array, element_of, taken_from, viewed
-from clarray_ops.errors import REFUSALS, blamed
+from clarray_ops.errors import REFUSALS, with_name
 from clarray_ops.ops.assignment import as_assigned, assign
 from clarray_ops.ops.positions import Pick, gather, index_operand, positions_of, scatter, selected
 from clarray_ops.ops.shapes import flattened
@@ -51,7 +51,7 @@ def get_item(a: cla.Array, index: Any) -> Any:
     try:
         return taken_from(a, _get(a, index))
     except REFUSALS as error:
-        raise blamed(NAME, error) from None
+        raise with_name(NAME, error) from None
 
 
 def set_item(a: cla.Array, index: Any, value: Any) -> None:
@@ -61,7 +61,7 @@ def set_item(a: cla.Array, index: Any, value: Any) -> None:
     try:
         _set(a, index, value)
     except REFUSALS as error:
-        raise blamed(NAME, error) from None
+        raise with_name(NAME, error) from None
 
 
 def _get(a: cla.Array, index: Any) -> Any:

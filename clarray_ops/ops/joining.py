@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from clarray_ops.arguments.common import axis_of, check_cast, check_out, shape_of, supported_dtype
+from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.formulas import WEAK
 from clarray_ops.dispatch.operands import Data, Operand, Out, is_on_host, leader, may_overlap, operand, output
 from clarray_ops.dispatch.views import check_parts, sliced, viewed
-from clarray_ops.errors import blaming, named
+from clarray_ops.errors import named, naming_errors
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.shapes import flattened
-from clarray_ops.plan.layout import Layout
 
 
 @named
@@ -134,7 +134,7 @@ def joined(
     if dtype is None:
         dtype = np.result_type(*{x.dtype for x in parts}) if target is None else target.dtype
     dtype = supported_dtype(name, dtype)
-    with blaming(name):
+    with naming_errors(name):
         for x in parts:
             check_cast(name, x.dtype, dtype, casting)
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from clarray_ops.arguments.common import DType, drops_imaginary, warn_of_discard
 from clarray_ops.arguments.formulas import Rule, Special, Term, constant
+from clarray_ops.core.elements import BOOL
 from clarray_ops.dispatch.device import checked_value
 from clarray_ops.dispatch.formulas import Builder, kind_of
 from clarray_ops.dispatch.operands import Operand
 from clarray_ops.dispatch.reductions import total
 from clarray_ops.ops.rules import chosen, is_negative
-from clarray_ops.plan.elements import BOOL
 
 SQUARE = {"iu": "convert_U(a) * convert_U(a)", "f": "a * a"}
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from clarray_ops.arguments.common import DType, Ints, axes_of, real_dtype, real_number, shape_of
 from clarray_ops.arguments.formulas import Term, constant
+from clarray_ops.core.elements import FLOAT64, held_as
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, operand
@@ -19,7 +20,6 @@ from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.rules import chosen
 from clarray_ops.ops.shapes import reshape
 from clarray_ops.ops.universal import Steps
-from clarray_ops.plan.elements import FLOAT64, held_as
 
 HIGHEST_ORDER = 2.0**64  # beyond it a norm is the extreme magnitude, to the last bit
 # Below this order every power is in range, and a ratio that vanishes would still have counted.

@@ -9,15 +9,15 @@ from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import axis_of, is_one_of, shape_of
 from clarray_ops.arguments.methods import SCIPY_MODES, numpy_mode
+from clarray_ops.core.borders import seen_at
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, operand
 from clarray_ops.dispatch.views import sliced, viewed
-from clarray_ops.errors import blaming, named, shown
+from clarray_ops.errors import named, naming_errors, shown
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.creation import empty_like
 from clarray_ops.ops.positions import gather
-from clarray_ops.plan.borders import seen_at
 
 MODES = ("constant", "empty", "edge", "reflect", "symmetric", "wrap")
 OTHER_MODES = ("linear_ramp", "maximum", "mean", "median", "minimum")
@@ -82,7 +82,7 @@ def _fill(name: str, margin: Operand, inside: Operand, axis: int, sources: NDArr
 
 def _widths(name: str, given: Any, ndim: int) -> list[list[int]]:
     if isinstance(given, dict):
-        with blaming(name):
+        with naming_errors(name):
             by_axis = {axis_of(name, axis, ndim): np.broadcast_to(pair, 2) for axis, pair in given.items()}
         given = [by_axis.get(axis, (0, 0)) for axis in range(ndim)]
     widths = _pairs(name, "pad_width", given, ndim)

@@ -17,8 +17,8 @@ from clarray_ops.dispatch.device import checked_value, values_of
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Operand, may_overlap, operand
 from clarray_ops.dispatch.reductions import positions_of_nonzero, total
-from clarray_ops.engines import entries
 from clarray_ops.ops.assignment import as_assigned, trimmed
+from clarray_ops.primitives import entries
 from clarray_ops.reference import formulas, indexing
 from clarray_ops.reference.results import cast
 

@@ -27,11 +27,11 @@ from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.formulas import loop_dtypes
 from clarray_ops.dispatch.operands import Data, Out, operand, output
 from clarray_ops.dispatch.shortcuts import repeatable
-from clarray_ops.engines import entries
 from clarray_ops.errors import named
 from clarray_ops.ops import ufuncs
 from clarray_ops.ops.shapes import flattened, with_axes_joined
 from clarray_ops.ops.universal import only_out
+from clarray_ops.primitives import entries
 from clarray_ops.reference import products as reference
 
 _PRODUCT = Operation(entries.product, reference.compute)

@@ -11,6 +11,7 @@ from clarray_ops.arguments.common import Ints, Shape, check_out, shape_of, suppo
 from clarray_ops.arguments.formulas import Term, constant
 from clarray_ops.arguments.quantiles import DISCRETE, neighbours_of
 from clarray_ops.arguments.reductions import reduced_axes, reduced_shape
+from clarray_ops.core.elements import FLOAT64, bits_of, held_as
 from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output
@@ -23,7 +24,6 @@ from clarray_ops.ops.rules import chosen, joined, parts
 from clarray_ops.ops.shapes import reshape, with_axes_joined
 from clarray_ops.ops.sorting import in_order
 from clarray_ops.ops.universal import Steps
-from clarray_ops.plan.elements import FLOAT64, bits_of, held_as
 
 
 @named

@@ -20,15 +20,15 @@ from clarray_ops.arguments.quantized import (
     check_quantized_reduction,
     check_quantized_resize,
 )
+from clarray_ops.core.elements import FLOAT32, FLOAT64
 from clarray_ops.dispatch.calls import Operation, run
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Data, operand, output
-from clarray_ops.engines import entries
 from clarray_ops.errors import named
 from clarray_ops.ops.blocks import BLOCKS
 from clarray_ops.ops.resizing import run_resize
-from clarray_ops.plan.elements import FLOAT32, FLOAT64
+from clarray_ops.primitives import entries
 
 _REDUCE = Operation(entries.reduce_quantized, reference.quantized.compute)
 

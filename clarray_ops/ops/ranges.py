@@ -10,18 +10,18 @@ from numpy.typing import DTypeLike, NDArray
 
 from clarray_ops.arguments.common import axis_of, integer, new_shape, number, shape_of, supported_dtype
 from clarray_ops.arguments.formulas import POSITION
+from clarray_ops.core.elements import FLOAT16, FLOAT32
+from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside, empty_on
 from clarray_ops.dispatch.config import DeviceLike
 from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.formulas import WEAK
 from clarray_ops.dispatch.operands import Data, is_on_host, operand
-from clarray_ops.errors import ZeroStepError, blaming, named
+from clarray_ops.errors import ZeroStepError, named, naming_errors
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.rules import chosen
 from clarray_ops.ops.shapes import moveaxis
 from clarray_ops.ops.universal import Steps
-from clarray_ops.plan.elements import FLOAT16, FLOAT32
-from clarray_ops.plan.layout import Layout
 
 
 @named
@@ -47,7 +47,7 @@ def arange(
     count = _count(name, start, stop, step)
     if kind.kind == "b" and count > 2:
         raise TypeError(f"{name}: a range of bools has at most 2 elements, not {count}")
-    with blaming(name):
+    with naming_errors(name):
         head = np.array(
             [x.item() if isinstance(x, np.generic) else x for x in (start, start + step)][:count], kind
         )
@@ -82,7 +82,7 @@ def linspace(
     ends = [x if type(x) in WEAK else values_of(name, operand(name, x)) for x in (start, stop)]
     work, intervals = np.result_type(*ends, 1.0), count - bool(endpoint)
     kind = work if dtype is None else supported_dtype(name, dtype)
-    with blaming(name):
+    with naming_errors(name):
         first, last = (np.asarray(x, work) for x in ends)
         factor = _shrinking(first, last)
         origin = first if factor is None else first / factor

@@ -10,13 +10,13 @@ from clarray_ops.arguments.common import Ints
 from clarray_ops.arguments.images import pixels_of
 from clarray_ops.arguments.resampling import Resampling
 from clarray_ops.arguments.resize import check_resize
+from clarray_ops.core.profile import SMALL_HOST_RESIZE
 from clarray_ops.dispatch.calls import Operation, run
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output
 from clarray_ops.dispatch.shortcuts import repeatable
-from clarray_ops.engines import entries
 from clarray_ops.ops.alpha import run_premultiplied
-from clarray_ops.plan.profile import SMALL_HOST_RESIZE
+from clarray_ops.primitives import entries
 from clarray_ops.reference import resampling
 
 RESAMPLE = Operation(entries.resample, resampling.compute, SMALL_HOST_RESIZE)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import DType, real_dtype
 from clarray_ops.arguments.formulas import Rule, Term
-from clarray_ops.plan.elements import BOOL, value_type
+from clarray_ops.core.elements import BOOL, value_type
 
 
 def _joined(real: NDArray[Any], imag: NDArray[Any]) -> NDArray[Any]:

@@ -8,6 +8,8 @@ import numpy as np
 
 from clarray_ops.arguments.common import axis_of, choice, shape_of
 from clarray_ops.arguments.formulas import POSITION
+from clarray_ops.core.elements import BOOL
+from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.operands import Data, Operand, operand
 from clarray_ops.dispatch.reductions import positions_of_nonzero, scan, total
@@ -22,8 +24,6 @@ from clarray_ops.ops.selection import gather_along
 from clarray_ops.ops.shapes import flattened, moveaxis, reshape, with_axes_joined
 from clarray_ops.ops.sorting import in_order, searched
 from clarray_ops.ops.universal import Steps
-from clarray_ops.plan.elements import BOOL
-from clarray_ops.plan.layout import Layout
 
 
 class UniqueAllResult(NamedTuple):

@@ -19,16 +19,16 @@ from clarray_ops.arguments.common import (
     shape_of,
     supported_dtype,
 )
+from clarray_ops.core.layout import Layout
+from clarray_ops.core.ordering import agreed_axes, reshaped_strides
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.explaining import explaining, note_no_work
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, operand
 from clarray_ops.dispatch.views import NOTHING, as_ours, check_parts, own_copy, restrided, viewed, viewed_with
-from clarray_ops.errors import REFUSALS, blamed, named
+from clarray_ops.errors import REFUSALS, named, with_name
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.copies import converted
-from clarray_ops.plan.layout import Layout
-from clarray_ops.plan.ordering import agreed_axes, reshaped_strides
 from clarray_ops.tracing import tracing
 
 
@@ -209,7 +209,7 @@ def view_by(function: Any, /, *given: Any, **keywords: Any) -> Any:
             return viewed(name, operand(name, a), lambda x: function(x, *args, **keywords))
         return viewed_with(name, operand(name, a), function, args)
     except REFUSALS as error:
-        raise blamed(name, error) from None
+        raise with_name(name, error) from None
 
 
 @named

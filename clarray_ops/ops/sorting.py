@@ -8,16 +8,16 @@ import numpy as np
 
 from clarray_ops.arguments.common import choice, shape_of
 from clarray_ops.arguments.sorting import INDEX, Search, Sorting, TopK, check_sort, check_top_k
+from clarray_ops.core.elements import BOOL
 from clarray_ops.dispatch.calls import Operation, as_scalar, run
 from clarray_ops.dispatch.operands import Data, Operand, operand, writable
 from clarray_ops.dispatch.shortcuts import repeatable
-from clarray_ops.engines import entries
 from clarray_ops.errors import named
 from clarray_ops.ops.copies import converted
 from clarray_ops.ops.positions import Pick, gather, positions_of
 from clarray_ops.ops.selection import gather_along
 from clarray_ops.ops.shapes import flattened, reshape
-from clarray_ops.plan.elements import BOOL
+from clarray_ops.primitives import entries
 from clarray_ops.reference import sorting as reference
 
 _SORT = Operation(entries.sort, reference.compute)

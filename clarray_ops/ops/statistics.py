@@ -9,13 +9,13 @@ from numpy.typing import DTypeLike
 
 from clarray_ops.arguments.common import Ints, check_out, shape_of
 from clarray_ops.arguments.reductions import check_softmax
+from clarray_ops.core.elements import held_as
 from clarray_ops.dispatch.operands import Data, Out, operand, output
 from clarray_ops.dispatch.reductions import total
 from clarray_ops.dispatch.views import viewed
 from clarray_ops.errors import named
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.universal import Steps
-from clarray_ops.plan.elements import held_as
 
 
 @named

@@ -10,18 +10,18 @@ import numpy as np
 
 from clarray_ops.arguments.common import Ints, Shape, axis_of, integers, shape_of
 from clarray_ops.arguments.common import new_shape as checked_shape
+from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.operands import Data, Operand, operand
 from clarray_ops.dispatch.reductions import scan, total
 from clarray_ops.dispatch.views import sliced, viewed
-from clarray_ops.errors import blaming, named
+from clarray_ops.errors import named, naming_errors
 from clarray_ops.ops.assignment import assign, beside
 from clarray_ops.ops.counting import tally
 from clarray_ops.ops.creation import empty_like, zeros_like
 from clarray_ops.ops.positions import INT64, gather, index_operand
 from clarray_ops.ops.shapes import flattened, reshape
-from clarray_ops.plan.layout import Layout
 
 MOST_REPEATS = 2**62  # a rough sum below it shows that the exact one does not wrap
 
@@ -82,7 +82,7 @@ def roll(a: Data, shift: Ints, axis: Ints | None = None) -> Any:
     if axis is None:
         return reshape(roll(flattened(name, data), given, 0), shape_of(data))
     axes, shifts = [axis_of(name, k, data.ndim) for k in integers(name, "axis", axis)], [0] * data.ndim
-    with blaming(name):
+    with naming_errors(name):
         for step, k in np.broadcast(np.array(given, object), np.array(axes, int)):
             shifts[k] += step
 

@@ -29,7 +29,7 @@ from clarray_ops.dispatch.operands import Data, Operand, Out, is_on_host, operan
 from clarray_ops.dispatch.reductions import scan, total
 from clarray_ops.dispatch.shortcuts import remembered
 from clarray_ops.dispatch.views import sliced, viewed
-from clarray_ops.errors import REFUSALS, F, blamed, public_name, refuse_lazy, shown
+from clarray_ops.errors import REFUSALS, F, public_name, refuse_lazy, shown, with_name
 from clarray_ops.ops.assignment import mask_operand, masked
 from clarray_ops.ops.loops import cast_unsafely, loop_terms
 from clarray_ops.runtime.arrays import ArrayBase
@@ -54,13 +54,13 @@ def _named_method(method: F) -> F:
             refuse_lazy(self.__name__, (*args, *keywords.values()))
             return method(self, *args, **keywords)
         except REFUSALS as error:
-            raise blamed(f"{self.__name__}.{method.__name__}", error) from None
+            raise with_name(f"{self.__name__}.{method.__name__}", error) from None
 
     return cast("F", call)
 
 
 class Ufunc:
-    """One of NumPy's ufuncs. The keywords spell it for dtype kinds, as plan/formulas.py describes.
+    """One of NumPy's ufuncs. The keywords spell it for dtype kinds, as core/formulas.py describes.
 
     A ufunc with two results has a pair of spellings. An associative one has an `identity` in OpenCL C, unless
     the reduce engine knows it by name.
@@ -104,7 +104,7 @@ class Ufunc:
                     return remembered(self._plain_call, (*args, out))
             return self._call(args, out, where, casting, order, dtype, signature)
         except REFUSALS as error:
-            raise blamed(self.__name__, error) from None
+            raise with_name(self.__name__, error) from None
 
     def _plain_call(self, *args: Data) -> Any:
         return self._call(args, None, True, "same_kind", "K", None, None)

@@ -10,12 +10,12 @@ import numpy as np
 import pyopencl as cl
 import pyopencl.array as cla
 
-from clarray_ops.plan.layout import WORD, Layout
+from clarray_ops.core.layout import WORD, Layout
 from clarray_ops.runtime import pending
 from clarray_ops.runtime.buffers import Unmade, buffer_of
 from clarray_ops.runtime.forks import check_process
-from clarray_ops.runtime.lanes import Lane, lane_of_context, lane_of_queue
 from clarray_ops.runtime.pool import Pool, expose
+from clarray_ops.runtime.streams import Stream, stream_of_context, stream_of_queue
 
 MOST_EVENTS = 12  # as in pyopencl, `add_event` waits for any that are older
 
@@ -70,8 +70,8 @@ def result_class() -> type[ArrayBase]:
     return _result_class
 
 
-def lane_of(array: cla.Array) -> Lane:
-    return lane_of_context(context_of(array)) if array.queue is None else lane_of_queue(array.queue)
+def stream_of(array: cla.Array) -> Stream:
+    return stream_of_context(context_of(array)) if array.queue is None else stream_of_queue(array.queue)
 
 
 def context_of(array: cla.Array) -> cl.Context:
@@ -103,10 +103,10 @@ def layout_of(name: str, array: cla.Array) -> Layout:
 
 
 @functools.lru_cache(maxsize=1024)
-def measure(shape: Any, strides: Any, dtype: np.dtype[Any], skew: int) -> tuple[Layout, int, int]:
+def measure(shape: Any, strides: Any, dtype: np.dtype[Any], misalignment: int) -> tuple[Layout, int, int]:
     """A layout and its extent."""
     used = tuple([int(stride) if n > 1 else 0 for n, stride in zip(shape, strides, strict=True)])
-    layout = Layout(tuple(map(int, shape)), used, dtype, skew)
+    layout = Layout(tuple(map(int, shape)), used, dtype, misalignment)
     return layout, *layout.extent
 
 
@@ -150,8 +150,8 @@ def _host_address(buffer: Any) -> int:
     return int(buffer.get_host_array((1,), np.uint8).ctypes.data)
 
 
-def wrap(lane: Lane, layout: Layout, memory: Any, allocator: Any, offset: int = 0) -> cla.Array:
-    return _new(lane.target.context, lane.queue, layout, memory, allocator, offset, None)
+def wrap(stream: Stream, layout: Layout, memory: Any, allocator: Any, offset: int = 0) -> cla.Array:
+    return _new(stream.context, stream.queue, layout, memory, allocator, offset, None)
 
 
 def _new(
@@ -176,10 +176,10 @@ def without_memory(layout: Layout) -> cla.Array:
 
 
 def wrapper(
-    lane: Lane, layout: Layout, example: Any, is_scalar: bool
+    stream: Stream, layout: Layout, example: Any, is_scalar: bool
 ) -> Callable[[Any, Any, cl.Event], cla.Array]:
     """Does as `wrap` for memory like the example, its allocator and an event, in a quarter of the time."""
-    model = wrap(lane, layout, example, None)
+    model = wrap(stream, layout, example, None)
     cls, fields = type(model), {**vars(model), "base_data": None, "_is_scalar": is_scalar}
 
     def wrapped(memory: Any, allocator: Any, event: cl.Event) -> cla.Array:
@@ -202,18 +202,18 @@ def view_of(array: cla.Array, layout: Layout, shift: int = 0, read_only: bool = 
     return memory.adopt(view) if isinstance(memory, Unmade) else view
 
 
-def allocator_for(lane: Lane, like: cla.Array | None) -> Any:
+def allocator_for(stream: Stream, like: cla.Array | None) -> Any:
     """The user's allocator if `like` has one. Each of our pools serves only its own queue."""
     return (
-        lane.pool
+        stream.pool
         if like is None or like.allocator is None or type(like.allocator) is Pool
         else like.allocator
     )
 
 
-def empty(name: str, lane: Lane, layout: Layout, like: cla.Array | None = None) -> cla.Array:
-    allocator, nbytes = allocator_for(lane, like), layout.nbytes
-    array = wrap(lane, layout, lane.allocate(name, nbytes, allocator) if nbytes else None, allocator)
-    if nbytes and lane.must_wait_after(allocator):
-        array.events.append(lane.pool.former_work())
+def empty(name: str, stream: Stream, layout: Layout, like: cla.Array | None = None) -> cla.Array:
+    allocator, nbytes = allocator_for(stream, like), layout.nbytes
+    array = wrap(stream, layout, stream.allocate(name, nbytes, allocator) if nbytes else None, allocator)
+    if nbytes and stream.must_wait_after(allocator):
+        array.events.append(stream.pool.former_work())
     return array

@@ -17,11 +17,11 @@ import pyopencl as cl
 import pyopencl.array as cla
 from numpy.typing import NDArray
 
-from clarray_ops.plan.layout import WORD, Layout
+from clarray_ops.core.layout import WORD, Layout
 from clarray_ops.runtime.arrays import measure, wrap
 from clarray_ops.runtime.buffers import buffer_of
-from clarray_ops.runtime.lanes import Lane
 from clarray_ops.runtime.pending import release_all_finished
+from clarray_ops.runtime.streams import Stream
 
 BORROWED_ALIGNMENT = 128  # Intel's runtime copies host memory that is aligned to less
 _BYTE = np.dtype(np.uint8)
@@ -57,11 +57,11 @@ def layout_in_place(host: NDArray[Any]) -> Layout:
     return measure(host.shape, host.strides, host.dtype, address_of(host) % WORD)[0]
 
 
-def can_borrow(lane: Lane, layout: Layout) -> bool:
-    if lane.target.profile.gpu:
+def can_borrow(stream: Stream, layout: Layout) -> bool:
+    if stream.compiler.profile.gpu:
         return False
     aligned, span = _needs(layout)
-    return aligned and 0 < span <= lane.largest_buffer - BORROWED_ALIGNMENT
+    return aligned and 0 < span <= stream.largest_buffer - BORROWED_ALIGNMENT
 
 
 @functools.lru_cache(maxsize=1024)
@@ -70,15 +70,15 @@ def _needs(layout: Layout) -> tuple[bool, int]:
     return layout.aligned, end - first
 
 
-def fit_together(lane: Lane, hosts: Sequence[NDArray[Any]]) -> bool:
+def fit_together(stream: Stream, hosts: Sequence[NDArray[Any]]) -> bool:
     """Whether arrays that can each be borrowed still can where they must share a buffer."""
-    if sum([_needs(layout_in_place(x))[1] + BORROWED_ALIGNMENT for x in hosts]) <= lane.largest_buffer:
+    if sum([_needs(layout_in_place(x))[1] + BORROWED_ALIGNMENT for x in hosts]) <= stream.largest_buffer:
         return True
-    return all(span.end - span.start <= lane.largest_buffer for span in _spans(hosts))
+    return all(span.end - span.start <= stream.largest_buffer for span in _spans(hosts))
 
 
 def with_borrowed(
-    name: str, lane: Lane, hosts: Sequence[NDArray[Any]], work: Callable[[list[cla.Array]], T], *,
+    name: str, stream: Stream, hosts: Sequence[NDArray[Any]], work: Callable[[list[cla.Array]], T], *,
     writes_last: bool = False,
 ) -> T:  # fmt: skip
     """`work` gets them as device arrays. It waits for what it enqueues, and keeps none of them."""
@@ -88,10 +88,10 @@ def with_borrowed(
     with loan:
         _claim(spans, loan)
         try:
-            return work(_wrapped(name, lane, hosts, spans, len(hosts) - 1 if writes_last else None))
+            return work(_wrapped(name, stream, hosts, spans, len(hosts) - 1 if writes_last else None))
         except BaseException:  # such as Ctrl-C; the caller must not get its arrays back while they are in use
             with contextlib.suppress(cl.Error):
-                lane.queue.finish()
+                stream.queue.finish()
             raise
         finally:
             release_all_finished()
@@ -130,29 +130,31 @@ def _meet(ours: list[_Span], theirs: list[_Span]) -> bool:
 
 
 def _wrapped(
-    name: str, lane: Lane, hosts: Sequence[NDArray[Any]], spans: list[_Span], written: int | None
+    name: str, stream: Stream, hosts: Sequence[NDArray[Any]], spans: list[_Span], written: int | None
 ) -> list[cla.Array]:
     arrays, flags = {}, cl.mem_flags
     for start, end, members in spans:
         memory = np.asarray(_Bytes([hosts[k] for k in members], start, end, written in members))
         how = flags.USE_HOST_PTR | (flags.READ_WRITE if written in members else flags.READ_ONLY)
-        make = functools.partial(cl.Buffer, lane.target.context, how, hostbuf=memory)
-        buffer = lane.allocate(name, memory.size, make)
+        make = functools.partial(cl.Buffer, stream.context, how, hostbuf=memory)
+        buffer = stream.allocate(name, memory.size, make)
         for k in members:
-            arrays[k] = wrap(lane, layout_in_place(hosts[k]), buffer, lane.pool, address_of(hosts[k]) - start)
+            arrays[k] = wrap(
+                stream, layout_in_place(hosts[k]), buffer, stream.pool, address_of(hosts[k]) - start
+            )
     return [arrays[k] for k in range(len(hosts))]
 
 
-def hand_back(name: str, lane: Lane, array: cla.Array) -> None:
+def hand_back(name: str, stream: Stream, array: cla.Array) -> None:
     """Wait for the work on a borrowed array. OpenCL promises the host its results only once it is mapped."""
     buffer: Any = buffer_of(array)
     _, first, end = measure(array.shape, array.strides, array.dtype, array.offset % WORD)
 
     def map_and_unmap() -> None:
         mapped, ready = cl.enqueue_map_buffer(
-            lane.queue, buffer, cl.map_flags.READ, array.offset + first, (end - first,), _BYTE,
+            stream.queue, buffer, cl.map_flags.READ, array.offset + first, (end - first,), _BYTE,
             wait_for=array.events, is_blocking=False,
         )  # fmt: skip
-        cl.wait_for_events([ready, mapped.base.release(lane.queue, [ready])])
+        cl.wait_for_events([ready, mapped.base.release(stream.queue, [ready])])
 
-    lane.needing_memory(name, array.nbytes, map_and_unmap)
+    stream.needing_memory(name, array.nbytes, map_and_unmap)

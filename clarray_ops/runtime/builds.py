@@ -10,8 +10,8 @@ import numpy as np
 import pyopencl as cl
 from pyopencl.characterize import has_src_build_cache
 
-from clarray_ops.plan.layout import WORD
-from clarray_ops.plan.schedule import Launch
+from clarray_ops.core.layout import WORD
+from clarray_ops.core.schedule import Launch
 from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.devices import describe, is_pocl
 from clarray_ops.runtime.folders import (

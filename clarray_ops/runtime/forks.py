@@ -18,7 +18,7 @@ IDLE_SECONDS = 2  # a CPU device whose process is idle for so long has no thread
 IDLE_SHARE = 0.1  # ... where idle is using less than this much of a core
 POLL_SECONDS = 0.001
 
-is_spoilt = False
+is_forked = False
 
 
 class ForkError(RuntimeError):
@@ -26,17 +26,17 @@ class ForkError(RuntimeError):
 
 
 def check_process() -> None:
-    if is_spoilt:
+    if is_forked:
         raise ForkError(
             "OpenCL cannot be used in a process that was forked after its parent opened a device; start "
             "processes with multiprocessing.get_context('spawn')"
         )
 
 
-def spoil(inherited: list[Any]) -> None:
+def mark_forked(inherited: list[Any]) -> None:
     """The child must never release those objects, even as it exits: on NVIDIA that ruins its parent's."""
-    global is_spoilt
-    is_spoilt = True
+    global is_forked
+    is_forked = True
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(inherited))
 
 
@@ -45,7 +45,7 @@ def check_platform(platform: cl.Platform) -> None:
     try:
         platform.get_info(cl.platform_info.NAME)
     except cl.Error:
-        spoil([platform])
+        mark_forked([platform])
     check_process()
 
 
@@ -63,11 +63,11 @@ def check_driver(device: cl.Device) -> None:
                 event := cl.enqueue_copy(queue, np.zeros(1, np.uint8), buffer, is_blocking=False)
             )
             queue.flush()
-            while not (is_spoilt or is_finished(event)):
+            while not (is_forked or is_finished(event)):
                 time.sleep(POLL_SECONDS)
 
         if not _ends(read):
-            spoil(inherited)
+            mark_forked(inherited)
     check_process()
 
 

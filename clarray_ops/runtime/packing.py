@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clarray_ops.plan.layout import WORD, Space
-from clarray_ops.plan.schedule import Launch, Table
+from clarray_ops.core.layout import WORD, Space
+from clarray_ops.core.schedule import Launch, Table
 from clarray_ops.runtime.sources import params_fields
 
 

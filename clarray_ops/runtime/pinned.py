@@ -18,10 +18,10 @@ import numpy as np
 import pyopencl as cl
 from numpy.typing import NDArray
 
-from clarray_ops.plan.arithmetic import ceil_div
+from clarray_ops.core.arithmetic import ceil_div
+from clarray_ops.runtime.compiler import Compiler
 from clarray_ops.runtime.copiers import HostCopy, start_copiers
 from clarray_ops.runtime.pool import is_out_of_memory
-from clarray_ops.runtime.target import Target
 
 
 class _Piece(NamedTuple):
@@ -36,9 +36,9 @@ class Ring:
     It makes one transfer at a time, which is complete when the method returns.
     """
 
-    def __init__(self, target: Target) -> None:
-        self._context, self._tuning = target.context, target.profile.tuning
-        self._queue = cl.CommandQueue(target.context, target.device)
+    def __init__(self, compiler: Compiler) -> None:
+        self._context, self._tuning = compiler.context, compiler.profile.tuning
+        self._queue = cl.CommandQueue(compiler.context, compiler.device)
         self._blocks: list[NDArray[np.uint8]] = []
         self._lock = threading.Lock()
 
@@ -158,20 +158,20 @@ def _parts(host: NDArray[Any], most: int) -> Iterator[NDArray[Any]]:
         yield host[len(host) * k // count : len(host) * (k + 1) // count]
 
 
-_rings: weakref.WeakKeyDictionary[Target, Ring] = weakref.WeakKeyDictionary()
+_rings: weakref.WeakKeyDictionary[Compiler, Ring] = weakref.WeakKeyDictionary()
 _opening = threading.Lock()
 
 
-def has_own_memory(target: Target) -> bool:
-    return target.profile.gpu and not target.device.host_unified_memory
+def has_own_memory(compiler: Compiler) -> bool:
+    return compiler.profile.gpu and not compiler.device.host_unified_memory
 
 
-def ring_for(target: Target, nbytes: int) -> Ring | None:
+def ring_for(compiler: Compiler, nbytes: int) -> Ring | None:
     """None if a transfer of that size is better left to the driver."""
-    if nbytes < target.profile.tuning.smallest_staged_bytes or not has_own_memory(target):
+    if nbytes < compiler.profile.tuning.smallest_staged_bytes or not has_own_memory(compiler):
         return None
     with _opening:
-        return _rings.get(target) or _rings.setdefault(target, Ring(target))
+        return _rings.get(compiler) or _rings.setdefault(compiler, Ring(compiler))
 
 
 def open_rings() -> list[Ring]:

@@ -12,9 +12,9 @@ from typing import Any
 import pyopencl as cl
 import pyopencl.tools
 
+from clarray_ops.runtime.compiler import Compiler
 from clarray_ops.runtime.devices import is_gpu, is_simulator
 from clarray_ops.runtime.host_memory import LARGE_BYTES, host_room
-from clarray_ops.runtime.target import Target
 
 IDLE_SHARE = 8  # idle blocks take at most the device's memory divided by this
 # A block that fits closely serves hardly any other size, so only the first of several like sizes gets one.
@@ -26,22 +26,22 @@ HOARD_BYTES = 2**24
 HOARD_FACTOR = 8  # times the most that was in use at once
 COARSE_BITS = 3  # those sizes then get blocks that are less than 2^-3 larger
 MOST_EXPOSED = 1024
-# pyopencl warns of a deferred allocator, since a lack of memory then shows late; see Lane.needing_memory.
+# pyopencl warns of a deferred allocator, since a lack of memory then shows late; see Stream.needing_memory.
 _QUIET = ("ignore", re.compile("Memory pools expect non-deferred"), UserWarning, re.compile(__name__), 0)
 
 
 class Pool:
     """The allocator of the arrays that the library makes on one queue."""
 
-    def __init__(self, queue: cl.CommandQueue, target: Target, largest_buffer: int) -> None:
-        self._queue, self._context, self.device = queue, target.context, target.device
+    def __init__(self, queue: cl.CommandQueue, compiler: Compiler, largest_buffer: int) -> None:
+        self._queue, self._context, self.device = queue, compiler.context, compiler.device
         self.in_order = not queue.properties & cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
         self._largest_buffer = largest_buffer
-        self._most_idle = target.device.global_mem_size // IDLE_SHARE
+        self._most_idle = compiler.device.global_mem_size // IDLE_SHARE
         # Without this flag PoCL allocates at the first launch, and aborts the process if that fails.
-        flags = cl.mem_flags.READ_WRITE | (0 if is_gpu(target.device) else cl.mem_flags.ALLOC_HOST_PTR)
+        flags = cl.mem_flags.READ_WRITE | (0 if is_gpu(compiler.device) else cl.mem_flags.ALLOC_HOST_PTR)
         # ImmediateAllocator enqueues a migration, which crashes NVIDIA's driver while another thread reads.
-        self._fresh = pyopencl.tools.DeferredAllocator(target.context, flags)
+        self._fresh = pyopencl.tools.DeferredAllocator(compiler.context, flags)
         self._bins: list[pyopencl.tools.MemoryPool] = []
         self._retired: list[pyopencl.tools.MemoryPool] = []  # former bins, which reuse no block
         self._exposed: list[Any] = []  # blocks that are kept from returning to the bins
@@ -50,7 +50,7 @@ class Pool:
         self._first_sizes: dict[int, int] = {}  # by their leading bits
         self._peak = self._largest = self._largest_coarse = 0
         # Reuse is safe only if work runs in order. And a block's padding would hide overruns from Oclgrind.
-        if self.in_order and not is_simulator(target.device):
+        if self.in_order and not is_simulator(compiler.device):
             self._bins = self._new_bins()
         with _listing:
             _pools.add(self)
@@ -176,7 +176,7 @@ class Pool:
         return block
 
 
-_pools: weakref.WeakSet[Pool] = weakref.WeakSet()  # an array keeps its pool, when the queue's lane is gone
+_pools: weakref.WeakSet[Pool] = weakref.WeakSet()  # an array keeps its pool, when the queue's stream is gone
 _listing = threading.Lock()
 
 

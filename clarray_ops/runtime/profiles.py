@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 import pyopencl as cl
 
+from clarray_ops.core.tuned import REVISION, candidates
 from clarray_ops.errors import warn
-from clarray_ops.plan.tuned import REVISION, candidates
 from clarray_ops.runtime.devices import describe, is_gpu
 
 FORMAT = 1

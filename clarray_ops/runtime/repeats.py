@@ -10,13 +10,13 @@ import pyopencl.array as cla
 from pyopencl import enqueue_nd_range_kernel
 from pyopencl.tools import PooledBuffer
 
-from clarray_ops.plan.layout import Layout
+from clarray_ops.core.layout import Layout
 from clarray_ops.runtime.arrays import wrapper
+from clarray_ops.runtime.compiler import Prepared
 from clarray_ops.runtime.counters import count
-from clarray_ops.runtime.lanes import Lane
 from clarray_ops.runtime.launch import kernel_arguments
 from clarray_ops.runtime.pending import cover, hold, launching, record, release_finished
-from clarray_ops.runtime.target import Prepared
+from clarray_ops.runtime.streams import Stream
 
 # A kernel, its global and local sizes, and which of a run's memories goes into which of its arguments.
 _Step: TypeAlias = tuple[cl.Kernel, tuple[int], tuple[int], list[tuple[int, int]]]
@@ -55,12 +55,12 @@ class Repeat:
         self._steps: list[_Step] = []  # made by the first run, since most calls are never repeated
         self._wrap: Callable[[Any, Any, cl.Event], cla.Array] | None = None
 
-    def run(self, lane: Lane, arrays: list[cla.Array], borrowed: bool) -> cla.Array | None:
+    def run(self, stream: Stream, arrays: list[cla.Array], borrowed: bool) -> cla.Array | None:
         """`borrowed` says that an array has an allocator of the user's.
 
         Gives None where the call needs the full checks, or the driver refuses, which `launch` can deal with.
         """
-        queue, pool = lane.queue, lane.pool
+        queue, pool = stream.queue, stream.pool
         if self._constants:
             arrays = arrays + self._constants
         memories: list[Any] = []
@@ -70,7 +70,7 @@ class Repeat:
         if result is not None and (getattr(result, "_read_only", False) or has_parts(memories)):
             return None
         allocator = arrays[0].allocator if borrowed and arrays[0].allocator is not None else pool
-        if borrowed and result is None and lane.must_wait_after(allocator):
+        if borrowed and result is None and stream.must_wait_after(allocator):
             return None
         try:
             made = (pool.take if allocator is pool else allocator)(self._nbytes) if result is None else None
@@ -102,7 +102,7 @@ class Repeat:
         if result is not None:
             return result
         if self._wrap is None:
-            self._wrap = wrapper(lane, self._layout, made, self._is_scalar)
+            self._wrap = wrapper(stream, self._layout, made, self._is_scalar)
         return self._wrap(made, allocator, event)
 
     def _make_steps(self) -> list[_Step]:

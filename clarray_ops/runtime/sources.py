@@ -6,7 +6,7 @@ import functools
 import re
 from pathlib import Path
 
-from clarray_ops.plan.schedule import Launch, Macros
+from clarray_ops.core.schedule import Launch, Macros
 
 _PACKAGE = Path(__file__).parent.parent
 _INCLUDE = re.compile(r'^#include (?:"([^"]+)"|(\w+))$', re.MULTILINE)

@@ -10,16 +10,16 @@ import pyopencl as cl
 import pyopencl.array as cla
 from numpy.typing import NDArray
 
-from clarray_ops.plan.layout import Layout
-from clarray_ops.plan.ordering import axes_by_stride
+from clarray_ops.core.layout import Layout
+from clarray_ops.core.ordering import axes_by_stride
 from clarray_ops.runtime.arrays import in_host_memory, wrap
 from clarray_ops.runtime.buffers import buffer_of
 from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.devices import is_gpu
 from clarray_ops.runtime.host_memory import check_host
-from clarray_ops.runtime.lanes import Lane
 from clarray_ops.runtime.pending import release_finished
 from clarray_ops.runtime.pinned import Ring, ring_for
+from clarray_ops.runtime.streams import Stream
 
 
 def as_uploaded(host: NDArray[Any], order: str = "K") -> Layout:
@@ -29,30 +29,30 @@ def as_uploaded(host: NDArray[Any], order: str = "K") -> Layout:
     return Layout.contiguous(host.shape, host.dtype)
 
 
-def upload(name: str, lane: Lane, host: NDArray[Any], order: str = "K") -> cla.Array:
+def upload(name: str, stream: Stream, host: NDArray[Any], order: str = "K") -> cla.Array:
     """Does not wait for the queue."""
-    return upload_as(name, lane, host, as_uploaded(host, order))
+    return upload_as(name, stream, host, as_uploaded(host, order))
 
 
-def upload_as(name: str, lane: Lane, host: NDArray[Any], layout: Layout) -> cla.Array:
+def upload_as(name: str, stream: Stream, host: NDArray[Any], layout: Layout) -> cla.Array:
     """The layout has no gaps, and its axes may be in any order."""
-    context, flags = lane.target.context, cl.mem_flags
+    context, flags = stream.context, cl.mem_flags
     if host.size == 0:
-        return wrap(lane, layout, None, lane.pool)
-    lane.check_size(name, host.nbytes)
-    if not is_gpu(lane.target.device):
+        return wrap(stream, layout, None, stream.pool)
+    stream.check_size(name, host.nbytes)
+    if not is_gpu(stream.device):
         check_host(name, host.nbytes)
     host = host.transpose(axes_by_stride(layout))
-    ring = ring_for(lane.target, host.nbytes)
+    ring = ring_for(stream.compiler, host.nbytes)
     # A block of the pool may still be in use by queued work, so the buffer is a new one.
     if ring is None:
         how, packed = flags.READ_WRITE | flags.COPY_HOST_PTR, np.ascontiguousarray(host)
-        memory = lane.allocate(name, host.nbytes, lambda _: cl.Buffer(context, how, hostbuf=packed))
+        memory = stream.allocate(name, host.nbytes, lambda _: cl.Buffer(context, how, hostbuf=packed))
     else:
-        memory = lane.allocate(name, host.nbytes, lambda size: cl.Buffer(context, flags.READ_WRITE, size))
-        lane.needing_memory(name, host.nbytes, ring.send, host, memory, 0)
+        memory = stream.allocate(name, host.nbytes, lambda size: cl.Buffer(context, flags.READ_WRITE, size))
+        stream.needing_memory(name, host.nbytes, ring.send, host, memory, 0)
     count("bytes_to_device", host.nbytes)
-    return wrap(lane, layout, memory, lane.pool)
+    return wrap(stream, layout, memory, stream.pool)
 
 
 def new_host_array(layout: Layout) -> NDArray[Any]:
@@ -63,7 +63,7 @@ def new_host_array(layout: Layout) -> NDArray[Any]:
 
 
 def read(
-    name: str, lane: Lane, array: cla.Array, layout: Layout, out: NDArray[Any] | None = None
+    name: str, stream: Stream, array: cla.Array, layout: Layout, out: NDArray[Any] | None = None
 ) -> NDArray[Any]:
     """Download an array whose layout has no gaps. `out` is any view of its shape and dtype."""
     fresh = out is None
@@ -73,13 +73,13 @@ def read(
     if out.size == 0:
         return out
     host = np.asarray(out).transpose(axes_by_stride(layout))
-    ring, offset = _ring_when_idle(name, lane, array), int(array.offset)
+    ring, offset = _ring_when_idle(name, stream, array), int(array.offset)
     if ring is not None:
-        lane.needing_memory(name, host.nbytes, ring.receive, host, buffer_of(array), offset)
+        stream.needing_memory(name, host.nbytes, ring.receive, host, buffer_of(array), offset)
     else:
         direct = host.flags.c_contiguous and (fresh or not in_host_memory(array))
         packed = host if direct else np.empty(host.shape, host.dtype)
-        _copy(name, lane, array, packed, _buffer(lane, array), src_offset=offset)
+        _copy(name, stream, array, packed, _buffer(stream, array), src_offset=offset)
         if packed is not host:
             host[...] = packed
     count("bytes_to_host", host.nbytes)
@@ -87,34 +87,34 @@ def read(
     return out
 
 
-def write(name: str, lane: Lane, array: cla.Array, host: NDArray[Any]) -> None:
+def write(name: str, stream: Stream, array: cla.Array, host: NDArray[Any]) -> None:
     """Overwrite a C-contiguous array, and wait until that is done."""
     if host.size == 0:
         return
-    ring, offset = _ring_when_idle(name, lane, array), int(array.offset)
+    ring, offset = _ring_when_idle(name, stream, array), int(array.offset)
     if ring is not None:
-        lane.needing_memory(name, host.nbytes, ring.send, host, buffer_of(array), offset)
+        stream.needing_memory(name, host.nbytes, ring.send, host, buffer_of(array), offset)
     else:
-        _copy(name, lane, array, _buffer(lane, array), np.ascontiguousarray(host), dst_offset=offset)
+        _copy(name, stream, array, _buffer(stream, array), np.ascontiguousarray(host), dst_offset=offset)
     count("bytes_to_device", host.nbytes)
 
 
-def _ring_when_idle(name: str, lane: Lane, array: cla.Array) -> Ring | None:
-    """If the array goes through a ring, this waits for all that a copy on the lane's queue would follow."""
-    ring = ring_for(lane.target, array.nbytes)
+def _ring_when_idle(name: str, stream: Stream, array: cla.Array) -> Ring | None:
+    """If the array goes through a ring, this waits for all that a copy on the stream's queue would follow."""
+    ring = ring_for(stream.compiler, array.nbytes)
     if ring is None or in_host_memory(array):
         return None
-    earlier = lane.events_before(array)
-    lane.needing_memory(name, array.nbytes, lambda: cl.enqueue_marker(lane.queue, earlier).wait())
+    earlier = stream.events_before(array)
+    stream.needing_memory(name, array.nbytes, lambda: cl.enqueue_marker(stream.queue, earlier).wait())
     return ring
 
 
-def _copy(name: str, lane: Lane, array: cla.Array, target: Any, source: Any, **offset: Any) -> None:
-    copy = functools.partial(cl.enqueue_copy, wait_for=lane.events_before(array), **offset)
-    lane.needing_memory(name, array.nbytes, copy, lane.queue, target, source)
+def _copy(name: str, stream: Stream, array: cla.Array, target: Any, source: Any, **offset: Any) -> None:
+    copy = functools.partial(cl.enqueue_copy, wait_for=stream.events_before(array), **offset)
+    stream.needing_memory(name, array.nbytes, copy, stream.queue, target, source)
 
 
-def _buffer(lane: Lane, array: cla.Array) -> Any:
+def _buffer(stream: Stream, array: cla.Array) -> Any:
     """pyopencl cannot copy shared virtual memory from an offset, but a buffer over it can be."""
     memory = buffer_of(array)
-    return memory.as_buffer(lane.target.context) if isinstance(memory, cl.SVMPointer) else memory
+    return memory.as_buffer(stream.context) if isinstance(memory, cl.SVMPointer) else memory

@@ -12,10 +12,10 @@ from collections.abc import Iterator
 import pyopencl as cl
 
 import clarray_ops as clo
-from clarray_ops.dispatch.config import lane_for
+from clarray_ops.dispatch.config import stream_for
 from clarray_ops.progress import draw, draw_bar
+from clarray_ops.runtime.compiler import reported_profile
 from clarray_ops.runtime.devices import all_devices
-from clarray_ops.runtime.target import reported_profile
 from clarray_ops.selftest.tour import tour_for
 
 MOST_SECONDS = 120  # for one stop, with its builds
@@ -61,7 +61,7 @@ def _faults(device: cl.Device, first: int, end: int) -> Iterator[str | None]:
 def _serve(number: int, first: int) -> None:
     faulthandler.dump_traceback_later(MOST_SECONDS, exit=True)
     clo.set_config(device=all_devices()[number], backend="opencl")
-    profile = lane_for(None).target.profile
+    profile = stream_for(None).compiler.profile
     for _, stop in tour_for(profile)[first:]:
         faulthandler.dump_traceback_later(MOST_SECONDS, exit=True)
         try:

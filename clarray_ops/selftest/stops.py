@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 import clarray_ops as clo
 from clarray_ops.arguments.common import Shape
+from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.dispatch.device import profile_override
 from clarray_ops.dispatch.explaining import with_value
-from clarray_ops.plan.profile import DeviceProfile
 from clarray_ops.selftest.calls import Function
 
 COMPUTE_UNITS = 3  # so that arrays of these sizes are shared out as large ones are

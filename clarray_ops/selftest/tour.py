@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 import clarray_ops as clo
-from clarray_ops.plan.profile import DeviceProfile
+from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.selftest.calls import (
     blurred,
     by_forty_indices,
@@ -71,7 +71,7 @@ FORMULAS = [
     *both("reversed formula", None, "i4", (3, 100), lambda x: -x[:, ::-1]),
     *both("complex formula", None, "c8", (301,), lambda x: x * x),
     gpu("shifted formula", None, "u1", (3001,), lambda x: ~x[1:]),
-    gpu("skewed formula", None, "f4", (5, 301), into_a_crop),
+    gpu("realigned formula", None, "f4", (5, 301), into_a_crop),
     gpu("unaligned formula", None, "f4", (35, 41), lambda x: -x[:, 1:]),
     cpu("formula of channels", None, "u1", (1201,), lambda x: x[:600:2] + x[:900:3] + x[:1200:4]),
     cpu("formula of a cycle", None, "u1", (131, 3), lambda x: x * x[0]),

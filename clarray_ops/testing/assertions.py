@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from clarray_ops.array import asnumpy
+from clarray_ops.arrays import asnumpy
 from clarray_ops.dispatch.config import config_context
 from clarray_ops.dispatch.operands import Data
-from clarray_ops.errors import blaming
+from clarray_ops.errors import naming_errors
 from clarray_ops.testing.differences import Verdict
 from clarray_ops.testing.operations import operation_of
 from clarray_ops.testing.records import Call
@@ -82,5 +82,5 @@ def _on_host(x: Any) -> NDArray[Any]:
     """Host data may have a dtype that no device has, such as longdouble."""
     if type(x) is np.ndarray or isinstance(x, np.generic):
         return np.asarray(x)
-    with blaming("assert_allclose"):
+    with naming_errors("assert_allclose"):
         return asnumpy(x)

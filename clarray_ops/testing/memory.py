@@ -11,8 +11,8 @@ import pyopencl.array as cla
 from numpy.lib.array_utils import byte_bounds
 from numpy.typing import NDArray
 
+from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.device import download
-from clarray_ops.plan.layout import Layout
 from clarray_ops.runtime.arrays import layout_of, place_of, view_of
 from clarray_ops.runtime.buffers import buffer_of
 

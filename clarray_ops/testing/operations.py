@@ -11,8 +11,8 @@ import numpy as np
 
 import clarray_ops
 from clarray_ops import quantized, reference
-from clarray_ops.array import inspection
-from clarray_ops.array.protocols import TOPICS, UFUNCS
+from clarray_ops.arrays import inspection
+from clarray_ops.arrays.protocols import TOPICS, UFUNCS
 from clarray_ops.ops.universal import Ufunc
 from clarray_ops.reference.quantiles import percentile
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from clarray_ops.array import Array
+from clarray_ops.arrays import Array
 
 
 class Call(NamedTuple):

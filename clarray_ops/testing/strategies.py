@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from numpy.typing import DTypeLike
 
 from clarray_ops.arguments.common import Ints
-from clarray_ops.array import Array
+from clarray_ops.arrays import Array
 from clarray_ops.dispatch.config import DeviceLike
 from clarray_ops.testing.records import Call
 

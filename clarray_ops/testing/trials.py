@@ -10,13 +10,13 @@ import pyopencl as cl
 import pyopencl.array as cla
 from numpy.typing import NDArray
 
-from clarray_ops.array import asarray
-from clarray_ops.dispatch.config import lane_for
+from clarray_ops.arrays import asarray
+from clarray_ops.dispatch.config import stream_for
 from clarray_ops.dispatch.device import download
 from clarray_ops.dispatch.explain import explain
 from clarray_ops.dispatch.shortcuts import Made, recording
 from clarray_ops.errors import ignoring
-from clarray_ops.runtime.arrays import lane_of
+from clarray_ops.runtime.arrays import stream_of
 from clarray_ops.runtime.counters import stats
 from clarray_ops.runtime.devices import describe
 from clarray_ops.testing.memory import NAME, Snapshot, stray_write
@@ -112,7 +112,7 @@ class Trial(NamedTuple):
 
     def _device(self) -> cl.Device:
         arrays = self._device_arrays()
-        return (lane_of(arrays[0]) if arrays else lane_for(None)).target.device
+        return (stream_of(arrays[0]) if arrays else stream_for(None)).device
 
     def description(self) -> str:
         args, keywords = _mapped(_Layout, (self.args, self.keywords))

@@ -8,9 +8,9 @@ import numpy as np
 import pyopencl as cl
 
 import clarray_ops as clo
-from clarray_ops.dispatch.config import lane_for
+from clarray_ops.core.profile import Tuning
+from clarray_ops.dispatch.config import stream_for
 from clarray_ops.errors import ignoring
-from clarray_ops.plan.profile import Tuning
 from clarray_ops.progress import draw, draw_bar
 from clarray_ops.runtime import profiles
 from clarray_ops.runtime.builds import BuildError
@@ -32,7 +32,7 @@ def tune(wanted: str | None, reset: bool) -> int:
 def _run(wanted: str | None, reset: bool) -> int:
     try:
         with ignoring(RuntimeWarning, profiles.WARNING):  # its advice is to run this command
-            device = lane_for(wanted).target.device
+            device = stream_for(wanted).device
     except (clo.UnsupportedError, ValueError, cl.Error) as error:
         return _fail(str(error))
     try:
@@ -59,7 +59,7 @@ def _tune(device: cl.Device) -> int:
     try:
         with clo.config_context(device=device, backend="opencl"):
             draw_bar(0, "making the inputs")
-            bench = Bench(lane_for(device).target.untuned, make_inputs(WORKLOADS, input_bytes()))
+            bench = Bench(stream_for(device).compiler.untuned, make_inputs(WORKLOADS, input_bytes()))
             outcome = search(bench, WORKLOADS, draw_bar)
     finally:
         draw("")

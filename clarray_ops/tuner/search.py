@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from clarray_ops.plan.tuned import candidates
+from clarray_ops.core.tuned import candidates
 from clarray_ops.tuner.bench import Bench, Settings
 from clarray_ops.tuner.workloads import Workload
 

@@ -97,7 +97,7 @@ KERNEL copy_lines(const Params p, TABLE(Axis) space, TABLE(idx) lookup, TABLE(id
     FOR_EACH_TASK(task, p) {
         Point point = locate(space, task);
         idx block = task;
-        if (peel(&block, p.siblings) == 0 || !next) ahead = in + row_source(lookup, point) + p.ahead;
+        if (fast_divmod(&block, p.siblings) == 0 || !next) ahead = in + row_source(lookup, point) + p.ahead;
 #pragma unroll 1
         for (idx r = 0; r < p.rows && point.at[AT_WALK] < p.walk_size; r++) {
             const idx row = row_source(lookup, point), size = min(p.row_bytes, p.walk_size - point.at[AT_WALK]);

@@ -25,8 +25,8 @@ KERNEL copy_packs(const Params p, TABLE(Axis) space, TABLE(idx) lookup, OPERAND(
 {
     idx task = get_global_id(0);
     if (task >= p.tasks) return;
-    const idx in_run = peel(&task, p.run_words), near = peel(&task, p.near_rows);
-    const idx word = peel(&task, p.runs) * p.run_words.value + in_run;
+    const idx in_run = fast_divmod(&task, p.run_words), near = fast_divmod(&task, p.near_rows);
+    const idx word = fast_divmod(&task, p.runs) * p.run_words.value + in_run;
     const Point row = locate(space, task * p.near_rows.value + near);
     if (row.at[AT_WALK] >= p.walk_size) return;
     global const IN *in = FIRST(IN, in);

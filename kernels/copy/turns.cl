@@ -50,7 +50,7 @@ KERNEL copy_turns(const Params p, TABLE(Axis) space, TABLE(idx) lookup, TABLE(id
     FOR_EACH_TASK(task, p) {
         const Visit visit = visit_at(space, lookup, task);
         idx set = visit.walk;
-        const idx tile = peel(&set, p.tiles), top = min(16 * set, p.walk_size - 16), skipped = 16 * set - top;
+        const idx tile = fast_divmod(&set, p.tiles), top = min(16 * set, p.walk_size - 16), skipped = 16 * set - top;
         const idx end = tile + 1 == p.tiles.value ? p.units : (tile + 1) * p.tile_units;
         global const uchar *in = FIRST(uchar, in) + source_at(p, lookup, visit, 0);
         idx own_starts[PICKS + 1] = {top * (idx)sizeof(UNIT)};

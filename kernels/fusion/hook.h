@@ -72,14 +72,14 @@ typedef struct __attribute__((aligned(16))) {
 INLINE idx offset_of(const Hook h, const int map, const int rank, idx place)
 {
     idx offset = 0;
-    UNROLL for (int k = 1; k < rank; k++) offset += peel(&place, h.maps[map + k].size) * h.maps[map + k].stride;
+    UNROLL for (int k = 1; k < rank; k++) offset += fast_divmod(&place, h.maps[map + k].size) * h.maps[map + k].stride;
     return offset + place * h.maps[map + rank].stride;
 }
 
 // Where a place lies along a map's fastest axis.
 INLINE idx phase_of(const Hook h, const int map, idx place)
 {
-    return peel(&place, h.maps[map + 1].size);
+    return fast_divmod(&place, h.maps[map + 1].size);
 }
 
 #define N 1

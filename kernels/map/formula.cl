@@ -7,7 +7,7 @@
 //   SCALARS(X)    and for each input that is a scalar in the kernel's arguments
 //   ARGUMENTS     the declarations of both kinds, in order
 //   OUT, WRITING  the result's type and access
-//   SKEWED        whether each row's steps are moved back so that the result's vectors are aligned
+//   REALIGNED        whether each row's steps are moved back so that the result's vectors are aligned
 //   OVERREAD      elements that a read may touch after its lanes
 //   COMPUTE(n)    declarations that take input k from x<k>
 //   RESULT(n)     the element to store
@@ -57,8 +57,8 @@ KERNEL map_formula(const Params p, TABLE(Axis) table, ARGUMENTS ARRAY(out))
             point.at[AT_ROW] = ((idx)get_group_id(0) * (GROUP * STEPS) + (idx)get_local_id(0)) * LANES;
         else
             point = locate(table + 3, task);
-        const idx skew = SKEWED ? (uint)(size_t)(out + point.at[AT_OUT]) / sizeof(OUT) % LANES : 0;
-        const idx start = point.at[AT_ROW] - skew, end = min(start + p.reach, p.length);
+        const idx misalignment = REALIGNED ? (uint)(size_t)(out + point.at[AT_OUT]) / sizeof(OUT) % LANES : 0;
+        const idx start = point.at[AT_ROW] - misalignment, end = min(start + p.reach, p.length);
         CYCLES(KEEP_CYCLE)
 
         const bool all_whole = IS_WHOLE(start) && IS_WHOLE(start + (STEPS - 1) * spacing);

@@ -29,7 +29,7 @@ typedef struct { idx inner, outer; } Place;
 INLINE Place place_of(const Axis inner, idx at)
 {
     if (!TWO_AXES) return (Place){at, 0};
-    const idx within = peel(&at, inner.size);
+    const idx within = fast_divmod(&at, inner.size);
     return (Place){within, at};
 }
 

@@ -19,7 +19,7 @@ INLINE L(Total) fold_columns(const Params p, global const IN *in, const Point ou
 INLINE Total1 column_total(const Params p, const L(Total) total, const idx vector, const int lane)
 {
     idx round = first_column(p, vector) + lane;
-    peel(&round, p.period);
+    fast_divmod(&round, p.period);
     return L(lane)(total, lane, round * p.period_stride);
 }
 

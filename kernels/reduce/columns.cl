@@ -14,7 +14,7 @@ KERNEL reduce_columns(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(out) HOOK_A
     OPEN_HOOK(in)
     const Seat seat = seat_of(p, get_group_id(0));
     idx line = seat.active ? seat.output : 0;
-    const idx vector = peel(&line, p.pieces);
+    const idx vector = fast_divmod(&line, p.pieces);
     const Point outer = locate(kept, line);
 
     L(Total) lanes = L(nothing)();

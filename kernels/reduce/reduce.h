@@ -109,7 +109,7 @@ INLINE Chunk chunk_at(const Params p, ENTRIES(Axis) segments, const idx unit, co
 {
     const idx spread = (idx)1 << p.spread_log;
     idx segment = unit >> p.spread_log;
-    const idx first = peel(&segment, p.blocks) * spread * p.chunk + (unit & (spread - 1));
+    const idx first = fast_divmod(&segment, p.blocks) * spread * p.chunk + (unit & (spread - 1));
     Chunk chunk = {
         locate(segments, segment),
         min(p.chunk, (p.slots - first + spread - 1) >> p.spread_log),

@@ -11,7 +11,7 @@ KERNEL reduce_short_rows(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(out) HOO
     local InLanes tile[TILE / LANES];
     OPEN_HOOK(in)
     idx line = get_group_id(0);
-    const idx first = peel(&line, p.pieces) * p.piece_size;
+    const idx first = fast_divmod(&line, p.pieces) * p.piece_size;
     const idx rows = min(p.piece_size, p.columns - first);
     const Point outer = locate(kept, line);
     const Point segment = locate(next_space(kept), 0);

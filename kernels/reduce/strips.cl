@@ -65,8 +65,8 @@ KERNEL reduce_strips(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(out) HOOK_AR
     L(Total) totals[STRIP];
     FOR_EACH_TASK(task, p) {
         idx split = task;
-        idx line = peel(&split, p.tiles);
-        const idx first = peel(&line, p.pieces) * p.piece_size;
+        idx line = fast_divmod(&split, p.tiles);
+        const idx first = fast_divmod(&line, p.pieces) * p.piece_size;
         const idx vectors = min(p.piece_size, (p.columns + LANES - 1) / LANES - first);
         const Point outer = locate(kept, line);
         const bool streamed = ACCESS != SPACED && p.streamed;

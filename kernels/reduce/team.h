@@ -8,11 +8,11 @@ typedef struct {
 INLINE Seat seat_of(const Params p, idx task)
 {
     idx major = get_local_id(0);
-    const idx minor = GROUP == 1 ? 0 : peel(&major, p.minor);
+    const idx minor = GROUP == 1 ? 0 : fast_divmod(&major, p.minor);
     const idx column = p.team_is_minor ? major : minor;
     Seat seat;
     seat.member = p.team_is_minor ? minor : major;
-    seat.output = peel(&task, p.tiles) * p.width + column;
+    seat.output = fast_divmod(&task, p.tiles) * p.width + column;
     seat.split = task;
     seat.active = column < p.width && seat.member < p.team && seat.output < p.outputs;
     return seat;

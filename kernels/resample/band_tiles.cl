@@ -54,7 +54,7 @@ KERNEL resample_band_tiles(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(R
 
     for (idx item = get_local_id(0); item < band.columns * p.channels; item += GROUP) {
         idx column = item;
-        const idx channel = peel(&column, p.packs);
+        const idx channel = fast_divmod(&column, p.packs);
         const Taps x = x_taps_of(p, starts, weights, band.first + column);
         int16 sums = 0;
         uint element = x.start * p.x_in_stride - band.left + channel;

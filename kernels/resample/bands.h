@@ -18,8 +18,8 @@ typedef struct {
 INLINE Band band_of(const Params p, ENTRIES(Axis) batch, ENTRIES(idx) starts, global const IN *in,
                     global OUT *out, idx task)
 {
-    const idx tile = peel(&task, p.tiles);
-    const idx top = peel(&task, p.y_blocks) * LANES;
+    const idx tile = fast_divmod(&task, p.tiles);
+    const idx top = fast_divmod(&task, p.y_blocks) * LANES;
     const Point origin = locate(batch, task);
     const idx left = starts[p.tile_starts + tile], first = tile * p.tile_size;
     return (Band){

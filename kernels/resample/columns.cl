@@ -36,8 +36,8 @@ KERNEL resample_columns(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL
     OPEN_HOOK(out)
 
     idx image = get_group_id(0);
-    const idx tile = peel(&image, p.tiles);
-    const idx top = peel(&image, p.y_blocks) * p.bands * p.band_rows;
+    const idx tile = fast_divmod(&image, p.tiles);
+    const idx top = fast_divmod(&image, p.y_blocks) * p.bands * p.band_rows;
     const idx bottom = min(top + p.bands * p.band_rows, p.y_size);
     const idx first = tile * p.tile_size, width = min(p.tile_size, p.row_size - first);
     const idx left = starts[p.tile_starts + tile];
@@ -54,13 +54,13 @@ KERNEL resample_columns(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL
 
     // Columns past the tile's edge repeat its last one, and are not written.
     idx band = get_local_id(0) / GANG;
-    const int own = (peel(&band, p.gangs) * GANG * COLUMNS + get_local_id(0) % GANG) * LANES;
+    const int own = (fast_divmod(&band, p.gangs) * GANG * COLUMNS + get_local_id(0) % GANG) * LANES;
     int places[COLUMNS];
     REAL x_weights[COLUMNS][X_WIDTH];
     WORK biases[COLUMNS];
     FOR_EACH_COLUMN {
         idx column = first + min((idx)(own + c * GANG * LANES), width - LANES);
-        const idx channel = X_TAPS == NONE ? 0 : peel(&column, p.pixel);
+        const idx channel = X_TAPS == NONE ? 0 : fast_divmod(&column, p.pixel);
         const Taps x = x_taps_of(p, starts, weights, column);
         const idx along = X_TAPS == NONE ? column - left
                           : TRANSPOSED   ? (x.start - left) * x_step

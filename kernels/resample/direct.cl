@@ -57,7 +57,7 @@ KERNEL resample_direct(PARAMS, TABLE(Axis) space, TABLE(idx) starts, TABLE(REAL)
     FOR_EACH_TASK(task, p) {
         idx position = task * GROUP + (idx)get_local_id(0);
         if (position >= p.tasks) return;
-        const idx first = peel(&position, p.packs) * p.pack_steps * LANES;
+        const idx first = fast_divmod(&position, p.packs) * p.pack_steps * LANES;
         const idx end = min(first + p.pack_steps * LANES, p.channels);
         const Point point = locate(space, position);
         const Taps y = y_taps_of(p, starts, weights, point.at[AT_Y]);

@@ -15,8 +15,8 @@ KERNEL resample_folded_tiles(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE
     OPEN_HOOK(out)
     const Tile tile = tile_of(p, batch, starts);
     idx band = get_local_id(0);
-    idx column = peel(&band, p.tile_items);
-    const idx channel = peel(&column, p.packs);
+    idx column = fast_divmod(&band, p.tile_items);
+    const idx channel = fast_divmod(&column, p.packs);
     column += tile.first;
     const idx height = column < p.x_size ? tile.height - band * ROWS : 0;
     const Taps x = x_taps_of(p, starts, weights, min(column, p.x_size - 1));

@@ -22,8 +22,8 @@ typedef struct {
 INLINE Strip strip_of(const Params p, ENTRIES(Axis) batch, ENTRIES(idx) starts, global const IN *in,
                       global OUT *out, idx task)
 {
-    const idx tile = peel(&task, p.tiles), first = tile * p.tile_size;
-    const idx top = peel(&task, p.y_blocks) * p.block_rows;
+    const idx tile = fast_divmod(&task, p.tiles), first = tile * p.tile_size;
+    const idx top = fast_divmod(&task, p.y_blocks) * p.block_rows;
     const Point origin = locate(batch, task);
     return (Strip){
         in + origin.at[AT_IN], out + (origin.at[AT_OUT] + first * p.x_out_stride),
@@ -43,7 +43,7 @@ INLINE idx plain_vectors(const Params p, global const IN *row, const idx left, g
 // A vector that may go on around the end of x, or reach past the end of the input.
 INLINE InLanes fetch_anywhere(const Params p, global const IN *row, idx element, global const IN *last)
 {
-    if (X_OUTSIDE != NONE) element = peel(&element, p.row_period);
+    if (X_OUTSIDE != NONE) element = fast_divmod(&element, p.row_period);
     if (plain_vectors(p, row, element, last)) return fetch(row + element, 1);
     InLanes x;
 #pragma unroll 1

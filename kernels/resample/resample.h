@@ -152,7 +152,7 @@ INLINE idx steps_to(const int outside, const Divisor period, const idx start, co
     idx input = start + k;
     if (outside == NONE) return k;
     if (outside >= EDGE) return clamp(input, (idx)0, period.value - 1) - start;
-    input = peel(&input, period);
+    input = fast_divmod(&input, period);
     return (outside == WRAP ? input : min(input, period.value - (outside == SYMMETRIC) - input)) - start;
 }
 #define Y_OFFSET(p, y, k) (steps_to(Y_OUTSIDE, (p).y_period, (y).start, k) * (p).y_in_stride)
@@ -200,13 +200,13 @@ INLINE WorkLanes blend_y_at(const Params p, global const IN *row, idx element, c
                             global const IN *last)
 {
     if (X_OUTSIDE == NONE) return blend_y_anywhere(p, row + element, y, last);
-    element = peel(&element, p.row_period);
+    element = fast_divmod(&element, p.row_period);
     if (element + LANES <= p.row_period.value) return blend_y_anywhere(p, row + element, y, last);
     WorkLanes sum;
 #pragma unroll 1
     for (int lane = 0; lane < LANES; lane++) {
         idx place = element + lane;
-        WorkLanes from_there = blend_y(p, row + peel(&place, p.row_period), y, last, true);
+        WorkLanes from_there = blend_y(p, row + fast_divmod(&place, p.row_period), y, last, true);
         LANE(WORK, sum, lane) = LANE(WORK, from_there, 0);
     }
     return sum;

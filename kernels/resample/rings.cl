@@ -68,7 +68,7 @@ KERNEL resample_rings(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) 
 #pragma unroll 1
             for (idx k = 0; k < Y_COUNT(p); k++) {
                 idx laps = y.start + k;
-                const idx slot = peel(&laps, p.slots);
+                const idx slot = fast_divmod(&laps, p.slots);
                 WORK *line = ring + slot * pitch;
                 sums.weights[k] = y.weights[k];
                 sums.lines[k] = y.weights[k] == 0 ? zeros : line;

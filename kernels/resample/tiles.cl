@@ -16,8 +16,8 @@ KERNEL resample_tiles(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) 
     const idx bands = (tile.height + ROWS - 1) / ROWS;
     for (idx item = get_local_id(0); item < bands * p.tile_items.value; item += GROUP) {
         idx band = item;
-        idx column = peel(&band, p.tile_items);
-        const idx channel = peel(&column, p.packs) * PACK;
+        idx column = fast_divmod(&band, p.tile_items);
+        const idx channel = fast_divmod(&column, p.packs) * PACK;
         column += tile.first;
         if (column >= p.x_size) continue;
         WorkPack sums[ROWS];

@@ -34,8 +34,8 @@ typedef struct {
 INLINE Tile tile_of(const Params p, ENTRIES(Axis) batch, ENTRIES(idx) starts)
 {
     idx image = get_group_id(0);
-    const idx tile = peel(&image, p.tiles);
-    const idx top = peel(&image, p.y_blocks) * p.bands * ROWS;
+    const idx tile = fast_divmod(&image, p.tiles);
+    const idx top = fast_divmod(&image, p.y_blocks) * p.bands * ROWS;
     const Point origin = locate(batch, image);
     return (Tile){origin.at[AT_IN], origin.at[AT_OUT], tile * p.tile_size, top,
                   min(p.bands * ROWS, p.y_size - top), starts[p.tile_starts + tile]};
@@ -48,7 +48,7 @@ INLINE void fill_rows(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights
     const int band_width = p.tile_vectors.value * LANES;
     for (idx item = get_local_id(0); item < tile.height * p.tile_vectors.value; item += GROUP) {
         idx row = item;
-        const int element = peel(&row, p.tile_vectors) * LANES;
+        const int element = fast_divmod(&row, p.tile_vectors) * LANES;
         const Taps y = y_taps_of(p, starts, weights, tile.top + row);
         WorkLanes sum = blend_y_at(p, image + y.start * p.y_in_stride, tile.left + element, y, last);
         const uint spot = (uint)row % ROWS * PITCH + SPOT((uint)row / ROWS * band_width + element);

@@ -7,7 +7,7 @@ KERNEL sort_digits(const Params p, TABLE(Axis) lines, OPERAND(in), OPERAND(runs)
 {
     FOR_EACH_OWN_TASK(task, p) {
         idx piece = task;
-        const idx line = peel(&piece, p.lines), start = piece * p.piece, count = min(p.piece, p.length - start);
+        const idx line = fast_divmod(&piece, p.lines), start = piece * p.piece, count = min(p.piece, p.length - start);
         const Point origin = locate(lines, line);
         const idx own = p.last ? (idx)get_group_id(0) * p.length : line * p.length + start;
         global Entry *const run = FIRST(Entry, runs) + own;

@@ -38,7 +38,7 @@ KERNEL sort_heap(const Params p, TABLE(Axis) lines, OPERAND(in), OPERAND(out))
 {
     FOR_EACH_OWN_TASK(task, p) {
         idx piece = task;
-        const idx line = peel(&piece, p.lines), first = piece * p.piece, end = min(first + p.piece, p.length);
+        const idx line = fast_divmod(&piece, p.lines), first = piece * p.piece, end = min(first + p.piece, p.length);
         const Point origin = locate(lines, line);
         Entry heap[ROOM / 2];
         for (int at = 0; at < p.kept; at++) heap[at] = no_entry(p);

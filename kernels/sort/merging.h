@@ -24,7 +24,7 @@ typedef struct {
 INLINE Share share_of(const Params p, idx task)
 {
     Share share;
-    share.line = peel(&task, p.lines);
+    share.line = fast_divmod(&task, p.lines);
     const idx start = task * p.piece, pair = start / p.run / 2 * 2 * p.run, longest = min(p.run, p.kept);
     share.first = share.line * p.length + pair;
     share.a_count = min(p.length - pair, longest);

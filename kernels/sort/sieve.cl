@@ -34,7 +34,7 @@ KERNEL sort_sieve(const Params p, TABLE(Axis) lines, OPERAND(in), OPERAND(out))
     local int offered;
     const int me = get_local_id(0);
     idx piece = get_group_id(0);
-    const idx line = peel(&piece, p.lines), end = min((piece + 1) * p.piece, p.length);
+    const idx line = fast_divmod(&piece, p.lines), end = min((piece + 1) * p.piece, p.length);
     const Point origin = locate(lines, line);
     Entry bar = no_entry(p), items[ITEMS];
     uint waiting = 0;  // a bit for each item that has found no room yet

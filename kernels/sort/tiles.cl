@@ -15,7 +15,7 @@
 INLINE int2 place_of(const Params p, const int k)
 {
     idx far = k * GROUP + (int)get_local_id(0);
-    const idx near = peel(&far, p.neighbours);
+    const idx near = fast_divmod(&far, p.neighbours);
     return p.across ? (int2)((int)near, (int)far) : (int2)((int)far, (int)near);
 }
 
@@ -25,7 +25,7 @@ KERNEL sort_tiles(const Params p, TABLE(Axis) lines, OPERAND(in), OPERAND(runs),
     local Point origins[GROUP];
     const int me = get_local_id(0), team = p.team, span = team * ITEMS;
     idx piece = get_group_id(0);
-    const idx first_line = peel(&piece, p.lines) * (GROUP / team), start = piece * p.piece;
+    const idx first_line = fast_divmod(&piece, p.lines) * (GROUP / team), start = piece * p.piece;
     const int line_count = min((idx)(GROUP / team), p.all_lines - first_line);
     const int count = min(p.piece, p.length - start), kept = min((idx)count, p.kept);
 

@@ -42,7 +42,7 @@ INLINE void write_rest(const Params p, global ELEMENT *run, local const ELEMENT 
 #pragma unroll 1
     for (; PACK > 1 && first < stop; first++) {
         idx column = JOINED_OUT ? first : 0;
-        const int y = JOINED_OUT ? peel(&column, p.tile_y) : first;
+        const int y = JOINED_OUT ? fast_divmod(&column, p.tile_y) : first;
         run[first] = kept[y * p.pitch + column];
     }
 }
@@ -64,7 +64,7 @@ KERNEL transpose_tiles(const Params p, TABLE(Axis) tiles, OPERAND(in), OPERAND(o
     bool held[STEPS];
     UNROLL for (int step = 0; step < STEPS; step++) {
         idx y = get_local_id(0) + step * GROUP;
-        const int word = JOINED_IN ? y : peel(&y, p.in_words);
+        const int word = JOINED_IN ? y : fast_divmod(&y, p.in_words);
         if (JOINED_IN) y = 0;
         global const uchar *run = (global const uchar *)(in + y * p.in_stride);
         const int along = word * 16 - (int)((uint)(size_t)run & 15);
@@ -101,7 +101,7 @@ KERNEL transpose_tiles(const Params p, TABLE(Axis) tiles, OPERAND(in), OPERAND(o
         for (; first + PACK <= stop; first += apart) {
             OutWord packed;
             idx column = JOINED_OUT ? first : 0;
-            int y = JOINED_OUT ? peel(&column, p.tile_y) : first;
+            int y = JOINED_OUT ? fast_divmod(&column, p.tile_y) : first;
             UNROLL for (int k = 0; k < PACK; k++) {
                 packed.elements[k] = kept[y * pitch + x + (int)column];
                 if (++y == height && JOINED_OUT) y = 0, column++;

@@ -15,7 +15,7 @@ from numpy.testing import assert_array_equal
 
 import clarray_ops as clo
 from clarray_ops.dispatch import hosted
-from clarray_ops.dispatch.config import lane_for
+from clarray_ops.dispatch.config import stream_for
 from clarray_ops.dispatch.device import DeviceCall
 from clarray_ops.runtime import borrowing
 from tests.api.support import RESIZE, SUM, counting, headline, images, plain, second_queue
@@ -41,7 +41,7 @@ views = pytest.mark.parametrize("view", VIEWS.values(), ids=VIEWS)
 
 
 def on_gpu():
-    return lane_for(None).target.profile.gpu
+    return stream_for(None).compiler.profile.gpu
 
 
 def assert_copied(rise, up=0, down=0):
@@ -191,7 +191,9 @@ def test_explain_plans_what_the_call_runs(call, view, monkeypatch):
     def spy(name):
         method = getattr(DeviceCall, name)
         monkeypatch.setattr(
-            DeviceCall, name, lambda self, lane, **how: seen[name].append(self) or method(self, lane, **how)
+            DeviceCall,
+            name,
+            lambda self, stream, **how: seen[name].append(self) or method(self, stream, **how),
         )
 
     function, *arguments = call(view(images()))
@@ -211,10 +213,10 @@ def test_an_interrupted_call_is_done_with_its_arrays(monkeypatch):
     gate, launch, events = cl.UserEvent(queue.context), hosted.launch, []
     opener = threading.Timer(0.05, gate.set_status, [cl.command_execution_status.COMPLETE])
 
-    def interrupted(name, lane, prepared, given):
+    def interrupted(name, stream, prepared, given):
         opener.start()
         cl.enqueue_barrier(queue, wait_for=[gate])
-        launch(name, lane, prepared, given)
+        launch(name, stream, prepared, given)
         events.extend(given[-1].events)
         raise KeyboardInterrupt
 
@@ -307,7 +309,7 @@ def test_nothing_is_borrowed_beside_a_device_array_in_host_memory(monkeypatch):
 
 def test_arrays_that_are_too_long_for_one_buffer_are_copied(monkeypatch, overlaps):
     a = images((1000,))
-    monkeypatch.setattr(lane_for(None), "largest_buffer", 3000)
+    monkeypatch.setattr(stream_for(None), "largest_buffer", 3000)
     with counting() as rise:
         assert_array_equal(clo.add(a[:600], a[400:]), a[:600] + a[400:])
     assert_copied(rise, 4800)
@@ -342,7 +344,7 @@ FOLLOWING_THEIR_INPUT = {
 @pytest.mark.parametrize("call", FOLLOWING_THEIR_INPUT.values(), ids=FOLLOWING_THEIR_INPUT)
 def test_a_host_result_has_numpys_memory_order_on_any_device(call, pick, way, monkeypatch):
     if way == "uploaded":
-        monkeypatch.setattr(hosted, "can_borrow", lambda lane, layout: False)
+        monkeypatch.setattr(hosted, "can_borrow", lambda stream, layout: False)
     a = pick(images((4, 5, 6)))
     with clo.config_context(backend="numpy" if way == "numpy" else "opencl"):
         found, expected = call(clo, a), call(np, a)

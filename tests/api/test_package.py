@@ -92,7 +92,7 @@ def test_a_call_imports_only_its_own_engine():
         import clarray_ops as clo
 
         def engines():
-            return [f"clarray_ops.engines.{name}" in sys.modules for name in ("copy", "reduce", "resample")]
+            return [f"clarray_ops.primitives.{name}.planner" in sys.modules for name in ("copy", "reduce", "resample")]
 
         before = engines()
         clo.explain(clo.sum, clo.ArraySpec(99, "f4"))
@@ -110,7 +110,7 @@ def test_threads_may_be_the_first_to_use_engines_that_share_modules():
         import clarray_ops as clo
 
         def create_slowly(loader, spec):
-            if spec.name == "clarray_ops.engines.copy":
+            if spec.name == "clarray_ops.primitives.copy.planner":
                 reading.set()
                 time.sleep(0.3)
 

@@ -14,7 +14,7 @@ from numpy.testing import assert_array_equal
 
 import clarray_ops as clo
 from clarray_ops.dispatch import hosted
-from clarray_ops.dispatch.config import lane_for
+from clarray_ops.dispatch.config import stream_for
 from clarray_ops.runtime import pinned
 from tests.api.support import SUM, assert_on_device, counting, images, plain, script, second_queue
 from tests.safety.support import driver_error, either_order, failing, held_back, write_later
@@ -34,7 +34,7 @@ views = pytest.mark.parametrize("pick", VIEWS.values(), ids=VIEWS)
 
 def retune(monkeypatch, **changes):
     """Gives the default device's new ring."""
-    target = lane_for(None).target
+    target = stream_for(None).compiler
     tuning = replace(target.profile.tuning, **changes)
     monkeypatch.setattr(target, "profile", replace(target.profile, tuning=tuning))
     monkeypatch.setattr(pinned, "_rings", weakref.WeakKeyDictionary())
@@ -225,10 +225,10 @@ def test_transfers_at_exit_and_after_a_fork():
         import atexit, os, sys, warnings
         atexit.register(lambda: os.getpid() == parent and print(clo.asarray(a).get().sum()))
         import numpy as np, clarray_ops as clo
-        from clarray_ops.dispatch.config import lane_for
-        from clarray_ops.plan.tuned import tuned
+        from clarray_ops.dispatch.config import stream_for
+        from clarray_ops.core.tuned import tuned
         from clarray_ops.runtime import pinned
-        pinned.has_own_memory, target = lambda target: True, lane_for(None).target
+        pinned.has_own_memory, target = lambda target: True, stream_for(None).compiler
         target.profile = tuned(target.profile, {TINY})
         a, parent = np.arange(1000), os.getpid()
         clo.asarray(a)

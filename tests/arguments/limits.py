@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from unittest import mock
 
-from clarray_ops.dispatch.config import lane_for
+from clarray_ops.dispatch.config import stream_for
 
 LARGEST_BUFFER = 2**24  # moderate values can multiply to more; the reference is then not asked
 MOST_GROWTH = 2**30  # plenty for a compiler
@@ -21,7 +21,10 @@ class Hang(BaseException):
 
 @contextlib.contextmanager
 def limited():
-    with mock.patch.object(lane_for(None), "largest_buffer", LARGEST_BUFFER), contextlib.ExitStack() as stack:
+    with (
+        mock.patch.object(stream_for(None), "largest_buffer", LARGEST_BUFFER),
+        contextlib.ExitStack() as stack,
+    ):
         if sys.platform == "linux":
             stack.enter_context(_limited_heap())
             stack.enter_context(_limited_time())

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clarray_ops as clo
-from clarray_ops.array.protocols import TOPICS
+from clarray_ops.arrays.protocols import TOPICS
 from tests.arguments.calls import CALLS, FAMILIES
 from tests.arguments.limits import limited
 from tests.arguments.outcomes import check

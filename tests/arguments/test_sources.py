@@ -7,7 +7,7 @@ import pyopencl as cl
 import pytest
 
 import clarray_ops as clo
-from clarray_ops.runtime import builds, target
+from clarray_ops.runtime import builds, compiler
 from clarray_ops.runtime.sources import program_source
 from tests.api.functions.twins import lines
 from tests.api.support import counting
@@ -85,7 +85,7 @@ RUN = lines("""
 def test_the_compiler_gets_no_value_and_is_not_called_for_a_new_one(monkeypatch):
     sources, options = [], set()
 
-    def watched(context, device, source, build=target.build):
+    def watched(context, device, source, build=compiler.build):
         sources.append(source)
         options.update(builds.options_for(device).split())
         return build(context, device, source)
@@ -97,7 +97,7 @@ def test_the_compiler_gets_no_value_and_is_not_called_for_a_new_one(monkeypatch)
 
     context = cl.Context([clo.get_queue().device])  # for which nothing is built yet
     with clo.config_context(device=cl.CommandQueue(context)):
-        monkeypatch.setattr(target, "build", watched)
+        monkeypatch.setattr(compiler, "build", watched)
         with counting() as first:
             run(FIRST)
         with counting() as second:

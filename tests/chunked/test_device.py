@@ -12,7 +12,7 @@ from dask.sizeof import sizeof
 from numpy.testing import assert_array_equal
 
 import clarray_ops as clo
-from clarray_ops.chunked.tasks import Job, current_settings
+from clarray_ops.interop.dask.tasks import Task, current_settings
 from tests.api.support import counting, other_context, script
 from tests.chunked.support import assert_as_whole, computed, noise, on_device
 
@@ -59,9 +59,9 @@ def test_a_chain_stays_on_the_device():
 def test_a_chosen_queue_serves_and_can_be_sent():
     a, queue = IMAGE.round(), cl.CommandQueue(other_context())
     with clo.config_context(device=queue):
-        lazy, job = clo.sum(da.from_array(a, (40, 18)), axis=0), Job(current_settings(), clo.get_queue)
-    assert job() == queue
-    assert pickle.loads(pickle.dumps(job))().device == queue.device
+        lazy, task = clo.sum(da.from_array(a, (40, 18)), axis=0), Task(current_settings(), clo.get_queue)
+    assert task() == queue
+    assert pickle.loads(pickle.dumps(task))().device == queue.device
     assert_array_equal(pickle.loads(pickle.dumps(lazy)).compute(), a.sum(0), strict=True)
 
 

@@ -8,7 +8,7 @@ from numpy.exceptions import AxisError
 from numpy.testing import assert_array_equal
 
 import clarray_ops as clo
-from clarray_ops.chunked.graphs import Region
+from clarray_ops.interop.dask.graphs import Region
 from tests.api.support import EVERY_FUNCTION, images
 from tests.chunked.support import assert_as_whole, computed, never, noise
 

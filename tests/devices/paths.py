@@ -63,7 +63,7 @@ SWITCHES = {
     "copy/turns": {"PICKS": "0 *"},
     "copy/words": _WINDOWED,
     "map/formula": {
-        "WALKS": _FLAG, "FLAT": _FLAG, "TWO_AXES": _FLAG, "SKEWED": _FLAG, "LANES": "1 *",
+        "WALKS": _FLAG, "FLAT": _FLAG, "TWO_AXES": _FLAG, "REALIGNED": _FLAG, "LANES": "1 *",
         "WRITING": "ALIGNED RUN SPACED",
     },
     "map/indexed": {"ONE_AXIS": _FLAG, "CLAIMED": _FLAG, "TWO_AXES": _FLAG},

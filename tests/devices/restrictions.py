@@ -8,7 +8,7 @@ import pyopencl as cl
 import pytest
 
 import clarray_ops as clo
-from clarray_ops.runtime import builds, target
+from clarray_ops.runtime import builds, compiler
 
 # As from a compiler without cl_khr_fp64: whatever names a double fails to build.
 _WIDTHS = ("", 2, 3, 4, 8, 16)
@@ -41,9 +41,9 @@ def _own_context(device):
 def least_compiler():
     """It knows only OpenCL C 1.2, has no doubles, and may flush subnormals."""
     _, queue = _own_context(clo.get_queue().device)
-    source, options = target.program_source, builds.options_for
+    source, options = compiler.program_source, builds.options_for
     with pytest.MonkeyPatch.context() as patch, clo.config_context(device=queue):
-        patch.setattr(target, "program_source", lambda launch: NO_DOUBLES + source(launch))
+        patch.setattr(compiler, "program_source", lambda launch: NO_DOUBLES + source(launch))
         patch.setattr(builds, "options_for", lambda d: options(d) + " -cl-std=CL1.2 -cl-denorms-are-zero")
         yield
 
@@ -51,7 +51,7 @@ def least_compiler():
 @contextlib.contextmanager
 def measuring():
     """Gives a list, which gets the Needs of each launch that is prepared."""
-    prepare, found = target.Target.prepare, []
+    prepare, found = compiler.Compiler.prepare, []
 
     def measured(own, schedule):
         prepared = prepare(own, schedule)
@@ -59,7 +59,7 @@ def measuring():
         return prepared
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(target.Target, "prepare", measured)
+        patch.setattr(compiler.Compiler, "prepare", measured)
         yield found
 
 

@@ -8,9 +8,9 @@ from dataclasses import replace
 import pytest
 
 import clarray_ops as clo
-from clarray_ops.dispatch.config import lane_for
+from clarray_ops.dispatch.config import stream_for
+from clarray_ops.runtime.compiler import Compiler
 from clarray_ops.runtime.devices import describe, is_simulator
-from clarray_ops.runtime.target import Target
 from clarray_ops.selftest import running
 from clarray_ops.selftest.tour import tour_for
 from tests.api.support import CHECKOUT
@@ -24,21 +24,21 @@ def _not_simulated():
 
 
 def test_the_tour_has_every_variant_that_this_device_gets(monkeypatch):
-    profile, prepare, launched = lane_for(None).target.profile, Target.prepare, set()
+    profile, prepare, launched = stream_for(None).compiler.profile, Compiler.prepare, set()
 
     def noting(target, schedule):
         launched.update((launch.kernel, launch.variant) for launch in schedule.launches)
         return prepare(target, schedule)
 
-    monkeypatch.setattr(Target, "prepare", noting)
-    lane_for(None).target.prepared.clear()
+    monkeypatch.setattr(Compiler, "prepare", noting)
+    stream_for(None).compiler.prepared.clear()
     assert [str(stop) for _, stop in tour_for(profile) if stop.fault(stop.run(profile))] == []
     own = {kernel: kinds[not profile.gpu].split(", ") for kernel, kinds in VARIANTS.items()}
     assert {(kernel, name) for kernel, names in own.items() for name in names if name} - launched == set()
 
 
 def test_a_device_without_float64_is_not_asked_for_it():
-    profile = replace(lane_for(None).target.profile, gpu=True)
+    profile = replace(stream_for(None).compiler.profile, gpu=True)
     assert any(stop.doubles for _, stop in tour_for(replace(profile, float64=True)))
     assert not any(stop.doubles for _, stop in tour_for(replace(profile, float64=False)))
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from clarray_ops.dispatch.config import lane_for
+from clarray_ops.core.profile import NARROW_VECTORS, DeviceProfile, Tuning
+from clarray_ops.dispatch.config import stream_for
 from clarray_ops.dispatch.device import profile_override
-from clarray_ops.plan.profile import NARROW_VECTORS, DeviceProfile, Tuning
 from clarray_ops.runtime.devices import keeps_subnormals
 
 # With these numbers, arrays of a few thousand elements span several groups, tiles, strips and splits.
@@ -30,7 +30,7 @@ SMALL = Tuning(
     uncached_bytes=1024,
     transposed_tile_bytes=1024,
     short_map_row=24,
-    skewed_map_steps=2,
+    realigned_map_steps=2,
     scan_items=3,
     scan_piece=8,
     sort_items=5,
@@ -96,12 +96,12 @@ def planned_for(profile):
 
 def forced(kind, variant, *, small=True, cpu_lanes=None, register_bytes=None, **changes):
     """Plan as for a "gpu" or a "cpu", within the limits of the device at hand."""
-    own = lane_for(None).target.profile
+    own = stream_for(None).compiler.profile
     # A GPU reserves a work-item's private arrays for all its threads: at a CPU's sizes, tens of gigabytes.
     small = small or (own.gpu and kind == "cpu")
     tuning = replace(SMALL if small else Tuning(), cpu_lanes=cpu_lanes or own.tuning.cpu_lanes)
     tuning = replace(tuning, register_bytes=register_bytes or own.tuning.register_bytes)
-    changes = {"subnormal_loads": keeps_subnormals(lane_for(None).target.device), **changes}
+    changes = {"subnormal_loads": keeps_subnormals(stream_for(None).device), **changes}
     return planned_for(
         replace(own, gpu=kind == "gpu", compute_units=3, tuning=tuning, variant=variant, **changes)
     )

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import clarray_ops as clo
 from clarray_ops import reference
-from clarray_ops.plan.layout import packed_strides
+from clarray_ops.core.layout import packed_strides
 from tests.kernels.checks import assert_same_bits, check
 from tests.kernels.machines import forced
 from tests.kernels.operands import blockings

@@ -5,8 +5,8 @@ import pyopencl as cl
 import pytest
 
 import clarray_ops as clo
+from clarray_ops.core.layout import WORD, Axis, Layout, Space
 from clarray_ops.dispatch.explaining import Placeholder
-from clarray_ops.plan.layout import WORD, Axis, Layout, Space
 from clarray_ops.runtime import sources
 from clarray_ops.runtime.builds import build
 from clarray_ops.runtime.packing import pack_table

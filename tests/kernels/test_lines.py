@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import clarray_ops as clo
-from clarray_ops.dispatch.config import lane_for
+from clarray_ops.dispatch.config import stream_for
 from clarray_ops.testing import assert_matches_reference
 from tests.kernels.machines import DESKTOP, SMALL, planned_for
 from tests.kernels.strategies import View
@@ -18,7 +18,7 @@ CONSTANT = {"method": "cubic", "mode": "constant", "cval": 9}
 
 
 def as_cpu(variant=None, **changes):
-    own = lane_for(None).target.profile
+    own = stream_for(None).compiler.profile
     if own.tuning.cpu_lanes != SMALL.cpu_lanes:
         pytest.skip("this device's compiler needs narrow vectors")
     tuning = replace(SMALL, line_bytes=2048, ring_bytes=4096, register_bytes=64, split_saving=1000)

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import clarray_ops as clo
-from clarray_ops.plan.layout import Axis, Space
+from clarray_ops.core.layout import Axis, Space
 from clarray_ops.runtime.packing import pack_table
 from tests.kernels.machines import DESKTOP, H100, planned_for
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import clarray_ops as clo
 from clarray_ops.arguments.methods import MODES
-from clarray_ops.plan.layout import packed_strides
+from clarray_ops.core.layout import packed_strides
 from clarray_ops.testing.drawing.resizes import regions
 from tests.kernels.checks import check
 from tests.kernels.machines import OTHER_BUILDS, forced

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clarray_ops as clo
-from clarray_ops.dispatch.config import lane_for
+from clarray_ops.dispatch.config import stream_for
 from clarray_ops.testing import assert_matches_reference
 from clarray_ops.testing.differences import within
 from clarray_ops.testing.tolerances.common import epsilon, magnitudes
@@ -44,7 +44,7 @@ def test_exact_scans(kind, variant, name, dtype, changes, data):
 def test_a_line_has_more_pieces_than_a_group_has_work_items():
     """As on any large GPU. A work-item then carries the totals of several earlier pieces."""
     x = clo.asarray(np.random.default_rng(0).integers(1, 100, 2500, np.int8))
-    with planned_for(replace(lane_for(None).target.profile, gpu=True, compute_units=16, tuning=SMALL)):
+    with planned_for(replace(stream_for(None).compiler.profile, gpu=True, compute_units=16, tuning=SMALL)):
         launch = clo.explain(clo.cumsum, x).launches[-1]
         assert launch.variant == "tiles"
         assert launch.groups > 2 * launch.group_size

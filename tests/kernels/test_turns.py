@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clarray_ops as clo
-from clarray_ops.dispatch.config import lane_for
+from clarray_ops.dispatch.config import stream_for
 from tests.kernels.checks import assert_same_bits, check
 from tests.kernels.machines import DESKTOP, OTHER_BUILDS, SMALL, forced, planned_for
 from tests.kernels.strategies import lengths, views
@@ -20,7 +20,7 @@ def turned(shape, dtype, ys=1, xs=1):
 
 
 def picks_of(function, *args, **keywords):
-    if lane_for(None).target.profile.tuning.cpu_lanes != SMALL.cpu_lanes:
+    if stream_for(None).compiler.profile.tuning.cpu_lanes != SMALL.cpu_lanes:
         pytest.skip("this device's compiler needs narrow vectors")
     (launch,) = clo.explain(function, *args, **keywords).launches
     assert launch.variant == "turns"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from clarray_ops.runtime.target import Target
+from clarray_ops.runtime.compiler import Compiler
 from tests.devices.paths import every_path, paths_of
 
 
@@ -19,7 +19,7 @@ class Ledger:
     def __init__(self, config):
         self._listed, self._taken, self._launched = every_path(), set(), set()
         self._is_judge = not hasattr(config, "workerinput")
-        prepare = Target.prepare
+        prepare = Compiler.prepare
 
         def noting(target, schedule):
             """Dispatch prepares a schedule only to launch it."""
@@ -29,7 +29,7 @@ class Ledger:
             return prepared
 
         patch = pytest.MonkeyPatch()
-        patch.setattr(Target, "prepare", noting)
+        patch.setattr(Compiler, "prepare", noting)
         config.add_cleanup(patch.undo)
 
     @pytest.hookimpl(wrapper=True)

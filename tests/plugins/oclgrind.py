@@ -9,8 +9,8 @@ import re
 import pytest
 
 import clarray_ops as clo
+from clarray_ops.runtime.compiler import Compiler
 from clarray_ops.runtime.devices import describe, is_simulator
-from clarray_ops.runtime.target import Target
 
 # Read when a context is made. Writes of one value to one place are no race by Oclgrind's default, which
 # stays: `x[indices] = scalar` makes them where indices repeat.
@@ -48,7 +48,7 @@ class Watcher:
     @pytest.fixture(autouse=True)
     def _simulated(self, monkeypatch):
         """A test ends where it is about to launch on large arrays. Its reports until then still count."""
-        prepare = Target.prepare
+        prepare = Compiler.prepare
 
         def prepare_if_small(target, schedule):
             views = [view for launch in schedule.launches for view in launch.operands if view]
@@ -56,7 +56,7 @@ class Watcher:
                 pytest.skip("too large to simulate")
             return prepare(target, schedule)
 
-        monkeypatch.setattr(Target, "prepare", prepare_if_small)
+        monkeypatch.setattr(Compiler, "prepare", prepare_if_small)
         yield
         clo.get_queue().finish()
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 import pytest
 from hypothesis import Phase, settings
 
-from clarray_ops.runtime import target
+from clarray_ops.runtime import compiler
 from clarray_ops.runtime.devices import is_gpu
 
 _SETTINGS = "_hypothesis_internal_use_settings"  # a test's own `@settings` has no public override
@@ -35,9 +35,9 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "one_in(n): `--thin` runs one in n of its cases, evenly spread")
     if config.getoption("--no-vectorizer"):
-        build, patch = target.build, pytest.MonkeyPatch()
+        build, patch = compiler.build, pytest.MonkeyPatch()
         patch.setattr(
-            target, "build", lambda context, device, source: build(context, device, hinted(device, source))
+            compiler, "build", lambda context, device, source: build(context, device, hinted(device, source))
         )
         config.add_cleanup(patch.undo)
 

@@ -7,7 +7,7 @@ import pytest
 
 import clarray_ops as clo
 from clarray_ops import reference
-from clarray_ops.array.protocols import TOPICS
+from clarray_ops.arrays.protocols import TOPICS
 
 NUMPYS = [name for name in reference.__all__ if getattr(reference, name) is getattr(np, name, None)]
 UFUNCS = [

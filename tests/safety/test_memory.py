@@ -11,8 +11,8 @@ import pytest
 
 import clarray_ops as clo
 from clarray_ops.arguments.resize import check_resize
-from clarray_ops.dispatch.config import lane_for
-from clarray_ops.plan.table_sizes import table_bytes
+from clarray_ops.dispatch.config import stream_for
+from clarray_ops.primitives.resample.table_sizes import table_bytes
 from clarray_ops.runtime import host_memory, pool
 from clarray_ops.runtime.devices import is_gpu
 from clarray_ops.runtime.host_memory import LARGE_BYTES, Room
@@ -82,7 +82,7 @@ def test_a_result_that_only_the_free_memory_rules_out(place, host_has, peak_byte
 def test_idle_blocks_are_given_back_for_a_result_that_needs_their_room(host_has):
     if is_gpu(clo.get_queue().device):
         pytest.skip("test_a_full_gpu covers it")
-    own = lane_for(None).pool
+    own = stream_for(None).pool
     host_has(2**40, total=pool.taken_bytes(own.device) + 4 * LARGE_BYTES)
     clo.zeros(2 * LARGE_BYTES, "u1")
     kept = clo.ones(3 * LARGE_BYTES, "u1")

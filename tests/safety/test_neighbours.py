@@ -4,8 +4,8 @@ import pyopencl as cl
 import pytest
 
 import clarray_ops as clo
+from clarray_ops.runtime.compiler import reported_profile
 from clarray_ops.runtime.devices import is_pocl
-from clarray_ops.runtime.target import reported_profile
 from tests.api.support import script
 from tests.safety.support import caches_in
 from tests.tuning.devices import MockDevice

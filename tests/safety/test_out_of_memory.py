@@ -8,7 +8,7 @@ import pytest
 
 import clarray_ops as clo
 from clarray_ops.runtime import launch, repeats
-from clarray_ops.runtime.arrays import lane_of
+from clarray_ops.runtime.arrays import stream_of
 from tests.safety.support import driver_error, failing
 
 
@@ -18,7 +18,7 @@ def short_of_memory(request, monkeypatch):
 
     def operand(failures):
         x = clo.asarray(np.ones((3, 5), np.float32))
-        lane_of(x).repeats.clear()  # so that this is a first call
+        stream_of(x).repeats.clear()  # so that this is a first call
         code = cl.status_code.MEM_OBJECT_ALLOCATION_FAILURE
         if request.param == "allocation":
             x.allocator = failing(x.allocator, failures, driver_error("create_buffer", code))
@@ -55,14 +55,14 @@ def test_a_kernel_that_cannot_run_is_not_blamed_on_memory(monkeypatch):
     error = driver_error("clEnqueueNDRangeKernel", cl.status_code.OUT_OF_RESOURCES)
     monkeypatch.setattr(launch, "_enqueue", failing(launch._enqueue, 1, error))
     x = clo.asarray([1, 2])
-    lane_of(x).repeats.clear()
+    stream_of(x).repeats.clear()
     with pytest.raises(cl.Error, match="OUT_OF_RESOURCES"):
         clo.reduce_sum(x)
 
 
 def test_a_table_that_finds_no_room_is_uploaded_again(monkeypatch):
     x = clo.asarray(np.ones(3, np.float32))
-    target = lane_of(x).target
+    target = stream_of(x).compiler
     error = driver_error("create_buffer", cl.status_code.MEM_OBJECT_ALLOCATION_FAILURE)
     monkeypatch.setattr(target, "prepare", failing(target.prepare, 3, error))
     with pytest.raises(MemoryError, match="resize: cannot allocate"):

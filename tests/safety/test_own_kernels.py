@@ -12,7 +12,7 @@ from numpy.testing import assert_array_equal
 from pyopencl.characterize import has_coarse_grain_buffer_svm
 
 import clarray_ops as clo
-from clarray_ops.runtime import lanes
+from clarray_ops.runtime import streams
 from clarray_ops.runtime.devices import is_nvidia
 from tests.api.support import (
     RESIZE,
@@ -225,7 +225,7 @@ def test_host_memory_lives_as_long_as_its_kernel_and_a_stuck_queue_keeps_no_othe
 
 
 def test_more_queues_than_the_library_remembers():
-    queues = [second_queue() for _ in range(lanes.QUEUES_KEPT + 3)]
+    queues = [second_queue() for _ in range(streams.QUEUES_KEPT + 3)]
     x = RESIZE(plain(images(), queues[0]))
     SUM(x + 1).finish()
     for queue in queues:

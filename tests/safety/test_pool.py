@@ -7,7 +7,7 @@ import pyopencl.clmath
 import pytest
 
 import clarray_ops as clo
-from clarray_ops.dispatch.config import lane_for
+from clarray_ops.dispatch.config import stream_for
 from clarray_ops.runtime.buffers import buffer_of
 from clarray_ops.runtime.devices import is_simulator
 from clarray_ops.runtime.pool import HOARD_BYTES, HOARD_FACTOR
@@ -41,7 +41,7 @@ def test_changing_sizes_share_blocks():
 
 
 def test_sizes_that_keep_changing_do_not_fill_it():
-    own = lane_for(None).pool
+    own = stream_for(None).pool
     start, most = own.managed_bytes, 0
     for nbytes in range(1000, NBYTES, 257):
         assert block_bytes(nbytes) - nbytes <= nbytes / 8
@@ -51,7 +51,7 @@ def test_sizes_that_keep_changing_do_not_fill_it():
 
 
 def test_results_that_were_in_use_together_keep_their_blocks():
-    own, sizes = lane_for(None).pool, []
+    own, sizes = stream_for(None).pool, []
     for _ in range(3):
         results = [clo.empty(NBYTES + 1000 * k, "u1") for k in range(50)]
         del results
@@ -95,7 +95,7 @@ def test_a_block_that_pyopencl_reads_on_another_queue_is_not_reused(read, others
 
 
 def test_blocks_that_others_have_seen_do_not_pile_up_nor_stop_the_reuse_of_the_rest():
-    own = lane_for(None).pool
+    own = stream_for(None).pool
     start, kept = own.managed_bytes, [clo.empty(NBYTES, "u1") for _ in range(4)]
     for _ in range(50):
         assert clo.empty(NBYTES, "u1").base_data.size >= NBYTES
@@ -107,7 +107,7 @@ def test_blocks_that_others_have_seen_do_not_pile_up_nor_stop_the_reuse_of_the_r
 
 
 def test_a_block_is_never_rounded_past_the_devices_largest(monkeypatch):
-    own, largest = lane_for(None).pool, 3 * NBYTES + 1
+    own, largest = stream_for(None).pool, 3 * NBYTES + 1
     monkeypatch.setattr(own, "_largest_buffer", largest)
     assert [block_bytes(nbytes) <= largest for nbytes in (largest, largest - 1, largest - 99)] == [True] * 3
 

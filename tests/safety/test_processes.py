@@ -101,10 +101,10 @@ def test_a_forked_child_does_not_wait_for_its_parents_work():
 
 def test_a_fork_while_another_thread_holds_a_lock():
     printed = run("""
-        from clarray_ops.runtime import lanes, pending
+        from clarray_ops.runtime import streams, pending
 
         x = clo.asarray([1, 2])
-        with lanes._lanes._lock, lanes._opening, pending.launching:
+        with streams._streams._lock, streams._opening, pending.launching:
             in_child(lambda: clo.sum(x))
     """)
     assert "spawn" in printed

@@ -6,7 +6,7 @@ import pytest
 
 import clarray_ops as clo
 from clarray_ops import quantized
-from clarray_ops.runtime import sources, target
+from clarray_ops.runtime import compiler, sources
 from clarray_ops.runtime.devices import describe
 from clarray_ops.testing import assert_matches_reference, assertions, trials
 from clarray_ops.testing.operations import operation_of
@@ -153,7 +153,7 @@ def test_a_wrong_kernel_is_named_with_its_index_and_device(monkeypatch):
     def adding(launch):
         return sources.program_source(launch).replace("t0) - ", "t0) + ")
 
-    monkeypatch.setattr(target, "program_source", adding)
+    monkeypatch.setattr(compiler, "program_source", adding)
     context = cl.Context([clo.get_queue().device])  # whose programs no other test will use
     queue = cl.CommandQueue(context)
     x = clo.asarray(np.array([[5, 6], [7, 8]], np.int32), device=queue)

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 import clarray_ops as clo
-from clarray_ops.dispatch.config import lane_for
-from clarray_ops.plan.profile import Tuning
-from clarray_ops.plan.tuned import candidates
+from clarray_ops.core.profile import Tuning
+from clarray_ops.core.tuned import candidates
+from clarray_ops.dispatch.config import stream_for
 from clarray_ops.tuner.bench import Bench
 from clarray_ops.tuner.workloads import FEWEST_BYTES, MOST_BYTES, WORKLOADS, Workload, make_inputs
 from tests.kernels.machines import DESKTOP, H100
@@ -41,7 +41,7 @@ def every_value(gpu):
     "workload", [WIDE_PLANES, *(one for one in WORKLOADS if one.name in RUN)], ids=lambda one: one.name
 )
 def test_every_value_keeps_the_result(gpu, workload):
-    own = lane_for(None).target.untuned
+    own = stream_for(None).compiler.untuned
     if own.gpu and not gpu:
         # A GPU reserves a CPU's private arrays for all its threads, so it runs its own candidates again.
         gpu = True

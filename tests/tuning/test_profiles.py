@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 import clarray_ops as clo
-from clarray_ops.plan.profile import Tuning
-from clarray_ops.plan.tuned import REVISION
+from clarray_ops.core.profile import Tuning
+from clarray_ops.core.tuned import REVISION
 from clarray_ops.runtime import profiles
-from clarray_ops.runtime.target import Target
+from clarray_ops.runtime.compiler import Compiler
 from tests.api.support import python, script
 from tests.tuning.devices import MockDevice
 
@@ -30,7 +30,7 @@ def path(folder):
 def assert_ignored(path, cause):
     device = MockDevice()
     with pytest.warns(RuntimeWarning) as caught:
-        targets = [Target(None, device) for _ in range(2)]
+        targets = [Compiler(None, device) for _ in range(2)]
     assert [target.profile.tuning for target in targets] == [Tuning()] * 2
     (warning,) = caught
     for part in (str(path), cause, "python -m clarray_ops tune"):
@@ -44,7 +44,7 @@ def test_format_1_opens_whole():
 
 def test_a_setting_that_the_file_lacks_has_its_default(path):
     path.write_text(text())
-    assert Target(None, MockDevice()).profile.tuning == Tuning(group_size=128, items_per_unit=512)
+    assert Compiler(None, MockDevice()).profile.tuning == Tuning(group_size=128, items_per_unit=512)
 
 
 def test_what_is_saved_is_format_1(path):
@@ -123,12 +123,12 @@ def test_an_unreadable_profile_is_ignored(path, monkeypatch):
 
 def test_a_later_process_loads_the_profile_and_the_report_names_it():
     device = clo.get_queue().device
-    field, value = ("items_per_unit", 256) if Target(None, device).profile.gpu else ("groups_per_core", 4)
+    field, value = ("items_per_unit", 256) if Compiler(None, device).profile.gpu else ("groups_per_core", 4)
     profiles.save(device, {field: value})
     source = f"""
-        from clarray_ops.dispatch.config import lane_for
+        from clarray_ops.dispatch.config import stream_for
 
-        print(lane_for(None).target.profile.tuning.{field})
+        print(stream_for(None).compiler.profile.tuning.{field})
     """
     assert int(script(source)) == value
     assert f"{profiles.path_of(device)} ({field} = {value})" in python("-m", "clarray_ops")

@@ -6,10 +6,10 @@ import pyopencl as cl
 import pytest
 
 import clarray_ops as clo
-from clarray_ops.dispatch.config import lane_for
-from clarray_ops.plan.profile import Tuning
-from clarray_ops.runtime import target
-from clarray_ops.runtime.target import reported_profile
+from clarray_ops.core.profile import Tuning
+from clarray_ops.dispatch.config import stream_for
+from clarray_ops.runtime import compiler
+from clarray_ops.runtime.compiler import reported_profile
 from tests.api.support import assert_on_device, counting, headline, images
 from tests.kernels.machines import planned_for
 from tests.tuning.devices import MockDevice
@@ -42,7 +42,7 @@ def test_a_cpu_permutes_the_vectors_that_it_reports(floats, size):
 
 
 def test_kernels_report_their_largest_group():
-    own = lane_for(None).target
+    own = stream_for(None).compiler
     with planned_for(replace(own.profile, gpu=True, max_group_size=16)):
         (launch,) = clo.explain(clo.negative, clo.ArraySpec(99, "f4")).launches
     assert own._compiled(launch).largest_group >= launch.group_size == 16
@@ -51,16 +51,16 @@ def test_kernels_report_their_largest_group():
 @pytest.mark.parametrize("limit", [24, 1])
 @headline
 def test_a_call_is_planned_again_for_a_kernel_that_allows_only_small_groups(call, limit, monkeypatch):
-    own, a, sizes = lane_for(None).target, images((2, 40, 60, 3)), []
+    own, a, sizes = stream_for(None).compiler, images((2, 40, 60, 3)), []
 
     def prepare(schedule):
         sizes.extend(launch.group_size for launch in schedule.launches)
-        return target.Target.prepare(own, schedule)
+        return compiler.Compiler.prepare(own, schedule)
 
     x = clo.asarray(a)
     monkeypatch.setattr(own, "prepare", prepare)
-    monkeypatch.setattr(target, "is_nvidia", lambda device: False)
-    monkeypatch.setattr(target.Compiled, "largest_group", property(lambda compiled: limit))
+    monkeypatch.setattr(compiler, "is_nvidia", lambda device: False)
+    monkeypatch.setattr(compiler.Compiled, "largest_group", property(lambda compiled: limit))
     with planned_for(replace(own.profile, gpu=True)):
         with counting() as rise:
             assert max(launch.group_size for launch in call.explain(x).launches) > limit

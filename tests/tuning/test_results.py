@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clarray_ops as clo
-from clarray_ops.dispatch.config import lane_for
-from clarray_ops.plan.profile import Tuning
-from clarray_ops.plan.tuned import candidates, tuned
+from clarray_ops.core.profile import Tuning
+from clarray_ops.core.tuned import candidates, tuned
+from clarray_ops.dispatch.config import stream_for
 from tests.kernels.checks import assert_same_bits, check
 from tests.kernels.machines import SMALL, planned_for
 from tests.kernels.operands import VECTOR_VARIANTS, blockings, images, layout_for, samplings
@@ -24,7 +24,7 @@ variants = st.sampled_from([*VECTOR_VARIANTS, "general"])
 @st.composite
 def profiles(draw, gpu):
     """Candidates that are scaled down as SMALL is, so that they make a difference to small arrays."""
-    own = lane_for(None).target.untuned
+    own = stream_for(None).compiler.untuned
     tuning = replace(SMALL, cpu_lanes=own.tuning.cpu_lanes)
     chosen = {
         field: max(1, draw(st.sampled_from(values)) * getattr(SMALL, field) // getattr(Tuning(), field))

@@ -9,7 +9,7 @@ import pytest
 
 import clarray_ops as clo
 from clarray_ops.__main__ import main
-from clarray_ops.dispatch.config import lane_for
+from clarray_ops.dispatch.config import stream_for
 from clarray_ops.dispatch.device import profile_override
 from clarray_ops.runtime import profiles
 from clarray_ops.tuner import command, search, workloads
@@ -83,7 +83,7 @@ def test_the_search_ends_when_time_runs_out(monkeypatch):
 
 def bench_of(function):
     workload = Workload("trial", "formula", "f4", (), function)
-    return Bench(lane_for(None).target.untuned, {"trial": clo.ones(100, "f4")}), workload
+    return Bench(stream_for(None).compiler.untuned, {"trial": clo.ones(100, "f4")}), workload
 
 
 def is_tuned():

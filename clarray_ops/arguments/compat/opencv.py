@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from clarray_ops.arguments.compat import tables
-from clarray_ops.arguments.compat.rules import EITHER_BORDER, Job, names
+from clarray_ops.arguments.compat.rules import EITHER_BORDER, CompatCall, names
 from clarray_ops.arguments.compat.tables import Reals
 from clarray_ops.arguments.resampling import FixedPoint, Resampling, ResizeCall, Sampling, Stage, Windows
 
@@ -19,79 +19,83 @@ TRACE = 2.0**-60  # a weight that leaves its neighbour's at exactly 1
 
 
 def request(call: ResizeCall) -> Resampling:
-    job = Job.of(call, METHODS, round)
-    method, axes = job.method, job.axes()
-    job.allow(
+    library = CompatCall.of(call, METHODS, round)
+    method, axes = library.method, library.axes()
+    library.allow(
         coords=["asymmetric" if method == "nearest" else "half_pixel"],
         antialias=[False, True] if method == "area" else [False],
         mode=["edge"] if method in ("cubic", "lanczos4") else EITHER_BORDER,
         cubic_a=[-0.75], nearest=["floor" if method == "nearest" else "half_up"],
     )  # fmt: skip
-    job.allow_data("uint8", "uint16", "int16", *(["int8", "int32"] if method == "linear_exact" else []))
-    job.keep_dtype()
-    job.refuse_roi()
+    library.allow_data("uint8", "uint16", "int16", *(["int8", "int32"] if method == "linear_exact" else []))
+    library.keep_dtype()
+    library.refuse_roi()
     blends = method == "linear_exact" or (method == "linear" and call.data == np.uint8)
-    job.allow(rounding=["half_up" if blends else "half_even"])
+    library.allow(rounding=["half_up" if blends else "half_even"])
 
-    samplings = [job.sampling(axis, parameter=-0.75) for axis in axes]
+    samplings = [library.sampling(axis, parameter=-0.75) for axis in axes]
     if call.scale and method != "nearest_exact" and any(one.m != one.n for one in samplings):
-        samplings = [one._replace(step=job.step(one.axis)) for one in samplings]
+        samplings = [one._replace(step=library.step(one.axis)) for one in samplings]
     if method.startswith("nearest"):
         recipe = _nearest if method == "nearest" else _nearest_exact
-        return job.at_once(job.with_work(samplings, method="nearest", recipe=recipe))
-    if 0 in call.shape or 0 in job.lengths:
-        return job.at_once([])
-    return _filtered(job, samplings)
+        return library.at_once(library.with_work(samplings, method="nearest", recipe=recipe))
+    if 0 in call.shape or 0 in library.lengths:
+        return library.at_once([])
+    return _filtered(library, samplings)
 
 
-def _filtered(job: Job, samplings: list[Sampling]) -> Resampling:
-    method, data, steps = job.method, job.call.data, [1 / _factor(one) for one in samplings]
+def _filtered(library: CompatCall, samplings: list[Sampling]) -> Resampling:
+    method, data, steps = library.method, library.call.data, [1 / _factor(one) for one in samplings]
     # At exactly half the size its linear methods are its area, whose rounding depends on the channels.
     halves = steps == [2, 2]
-    channels = job.channels(tuple([one.axis for one in samplings]))
+    channels = library.channels(tuple([one.axis for one in samplings]))
     ties_up = halves and channels in VECTOR_CHANNELS
     overhangs = any(2 * one.m > one.n for one in samplings)
     if ties_up and overhangs and data.kind != "f" and method not in ("cubic", "lanczos4"):
-        return _halved_with_overhang(job, samplings)
+        return _halved_with_overhang(library, samplings)
     if halves and (method == "linear" or (method == "linear_exact" and channels != 2)):
         method = method if ties_up and data == np.uint8 else "area"
 
     if method == "area" and min(steps, default=1) >= 1:
-        shrunk = job.with_work(samplings, method="area", mode="renormalize")
-        return job.at_once(shrunk, rounding="half_up" if ties_up else "half_even")
+        shrunk = library.with_work(samplings, method="area", mode="renormalize")
+        return library.at_once(shrunk, rounding="half_up" if ties_up else "half_even")
     if method == "linear_exact" and data.kind != "f":
         if data != np.uint8:
-            return job.at_once(job.with_work(samplings, method="linear"), rounding="half_up")
-        work = job.with_work(samplings, method="linear", recipe=_exact_weights)
-        return job.at_once(work, FixedPoint(8 * len(work), 2 ** (8 * len(work)) // 2))
+            return library.at_once(library.with_work(samplings, method="linear"), rounding="half_up")
+        work = library.with_work(samplings, method="linear", recipe=_exact_weights)
+        return library.at_once(work, FixedPoint(8 * len(work), 2 ** (8 * len(work)) // 2))
     method = "linear" if method == "linear_exact" else method
     if data == np.uint8 and method in ("linear", "area"):
-        return _in_fixed_point(job, [one._replace(method=method) for one in samplings])
-    return job.at_once(job.with_work(samplings, method=method, recipe=_growing if method == "area" else None))
-
-
-def _in_fixed_point(job: Job, samplings: list[Sampling]) -> Resampling:
-    """Both passes truncate, so a lone one does the arithmetic of the other too."""
-    work = job.with_work(samplings)
-    if not work:
-        return job.at_once([])
-    width = samplings[-1]._replace(recipe=_width_weights)
-    if work == samplings[-1:] and not (len(samplings) == 1 and job.is_height(width.axis)):
-        return job.at_once([width], FixedPoint(11, bias=2**10))
-    if len(work) == 1:
-        return job.at_once([work[0]._replace(recipe=_height_weights)], FixedPoint(2, bias=2, term_shift=9))
-    height = samplings[0]._replace(recipe=_height_weights)
-    return job.staged(
-        [Stage((width,), np.dtype(np.int16), WIDTH_PASS), Stage((height,), job.call.data, HEIGHT_PASS)]
+        return _in_fixed_point(library, [one._replace(method=method) for one in samplings])
+    return library.at_once(
+        library.with_work(samplings, method=method, recipe=_growing if method == "area" else None)
     )
 
 
-def _halved_with_overhang(job: Job, samplings: list[Sampling]) -> Resampling:
+def _in_fixed_point(library: CompatCall, samplings: list[Sampling]) -> Resampling:
+    """Both passes truncate, so a lone one does the arithmetic of the other too."""
+    work = library.with_work(samplings)
+    if not work:
+        return library.at_once([])
+    width = samplings[-1]._replace(recipe=_width_weights)
+    if work == samplings[-1:] and not (len(samplings) == 1 and library.is_height(width.axis)):
+        return library.at_once([width], FixedPoint(11, bias=2**10))
+    if len(work) == 1:
+        return library.at_once(
+            [work[0]._replace(recipe=_height_weights)], FixedPoint(2, bias=2, term_shift=9)
+        )
+    height = samplings[0]._replace(recipe=_height_weights)
+    return library.staged(
+        [Stage((width,), np.dtype(np.int16), WIDTH_PASS), Stage((height,), library.call.data, HEIGHT_PASS)]
+    )
+
+
+def _halved_with_overhang(library: CompatCall, samplings: list[Sampling]) -> Resampling:
     """Ties go up, but to even in a last row or column that has half of its pixels.
 
     So every mean gets a nudge before it is rounded to even, and the border's constant takes that back there.
     """
-    halved = job.at_once(job.with_work(samplings, method="area", mode="constant", recipe=_halves))
+    halved = library.at_once(library.with_work(samplings, method="area", mode="constant", recipe=_halves))
     return halved._replace(rescale=(1.0, NUDGE), cval=np.complex128(-NUDGE / TRACE).tobytes())
 
 

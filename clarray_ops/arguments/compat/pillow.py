@@ -8,7 +8,7 @@ import numpy as np
 
 from clarray_ops.arguments.common import Shape
 from clarray_ops.arguments.compat import tables
-from clarray_ops.arguments.compat.rules import EITHER_BORDER, Job, names
+from clarray_ops.arguments.compat.rules import EITHER_BORDER, CompatCall, names
 from clarray_ops.arguments.compat.tables import Reals
 from clarray_ops.arguments.resampling import Resampling, ResizeCall, Sampling, Windows
 
@@ -17,41 +17,41 @@ METHODS_13 = METHODS_12 | names(mks2013="mks2013", mks2021="mks2021")
 
 
 def request_13(call: ResizeCall) -> Resampling:
-    job = Job.of(call, METHODS_13, round)
-    axes = job.axes()
-    lost = [call.shape[axis] - job.length(axis) for axis in axes]
-    return _request(job, axes, height_first=len(axes) == 2 and lost[0] > max(0, 2 * lost[1]))
+    library = CompatCall.of(call, METHODS_13, round)
+    axes = library.axes()
+    lost = [call.shape[axis] - library.length(axis) for axis in axes]
+    return _request(library, axes, height_first=len(axes) == 2 and lost[0] > max(0, 2 * lost[1]))
 
 
 def request_12(call: ResizeCall) -> Resampling:
-    job = Job.of(call, METHODS_12, round)
-    axes = job.axes()
-    tall = len(axes) == 2 and call.shape[axes[0]] > max(100 * call.shape[axes[1]], job.length(axes[0]))
-    return _request(job, axes, height_first=tall)
+    library = CompatCall.of(call, METHODS_12, round)
+    axes = library.axes()
+    tall = len(axes) == 2 and call.shape[axes[0]] > max(100 * call.shape[axes[1]], library.length(axes[0]))
+    return _request(library, axes, height_first=tall)
 
 
-def _request(job: Job, axes: Shape, height_first: bool) -> Resampling:
-    call, nearest = job.call, job.method == "nearest"
-    job.allow(
+def _request(library: CompatCall, axes: Shape, height_first: bool) -> Resampling:
+    call, nearest = library.call, library.method == "nearest"
+    library.allow(
         coords=["half_pixel"], antialias=[not nearest], mode=EITHER_BORDER if nearest else ["renormalize"],
         cubic_a=[-0.5], nearest=["half_up"], rounding=["half_up"],
     )  # fmt: skip
-    job.allow_data("uint8", "uint16", "int32")
-    job.keep_dtype()
+    library.allow_data("uint8", "uint16", "int32")
+    library.keep_dtype()
     order = axes if height_first else axes[::-1]
-    passes = [job.sampling(axis, region=call.region(axis), antialias=not nearest) for axis in order]
+    passes = [library.sampling(axis, region=call.region(axis), antialias=not nearest) for axis in order]
     if nearest:
         recipe = _nearest_16_bit if call.data == np.uint16 else _nearest
-        return job.at_once(job.with_work(passes, recipe=recipe))
+        return library.at_once(library.with_work(passes, recipe=recipe))
 
     crops = all(_box(one)[0].is_integer() and _box(one)[1] == one.m for one in passes)
     recipe = _fixed_weights if call.data == np.uint8 else _weights
-    passes = job.with_work(passes, recipe=recipe)
+    passes = library.with_work(passes, recipe=recipe)
     # Where Pillow makes no pass, a box filter copies.
     passes = [one._replace(method="box") if crops or _stays(one) else one for one in passes]
     if call.data.kind == "f":
-        return job.at_once(passes)
-    request = job.in_turn(passes, tables.PILLOW_PASS if call.data == np.uint8 else None, "half_up")
+        return library.at_once(passes)
+    request = library.in_turn(passes, tables.PILLOW_PASS if call.data == np.uint8 else None, "half_up")
     copies = all(one.m == one.n and one.region is None for one in passes)
     return request._replace(premultiply=call.has_alpha and not copies and len(call.shape) - 1 not in axes)
 

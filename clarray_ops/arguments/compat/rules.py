@@ -22,7 +22,7 @@ def names(*ours: str, **theirs: str) -> dict[str, str]:
     return {typed: method for typed, method in METHODS.items() if method in ours} | theirs
 
 
-class Job(NamedTuple):
+class CompatCall(NamedTuple):
     """A call as one library reads it."""
 
     call: ResizeCall
@@ -32,14 +32,14 @@ class Job(NamedTuple):
     @classmethod
     def of(
         cls, call: ResizeCall, methods: Mapping[str, str], whole: Callable[[float], int] | None = None
-    ) -> Job:
+    ) -> CompatCall:
         """`whole` makes a length of n * scale, if the library takes a scale."""
         method = method_of(call.name, call.method, methods, f"with compat={call.compat!r}, ")
         call.check_method(method)
-        job = cls(call, method, call.new_lengths(whole))
-        if call.scale and 0 in job.lengths and 0 not in call.shape:
-            raise job.refusal(f"scale={call.scale} for shape {call.shape}", "results of a pixel or more")
-        return job
+        library = cls(call, method, call.new_lengths(whole))
+        if call.scale and 0 in library.lengths and 0 not in call.shape:
+            raise library.refusal(f"scale={call.scale} for shape {call.shape}", "results of a pixel or more")
+        return library
 
     def refusal(self, cause: str, has: str) -> ValueError:
         return ValueError(f"{self.call.name}: compat={self.call.compat!r} has no {cause}; it has {has}")

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from clarray_ops.arguments.compat import tables
-from clarray_ops.arguments.compat.rules import EITHER_BORDER, Job, names
+from clarray_ops.arguments.compat.rules import EITHER_BORDER, CompatCall, names
 from clarray_ops.arguments.compat.tables import Reals
 from clarray_ops.arguments.methods import SMOOTHING
 from clarray_ops.arguments.resampling import Resampling, ResizeCall, Sampling, Windows, check_kinds
@@ -20,39 +20,39 @@ GAUSSIAN_RADIUS = np.float32(1.5)
 
 
 def request_2(call: ResizeCall) -> Resampling:
-    job = Job.of(call, METHODS_2)
-    job.allow(coords=["half_pixel"])
-    return _request(job, "half_pixel")
+    library = CompatCall.of(call, METHODS_2)
+    library.allow(coords=["half_pixel"])
+    return _request(library, "half_pixel")
 
 
 def request_1(call: ResizeCall) -> Resampling:
-    job = Job.of(call, METHODS_1)
-    job.allow(antialias=[False])
-    return _request(job, call.coords or "asymmetric")
+    library = CompatCall.of(call, METHODS_1)
+    library.allow(antialias=[False])
+    return _request(library, call.coords or "asymmetric")
 
 
-def _request(job: Job, coords: str) -> Resampling:
-    call, method, antialias = job.call, job.method, bool(job.call.antialias)
+def _request(library: CompatCall, coords: str) -> Resampling:
+    call, method, antialias = library.call, library.method, bool(library.call.antialias)
     a, mode = (-0.5, "renormalize") if coords == "half_pixel" else (-0.75, "edge")
     either = method in ("nearest", "area") or (method == "linear" and not antialias)
-    job.allow(mode=EITHER_BORDER if either else [mode], cubic_a=[a], nearest=[rounding_of(coords)])
-    job.allow_data(*INTEGERS)
-    job.refuse_roi()
+    library.allow(mode=EITHER_BORDER if either else [mode], cubic_a=[a], nearest=[rounding_of(coords)])
+    library.allow_data(*INTEGERS)
+    library.refuse_roi()
     dtype = call.dtype or (call.data if method == "nearest" else np.dtype(np.float32))
     check_kinds(call.name, call.data, dtype)
 
     recipes = {"nearest": nearest, "cubic": None if antialias else _cubic, "gaussian": _gaussian}
     samplings = [
-        job.sampling(
+        library.sampling(
             axis, coords=coords, antialias=antialias, mode="edge" if either else mode, parameter=a,
             recipe=recipes.get(method),
         )
-        for axis in job.axes()
+        for axis in library.axes()
     ]  # fmt: skip
-    samplings = samplings if method in SMOOTHING else job.with_work(samplings)
+    samplings = samplings if method in SMOOTHING else library.with_work(samplings)
     if method == "area":
         samplings = [_cells(one) for one in samplings]
-    return job.at_once(samplings, rounding=call.rounding or "half_even", dtype=dtype)
+    return library.at_once(samplings, rounding=call.rounding or "half_even", dtype=dtype)
 
 
 def rounding_of(coords: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from clarray_ops.arguments.compat import tables, tensorflow
-from clarray_ops.arguments.compat.rules import EITHER_BORDER, Job, names
+from clarray_ops.arguments.compat.rules import EITHER_BORDER, CompatCall, names
 from clarray_ops.arguments.resampling import FixedPoint, Resampling, ResizeCall, Sampling, Windows
 
 METHODS = names("nearest", "linear", resize_nearest_neighbor="nearest", resize_bilinear="linear")
@@ -13,25 +13,27 @@ BITS = 10  # of a position's fraction
 
 
 def request(call: ResizeCall) -> Resampling:
-    job, coords = Job.of(call, METHODS), call.coords or "asymmetric"
-    job.allow(
+    library, coords = CompatCall.of(call, METHODS), call.coords or "asymmetric"
+    library.allow(
         antialias=[False], mode=EITHER_BORDER, cubic_a=[], nearest=[tensorflow.rounding_of(coords)],
         rounding=[] if call.data.kind == "i" else ["half_up"],
     )  # fmt: skip
-    job.allow_data("uint8", "int8", "int16")
-    job.keep_dtype()
-    job.refuse_roi()
-    samplings = job.with_work([job.sampling(axis, coords=coords) for axis in job.axes()])
-    if job.method == "nearest":
+    library.allow_data("uint8", "int8", "int16")
+    library.keep_dtype()
+    library.refuse_roi()
+    samplings = library.with_work([library.sampling(axis, coords=coords) for axis in library.axes()])
+    if library.method == "nearest":
         plain_bytes = call.data in (np.uint8, np.int8) and coords == "asymmetric"
-        return job.at_once(job.with_work(samplings, recipe=_nearest if plain_bytes else tensorflow.nearest))
+        return library.at_once(
+            library.with_work(samplings, recipe=_nearest if plain_bytes else tensorflow.nearest)
+        )
     if call.data == np.int8:
         shift = BITS * len(samplings)
         fixed = FixedPoint(shift, 2**shift // 2, away=True)
-        return job.at_once(job.with_work(samplings, recipe=_fixed_weights), fixed)
+        return library.at_once(library.with_work(samplings, recipe=_fixed_weights), fixed)
     # The sums of int16 need more than 32 bits.
     recipe = _weights if call.data == np.int16 else None
-    return job.at_once(job.with_work(samplings, recipe=recipe), rounding="half_up")
+    return library.at_once(library.with_work(samplings, recipe=recipe), rounding="half_up")
 
 
 def _nearest(sampling: Sampling) -> Windows:

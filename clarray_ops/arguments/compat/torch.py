@@ -12,7 +12,7 @@ import numpy as np
 
 from clarray_ops.arguments.common import Shape
 from clarray_ops.arguments.compat import tables
-from clarray_ops.arguments.compat.rules import EITHER_BORDER, Job, names
+from clarray_ops.arguments.compat.rules import EITHER_BORDER, CompatCall, names
 from clarray_ops.arguments.compat.tables import Reals
 from clarray_ops.arguments.resampling import Resampling, ResizeCall, Sampling, Windows
 
@@ -28,10 +28,10 @@ RADII = {"linear": 1, "cubic": 2, "lanczos3": 3}
 
 
 def request(call: ResizeCall) -> Resampling:
-    job = Job.of(call, METHODS, math.floor)
-    method, filters = job.method, job.method in RADII
+    library = CompatCall.of(call, METHODS, math.floor)
+    method, filters = library.method, library.method in RADII
     antialias = method == "lanczos3" or bool(call.antialias)
-    job.allow(
+    library.allow(
         coords=["asymmetric"] if method == "nearest"
         else ["half_pixel", "align_corners"] if method in ("linear", "cubic") else ["half_pixel"],
         antialias=[True] if method == "lanczos3" else [False, True] if filters else [False],
@@ -39,26 +39,30 @@ def request(call: ResizeCall) -> Resampling:
         cubic_a=[-0.5 if antialias else -0.75], nearest=["floor" if method == "nearest" else "half_up"],
         rounding=["half_up"],
     )  # fmt: skip
-    job.allow_data(*["uint8"] * filters)
-    job.keep_dtype()
-    job.refuse_roi()
+    library.allow_data(*["uint8"] * filters)
+    library.keep_dtype()
+    library.refuse_roi()
     images_only = filters and (antialias or method != "linear" or call.data == np.uint8)
-    axes = job.axes(3, IMAGES if images_only else ANY_SIGNAL)
+    axes = library.axes(3, IMAGES if images_only else ANY_SIGNAL)
     if images_only and len(axes) not in (0, 2):
         cause = f"method={call.method!r} with antialias={antialias} for {call.data} data along axes {axes}"
-        raise job.refusal(cause, "that for two axes only")
+        raise library.refusal(cause, "that for two axes only")
 
     keeps_factor = method != "adaptive" and call.coords != "align_corners"
-    samplings = [job.sampling(axis, step=job.step(axis) if keeps_factor else None) for axis in axes[::-1]]
+    samplings = [
+        library.sampling(axis, step=library.step(axis) if keeps_factor else None) for axis in axes[::-1]
+    ]
     if method.startswith("nearest"):
-        return job.at_once(job.with_work(samplings, method="nearest", recipe=_nearest_recipe(job, axes)))
-    samplings = job.with_work(
+        return library.at_once(
+            library.with_work(samplings, method="nearest", recipe=_nearest_recipe(library, axes))
+        )
+    samplings = library.with_work(
         samplings, coords=call.coords or "half_pixel", antialias=antialias,
         mode="renormalize" if antialias else "edge", parameter=-0.5 if antialias else -0.75,
     )  # fmt: skip
     if call.data == np.uint8:
-        return job.in_turn([one._replace(recipe=_fixed_weights) for one in samplings], tables.PILLOW_PASS)
-    return job.at_once(map(_centred, samplings) if antialias else samplings)
+        return library.in_turn([one._replace(recipe=_fixed_weights) for one in samplings], tables.PILLOW_PASS)
+    return library.at_once(map(_centred, samplings) if antialias else samplings)
 
 
 def _centred(sampling: Sampling) -> Sampling:
@@ -69,12 +73,12 @@ def _centred(sampling: Sampling) -> Sampling:
     return sampling._replace(coords="half_pixel", step=Fraction(n - 1, m - 1) if m > 1 else Fraction(0))
 
 
-def _nearest_recipe(job: Job, axes: Shape) -> Callable[[Sampling], Windows]:
-    small = len(axes) == 2 and sum(map(job.length, axes)) <= SMALL_IMAGE
-    second_kernel = small or (len(axes) > 1 and job.channels(axes) >= MANY_CHANNELS)
-    if job.call.data == np.float64 and not second_kernel:
-        return _nearest_float64 if job.method == "nearest" else _exact_float64
-    if job.method == "nearest":
+def _nearest_recipe(library: CompatCall, axes: Shape) -> Callable[[Sampling], Windows]:
+    small = len(axes) == 2 and sum(map(library.length, axes)) <= SMALL_IMAGE
+    second_kernel = small or (len(axes) > 1 and library.channels(axes) >= MANY_CHANNELS)
+    if library.call.data == np.float64 and not second_kernel:
+        return _nearest_float64 if library.method == "nearest" else _exact_float64
+    if library.method == "nearest":
         return _nearest
     return _exact if second_kernel else _exact_rounded_twice
 

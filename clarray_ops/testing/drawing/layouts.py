@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import DType, Shape
-from clarray_ops.array import Array
-from clarray_ops.plan.layout import Layout
+from clarray_ops.arrays import Array
+from clarray_ops.core.layout import Layout
 from clarray_ops.runtime.arrays import view_of
 
 LANES = 16  # of the widest vector

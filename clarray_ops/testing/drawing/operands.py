@@ -12,8 +12,8 @@ from hypothesis.extra import numpy as host_strategies
 from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import DType, Shape, new_shape, supported_dtype
-from clarray_ops.array import Array
-from clarray_ops.dispatch.config import DeviceLike, lane_for
+from clarray_ops.arrays import Array
+from clarray_ops.dispatch.config import DeviceLike, stream_for
 from clarray_ops.dispatch.device import profile_override
 from clarray_ops.runtime.transfers import upload
 from clarray_ops.testing.drawing.layouts import placements, shapes
@@ -55,7 +55,7 @@ class Source(NamedTuple):
 
     @property
     def has_float64(self) -> bool:
-        return (profile_override.get() or lane_for(self.device).target.profile).float64
+        return (profile_override.get() or stream_for(self.device).compiler.profile).float64
 
     def draw_dtype(self, draw: st.DrawFn) -> DType:
         if self.dtype is None:
@@ -75,15 +75,15 @@ class Source(NamedTuple):
         self, draw: st.DrawFn, dtype: DType, shape: Shape, *, packed: bool = False, writable: bool = False,
         styles: Sequence[str] = STYLES,
     ) -> Array:  # fmt: skip
-        lane, host = lane_for(self.device), self._draw_values(draw, dtype, shape, styles)
+        stream, host = stream_for(self.device), self._draw_values(draw, dtype, shape, styles)
         if packed:
-            array: Any = upload(self.name, lane, host, "C")
+            array: Any = upload(self.name, stream, host, "C")
             return reported(array, host)
         place = draw(placements(shape, dtype, writable=writable or self.contents.get("unique", False)))
         memory = np.full(place.nbytes, GAP, np.uint8)
         view, once = place.on_host(memory), [slice(None if step else 1) for step in place.strides]
         view[(*once, ...)] = host[(*once, ...)]
-        buffer: Any = upload(self.name, lane, memory)
+        buffer: Any = upload(self.name, stream, memory)
         return reported(place.on_device(buffer), view)
 
     def _draw_values(

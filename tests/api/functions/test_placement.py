@@ -129,7 +129,7 @@ def test_explain_does_no_work(line, place, monkeypatch):
     run, (theirs, result) = explained(line, place), by_numpy(line, SAMPLES)
     expected = np.asarray(next(iter(theirs.memory.values())) if result is None else leaves(result)[0])
     with monkeypatch.context() as patch, counting() as rise:
-        patch.delattr("clarray_ops.runtime.lanes.Lane.allocate")
+        patch.delattr("clarray_ops.runtime.streams.Stream.allocate")
         plan = run(line)
     assert (plan.shape, plan.dtype) == (expected.shape, expected.dtype)
     assert set(rise.values()) == {0}

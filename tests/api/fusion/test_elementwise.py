@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import clarray_ops as clo
-from clarray_ops.plan.expressions import complaint
+from clarray_ops.core.expressions import complaint
 from clarray_ops.runtime.sources import program_source
 from tests.api.fusion.support import assert_fuses, counted, noise
 

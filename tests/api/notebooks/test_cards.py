@@ -11,8 +11,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
 import clarray_ops as clo
-from clarray_ops.array.display import card, png
-from clarray_ops.array.display.framing import framing_of
+from clarray_ops.arrays.display import card, png
+from clarray_ops.arrays.display.framing import framing_of
 from clarray_ops.dispatch import calls
 from tests.api.support import counting
 from tests.kernels.machines import forced
@@ -319,9 +319,9 @@ def test_the_largest_card_downloads_little_and_makes_no_copy(monkeypatch):
     x[:, 777, 888, 1] = np.nan
     sizes, empty = [], calls.empty
 
-    def noted(name, lane, layout, like):
+    def noted(name, stream, layout, like):
         sizes.append(layout.nbytes)
-        return empty(name, lane, layout, like)
+        return empty(name, stream, layout, like)
 
     monkeypatch.setattr(calls, "empty", noted)
     page = Page(x)

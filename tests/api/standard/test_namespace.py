@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 
 import clarray_ops as clo
 from clarray_ops import array_api as xp
-from clarray_ops.dispatch.config import lane_for
+from clarray_ops.dispatch.config import stream_for
 from tests.api.functions.twins import check, check_refused, lines, refusals
 
 INF, NAN = math.inf, math.nan
@@ -116,7 +116,7 @@ def test_inspection():
 
 
 def test_a_device_without_float64_has_narrower_defaults(monkeypatch):
-    target, info = lane_for(None).target, xp.__array_namespace_info__()
+    target, info = stream_for(None).compiler, xp.__array_namespace_info__()
     monkeypatch.setattr(target, "profile", replace(target.profile, float64=False))
     made = [
         xp.asarray([0.5]), xp.zeros(2), xp.ones(2), xp.empty(2), xp.full(2, 0.5), xp.eye(2),

@@ -1,0 +1,131 @@
+"""Terms in OpenCL C, as expressions on vectors of the width `n`.
+
+A rule's spellings are keyed by dtype kinds, with "e" for float16 where that differs from "f". In a spelling:
+
+    a, b, c    the arguments. float16 arrives as float, and bool as a uchar that is 0 or 1.
+    T          the first argument's type, as in (T)0 and convert_T(x)
+    U          an unsigned type of at least 32 bits, in which arithmetic on T wraps
+    M          a signed type as wide as the result, for the condition of ?:
+    BITS       the width of T
+    1.5        a number with a point has T's precision
+    real_f()   a function of kernels/math/real.h; whole_f() and complex_f() likewise. These take scalars.
+    MENDED(f)  a built-in function that some driver gets wrong; see kernels/math/mended.h
+
+The result is converted to the term's dtype; for bool it is a condition.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from clarray_ops.arguments.common import DType, real_dtype
+from clarray_ops.arguments.formulas import Rule, Special, Term
+from clarray_ops.core import expressions
+from clarray_ops.core.elements import BOOL, FLOAT16, cast, held_as, load, memory_type, store, value_type
+
+_TOKEN = re.compile(r"\bconvert_[TUM]\(|\b(?:[abcTUM]|BITS|\d+\.\d+|(?:real|whole|complex)_\w+)\b")
+_CALL = re.compile(r"\b(real|whole|complex)_\w+_(\w+)\(")
+# The built-in functions that need not round correctly, so that their bits may depend on the vector width.
+_APPROXIMATE = re.compile(r"\b(a?(sin|cos|tan)h?|atan2|exp(2|m1)?|log(2|10|1p)?|pow|cbrt|hypot)\b")
+_HEADERS = {"real": ["real"], "whole": ["whole"], "complex": ["complex", "complex_functions"]}
+
+
+def statements(term: Term) -> tuple[str, str]:
+    """Declarations that compute each distinct step once, and then the result as an element in memory.
+
+    Input k is read from `x<k>`, as it lies in memory.
+    """
+    names: dict[Term, str] = {}
+    lines = []
+    for step in term.walk():
+        text = _spelled(step, [names[arg] for arg in step.args], f"x{step.value!r}", step is not term)
+        names[step] = f"t{len(names)}"
+        lines.append(f"const VEC({value_type(step.dtype)}, n) {names[step]} = {text};")
+    return " ".join(lines), store(names[term], term.dtype, term.dtype)
+
+
+def expression(term: Term, x: str) -> str:
+    """A small term of one input, which is `x` as it lies in memory."""
+    return _spelled(term, [f"({expression(arg, x)})" for arg in term.args], x, True)
+
+
+def applied(rule: Rule, args: Sequence[str], first: DType, result: DType) -> str:
+    """The rule on values whose first has the dtype `first`. A float16 result is not rounded."""
+    if rule.expression:
+        return expressions.call(rule.expression, result, args)
+    kinds = ("e", "f") if first == FLOAT16 else (first.kind,)
+    spelling = next(text for kind in kinds for key, text in rule.spellings.items() if kind in key)
+    scalar, n = value_type(real_dtype(first)), "n"
+    if is_widened := first.kind == "f" and _APPROXIMATE.search(spelling):
+        n, args = "WIDER(n)", [f"FILLED_OUT({scalar}, n, {arg})" for arg in args]
+    types = {
+        "T": value_type(first),
+        "U": "ulong" if first.itemsize > 4 else "uint",
+        "M": value_type(np.dtype(f"i{held_as(real_dtype(result)).itemsize}")),
+    }
+
+    def replaced(match: re.Match[str]) -> str:
+        token = match[0]
+        if token.startswith("convert_"):
+            return f"TO({types[token[-2]]}, {n}, "
+        if token in types:
+            return f"VEC({types[token]}, {n})"
+        if token == "BITS":
+            return str(8 * first.itemsize)
+        if token[0].isdigit():
+            return token + "f" * (scalar == "float")
+        return args["abc".index(token)] if len(token) == 1 else f"{token}_{scalar}"
+
+    text = _TOKEN.sub(replaced, spelling)
+    if is_widened:
+        return f"CUT_BACK(n, ({text}))"
+    if result == BOOL:
+        return f"TRUTH(n, ({text}))"
+    return f"TO({value_type(result)}, n, ({text}))" if result.kind in "iu" else f"({text})"
+
+
+def libraries(*texts: str) -> str:
+    """The LIBRARIES macro of a kernel with these expressions: the headers whose functions they call."""
+    calls = sorted({call for text in texts for call in _CALL.findall(text)})
+    return " ".join(f"math/{header}.h:{scalar}" for family, scalar in calls for header in _HEADERS[family])
+
+
+def prelude(term: Term) -> dict[str, str]:
+    """The PRELUDE macro, if the term has expressions of a user's: their functions."""
+    rules = [(step.op, step.dtype) for step in term.walk() if isinstance(step.op, Rule)]
+    texts = [expressions.definition(rule.expression, dtype) for rule, dtype in rules if rule.expression]
+    return {"PRELUDE": "".join(dict.fromkeys(texts))} if texts else {}
+
+
+def is_complex(term: Term) -> bool:
+    return any(step.dtype.kind == "c" for step in term.walk())
+
+
+def _spelled(term: Term, args: Sequence[str], x: str, rounded: bool) -> str:
+    """Without `rounded`, a float16 result is left for the store to round."""
+    if term.op is Special.INPUT:
+        return load(x, term.dtype, term.dtype)
+    if term.op is Special.POSITION:
+        return "position"
+    if term.op is Special.CONSTANT:
+        return _literal(term)
+    source = term.args[0].dtype
+    if isinstance(term.op, Rule):
+        text, source = applied(term.op, args, source, term.dtype), held_as(term.dtype)
+        return cast(text, source, FLOAT16) if term.dtype == FLOAT16 and rounded else text
+    if term.dtype == FLOAT16 and not rounded and real_dtype(source).itemsize < 8:
+        return cast(args[0], source, held_as(FLOAT16))
+    return cast(args[0], source, term.dtype)
+
+
+def _literal(term: Term) -> str:
+    """By its bits, which also serves for NaN and the lowest integer."""
+    assert isinstance(term.value, bytes)
+    value = np.frombuffer(term.value, term.dtype).astype(held_as(term.dtype))
+    part = real_dtype(value.dtype)
+    bits = np.dtype(f"u{part.itemsize}")
+    parts = [f"as_{value_type(part)}(({memory_type(bits)}){word}UL)" for word in value.view(bits)]
+    return f"((VEC({value_type(term.dtype)}, n))({', '.join(parts)}))"

@@ -1,0 +1,1 @@
+"""Other libraries, served by the public functions and by what primitives declare."""

@@ -1,0 +1,128 @@
+"""Cutting an index space into the rows and tasks of kernels/map/map.h."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from clarray_ops.core.arithmetic import ceil_div, even_share
+from clarray_ops.core.layout import Axis, Space
+from clarray_ops.core.profile import DeviceProfile
+from clarray_ops.core.schedule import Launch, Macros, Params, Schedule, View
+
+
+class Rows(NamedTuple):
+    inner: Axis
+    outer: Axis  # of size 1 if a row has one axis
+    starts: Space
+    realigned: bool = False  # whether steps start where the first form is aligned, instead of with the row
+
+    @classmethod
+    def of(cls, profile: DeviceProfile, space: Space, lanes: int) -> Rows:
+        """`space` is in memory order."""
+        inner, outer = space.fastest, space.outer.fastest
+        if outer.size == 1:
+            return cls.single(space)
+        double = cls(inner, outer, space.outer.outer)
+        if inner.size < profile.tuning.short_map_row:
+            return double
+        # On a GPU, long rows keep all steps busy and the large operands aligned. Only small, broadcast
+        # operands may pay for that with a load for each lane.
+        forms = range(len(space.origin))
+        cheap = all(double.is_run(k, lanes) or 0 in (inner.strides[k], outer.strides[k]) for k in forms)
+        return double if profile.gpu and cheap else cls.single(space)
+
+    @classmethod
+    def single(cls, space: Space) -> Rows:
+        return cls(space.fastest, Space((), space.origin).fastest, space.outer)
+
+    @property
+    def length(self) -> int:
+        return self.inner.size * self.outer.size
+
+    def lane_stride(self, form: int, lanes: int) -> int | None:
+        """What that form rises by from lane to lane, unless that differs where the inner axis wraps."""
+        stride, never_wraps = self.inner.strides[form], self.outer.size == 1
+        never_wraps = never_wraps or (self.inner.size % lanes == 0 and not self.realigned)
+        return stride if never_wraps or self.outer.strides[form] == stride * self.inner.size else None
+
+    def is_run(self, form: int, lanes: int) -> bool:
+        return self.lane_stride(form, lanes) == 1
+
+    def run_steps(self, form: int) -> list[int]:
+        """What the starts of a run's vectors are sums of multiples of, besides the vector's length."""
+        flat = self.outer.strides[form] == self.inner.size
+        return [*self.starts.steps_in(form), 0 if flat else self.outer.strides[form]]
+
+
+class Work(NamedTuple):
+    kernel: str
+    variant: str
+    lanes: int
+    itemsize: int  # of the widest operand
+    macros: Macros
+    operands: Sequence[View | None]
+    params: Params = {}  # noqa: RUF012
+    spaces: tuple[Space, ...] = ()  # for the table, after the rows and the tasks
+
+
+def launch(schedule: Schedule, rows: Rows, work: Work) -> None:
+    profile, tuning, lanes = schedule.profile, schedule.profile.tuning, work.lanes
+    still = (0,) * len(rows.inner.strides)
+    vectors = ceil_div(rows.length + (lanes - 1) * rows.realigned, lanes)
+    # Operands that a row reads against their grain. Tasks that share their cache lines run side by side.
+    crossed = [k for k, stride in enumerate(rows.inner.strides) if abs(stride) > 1]
+    across = [axis for axis in rows.starts.axes if _crosses(axis, rows, crossed)]
+    scattered = across and any(abs(rows.inner.strides[k]) > tuning.short_map_row for k in crossed)
+
+    if profile.gpu:
+        steps = min(tuning.map_steps, ceil_div(tuning.map_bytes_per_item, lanes * work.itemsize))
+        if lanes > 1 and rows.outer.size == rows.starts.size == 1:
+            steps = 1  # more steps share the cost of finding a place, and one plain row has no such cost
+        most = ceil_div(tuning.coalesced_items, lanes) if scattered else profile.small_group_size
+        items = (
+            most
+            if vectors >= tuning.map_steps * most * steps
+            else ceil_div(even_share(vectors, most * steps), steps)
+        )
+        group, spacing, reach = profile.small_group_size, items * lanes, items * lanes * steps
+    else:
+        elements = tuning.copy_scattered_steps if scattered else tuning.copy_stretch_bytes // work.itemsize
+        steps, items, group, spacing = 1, 1, 1, lanes
+        reach = even_share(vectors, ceil_div(elements, lanes)) * lanes
+
+    def marked(axes: Sequence[Axis]) -> list[Axis]:
+        return [Axis(axis.size, (*axis.strides, 0)) for axis in axes]
+
+    axes = [
+        Axis(items, (*still, lanes)),
+        *marked(across),
+        Axis(ceil_div(vectors * lanes, reach), (*still, reach)),
+        *marked([axis for axis in rows.starts.axes if not _crosses(axis, rows, crossed)]),
+    ]
+    tasks = Space.of(axes, (*rows.starts.origin, 0))
+    row = Space(tuple(marked([rows.inner, rows.outer])), (*still, 0))
+    per_group = group if profile.gpu else profile.tasks_per_group(tasks.size, reach * work.itemsize)
+    params = {
+        "tasks": tasks.size, "tasks_per_group": per_group, "length": rows.length, "spacing": spacing,
+        "reach": reach, **work.params,
+    }  # fmt: skip
+    macros: dict[str, str | int] = {
+        "FORMS": len(still) + 1,
+        "TWO_AXES": int(rows.outer.size > 1),
+        "STEPS": steps,
+    }
+    flat = profile.gpu and items == group and not rows.starts.axes and not any(rows.starts.origin)
+    macros |= {"WALKS": int(not profile.gpu), "FLAT": int(flat), **work.macros}
+    spaces = (row, tasks, *work.spaces)
+    whole = Space((*row.axes, *marked(rows.starts.axes)), tasks.origin)
+    sizes = [value for value in work.params.values() if isinstance(value, int)]
+    wide = schedule.is_wide(whole.reach + sum(space.reach for space in work.spaces), tasks.reach, *sizes)
+    groups = ceil_div(tasks.size, per_group)
+    schedule.launches.append(
+        Launch(work.kernel, work.variant, groups, group, wide, macros, params, [spaces], work.operands)
+    )
+
+
+def _crosses(axis: Axis, rows: Rows, forms: Sequence[int]) -> bool:
+    return any(0 < abs(axis.strides[k]) < abs(rows.inner.strides[k]) for k in forms)

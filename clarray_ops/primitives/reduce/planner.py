@@ -1,0 +1,60 @@
+"""The reduce engine: any reducer over any axes."""
+
+from __future__ import annotations
+
+from clarray_ops.arguments.quantized import QuantizedReduction
+from clarray_ops.arguments.reductions import Reduction
+from clarray_ops.core.layout import Axis, Space, packed_strides
+from clarray_ops.core.schedule import Schedule, View
+from clarray_ops.primitives.reduce.quantized import quantized_reducer
+from clarray_ops.primitives.reduce.reducers import reducer_for
+from clarray_ops.primitives.reduce.stages import ReduceProblem
+from clarray_ops.primitives.reduce.variants import eligible_variants
+
+
+def plan(schedule: Schedule, request: Reduction, source: View, *operands: View, reach: int = 0) -> None:
+    """`operands` are the mask and the means, where the request has them, and then the result.
+
+    `reach` bounds any other indices that the kernels will have.
+    """
+    target, shape = operands[-1], source.layout.shape
+    mask = operands[0] if request.masked else None
+    center = operands[-2] if request.centered else None
+    kept, reduced = _spaces(request, source, target, [mask, center] if mask or center else [])
+    wide = schedule.is_wide(kept.reach + reduced.reach, source.layout.size, reach, *shape)
+    reducer = reducer_for(request, source.layout.dtype, center.layout.dtype if center else None, wide)
+    problem = ReduceProblem(schedule, reducer, wide, source, mask, center, target, kept, reduced)
+    schedule.choose(eligible_variants(problem))(problem)
+
+
+def plan_quantized(schedule: Schedule, request: QuantizedReduction, source: View, target: View) -> None:
+    kept, reduced = _spaces(request, source, target, [])
+    wide = schedule.is_wide(kept.reach + reduced.reach, source.layout.size, *source.layout.shape)
+    reducer = quantized_reducer(request, reduced.size, wide)
+    problem = ReduceProblem(schedule, reducer, wide, source, None, None, target, kept, reduced)
+    schedule.choose(eligible_variants(problem))(problem)
+
+
+def _spaces(
+    request: Reduction | QuantizedReduction, source: View, target: View, others: list[View | None]
+) -> tuple[Space, Space]:
+    """The outputs and the elements of one output, with the forms of kernels/reduce/reduce.h."""
+    shape = source.layout.shape
+    kept = [axis for axis in range(len(shape)) if axis not in request.axes]
+    out_steps = target.layout.steps
+    second = dict(enumerate(out_steps) if len(out_steps) == len(shape) else zip(kept, out_steps, strict=True))
+    positions = packed_strides(
+        [shape[axis] for axis in request.axes], int(request.op in ("argmax", "argmin"))
+    )
+    second.update(zip(request.axes, positions, strict=True))
+    steps = [
+        source.layout.steps,
+        [second[axis] for axis in range(len(shape))],
+        *(view.layout.broadcast_to(shape).steps if view else (0,) * len(shape) for view in others),
+    ]
+    axes = list(map(Axis, shape, zip(*steps, strict=True)))
+    origin = (0,) * len(steps)
+    return (
+        Space.of([axes[axis] for axis in kept], origin).in_memory_order(),
+        Space.of([axes[axis] for axis in request.axes], origin).in_memory_order(),
+    )

@@ -1,0 +1,33 @@
+"""The order in which a launch adds its taps up. Launches that agree in it give the same bits."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from clarray_ops.core.schedule import Launch
+
+X_FIRST = ("resample/columns", "resample/rings")
+THROUGH_LINES = ("resample/lines", "resample/rings")
+
+
+class Sum(NamedTuple):
+    """Along one axis, which is told by its stride in the input and its length in the output."""
+
+    in_stride: int
+    size: int
+    totals: int  # that the taps go to in turn
+
+
+def arithmetic_of(launch: Launch) -> list[Sum] | None:
+    """The inner sum comes first. None if no other launch is sure to agree."""
+    macros, params = launch.macros, launch.params
+    if macros.get("LONG") or macros.get("SLIDING"):
+        return None
+    sums = []
+    for name in "xy" if launch.kernel in X_FIRST else "yx":
+        taps = macros[f"{name.upper()}_TAPS"]
+        stride, size = params[f"{name}_in_stride"], params[f"{name}_size"]
+        in_turns = name == "x" and launch.kernel in THROUGH_LINES and (taps == "ANY" or macros["QUADS"])
+        if taps != "NONE":
+            sums.append(Sum(int(stride), int(size), 4 if in_turns else 1))
+    return sums

@@ -1,0 +1,227 @@
+"""One resampling launch, in the terms of kernels/resample/resample.h."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clarray_ops.core.elements import vector_access
+from clarray_ops.core.layout import WORD, Axis, Space
+from clarray_ops.core.schedule import Launch, Macros, Params, Schedule, Table, View
+from clarray_ops.primitives.resample.conversions import Conversions
+from clarray_ops.primitives.resample.filters import Indices
+from clarray_ops.primitives.resample.taps import Taps
+
+IN, OUT = 0, 1
+
+# Plain float32 sums of this many taps are off by at most 3e-5 of their size, and by 0.06 of a byte's step.
+MOST_PLAIN_TAPS = 512
+MOST_PLAIN_TAPS_FOR_BYTES = 4096
+
+COMPILED_WIDTHS = (2, 4)
+
+
+class Line(NamedTuple):
+    """An axis of the output. Without taps, each output comes from the input at the same place."""
+
+    size: int = 1
+    in_stride: int = 0
+    out_stride: int = 0
+    taps: Taps | None = None
+
+    @classmethod
+    def along(cls, axis: Axis) -> Line:
+        return cls(axis.size, axis.strides[IN], axis.strides[OUT])
+
+    @property
+    def width(self) -> int:
+        return self.taps.width if self.taps else 1
+
+    @property
+    def outside(self) -> str | None:
+        return self.taps.outside if self.taps else None
+
+    @property
+    def period(self) -> int:
+        """After which the input's border repeats; otherwise the input's length."""
+        return self.taps.period if self.taps else self.size
+
+    @property
+    def is_long(self) -> bool:
+        """Whether its border is left to the loop for very many taps."""
+        return self.outside not in (None, "wrap")
+
+
+class Pass(NamedTuple):
+    schedule: Schedule
+    conversions: Conversions
+    source: View
+    target: View
+    y: Line
+    x: Line  # the faster in memory; if only one axis is resampled, it is this one
+    channels: Line  # the axis that is not resampled and has input stride 1
+    batch: Space  # all other axes
+    long: bool  # whether the sums have to be compensated
+    roundings: int  # a bound on the error of a result, this pass included, in half epsilons of its size
+    any_size: bool  # whether to forgo the builds that only some sizes get
+    quads: bool | None = None  # whether a CPU must, or must not, run vectors along the x taps
+
+    @classmethod
+    def of(
+        cls, schedule: Schedule, conversions: Conversions, source: View, origin: int, target: View,
+        tables: Mapping[int, Taps], earlier_roundings: int, any_size: bool,
+    ) -> Pass:  # fmt: skip
+        """With every input stride turned positive. The part of the source that is read begins at `origin`."""
+        lines, others = [], []
+        steps = zip(target.layout.shape, source.layout.steps, target.layout.steps, strict=True)
+        for axis, (m, in_stride, out_stride) in enumerate(steps):
+            if axis not in tables:
+                others.append(Axis(m, (in_stride, out_stride)))
+                continue
+            taps = tables[axis].mirrored() if in_stride < 0 else tables[axis]
+            origin += min(0, (taps.n - 1) * in_stride)
+            lines.append(Line(m, abs(in_stride) * (taps.n > 1), out_stride * (m > 1), taps))
+        x, y, *_ = *sorted(lines, key=lambda line: line.in_stride or np.inf), Line(), Line()
+        batch, channels = Space.of(others, (origin, 0)).in_memory_order(), Line(1, 1, 1)
+        if batch.fastest.strides[IN] == 1:
+            batch, channels = batch.outer, Line.along(batch.fastest)
+        if x.taps and x.taps.n == 1:  # any stride is right for one pixel, and this one suits every kernel
+            x = x._replace(in_stride=channels.size)
+
+        most_plain = MOST_PLAIN_TAPS_FOR_BYTES if target.layout.dtype.itemsize == 1 else MOST_PLAIN_TAPS
+        long = (
+            any(line.width > most_plain or line.is_long for line in (y, x)) and conversions.work.kind != "i"
+        )
+        roundings = earlier_roundings + sum(
+            4 if long else line.width + 1 for line in (y, x) if line.width > 1
+        )
+        return cls(schedule, conversions, source, target, y, x, channels, batch, long, roundings, any_size)
+
+    @property
+    def lanes(self) -> int:
+        """In a vector of the input."""
+        profile = self.schedule.profile
+        return WORD // self.source.layout.dtype.itemsize if profile.gpu else profile.tuning.cpu_lanes
+
+    @property
+    def has_dense_x(self) -> bool:
+        """Whether the x taps can be applied to stretches of rows that are read whole."""
+        x, sparse = self.x, self.schedule.profile.tuning.sparse_pixels
+        dense = 0 < x.in_stride <= sparse * self.channels.size
+        return x.taps is not None and dense and not self.long and not x.is_long
+
+    @property
+    def has_shares(self) -> bool:
+        """Whether a table gives the border constant a share."""
+        return any(line.taps and line.taps.shares is not None for line in (self.y, self.x))
+
+    @property
+    def subnormal_loads(self) -> Macros:
+        """The macros that read small unsigned integers as subnormal floats, where that changes no bit."""
+        dtype, tables = self.source.layout.dtype, (self.y.taps, self.x.taps)
+        is_small = dtype.kind == "u" and dtype.itemsize <= 2 and self.conversions.work == np.float32
+        if is_small and self.schedule.profile.subnormal_loads and all(t and t.shares is None for t in tables):
+            bits = "WIDENED(n, x)" if dtype.itemsize == 1 else "TO(uint, n, x)"
+            return {"SUBNORMAL": 1, "LOAD(x, n)": f"AS(float, n, {bits})"}
+        return {}
+
+    def access(self, lanes: int, *strides: int) -> str:
+        """For vectors that start in any row, at sums of multiples of `strides`."""
+        steps = [*self.batch.steps_in(IN), self.y.in_stride, *strides, int(self.any_size)]
+        return vector_access(self.schedule.profile.gpu and lanes > 1, self.source.layout, lanes, steps)
+
+    def with_rows(self) -> Pass:
+        """If only x is resampled, the next axis in memory serves as y."""
+        if self.y.taps:
+            return self
+        return self._replace(y=Line.along(self.batch.fastest), batch=self.batch.outer)
+
+    def launch(
+        self, kernel: str, variant: str, groups: int, group_size: int, space: Space, macros: Macros,
+        params: Params, *, tile_starts: Indices | None = None, taps_apart: bool = False,
+        own_tables: Sequence[Table] = (),
+    ) -> None:  # fmt: skip
+        """`taps_apart` stores the x weights tap by tap: neighbouring outputs then read side by side."""
+        y, x = self.y, self.x
+        y_weights, x_weights = (_weights(line.taps) for line in (y, x))
+        weights = [
+            part.ravel() for part in (y_weights, x_weights.T if taps_apart else x_weights) if part.size
+        ]
+        starts, places = _joined({**_indices("y", y), **_indices("x", x), "tile_starts": tile_starts})
+        tables: list[Table] = [(space,), starts, np.concatenate(weights) if weights else None, *own_tables]
+        all_params = {
+            "last": self.source.layout.last,
+            **_line_params("y", y),
+            **_line_params("x", x),
+            **places,
+            "row_period": x.period * x.in_stride,
+            "x_weights": y_weights.size,
+            "x_output_pitch": 1 if taps_apart else x_weights.shape[1],
+            "x_tap_pitch": len(x_weights) if taps_apart else 1,
+            "channels": self.channels.size,
+            "channel_out_stride": self.channels.out_stride,
+            "roundings": self.roundings,
+            **self.conversions.params,
+            **params,
+        }
+        all_macros = {
+            **self.conversions.macros,
+            "FORMS": len(space.origin),
+            "BORDER": int(self.has_shares),
+            **self._line_macros("Y", y),
+            **self._line_macros("X", x),
+            **macros,
+        }
+        layouts = (self.source.layout, self.target.layout)
+        spans = [(layout.extent[1] - layout.extent[0]) // layout.dtype.itemsize for layout in layouts]
+        laps = 4 if y.outside or x.outside else 1  # how far the taps run before they are settled
+        wide = self.schedule.is_wide(
+            *(laps * span for span in (*spans, *self.source.layout.shape)),
+            *(line.width * line.in_stride for line in (y, x)),
+            y_weights.size + x_weights.size,
+            starts.size,
+        )
+        kernel, operands = f"resample/{kernel}", [self.source, self.target]
+        self.schedule.launches.append(
+            Launch(kernel, variant, groups, group_size, wide, all_macros, all_params, tables, operands)
+        )
+
+    def _line_macros(self, name: str, line: Line) -> Macros:
+        compiled = line.width in COMPILED_WIDTHS and not self.any_size
+        return {
+            f"{name}_TAPS": "NONE" if line.taps is None else line.width if compiled else "ANY",
+            f"{name}_SHARED": int(line.taps is not None and line.taps.rows is not None),
+            f"{name}_OUTSIDE": (line.outside or "none").upper(),
+        }
+
+
+def _weights(taps: Taps | None) -> NDArray[Any]:
+    if taps is None:
+        return np.zeros((0, 0))
+    return taps.weights if taps.shares is None else np.column_stack([taps.weights, taps.shares])
+
+
+def _indices(name: str, line: Line) -> dict[str, Indices | None]:
+    return {f"{name}_starts": line.taps.starts, f"{name}_rows": line.taps.rows} if line.taps else {}
+
+
+def _joined(parts: Mapping[str, Indices | None]) -> tuple[Indices, Params]:
+    """One table, and where each part begins in it."""
+    present = {name: part for name, part in parts.items() if part is not None}
+    places = np.cumsum([0, *map(len, present.values())]).tolist()
+    places = {name: place for name, place in zip(present, places, strict=False) if place}
+    return np.concatenate([np.zeros(0, np.int64), *present.values()]), places
+
+
+def _line_params(name: str, line: Line) -> Params:
+    values = {
+        "size": line.size,
+        "period": line.period,
+        "taps": line.width,
+        "in_stride": line.in_stride,
+        "out_stride": line.out_stride,
+    }
+    return {f"{name}_{key}": value for key, value in values.items()}

@@ -1,0 +1,13 @@
+"""The sort engine: a stable order along one axis, or the first few of it."""
+
+from __future__ import annotations
+
+from clarray_ops.arguments.sorting import Sorting
+from clarray_ops.core.schedule import Schedule, View
+from clarray_ops.primitives.sort import cpu, gpu
+from clarray_ops.primitives.sort.problem import SortProblem
+
+
+def plan(schedule: Schedule, request: Sorting, source: View, target: View) -> None:
+    problem = SortProblem.of(schedule, request, source, target)
+    schedule.choose((gpu if schedule.profile.gpu else cpu).variants(problem))(problem)

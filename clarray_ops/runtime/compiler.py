@@ -1,0 +1,137 @@
+"""A device in a context: its profile, its compiled kernels and the calls that are ready to launch on it."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import pyopencl as cl
+
+from clarray_ops.core.profile import NARROW_VECTORS, DeviceProfile, Tuning
+from clarray_ops.core.schedule import Launch, Schedule
+from clarray_ops.core.tuned import tuned
+from clarray_ops.runtime.builds import BuildError, Compiled, build
+from clarray_ops.runtime.cache import Cache
+from clarray_ops.runtime.devices import (
+    defect,
+    describe,
+    has_float64,
+    has_old_compiler,
+    is_gpu,
+    is_nvidia,
+    is_pocl,
+    keeps_subnormals,
+    lockstep_width,
+    permutes_quickly,
+    register_bytes,
+)
+from clarray_ops.runtime.forks import check_driver
+from clarray_ops.runtime.packing import pack_params, pack_table
+from clarray_ops.runtime.profiles import settings_in_use
+from clarray_ops.runtime.sources import program_source
+
+PROGRAMS_KEPT = 512
+PREPARED_BYTES = 2**26  # of tables on the device ...
+SMALLEST_PREPARED_BYTES = 2**16  # ... with no call counted as less than this
+
+_build_lock = threading.Lock()  # so that threads do not build one program twice
+
+
+class Step(NamedTuple):
+    compiled: Compiled
+    global_size: tuple[int]
+    local_size: tuple[int]
+    fixed: tuple[Any, ...]  # the Params and the tables
+    slots: tuple[int, ...]  # of the operands; -1 for one that is absent
+
+
+class Prepared(NamedTuple):
+    steps: tuple[Step, ...]
+    scratch_bytes: tuple[int, ...]
+    weight: int  # in the cache
+
+
+def reported_profile(device: cl.Device) -> DeviceProfile:
+    tuning = NARROW_VECTORS if has_old_compiler(device) else Tuning()
+    if is_gpu(device) and (width := lockstep_width(device)):
+        tuning = replace(tuning, coalesced_items=width)
+    if not is_gpu(device) and (size := register_bytes(device)):
+        tuning = replace(tuning, register_bytes=size)
+    if not is_gpu(device) and not permutes_quickly():
+        tuning = replace(tuning, copy_picks=0)
+    return DeviceProfile(
+        gpu=is_gpu(device),
+        compute_units=device.max_compute_units,
+        max_group_size=min(device.max_work_group_size, device.max_work_item_sizes[0]),
+        local_bytes=device.local_mem_size,
+        float64=has_float64(device),
+        tuning=tuning,
+        argument_bytes=device.max_parameter_size,
+        # Only there is a conversion slow. Other compilers take options from the environment, which may flush.
+        subnormal_loads=is_nvidia(device) and not is_pocl(device) and keeps_subnormals(device),
+    )
+
+
+class Compiler:
+    def __init__(self, context: cl.Context, device: cl.Device) -> None:
+        check_driver(device)
+        self.context, self.device = context, device
+        self.unusable = defect(device) and f"{describe(device)} cannot be used: {defect(device)}"
+        self.untuned = reported_profile(device)
+        self.profile = tuned(self.untuned, settings_in_use(device) or {})
+        self.prepared: Cache[Prepared] = Cache(PREPARED_BYTES)
+        self._programs: Cache[Compiled] = Cache(PROGRAMS_KEPT)
+
+    def fit(self, plan: Callable[[DeviceProfile], Schedule], profile: DeviceProfile) -> Schedule:
+        """`plan(profile)`, or the same work planned again if a kernel cannot run in groups so large.
+
+        A kernel that needs many registers may allow fewer work-items than its device, as on Mali.
+        """
+        while True:
+            schedule = plan(profile)
+            limits = [limit for one in schedule.launches if (limit := self._limit(one)) < one.group_size]
+            if not limits or min(limits) >= profile.max_group_size:
+                return schedule
+            profile = replace(profile, max_group_size=min(limits))
+
+    def prepare(self, schedule: Schedule) -> Prepared:
+        """Build the kernels and upload the tables."""
+        steps, weight = [], SMALLEST_PREPARED_BYTES
+        flags = cl.mem_flags.READ_ONLY | cl.mem_flags.COPY_HOST_PTR
+        for launch in schedule.launches:
+            tables = [pack_table(table, launch.wide) for table in launch.tables]
+            weight += sum(table.nbytes for table in tables if table is not None)
+            buffers = [
+                None if table is None else cl.Buffer(self.context, flags, hostbuf=table) for table in tables
+            ]
+            slots = tuple([view.slot if view else -1 for view in launch.operands])
+            sizes = (launch.groups * launch.group_size,), (launch.group_size,)
+            steps.append(Step(self._compiled(launch), *sizes, (pack_params(launch), *buffers), slots))
+        return Prepared(tuple(steps), tuple(schedule.scratch_bytes), weight)
+
+    def _limit(self, launch: Launch) -> int:
+        # NVIDIA's compiler fits the registers to the size that the kernel requires.
+        if launch.group_size == 1 or is_nvidia(self.device):
+            return launch.group_size
+        return self._compiled(launch).largest_group
+
+    def _compiled(self, launch: Launch) -> Compiled:
+        key = (launch.kernel, launch.group_size, launch.wide, *launch.macros.items())
+        with _build_lock:
+            found = self._programs.get(key)
+            if found is None:
+                program = self._built(program_source(launch))
+                found = self._programs.add(key, Compiled(program, self.device, launch))
+            return found
+
+    def _built(self, source: str) -> Any:
+        try:
+            return build(self.context, self.device, source)
+        except BuildError as error:
+            from clarray_ops.core.expressions import complaint
+
+            if message := complaint(source, str(error)):
+                raise ValueError(message) from None
+            raise

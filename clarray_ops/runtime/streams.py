@@ -1,0 +1,200 @@
+"""A command queue with what the library keeps for it, such as a memory pool."""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import os
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import pyopencl as cl
+import pyopencl.array as cla
+
+from clarray_ops.runtime import forks
+from clarray_ops.runtime.cache import Cache
+from clarray_ops.runtime.compiler import Compiler
+from clarray_ops.runtime.devices import all_devices, describe, is_gpu
+from clarray_ops.runtime.forks import check_process
+from clarray_ops.runtime.host_memory import host_room
+from clarray_ops.runtime.pending import finish_held, hold, release_all_finished
+from clarray_ops.runtime.pinned import free_pinned, open_rings
+from clarray_ops.runtime.pool import Pool, all_pools, is_out_of_memory
+
+QUEUES_KEPT = 32
+CONTEXTS_KEPT = 8
+T = TypeVar("T")
+
+
+class Stream:
+    def __init__(self, queue: cl.CommandQueue, compiler: Compiler) -> None:
+        self.queue, self.compiler = queue, compiler
+        self.context, self.device = compiler.context, compiler.device
+        self.repeats: dict[Any, Any] = {}  # of dispatch.shortcuts
+        # NVIDIA's driver gives buffers well beyond the size that it promises.
+        device = compiler.device
+        self.largest_buffer = (
+            device.global_mem_size if "NVIDIA" in device.vendor else device.max_mem_alloc_size
+        )
+        self.pool = Pool(queue, compiler, self.largest_buffer)
+
+    def events_before(self, array: cla.Array) -> list[cl.Event]:
+        """What work on this queue must wait for before it touches the array."""
+        pool: Any = array.allocator
+        if array.events or pool is self.pool or type(pool) is not Pool:
+            return list(array.events)
+        return [pool.former_work()]  # an unwritten block of another queue's pool
+
+    def must_wait_after(self, allocator: Any) -> bool:
+        """A user's allocator counts on the queue's order: it may reuse a busy block or migrate a new one."""
+        return allocator is not self.pool and not self.pool.in_order
+
+    def needing_memory(self, name: str, nbytes: int, action: Callable[..., T], *arguments: Any) -> T:
+        """If the action runs out of memory: wait for pending work, empty the pools and try once more.
+
+        Some drivers allocate only when a command first uses a buffer, so commands go through here too.
+        """
+        for last_try in (False, True):
+            try:
+                return action(*arguments)
+            except (cl.Error, MemoryError) as error:
+                if not is_out_of_memory(error):
+                    raise
+            if not last_try:
+                self._make_room()
+        raise self.out_of_memory(name, nbytes)
+
+    def allocate(self, name: str, nbytes: int, allocator: Callable[[int], Any]) -> Any:
+        self.check_size(name, nbytes)
+        return self.needing_memory(
+            name, nbytes, self.pool.take if allocator is self.pool else allocator, nbytes
+        )
+
+    def check_size(self, name: str, nbytes: int) -> None:
+        """Refuses at once what no freeing of memory could help."""
+        if nbytes > self.largest_buffer:
+            raise self.out_of_memory(name, nbytes)
+
+    def out_of_memory(self, name: str, nbytes: int) -> MemoryError:
+        device = self.compiler.device
+        total = device.global_mem_size
+        available = total - sum([pool.active_bytes for pool in all_pools() if pool.device == device])
+        if not is_gpu(device):
+            available = min(available, host_room().available)
+        limit = f", and one buffer has at most {self.largest_buffer:,}" if self.largest_buffer < total else ""
+        return MemoryError(
+            f"{name}: cannot allocate {nbytes:,} bytes on {describe(device)}, where at most "
+            f"{max(available, 0):,} of {total:,} are available{limit}"
+        )
+
+    def _make_room(self) -> None:
+        self.queue.finish()
+        finish_held()
+        for stream in _all_streams():  # for the tables of calls that were made before
+            stream.repeats.clear()
+            stream.compiler.prepared.clear()
+        free_memory()
+
+
+def _forget(stream: Stream) -> None:
+    """Its arrays may keep its pool, and its work must still end before the process does."""
+    stream.pool.free_idle()
+    with contextlib.suppress(cl.Error):
+        hold(stream.pool.former_work(), [stream.queue, stream.context])
+
+
+_compilers: Cache[Compiler] = Cache(CONTEXTS_KEPT)
+_streams: Cache[Stream] = Cache(QUEUES_KEPT, _forget)
+_context_streams: Cache[Stream] = Cache(CONTEXTS_KEPT)
+_device_streams: dict[cl.Device, Stream] = {}
+_opening = threading.RLock()
+_latest: Stream | None = None
+
+
+def stream_of_queue(queue: cl.CommandQueue) -> Stream:
+    global _latest
+    stream = _latest
+    if stream is None or stream.queue is not queue or forks.is_forked:
+        stream = _latest = _find_stream(queue)
+    return stream
+
+
+def _find_stream(queue: cl.CommandQueue) -> Stream:
+    check_process()
+    stream = _streams.get(queue.int_ptr)
+    if stream is None:
+        context, device = queue.context, queue.device
+        own = _device_streams.get(device)
+        if own is not None and own.queue == queue:
+            return _streams.add(queue.int_ptr, own)
+        key = (context, device)
+        compiler = own.compiler if own is not None and own.context == context else _compilers.get(key)
+        stream = _streams.add(
+            queue.int_ptr, Stream(queue, compiler or _compilers.add(key, Compiler(context, device)))
+        )
+    return stream
+
+
+def stream_of_device(device: cl.Device) -> Stream:
+    """The library's own queue on that device, which lives as long as the process."""
+    check_process()
+    with _opening:
+        if device not in _device_streams:
+            context = cl.Context([device])
+            _device_streams[device] = Stream(cl.CommandQueue(context, device), Compiler(context, device))
+        return _device_streams[device]
+
+
+def stream_of_context(context: cl.Context, device: cl.Device | None = None) -> Stream:
+    """A queue for an array that has none."""
+    device = device or context.devices[0]
+    own = _device_streams.get(device)
+    if own is not None and own.context == context:
+        return stream_of_device(device)
+    check_process()
+    key = (context, device)
+    return _context_streams.get(key) or _context_streams.add(
+        key, stream_of_queue(cl.CommandQueue(context, device))
+    )
+
+
+def free_memory() -> None:
+    """Give the idle blocks of the library's memory pools back to their devices, and free its pinned memory.
+
+    >>> clo.free_memory()
+    """
+    if forks.is_forked:
+        return
+    release_all_finished()
+    for pool in all_pools():
+        pool.free_idle()
+    free_pinned()
+
+
+def _all_streams() -> list[Stream]:
+    return [*_device_streams.values(), *_context_streams.values(), *_streams.values()]
+
+
+def _note_fork() -> None:
+    """It takes no lock, since the thread that held one is gone."""
+    streams = _all_streams()
+    if streams or all_devices.cache_info().currsize:
+        forks.mark_forked([*streams, *open_rings()])
+
+
+@atexit.register
+def _finish_all() -> None:
+    """PoCL can crash if the process ends while it is compiling a kernel."""
+    if forks.is_forked:
+        return
+    for stream in _all_streams():
+        with contextlib.suppress(cl.Error):
+            stream.queue.finish()
+    finish_held()
+    with contextlib.suppress(cl.Error):
+        free_pinned()  # while the driver is still there to unmap it
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_note_fork)
