@@ -10,13 +10,13 @@ import importlib as _importlib
 import typing as _typing
 
 from clarray_ops import quantized, reference
-from clarray_ops.arrays import Array, asarray, asnumpy, to_pyopencl
+from clarray_ops.arrays import Array, array, asarray, asnumpy, to_pyopencl
 from clarray_ops.arrays.dlpack import from_dlpack
 from clarray_ops.dispatch.config import config_context, get_config, get_queue, set_config
 from clarray_ops.dispatch.explain import Plan, explain
 from clarray_ops.dispatch.explaining import ArraySpec
+from clarray_ops.dispatch.fuse import fuse
 from clarray_ops.errors import FallbackWarning, UnsupportedError
-from clarray_ops.fusion import fuse
 from clarray_ops.ops.batches import resize_batch
 from clarray_ops.ops.blocks import (
     batch_to_space_nd,
@@ -126,11 +126,16 @@ else:
             return _importlib.import_module("clarray_ops.testing")
         raise AttributeError(f"module 'clarray_ops' has no attribute {name!r}")
 
+    def __dir__():
+        """Without the private packages."""
+        return sorted([*__all__, "testing", *(name for name in globals() if name.startswith("__"))])
+
 
 __all__ = [
     "Array", "ArraySpec", "FallbackWarning", "Plan", "UnsupportedError", "abs", "absolute", "acos", "acosh",
     "add", "all", "allclose", "any", "arange", "arccos", "arccosh", "arcsin", "arcsinh", "arctan", "arctan2",
-    "arctanh", "argmax", "argmin", "argsort", "array_equal", "asarray", "ascontiguousarray", "asin", "asinh",
+    "arctanh", "argmax", "argmin", "argsort", "array", "array_equal",
+    "asarray", "ascontiguousarray", "asin", "asinh",
     "asnumpy", "astype", "atan", "atan2", "atanh", "batch_to_space_nd", "bincount", "bitwise_and",
     "bitwise_count", "bitwise_invert", "bitwise_left_shift", "bitwise_not", "bitwise_or",
     "bitwise_right_shift", "bitwise_xor", "broadcast_to", "cbrt", "ceil", "clip", "concatenate",

@@ -14,14 +14,13 @@ from typing import Any, TypeVar, cast
 
 from numpy.exceptions import AxisError
 
-from clarray_ops.tracing import tracing
+from clarray_ops.modes import leave_staging
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 LONGEST_SEQUENCE = 64  # among the arguments of a call; a longer one is data
 
 _filters_lock = threading.RLock()  # warning filters belong to the whole process
-warnings_given = 0  # a call during which this changes is not one to repeat unchecked
 
 
 class UnsupportedError(RuntimeError):
@@ -144,8 +143,6 @@ def named(function: F, choose: Callable[..., Any] | None = None) -> F:
 
     @functools.wraps(function)
     def call(*args: Any, **keywords: Any) -> Any:
-        if (tracer := tracing.get()) and tracer.in_body:
-            return tracer.call(call, args, keywords)
         try:
             if "dask.array" in sys.modules:
                 if choose is not None:
@@ -160,17 +157,12 @@ def named(function: F, choose: Callable[..., Any] | None = None) -> F:
 
 def warn(message: str, category: type[Warning], stacklevel: int = 1) -> None:
     """Warn at the line that called into the library. Python 3.11 cannot find that, and takes `stacklevel`."""
-    count_warning()
+    leave_staging()
     if sys.version_info >= (3, 12):
         ours = (os.path.dirname(__file__) + os.sep, contextlib.__file__.removesuffix(".py"))
         warnings.warn(message, category, stacklevel=2, skip_file_prefixes=ours)
     else:
         warnings.warn(message, category, stacklevel=stacklevel + 1)
-
-
-def count_warning() -> None:
-    global warnings_given
-    warnings_given += 1
 
 
 @contextlib.contextmanager

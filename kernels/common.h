@@ -56,13 +56,13 @@
 #define OWN_PARAMS
 #endif
 
-// Where a kernel has room for fusion/hook.h.
-#ifndef HOOK
-#define HOOK_PARAMS
+// Where a kernel has room for fusion/fused.h.
+#ifndef FUSED
+#define FUSED_PARAMS
 #define DEFINE_GIVEN
 #define PARAMS const Params p
-#define HOOK_ARGUMENTS
-#define OPEN_HOOK(operand)
+#define FUSED_ARGUMENTS
+#define OPEN_FUSED(input, output)
 #endif
 
 typedef INDEX idx;

@@ -1,4 +1,4 @@
-// Element types at any vector width, and the pieces that LOAD and STORE hooks are made of.
+// Element types at any vector width, and the pieces that LOAD and STORE conversions are made of.
 //
 // In memory a bool is a uchar, a float16 a ushort, and a complex number a cfloat or a cdouble.
 // Width 1 is the scalar; complex numbers have no other width.
@@ -168,3 +168,13 @@ DEFINE_TO_HALF(double, 8) DEFINE_TO_HALF(double, 16)
 #define TRUNCATED(real, whole, n, x, limit) \
     TO(whole, n, (fabs(x) < (real)limit ? (x) : (VEC(real, n))(-limit)))
 #define WHOLE(n, x) (TO(ulong, n, TO_SATURATED(long, n, fmin(x, 0))) + TO_SATURATED(ulong, n, x))
+
+// A table's entries at the n indices in the variable i.
+#define LOOKED_UP(type, n, table, i) ((VEC(type, n))(CAT(LOOKUPS_, n)(table, i)))
+#define LOOKUPS_1(table, i) table[i]
+#define LOOKUPS_2(table, i) table[i.s0], table[i.s1]
+#define LOOKUPS_4(table, i) LOOKUPS_2(table, i), table[i.s2], table[i.s3]
+#define LOOKUPS_8(table, i) LOOKUPS_4(table, i), table[i.s4], table[i.s5], table[i.s6], table[i.s7]
+#define LOOKUPS_16(table, i) \
+    LOOKUPS_8(table, i), table[i.s8], table[i.s9], table[i.sa], table[i.sb], \
+        table[i.sc], table[i.sd], table[i.se], table[i.sf]

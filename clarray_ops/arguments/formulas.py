@@ -6,7 +6,7 @@ import enum
 import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -38,6 +38,8 @@ class Special(enum.Enum):
     CONSTANT = 1  # the element `value`. It is compiled in, so it is never a user's number.
     POSITION = 2  # the element's number in the result, counted in C order
     CAST = 3  # NumPy's unsafe cast
+    TABLE = 4  # the operand numbered `value`, as a whole. It is contiguous, and only LOOKUP takes it.
+    LOOKUP = 5  # a table's entry at an integer that is in range
 
 
 class Term:
@@ -81,7 +83,16 @@ class Term:
         return made[self]
 
     def inputs(self) -> list[Term]:
-        return [step for step in self.walk() if step.op is Special.INPUT]
+        """Those that stand for operands."""
+        return [step for step in self.walk() if step.op is Special.INPUT or step.op is Special.TABLE]
+
+    def tables(self) -> set[int]:
+        """The numbers of the operands that are looked up."""
+        return {int(step.value) for step in self.walk() if step.op is Special.TABLE}
+
+    def numbered(self, number: int) -> Term:
+        """Such a term, for another operand."""
+        return Term(self.op, self.dtype, (), number)
 
 
 @functools.lru_cache(maxsize=2**14)
@@ -102,10 +113,24 @@ def constant(value: complex, dtype: DType) -> Term:
     return Term(Special.CONSTANT, dtype, (), np.array(value, dtype).tobytes())
 
 
+class Run(NamedTuple):
+    """`length` neighbouring results along an axis read an operand from `start` on, `step` apart."""
+
+    length: int
+    start: int
+    step: int
+
+
+# For each axis of the result, the runs that make it up. An array that is read through one has the result's
+# rank. A scalar that is read through one is 0, but for where the runs of all axes have the start 1.
+IndexMap: TypeAlias = tuple[tuple[Run, ...], ...]
+
+
 class Formula(NamedTuple):
-    """Its operands broadcast to its shape."""
+    """Its operands broadcast to its shape, unless they are tables or have an index map."""
 
     name: str
     shape: Shape
     dtype: DType
     term: Term
+    maps: tuple[IndexMap | None, ...] = ()  # for each operand, if any has one

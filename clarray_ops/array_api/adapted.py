@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from clarray_ops.arguments.reductions import NO_VALUE
-from clarray_ops.dispatch.formulas import WEAK
 from clarray_ops.dispatch.operands import operand
+from clarray_ops.dispatch.staging import WEAK
 from clarray_ops.errors import naming_errors
 from clarray_ops.ops import copies, elementwise, scans, sets, sorting
 

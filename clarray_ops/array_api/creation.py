@@ -10,8 +10,8 @@ from clarray_ops.arguments.common import Ints
 from clarray_ops.array_api.inspection import has_float64
 from clarray_ops.arrays import conversion
 from clarray_ops.dispatch.config import DeviceLike
-from clarray_ops.dispatch.formulas import WEAK
 from clarray_ops.dispatch.operands import operand
+from clarray_ops.dispatch.staging import WEAK
 from clarray_ops.ops import creation, ranges
 
 _NARROWER = {"f": np.dtype(np.float32), "c": np.dtype(np.complex64)}

@@ -8,11 +8,18 @@ import numpy as np
 import pyopencl.array as cla
 from numpy.typing import DTypeLike, NDArray
 
-from clarray_ops.arguments.common import drops_imaginary, memory_order, supported_dtype, warn_of_discard
+from clarray_ops.arguments.common import (
+    MOST_AXES,
+    drops_imaginary,
+    integer,
+    memory_order,
+    supported_dtype,
+    warn_of_discard,
+)
 from clarray_ops.arguments.host import host_array
 from clarray_ops.arrays.chunks import register_with_dask
 from clarray_ops.core.layout import Layout
-from clarray_ops.dispatch.allocation import handle_of, placed, stream_or_host
+from clarray_ops.dispatch.allocation import handle_of, named_device, placed, stream_or_host
 from clarray_ops.dispatch.config import DeviceLike, stream_for
 from clarray_ops.dispatch.device import contiguous_copy, download
 from clarray_ops.dispatch.operands import Data, is_scalar, operand
@@ -55,10 +62,27 @@ def asarray(
     return upload("asarray", stream, host, order)
 
 
+@named
+def array(
+    object: Data, dtype: DTypeLike | None = None, *, copy: bool | None = True, order: Any = "K",
+    subok: bool = False, ndmin: int = 0, device: DeviceLike | None = None,
+) -> Any:  # fmt: skip
+    """`numpy.array`: as `asarray`, but a copy by default, and with at least `ndmin` axes.
+
+    >>> clo.array([1, 2], ndmin=2)
+    Array([[1, 2]])
+    """
+    least = integer("array", "ndmin", ndmin)
+    if least > MOST_AXES:
+        raise ValueError(f"array: an array has at most {MOST_AXES} axes, not ndmin={least}")
+    result = asarray(object, dtype, order, device=device, copy=copy)
+    return result[(None,) * (least - result.ndim)] if result.ndim < least else result
+
+
 def _from_device(
     data: cla.Array, dtype: np.dtype[Any], order: Any, device: DeviceLike | None, copy: bool | None
 ) -> Any:
-    layout, array = layout_of("asarray", data), as_ours(data)
+    layout, array = layout_of("asarray", data), named_device(as_ours(data))
     if is_scalar(array) and copy is not False:
         array = as_array("asarray", array)
     stream = stream_of(array) if device is None or device == handle_of(array) else stream_for(device)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from types import GenericAlias
 from typing import Any, cast
 
@@ -22,21 +22,6 @@ from clarray_ops.errors import named, shown
 from clarray_ops.ops import elementwise, logic, shapes
 from clarray_ops.runtime import forks
 from clarray_ops.runtime.arrays import use_result_class
-
-
-class _Viewing:
-    """One of pyopencl's plain attributes, except that setting it again makes the array another view."""
-
-    def __init__(self, name: str, view: Callable[[Any, Any], Any]) -> None:
-        self._name, self._view = name, view
-
-    def __set__(self, array: Any, value: Any) -> None:
-        own = array.__dict__
-        if self._name not in own:
-            own[self._name] = value
-            return
-        view = self._view(array, value)
-        own.update(shape=view.shape, strides=view.strides, dtype=view.dtype, size=view.size)
 
 
 def _with_shape(array: Array, shape: Any) -> Any:
@@ -58,8 +43,18 @@ class Array(Operators, Items, Methods, Queued):
 
     __module__ = "clarray_ops"
     __class_getitem__: Any = classmethod(GenericAlias)
-    shape: Any = _Viewing("shape", _with_shape)
-    dtype: Any = _Viewing("dtype", shapes.reinterpreted)
+    shape: Any
+    dtype: Any
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Setting the shape or the dtype again makes the array another view."""
+        own = self.__dict__
+        if name in ("shape", "dtype") and name in own:
+            view = (_with_shape if name == "shape" else shapes.reinterpreted)(self, value)
+            own.update(shape=view.shape, strides=view.strides, dtype=view.dtype, size=view.size)
+            own.pop("_aval", None)
+        else:
+            super().__setattr__(name, value)
 
     @property
     def device(self) -> DeviceHandle:

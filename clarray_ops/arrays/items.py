@@ -17,7 +17,7 @@ class Items(ArrayBase):
     def __getitem__(self, index: Any) -> Any:
         probed.array = None
         item = get_item(self, index)
-        if swaps.is_row_number(index) and item.ndim:
+        if type(index) is not tuple and swaps.is_row_number(index) and item.shape:
             swaps.note_row(self, int(index), item)
         return item
 
@@ -25,7 +25,7 @@ class Items(ArrayBase):
         asker, probed.array = probed.array, None
         if asker is not None and asker() is self and outer.is_xarrays(self, index, value):
             outer.assign(self, index, value)
-        elif swaps.is_row_number(index) and isinstance(value, Items):
+        elif isinstance(value, Items) and swaps.is_row_number(index):
             swaps.set_row(self, int(index), value)
         else:
             set_item(self, index, value)

@@ -31,7 +31,7 @@ from clarray_ops.ops import (
     ufuncs,
 )
 from clarray_ops.ops.assignment import assign
-from clarray_ops.runtime.arrays import ArrayBase
+from clarray_ops.runtime.arrays import ArrayBase, view_with
 
 
 def _by_numpy(name: str) -> Callable[..., Any]:
@@ -77,7 +77,11 @@ class Methods(ArrayBase):
 
     @property
     def T(self) -> Any:
-        return shapes.transpose(self)
+        return (
+            view_with(self, aval.transposed, 0)
+            if (aval := self._aval) and aval.transposed
+            else shapes.transpose(self)
+        )
 
     @property
     def mT(self) -> Any:
@@ -166,19 +170,23 @@ class Methods(ArrayBase):
                 "numpy.resize and clarray_ops.resize give new arrays"
             )
         changed = self.reshape(shape, order="A")
-        vars(self).update(shape=changed.shape, strides=changed.strides)
+        vars(self)["shape"], self.strides = changed.shape, changed.strides
 
     @named
     def item(self, *index: Any) -> Any:
         """One element as a Python scalar: the only one, or that at a flat or a full index."""
-        if not index and self.size != 1:
-            raise ValueError(f"item: only an array of one element is a scalar, not one of shape {self.shape}")
+        if not index:
+            if self.size != 1:
+                raise ValueError(
+                    f"item: only an array of one element is a scalar, not one of shape {self.shape}"
+                )
+            return download("item", self).item()
         places = integers("item", "the index", _spread(index))
         if len(places) == 1:
             if not -self.size <= places[0] < self.size:
                 raise IndexError(f"item: index {places[0]} is out of bounds for size {self.size}")
             places = tuple(map(int, np.unravel_index(places[0] % self.size, self.shape))) if self.ndim else ()
-        if index and len(places) != self.ndim:
+        if len(places) != self.ndim:
             raise ValueError(
                 f"item: an array of shape {self.shape} needs 1 or {self.ndim} indices, not {index}"
             )

@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 import pyopencl.array as cla
 
-from clarray_ops.dispatch.calls import as_scalar
+from clarray_ops.dispatch.bind import as_scalar
+from clarray_ops.dispatch.calls import call
+from clarray_ops.errors import REFUSALS, with_name
 from clarray_ops.ops import products
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.creation import full_like
@@ -19,6 +21,7 @@ from clarray_ops.runtime.arrays import ArrayBase
 _Method = Callable[..., Any]
 # A number of another kind, such as a Fraction, is refused by the ufunc, since Python would call it unequal.
 _PLAIN = (cla.Array, int, float, complex, list, tuple, range, memoryview, np.generic, numbers.Number)
+USUAL = (ArrayBase, float, int)
 _BY_IDENTITY: tuple[Any, ...] = (object.__eq__, type(None).__eq__)
 
 
@@ -45,14 +48,30 @@ def _unary(ufunc: Ufunc) -> _Method:
     return lambda self: ufunc(self)
 
 
-def _forward(ufunc: Any) -> _Method:
-    return lambda self, other: _apply(ufunc, other, self, other)
+def _forward(ufunc: Ufunc, general: Any = None, *, reflected: bool = False) -> _Method:
+    """`general` takes the ufunc's place for operands other than our arrays and Python's real numbers."""
+    operation, general = ufunc.plain, general or ufunc
+
+    def operator(self: ArrayBase, other: Any) -> Any:
+        args = (other, self) if reflected else (self, other)
+        if not isinstance(other, USUAL):
+            return _apply(general, other, *args)
+        try:
+            return call(operation, args)
+        except REFUSALS as error:
+            raise with_name(ufunc.__name__, error) from None
+
+    return operator
 
 
 def _equality(ufunc: Ufunc, unlike: bool) -> _Method:
     """`unlike` is each element's answer for a string, or an object such as None that equals only itself."""
 
+    forward = _forward(ufunc)
+
     def compare(self: ArrayBase, other: Any) -> Any:
+        if isinstance(other, USUAL):
+            return forward(self, other)
         if isinstance(other, str | bytes) or (type(other).__eq__ in _BY_IDENTITY and not _is_array(other)):
             return as_scalar(full_like(self, unlike, bool))
         return _apply(ufunc, other, self, other)
@@ -60,16 +79,22 @@ def _equality(ufunc: Ufunc, unlike: bool) -> _Method:
     return compare
 
 
-def _binary(ufunc: Any) -> tuple[_Method, _Method, _Method]:
+def _in_place(function: Any) -> _Method:
+    return lambda self, other: _apply(function, other, self, other, *([] if self._is_scalar else [self]))
+
+
+def _binary(ufunc: Ufunc, general: Any = None) -> tuple[_Method, _Method, _Method]:
     """Forward, reflected and in place."""
+    return _forward(ufunc, general), _forward(ufunc, general, reflected=True), _in_place(general or ufunc)
 
-    def reflected(self: ArrayBase, other: Any) -> Any:
-        return _apply(ufunc, other, other, self)
 
-    def in_place(self: ArrayBase, other: Any) -> Any:
-        return _apply(ufunc, other, self, other, *([] if self._is_scalar else [self]))
-
-    return _forward(ufunc), reflected, in_place
+def _binary_function(function: Any) -> tuple[_Method, _Method, _Method]:
+    """The same for an operator that is more than its ufunc."""
+    return (
+        lambda self, other: _apply(function, other, self, other),
+        lambda self, other: _apply(function, other, other, self),
+        _in_place(function),
+    )
 
 
 def power(base: Any, exponent: Any, *out: Any) -> Any:
@@ -101,18 +126,18 @@ def matmul(a: Any, b: Any, *out: Any) -> Any:
 class Operators(ArrayBase):
     __add__, __radd__, __iadd__ = _binary(u.add)
     __sub__, __rsub__, __isub__ = _binary(u.subtract)
-    __mul__, __rmul__, __imul__ = _binary(multiply)
+    __mul__, __rmul__, __imul__ = _binary(u.multiply, multiply)
     __truediv__, __rtruediv__, __itruediv__ = _binary(u.divide)
     __floordiv__, __rfloordiv__, __ifloordiv__ = _binary(u.floor_divide)
     __mod__, __rmod__, __imod__ = _binary(u.remainder)
     __divmod__, __rdivmod__ = _binary(u.divmod)[:2]
-    __pow__, __rpow__, __ipow__ = _binary(power)
+    __pow__, __rpow__, __ipow__ = _binary_function(power)
     __lshift__, __rlshift__, __ilshift__ = _binary(u.left_shift)
     __rshift__, __rrshift__, __irshift__ = _binary(u.right_shift)
     __and__, __rand__, __iand__ = _binary(u.bitwise_and)
     __or__, __ror__, __ior__ = _binary(u.bitwise_or)
     __xor__, __rxor__, __ixor__ = _binary(u.bitwise_xor)
-    __matmul__, __rmatmul__, __imatmul__ = _binary(matmul)
+    __matmul__, __rmatmul__, __imatmul__ = _binary_function(matmul)
     __eq__, __ne__ = _equality(u.equal, False), _equality(u.not_equal, True)
     __lt__, __le__ = _forward(u.less), _forward(u.less_equal)
     __gt__, __ge__ = _forward(u.greater), _forward(u.greater_equal)

@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from clarray_ops.arrays import conversion, files, inspection
 from clarray_ops.arrays.chunks import register_with_dask
-from clarray_ops.arrays.operators import has_own_ufuncs
+from clarray_ops.arrays.operators import USUAL, has_own_ufuncs
 from clarray_ops.dispatch.allocation import handle_of
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.views import NOTHING
@@ -63,21 +63,22 @@ UFUNCS: Mapping[np.ufunc, Ufunc] = {
 }
 
 
-def _array(*args: Any, subok: bool = False, ndmin: int = 0, **keywords: Any) -> Any:
-    """`numpy.array` and its relatives."""
-    array = conversion.asarray(*args, **keywords)
-    return array[(None,) * (ndmin - array.ndim)] if array.ndim < ndmin else array
+def _as_array(
+    a: Any, dtype: Any = None, order: Any = None, *, copy: bool | None = None, **keywords: Any
+) -> Any:
+    """The relatives of `numpy.array` that copy only if they must."""
+    return conversion.array(a, dtype, order=order, copy=copy, **keywords)
 
 
 # NumPy comes to us with these only for `like=`.
 CREATORS: Mapping[Any, _Function] = {
     **_named(creation, "empty zeros ones full eye"),
     np.arange: ranges.arange,
-    np.array: functools.partial(_array, copy=True),
-    np.asarray: _array,
-    np.asanyarray: _array,
-    np.ascontiguousarray: functools.partial(_array, order="C", ndmin=1),
-    np.asfortranarray: functools.partial(_array, order="F", ndmin=1),
+    np.array: conversion.array,
+    np.asarray: _as_array,
+    np.asanyarray: _as_array,
+    np.ascontiguousarray: functools.partial(_as_array, order="C", ndmin=1),
+    np.asfortranarray: functools.partial(_as_array, order="F", ndmin=1),
 }
 
 # By topic, as the manual lists them.
@@ -146,6 +147,12 @@ _FUNCTIONS.update(files.FUNCTIONS)
 
 
 def call_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    if not keywords and method == "__call__" and ufunc in UFUNCS:
+        for x in inputs:
+            if not isinstance(x, USUAL):
+                break
+        else:
+            return UFUNCS[ufunc](*inputs)
     if any(map(has_own_ufuncs, (*inputs, *keywords.get("out", ()), keywords.get("where")))):
         if register_with_dask():  # it may have passed the call on because it did not know us yet
             return getattr(ufunc, method)(*inputs, **keywords)
@@ -177,9 +184,10 @@ def _has_own_functions(kind: Any) -> bool:
 def call_function(
     array: cla.Array, function: Any, types: Collection[type], args: tuple[Any, ...], keywords: dict[str, Any]
 ) -> Any:
-    if any(map(_has_own_functions, types)):
+    if len(types) > 1 and any(map(_has_own_functions, types)):
         return function(*args, **keywords) if register_with_dask() else NotImplemented
-    keywords = {key: value for key, value in keywords.items() if value is not _NOT_GIVEN}
+    if keywords:
+        keywords = {key: value for key, value in keywords.items() if value is not _NOT_GIVEN}
     try:
         if function in _FUNCTIONS:
             return _FUNCTIONS[function](*args, **keywords)

@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from clarray_ops.arguments.common import shape_of, supported_dtype
 from clarray_ops.arguments.reductions import NO_VALUE
-from clarray_ops.dispatch.calls import as_scalar
+from clarray_ops.dispatch.bind import as_scalar
 from clarray_ops.dispatch.device import download
 from clarray_ops.dispatch.operands import writable
 from clarray_ops.dispatch.views import restrided

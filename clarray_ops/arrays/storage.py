@@ -13,7 +13,7 @@ import numpy as np
 from clarray_ops.arguments.host import host_array
 from clarray_ops.arrays.chunks import register_with_dask
 from clarray_ops.dispatch.allocation import stream_or_host
-from clarray_ops.dispatch.calls import as_scalar
+from clarray_ops.dispatch.bind import as_scalar
 from clarray_ops.dispatch.device import download
 from clarray_ops.runtime.arrays import ArrayBase, without_memory
 from clarray_ops.runtime.forks import ForkError

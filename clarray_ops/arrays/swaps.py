@@ -24,7 +24,7 @@ def is_row_number(index: Any) -> bool:
 
 
 def note_row(array: Any, index: int, row: Any) -> None:
-    array._rows = (*array._rows[-1:], (_counted(array, index), weakref.ref(row)))
+    array.__dict__["_rows"] = (*array._rows[-1:], (_counted(array, index), weakref.ref(row)))
 
 
 def set_row(array: Any, index: int, value: Any) -> None:

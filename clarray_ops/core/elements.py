@@ -1,6 +1,6 @@
-"""dtypes in OpenCL C, and the expressions that LOAD and STORE hooks are composed of.
+"""dtypes in OpenCL C, and the expressions that LOAD and STORE conversions are composed of.
 
-An expression works on vectors of the width `n`, which is the hook's last parameter.
+An expression works on vectors of the width `n`, which is the conversion's last parameter.
 """
 
 from __future__ import annotations

@@ -33,15 +33,19 @@ _APPROXIMATE = re.compile(r"\b(a?(sin|cos|tan)h?|atan2|exp(2|m1)?|log(2|10|1p)?|
 _HEADERS = {"real": ["real"], "whole": ["whole"], "complex": ["complex", "complex_functions"]}
 
 
-def statements(term: Term) -> tuple[str, str]:
+def statements(term: Term, first: int = 0) -> tuple[str, str]:
     """Declarations that compute each distinct step once, and then the result as an element in memory.
 
-    Input k is read from `x<k>`, as it lies in memory.
+    Input k is read from `x<first + k>`, as it lies in memory. A table is a pointer of that name.
     """
     names: dict[Term, str] = {}
     lines = []
     for step in term.walk():
-        text = _spelled(step, [names[arg] for arg in step.args], f"x{step.value!r}", step is not term)
+        x = f"x{first + step.value}" if isinstance(step.value, int) else ""
+        if step.op is Special.TABLE:
+            names[step] = x
+            continue
+        text = _spelled(step, [names[arg] for arg in step.args], x, step is not term)
         names[step] = f"t{len(names)}"
         lines.append(f"const VEC({value_type(step.dtype)}, n) {names[step]} = {text};")
     return " ".join(lines), store(names[term], term.dtype, term.dtype)
@@ -56,8 +60,7 @@ def applied(rule: Rule, args: Sequence[str], first: DType, result: DType) -> str
     """The rule on values whose first has the dtype `first`. A float16 result is not rounded."""
     if rule.expression:
         return expressions.call(rule.expression, result, args)
-    kinds = ("e", "f") if first == FLOAT16 else (first.kind,)
-    spelling = next(text for kind in kinds for key, text in rule.spellings.items() if kind in key)
+    spelling = _spelling(rule, first)
     scalar, n = value_type(real_dtype(first)), "n"
     if is_widened := first.kind == "f" and _APPROXIMATE.search(spelling):
         n, args = "WIDER(n)", [f"FILLED_OUT({scalar}, n, {arg})" for arg in args]
@@ -87,17 +90,40 @@ def applied(rule: Rule, args: Sequence[str], first: DType, result: DType) -> str
     return f"TO({value_type(result)}, n, ({text}))" if result.kind in "iu" else f"({text})"
 
 
+def _spelling(rule: Rule, first: DType) -> str:
+    kinds = ("e", "f") if first == FLOAT16 else (first.kind,)
+    return next(text for kind in kinds for key, text in rule.spellings.items() if kind in key)
+
+
 def libraries(*texts: str) -> str:
     """The LIBRARIES macro of a kernel with these expressions: the headers whose functions they call."""
     calls = sorted({call for text in texts for call in _CALL.findall(text)})
     return " ".join(f"math/{header}.h:{scalar}" for family, scalar in calls for header in _HEADERS[family])
 
 
-def prelude(term: Term) -> dict[str, str]:
-    """The PRELUDE macro, if the term has expressions of a user's: their functions."""
-    rules = [(step.op, step.dtype) for step in term.walk() if isinstance(step.op, Rule)]
+def prelude(*terms: Term) -> dict[str, str]:
+    """The PRELUDE macro, if the terms have expressions of a user's: their functions."""
+    rules = [(step.op, step.dtype) for term in terms for step in term.walk() if isinstance(step.op, Rule)]
     texts = [expressions.definition(rule.expression, dtype) for rule, dtype in rules if rule.expression]
     return {"PRELUDE": "".join(dict.fromkeys(texts))} if texts else {}
+
+
+def operations(term: Term) -> float:
+    """About how many additions of floats each element is worth."""
+    return sum(_operations(step) * max(held_as(step.dtype).itemsize, 2) / 4 for step in term.walk())
+
+
+def _operations(step: Term) -> int:
+    if not isinstance(step.op, Rule):
+        return 4 if step.op is Special.LOOKUP else int(step.op is not Special.CONSTANT)
+    text = step.op.expression.text if step.op.expression else _spelling(step.op, step.args[0].dtype)
+    if _CALL.search(text):
+        return 100
+    if _APPROXIMATE.search(text):
+        return 60 if "pow" in text else 20
+    if re.search(r"[/%]|sqrt", text):
+        return 8 if step.dtype.kind == "f" else 40
+    return 2 if "?" in text else 1
 
 
 def is_complex(term: Term) -> bool:
@@ -113,6 +139,8 @@ def _spelled(term: Term, args: Sequence[str], x: str, rounded: bool) -> str:
     if term.op is Special.CONSTANT:
         return _literal(term)
     source = term.args[0].dtype
+    if term.op is Special.LOOKUP:
+        return load(f"LOOKED_UP({memory_type(source)}, n, {args[0]}, {args[1]})", source, source)
     if isinstance(term.op, Rule):
         text, source = applied(term.op, args, source, term.dtype), held_as(term.dtype)
         return cast(text, source, FLOAT16) if term.dtype == FLOAT16 and rounded else text

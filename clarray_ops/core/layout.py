@@ -71,6 +71,11 @@ class Layout(NamedTuple):
         """How many elements the highest in memory lies after element (0, ..., 0)."""
         return self.extent[1] // self.dtype.itemsize - 1
 
+    def viewed(self, shape: Shape, strides: Shape, shift: int) -> Layout:
+        """Of a view that starts `shift` bytes further on, with a stride of 0 on each axis of length 1."""
+        moving = tuple([stride if n > 1 else 0 for n, stride in zip(shape, strides, strict=True)])
+        return Layout(shape, moving, self.dtype, (self.misalignment + shift) % WORD)
+
     def broadcast_to(self, shape: Shape) -> Layout:
         own = [0 if n == 1 else stride for n, stride in zip(self.shape, self.strides, strict=True)]
         return self._replace(shape=shape, strides=(0,) * (len(shape) - len(own)) + tuple(own))

@@ -23,7 +23,10 @@ NARROW_INDEX_LIMIT = 2**30
 
 
 class View(NamedTuple):
-    """An operand of a launch. Slots number the call's inputs, then its output, then its scratch arrays."""
+    """An operand of a launch. Slots number the call's inputs, then its output, then its scratch arrays.
+
+    Those below 0 are parts of others; see `Schedule.part`.
+    """
 
     slot: int
     layout: Layout
@@ -42,7 +45,7 @@ class Launch:
     params: Params = field(repr=False)  # by the names of the kernel's Params; the others are 0
     tables: Sequence[Table] = field(repr=False)
     operands: Sequence[View | None] = field(repr=False)
-    maps: Sequence[Space] = field(default=(), repr=False)  # of a hook; they follow the Params
+    maps: Sequence[Space] = field(default=(), repr=False)  # of fused formulas; they follow the Params
 
     @property
     def needs_float64(self) -> bool:
@@ -56,6 +59,7 @@ class Schedule:
         self.profile = profile
         self.launches: list[Launch] = []
         self.scratch_bytes: list[int] = []
+        self.parts: list[tuple[int, int]] = []  # for the slot ~k: another slot, and how many bytes further on
         self._operands = operands
 
     @property
@@ -72,6 +76,12 @@ class Schedule:
     def next_scratch(self, shape: Shape, dtype: DType) -> View:
         """What `scratch` would give, for a launch that is only being considered."""
         return View(self._operands + len(self.scratch_bytes), Layout.contiguous(shape, dtype))
+
+    def part(self, view: View, shape: Shape, strides: Shape, shift: int) -> View:
+        """Another view of that memory, whose first element lies `shift` bytes further on."""
+        slot, earlier = self.parts[~view.slot] if view.slot < 0 else (view.slot, 0)
+        self.parts.append((slot, earlier + shift))
+        return View(-len(self.parts), view.layout.viewed(shape, strides, shift))
 
     def is_wide(self, *reaches: int) -> bool:
         return self.profile.wide_indices or max(reaches) >= NARROW_INDEX_LIMIT

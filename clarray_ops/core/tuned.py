@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from clarray_ops.arguments.common import Request
 from clarray_ops.arguments.quantized import QuantizedReduction
 from clarray_ops.arguments.reductions import Reduction
-from clarray_ops.core.fusion import main_part
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Schedule
 
@@ -68,7 +67,6 @@ def keeping_results(
     """`plan(profile)`, or the untuned plan if they might differ in more than the order of a float sum."""
     if not isinstance(profile, TunedProfile):
         return plan(profile)
-    request = main_part(request)
     if isinstance(request, Reduction | QuantizedReduction):
         return plan(profile if _takes_any_order(request) else profile.untuned)
     # Another kernel, or another number of passes, may round at other points.

@@ -1,203 +1,258 @@
-"""The path of every operation from checked arguments to a result."""
+"""A call of an operation: from its signature to a staged graph, which is run or added to a trace."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+import functools
+import struct
+from collections.abc import Callable, Mapping, Sequence
+from types import EllipsisType, MappingProxyType
+from typing import Any, cast
 
 import numpy as np
 import pyopencl.array as cla
-from numpy.typing import NDArray
 
-from clarray_ops.arguments.common import Request, check_size
-from clarray_ops.core.layout import Layout
-from clarray_ops.core.ordering import laid_out
-from clarray_ops.core.profile import SMALL_HOST_CALL
-from clarray_ops.dispatch.config import backend, stream_for
-from clarray_ops.dispatch.device import DeviceCall, copy_into, download
-from clarray_ops.dispatch.explaining import Placeholder, explaining
-from clarray_ops.dispatch.fallback import allow_fallback
-from clarray_ops.dispatch.hosted import plan_hosted
-from clarray_ops.dispatch.operands import (
-    Operand,
-    as_given,
-    device_layout,
-    exact_layout,
-    input_layout,
-    is_on_host,
-    leader,
-    may_overlap,
+from clarray_ops.arguments.common import DTYPES
+from clarray_ops.arguments.reductions import Missing
+from clarray_ops.dispatch import lazy
+from clarray_ops.dispatch.config import overrides
+from clarray_ops.dispatch.executables import weight_of
+from clarray_ops.dispatch.staging import WEAK, Staged, stage
+from clarray_ops.errors import LONGEST_SEQUENCE, REFUSALS, F, UnsupportedError, public_name, with_name
+from clarray_ops.modes import current
+from clarray_ops.runtime import forks
+from clarray_ops.runtime.arrays import ArrayBase, aval_of, from_fields, place_of, view_with
+from clarray_ops.runtime.buffers import flush_for, open_traces
+
+_NUMPY_SCALARS = frozenset(dtype.type for dtype in DTYPES)
+_NUMBERS = frozenset(WEAK) | _NUMPY_SCALARS
+_EXACT = frozenset(
+    [int, bool, str, type, type(None), EllipsisType, Missing, *map(type, DTYPES), type(np.sum)]
 )
-from clarray_ops.dispatch.shortcuts import Made, recording
-from clarray_ops.errors import UnsupportedError
-from clarray_ops.primitives.staging import Engine
-from clarray_ops.reference.results import cast, deliver
-from clarray_ops.runtime.arrays import ArrayBase, coincide, empty, stream_of
-from clarray_ops.runtime.counters import count
-from clarray_ops.runtime.devices import describe
-from clarray_ops.runtime.host_memory import check_host
-from clarray_ops.runtime.launch import launch
-from clarray_ops.runtime.streams import Stream
-from clarray_ops.runtime.transfers import new_host_array, upload, write
-from clarray_ops.tracing import tracing
+_NO_KEYWORDS: Mapping[str, Any] = MappingProxyType({})
+_DIRECT = "direct"  # in the cache, for a signature that cannot be staged
+_bits = struct.Struct("d").pack  # which tell zeros and NaNs apart
 
 
-class Operation(NamedTuple):
-    engine: Engine
-    reference: Callable[..., NDArray[Any]]  # takes the request and the inputs, on the host
-    small_on_host: float = SMALL_HOST_CALL
-    in_place: bool = False  # whether the engine may write the very view that it reads
-    immediates: bool = False  # whether it takes host scalars as kernel arguments
+class Operation:
+    """A function that looks only at its arguments, and at a device array's values only through `bind`.
+
+    With `binds_numbers`, it only converts the numbers among them to operands, so they are not part of its
+    signature; but for those that `is_special` picks.
+    """
+
+    __slots__ = ("direct", "function", "is_special", "name", "numbers")
+
+    def __init__(
+        self, name: str, function: Callable[..., Any], *, direct: Callable[..., Any] | None = None,
+        binds_numbers: bool = False, is_special: Callable[[Any], bool] | None = None,
+    ) -> None:  # fmt: skip
+        self.name, self.function, self.direct = name, function, direct or function
+        self.numbers, self.is_special = _NUMBERS if binds_numbers else frozenset(), is_special
 
 
-class Call(NamedTuple):
-    operation: Operation
-    request: Request
-    inputs: Sequence[Any]
-    out: Any
-    order: str | Layout
-    first: cla.Array | None
+def operation(function: F, *, binds_numbers: bool = False) -> F:
+    """For a public function that is an Operation. As under `errors.named`, its errors name it."""
+    name = public_name(function)
 
-    def layout(self, inputs: tuple[Layout, ...]) -> Layout:
-        """Of a new result."""
-        if isinstance(self.order, Layout):
-            return self.order
-        if self.order == "C":
-            return Layout.contiguous(self.request.shape, self.request.dtype)
-        return laid_out(self.order, self.request.shape, self.request.dtype, inputs)
+    def direct(*args: Any, **keywords: Any) -> Any:
+        return lazy.chosen(function, args, keywords)(*args, **keywords)
 
-    @property
-    def on_host(self) -> bool:
-        return all(x is None or is_on_host(x) for x in (*self.inputs, self.out))
+    staged = Operation(name, function, direct=direct, binds_numbers=binds_numbers)
 
-    def unmade(self, layout: Layout) -> Any:
-        """The result of a call that is only explained."""
-        return Placeholder(layout, self.first, self.on_host) if self.out is None else self.out
+    @functools.wraps(function)
+    def public(*args: Any, **keywords: Any) -> Any:
+        try:
+            return call(staged, args, keywords)
+        except REFUSALS as error:
+            raise with_name(name, error) from None
+
+    return cast("F", public)
 
 
-def run(
-    operation: Operation, request: Request, inputs: Sequence[Operand], out: Operand | None, *,
-    order: str | Layout = "C", scalar: bool = True,
-) -> Any:  # fmt: skip
-    """`order` is that of `laid_out`, or a layout. With `scalar`, a new result without axes is a scalar."""
-    if 0 in request.shape:  # any other that is too big finds no memory
-        check_size(request.name, request.shape, request.dtype)
-    result = _run(Call(operation, request, inputs, out, order, leader(request.name, (*inputs, out))))
-    return as_scalar(result) if scalar and out is None and not request.shape else result
+def operation_of_numbers(function: F) -> F:
+    return operation(function, binds_numbers=True)
 
 
-def as_scalar(fresh: Any) -> Any:
-    """A new array that has no axes as a scalar; any other as it is."""
-    if fresh.shape:
-        return fresh
-    if isinstance(fresh, ArrayBase):
-        fresh._is_scalar = True
-    return fresh[()] if isinstance(fresh, np.ndarray) else fresh
+def call(operation: Operation, args: Sequence[Any], keywords: Mapping[str, Any] = _NO_KEYWORDS) -> Any:
+    """Every small call's time is spent here, so the usual cases are written out."""
+    mode: Any = current.get()
+    if mode is not None and not mode.defers:
+        return operation.direct(*args, **keywords)
+    signature: list[Any] = [operation, overrides()]
+    arrays: list[Any] = []
+    numbers: list[Any] = []
+    values = args
+    if keywords:
+        signature.append(tuple(keywords))
+        values = (*args, *keywords.values())
+    for x in values:
+        if isinstance(x, ArrayBase) and x._aval is not None:
+            signature.append(x._aval)
+            arrays.append(x)
+        elif type(x) in operation.numbers and not (operation.is_special and operation.is_special(x)):
+            signature.append(type(x))
+            numbers.append(x)
+        elif not _describe(x, signature, arrays, operation.name):
+            return operation.direct(*args, **keywords)
+    if not arrays:
+        return operation.direct(*args, **keywords)
+
+    first = arrays[0]
+    cache = (first.__dict__.get("_aval") or aval_of(operation.name, first)).stream.cache
+    key = tuple(signature)
+    staged = cache.get(key)
+    scalars = None
+    if type(staged) is Staged and not (staged.written and len(arrays) > 1):
+        scalars = _bound(staged, numbers) if numbers else staged.scalars
+    if scalars is None:
+        staged, scalars = _found(operation, args, keywords, cache, key, arrays, numbers)
+        if scalars is None:
+            return operation.direct(*args, **keywords)
+
+    if staged.graph is not None:
+        if staged.constants:
+            arrays += staged.constants
+        stream, outputs = staged.stream, staged.outputs
+        if staged.careful:
+            outputs = _with_allocators(outputs, arrays)
+        if mode is not None:
+            arrays += mode.record(
+                stream, staged.graph, arrays, scalars, outputs, staged.written, staged.is_exposed
+            )
+        else:
+            executable = cache.get(staged.graph) or _linked(staged)
+            if executable is _DIRECT:
+                return operation.direct(*args, **keywords)
+            if open_traces or forks.is_forked:
+                _make_way(arrays, staged.written)
+            for fields, allocator in outputs:
+                events: list[Any] = []
+                memory = stream.fresh(staged.name, fields["nbytes"], allocator, events)
+                arrays.append(from_fields(fields, memory, events))
+            executable.run(stream, arrays, scalars, staged.careful)
+
+    if staged.sequence is not None:
+        return staged.sequence(
+            [view_with(arrays[k], *view) if view[0] else arrays[k] for k, *view in staged.results]
+        )
+    for source, fields, shift in staged.results:
+        return arrays[source] if fields is None else view_with(arrays[source], fields, shift)
+    return None
 
 
-def _run(call: Call) -> Any:
-    chosen, steps, tracer = backend(), recording.get(), tracing.get()
-    if tracer and call.first is not None:
-        if chosen != "numpy" and not isinstance(call.out, np.ndarray):
-            return tracer.defer(call)
-        tracer.settle()
-    if steps is not None:
-        steps.append(None)
-    if chosen == "numpy":
-        return _by_numpy(call, "the back end is set to it")
-    if chosen == "auto" and call.first is None and call.on_host:
-        size = math.prod(call.request.shape) + max([x.size for x in call.inputs], default=0)
-        if size < call.operation.small_on_host:
-            return _by_numpy(call, "it is faster for so little work on host data")
-    try:
-        return _by_opencl(call)
-    except UnsupportedError as error:
-        cause = str(error)
-    allow_fallback(call.request.name, cause)
-    if not explaining.get():
-        count("fallbacks")
-    return _by_numpy(call, cause)
-
-
-def _by_opencl(call: Call) -> Any:
-    operation, request, inputs, out, _, first = call
-    name = request.name
-    stream = stream_for(None) if first is None else stream_of(first)
-    if (first is None and call.on_host) if out is None else is_on_host(out):
-        return _to_host(call, stream)
-    layouts = tuple([input_layout(name, x, operation.immediates) for x in inputs])
-    shared = [] if out is None else [k for k, x in enumerate(inputs) if may_overlap(name, x, out)]
-    in_place = operation.in_place and all(inputs[k] is out or coincide(name, inputs[k], out) for k in shared)
-    device_call = DeviceCall(
-        operation.engine,
-        request,
-        layouts,
-        call.layout(layouts) if out is None else device_layout(name, out),
-        bool(shared) and not in_place,
-        tuple(shared) if in_place else (),
-    )
-    if explaining.get():
-        return _explained(call, stream, device_call)
-
-    result = empty(name, stream, device_call.out, first) if out is None else out  # before any table is built
-    prepared = device_call.prepare(stream)
-    given = [as_given(name, stream, x, layout) for x, layout in zip(inputs, layouts, strict=True)]
-    launch(name, stream, prepared, [*given, result])
-    steps = recording.get()
-    if steps:
-        steps[-1] = Made(prepared, given, device_call.out, result)
-    return result
-
-
-def _to_host(call: Call, stream: Stream) -> Any:
-    operation, request, inputs, out, _, first = call
-    hosted = plan_hosted(
-        stream, operation.engine, request, inputs, out, in_place=operation.in_place,
-        immediates=operation.immediates, new_layout=call.layout,
-    )  # fmt: skip
-    if explaining.get():
-        return _explained(call, stream, hosted.device_call)
-    return hosted.run(stream, inputs, out, first)
-
-
-def _explained(call: Call, stream: Stream, device_call: DeviceCall) -> Any:
-    trace = explaining.get()
-    assert trace is not None
-    trace.note("opencl", f"on {describe(stream.device)}", device_call.schedule(stream).launches)
-    return call.unmade(device_call.out)
-
-
-def _by_numpy(call: Call, reason: str) -> Any:
-    operation, request, inputs, out, _, first = call
-    name, trace = request.name, explaining.get()
-    layouts = tuple([(exact_layout if first is None else device_layout)(name, x) for x in inputs])
-    if trace:
-        trace.note("numpy", reason)
-        return call.unmade(call.layout(layouts))
-    check_host(name, math.prod(request.shape) * request.dtype.itemsize)
-    result = operation.reference(
-        request, *(download(name, x) if isinstance(x, cla.Array) else x for x in inputs)
-    )
-    if isinstance(out, np.ndarray):
-        return deliver(result, out)
-    if first is None:
-        return _in_order(result, call.layout(layouts))
-    stream = stream_of(first)
-    if out is None:
-        out = empty(name, stream, call.layout(layouts), first)
-    values = cast(result, out.dtype)
-    if device_layout(name, out).c_contiguous:
-        write(name, stream, out, values)
+def _describe(x: Any, signature: list[Any], arrays: list[Any], name: str) -> bool:
+    """Add what tells the value from all others, and collect the device arrays in it. False if nothing can."""
+    kind = type(x)
+    if kind in _EXACT:
+        signature += kind, x
+    elif kind is tuple or kind is list:
+        signature += kind, len(x)
+        if len(x) > LONGEST_SEQUENCE or len(signature) > LONGEST_SEQUENCE**2:
+            return False
+        for item in x:
+            if type(item) is int:
+                signature.append(item)
+            elif not _describe(item, signature, arrays, name):
+                return False
+    elif isinstance(x, cla.Array):
+        if x.dtype not in DTYPES:
+            return False
+        signature.append(x.__dict__.get("_aval") or aval_of(name, x))
+        arrays.append(x)
+    elif kind is float or kind is complex:
+        signature += kind, _bits(x.real), _bits(x.imag)
+    elif kind in _NUMPY_SCALARS or (kind is np.ndarray and x.size <= LONGEST_SEQUENCE and x.dtype in DTYPES):
+        signature += kind, x.dtype, x.shape, x.strides, x.tobytes()
+    elif kind is slice:
+        signature.append(kind)
+        return all(type(n) is int or n is None for n in (x.start, x.stop, x.step)) and _describe(
+            (x.start, x.stop, x.step), signature, arrays, name
+        )
     else:
-        copy_into(name, stream, upload(name, stream, values), out)
-    return out
+        return False
+    return True
 
 
-def _in_order(result: NDArray[Any], wanted: Layout) -> NDArray[Any]:
-    """NumPy's result with the strides that a device's would have."""
-    if wanted.packed:
-        return np.asarray(result, order="C" if wanted.c_contiguous else "F")
-    if result.strides == wanted.strides:
-        return result
-    return np.asarray(deliver(result, new_host_array(wanted)))
+def _bound(staged: Staged, numbers: Sequence[Any]) -> list[bytes] | None:
+    """Its scalars, with those numbers. None if one needs the checks of the function itself."""
+    if staged.packers is None:
+        return staged.scalars
+    scalars = staged.scalars.copy()
+    try:
+        for k, number, pack in staged.packers:
+            scalars[k] = pack(numbers[number])
+    except (struct.error, OverflowError):
+        return None
+    return scalars
+
+
+def _found(
+    operation: Operation, args: Sequence[Any], keywords: Mapping[str, Any], cache: Any, key: Any,
+    arrays: list[Any], numbers: list[Any], aliases: tuple[tuple[int, int, bool], ...] = (),
+) -> tuple[Any, list[bytes] | None]:  # fmt: skip
+    """The staged call and its scalars, or no scalars if the call must be made directly.
+
+    One that depends on the values of its numbers is kept under those too, as is one whose arrays overlap.
+    """
+    staged = cache.get(key)
+    scalars = _bound(staged, numbers) if type(staged) is Staged else None
+    if scalars is None:
+        exact = [key]
+        for x in numbers:
+            _describe(x, exact, [], "")
+        staged = cache.get(tuple(exact)) if numbers else staged
+        if staged is None:
+            staged = stage(operation.name, operation.function, args, keywords, arrays, numbers, aliases)
+            is_general = (
+                staged is not None and staged.packers is not None and _bound(staged, numbers) is not None
+            )
+            if staged is not None and not is_general:
+                staged.packers = None
+            cache.add(
+                key if is_general or not numbers else tuple(exact),
+                staged or _DIRECT,
+                staged.weight if staged else 0,
+            )
+        if type(staged) is not Staged:
+            return staged, None
+        scalars = staged.scalars
+    if staged.written and not aliases and (aliases := _aliases(arrays, staged.written)):
+        return _found(operation, args, keywords, cache, (key, aliases), arrays, numbers, aliases)
+    return staged, scalars
+
+
+def _aliases(arrays: Sequence[Any], written: Sequence[int]) -> tuple[tuple[int, int, bool], ...]:
+    """Each array that overlaps a written one, that one, and whether they start at one address."""
+    found = []
+    for w in written:
+        target = arrays[w]
+        home, at = place_of(target)
+        for k, x in enumerate(arrays):
+            if k == w:
+                continue
+            own_home, own_at = (home, at) if x is target else place_of(x)
+            if own_home == home:
+                (first, end), (own_first, own_end) = aval_of("", target).extent, aval_of("", x).extent
+                if at + first < own_at + own_end and own_at + own_first < at + end:
+                    found.append((k, w, own_at == at))
+    return tuple(found)
+
+
+def _linked(staged: Staged) -> Any:
+    assert staged.graph is not None
+    try:
+        executable = staged.graph.linked(staged.stream)
+    except UnsupportedError:  # `bind` has the fallback
+        return staged.stream.cache.add(staged.graph, _DIRECT)
+    return staged.stream.cache.add(staged.graph, executable, weight_of(executable.weight))
+
+
+def _with_allocators(outputs: Sequence[tuple[dict[str, Any], Any]], arrays: Sequence[Any]) -> list[Any]:
+    allocators = [arrays[x].allocator if type(x) is int else x for _, x in outputs]
+    return [({**fields, "allocator": x}, x) for (fields, _), x in zip(outputs, allocators, strict=True)]
+
+
+def _make_way(arrays: Sequence[Any], written: Sequence[int]) -> None:
+    forks.check_process()
+    for k, x in enumerate(arrays):
+        flush_for(x, k in written)

@@ -13,13 +13,17 @@ from typing import Any, TypeAlias
 import pyopencl as cl
 
 from clarray_ops.arguments.common import choice
+from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.errors import naming_errors, shown
+from clarray_ops.modes import leave_staging
 from clarray_ops.runtime.devices import best_device, describe, find_device
 from clarray_ops.runtime.forks import check_process
 from clarray_ops.runtime.streams import Stream, stream_of_context, stream_of_device, stream_of_queue
 
 BACKENDS = ("auto", "opencl", "numpy")
 _ENCODED_BACKEND = getattr(os.environ, "encodekey", str)("CLARRAY_OPS_BACKEND")
+# os.environ takes over a microsecond to find nothing, which the dict behind it does at once.
+_ENVIRONMENT = getattr(os.environ, "_data", (_ENCODED_BACKEND,))
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,6 +42,12 @@ DeviceLike: TypeAlias = str | cl.Device | cl.CommandQueue | DeviceHandle
 _process: dict[str, Any] = {}
 _local: contextvars.ContextVar[Mapping[str, Any]] = contextvars.ContextVar(
     "config", default=MappingProxyType({})
+)
+
+
+# Plans for another kind of device, or with a variant forced. It lets tests run every kernel on one device.
+profile_override: contextvars.ContextVar[DeviceProfile | None] = contextvars.ContextVar(
+    "profile", default=None
 )
 
 
@@ -98,15 +108,22 @@ def backend() -> str:
     chosen: str | None = _local.get().get("backend", _process.get("backend"))
     if chosen is not None:
         return chosen
-    # os.environ takes over a microsecond to find nothing, which the dict behind it does at once.
-    if _ENCODED_BACKEND not in getattr(os.environ, "_data", (_ENCODED_BACKEND,)):
+    if _ENCODED_BACKEND not in _ENVIRONMENT:
         return "auto"
     named = os.environ.get("CLARRAY_OPS_BACKEND")
     return choice("CLARRAY_OPS_BACKEND", "the value", named, BACKENDS) if named else "auto"
 
 
+def overrides() -> DeviceProfile | str | None:
+    """What decides the work of a call on device arrays, besides its arguments. It is nearly always None."""
+    if (_process or _local.get() or _ENCODED_BACKEND in _ENVIRONMENT) and backend() == "numpy":
+        return "numpy"
+    return profile_override.get()
+
+
 def stream_for(device: DeviceLike | None) -> Stream:
     """Raises UnsupportedError if the default is asked for and there is no device."""
+    leave_staging()
     check_process()
     device = default_device() if device is None else device
     if device is None:

@@ -11,7 +11,8 @@ import pyopencl.array as cla
 from clarray_ops.arguments.common import DType, Shape, shape_of
 from clarray_ops.core.schedule import Launch
 from clarray_ops.dispatch import lazy
-from clarray_ops.dispatch.explaining import ArraySpec, Placeholder, Trace, explaining, with_value
+from clarray_ops.dispatch.explaining import ArraySpec, Explanation, Placeholder
+from clarray_ops.modes import current, with_value
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,8 +57,8 @@ def explain(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Pla
         raise TypeError(
             "explain: a Dask array has a plan for each chunk; give ArraySpec(x.chunksize, x.dtype)"
         )
-    trace = Trace()
-    result = with_value(explaining, trace, function, args, keywords)
+    trace = Explanation()
+    result = with_value(current, trace, function, *args, **keywords)
     if not trace.reasons:
         raise TypeError(f"explain: {function.__name__} works on shapes alone, so it has no plan")
     result = result[0] if isinstance(result, tuple | list) else result

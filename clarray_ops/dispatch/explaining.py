@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import contextvars
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 import pyopencl.array as cla
 from numpy.typing import DTypeLike
@@ -13,22 +10,26 @@ from numpy.typing import DTypeLike
 from clarray_ops.arguments.common import DType, Ints, Shape, new_shape, supported_dtype
 from clarray_ops.core.layout import Layout
 from clarray_ops.core.schedule import Launch
+from clarray_ops.modes import Mode, current
 
 
-@dataclass
-class Trace:
-    """The steps of the call that is being explained."""
+class Explanation(Mode):
+    """The steps of the call that is being explained. `bind` gives a Placeholder for each new array."""
 
-    reasons: dict[str, str] = field(default_factory=dict)  # by back end; a step that does no work has ""
-    launches: list[Launch] = field(default_factory=list)
+    explains = True
+
+    def __init__(self) -> None:
+        self.reasons: dict[str, str] = {}  # by back end; a step that does no work has ""
+        self.launches: list[Launch] = []
 
     def note(self, backend: str, reason: str, launches: list[Launch] | None = None) -> None:
         self.reasons.setdefault(backend, reason)
         self.launches += launches or []
 
 
-# While this is set, dispatch notes each step in it, and gives a Placeholder for each new array.
-explaining: contextvars.ContextVar[Trace | None] = contextvars.ContextVar("explaining", default=None)
+def explanation() -> Explanation | None:
+    mode = current.get()
+    return mode if isinstance(mode, Explanation) else None
 
 
 @dataclass(frozen=True, init=False)
@@ -69,17 +70,6 @@ class Placeholder:
         return self.layout.size
 
 
-def with_value(
-    variable: contextvars.ContextVar[Any], value: Any, function: Callable[..., Any], args: Sequence[Any],
-    keywords: Mapping[str, Any],
-) -> Any:  # fmt: skip
-    """Call the function while the variable has that value. Not even Ctrl-C can leave it set."""
-    context = contextvars.copy_context()
-    context.run(variable.set, value)
-    return context.run(function, *args, **keywords)
-
-
 def note_no_work() -> None:
-    trace = explaining.get()
-    if trace:
-        trace.note("", "")
+    if found := explanation():
+        found.note("", "")

@@ -5,8 +5,8 @@ from __future__ import annotations
 import threading
 
 from clarray_ops.dispatch.config import backend
-from clarray_ops.dispatch.explaining import explaining
 from clarray_ops.errors import FallbackWarning, UnsupportedError, warn
+from clarray_ops.modes import current, leave_staging
 
 _reported: set[str] = set()
 _lock = threading.Lock()
@@ -14,10 +14,11 @@ _lock = threading.Lock()
 
 def allow_fallback(name: str, cause: str, stacklevel: int = 1) -> None:
     """Raise under backend="opencl". Otherwise warn, once for each cause."""
+    leave_staging()
     if backend() == "opencl":
         raise UnsupportedError(f"{name}: {cause} (backend='auto' would use NumPy instead)") from None
     with _lock:
-        if explaining.get() or cause in _reported:
+        if getattr(current.get(), "explains", False) or cause in _reported:
             return
         _reported.add(cause)
     try:

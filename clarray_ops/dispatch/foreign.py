@@ -11,13 +11,13 @@ import pyopencl.array as cla
 from numpy.typing import NDArray
 
 from clarray_ops.arguments.host import host_array
-from clarray_ops.dispatch.calls import as_scalar
+from clarray_ops.dispatch.bind import as_scalar
 from clarray_ops.dispatch.device import copy_into, download
-from clarray_ops.dispatch.explaining import explaining
 from clarray_ops.dispatch.fallback import allow_fallback
-from clarray_ops.dispatch.operands import leader, operand, writable
+from clarray_ops.dispatch.operands import following, leader, operand, writable
 from clarray_ops.dispatch.views import restrided
 from clarray_ops.errors import REFUSALS, refuse_lazy, with_name
+from clarray_ops.modes import current
 from clarray_ops.runtime.arrays import layout_of, stream_of
 from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.streams import Stream
@@ -53,7 +53,7 @@ def _by_numpy(
             host_array(name, x)  # refuses a masked array
     first = leader(name, list(arrays.values()))
     allow_fallback(name, f"{what or name} has no kernel", stacklevel + 1)
-    if explaining.get():
+    if getattr(current.get(), "explains", False):
         raise TypeError(f"explain: {what or name} has no kernel, and NumPy's work has no plan")
     count("fallbacks")
 
@@ -84,7 +84,7 @@ def _by_numpy(
         for mirror in mirrors.values():
             if np.may_share_memory(values, mirror.host):
                 return mirror.view(values)
-        array = upload(name, target, values)
+        array = following(list(arrays.values()), upload(name, target, values))
         return as_scalar(array) if isinstance(x, np.generic) else array
 
     return _mapped(result, returned)

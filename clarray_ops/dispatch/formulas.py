@@ -2,34 +2,27 @@
 
 from __future__ import annotations
 
-import cmath
 import functools
-import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from clarray_ops.arguments.common import DType, Shape, broadcast_shape, shape_of, supported_dtype
-from clarray_ops.arguments.formulas import Formula, Special, Term, input_term
+from clarray_ops.arguments.formulas import Formula, IndexMap, Term, input_term
 from clarray_ops.arguments.host import host_array
-from clarray_ops.dispatch.calls import Operation, run
+from clarray_ops.core.layout import Layout
+from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.operands import Operand, operand
-from clarray_ops.errors import count_warning
-from clarray_ops.primitives import entries
-from clarray_ops.reference.formulas import compute
-
-WEAK = (int, float, complex)  # Python numbers take the precision of the arrays that they meet
-
-MAP = Operation(entries.formula, compute, in_place=True, immediates=True)
-_COPY = MAP._replace(small_on_host=math.inf)  # a trip to a device is two copies already
+from clarray_ops.dispatch.staging import WEAK, note_number
+from clarray_ops.primitives.map import Elementwise
 
 
 class Builder:
     """Collects the operands of one formula. A value is a Term, or a Python number that is still weak."""
 
-    def __init__(self, name: str, operation: Operation = MAP) -> None:
-        self.name, self.operation = name, operation
+    def __init__(self, name: str) -> None:
+        self.name = name
         self.operands: list[Operand] = []
 
     def value(self, x: Any) -> Any:
@@ -40,7 +33,9 @@ class Builder:
         if type(x) is Term:
             term = x
         else:
-            data = _converted(self.name, x, dtype) if type(x) in WEAK else operand(self.name, x)
+            data = host_array(self.name, x, dtype) if type(x) in WEAK else operand(self.name, x)
+            if isinstance(data, np.ndarray) and not data.shape and data is not x:
+                note_number(x, data)
             term = input_term(len(self.operands), data.dtype)
             self.operands.append(data)
         if dtype is None:
@@ -61,23 +56,13 @@ class Builder:
         return shape
 
     def run(
-        self, term: Term, out: Operand | None = None, *, shape: Shape | None = None, order: str = "K",
-        scalar: bool = True,
+        self, term: Term, out: Operand | None = None, *, shape: Shape | None = None, order: str | Layout = "K",
+        scalar: bool = True, maps: tuple[IndexMap | None, ...] = (),
     ) -> Any:  # fmt: skip
         """The term's values, cast unsafely if there is an `out`. A given `shape` has been checked."""
         term = term if out is None else self.term(term, out.dtype)
-        request = Formula(self.name, self.shape([out]) if shape is None else shape, term.dtype, term)
-        moves = (term.args[0] if term.op is Special.CAST else term).op is Special.INPUT
-        return run(
-            _COPY if moves else self.operation, request, self.operands, out, order=order, scalar=scalar
-        )
-
-
-def _converted(name: str, number: complex, dtype: DType | None) -> Operand:
-    data = host_array(name, number, dtype)
-    if cmath.isinf(value := data.item()) and value != number:
-        count_warning()  # NumPy's, of the overflow
-    return data
+        request = Formula(self.name, self.shape([out]) if shape is None else shape, term.dtype, term, maps)
+        return bind(Elementwise(request, order), *self.operands, out=out, scalar=scalar)
 
 
 def kind_of(value: Any) -> Any:

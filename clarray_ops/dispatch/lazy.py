@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from clarray_ops.errors import F, lazy_among, named, refuse_lazy
+from clarray_ops.errors import lazy_among, refuse_lazy
 
 
 def is_among(values: Iterable[Any]) -> bool:
@@ -30,8 +30,3 @@ def chosen(function: Callable[..., Any], args: tuple[Any, ...], keywords: Mappin
     if form is None:
         refuse_lazy(function.__name__, values)
     return form or function
-
-
-def named_or_lazy(function: F) -> F:
-    """`named`, for a function that has a lazy form."""
-    return named(function, chosen)

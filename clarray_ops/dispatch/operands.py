@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pyopencl.array as cla
@@ -11,16 +11,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from clarray_ops.arguments.common import DTYPES, DType, shape_of, supported_dtype
 from clarray_ops.arguments.host import check_distinct, host_array, host_out
-from clarray_ops.core.layout import Layout
+from clarray_ops.core.layout import WORD, Layout
 from clarray_ops.core.ordering import laid_out
 from clarray_ops.dispatch.device import copy_into
-from clarray_ops.dispatch.explaining import ArraySpec, Placeholder, explaining
+from clarray_ops.dispatch.explaining import ArraySpec, Placeholder, explanation
+from clarray_ops.modes import leave_staging
 from clarray_ops.runtime.arrays import ArrayBase, context_of, empty, layout_of, overlap, stream_of, view_of
 from clarray_ops.runtime.borrowing import layout_in_place
 from clarray_ops.runtime.devices import describe
 from clarray_ops.runtime.streams import Stream
 from clarray_ops.runtime.transfers import as_uploaded, upload, upload_as
-from clarray_ops.tracing import tracing
+
+T = TypeVar("T")
 
 Operand: TypeAlias = cla.Array | NDArray[Any] | Placeholder
 
@@ -37,7 +39,7 @@ def operand(name: str, x: Any, python_dtype: DType | None = None) -> Operand:
             raise TypeError(f"{name}: the device array is big-endian ({x.dtype}); upload it as {native}")
         return x
     if isinstance(x, ArraySpec):
-        if not explaining.get():
+        if not explanation():
             raise TypeError(f"{name}: an ArraySpec has no values; it is for explain()")
         return Placeholder(Layout.contiguous(x.shape, x.dtype))
     if isinstance(x, Placeholder):
@@ -54,13 +56,22 @@ def _stacked(name: str, items: list[Operand]) -> Operand:
         raise ValueError(f"{name}: the arrays in a list differ in shape: {' and '.join(map(str, shapes))}")
     part = Layout.contiguous(shape_of(items[0]), np.result_type(*{x.dtype for x in items}))
     layout = Layout.contiguous((len(items), *part.shape), part.dtype)
-    if first is None or explaining.get():
+    if first is None or explanation():
         return Placeholder(layout, first)
+    leave_staging()
     stream = stream_of(first)
-    result = empty(name, stream, layout, first)
+    result = following(items, empty(name, stream, layout, first))
     for k, x in enumerate(items):
         source = x if isinstance(x, cla.Array) else upload(name, stream, np.asarray(x))
         copy_into(name, stream, source, view_of(result, part, k * part.nbytes))
+    return result
+
+
+def following(operands: Sequence[Any], result: T) -> T:
+    """A new array, which stands for host data if all the device arrays among its operands do."""
+    arrays = [x for x in operands if isinstance(x, cla.Array)]
+    if arrays and isinstance(result, ArrayBase) and all(vars(x).get("_is_host_data") for x in arrays):
+        result._is_host_data = True
     return result
 
 
@@ -129,11 +140,17 @@ def input_layout(name: str, x: Operand, immediates: bool) -> Layout:
     return device_layout(name, x)
 
 
-def as_given(name: str, stream: Stream, x: Any, layout: Layout) -> Any:
-    """An input as a launch takes it. `layout` is the one that was planned for it."""
-    if isinstance(x, cla.Array):
-        return x
-    return x.tobytes() if layout.immediate else upload_as(name, stream, x, layout)
+def on_device(
+    name: str, stream: Stream, inputs: Sequence[Any], layouts: Sequence[Layout]
+) -> tuple[list[cla.Array], list[bytes]]:
+    """The inputs as an executable takes them: the arrays, and the scalars. `layouts` were planned for them."""
+    arrays, scalars = [], []
+    for x, layout in zip(inputs, layouts, strict=True):
+        if layout.immediate:
+            scalars.append(x.tobytes().ljust(WORD, b"\0"))
+        else:
+            arrays.append(x if isinstance(x, cla.Array) else upload_as(name, stream, x, layout))
+    return arrays, scalars
 
 
 def layout_on_host(x: NDArray[Any] | Placeholder) -> Layout:
@@ -149,7 +166,7 @@ def leader(name: str, operands: Sequence[Operand | None]) -> cla.Array | None:
             continue
         if first is None:
             first = x
-        elif x.context != first.context:
+        elif x.context is not first.context and x.context != first.context:
             raise ValueError(
                 f"{name}: the arrays are in different contexts, one on {_home(first)} and one on {_home(x)}; "
                 "move one with clarray_ops.asarray(x).to_device(...)"
@@ -169,5 +186,5 @@ def exact_layout(name: str, x: Operand) -> Layout:
 def may_overlap(name: str, a: Operand, b: Operand) -> bool:
     """Whether they are device arrays whose ranges of memory meet."""
     if isinstance(a, cla.Array) and isinstance(b, cla.Array):
-        return tracer.may_overlap(a, b) if (tracer := tracing.get()) else overlap(name, a, b)
+        return overlap(name, a, b)
     return a is b and isinstance(a, Placeholder)

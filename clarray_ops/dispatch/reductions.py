@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import DType, Shape, Shaped
 from clarray_ops.arguments.formulas import Formula, Rule, Term, input_term
@@ -20,25 +19,13 @@ from clarray_ops.arguments.reductions import (
     mask_argument,
 )
 from clarray_ops.core.elements import BOOL
-from clarray_ops.core.fusion import Intermediate, ReducedFormula
 from clarray_ops.core.ordering import laid_out
-from clarray_ops.dispatch.calls import Operation, run
+from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Operand, Out, input_layout, operand, optional_operand, output
-from clarray_ops.primitives import entries
-from clarray_ops.reference import formulas, reductions
-
-REDUCE = Operation(entries.reduce, reductions.compute)
-_SCAN = Operation(entries.scan, reductions.scan)
-_POSITIONS = Operation(entries.positions, reductions.positions)
-
-
-def _formula_by_numpy(request: ReducedFormula, *inputs: NDArray[Any]) -> NDArray[Any]:
-    return reductions.compute(request.reduction, formulas.compute(request.formula, *inputs))
-
-
-_REDUCE_FORMULA = Operation(entries.reduced_formula, _formula_by_numpy, immediates=True)
+from clarray_ops.primitives.fusion import Fused, Fusion, Intermediate, Prologue
+from clarray_ops.primitives.reduce import Nonzero, Reduce, Scan
 
 
 class _Seen(NamedTuple):
@@ -51,7 +38,7 @@ def position(
 ) -> Any:
     data, target = operand(name, a), output(name, out)
     request = check_position(name, data, axis, target, keepdims, dtype)
-    return run(REDUCE, request._replace(op=op, before=before), [data], target)
+    return bind(Reduce(request._replace(op=op, before=before)), data, out=target)
 
 
 def total(
@@ -63,7 +50,7 @@ def total(
     request = check_total(op, seen, axis, dtype, target, keepdims, initial, mask, name)
     if before or rule:
         request = request._replace(before=before, rule=rule)
-    return run(REDUCE, request, [x for x in (data, mask) if x is not None], target)
+    return bind(Reduce(request), *[x for x in (data, mask) if x is not None], out=target)
 
 
 def total_of(formula: Builder, term: Term, op: str, axis: Any = None, keepdims: Any = False) -> Any:
@@ -73,13 +60,11 @@ def total_of(formula: Builder, term: Term, op: str, axis: Any = None, keepdims: 
         op, _Seen(shape, term.dtype), axis, term.dtype, None, keepdims, NO_VALUE, None, name
     )
     if 0 in shape:
-        return run(REDUCE, reduction, [formula.run(term, scalar=False)], None)
+        return bind(Reduce(reduction), formula.run(term, scalar=False))
     layouts = tuple([input_layout(name, x, True) for x in formula.operands])
     made = laid_out("K", shape, term.dtype, layouts)
-    request = ReducedFormula(
-        *reduction[:3], Formula(name, shape, term.dtype, term), Intermediate(made, made, 0), reduction
-    )
-    return run(_REDUCE_FORMULA, request, formula.operands, None)
+    prologue = Prologue(Formula(name, shape, term.dtype, term), len(layouts), Intermediate(made, made, 0))
+    return bind(Fused(Fusion(*reduction[:3], Reduce(reduction), prologue)), *formula.operands)
 
 
 def average(
@@ -90,7 +75,7 @@ def average(
     center = optional_operand(name, center_argument(mean, data.dtype))
     ddof = on_host(name, ddof)
     request = check_average(op, data, axis, dtype, target, keepdims, mask, ddof, center, correction, name)
-    return run(REDUCE, request, [x for x in (data, mask, center) if x is not None], target)
+    return bind(Reduce(request), *[x for x in (data, mask, center) if x is not None], out=target)
 
 
 def scan(
@@ -99,7 +84,7 @@ def scan(
 ) -> Any:  # fmt: skip
     target = output(name, out)
     request = check_scan(name, op, _seen(data, before), axis, dtype, target)
-    return run(_SCAN, request._replace(before=before, rule=rule), [data], target)
+    return bind(Scan(request._replace(before=before, rule=rule)), data, out=target)
 
 
 def truth(data: Shaped) -> Term:
@@ -109,12 +94,7 @@ def truth(data: Shaped) -> Term:
 def positions_of_nonzero(name: str, flat: Operand) -> Any:
     """Waits for their count."""
     count = int(values_of(name, total(name, "sum", flat, before=truth(flat))))
-    return run(
-        _POSITIONS,
-        Reduction(name, (count,), np.dtype(np.intp), "sum", (0,), before=truth(flat)),
-        [flat],
-        None,
-    )
+    return bind(Nonzero(Reduction(name, (count,), np.dtype(np.intp), "sum", (0,), before=truth(flat))), flat)
 
 
 def _seen(data: Operand, before: Term | None) -> Shaped:

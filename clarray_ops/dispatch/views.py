@@ -12,15 +12,16 @@ import numpy as np
 import pyopencl.array as cla
 from numpy.lib.stride_tricks import as_strided
 
-from clarray_ops.arguments.common import DType, Shape, check_size, shape_of
+from clarray_ops.arguments.common import MOST_AXES, DType, Shape, check_size, shape_of
 from clarray_ops.core.layout import WORD, Layout
-from clarray_ops.dispatch.calls import as_scalar
+from clarray_ops.dispatch.bind import as_scalar
 from clarray_ops.dispatch.device import on_host
-from clarray_ops.dispatch.explaining import Placeholder, explaining, note_no_work
+from clarray_ops.dispatch.explaining import Placeholder, explanation, note_no_work
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Operand, is_scalar
 from clarray_ops.errors import naming_errors, refuse_lazy
-from clarray_ops.runtime.arrays import ArrayBase, layout_of, view_of
+from clarray_ops.runtime.arrays import ArrayBase, aval_of, layout_of, view_of, view_with
+from clarray_ops.runtime.avals import UNUSUAL
 from clarray_ops.runtime.host_memory import check_host
 
 VIEW_BYTES = 100  # an ndarray takes more, even without elements
@@ -49,36 +50,63 @@ def viewed(name: str, a: Operand, function: Callable[[Any], Any]) -> Any:
     return _like_stand_in(name, a, found)
 
 
-def viewed_with(name: str, a: Operand, function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
-    """`viewed` for `function(a, *args)`. With plain integers as arguments, NumPy is asked only once."""
-    if isinstance(a, cla.Array) and a.shape and _are_plain(args) and not explaining.get():
-        layout_of(name, a)
-        found = _single_view(function, a.shape, a.strides, a.dtype, args)
-        if found is not None:
-            return view_of(a, *found)
-    return viewed(name, a, lambda x: function(x, *[own_copy(name, one) for one in args]))
+def basic_view(array: ArrayBase, index: Any) -> Any:
+    """`array[index]` as a view, for integers, slices, None and an ellipsis, in a few microseconds.
+
+    None for any other index, an empty result or an error, all of which `viewed` leaves to NumPy.
+    """
+    aval = array._aval or aval_of("indexing", array)
+    shape, strides, traits = aval.shape, aval.strides, aval.traits
+    if not shape or traits & UNUSUAL:
+        return None
+    if type(index) is int:
+        n = shape[0]
+        if not -n <= index < n:
+            return None
+        shift, shape, strides = index % n * strides[0], shape[1:], strides[1:]
+    else:
+        entries = index if type(index) is tuple else (index,)
+        lengths, steps = [], []
+        axis = shift = 0
+        try:
+            for entry in entries:
+                if type(entry) is slice:
+                    start, stop, step = entry.indices(shape[axis])
+                    n = (stop - start + step - 1) // step if step > 0 else (stop - start + step + 1) // step
+                    if n <= 0 or (n == 1 and step != 1):
+                        return None
+                    lengths.append(n)
+                    steps.append(step * strides[axis])
+                    shift += start * strides[axis]
+                    axis += 1
+                elif type(entry) is int and -shape[axis] <= entry < shape[axis]:
+                    shift += entry % shape[axis] * strides[axis]
+                    axis += 1
+                elif entry is None and len(lengths) + len(shape) - axis < MOST_AXES:
+                    lengths.append(1)
+                    steps.append(0)
+                elif entry is ...:
+                    others = [x for x in entries if x is not None and x is not ...]
+                    end = axis + len(shape) - len(others)
+                    if end < axis or sum([x is ... for x in entries]) > 1:
+                        return None
+                    lengths += shape[axis:end]
+                    steps += strides[axis:end]
+                    axis = end
+                else:
+                    return None
+        except (IndexError, TypeError, ValueError):
+            return None
+        shape, strides = (*lengths, *shape[axis:]), (*steps, *strides[axis:])
+    layout = aval.layout
+    found = aval.stream.aval(shape, strides, layout[2], (layout[3] + shift) % WORD, traits)
+    return view_with(array, found.fields, shift) if found.extent[1] else None
 
 
 def own_copy(name: str, argument: Any) -> Any:
     """On the host. NumPy changes some arguments in place, as with `k %= 4` in rot90."""
     refuse_lazy(name, [argument])
     return argument.copy() if isinstance(argument, np.ndarray) else on_host(name, argument)
-
-
-def _are_plain(args: tuple[Any, ...]) -> bool:
-    return all(type(x) is int or x is None or (type(x) is tuple and _are_plain(x)) for x in args)
-
-
-@functools.lru_cache(maxsize=1024)
-def _single_view(
-    function: Callable[..., Any], shape: Shape, strides: Shape, dtype: DType, args: tuple[Any, ...]
-) -> tuple[Layout, int, bool] | None:
-    with naming_errors(function.__name__):
-        view = function(_stand_in(shape, strides), *args)
-    if not isinstance(view, np.ndarray):
-        return None
-    check_size(function.__name__, view.shape, dtype)
-    return Layout(view.shape, view.strides, dtype), _shift(view), not view.flags.writeable
 
 
 @functools.lru_cache(maxsize=1024)
@@ -141,7 +169,9 @@ def check_parts(name: str, sequence: Any) -> None:
 
 
 def sliced(name: str, a: Operand, axis: int, part: slice | int | None) -> Any:
-    return viewed(name, a, lambda x: x[(*[slice(None)] * axis, part, ...)])
+    index = (*[slice(None)] * axis, part)
+    view = basic_view(a, index) if isinstance(a, ArrayBase) and not explanation() else None
+    return viewed(name, a, lambda x: x[(*index, ...)]) if view is None else view
 
 
 def as_ours(a: Operand) -> Any:

@@ -8,36 +8,24 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from clarray_ops.arguments.formulas import Term, constant, input_term
 from clarray_ops.arguments.resampling import Resampling
 from clarray_ops.core.elements import FLOAT32
-from clarray_ops.core.fusion import Premultiplied
-from clarray_ops.core.profile import SMALL_HOST_RESIZE
-from clarray_ops.dispatch.calls import Operation, run
+from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.operands import Operand
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.rules import chosen
 from clarray_ops.ops.universal import Steps, Ufunc
-from clarray_ops.primitives import entries
-from clarray_ops.reference import resampling
+from clarray_ops.primitives.resample import Premultiplication, ResamplePremultiplied
 
 _WORK = np.dtype(np.uint32)
 
 
-def _by_numpy(request: Premultiplied, a: NDArray[Any]) -> NDArray[Any]:
-    return resampling.compute(request.resampling, a)
-
-
-_PREMULTIPLIED = Operation(entries.premultiplied, _by_numpy, SMALL_HOST_RESIZE)
-
-
 def run_premultiplied(request: Resampling, data: Operand, target: Operand | None) -> Any:
-    """It is one request, so that one back end does all three steps and a host image is uploaded once."""
     multiply, divide = (_on_each_colour(change, request.shape[-1]) for change in (_multiplied, _divided))
-    whole = Premultiplied(request.name, request.shape, request.dtype, multiply, request, divide)
-    return run(_PREMULTIPLIED, whole, [data], target)
+    whole = Premultiplication(request.name, request.shape, request.dtype, multiply, request, divide)
+    return bind(ResamplePremultiplied(whole), data, out=target)
 
 
 def _multiplied(colour: Term, alpha: Term) -> Term:

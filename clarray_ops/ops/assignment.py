@@ -20,16 +20,22 @@ from clarray_ops.arguments.formulas import Term
 from clarray_ops.arguments.reductions import mask_argument
 from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside
-from clarray_ops.dispatch.formulas import WEAK, Builder
+from clarray_ops.dispatch.calls import Operation, call, operation
+from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Data, Operand, is_on_host, operand, writable
+from clarray_ops.dispatch.staging import WEAK, note_number
 from clarray_ops.dispatch.views import viewed
-from clarray_ops.errors import named, naming_errors
+from clarray_ops.errors import naming_errors
 from clarray_ops.ops.rules import chosen
 from clarray_ops.reference.results import cast
 
 
 def assign(name: str, target: Operand, value: Any, where: Operand | None = None) -> None:
     """`target[...] = value`, for a target that has been found writable."""
+    call(_ASSIGN, (name, target, value, where))
+
+
+def _assign(name: str, target: Operand, value: Any, where: Operand | None) -> None:
     source, shape = as_assigned(name, value, target.dtype, target.ndim), shape_of(target)
     check_broadcast(name, "the value", shape_of(source), shape)
     if isinstance(source, np.ndarray) and source.itemsize > target.dtype.itemsize:
@@ -39,13 +45,16 @@ def assign(name: str, target: Operand, value: Any, where: Operand | None = None)
     formula.run(term if where is None else masked(formula, term, where, target), target, shape=shape)
 
 
+_ASSIGN = Operation("assignment", _assign, binds_numbers=True)
+
+
 def as_assigned(name: str, value: Any, dtype: DType, ndim: int = MOST_AXES) -> Operand:
     """Python's values must fit `dtype`. An array loses its leading axes of length 1 beyond `ndim`."""
     if isinstance(value, (*WEAK, np.generic, str)) or value is None:
         element = np.empty((), dtype)
         with naming_errors(name):
             element[()] = value
-        return element
+        return note_number(value, element)
     source = operand(name, value, dtype)
     if drops_imaginary(source.dtype, dtype):
         warn_of_discard(name)
@@ -82,7 +91,7 @@ def mask_operand(name: str, where: Any) -> Operand | None:
     return mask
 
 
-@named
+@operation
 def copyto(dst: Data, src: Data, casting: Any = "same_kind", where: Data = True) -> None:
     """`numpy.copyto`."""
     name = "copyto"

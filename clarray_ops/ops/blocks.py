@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clarray_ops import reference
 from clarray_ops.arguments.blocks import (
     check_batch_to_space,
     check_depth,
@@ -15,17 +14,15 @@ from clarray_ops.arguments.blocks import (
     required_paddings,
 )
 from clarray_ops.arguments.common import Ints
-from clarray_ops.dispatch.calls import Operation, run
+from clarray_ops.dispatch.bind import bind
+from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Out, operand, output
-from clarray_ops.dispatch.shortcuts import repeatable
 from clarray_ops.errors import named
-from clarray_ops.primitives import entries
-
-BLOCKS = Operation(entries.blocks, reference.blocks.compute)
+from clarray_ops.primitives.copy import MoveBlocks
 
 
-@repeatable
+@operation
 def space_to_batch_nd(
     a: Data, block_shape: Data, paddings: Data | None = None, *, axes: Ints | None = None,
     layout: str | None = None, constant_values: complex = 0, out: Out = None,
@@ -44,10 +41,12 @@ def space_to_batch_nd(
     name = "space_to_batch_nd"
     data, target = operand(name, a), output(name, out)
     block, margins, fill = (on_host(name, x) for x in (block_shape, paddings, constant_values))
-    return run(BLOCKS, check_space_to_batch(data, block, margins, axes, layout, fill, target), [data], target)
+    return bind(
+        MoveBlocks(check_space_to_batch(data, block, margins, axes, layout, fill, target)), data, out=target
+    )
 
 
-@repeatable
+@operation
 def batch_to_space_nd(
     a: Data, block_shape: Data, crops: Data | None = None, *, axes: Ints | None = None,
     layout: str | None = None, out: Out = None,
@@ -60,7 +59,9 @@ def batch_to_space_nd(
     name = "batch_to_space_nd"
     data, target = operand(name, a), output(name, out)
     block, margins = on_host(name, block_shape), on_host(name, crops)
-    return run(BLOCKS, check_batch_to_space(data, block, margins, axes, layout, target), [data], target)
+    return bind(
+        MoveBlocks(check_batch_to_space(data, block, margins, axes, layout, target)), data, out=target
+    )
 
 
 @named
@@ -79,7 +80,7 @@ def required_space_to_batch_paddings(
     return required_paddings(*(on_host(name, x) for x in (input_shape, block_shape, base_paddings)))
 
 
-@repeatable
+@operation
 def space_to_depth(
     a: Data, block_size: int, *, layout: str = "NHWC", order: str = "DCR", out: Out = None
 ) -> Any:
@@ -94,7 +95,7 @@ def space_to_depth(
     return _depth("space_to_depth", a, block_size, layout, order, out)
 
 
-@repeatable
+@operation
 def depth_to_space(
     a: Data, block_size: int, *, layout: str = "NHWC", order: str = "DCR", out: Out = None
 ) -> Any:
@@ -109,6 +110,8 @@ def depth_to_space(
 
 def _depth(name: str, a: Data, block_size: Any, layout: Any, order: Any, out: Out) -> Any:
     data, target = operand(name, a), output(name, out)
-    return run(
-        BLOCKS, check_depth(name, data, on_host(name, block_size), layout, order, target), [data], target
+    return bind(
+        MoveBlocks(check_depth(name, data, on_host(name, block_size), layout, order, target)),
+        data,
+        out=target,
     )

@@ -15,12 +15,11 @@ from clarray_ops.arguments.common import (
     warn_of_discard,
 )
 from clarray_ops.dispatch.allocation import placed
-from clarray_ops.dispatch.calls import as_scalar
+from clarray_ops.dispatch.bind import as_scalar
+from clarray_ops.dispatch.calls import Operation, call, operation
 from clarray_ops.dispatch.explaining import note_no_work
 from clarray_ops.dispatch.formulas import Builder
-from clarray_ops.dispatch.lazy import named_or_lazy
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, is_scalar, operand
-from clarray_ops.dispatch.shortcuts import remembered
 from clarray_ops.dispatch.views import as_ours, sliced
 from clarray_ops.errors import named
 
@@ -35,7 +34,7 @@ def copy(a: Data, order: str | None = "K", subok: bool = False) -> Any:
     return converted("copy", operand("copy", a), None, order, keep_scalar=False)
 
 
-@named_or_lazy
+@operation
 def ascontiguousarray(a: Data, dtype: DTypeLike | None = None) -> Any:
     """`numpy.ascontiguousarray`: `a` itself if it is in C order already. A cast is part of the same pass.
 
@@ -47,7 +46,7 @@ def ascontiguousarray(a: Data, dtype: DTypeLike | None = None) -> Any:
     return converted(name, data if data.ndim else sliced(name, data, 0, None), dtype, "C", copy=False)
 
 
-@named_or_lazy
+@operation
 def astype(x: Data, dtype: DTypeLike, /, *, copy: bool = True, device: Any = None) -> Any:
     """`numpy.astype`. A float becomes an integer by truncation.
 
@@ -66,7 +65,7 @@ def converted(
     copy: bool = True, keep_scalar: bool = True,
 ) -> Any:  # fmt: skip
     """Without `copy`, it is `data` itself if that has the dtype and the order."""
-    return remembered(_converted, (name, data, dtype, order, casting, copy, keep_scalar))
+    return call(_CONVERTED, (name, data, dtype, order, casting, copy, keep_scalar))
 
 
 def _converted(
@@ -84,3 +83,6 @@ def _converted(
         warn_of_discard(name)
     formula, scalar = Builder(name), keep_scalar and is_scalar(data)
     return formula.run(formula.term(data, wanted), order="like" if order == "K" else order, scalar=scalar)
+
+
+_CONVERTED = Operation("copy", _converted)

@@ -12,7 +12,7 @@ from clarray_ops.arguments.common import integer, shape_of
 from clarray_ops.core.elements import FLOAT64
 from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside
-from clarray_ops.dispatch.calls import Operation, run
+from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, operand, optional_operand
@@ -23,10 +23,8 @@ from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.copies import converted
 from clarray_ops.ops.positions import index_operand
 from clarray_ops.ops.shapes import flattened
-from clarray_ops.primitives import entries
-from clarray_ops.reference import bins as reference
+from clarray_ops.primitives.bins import Histogram
 
-_TALLY = Operation(entries.tally, reference.compute)
 _SUMS = {kind: np.dtype(code) for kind, code in zip("biufc", ("i8", "i8", "u8", "f8", "c16"), strict=True)}
 
 
@@ -58,12 +56,12 @@ def bincount(x: Data, /, weights: Data | None = None, minlength: int = 0) -> Any
         raise ValueError(f"{name}: {count} bins are too many")
     if shares is None:
         return tally(name, values, count)
-    return run(_TALLY, Tally(name, (count,), FLOAT64, None, True), [values, shares], None)
+    return bind(Histogram(Tally(name, (count,), FLOAT64, None, True)), values, shares)
 
 
 def tally(name: str, values: Operand, count: int) -> Any:
     """How often each of range(count) occurs in a 1-D array. Other values are left out."""
-    return run(_TALLY, Tally(name, (count,), np.dtype(np.intp), None, False), [values], None)
+    return bind(Histogram(Tally(name, (count,), np.dtype(np.intp), None, False)), values)
 
 
 @named
@@ -100,7 +98,7 @@ def histogram(
     summed = _SUMS["i" if shares is None else shares.dtype.kind]
     compared = np.result_type(data.dtype, edges.dtype)
     request = Tally(name, (max(edges.size - 1, 0),), summed, compared, shares is not None)
-    counts = run(_TALLY, request, [arrays[0], edges, *arrays[1:]], None)
+    counts = bind(Histogram(request), arrays[0], edges, *arrays[1:])
     if shares is not None:
         counts = converted(name, counts, shares.dtype, "C", copy=False)
     if density:

@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike
 from clarray_ops.arguments.common import Ints, integer, memory_order, new_shape, shape_of, supported_dtype
 from clarray_ops.core.ordering import laid_out
 from clarray_ops.dispatch.allocation import empty_beside, empty_on, unwritten
+from clarray_ops.dispatch.calls import operation, operation_of_numbers
 from clarray_ops.dispatch.config import DeviceLike
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, is_on_host, operand
@@ -88,7 +89,7 @@ def empty_like(
     return unwritten(_like("empty_like", prototype, dtype, order, shape, device))
 
 
-@named
+@operation
 def zeros_like(
     a: Data, dtype: DTypeLike | None = None, order: str | None = "K", subok: bool = True,
     shape: Ints | None = None, *, device: DeviceLike | None = None,
@@ -101,7 +102,7 @@ def zeros_like(
     return _filled("zeros_like", _like("zeros_like", a, dtype, order, shape, device), 0)
 
 
-@named
+@operation
 def ones_like(
     a: Data, dtype: DTypeLike | None = None, order: str | None = "K", subok: bool = True,
     shape: Ints | None = None, *, device: DeviceLike | None = None,
@@ -114,7 +115,7 @@ def ones_like(
     return _filled("ones_like", _like("ones_like", a, dtype, order, shape, device), 1)
 
 
-@named
+@operation_of_numbers
 def full_like(
     a: Data, fill_value: Data, dtype: DTypeLike | None = None, order: str | None = "K", subok: bool = True,
     shape: Ints | None = None, *, device: DeviceLike | None = None,
@@ -172,8 +173,13 @@ def _like(
 
 def _fill(name: str, value: Any, dtype: Any) -> Operand:
     """A Python integer must fit the dtype; other values are cast to it later."""
-    if type(value) is int or value is None:
-        return as_assigned(name, value, supported_dtype(name, dtype))
+    kind = supported_dtype(name, dtype)
+    if (
+        type(value) is int
+        or value is None
+        or (type(value) is float and kind.kind in "fc" and kind.itemsize > 2 and abs(value) < 1e38)
+    ):
+        return as_assigned(name, value, kind)
     return operand(name, value)
 
 

@@ -19,12 +19,12 @@ from clarray_ops.arguments.common import (
 from clarray_ops.arguments.formulas import Term
 from clarray_ops.arguments.reductions import NO_VALUE, Missing
 from clarray_ops.core.elements import BOOL, FLOAT64
+from clarray_ops.dispatch.calls import operation, operation_of_numbers
 from clarray_ops.dispatch.explaining import note_no_work
-from clarray_ops.dispatch.formulas import WEAK, kind_of
+from clarray_ops.dispatch.formulas import kind_of
 from clarray_ops.dispatch.operands import Data, Out, operand, output, writable
-from clarray_ops.dispatch.shortcuts import repeatable
+from clarray_ops.dispatch.staging import WEAK
 from clarray_ops.dispatch.views import as_ours
-from clarray_ops.errors import named
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.assignment import mask_operand, masked
 from clarray_ops.ops.loops import cast_unsafely
@@ -33,7 +33,7 @@ from clarray_ops.ops.selection import nonzero
 from clarray_ops.ops.universal import Steps, only_out
 
 
-@repeatable
+@operation_of_numbers
 def where(condition: Data, x: Data | Missing = NO_VALUE, y: Data | Missing = NO_VALUE, /) -> Any:
     """`numpy.where`. With the condition alone it is `nonzero`.
 
@@ -50,7 +50,7 @@ def where(condition: Data, x: Data | Missing = NO_VALUE, y: Data | Missing = NO_
     return steps.run(chosen(test, *steps.promoted(steps.value(x), steps.value(y))), scalar=False)
 
 
-@repeatable
+@operation_of_numbers
 def clip(
     a: Data, a_min: Data | Missing | None = NO_VALUE, a_max: Data | Missing | None = NO_VALUE,
     out: Out = None, *, min: Data | Missing | None = NO_VALUE, max: Data | Missing | None = NO_VALUE,
@@ -95,7 +95,7 @@ def clip(
     return steps.run(term, target, order=memory_order("clip", order))
 
 
-@named
+@operation
 def round(a: Data, decimals: int = 0, out: Out = None) -> Any:
     """`numpy.round`: halves go to the even neighbour. A float too large to have such decimals stays as it is.
 
@@ -134,7 +134,7 @@ def _power_of_ten(n: int) -> float:
     return result
 
 
-@named
+@operation
 def isclose(a: Data, b: Data, rtol: Data = 1e-05, atol: Data = 1e-08, equal_nan: bool = False) -> Any:
     """`numpy.isclose`.
 
@@ -165,7 +165,7 @@ def isclose(a: Data, b: Data, rtol: Data = 1e-05, atol: Data = 1e-08, equal_nan:
     return steps.run(term)
 
 
-@named
+@operation
 def nan_to_num(
     x: Data, copy: bool | None = True, nan: Data = 0.0, posinf: Data | None = None, neginf: Data | None = None
 ) -> Any:

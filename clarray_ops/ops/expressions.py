@@ -10,7 +10,7 @@ import numpy as np
 from clarray_ops.arguments.common import DType, check_cast, supported_dtype
 from clarray_ops.arguments.expressions import check_expression
 from clarray_ops.arguments.formulas import Expression, Rule, Term
-from clarray_ops.dispatch.formulas import MAP, Builder, kind_of
+from clarray_ops.dispatch.formulas import Builder, kind_of
 from clarray_ops.dispatch.operands import Operand
 from clarray_ops.errors import UnsupportedError, named
 from clarray_ops.ops.loops import loop_terms
@@ -39,8 +39,6 @@ def elementwise(expression: str, arguments: str | Sequence[str], /, *, name: str
 
 
 class UserUfunc(Ufunc):
-    _operation = MAP._replace(small_on_host=0)
-
     def __init__(self, expression: Expression) -> None:
         self.__name__, self._expression = expression.name, expression
         self.__doc__ = f"{expression.name}({', '.join(expression.arguments)}) = {expression.text}"
@@ -48,6 +46,7 @@ class UserUfunc(Ufunc):
         self.identity = None
         self._rules = [Rule(self._refuse_numpy, {}, expression=expression)]
         self._rules_into: dict[str, Rule] = {}
+        self._make_operations()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return UserUfunc, (self._expression,)

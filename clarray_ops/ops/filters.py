@@ -9,16 +9,14 @@ from numpy.typing import ArrayLike, DTypeLike
 from clarray_ops.arguments.common import Ints
 from clarray_ops.arguments.filters import check_gaussian_filter, check_gaussian_pyramid
 from clarray_ops.arguments.images import pixels_of
-from clarray_ops.arguments.resampling import Resampling
-from clarray_ops.dispatch.calls import Operation, run
+from clarray_ops.dispatch.bind import bind
+from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Out, operand, output
-from clarray_ops.dispatch.shortcuts import repeatable
-from clarray_ops.errors import named
-from clarray_ops.ops.resizing import RESAMPLE
+from clarray_ops.primitives.resample import Resample
 
 
-@repeatable
+@operation
 def gaussian_filter(
     a: Data, sigma: ArrayLike, *, axes: Ints | None = None, layout: str | None = None,
     mode: str = "symmetric", cval: complex = 0, truncate: float = 4.0, dtype: DTypeLike | None = None,
@@ -48,16 +46,10 @@ def gaussian_filter(
     request = check_gaussian_filter(
         data, sigma, axes, layout, mode, cval, truncate, dtype, target, pixels_of(a)
     )
-    return run(filtering(request), request, [data], target)
+    return bind(Resample(request), data, out=target)
 
 
-def filtering(request: Resampling) -> Operation:
-    """NumPy's time grows with the taps, so a wide filter is faster there only on still less data."""
-    radius = max([sampling.radius for sampling in request.samplings], default=1)
-    return RESAMPLE._replace(small_on_host=RESAMPLE.small_on_host / radius)
-
-
-@named
+@operation
 def gaussian_pyramid(
     a: Data, levels: int, *, axes: Ints | None = None, layout: str | None = None, step: str = "half",
     mode: str = "edge", cval: complex = 0,
@@ -84,5 +76,5 @@ def gaussian_pyramid(
     )
     pyramid = [data]
     for request in requests:
-        pyramid.append(run(RESAMPLE, request, [pyramid[-1]], None, scalar=False))
+        pyramid.append(bind(Resample(request), pyramid[-1], scalar=False))
     return pyramid[1:]

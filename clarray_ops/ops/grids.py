@@ -6,8 +6,8 @@ from typing import Any
 
 from clarray_ops.arguments.common import choice, integer, shape_of
 from clarray_ops.arguments.formulas import POSITION, constant
+from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.operands import Data, operand
-from clarray_ops.errors import named
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.assignment import beside
 from clarray_ops.ops.copies import converted
@@ -16,7 +16,7 @@ from clarray_ops.ops.shapes import broadcast_arrays, reshape
 from clarray_ops.ops.universal import Steps, Ufunc
 
 
-@named
+@operation
 def meshgrid(*xi: Data, copy: bool = True, sparse: bool = False, indexing: str = "xy") -> tuple[Any, ...]:
     """`numpy.meshgrid`."""
     name = "meshgrid"
@@ -31,13 +31,13 @@ def meshgrid(*xi: Data, copy: bool = True, sparse: bool = False, indexing: str =
     return tuple([converted(name, x, None, "C") if copy else x for x in whole])
 
 
-@named
+@operation
 def tril(m: Data, k: int = 0) -> Any:
     """`numpy.tril`."""
     return _triangle("tril", u.less_equal, m, k)
 
 
-@named
+@operation
 def triu(m: Data, k: int = 0) -> Any:
     """`numpy.triu`."""
     return _triangle("triu", u.greater_equal, m, k)

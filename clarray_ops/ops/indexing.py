@@ -11,15 +11,16 @@ import numpy as np
 import pyopencl.array as cla
 
 from clarray_ops.arguments.common import Shape, shape_of
+from clarray_ops.dispatch.calls import Operation, call
 from clarray_ops.dispatch.device import values_of
-from clarray_ops.dispatch.operands import Operand, indexable, is_scalar, operand
-from clarray_ops.dispatch.views import as_array, element_of, taken_from, viewed
+from clarray_ops.dispatch.operands import Operand, indexable, is_scalar, operand, writable
+from clarray_ops.dispatch.views import as_array, basic_view, element_of, taken_from, viewed
 from clarray_ops.errors import REFUSALS, with_name
 from clarray_ops.ops.assignment import as_assigned, assign
+from clarray_ops.ops.lookups import is_lookup, looked_up
 from clarray_ops.ops.positions import Pick, gather, index_operand, positions_of, scatter, selected
 from clarray_ops.ops.shapes import flattened
 from clarray_ops.runtime.arrays import ArrayBase
-from clarray_ops.tracing import tracing
 
 NAME = "indexing"
 _BASIC = (int, slice, NoneType, EllipsisType)
@@ -45,28 +46,54 @@ class _Advanced(NamedTuple):
         return picks[0].indices if self.mask is not None else positions_of(NAME, self.view, picks)
 
 
-def get_item(a: cla.Array, index: Any) -> Any:
-    if (tracer := tracing.get()) and tracer.in_body:
-        return tracer.call(get_item, (a, index), {})
+def get_item(a: ArrayBase, index: Any) -> Any:
     try:
-        return taken_from(a, _get(a, index))
+        view = basic_view(a, index)
+        if view is None and isinstance(index, np.integer):
+            return get_item(a, int(index))
+        if view is None:
+            return call(_GET, (a, index))
+        return (
+            view
+            if view.shape or index is ... or (type(index) is tuple and ... in index)
+            else call(_ELEMENT, (view,))
+        )
     except REFUSALS as error:
         raise with_name(NAME, error) from None
 
 
-def set_item(a: cla.Array, index: Any, value: Any) -> None:
-    if (tracer := tracing.get()) and tracer.in_body:
-        tracer.call(set_item, (a, index, value), {})
-        return
+def set_item(a: ArrayBase, index: Any, value: Any) -> None:
+    """A basic index is not part of the signature, so a new one costs nothing more."""
     try:
-        _set(a, index, value)
+        view = basic_view(a, index)
+        if view is None or not a._aval or not a._aval.is_distinct:
+            _set(a, index, value)
+        else:
+            call(_SET_ALL, (view, value))
     except REFUSALS as error:
         raise with_name(NAME, error) from None
+
+
+def _element(view: cla.Array) -> Any:
+    element = element_of(NAME, view)
+    element._is_element = True
+    return element
+
+
+def _set_all(view: cla.Array, value: Any) -> None:
+    assign(NAME, writable(NAME, view, "the assignment's destination"), value)
+
+
+_GET = Operation(NAME, lambda a, index: taken_from(a, _get(a, index)))
+_ELEMENT = Operation(NAME, _element)
+_SET_ALL = Operation(NAME, _set_all, binds_numbers=True)
 
 
 def _get(a: cla.Array, index: Any) -> Any:
     data, entries = operand(NAME, a), _entries(index)
     if not all(type(entry) in _BASIC for entry in entries):
+        if all(entry is ... for entry in entries[1:2]) and len(entries) < 3 and is_lookup(data, entries[0]):
+            return looked_up(NAME, data, entries[0])
         found = _advanced(data, entries)
         scalar = not any(entry is ... for entry in entries)
         return gather(NAME, found.view, found.positions(), found.axes, found.place, scalar=scalar)
@@ -121,7 +148,8 @@ def _entry(x: Any) -> Any:
 
 def _basic(data: Operand, entries: Sequence[Any]) -> Any:
     index = tuple(entries) if ... in entries else (*entries, ...)
-    return viewed(NAME, data, lambda x: x[index])
+    view = basic_view(data, index) if isinstance(data, ArrayBase) else None
+    return viewed(NAME, data, lambda x: x[index]) if view is None else view
 
 
 def _advanced(data: Operand, entries: list[Any]) -> _Advanced:

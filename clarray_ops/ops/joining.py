@@ -11,15 +11,16 @@ from numpy.typing import DTypeLike
 from clarray_ops.arguments.common import axis_of, check_cast, check_out, shape_of, supported_dtype
 from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside
-from clarray_ops.dispatch.formulas import WEAK
+from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.operands import Data, Operand, Out, is_on_host, leader, may_overlap, operand, output
+from clarray_ops.dispatch.staging import WEAK
 from clarray_ops.dispatch.views import check_parts, sliced, viewed
-from clarray_ops.errors import named, naming_errors
+from clarray_ops.errors import naming_errors
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.shapes import flattened
 
 
-@named
+@operation
 def concatenate(
     arrays: Sequence[Data], /, axis: int | None = 0, out: Out = None, *, dtype: DTypeLike | None = None,
     casting: Any = "same_kind",
@@ -38,7 +39,7 @@ def concatenate(
     return joined(name, parts, axis, out, dtype, casting)
 
 
-@named
+@operation
 def stack(
     arrays: Sequence[Data], axis: int = 0, out: Out = None, *, dtype: DTypeLike | None = None,
     casting: Any = "same_kind",
@@ -58,7 +59,7 @@ def stack(
     return joined(name, [sliced(name, x, axis, None) for x in parts], axis, out, dtype, casting)
 
 
-@named
+@operation
 def hstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any = "same_kind") -> Any:
     """`numpy.hstack`.
 
@@ -69,7 +70,7 @@ def hstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any 
     return joined("hstack", parts, int(parts[0].ndim > 1), None, dtype, casting)
 
 
-@named
+@operation
 def vstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any = "same_kind") -> Any:
     """`numpy.vstack`.
 
@@ -81,13 +82,13 @@ def vstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any 
     return joined("vstack", parts, 0, None, dtype, casting)
 
 
-@named
+@operation
 def dstack(tup: Sequence[Data]) -> Any:
     """`numpy.dstack`."""
     return joined("dstack", [viewed("dstack", x, np.atleast_3d) for x in _operands("dstack", tup)], 2)
 
 
-@named
+@operation
 def column_stack(tup: Sequence[Data]) -> Any:
     """`numpy.column_stack`."""
     name = "column_stack"
@@ -95,7 +96,7 @@ def column_stack(tup: Sequence[Data]) -> Any:
     return joined(name, parts, 1)
 
 
-@named
+@operation
 def append(arr: Data, values: Data, axis: int | None = None) -> Any:
     """`numpy.append`."""
     return joined("append", _operands("append", [arr, values]), axis)

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from clarray_ops.arguments.common import Ints
+from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.device import checked_value
 from clarray_ops.dispatch.operands import Data, Out, operand
 from clarray_ops.dispatch.reductions import total, truth
-from clarray_ops.dispatch.shortcuts import repeatable
 from clarray_ops.errors import named
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.elementwise import isclose
 from clarray_ops.ops.universal import Steps
 
 
-@repeatable
+@operation
 def any(
     a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = False, *, where: Data = True
 ) -> Any:
@@ -29,7 +29,7 @@ def any(
     return total("any", "any", a, axis, bool, out, keepdims, where=where)
 
 
-@repeatable
+@operation
 def all(
     a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = False, *, where: Data = True
 ) -> Any:
@@ -41,7 +41,7 @@ def all(
     return total("all", "all", a, axis, bool, out, keepdims, where=where)
 
 
-@named
+@operation
 def count_nonzero(a: Data, axis: Ints | None = None, *, keepdims: bool = False) -> Any:
     """`numpy.count_nonzero`.
 

@@ -10,7 +10,8 @@ from numpy.typing import DTypeLike
 from clarray_ops.arguments.common import Ints, real_dtype, real_number, supported_dtype
 from clarray_ops.arguments.formulas import Term, constant
 from clarray_ops.arguments.reductions import NO_VALUE, Missing
-from clarray_ops.dispatch.calls import as_scalar
+from clarray_ops.dispatch.bind import as_scalar
+from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.device import checked_value, on_host
 from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output
 from clarray_ops.dispatch.reductions import average, position, total
@@ -23,7 +24,7 @@ from clarray_ops.ops.scans import running
 from clarray_ops.ops.universal import Steps
 
 
-@named
+@operation
 def nansum(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
     keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: Data = True,
@@ -37,7 +38,7 @@ def nansum(
     return total("nansum", "sum", data, axis, dtype, out, keepdims, initial, where, before=_nan_as(data, 0))
 
 
-@named
+@operation
 def nanprod(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
     keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: Data = True,
@@ -51,7 +52,7 @@ def nanprod(
     return total("nanprod", "prod", data, axis, dtype, out, keepdims, initial, where, before=_nan_as(data, 1))
 
 
-@named
+@operation
 def nanmin(
     a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = False,
     initial: complex | Missing | None = NO_VALUE, where: Data = True,
@@ -64,7 +65,7 @@ def nanmin(
     return total("nanmin", "fmin", a, axis, None, out, keepdims, initial, where)
 
 
-@named
+@operation
 def nanmax(
     a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = False,
     initial: complex | Missing | None = NO_VALUE, where: Data = True,
@@ -97,7 +98,7 @@ def nanargmax(a: Data, axis: int | None = None, out: Out = None, *, keepdims: bo
     return _position("argmax", -np.inf, a, axis, out, keepdims)
 
 
-@named
+@operation
 def nanmean(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
     keepdims: bool = False, *, where: Data = True,
@@ -113,7 +114,7 @@ def nanmean(
     )
 
 
-@named
+@operation
 def nanvar(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None, ddof: float = 0,
     keepdims: bool = False, *, where: Data = True, mean: Data | Missing = NO_VALUE,
@@ -127,7 +128,7 @@ def nanvar(
     return _spread("var", a, axis, dtype, out, ddof, keepdims, where, mean, correction)
 
 
-@named
+@operation
 def nanstd(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None, ddof: float = 0,
     keepdims: bool = False, *, where: Data = True, mean: Data | Missing = NO_VALUE,
@@ -141,7 +142,7 @@ def nanstd(
     return _spread("std", a, axis, dtype, out, ddof, keepdims, where, mean, correction)
 
 
-@named
+@operation
 def nancumsum(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None) -> Any:
     """`numpy.nancumsum`.
 
@@ -152,7 +153,7 @@ def nancumsum(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, 
     return running("nancumsum", "sum", data, axis, dtype, out, _nan_as(data, 0))
 
 
-@named
+@operation
 def nancumprod(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None) -> Any:
     """`numpy.nancumprod`.
 

@@ -11,11 +11,11 @@ import numpy as np
 from clarray_ops.arguments.common import DType, Ints, axes_of, real_dtype, real_number, shape_of
 from clarray_ops.arguments.formulas import Term, constant
 from clarray_ops.core.elements import FLOAT64, held_as
+from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, operand
 from clarray_ops.dispatch.reductions import total, total_of, truth
-from clarray_ops.errors import named
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.rules import chosen
 from clarray_ops.ops.shapes import reshape
@@ -26,7 +26,7 @@ HIGHEST_ORDER = 2.0**64  # beyond it a norm is the extreme magnitude, to the las
 LOWEST_SCALED_ORDER = 0.5
 
 
-@named
+@operation
 def norm(x: Data, ord: Any = None, axis: Ints | None = None, keepdims: bool = False) -> Any:
     """`numpy.linalg.norm`. The matrix norms that need singular values take the fallback.
 
@@ -52,13 +52,13 @@ def norm(x: Data, ord: Any = None, axis: Ints | None = None, keepdims: bool = Fa
     return _vector_norm(name, sums, math.copysign(math.inf, ord), (summed, other), keepdims)
 
 
-@named
+@operation
 def vector_norm(x: Data, /, *, axis: Ints | None = None, keepdims: bool = False, ord: Any = 2) -> Any:
     """`numpy.linalg.vector_norm`."""
     return _vector_norm("vector_norm", operand("vector_norm", x), 2 if ord is None else ord, axis, keepdims)
 
 
-@named
+@operation
 def matrix_norm(x: Data, /, *, keepdims: bool = False, ord: Any = "fro") -> Any:
     """`numpy.linalg.matrix_norm`."""
     return norm(x, ord, (-2, -1), keepdims)

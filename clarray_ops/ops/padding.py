@@ -7,23 +7,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clarray_ops.arguments.common import axis_of, is_one_of, shape_of
+from clarray_ops.arguments.common import axis_of, check_size, is_one_of, shape_of
+from clarray_ops.arguments.formulas import Run
 from clarray_ops.arguments.methods import SCIPY_MODES, numpy_mode
-from clarray_ops.core.borders import seen_at
+from clarray_ops.core.borders import PERIODIC, period, seen_at
+from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.foreign import by_numpy
-from clarray_ops.dispatch.operands import Data, Operand, operand
-from clarray_ops.dispatch.views import sliced, viewed
-from clarray_ops.errors import named, naming_errors, shown
-from clarray_ops.ops.assignment import assign
-from clarray_ops.ops.creation import empty_like
+from clarray_ops.dispatch.operands import Data, exact_layout, operand
+from clarray_ops.errors import naming_errors, shown
+from clarray_ops.ops.assignment import as_assigned
 from clarray_ops.ops.positions import gather
+from clarray_ops.ops.remapping import remapped
 
 MODES = ("constant", "empty", "edge", "reflect", "symmetric", "wrap")
+MOST_PERIODS = 4  # margins of more than this many times an axis are gathered
 OTHER_MODES = ("linear_ramp", "maximum", "mean", "median", "minimum")
 
 
-@named
+@operation
 def pad(array: Data, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Any:
     """`numpy.pad`. The modes constant, empty, edge, reflect, symmetric and wrap run on the device.
 
@@ -49,35 +51,32 @@ def pad(array: Data, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> A
         if n == 0 and any(pair) and mode not in ("constant", "empty"):
             raise ValueError(f"{name}: axis {axis} is empty, so mode {typed!r} has nothing to extend it with")
 
-    result = empty_like(data, order="A", shape=[n + sum(pair) for n, pair in zip(shape, widths, strict=True)])
-    inside = [slice(before, before + n) for n, (before, _) in zip(shape, widths, strict=True)]
-
-    def region(done: int) -> Operand:
-        """With the margins of the first axes, but not of the others."""
-        found: Operand = viewed(name, result, lambda x: x[(*[slice(None)] * done, *inside[done:], ...)])
-        return found
-
-    assign(name, region(0), data)
+    check_size(name, tuple([n + sum(pair) for n, pair in zip(shape, widths, strict=True)]), data.dtype)
+    runs, values, model = {}, {}, data
     for axis, (n, (before, after)) in enumerate(zip(shape, widths, strict=True)):
-        for side, (first, end) in enumerate([(-before, 0), (n, n + after)]):
-            if first == end or mode == "empty":
-                continue
-            margin = sliced(name, region(axis + 1), axis, slice(before + first, before + end))
-            if mode == "constant":
-                assign(name, margin, fills[axis, side])
-            else:
-                _fill(name, margin, region(axis), axis, seen_at(np.arange(first, end), n, mode))
-    return result
+        if mode in PERIODIC and n > 1 and before + after > MOST_PERIODS * n:
+            data = gather(name, data, seen_at(np.arange(-before, n + after), n, mode), (axis,), axis)
+        elif before or after:
+            runs[axis] = _runs(n, before, after, mode)
+        for side, width in enumerate((before, after) if mode in ("constant", "empty") else ()):
+            if width:
+                values[axis, 2 * side] = as_assigned(name, fills[axis, side], data.dtype)
+    is_fortran = exact_layout(name, model).packed and not exact_layout(name, model).c_contiguous
+    return remapped(name, data, runs, "F" if is_fortran else "C", values)
 
 
-def _fill(name: str, margin: Operand, inside: Operand, axis: int, sources: NDArray[Any]) -> None:
-    """From a view, unless the margin is so wide that it turns or wraps."""
-    steps = set(np.diff(sources).tolist())
-    if not any(steps <= {step} for step in (0, 1, -1)):
-        gather(name, inside, sources, (axis,), axis, margin)
-        return
-    stretch = sliced(name, inside, axis, slice(sources.min(), sources.max() + 1))
-    assign(name, margin, sliced(name, stretch, axis, slice(None, None, -1)) if -1 in steps else stretch)
+def _runs(n: int, before: int, after: int, mode: str) -> list[Run]:
+    if mode not in PERIODIC or n == 1:
+        return [Run(before, 0, 0), Run(n, 0, 1), Run(after, n - 1, 0)]
+    runs, at, cycle = [], -before, period(n, mode)
+    while at < n + after:
+        phase = at % cycle
+        length, start, step = (
+            (n - phase, phase, 1) if phase < n else (cycle - phase, cycle - phase - (mode == "symmetric"), -1)
+        )
+        runs.append(Run(min(length, n + after - at), start, step))
+        at += length
+    return runs
 
 
 def _widths(name: str, given: Any, ndim: int) -> list[list[int]]:

@@ -12,18 +12,16 @@ from numpy.typing import NDArray
 from clarray_ops.arguments.common import MOST_AXES, DType, Shape, check_broadcast, shape_of
 from clarray_ops.arguments.formulas import Formula, Rule, Term, constant
 from clarray_ops.arguments.indexing import Indexed, dense_shape
-from clarray_ops.dispatch.calls import Operation, run
+from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.device import checked_value, values_of
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Operand, may_overlap, operand
 from clarray_ops.dispatch.reductions import positions_of_nonzero, total
 from clarray_ops.ops.assignment import as_assigned, trimmed
-from clarray_ops.primitives import entries
-from clarray_ops.reference import formulas, indexing
+from clarray_ops.primitives.map import Gather, Scatter
+from clarray_ops.reference import formulas
 from clarray_ops.reference.results import cast
 
-_GATHER = Operation(entries.gather, indexing.gather, math.inf)
-_SCATTER = Operation(entries.scatter, indexing.scatter, math.inf, in_place=True)
 INT32, INT64 = np.dtype(np.int32), np.dtype(np.int64)
 
 
@@ -79,11 +77,11 @@ def positions_of(name: str, data: Operand, picks: Sequence[Pick]) -> Any:
         positions = formula.run(term, order="C", scalar=False)
         lowest = checked_value(name, total(name, "min", positions, initial=0))
     if lowest is not None and lowest < 0:
-        raise _out_of_range(name, data, picks)
+        raise out_of_range(name, data, picks)
     return positions
 
 
-def _out_of_range(name: str, data: Operand, picks: Sequence[Pick]) -> IndexError:
+def out_of_range(name: str, data: Operand, picks: Sequence[Pick]) -> IndexError:
     for pick in picks:
         index, n = values_of(name, pick.indices).astype(INT64), pick.choices(data)
         for wrong in index[(index < -n) | (index >= n)][:1]:
@@ -97,7 +95,7 @@ def gather(
     scalar: bool = True,
 ) -> Any:  # fmt: skip
     request = Indexed(name, _dense_shape(name, data, positions, axes, place), data.dtype, axes, place)
-    return run(_GATHER, request, [data, positions], out, scalar=scalar)
+    return bind(Gather(request), data, positions, out=out, scalar=scalar)
 
 
 def scatter(
@@ -116,7 +114,7 @@ def scatter(
     lengths = (1,) * (len(shape) - values.ndim) + values.shape
     varies = any(n > 1 for n in lengths[place : place + positions.ndim])
     request = Indexed(name, shape_of(target), target.dtype, axes, place, varies and not distinct)
-    run(_SCATTER, request, [target, positions, values], target)
+    bind(Scatter(request), target, positions, values, out=target)
 
 
 def _dense_shape(name: str, sparse: Operand, positions: Operand, axes: Shape, place: int) -> Shape:

@@ -22,22 +22,18 @@ from clarray_ops.arguments.common import (
     warn_of_discard,
 )
 from clarray_ops.arguments.products import Product, check_axes, stacked, stretched, summed_axes
-from clarray_ops.dispatch.calls import Operation, run
+from clarray_ops.dispatch.bind import bind
+from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.formulas import loop_dtypes
 from clarray_ops.dispatch.operands import Data, Out, operand, output
-from clarray_ops.dispatch.shortcuts import repeatable
-from clarray_ops.errors import named
 from clarray_ops.ops import ufuncs
 from clarray_ops.ops.shapes import flattened, with_axes_joined
 from clarray_ops.ops.universal import only_out
-from clarray_ops.primitives import entries
-from clarray_ops.reference import products as reference
-
-_PRODUCT = Operation(entries.product, reference.compute)
+from clarray_ops.primitives.product import Contract
 
 
-@repeatable
+@operation
 def matmul(
     x1: Data, x2: Data, /, out: Out = None, *, casting: Any = "same_kind", order: str | None = "K",
     dtype: DTypeLike | None = None, subok: bool = True, **keywords: Any,
@@ -55,7 +51,7 @@ def matmul(
     return _as_ufunc(np.matmul, product, x1, x2, out, casting, order, dtype, keywords)
 
 
-@repeatable
+@operation
 def vecdot(
     x1: Data, x2: Data, /, out: Out = None, *, axis: int = -1, casting: Any = "same_kind",
     order: str | None = "K", dtype: DTypeLike | None = None, subok: bool = True, **keywords: Any,
@@ -102,10 +98,10 @@ def _as_ufunc(
     kinds = [(a.dtype, loop), (b.dtype, loop), (loop, loop if target is None else target.dtype)]
     if any(drops_imaginary(*cast) for cast in kinds):
         warn_of_discard(name)
-    return run(_PRODUCT, request, [a, b], target, order=order if order in "AF" else "C", scalar=scalar)
+    return bind(Contract(request, order if order in "AF" else "C"), a, b, out=target, scalar=scalar)
 
 
-@repeatable
+@operation
 def dot(a: Data, b: Data, out: Out = None) -> Any:
     """`numpy.dot`.
 
@@ -115,7 +111,7 @@ def dot(a: Data, b: Data, out: Out = None) -> Any:
     return _all_pairs("dot", a, b, -2, out)
 
 
-@repeatable
+@operation
 def inner(a: Data, b: Data, /) -> Any:
     """`numpy.inner`."""
     return _all_pairs("inner", a, b, -1, None)
@@ -131,17 +127,17 @@ def _all_pairs(name: str, x1: Data, x2: Data, axis: int, out: Out) -> Any:
     summed = a.ndim - 1, max(b.ndim + axis, 0)
     request = stacked(name, shape_of(a), shape_of(b), dtype, summed, (a.ndim - 1, b.ndim - 1))
     check_out(name, target, request.shape, dtype)
-    return run(_PRODUCT, request, [a, b], target)
+    return bind(Contract(request), a, b, out=target)
 
 
-@named
+@operation
 def vdot(a: Data, b: Data, /) -> Any:
     """`numpy.vdot`."""
     left, right = (flattened("vdot", operand("vdot", x)) for x in (a, b))
     return vecdot(left, right)
 
 
-@named
+@operation
 def tensordot(a: Data, b: Data, axes: Any = 2) -> Any:
     """`numpy.tensordot`. An operand is copied only if its summed axes cannot be seen as one.
 
@@ -153,4 +149,4 @@ def tensordot(a: Data, b: Data, axes: Any = 2) -> Any:
     pairs = summed_axes(name, shape_of(left), shape_of(right), axes)
     x, y = (with_axes_joined(one, summed) for one, summed in zip((left, right), pairs, strict=True))
     dtype, own = np.result_type(x.dtype, y.dtype), (x.ndim - 1, y.ndim - 1)
-    return run(_PRODUCT, stacked(name, shape_of(x), shape_of(y), dtype, own, own), [x, y], None, scalar=False)
+    return bind(Contract(stacked(name, shape_of(x), shape_of(y), dtype, own, own)), x, y, scalar=False)

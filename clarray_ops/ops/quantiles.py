@@ -12,12 +12,13 @@ from clarray_ops.arguments.formulas import Term, constant
 from clarray_ops.arguments.quantiles import DISCRETE, neighbours_of
 from clarray_ops.arguments.reductions import reduced_axes, reduced_shape
 from clarray_ops.core.elements import FLOAT64, bits_of, held_as
+from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output
 from clarray_ops.dispatch.reductions import average
 from clarray_ops.dispatch.views import sliced
-from clarray_ops.errors import named, shown
+from clarray_ops.errors import shown
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.positions import gather
 from clarray_ops.ops.rules import chosen, joined, parts
@@ -26,7 +27,7 @@ from clarray_ops.ops.sorting import in_order
 from clarray_ops.ops.universal import Steps
 
 
-@named
+@operation
 def median(
     a: Data, axis: Ints | None = None, out: Out = None, overwrite_input: bool = False, keepdims: bool = False
 ) -> Any:
@@ -50,7 +51,7 @@ def median(
     return lines.finish(steps, middle.cast(dtype), target)
 
 
-@named
+@operation
 def quantile(
     a: Data, q: Data, axis: Ints | None = None, out: Out = None, overwrite_input: bool = False,
     method: str = "linear", keepdims: bool = False, *, weights: Data | None = None,
@@ -67,7 +68,7 @@ def quantile(
     return _quantiles(np.quantile, 1, a, q, axis, out, method, keepdims, weights)
 
 
-@named
+@operation
 def percentile(
     a: Data, q: Data, axis: Ints | None = None, out: Out = None, overwrite_input: bool = False,
     method: str = "linear", keepdims: bool = False, *, weights: Data | None = None,

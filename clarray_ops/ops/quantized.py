@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from clarray_ops import reference
 from clarray_ops.arguments.common import DType, Ints
 from clarray_ops.arguments.formulas import Rule, Term
 from clarray_ops.arguments.images import pixels_of
@@ -21,16 +20,14 @@ from clarray_ops.arguments.quantized import (
     check_quantized_resize,
 )
 from clarray_ops.core.elements import FLOAT32, FLOAT64
-from clarray_ops.dispatch.calls import Operation, run
+from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Data, operand, output
 from clarray_ops.errors import named
-from clarray_ops.ops.blocks import BLOCKS
 from clarray_ops.ops.resizing import run_resize
-from clarray_ops.primitives import entries
-
-_REDUCE = Operation(entries.reduce_quantized, reference.quantized.compute)
+from clarray_ops.primitives.copy import MoveBlocks
+from clarray_ops.primitives.reduce import ReduceQuantized
 
 
 def _storing(dtype: DType) -> Rule:
@@ -118,8 +115,8 @@ def space_to_batch_nd(
     name = "quantized.space_to_batch_nd"
     data, target = operand(name, a), output(name, keywords.pop("out", None))
     block, margins = on_host(name, block_shape), on_host(name, paddings)
-    return run(
-        BLOCKS, check_quantized_blocks(name, data, block, margins, q, target, keywords), [data], target
+    return bind(
+        MoveBlocks(check_quantized_blocks(name, data, block, margins, q, target, keywords)), data, out=target
     )
 
 
@@ -163,7 +160,7 @@ def reduce_prod(
 def _reduce(op: str, a: Data, axis: Any, q: Params, out_q: Params | None, keepdims: bool) -> Any:
     name = f"quantized.reduce_{op}"
     data = operand(name, a)
-    return run(_REDUCE, check_quantized_reduction(name, op, data, axis, q, out_q, keepdims), [data], None)
+    return bind(ReduceQuantized(check_quantized_reduction(name, op, data, axis, q, out_q, keepdims)), data)
 
 
 def _balanced(scale: float, work: DType) -> tuple[float, float]:

@@ -15,8 +15,8 @@ from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside, empty_on
 from clarray_ops.dispatch.config import DeviceLike
 from clarray_ops.dispatch.device import on_host, values_of
-from clarray_ops.dispatch.formulas import WEAK
 from clarray_ops.dispatch.operands import Data, is_on_host, operand
+from clarray_ops.dispatch.staging import WEAK
 from clarray_ops.errors import ZeroStepError, named, naming_errors
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.rules import chosen

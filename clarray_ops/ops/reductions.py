@@ -8,12 +8,12 @@ from numpy.typing import DTypeLike
 
 from clarray_ops.arguments.common import Ints
 from clarray_ops.arguments.reductions import NO_VALUE, Missing
+from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.operands import Data, Out
 from clarray_ops.dispatch.reductions import average, position, total
-from clarray_ops.dispatch.shortcuts import repeatable
 
 
-@repeatable
+@operation
 def argmax(
     a: Data, axis: int | None = None, out: Out = None, *, keepdims: bool = False,
     dtype: DTypeLike | None = None,
@@ -28,7 +28,7 @@ def argmax(
     return position("argmax", "argmax", a, axis, out, keepdims, dtype)
 
 
-@repeatable
+@operation
 def argmin(
     a: Data, axis: int | None = None, out: Out = None, *, keepdims: bool = False,
     dtype: DTypeLike | None = None,
@@ -41,7 +41,7 @@ def argmin(
     return position("argmin", "argmin", a, axis, out, keepdims, dtype)
 
 
-@repeatable
+@operation
 def reduce_sum(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
     keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: Data = True,
@@ -54,7 +54,7 @@ def reduce_sum(
     return total("reduce_sum", "sum", a, axis, dtype, out, keepdims, initial, where)
 
 
-@repeatable
+@operation
 def reduce_sum_square(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
     keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: Data = True,
@@ -67,7 +67,7 @@ def reduce_sum_square(
     return total("reduce_sum_square", "sum_square", a, axis, dtype, out, keepdims, initial, where)
 
 
-@repeatable
+@operation
 def reduce_prod(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
     keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: Data = True,
@@ -80,7 +80,7 @@ def reduce_prod(
     return total("reduce_prod", "prod", a, axis, dtype, out, keepdims, initial, where)
 
 
-@repeatable
+@operation
 def reduce_min(
     a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = False,
     initial: complex | Missing | None = NO_VALUE, where: Data = True,
@@ -93,7 +93,7 @@ def reduce_min(
     return total("reduce_min", "min", a, axis, None, out, keepdims, initial, where)
 
 
-@repeatable
+@operation
 def reduce_max(
     a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = False,
     initial: complex | Missing | None = NO_VALUE, where: Data = True,
@@ -106,7 +106,7 @@ def reduce_max(
     return total("reduce_max", "max", a, axis, None, out, keepdims, initial, where)
 
 
-@repeatable
+@operation
 def reduce_mean(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
     keepdims: bool = False, *, where: Data = True,
@@ -121,7 +121,7 @@ def reduce_mean(
     return average("reduce_mean", "mean", a, axis, dtype, out, 0, keepdims, where)
 
 
-@repeatable
+@operation
 def var(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None, ddof: float = 0,
     keepdims: bool = False, *, where: Data = True, mean: Data | Missing = NO_VALUE,
@@ -135,7 +135,7 @@ def var(
     return average("var", "var", a, axis, dtype, out, ddof, keepdims, where, mean, correction)
 
 
-@repeatable
+@operation
 def std(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None, ddof: float = 0,
     keepdims: bool = False, *, where: Data = True, mean: Data | Missing = NO_VALUE,

@@ -10,19 +10,15 @@ from clarray_ops.arguments.common import Ints
 from clarray_ops.arguments.images import pixels_of
 from clarray_ops.arguments.resampling import Resampling
 from clarray_ops.arguments.resize import check_resize
-from clarray_ops.core.profile import SMALL_HOST_RESIZE
-from clarray_ops.dispatch.calls import Operation, run
+from clarray_ops.dispatch.bind import bind
+from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output
-from clarray_ops.dispatch.shortcuts import repeatable
 from clarray_ops.ops.alpha import run_premultiplied
-from clarray_ops.primitives import entries
-from clarray_ops.reference import resampling
-
-RESAMPLE = Operation(entries.resample, resampling.compute, SMALL_HOST_RESIZE)
+from clarray_ops.primitives.resample import Resample
 
 
-@repeatable
+@operation
 def resize(
     a: Data, new_shape: Ints | None = None, *, scale: ArrayLike | None = None, axes: Ints | None = None,
     layout: str | None = None, method: str = "linear", coords: str | None = None,
@@ -86,4 +82,4 @@ def resize(
 def run_resize(request: Resampling, data: Operand, target: Operand | None) -> Any:
     if request.premultiply:
         return run_premultiplied(request, data, target)
-    return run(RESAMPLE, request, [data], target)
+    return bind(Resample(request), data, out=target)

@@ -10,18 +10,17 @@ from numpy.typing import DTypeLike
 from clarray_ops.arguments.common import axis_of, integer, shape_of
 from clarray_ops.arguments.formulas import Term
 from clarray_ops.arguments.reductions import NO_VALUE, collapsed
+from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.explaining import note_no_work
 from clarray_ops.dispatch.operands import Data, Out, operand
 from clarray_ops.dispatch.reductions import scan
-from clarray_ops.dispatch.shortcuts import repeatable
 from clarray_ops.dispatch.views import as_ours, sliced
-from clarray_ops.errors import named
 from clarray_ops.ops import ufuncs
 from clarray_ops.ops.joining import joined
 from clarray_ops.ops.shapes import broadcast_to, flattened
 
 
-@repeatable
+@operation
 def cumsum(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None) -> Any:
     """`numpy.cumsum`. Each float total is as accurate as one of `sum`.
 
@@ -31,7 +30,7 @@ def cumsum(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out
     return running("cumsum", "sum", a, axis, dtype, out)
 
 
-@repeatable
+@operation
 def cumprod(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None) -> Any:
     """`numpy.cumprod`.
 
@@ -42,7 +41,7 @@ def cumprod(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, ou
     return running("cumprod", "prod", a, axis, dtype, out)
 
 
-@named
+@operation
 def cumulative_sum(
     x: Data, /, *, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None,
     include_initial: bool = False,
@@ -51,7 +50,7 @@ def cumulative_sum(
     return _cumulative("sum", x, axis, dtype, out, include_initial)
 
 
-@named
+@operation
 def cumulative_prod(
     x: Data, /, *, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None,
     include_initial: bool = False,
@@ -80,7 +79,7 @@ def running(name: str, op: str, a: Data, axis: Any, dtype: Any, out: Out, before
     return scan(name, op, data, axis, dtype, out, before=before)
 
 
-@named
+@operation
 def diff(a: Data, n: int = 1, axis: int = -1, prepend: Any = NO_VALUE, append: Any = NO_VALUE) -> Any:
     """`numpy.diff`."""
     name = "diff"

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from clarray_ops.arguments.common import axis_of, check_out, choice, shape_of
+from clarray_ops.arguments.common import axis_of, check_out, choice, is_one_of, shape_of
 from clarray_ops.arguments.formulas import POSITION
 from clarray_ops.arguments.indexing import dense_shape
+from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.operands import Data, Operand, Out, indexable, operand, output
 from clarray_ops.dispatch.reductions import positions_of_nonzero
 from clarray_ops.dispatch.views import sliced, taken_from
@@ -17,13 +18,14 @@ from clarray_ops.errors import named
 from clarray_ops.ops import ufuncs
 from clarray_ops.ops.assignment import as_assigned, assign, beside
 from clarray_ops.ops.creation import empty_like
+from clarray_ops.ops.lookups import is_lookup, looked_up
 from clarray_ops.ops.positions import INT64, Pick, gather, index_operand, positions_of, scatter, selected
 from clarray_ops.ops.shapes import flattened
 from clarray_ops.ops.tiling import resize_flat
 from clarray_ops.ops.universal import Steps
 
 
-@named
+@operation
 def take(a: Data, indices: Data, axis: int | None = None, out: Out = None, mode: str = "raise") -> Any:
     """`numpy.take`. With `mode="raise"` it waits, to check indices that are on a device.
 
@@ -132,7 +134,10 @@ def gather_along(name: str, data: Operand, indices: Operand, axis: int) -> Any:
 def _taken(name: str, a: Data, indices: Data, axis: int | None, out: Out, mode: str) -> Any:
     data, target = _with_an_axis(name, operand(name, a)), output(name, out)
     axes = tuple(range(data.ndim)) if axis is None else (axis_of(name, axis, data.ndim),)
-    positions = _positions(name, data, indices, axes, mode)
+    index = index_operand(name, indices, INT64)
+    if axes == (0,) and target is None and is_one_of(mode, "raise") and is_lookup(data, index):
+        return looked_up(name, data, index)
+    positions = _positions(name, data, index, axes, mode)
     check_out(name, target, dense_shape(shape_of(data), shape_of(positions), axes, axes[0]), data.dtype)
     found = gather(name, data, positions, axes, axes[0], target)
     return taken_from(data, found) if target is None else found

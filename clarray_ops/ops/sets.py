@@ -11,6 +11,7 @@ from clarray_ops.arguments.formulas import POSITION
 from clarray_ops.core.elements import BOOL
 from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside
+from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.operands import Data, Operand, operand
 from clarray_ops.dispatch.reductions import positions_of_nonzero, scan, total
 from clarray_ops.dispatch.views import sliced
@@ -182,7 +183,7 @@ def _groups(
     return [*found, diff(firsts, append=starts.size)] if counts else found
 
 
-@named
+@operation
 def isin(
     element: Data, test_elements: Data, assume_unique: bool = False, invert: bool = False, *,
     kind: str | None = None,

@@ -22,17 +22,17 @@ from clarray_ops.arguments.common import (
 from clarray_ops.core.layout import Layout
 from clarray_ops.core.ordering import agreed_axes, reshaped_strides
 from clarray_ops.dispatch.allocation import empty_beside
+from clarray_ops.dispatch.calls import Operation, call, operation
 from clarray_ops.dispatch.device import on_host
-from clarray_ops.dispatch.explaining import explaining, note_no_work
+from clarray_ops.dispatch.explaining import explanation, note_no_work
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, operand
-from clarray_ops.dispatch.views import NOTHING, as_ours, check_parts, own_copy, restrided, viewed, viewed_with
+from clarray_ops.dispatch.views import NOTHING, as_ours, check_parts, own_copy, restrided, viewed
 from clarray_ops.errors import REFUSALS, named, with_name
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.copies import converted
-from clarray_ops.tracing import tracing
 
 
-@named
+@operation
 def reshape(a: Data, /, shape: Ints, order: str | None = "C", *, copy: bool | None = None) -> Any:
     """`numpy.reshape`: a view if the strides allow it, otherwise a copy.
 
@@ -66,7 +66,7 @@ def _reshaped(name: str, data: Operand, shape: Shape, copy: bool | None) -> Any:
 
 def flattened(name: str, data: Operand) -> Any:
     """In C order; a view if that is possible, and then perhaps with gaps. Host data stays there."""
-    if isinstance(data, np.ndarray) and not explaining.get():
+    if isinstance(data, np.ndarray) and not explanation():
         return data.reshape(-1)
     return _reshaped(name, data, (int(data.size),), None)
 
@@ -78,7 +78,7 @@ def with_axes_joined(data: Operand, axes: Shape) -> Any:
     return reshape(transpose(data, (*others, *axes)), (*[shape[axis] for axis in others], length))
 
 
-@named
+@operation
 def ravel(a: Data, order: str | None = "C") -> Any:
     """`numpy.ravel`: a contiguous 1-D array, which is a view if `a` is contiguous in that order.
 
@@ -197,22 +197,26 @@ def matrix_transpose(x: Data, /) -> Any:
 
 def view_by(function: Any, /, *given: Any, **keywords: Any) -> Any:
     """Any NumPy function that only makes views of its first argument."""
-    if (tracer := tracing.get()) and tracer.in_body:
-        return tracer.call(view_by, (function, *given), keywords)
+    try:
+        return call(_VIEW, (function, *given), keywords)
+    except REFUSALS as error:
+        raise with_name(function.__name__, error) from None
+
+
+def _view_by(function: Any, /, *given: Any, **keywords: Any) -> Any:
     name = function.__name__
     a = given[0] if given else keywords.pop(next(iter(inspect.signature(function).parameters)))
-    args = given[1:]
-    try:
-        if keywords:
-            keywords = {key: own_copy(name, x) for key, x in keywords.items()}
-            args = tuple([own_copy(name, x) for x in args])
-            return viewed(name, operand(name, a), lambda x: function(x, *args, **keywords))
-        return viewed_with(name, operand(name, a), function, args)
-    except REFUSALS as error:
-        raise with_name(name, error) from None
+    args, keywords = (
+        [own_copy(name, x) for x in given[1:]],
+        {key: own_copy(name, x) for key, x in keywords.items()},
+    )
+    return viewed(name, operand(name, a), lambda x: function(x, *args, **keywords))
 
 
-@named
+_VIEW = Operation("view", _view_by)
+
+
+@operation
 def real(val: Data) -> Any:
     """`numpy.real`: a view.
 
@@ -222,7 +226,7 @@ def real(val: Data) -> Any:
     return _part("real", operand("real", val), 0)
 
 
-@named
+@operation
 def imag(val: Data) -> Any:
     """`numpy.imag`: a view of complex data, and read-only zeros for any other.
 

@@ -9,22 +9,17 @@ import numpy as np
 from clarray_ops.arguments.common import choice, shape_of
 from clarray_ops.arguments.sorting import INDEX, Search, Sorting, TopK, check_sort, check_top_k
 from clarray_ops.core.elements import BOOL
-from clarray_ops.dispatch.calls import Operation, as_scalar, run
+from clarray_ops.dispatch.bind import as_scalar, bind
+from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.operands import Data, Operand, operand, writable
-from clarray_ops.dispatch.shortcuts import repeatable
-from clarray_ops.errors import named
 from clarray_ops.ops.copies import converted
 from clarray_ops.ops.positions import Pick, gather, positions_of
 from clarray_ops.ops.selection import gather_along
 from clarray_ops.ops.shapes import flattened, reshape
-from clarray_ops.primitives import entries
-from clarray_ops.reference import sorting as reference
-
-_SORT = Operation(entries.sort, reference.compute)
-_SEARCH = Operation(entries.search, reference.search)
+from clarray_ops.primitives.sort import SearchSorted, Sort
 
 
-@repeatable
+@operation
 def sort(
     a: Data, axis: int | None = -1, kind: str | None = None, order: None = None, *,
     stable: bool | None = None, descending: bool = False,
@@ -37,15 +32,17 @@ def sort(
     data = operand("sort", a)
     data, axis = (flattened("sort", data), 0) if axis is None else (data, axis)
     request = check_sort("sort", data, axis, kind, order, stable, descending, positions=False)
-    return run(_SORT, request, [data], None, order="like")
+    return bind(Sort(request, "like"), data)
 
 
 def sort_in_place(a: Data, axis: Any, kind: Any, order: Any, stable: Any, descending: Any) -> None:
     data = writable("sort", a, "the array")
-    run(_SORT, check_sort("sort", data, axis, kind, order, stable, descending, positions=False), [data], data)
+    bind(
+        Sort(check_sort("sort", data, axis, kind, order, stable, descending, positions=False)), data, out=data
+    )
 
 
-@repeatable
+@operation
 def argsort(
     a: Data, axis: int | None = -1, kind: str | None = None, order: None = None, *,
     stable: bool | None = None, descending: bool = False,
@@ -59,16 +56,16 @@ def argsort(
     data = flattened("argsort", data) if axis is None or not data.ndim else data
     axis = 0 if axis is None else axis
     request = check_sort("argsort", data, axis, kind, order, stable, descending, positions=True)
-    return run(_SORT, request, [data], None)
+    return bind(Sort(request), data)
 
 
 def in_order(name: str, data: Operand, axis: int, *, positions: bool = False) -> Any:
     """A step of another function."""
     request = Sorting(name, shape_of(data), INDEX if positions else data.dtype, axis, False, positions)
-    return run(_SORT, request, [data], None, order="C" if positions else "like")
+    return bind(Sort(request, "C" if positions else "like"), data)
 
 
-@named
+@operation
 def top_k(a: Data, k: int, /, *, axis: int = -1, mode: str = "largest", sorted: bool = True) -> TopK:
     """The `k` largest or smallest elements along an axis, as the named tuple (values, indices).
 
@@ -79,11 +76,11 @@ def top_k(a: Data, k: int, /, *, axis: int = -1, mode: str = "largest", sorted: 
     """
     data = operand("top_k", a)
     request = check_top_k(data, k, axis, mode, sorted)
-    indices = run(_SORT, request, [data], None)
+    indices = bind(Sort(request), data)
     return TopK(gather_along("top_k", data, indices, request.axis), indices)
 
 
-@named
+@operation
 def searchsorted(a: Data, v: Data, side: str = "left", sorter: Data | None = None) -> Any:
     """`numpy.searchsorted`. It waits to check a `sorter` that is on a device.
 
@@ -105,7 +102,7 @@ def searched(name: str, line: Operand, values: Operand, finds: str) -> Any:
     """The values are cast to the dtype of the sorted line."""
     flat = flattened(name, converted(name, values, line.dtype, "K", copy=False, keep_scalar=False))
     request = Search(name, shape_of(flat), BOOL if finds == "members" else INDEX, finds)
-    return reshape(run(_SEARCH, request, [line, flat], None), shape_of(values))
+    return reshape(bind(SearchSorted(request), line, flat), shape_of(values))
 
 
 def _permuted(name: str, line: Operand, sorter: Operand) -> Any:

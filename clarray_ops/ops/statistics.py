@@ -10,15 +10,15 @@ from numpy.typing import DTypeLike
 from clarray_ops.arguments.common import Ints, check_out, shape_of
 from clarray_ops.arguments.reductions import check_softmax
 from clarray_ops.core.elements import held_as
+from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.operands import Data, Out, operand, output
 from clarray_ops.dispatch.reductions import total
 from clarray_ops.dispatch.views import viewed
-from clarray_ops.errors import named
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.universal import Steps
 
 
-@named
+@operation
 def ptp(a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = False) -> Any:
     """`numpy.ptp`: the maximum less the minimum, in the data's dtype.
 
@@ -34,7 +34,7 @@ def ptp(a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = Fal
     return steps.run(steps(u.subtract, steps.term(highest), steps.term(lowest)), target)
 
 
-@named
+@operation
 def softmax(a: Data, axis: Ints | None = -1, *, out: Out = None) -> Any:
     """exp(a) / sum(exp(a)) along `axis`, without overflow.
 
@@ -58,7 +58,7 @@ def softmax(a: Data, axis: Ints | None = -1, *, out: Out = None) -> Any:
     return steps.run(shares.cast(dtype), powers if reusable else target)
 
 
-@named
+@operation
 def trace(
     a: Data, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: DTypeLike | None = None, out: Out = None
 ) -> Any:

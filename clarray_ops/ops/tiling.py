@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from typing import Any
 
@@ -10,23 +9,26 @@ import numpy as np
 
 from clarray_ops.arguments.common import Ints, Shape, axis_of, integers, shape_of
 from clarray_ops.arguments.common import new_shape as checked_shape
+from clarray_ops.arguments.formulas import Run
 from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside
+from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.operands import Data, Operand, operand
 from clarray_ops.dispatch.reductions import scan, total
-from clarray_ops.dispatch.views import sliced, viewed
+from clarray_ops.dispatch.views import sliced
 from clarray_ops.errors import named, naming_errors
 from clarray_ops.ops.assignment import assign, beside
 from clarray_ops.ops.counting import tally
 from clarray_ops.ops.creation import empty_like, zeros_like
 from clarray_ops.ops.positions import INT64, gather, index_operand
+from clarray_ops.ops.remapping import remapped
 from clarray_ops.ops.shapes import flattened, reshape
 
 MOST_REPEATS = 2**62  # a rough sum below it shows that the exact one does not wrap
 
 
-@named
+@operation
 def tile(A: Data, reps: Ints) -> Any:
     """`numpy.tile`.
 
@@ -70,7 +72,7 @@ def repeat(a: Data, repeats: Data, axis: int | None = None) -> Any:
     return gather(name, data, scan(name, "sum", ends, 0, None, None), (axis,), axis)
 
 
-@named
+@operation
 def roll(a: Data, shift: Ints, axis: Ints | None = None) -> Any:
     """`numpy.roll`.
 
@@ -86,17 +88,9 @@ def roll(a: Data, shift: Ints, axis: Ints | None = None) -> Any:
         for step, k in np.broadcast(np.array(given, object), np.array(axes, int)):
             shifts[k] += step
 
-    def moves(n: int, step: int) -> list[tuple[slice, slice]]:
-        step %= max(n, 1)
-        return [(slice(0, n - step), slice(step, n))] + [(slice(n - step, n), slice(0, step))] * (step > 0)
-
-    def part(x: Operand, index: list[slice]) -> Any:
-        return viewed(name, x, lambda whole: whole[(*index, ...)])
-
-    result = empty_like(data)
-    for block in itertools.product(*map(moves, shape_of(data), shifts)):
-        assign(name, part(result, [to for _, to in block]), part(data, [source for source, _ in block]))
-    return result
+    moves = [(k, n, step % n) for k, (n, step) in enumerate(zip(shape_of(data), shifts, strict=True)) if n]
+    runs = {k: [Run(step, n - step, 1), Run(n - step, 0, 1)] for k, n, step in moves if step}
+    return remapped(name, data, runs, "like", {})
 
 
 def resize_flat(a: Data, new_shape: Ints) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from types import EllipsisType
 from typing import Any, cast
 
@@ -23,17 +24,16 @@ from clarray_ops.arguments.common import (
 from clarray_ops.arguments.formulas import Rule, Term
 from clarray_ops.arguments.reductions import NO_VALUE, Missing
 from clarray_ops.dispatch import lazy
+from clarray_ops.dispatch.calls import Operation, call
 from clarray_ops.dispatch.foreign import by_numpy
-from clarray_ops.dispatch.formulas import MAP, Builder, kind_of, loop_dtypes
+from clarray_ops.dispatch.formulas import Builder, kind_of, loop_dtypes
 from clarray_ops.dispatch.operands import Data, Operand, Out, is_on_host, operand, output
 from clarray_ops.dispatch.reductions import scan, total
-from clarray_ops.dispatch.shortcuts import remembered
 from clarray_ops.dispatch.views import sliced, viewed
 from clarray_ops.errors import REFUSALS, F, public_name, refuse_lazy, shown, with_name
 from clarray_ops.ops.assignment import mask_operand, masked
 from clarray_ops.ops.loops import cast_unsafely, loop_terms
 from clarray_ops.runtime.arrays import ArrayBase
-from clarray_ops.tracing import tracing
 
 # The ufuncs that are one of the reduce engine's own operations, and those that are on bools.
 _OPS: dict[np.ufunc, str] = {
@@ -47,16 +47,19 @@ def _named_method(method: F) -> F:
     """`errors.named` for a method of a ufunc."""
 
     @functools.wraps(method)
-    def call(self: Ufunc, /, *args: Any, **keywords: Any) -> Any:
-        if (tracer := tracing.get()) and tracer.in_body:
-            return tracer.call(call, (self, *args), keywords)
+    def named(self: Ufunc, /, *args: Any, **keywords: Any) -> Any:
         try:
             refuse_lazy(self.__name__, (*args, *keywords.values()))
             return method(self, *args, **keywords)
         except REFUSALS as error:
             raise with_name(f"{self.__name__}.{method.__name__}", error) from None
 
-    return cast("F", call)
+    return cast("F", named)
+
+
+def _is_special_exponent(x: Any) -> bool:
+    """Some have kernels of their own, and a negative integer may be an error."""
+    return bool(x in (2, 0.5, -1) or (isinstance(x, int | np.integer) and x < 0))
 
 
 class Ufunc:
@@ -65,8 +68,6 @@ class Ufunc:
     A ufunc with two results has a pair of spellings. An associative one has an `identity` in OpenCL C, unless
     the reduce engine knows it by name.
     """
-
-    _operation = MAP
 
     def __init__(self, function: np.ufunc, *, identity: str | None = None, **spellings: Any) -> None:
         self.__name__, self._function = public_name(function), function
@@ -77,6 +78,14 @@ class Ufunc:
         if self.nout > 1:
             pairs = spellings.items()
             self._rules = [Rule(function, {key: pair[k] for key, pair in pairs}, k) for k in range(self.nout)]
+        self._make_operations(_is_special_exponent if function is np.power else None)
+
+    def _make_operations(self, is_special: Callable[[Any], bool] | None = None) -> None:
+        """For calls with operands alone, as operators make them, and for all others."""
+        self.plain, self._general = (
+            Operation(self.__name__, function, binds_numbers=True, is_special=is_special)
+            for function in (self._plain_call, self._general_call)
+        )
 
     def __repr__(self) -> str:
         return f"<clarray_ops ufunc {self.__name__!r}>"
@@ -86,28 +95,24 @@ class Ufunc:
         casting: Any = "same_kind", order: str | None = "K", dtype: DTypeLike | None = None,
         subok: bool = True, signature: Any = None,
     ) -> Any:  # fmt: skip
-        if (tracer := tracing.get()) and tracer.in_body:
-            given = {
-                "where": where,
-                "casting": casting,
-                "order": order,
-                "dtype": dtype,
-                "signature": signature,
-            }
-            return tracer.call(self, args, {"out": out, **given})
         try:
             is_plain = where is True and dtype is signature is None and type(casting) is type(order) is str
             if is_plain and casting == "same_kind" and order == "K":
                 if out is None:
-                    return remembered(self._plain_call, args)
+                    return call(self.plain, args)
                 if isinstance(out, ArrayBase) and len(args) == self.nin and self.nout == 1:
-                    return remembered(self._plain_call, (*args, out))
-            return self._call(args, out, where, casting, order, dtype, signature)
+                    return call(self.plain, (*args, out))
+            return call(self._general, (out, where, casting, order, dtype, signature, *args))
         except REFUSALS as error:
             raise with_name(self.__name__, error) from None
 
     def _plain_call(self, *args: Data) -> Any:
         return self._call(args, None, True, "same_kind", "K", None, None)
+
+    def _general_call(
+        self, out: Any, where: Any, casting: Any, order: Any, dtype: Any, signature: Any, *args: Data
+    ) -> Any:
+        return self._call(args, out, where, casting, order, dtype, signature)
 
     def _call(
         self,
@@ -121,7 +126,7 @@ class Ufunc:
     ) -> Any:
         if lazy.is_among(args):
             return lazy.entries().ufunc(self, args, out, where, casting, order, dtype, signature)
-        name, formula = self.__name__, Builder(self.__name__, self._operation)
+        name, formula = self.__name__, Builder(self.__name__)
         refuse_lazy(name, [where])
         outs = self._outs(args, out)
         check_casting(name, casting)

@@ -1,1 +1,5 @@
-"""One engine for each family of kernels: from a request and its operands' layouts to launches."""
+"""The primitives: a folder each, with the class in its `__init__` and the planners beside it.
+
+A class imports its planners when it first plans. Few programs need them all, and together they would be a
+fifth of the time of `import clarray_ops`.
+"""

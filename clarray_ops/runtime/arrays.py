@@ -1,18 +1,18 @@
-"""pyopencl arrays as memory: their layout and their making."""
+"""pyopencl arrays as memory: their layout, their overlap and their making."""
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pyopencl as cl
 import pyopencl.array as cla
+from pyopencl.tools import PooledBuffer
 
 from clarray_ops.core.layout import WORD, Layout
-from clarray_ops.runtime import pending
-from clarray_ops.runtime.buffers import Unmade, buffer_of
+from clarray_ops.runtime import avals, pending
+from clarray_ops.runtime.avals import ATTRIBUTES, UNUSUAL, Aval, fields_of, measure
+from clarray_ops.runtime.buffers import Unmade, buffer_of, events_of, flush_for, open_traces
 from clarray_ops.runtime.forks import check_process
 from clarray_ops.runtime.pool import Pool, expose
 from clarray_ops.runtime.streams import Stream, stream_of_context, stream_of_queue
@@ -20,36 +20,52 @@ from clarray_ops.runtime.streams import Stream, stream_of_context, stream_of_que
 MOST_EVENTS = 12  # as in pyopencl, `add_event` waits for any that are older
 
 
-class _Exposing:
-    """`base_data`, through which pyopencl and the user's kernels get the memory. We use `buffer_of`."""
+class _Handed:
+    """`base_data` or `events`, through which pyopencl and the user's kernels get at the memory.
+
+    The library itself uses `buffer_of` and `events_of`.
+    """
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
 
     def __get__(self, array: Any, owner: type | None = None) -> Any:
         if array is None:
             return self
-        memory = buffer_of(array)
-        expose(memory)
-        return memory
+        if open_traces and "base_data" in array.__dict__:
+            flush_for(array)
+        if self._name == "base_data":
+            expose(buffer_of(array))
+        return array.__dict__[self._name]
 
-    def __set__(self, array: Any, memory: Any) -> None:
-        array.__dict__["base_data"] = memory
+    def __set__(self, array: Any, value: Any) -> None:
+        array.__dict__[self._name] = value
 
 
 class ArrayBase(cla.Array):
     """What our arrays know of themselves besides what pyopencl's do."""
 
-    base_data: Any = _Exposing()
+    base_data: Any = _Handed()
+    events: Any = _Handed()
+    _aval: Aval | None = None  # until an attribute is set
     _base: cla.Array | None = None  # the array that this is a view of
     _read_only = False
     _is_scalar = False  # whether NumPy would have given a scalar, which `+=` replaces instead of changing it
     _is_element = False  # whether it is a scalar that indexing has copied out of a larger array
+    _is_host_data = False  # whether it would be an ndarray, were it not inside a fused function
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self.__dict__.pop("_aval", None)
+        object.__setattr__(self, name, value)
 
     def add_event(self, evt: cl.Event) -> None:
         """Make later work on the array follow this event, and keep its memory until then."""
         if not isinstance(evt, cl.Event):
             raise TypeError(f"add_event: evt must be a pyopencl Event, not {type(evt).__name__}")
         check_process()
+        flush_for(self)
         pending.add_event(self, evt)
-        pending.wait_for(self, self.events[:-MOST_EVENTS])
+        pending.wait_for(self, events_of(self)[:-MOST_EVENTS])
 
     def finish(self) -> None:
         """Wait for all work on the array."""
@@ -58,6 +74,7 @@ class ArrayBase(cla.Array):
 
 
 _result_class = ArrayBase
+_instance = object.__new__
 
 
 def use_result_class(cls: type[ArrayBase]) -> None:
@@ -81,9 +98,41 @@ def context_of(array: cla.Array) -> cl.Context:
     return array.context
 
 
+def aval_of(name: str, array: cla.Array) -> Aval:
+    own = array.__dict__
+    if (found := own.get("_aval")) is None:
+        stream, misalignment = stream_of(array), layout_of(name, array).misalignment
+        found = stream.aval(array.shape, array.strides, array.dtype, misalignment, _traits(array, stream))
+        if isinstance(array, ArrayBase):
+            own["_aval"] = found
+    return found
+
+
+def _traits(array: cla.Array, stream: Stream) -> int:
+    own = array.__dict__
+    memory, allocator = own["base_data"], own["allocator"]
+    traits = avals.NO_QUEUE * (own["queue"] is None)
+    if isinstance(array, ArrayBase):
+        traits |= sum([trait for trait, name in ATTRIBUTES.items() if own.get(name)])
+    else:
+        traits |= avals.PLAIN
+    if allocator is not stream.pool:
+        traits |= avals.FOREIGN if allocator is None else avals.FOREIGN | UNUSUAL
+        traits |= avals.OWN_ALLOCATOR * (allocator is not None and type(allocator) is not Pool)
+    if isinstance(memory, Unmade):
+        return traits | avals.ON_HOST * (memory.on_host(array) is not None)
+    if type(memory) is cl.Buffer:
+        is_usual = memory.hostbuf is None and memory.get_info(cl.mem_info.ASSOCIATED_MEMOBJECT) is None
+    else:
+        is_usual = memory is None or (type(memory) is PooledBuffer and allocator is stream.pool)
+    return traits if is_usual else traits | UNUSUAL
+
+
 def layout_of(name: str, array: cla.Array) -> Layout:
     """Checked against the array's buffer, which pyopencl does not do."""
-    own = vars(array)
+    own = array.__dict__
+    if "_aval" in own:
+        return own["_aval"].layout  # type: ignore[no-any-return]
     memory, offset = own["base_data"], int(own["offset"])
     address = offset + memory.svm_ptr if isinstance(memory, cl.SVMPointer) else offset
     if (
@@ -94,20 +143,12 @@ def layout_of(name: str, array: cla.Array) -> Layout:
         address = 1  # the driver may use that memory or a copy of it, so count on no alignment
     layout, first, end = measure(array.shape, array.strides, array.dtype, address % WORD)
     available = 0 if memory is None else memory.size
-    if end and (offset + first < 0 or (available is not None and offset + end > available)):
+    if end and available is not None and (offset + first < 0 or offset + end > available):
         raise ValueError(
             f"{name}: an array of shape {layout.shape}, strides {layout.strides} and offset {offset} reaches "
             f"from byte {offset + first} to {offset + end}, past its buffer of {available} bytes"
         )
     return layout
-
-
-@functools.lru_cache(maxsize=1024)
-def measure(shape: Any, strides: Any, dtype: np.dtype[Any], misalignment: int) -> tuple[Layout, int, int]:
-    """A layout and its extent."""
-    used = tuple([int(stride) if n > 1 else 0 for n, stride in zip(shape, strides, strict=True)])
-    layout = Layout(tuple(map(int, shape)), used, dtype, misalignment)
-    return layout, *layout.extent
 
 
 def overlap(name: str, a: cla.Array, b: cla.Array) -> bool:
@@ -116,7 +157,8 @@ def overlap(name: str, a: cla.Array, b: cla.Array) -> bool:
         return False
     (a_home, a_at), (b_home, b_at) = place_of(a), place_of(b)
     if a_home != b_home:
-        return False
+        memory = a.__dict__["base_data"]
+        return isinstance(memory, Unmade) and memory.may_overlap(b.__dict__["base_data"])
     (a_first, a_end), (b_first, b_end) = layout_of(name, a).extent, layout_of(name, b).extent
     return a_at + a_first < b_at + b_end and b_at + b_first < a_at + a_end
 
@@ -130,8 +172,15 @@ def coincide(name: str, a: cla.Array, b: cla.Array) -> bool:
 
 def place_of(array: cla.Array) -> tuple[int, int]:
     """The buffer that an array is part of, or 0 for the host's address space, and its offset there."""
-    memory = buffer_of(array)
-    offset = int(array.offset)
+    own = array.__dict__
+    memory, offset = own["base_data"], int(own["offset"])
+    if isinstance(memory, Unmade) and isinstance(memory := memory.made(), Unmade):
+        home, start = memory.place()
+        return home, start + offset
+    if memory is None:
+        return -1, 0
+    if "_aval" in own and not own["_aval"].traits & UNUSUAL:
+        return memory.int_ptr, offset
     if isinstance(memory, cl.SVMPointer):
         return 0, memory.svm_ptr + offset
     if memory.flags & cl.mem_flags.USE_HOST_PTR:
@@ -142,27 +191,27 @@ def place_of(array: cla.Array) -> tuple[int, int]:
 
 def in_host_memory(array: cla.Array) -> bool:
     """Whether an ndarray may overlap it."""
-    memory = buffer_of(array)
-    return isinstance(memory, cl.SVMPointer) or bool(memory.flags & cl.mem_flags.USE_HOST_PTR)
+    return place_of(array)[0] == 0
 
 
 def _host_address(buffer: Any) -> int:
     return int(buffer.get_host_array((1,), np.uint8).ctypes.data)
 
 
-def wrap(stream: Stream, layout: Layout, memory: Any, allocator: Any, offset: int = 0) -> cla.Array:
-    return _new(stream.context, stream.queue, layout, memory, allocator, offset, None)
-
-
-def _new(
-    context: Any, queue: Any, layout: Layout, memory: Any, allocator: Any, offset: int, events: Any
-) -> ArrayBase:
-    array = _result_class(
-        None, layout.shape, layout.dtype, allocator=allocator, data=memory, offset=offset,
-        strides=layout.strides, events=events, _fast=True, _size=layout.size, _context=context,
-    )  # fmt: skip
-    array.queue = queue  # given one, pyopencl's constructor would read `base_data`
+def from_fields(fields: dict[str, Any], memory: Any, events: list[Any]) -> Any:
+    """Twenty times as fast as pyopencl's constructor."""
+    array = _instance(_result_class)
+    own = array.__dict__
+    own.update(fields)
+    own["base_data"] = memory
+    own["events"] = events
     return array
+
+
+def wrap(stream: Stream, layout: Layout, memory: Any, allocator: Any, offset: int = 0) -> cla.Array:
+    fields = fields_of(stream.context, stream.queue, layout, layout.strides, allocator)
+    fields["offset"] = offset
+    return from_fields(fields, memory, [])  # type: ignore[no-any-return]
 
 
 class _Unreachable(Unmade):
@@ -170,36 +219,31 @@ class _Unreachable(Unmade):
         check_process()
 
 
-def without_memory(layout: Layout) -> cla.Array:
+def without_memory(layout: Layout) -> Any:
     """For a process that cannot use OpenCL. Any use of the array says so."""
-    return _new(None, None, layout, _Unreachable(), None, 0, None)
+    return from_fields(fields_of(None, None, layout, layout.strides, None), _Unreachable(), [])
 
 
-def wrapper(
-    stream: Stream, layout: Layout, example: Any, is_scalar: bool
-) -> Callable[[Any, Any, cl.Event], cla.Array]:
-    """Does as `wrap` for memory like the example, its allocator and an event, in a quarter of the time."""
-    model = wrap(stream, layout, example, None)
-    cls, fields = type(model), {**vars(model), "base_data": None, "_is_scalar": is_scalar}
-
-    def wrapped(memory: Any, allocator: Any, event: cl.Event) -> cla.Array:
-        array = object.__new__(cls)
-        array.__dict__ = own = fields.copy()
-        own["base_data"], own["allocator"], own["events"] = memory, allocator, [event]
-        return array
-
-    return wrapped
+def view_with(array: Any, fields: dict[str, Any], shift: int) -> Any:
+    """The same memory, events and queue, from `shift` bytes further on."""
+    view, source = _instance(_result_class), array.__dict__
+    own = view.__dict__
+    own.update(fields)
+    own["base_data"] = source["base_data"]
+    own["events"] = source["events"]
+    own["allocator"] = source["allocator"]
+    own["offset"] = source["offset"] + shift
+    own["_base"] = source.get("_base", array)
+    return view
 
 
 def view_of(array: cla.Array, layout: Layout, shift: int = 0, read_only: bool = False) -> Any:
-    """The same memory, events and queue, from `shift` bytes further on."""
-    own = vars(array)
-    memory, offset = own["base_data"], int(own["offset"]) + shift
-    view = _new(context_of(array), array.queue, layout, memory, array.allocator, offset, own["events"])
-    base = getattr(array, "_base", None)
-    view._base = array if base is None else base
-    view._read_only = read_only or getattr(array, "_read_only", False)
-    return memory.adopt(view) if isinstance(memory, Unmade) else view
+    own = array.__dict__
+    fields = fields_of(context_of(array), array.queue, layout, layout.strides, None)
+    fields.update(
+        _read_only=read_only or own.get("_read_only", False), _is_host_data=own.get("_is_host_data")
+    )
+    return view_with(array, fields, shift)
 
 
 def allocator_for(stream: Stream, like: cla.Array | None) -> Any:
@@ -212,8 +256,7 @@ def allocator_for(stream: Stream, like: cla.Array | None) -> Any:
 
 
 def empty(name: str, stream: Stream, layout: Layout, like: cla.Array | None = None) -> cla.Array:
-    allocator, nbytes = allocator_for(stream, like), layout.nbytes
-    array = wrap(stream, layout, stream.allocate(name, nbytes, allocator) if nbytes else None, allocator)
-    if nbytes and stream.must_wait_after(allocator):
-        array.events.append(stream.pool.former_work())
+    allocator = allocator_for(stream, like)
+    array = wrap(stream, layout, None, allocator)
+    array.__dict__["base_data"] = stream.fresh(name, layout.nbytes, allocator, events_of(array))
     return array

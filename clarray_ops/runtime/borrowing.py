@@ -18,8 +18,9 @@ import pyopencl.array as cla
 from numpy.typing import NDArray
 
 from clarray_ops.core.layout import WORD, Layout
-from clarray_ops.runtime.arrays import measure, wrap
-from clarray_ops.runtime.buffers import buffer_of
+from clarray_ops.runtime.arrays import wrap
+from clarray_ops.runtime.avals import measure
+from clarray_ops.runtime.buffers import buffer_of, events_of
 from clarray_ops.runtime.pending import release_all_finished
 from clarray_ops.runtime.streams import Stream
 
@@ -40,7 +41,7 @@ _loans: list[tuple[list[_Span], threading.Lock]] = []  # each lasts while its lo
 _claiming = threading.Lock()
 
 
-class _Bytes:
+class Bytes:
     """A range of addresses, for `np.asarray`, that keeps its owners alive."""
 
     def __init__(self, owners: list[NDArray[Any]], start: int, end: int, writable: bool) -> None:
@@ -134,7 +135,7 @@ def _wrapped(
 ) -> list[cla.Array]:
     arrays, flags = {}, cl.mem_flags
     for start, end, members in spans:
-        memory = np.asarray(_Bytes([hosts[k] for k in members], start, end, written in members))
+        memory = np.asarray(Bytes([hosts[k] for k in members], start, end, written in members))
         how = flags.USE_HOST_PTR | (flags.READ_WRITE if written in members else flags.READ_ONLY)
         make = functools.partial(cl.Buffer, stream.context, how, hostbuf=memory)
         buffer = stream.allocate(name, memory.size, make)
@@ -153,7 +154,7 @@ def hand_back(name: str, stream: Stream, array: cla.Array) -> None:
     def map_and_unmap() -> None:
         mapped, ready = cl.enqueue_map_buffer(
             stream.queue, buffer, cl.map_flags.READ, array.offset + first, (end - first,), _BYTE,
-            wait_for=array.events, is_blocking=False,
+            wait_for=events_of(array), is_blocking=False,
         )  # fmt: skip
         cl.wait_for_events([ready, mapped.base.release(stream.queue, [ready])])
 

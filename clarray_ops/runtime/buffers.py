@@ -2,26 +2,62 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Protocol
 
 import pyopencl.array as cla
+from numpy.typing import NDArray
 
 
 class Unmade:
-    """What an array has in place of memory, as one of a traced function does."""
+    """What an array has in place of a buffer, as the result of deferred work does."""
 
-    size = None
+    __slots__ = ()
+    size = None  # so its arrays are not checked against one
 
-    def make(self) -> None:
-        """Give its arrays their memory."""
+    def make(self) -> Any:
+        """The buffer, in which its arrays have the same offsets."""
         raise NotImplementedError
 
-    def adopt(self, view: cla.Array) -> Any:
-        raise NotImplementedError
+    def made(self) -> Any:
+        """The buffer if it exists, and else itself."""
+        return self
+
+    def place(self) -> tuple[int, int]:
+        """As `arrays.place_of` gives it."""
+        return -id(self), 0
+
+    def may_overlap(self, other: Any) -> bool:
+        """Besides what their places say."""
+        return False
+
+    def on_host(self, array: cla.Array) -> NDArray[Any] | None:
+        """If the array's values are there."""
+        return None
 
 
-def buffer_of(array: cla.Array) -> Any:
+class Deferring(Protocol):
+    def flush_for(self, array: cla.Array, writes: bool) -> None:
+        """Run the deferred work, if some of it must come before that use of the array."""
+
+
+open_traces: list[Deferring] = []  # of all threads
+
+
+def flush_for(array: cla.Array, writes: bool = True, but: Deferring | None = None) -> None:
+    """Before any use of an array's memory that is not itself deferred."""
+    for trace in open_traces[:]:
+        if trace is not but:
+            trace.flush_for(array, writes)
+
+
+def buffer_of(array: Any) -> Any:
     """`base_data`, for work that records its event on the array. The pool may then still reuse the block."""
-    if isinstance(memory := array.__dict__["base_data"], Unmade):
-        memory.make()
-    return array.__dict__["base_data"]
+    own = array.__dict__
+    if isinstance(own["base_data"], Unmade):
+        own["base_data"] = own["base_data"].make()
+    return own["base_data"]
+
+
+def events_of(array: Any) -> list[Any]:
+    """`events`, without those of deferred work."""
+    return array.__dict__["events"]  # type: ignore[no-any-return]

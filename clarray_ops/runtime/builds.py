@@ -80,25 +80,22 @@ class Compiled:
         for view in launch.operands:  # memory and an offset, or none and the scalar itself
             self._types += [None, np.dtype(f"V{WORD}" if view and view.layout.immediate else np.int64)]
         # Made now, so that a warning about pyopencl's cache does not come between a call's launches.
-        self._kernels = {(False,) * len(launch.operands): self.new_kernel()}
+        self.kernel = self._new_kernel()  # its arguments are set under `pending.launching`
+        self._kernels = {(False,) * len(self._types): self.kernel}
 
     @functools.cached_property
     def largest_group(self) -> int:
-        kernel = next(iter(self._kernels.values()))
-        return kernel.get_work_group_info(cl.kernel_work_group_info.WORK_GROUP_SIZE, self._device)
+        return self.kernel.get_work_group_info(cl.kernel_work_group_info.WORK_GROUP_SIZE, self._device)
 
-    def kernel(self, shared: tuple[bool, ...]) -> cl.Kernel:
-        """`shared` says which operands are shared virtual memory.
-
-        On NVIDIA, a kernel object whose argument was once such memory refuses a buffer in its place.
-        """
+    def kernel_for(self, arguments: tuple[Any, ...]) -> cl.Kernel:
+        """On NVIDIA, a kernel object whose argument was once shared virtual memory refuses a buffer there."""
+        shared = tuple([isinstance(x, cl.SVMPointer) for x in arguments])
         kernel = self._kernels.get(shared)
         if kernel is None:
-            kernel = self._kernels[shared] = self.new_kernel()
+            kernel = self._kernels[shared] = self._new_kernel()
         return kernel
 
-    def new_kernel(self) -> cl.Kernel:
-        """A kernel object of the caller's own, whose arguments nobody else sets."""
+    def _new_kernel(self) -> cl.Kernel:
         return making_kernels(self._typed_kernel)
 
     def _typed_kernel(self) -> cl.Kernel:

@@ -1,11 +1,11 @@
-"""A device in a context: its profile, its compiled kernels and the calls that are ready to launch on it."""
+"""A device in a context: its profile and its compiled kernels."""
 
 from __future__ import annotations
 
 import threading
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyopencl as cl
 
@@ -27,30 +27,15 @@ from clarray_ops.runtime.devices import (
     permutes_quickly,
     register_bytes,
 )
+from clarray_ops.runtime.executable import Step
 from clarray_ops.runtime.forks import check_driver
 from clarray_ops.runtime.packing import pack_params, pack_table
 from clarray_ops.runtime.profiles import settings_in_use
 from clarray_ops.runtime.sources import program_source
 
 PROGRAMS_KEPT = 512
-PREPARED_BYTES = 2**26  # of tables on the device ...
-SMALLEST_PREPARED_BYTES = 2**16  # ... with no call counted as less than this
 
 _build_lock = threading.Lock()  # so that threads do not build one program twice
-
-
-class Step(NamedTuple):
-    compiled: Compiled
-    global_size: tuple[int]
-    local_size: tuple[int]
-    fixed: tuple[Any, ...]  # the Params and the tables
-    slots: tuple[int, ...]  # of the operands; -1 for one that is absent
-
-
-class Prepared(NamedTuple):
-    steps: tuple[Step, ...]
-    scratch_bytes: tuple[int, ...]
-    weight: int  # in the cache
 
 
 def reported_profile(device: cl.Device) -> DeviceProfile:
@@ -81,7 +66,6 @@ class Compiler:
         self.unusable = defect(device) and f"{describe(device)} cannot be used: {defect(device)}"
         self.untuned = reported_profile(device)
         self.profile = tuned(self.untuned, settings_in_use(device) or {})
-        self.prepared: Cache[Prepared] = Cache(PREPARED_BYTES)
         self._programs: Cache[Compiled] = Cache(PROGRAMS_KEPT)
 
     def fit(self, plan: Callable[[DeviceProfile], Schedule], profile: DeviceProfile) -> Schedule:
@@ -96,20 +80,22 @@ class Compiler:
                 return schedule
             profile = replace(profile, max_group_size=min(limits))
 
-    def prepare(self, schedule: Schedule) -> Prepared:
-        """Build the kernels and upload the tables."""
-        steps, weight = [], SMALLEST_PREPARED_BYTES
-        flags = cl.mem_flags.READ_ONLY | cl.mem_flags.COPY_HOST_PTR
+    def prepare(self, schedule: Schedule) -> list[Step]:
+        """Build the kernels and upload the tables. The values are numbered as the slots are."""
+        steps, flags = [], cl.mem_flags.READ_ONLY | cl.mem_flags.COPY_HOST_PTR
         for launch in schedule.launches:
             tables = [pack_table(table, launch.wide) for table in launch.tables]
-            weight += sum(table.nbytes for table in tables if table is not None)
             buffers = [
                 None if table is None else cl.Buffer(self.context, flags, hostbuf=table) for table in tables
             ]
-            slots = tuple([view.slot if view else -1 for view in launch.operands])
+            operands = [
+                x and ((x.slot, 0) if x.slot >= 0 else schedule.parts[~x.slot]) for x in launch.operands
+            ]
             sizes = (launch.groups * launch.group_size,), (launch.group_size,)
-            steps.append(Step(self._compiled(launch), *sizes, (pack_params(launch), *buffers), slots))
-        return Prepared(tuple(steps), tuple(schedule.scratch_bytes), weight)
+            steps.append(
+                Step(self._compiled(launch), *sizes, (pack_params(launch), *buffers), tuple(operands))
+            )
+        return steps
 
     def _limit(self, launch: Launch) -> int:
         # NVIDIA's compiler fits the registers to the size that the kernel requires.

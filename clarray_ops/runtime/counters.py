@@ -3,12 +3,13 @@
 import threading
 
 _lock = threading.Lock()
-_counts = dict.fromkeys(("builds", "launches", "fallbacks", "bytes_to_device", "bytes_to_host"), 0)
+# `launches` is counted under `pending.launching`, which each launch holds anyway.
+counts = dict.fromkeys(("builds", "launches", "fallbacks", "bytes_to_device", "bytes_to_host"), 0)
 
 
 def count(what: str, amount: int = 1) -> None:
     with _lock:
-        _counts[what] += amount
+        counts[what] += amount
 
 
 def stats() -> dict[str, int]:
@@ -20,4 +21,4 @@ def stats() -> dict[str, int]:
     >>> sorted(clo.stats())
     ['builds', 'bytes_to_device', 'bytes_to_host', 'fallbacks', 'launches']
     """
-    return dict(_counts)
+    return dict(counts)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import functools
 import os
 import threading
+import weakref
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -13,6 +15,8 @@ import pyopencl as cl
 import pyopencl.array as cla
 
 from clarray_ops.runtime import forks
+from clarray_ops.runtime.avals import Aval
+from clarray_ops.runtime.buffers import events_of
 from clarray_ops.runtime.cache import Cache
 from clarray_ops.runtime.compiler import Compiler
 from clarray_ops.runtime.devices import all_devices, describe, is_gpu
@@ -24,6 +28,8 @@ from clarray_ops.runtime.pool import Pool, all_pools, is_out_of_memory
 
 QUEUES_KEPT = 32
 CONTEXTS_KEPT = 8
+CACHED_ENTRIES = 2**12  # for each queue; a call takes up to four
+CACHED_BYTES = 2**27  # of their tables and constants on the device
 T = TypeVar("T")
 
 
@@ -31,45 +37,66 @@ class Stream:
     def __init__(self, queue: cl.CommandQueue, compiler: Compiler) -> None:
         self.queue, self.compiler = queue, compiler
         self.context, self.device = compiler.context, compiler.device
-        self.repeats: dict[Any, Any] = {}  # of dispatch.shortcuts
+        # Staged calls by their signatures, graphs by their structure, and the executables of both.
+        self.cache: Cache[Any] = Cache(CACHED_ENTRIES, CACHED_BYTES)
+        self.aval = functools.lru_cache(CACHED_ENTRIES)(functools.partial(Aval, self))
         # NVIDIA's driver gives buffers well beyond the size that it promises.
         device = compiler.device
         self.largest_buffer = (
             device.global_mem_size if "NVIDIA" in device.vendor else device.max_mem_alloc_size
         )
         self.pool = Pool(queue, compiler, self.largest_buffer)
+        _living[queue.int_ptr] = self
 
     def events_before(self, array: cla.Array) -> list[cl.Event]:
         """What work on this queue must wait for before it touches the array."""
         pool: Any = array.allocator
-        if array.events or pool is self.pool or type(pool) is not Pool:
-            return list(array.events)
+        if events_of(array) or pool is self.pool or type(pool) is not Pool:
+            return list(events_of(array))
         return [pool.former_work()]  # an unwritten block of another queue's pool
-
-    def must_wait_after(self, allocator: Any) -> bool:
-        """A user's allocator counts on the queue's order: it may reuse a busy block or migrate a new one."""
-        return allocator is not self.pool and not self.pool.in_order
 
     def needing_memory(self, name: str, nbytes: int, action: Callable[..., T], *arguments: Any) -> T:
         """If the action runs out of memory: wait for pending work, empty the pools and try once more.
 
         Some drivers allocate only when a command first uses a buffer, so commands go through here too.
         """
-        for last_try in (False, True):
-            try:
-                return action(*arguments)
-            except (cl.Error, MemoryError) as error:
-                if not is_out_of_memory(error):
-                    raise
-            if not last_try:
-                self._make_room()
-        raise self.out_of_memory(name, nbytes)
+        try:
+            return action(*arguments)
+        except (cl.Error, MemoryError) as error:
+            return self.retried(error, name, nbytes, functools.partial(action, *arguments))
+
+    def retried(self, error: Exception, name: str, nbytes: int, action: Callable[[], T]) -> T:
+        """The second half of that, for a caller that has made the first try itself."""
+        if not is_out_of_memory(error):
+            raise error
+        self._make_room()
+        try:
+            return action()
+        except (cl.Error, MemoryError) as again:
+            if not is_out_of_memory(again):
+                raise
+        raise self.out_of_memory(name, nbytes) from None
 
     def allocate(self, name: str, nbytes: int, allocator: Callable[[int], Any]) -> Any:
-        self.check_size(name, nbytes)
-        return self.needing_memory(
-            name, nbytes, self.pool.take if allocator is self.pool else allocator, nbytes
-        )
+        if nbytes > self.largest_buffer:
+            raise self.out_of_memory(name, nbytes)
+        take = self.pool.take if allocator is self.pool else allocator
+        try:
+            return take(nbytes)
+        except (cl.Error, MemoryError) as error:
+            return self.retried(error, name, nbytes, functools.partial(take, nbytes))
+
+    def fresh(self, name: str, nbytes: int, allocator: Callable[[int], Any], events: list[cl.Event]) -> Any:
+        """The memory of a new array that has those events.
+
+        A user's allocator counts on the queue's order: it may reuse a busy block or migrate a new one.
+        """
+        if not nbytes:
+            return None
+        memory = self.allocate(name, nbytes, allocator)
+        if allocator is not self.pool and not self.pool.in_order:
+            events.append(self.pool.former_work())
+        return memory
 
     def check_size(self, name: str, nbytes: int) -> None:
         """Refuses at once what no freeing of memory could help."""
@@ -92,22 +119,23 @@ class Stream:
         self.queue.finish()
         finish_held()
         for stream in _all_streams():  # for the tables of calls that were made before
-            stream.repeats.clear()
-            stream.compiler.prepared.clear()
+            stream.cache.clear()
         free_memory()
 
 
 def _forget(stream: Stream) -> None:
     """Its arrays may keep its pool, and its work must still end before the process does."""
+    stream.cache.clear()
     stream.pool.free_idle()
     with contextlib.suppress(cl.Error):
         hold(stream.pool.former_work(), [stream.queue, stream.context])
 
 
 _compilers: Cache[Compiler] = Cache(CONTEXTS_KEPT)
-_streams: Cache[Stream] = Cache(QUEUES_KEPT, _forget)
+_streams: Cache[Stream] = Cache(QUEUES_KEPT, forget=_forget)
 _context_streams: Cache[Stream] = Cache(CONTEXTS_KEPT)
 _device_streams: dict[cl.Device, Stream] = {}
+_living: weakref.WeakValueDictionary[int, Stream] = weakref.WeakValueDictionary()  # arrays keep theirs
 _opening = threading.RLock()
 _latest: Stream | None = None
 
@@ -124,15 +152,14 @@ def _find_stream(queue: cl.CommandQueue) -> Stream:
     check_process()
     stream = _streams.get(queue.int_ptr)
     if stream is None:
-        context, device = queue.context, queue.device
-        own = _device_streams.get(device)
-        if own is not None and own.queue == queue:
-            return _streams.add(queue.int_ptr, own)
-        key = (context, device)
-        compiler = own.compiler if own is not None and own.context == context else _compilers.get(key)
-        stream = _streams.add(
-            queue.int_ptr, Stream(queue, compiler or _compilers.add(key, Compiler(context, device)))
-        )
+        with _opening:
+            stream = _living.get(queue.int_ptr)
+            if stream is None:
+                key = context, device = queue.context, queue.device
+                own = _device_streams.get(device)
+                compiler = own.compiler if own is not None and own.context == context else _compilers.get(key)
+                stream = Stream(queue, compiler or _compilers.add(key, Compiler(context, device)))
+        stream = _streams.add(queue.int_ptr, stream)
     return stream
 
 
@@ -173,7 +200,7 @@ def free_memory() -> None:
 
 
 def _all_streams() -> list[Stream]:
-    return [*_device_streams.values(), *_context_streams.values(), *_streams.values()]
+    return [stream for ref in _living.valuerefs() if (stream := ref()) is not None]
 
 
 def _note_fork() -> None:

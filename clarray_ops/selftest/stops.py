@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 import clarray_ops as clo
 from clarray_ops.arguments.common import Shape
 from clarray_ops.core.profile import DeviceProfile
-from clarray_ops.dispatch.device import profile_override
-from clarray_ops.dispatch.explaining import with_value
+from clarray_ops.dispatch.config import profile_override
+from clarray_ops.modes import with_value
 from clarray_ops.selftest.calls import Function
 
 COMPUTE_UNITS = 3  # so that arrays of these sizes are shared out as large ones are
@@ -39,7 +39,7 @@ class Stop(NamedTuple):
     def run(self, profile: DeviceProfile) -> Any:
         """On the default device, planned as for that profile."""
         profile = replace(profile, compute_units=COMPUTE_UNITS, variant=self.variant, wide_indices=self.wide)
-        return with_value(profile_override, profile, self.function, [clo.asarray(self.data())], {}).get()
+        return with_value(profile_override, profile, self.function, clo.asarray(self.data())).get()
 
     def fault(self, found: NDArray[Any]) -> str | None:
         """Integers are exact. A float has suffered at most a few dozen roundings, of values below 10."""

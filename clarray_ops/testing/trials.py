@@ -14,11 +14,12 @@ from clarray_ops.arrays import asarray
 from clarray_ops.dispatch.config import stream_for
 from clarray_ops.dispatch.device import download
 from clarray_ops.dispatch.explain import explain
-from clarray_ops.dispatch.shortcuts import Made, recording
 from clarray_ops.errors import ignoring
+from clarray_ops.modes import Mode, current, with_value
 from clarray_ops.runtime.arrays import stream_of
 from clarray_ops.runtime.counters import stats
 from clarray_ops.runtime.devices import describe
+from clarray_ops.runtime.executable import Executable
 from clarray_ops.testing.memory import NAME, Snapshot, stray_write
 from clarray_ops.testing.operations import Operation
 from clarray_ops.testing.tolerances import judge
@@ -129,15 +130,18 @@ class Trial(NamedTuple):
             plan = explain(function, *self.args, **self.keywords)
             return [f"{launch.kernel} (variant {launch.variant!r})" for launch in plan.launches]
         except TypeError:  # the plan depends on values, so the call is made again and watched
-            made: list[Made | None] = []
-        token = recording.set(made)
-        try:
-            args, keywords = _mapped(asarray, (self.args, self.keywords))
-            function(*args, **keywords)
-        finally:
-            recording.reset(token)
-        steps = [step for one in made if one for step in one.prepared.steps]
-        return [step.compiled.new_kernel().function_name.replace("_", "/", 1) for step in steps]
+            watch = _Watch()
+        args, keywords = _mapped(asarray, (self.args, self.keywords))
+        with_value(current, watch, function, *args, **keywords)
+        return watch.kernels
+
+
+class _Watch(Mode):
+    def __init__(self) -> None:
+        self.kernels: list[str] = []
+
+    def note_run(self, executable: Executable) -> None:
+        self.kernels += [step.compiled.kernel.function_name.replace("_", "/", 1) for step in executable.steps]
 
 
 class _Layout:

@@ -13,7 +13,7 @@ import pyopencl as cl
 import clarray_ops as clo
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.tuned import tuned
-from clarray_ops.dispatch.device import profile_override
+from clarray_ops.dispatch.config import profile_override
 from clarray_ops.runtime.builds import BuildError
 from clarray_ops.runtime.packing import pack_params, pack_table
 from clarray_ops.tuner.workloads import Workload

@@ -2,9 +2,9 @@
 // integer atomics. Weights are added only by a row's one owner, so that their sums repeat bit for bit.
 //
 // Macros
-//   IN, LOAD(x, n)             the values' type, and the hook to EDGE or, without edges, to the bin's number
+//   IN, LOAD(x, n)             the values' type, and the conversion to EDGE or, without edges, to the bin's number
 //   EDGES, EDGE, LOAD_EDGE     their type in memory, and as they are compared. The last bin is closed.
-//   WEIGHT, LOAD_WEIGHT(x, n)  their type, and the hook to SUM
+//   WEIGHT, LOAD_WEIGHT(x, n)  their type, and the conversion to SUM
 //   SUM                        the type of a row
 //   SHARING                    OWN, or where the atomics are: LOCAL or GLOBAL
 //   LOCAL_BINS                 for LOCAL

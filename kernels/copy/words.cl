@@ -4,7 +4,7 @@
 //
 // Macros: those of copy.h, and
 //   IN, OUT      the word, of 1 to 16 bytes, or two element types for a cast
-//   LOAD, STORE  the hooks
+//   LOAD, STORE  the conversions
 //   STEPS        words in a visit
 
 #include "copy/copy.h"

@@ -1,23 +1,44 @@
-// The hook at vector width N: computed<N> gives the formula's elements, and put<N> writes the target's.
-// Included once for each width.
+// The formulas at vector width N: prologue<N> and epilogue<N> give their elements, and put<N> writes the
+// target's. Included once for each width.
 
-INLINE VEC(HOOK_OUT, N) CAT(computed, N)(const Hook h, const idx place, const idx spacing, const int count,
-                                         VEC(HOOK_IN, N) HOOK_OWN)
+#ifdef PROLOGUE
+INLINE VEC(PROLOGUE_OUT, N) CAT(prologue, N)(const Fused h, const idx index, const idx spacing, const int count)
 {
-#if HOOK_VECTORS || N == 1
-    HOOK_ARRAYS(READ_ARRAY)
-    HOOK_SCALARS(READ_SCALAR)
-    HOOK_COMPUTE(N)
-    return HOOK_RESULT(N);
+#if PROLOGUE_VECTORS || N == 1
+    PROLOGUE_ARRAYS(READ_ARRAY)
+    PROLOGUE_SCALARS(READ_SCALAR)
+    PROLOGUE_TABLES(READ_TABLE)
+    PROLOGUE_COMPUTE(N)
+    return PROLOGUE_RESULT(N);
 #else
-    HOOK_IN own[N];
-    HOOK_OUT results[N];
-    VSTORE(N)(HOOK_OWN, 0, own);
+    PROLOGUE_OUT results[N];
+#pragma unroll 1
+    for (int lane = 0; lane < N; lane++) results[lane] = prologue1(h, index + min(lane, count - 1) * spacing, 1, 1);
+    return VLOAD(N)(0, results);
+#endif
+}
+#endif
+
+#ifdef EPILOGUE
+INLINE VEC(EPILOGUE_OUT, N) CAT(epilogue, N)(const Fused h, const idx index, const idx spacing, const int count,
+                                             VEC(EPILOGUE, N) EPILOGUE_OWN)
+{
+#if EPILOGUE_VECTORS || N == 1
+    EPILOGUE_ARRAYS(READ_ARRAY)
+    EPILOGUE_SCALARS(READ_SCALAR)
+    EPILOGUE_TABLES(READ_TABLE)
+    EPILOGUE_COMPUTE(N)
+    return EPILOGUE_RESULT(N);
+#else
+    EPILOGUE own[N];
+    EPILOGUE_OUT results[N];
+    VSTORE(N)(EPILOGUE_OWN, 0, own);
 #pragma unroll 1
     for (int lane = 0; lane < N; lane++)
-        results[lane] = computed1(h, place + min(lane, count - 1) * spacing, 1, 1, own[lane]);
+        results[lane] = epilogue1(h, index + min(lane, count - 1) * spacing, 1, 1, own[lane]);
     return VLOAD(N)(0, results);
 #endif
 }
 
-HOOK_TARGET(DEFINE_PUT)
+EPILOGUE_TARGET(DEFINE_PUT)
+#endif

@@ -1,8 +1,8 @@
-// How a hook reads and writes N lanes of an operand. They lie at `place`, `spacing` places apart, and only
+// How a fused formula reads and writes N lanes of an operand. They lie at `index`, `spacing` indices apart, and only
 // the first `count` exist. The macros use those names, and `h`.
 //
 // An access says what a map is like:
-//   DENSE    neighbouring places are neighbouring elements
+//   DENSE    neighbouring indices are neighbouring elements
 //   WORDS    the same, and every vector that the kernel asks for starts at a multiple of its size
 //   STILL    the fastest axis stays on one element
 //   RUNS     it takes neighbouring elements
@@ -26,14 +26,14 @@
 #define ELEMENT(k, access, map, rank, at) (h.array##k + (access <= WORDS ? (at) : offset_of(h, map, rank, at)))
 #define IS_ALONG_ONE_AXIS(access, map)              \
     (N == 1 || (spacing == 1 && count == N          \
-                && (access <= WORDS || phase_of(h, map, place) + N <= h.maps[map + 1].size.value)))
+                && (access <= WORDS || phase_of(h, map, index) + N <= h.maps[map + 1].size.value)))
 
 #define READ_ARRAY(k, type, access, map, rank)                                                     \
     VEC(type, N) x##k;                                                                             \
     if (N > 1 && spacing == 1 && IS_KEPT_CYCLE(h, access, map)) {                                  \
-        x##k = VLOAD(N)(0, h.cycle##k + phase_of(h, map, place));                                  \
+        x##k = VLOAD(N)(0, h.cycle##k + phase_of(h, map, index));                                  \
     } else if (IS_ALONG_ONE_AXIS(access, map)) {                                                   \
-        global const type *at = ELEMENT(k, access, map, rank, place);                              \
+        global const type *at = ELEMENT(k, access, map, rank, index);                              \
         typedef VEC(type, N) __attribute__((aligned(sizeof(type) * N < 16 ? sizeof(type) * N : 16))) Words; \
         if (N == 1 || access == STILL)                                                             \
             x##k = (VEC(type, N))(*at);                                                            \
@@ -45,18 +45,20 @@
             UNROLL for (int lane = 0; lane < N; lane++) LANE(type, x##k, lane) = at[lane * h.maps[map + 1].stride]; \
     } else {                                                                                       \
         type lanes[N];                                                                             \
-        EACH_LANE lanes[lane] = *ELEMENT(k, access, map, rank, place + min(lane, count - 1) * spacing); \
+        EACH_LANE lanes[lane] = *ELEMENT(k, access, map, rank, index + min(lane, count - 1) * spacing); \
         x##k = VLOAD(N)(0, lanes);                                                                 \
     }
 
 #define READ_SCALAR(k, type) const VEC(type, N) x##k = (VEC(type, N))(h.scalar##k);
 
+#define READ_TABLE(k, type, access, map, rank) global const type *x##k = h.array##k;
+
 #define DEFINE_PUT(k, type, access, map, rank)                                                        \
-    INLINE void CAT(put, N)(const Hook h, const idx place, const int count, const VEC(type, N) results) \
+    INLINE void CAT(put, N)(const Fused h, const idx index, const int count, const VEC(type, N) results) \
     {                                                                                                 \
         const idx spacing = 1;                                                                        \
         if ((N == 1 || access != STRIDED) && IS_ALONG_ONE_AXIS(access, map)) {                        \
-            global type *at = ELEMENT(k, access, map, rank, place);                                   \
+            global type *at = ELEMENT(k, access, map, rank, index);                                   \
             if (GROUP > 1 && N > 1 && (size_t)at % sizeof results == 0)                               \
                 *(global VEC(type, N) *)at = results;                                                 \
             else                                                                                      \
@@ -64,6 +66,6 @@
         } else {                                                                                      \
             type lanes[N];                                                                            \
             VSTORE(N)(results, 0, lanes);                                                             \
-            EACH_LANE if (lane < count) *ELEMENT(k, access, map, rank, place + lane) = lanes[lane];   \
+            EACH_LANE if (lane < count) *ELEMENT(k, access, map, rank, index + lane) = lanes[lane];   \
         }                                                                                             \
     }

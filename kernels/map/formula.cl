@@ -5,7 +5,9 @@
 //   ARRAYS(X)     X(k, type, access) for each input in memory; lanes.h lists the accesses
 //   CYCLES(X)     the same for those whose access is CYCLE
 //   SCALARS(X)    and for each input that is a scalar in the kernel's arguments
-//   ARGUMENTS     the declarations of both kinds, in order
+//   TABLES(X)     and for each that is looked up
+//   ARGUMENTS     the declarations of all kinds, in order
+//   PIECES        whether the result is cut into boxes, each with strides of its own, as for a pad
 //   OUT, WRITING  the result's type and access
 //   REALIGNED        whether each row's steps are moved back so that the result's vectors are aligned
 //   OVERREAD      elements that a read may touch after its lanes
@@ -26,7 +28,9 @@
 
 #define ARRAY(name) global uchar *name##_base, const long name##_offset  // not `restrict`
 
-#define SPREAD(k, type, access) const VEC(type, LANES) x##k = (VEC(type, LANES))(VALUE(type, in##k##_bits));
+#define SPREAD(k, type, access) const VEC(type, LANES) x##k = \
+    (VEC(type, LANES))(PIECES && (piece.outside >> k & 1) ? (type)0 : VALUE(type, in##k##_bits));
+#define POINT_TO(k, type, access) global const type *x##k = FIRST(type, in##k);
 #define DECLARE(k, type, access) VEC(type, LANES) loaded##k[STEPS];
 #define READ(k, type, access) READ_##access(loaded##k[step], k, type)
 #define TAKE(k, type, access) const VEC(type, LANES) x##k = loaded##k[step];
@@ -35,7 +39,7 @@
     READ_LANES(x##k, k, type, ROLLED, count)
 
 #define position counting_from(FORM(AT_POSITION, place))
-#define IS_WHOLE(at) ((at) >= 0 && (at) + LANES + OVERREAD <= p.length)
+#define IS_WHOLE(at) (piece.in_vectors && (at) >= 0 && (at) + LANES + OVERREAD <= piece.length)
 #define IN_VECTOR(at) (FLAT && LANES > 1 ? all_whole : IS_WHOLE(at))  // a single row has few other tasks
 
 INLINE VEC(long, LANES) counting_from(const idx first)
@@ -45,25 +49,46 @@ INLINE VEC(long, LANES) counting_from(const idx first)
     return VLOAD(LANES)(0, lanes);
 }
 
-KERNEL map_formula(const Params p, TABLE(Axis) table, ARGUMENTS ARRAY(out))
+typedef struct {
+    idx first_task, end_task;
+    idx first_record;            // of its two index spaces
+    idx length, spacing, reach;  // in place of the Params'
+    idx in_vectors;              // whether the accesses hold for it; if not, each lane is read by itself
+    idx outside;                 // a bit for each scalar input that is 0 in it
+} Piece;
+
+KERNEL map_formula(const Params p, TABLE(Axis) spaces,
+#if PIECES
+                   TABLE(Piece) pieces,
+#endif
+                   ARGUMENTS ARRAY(out))
 {
     global OUT *out = FIRST(OUT, out);
-    const Axis inner = table[1], outer = table[2];
-    const idx spacing = WALKS ? LANES : FLAT ? GROUP * LANES : p.spacing;
-    SCALARS(SPREAD)
+    TABLES(POINT_TO)
     FOR_EACH_OWN_TASK(task, p) {
+#if PIECES
+        int number = 0;
+        while (task >= pieces[number].end_task) number++;
+        const Piece piece = pieces[number];
+#else
+        const Piece piece = {0, 0, 0, p.length, p.spacing, p.reach, 1, 0};
+#endif
+        ENTRIES(Axis) table = spaces + piece.first_record;
+        const Axis inner = table[1], outer = table[2];
+        const idx spacing = WALKS ? LANES : FLAT ? GROUP * LANES : piece.spacing;
+        SCALARS(SPREAD)
         Point point = {{0}};
         if (FLAT)
             point.at[AT_ROW] = ((idx)get_group_id(0) * (GROUP * STEPS) + (idx)get_local_id(0)) * LANES;
         else
-            point = locate(table + 3, task);
+            point = locate(table + 3, task - piece.first_task);
         const idx misalignment = REALIGNED ? (uint)(size_t)(out + point.at[AT_OUT]) / sizeof(OUT) % LANES : 0;
-        const idx start = point.at[AT_ROW] - misalignment, end = min(start + p.reach, p.length);
+        const idx start = point.at[AT_ROW] - misalignment, end = min(start + piece.reach, piece.length);
         CYCLES(KEEP_CYCLE)
 
         const bool all_whole = IS_WHOLE(start) && IS_WHOLE(start + (STEPS - 1) * spacing);
         idx at = start;
-        for (; WALKS ? at + LANES <= end : at == start; at += STEPS * spacing) {
+        for (; WALKS ? piece.in_vectors && at + LANES <= end : at == start; at += STEPS * spacing) {
             ARRAYS(DECLARE)
             UNROLL for (int step = 0; step < STEPS; step++) {
                 if (!WALKS && !IN_VECTOR(at + step * spacing)) continue;
@@ -91,7 +116,7 @@ KERNEL map_formula(const Params p, TABLE(Axis) table, ARGUMENTS ARRAY(out))
         if (!WALKS) at = all_whole ? end : start;
         ROLLED for (; at < end; at += spacing) {
             if (!WALKS && IN_VECTOR(at)) continue;
-            const idx first = max(at, (idx)0), count = min(at + LANES, p.length) - first;
+            const idx first = max(at, (idx)0), count = min(at + LANES, piece.length) - first;
             const Place place = place_of(inner, first);
             ARRAYS(READ_REST)
             COMPUTE(LANES)

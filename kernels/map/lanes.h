@@ -1,5 +1,5 @@
-// How formula.cl reads and writes the lanes of a step. The macros use its `place`, `inner`, `outer` and
-// `point`.
+// How formula.cl reads and writes the lanes of a step. The macros use its `place`, `inner`, `outer`, `point`
+// and `piece`.
 //
 // An access says where a step's lanes are:
 //   RUN      next to each other
@@ -77,5 +77,5 @@
 // The cycle, and enough of its repetition that a vector can start anywhere in it.
 #define KEEP_CYCLE(k, type, access)                                                      \
     type cycle##k[SHORT_ROW + LANES];                                                    \
-    for (int j = 0; j < inner.size.value + LANES; j++)                                   \
+    for (int j = 0; piece.in_vectors && j < inner.size.value + LANES; j++)               \
         cycle##k[j] = j < inner.size.value ? *INPUT(k, type, ((Place){j, 0})) : cycle##k[j - inner.size.value];

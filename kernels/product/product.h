@@ -2,10 +2,10 @@
 // block of one matrix, and one piece of the terms. With several pieces the result is an array of partial sums.
 //
 // Macros
-//   A, LOAD_A(x, n)   the type of a in memory, and the hook to WORK; B and LOAD_B likewise
+//   A, LOAD_A(x, n)   the type of a in memory, and the conversion to WORK; B and LOAD_B likewise
 //   WORK              the type of the sums; integers wrap
 //   COMPLEX           whether that is complex
-//   OUT, STORE(x, n)  the type of the result, and the hook to it
+//   OUT, STORE(x, n)  the type of the result, and the conversion to it
 
 // The forms of a task: where it starts in each operand, and along each of its three axes.
 #define FORMS 6

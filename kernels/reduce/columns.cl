@@ -8,10 +8,10 @@
 #include "reduce/team.h"
 #include "reduce/across.h"
 
-KERNEL reduce_columns(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(out) HOOK_ARGUMENTS)
+KERNEL reduce_columns(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(out) FUSED_ARGUMENTS)
 {
     local Total1 shared[GROUP];
-    OPEN_HOOK(in)
+    OPEN_FUSED(in, out)
     const Seat seat = seat_of(p, get_group_id(0));
     idx line = seat.active ? seat.output : 0;
     const idx vector = fast_divmod(&line, p.pieces);

@@ -12,14 +12,14 @@
 // Macros
 //   IN, OUT        element types in memory
 //   WORK, TOTAL    element types of a Part and of a Total
-//   LOAD, STORE    the hooks, which may read the Params, p
-//   LIBRARIES      the headers of math/ that the hooks and the reducer use
+//   LOAD, STORE    the conversions, which may read the Params, p
+//   LIBRARIES      the headers of math/ that the conversions and the reducer use
 //   REDUCER        the header that defines the operation
 //   FINISH         for averages and roots: the expression that makes one of a Total; DIVISOR is its real type
 //   STEPS          for quantised data: a Total as a float, in steps of the result's scale
 //   TOTAL_BYTES    the room that the host leaves for one partial Total
 //   LANES, ACCESS  see access.h
-//   HOOK           fusion/hook.h, if the input is a formula; ACCESS is then never SHIFTED
+//   FUSED          fusion/fused.h. With a PROLOGUE the input is a formula, and ACCESS is never SHIFTED
 
 #define AT_IN 0
 #define AT_OUT 1       // among the outputs
@@ -30,8 +30,8 @@
 #include "common.h"
 #include "elements.h"
 #include "access.h"
-#ifdef HOOK
-#include HOOK
+#ifdef FUSED
+#include FUSED
 #else
 #include "math/template.h"
 #include LIBRARIES
@@ -70,17 +70,17 @@ typedef struct {
     Bits factor;         // what its scales multiply a result by; for a product, times 2^value
 
     idx ahead;           // CPU: how far beyond a vector to prefetch
-    HOOK_PARAMS
+    FUSED_PARAMS
 } Params;
 DEFINE_GIVEN
 
-// Every read of the input. With a hook the input is a formula, and its addresses are only places.
-#ifdef HOOK
-#define READ_SPACED(n, address, spacing) CAT(computed, n)(p.hook, PLACE_OF(p.hook, address), spacing, n, 0)
+// Every read of the input. With a prologue the input is a formula, and its addresses are only indices.
+#ifdef PROLOGUE
+#define READ_SPACED(n, address, spacing) CAT(prologue, n)(p.fused, INPUT_INDEX(p.fused, address), spacing, n)
 #define READ_RUN(n, address) READ_SPACED(n, address, 1)
 #define READ_SLOT(address, spacing) READ_SPACED(LANES, address, ACCESS == SPACED ? spacing : 1)
-#define PREFETCH_DENSE(k, type, access, map, rank) if (access <= WORDS) PREFETCH(p.hook.array##k + ahead_);
-#define READ_AHEAD(address) { const idx ahead_ = PLACE_OF(p.hook, address); HOOK_ARRAYS(PREFETCH_DENSE) }
+#define PREFETCH_DENSE(k, type, access, map, rank) if (access <= WORDS) PREFETCH(p.fused.array##k + ahead_);
+#define READ_AHEAD(address) { const idx ahead_ = INPUT_INDEX(p.fused, address); PROLOGUE_ARRAYS(PREFETCH_DENSE) }
 #else
 #define READ_RUN(n, address) VLOAD(n)(0, address)
 #define READ_SLOT fetch

@@ -3,7 +3,7 @@
 //
 // Macros: those of reduce.h, and with one lane only
 //   MASKED               whether `mask` picks the elements
-//   CENTER, LOAD_CENTER  the element type of `center`, and the hook that takes an element of the
+//   CENTER, LOAD_CENTER  the element type of `center`, and the conversion that takes an element of the
 //                        input and one of `center` to the WORK type
 
 #include "reduce/reduce.h"
@@ -47,10 +47,10 @@ INLINE Total1 merge_lanes(const Params p, L(Total) total)
 }
 
 KERNEL reduce_rows(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(mask), OPERAND(center),
-                   OPERAND(out) HOOK_ARGUMENTS)
+                   OPERAND(out) FUSED_ARGUMENTS)
 {
     local Total1 shared[GROUP];
-    OPEN_HOOK(in)
+    OPEN_FUSED(in, out)
     global const IN *in = FIRST(IN, in);
     FOR_EACH_TASK(task, p) {
         const Seat seat = seat_of(p, task);

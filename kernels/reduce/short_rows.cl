@@ -6,10 +6,10 @@
 
 #include "reduce/reduce.h"
 
-KERNEL reduce_short_rows(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(out) HOOK_ARGUMENTS)
+KERNEL reduce_short_rows(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(out) FUSED_ARGUMENTS)
 {
     local InLanes tile[TILE / LANES];
-    OPEN_HOOK(in)
+    OPEN_FUSED(in, out)
     idx line = get_group_id(0);
     const idx first = fast_divmod(&line, p.pieces) * p.piece_size;
     const idx rows = min(p.piece_size, p.columns - first);

@@ -56,9 +56,9 @@ INLINE void stream_chunk(const Params p, global const IN *in, const Point outer,
     while (k < chunk.count) TAKE_ROWS(1)
 }
 
-KERNEL reduce_strips(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(out) HOOK_ARGUMENTS)
+KERNEL reduce_strips(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(out) FUSED_ARGUMENTS)
 {
-    OPEN_HOOK(in)
+    OPEN_FUSED(in, out)
     global const IN *in = FIRST(IN, in);
     global uchar *out = FIRST(uchar, out);
     L(Part) parts[STRIP];

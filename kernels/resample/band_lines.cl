@@ -29,9 +29,9 @@ INLINE void write_band(const Params p, const Band band, OutLanes *results)
 }
 
 KERNEL resample_band_lines(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) weights,
-                           OPERAND(in), OPERAND(out) HOOK_ARGUMENTS)
+                           OPERAND(in), OPERAND(out) FUSED_ARGUMENTS)
 {
-    OPEN_HOOK(out)
+    OPEN_FUSED(in, out)
     InLanes elements[CAPACITY];
     OutLanes results[CAPACITY];
     global const IN *last = FIRST(IN, in) + p.last;

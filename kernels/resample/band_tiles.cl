@@ -21,10 +21,10 @@ INLINE int4 bytes_of(const uint word)
 }
 
 KERNEL resample_band_tiles(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) weights,
-                           OPERAND(in), OPERAND(out) HOOK_ARGUMENTS)
+                           OPERAND(in), OPERAND(out) FUSED_ARGUMENTS)
 {
     local uint4 elements[SPOT(CAPACITY)];
-    OPEN_HOOK(out)
+    OPEN_FUSED(in, out)
     global const IN *last = FIRST(IN, in) + p.last;
     const Band band = band_of(p, batch, starts, FIRST(IN, in), FIRST(OUT, out), get_group_id(0));
     const bool whole = is_whole(p, band, last);

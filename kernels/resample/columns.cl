@@ -30,10 +30,10 @@
 typedef VEC(OUT, LANES) OutLanes;
 
 KERNEL resample_columns(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) weights,
-                        OPERAND(in), OPERAND(out) HOOK_ARGUMENTS)
+                        OPERAND(in), OPERAND(out) FUSED_ARGUMENTS)
 {
     local uchar staged[TILE_BYTES] __attribute__((aligned(16)));
-    OPEN_HOOK(out)
+    OPEN_FUSED(in, out)
 
     idx image = get_group_id(0);
     const idx tile = fast_divmod(&image, p.tiles);
@@ -112,7 +112,7 @@ KERNEL resample_columns(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL
                     sum = Y_TAPS == NONE ? window[k][c]
                                          : ADD_TAP(sum, SECOND_WEIGHT(taps.weights[k]), window[k][c]);
                 const OutLanes result = STORE(sum, LANES);
-#ifdef HOOK
+#ifdef EPILOGUE
                 if (own + c * GANG * LANES < width) PUT(LANES, to + c * GANG * LANES, result);
 #else
                 if (own + c * GANG * LANES < width) ((global OutLanes *)to)[c * GANG] = result;

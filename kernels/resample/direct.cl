@@ -50,9 +50,9 @@ INLINE WorkLanes blend(const Params p, global const IN *corner, const Taps y, co
 #endif
 
 KERNEL resample_direct(PARAMS, TABLE(Axis) space, TABLE(idx) starts, TABLE(REAL) weights,
-                       OPERAND(in), OPERAND(out) HOOK_ARGUMENTS)
+                       OPERAND(in), OPERAND(out) FUSED_ARGUMENTS)
 {
-    OPEN_HOOK(out)
+    OPEN_FUSED(in, out)
     global const IN *in = FIRST(IN, in);
     FOR_EACH_TASK(task, p) {
         idx position = task * GROUP + (idx)get_local_id(0);

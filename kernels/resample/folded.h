@@ -1,5 +1,5 @@
-// In place of writes.h: how a CPU's resamplers round a line of sums, apply the hook, and reduce it over its
-// planes, its channels or both. The hook's places follow the line; the target's have no reduced channels.
+// In place of writes.h: how a CPU's resamplers round a line of sums, apply the epilogue, and reduce it over its
+// planes, its channels or both. The epilogue's indices follow the line; the target's have no reduced channels.
 //
 // Macros
 //   FOLDED_CHANNELS  0 if the channels are kept, or else the most that there may be
@@ -8,17 +8,17 @@
 typedef struct { char nothing; } Block;
 #define END_STREAMS(p)
 
-typedef VEC(HOOK_OUT, LANES) Elements;
+typedef VEC(EPILOGUE_OUT, LANES) Elements;
 
 INLINE Elements elements_at(const Params p, const Sums *sums, const idx at, const idx place, const idx count)
 {
     const WorkLanes sum = sums_at(p, sums, at);
-    return CAT(computed, LANES)(p.hook, place, 1, min(count, (idx)LANES), STORE(sum, LANES));
+    return CAT(epilogue, LANES)(p.fused, place, 1, min(count, (idx)LANES), STORE(sum, LANES));
 }
 
 INLINE void write_line(const Params p, const Sums *sums, const Strip strip, const idx row, Block *block)
 {
-    const idx first = PLACE_OF(p.hook, strip.out) + row * p.y_out_stride;
+    const idx first = OUTPUT_INDEX(p.fused, strip.out) + row * p.y_out_stride;
     const idx channels = FOLDED_CHANNELS ? p.channels : 1;
     const idx outputs = FOLDED_CHANNELS ? strip.pixels : strip.pixels * p.channels, slots = PLANES * channels;
     const idx first_result = first / channels;
@@ -26,7 +26,7 @@ INLINE void write_line(const Params p, const Sums *sums, const Strip strip, cons
     for (idx done = 0; done < outputs; done += LANES) {
         const idx count = min((idx)LANES, outputs - done);
         idx at = done * channels, place = first + at, channel = 0;
-        HOOK_OUT pixels[(FOLDED_CHANNELS + 1) * LANES];
+        EPILOGUE_OUT pixels[(FOLDED_CHANNELS + 1) * LANES];
         Total total;
 #pragma unroll 1
         for (idx position = 0; position < slots;) {
@@ -40,7 +40,7 @@ INLINE void write_line(const Params p, const Sums *sums, const Strip strip, cons
                     VSTORE(LANES)(elements_at(p, sums, at + k, place + k, count * channels - k), 0, pixels + k);
                 Elements x;
                 UNROLL for (int lane = 0; lane < LANES; lane++)
-                    LANE(HOOK_OUT, x, lane) = pixels[lane * channels + channel];
+                    LANE(EPILOGUE_OUT, x, lane) = pixels[lane * channels + channel];
 #else
                 const Elements x = elements_at(p, sums, at, place, count);
 #endif
@@ -50,6 +50,6 @@ INLINE void write_line(const Params p, const Sums *sums, const Strip strip, cons
             }
             total = fold_chunk(total, part, end - begin, begin == 0);
         }
-        CAT(put, LANES)(p.hook, first_result + done, count, fold_end(total, p.has_initial, p.ending));
+        CAT(put, LANES)(p.fused, first_result + done, count, fold_end(total, p.has_initial, p.ending));
     }
 }

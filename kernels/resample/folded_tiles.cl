@@ -1,4 +1,4 @@
-// The two stages of tiles.h for each of p.planes images, a hook, and a reduction over those images and over
+// The two stages of tiles.h for each of p.planes images, an epilogue, and a reduction over those images and over
 // p.slots channels. A work-item owns at most one column of a band, whose totals it keeps.
 //
 // Macros: those of tiles.h, with a PACK of 1, and
@@ -9,10 +9,10 @@
 #include "resample/tiles.h"
 
 KERNEL resample_folded_tiles(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) weights,
-                             OPERAND(in), OPERAND(out) HOOK_ARGUMENTS)
+                             OPERAND(in), OPERAND(out) FUSED_ARGUMENTS)
 {
     local WORK rows[ROWS * PITCH] __attribute__((aligned(32)));
-    OPEN_HOOK(out)
+    OPEN_FUSED(in, out)
     const Tile tile = tile_of(p, batch, starts);
     idx band = get_local_id(0);
     idx column = fast_divmod(&band, p.tile_items);
@@ -38,7 +38,7 @@ KERNEL resample_folded_tiles(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE
             const idx place = first + plane * p.plane_out_stride + slot * p.channel_out_stride;
             const idx count = (uidx)position % CHUNK + 1;
             FOR_EACH_ROW if (r < height) {
-                const HOOK_OUT element = computed1(p.hook, place + r * p.y_out_stride, 1, 1, STORE(sums[r], 1));
+                const EPILOGUE_OUT element = epilogue1(p.fused, place + r * p.y_out_stride, 1, 1, STORE(sums[r], 1));
                 if (count == 1) parts[r] = fold_begin(element, position);
                 parts[r] = fold_step(parts[r], element, position);
                 if (count == CHUNK || position + 1 == p.planes * p.slots)
@@ -48,5 +48,5 @@ KERNEL resample_folded_tiles(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     FOR_EACH_ROW if (r < height)
-        put1(p.hook, first + r * p.y_out_stride, 1, fold_end(totals[r], p.has_initial, p.ending));
+        put1(p.fused, first + r * p.y_out_stride, 1, fold_end(totals[r], p.has_initial, p.ending));
 }

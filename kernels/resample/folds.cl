@@ -1,4 +1,4 @@
-// Resampling, a hook, and then a reduction over axes that are not resampled, all in registers. A work-item
+// Resampling, an epilogue, and then a reduction over axes that are not resampled, all in registers. A work-item
 // owns one element in each of up to ROWS rows of the result, which all read the same input rows, and walks
 // the reduced axes. It applies the x taps first. `starts` lists where each set of rows begins.
 //
@@ -97,7 +97,7 @@ INLINE bool fold(const Params p, ENTRIES(Axis) reduced, global const IN *corner,
         blend(p, in, x, ys, carefully, sums, &witness);                                                          \
         FOR_EACH_ROW {                                                                                           \
             const idx own = place + min((idx)r, height - 1) * p.y_out_stride;                                    \
-            const HOOK_OUT element = computed1(p.hook, own, 1, 1, STORE(sums[r], 1));                            \
+            const EPILOGUE_OUT element = epilogue1(p.fused, own, 1, 1, STORE(sums[r], 1));                            \
             const Part part = begins ? fold_begin(element, position) : parts[r];                                 \
             parts[r] = carefully ? fold_step(part, element, position) : fold_hopefully(part, element, position); \
             doubts[r] = fold_doubt(element);                                                                     \
@@ -120,9 +120,9 @@ INLINE bool fold(const Params p, ENTRIES(Axis) reduced, global const IN *corner,
 }
 
 KERNEL resample_folds(PARAMS, TABLE(Axis) kept, TABLE(idx) starts, TABLE(REAL) weights, TABLE(Axis) reduced,
-                      OPERAND(in), OPERAND(out) HOOK_ARGUMENTS)
+                      OPERAND(in), OPERAND(out) FUSED_ARGUMENTS)
 {
-    OPEN_HOOK(out)
+    OPEN_FUSED(in, out)
     FOR_EACH_OWN_TASK(task, p) {
         const Point point = locate(kept, task);
         global const idx *tops = starts + p.tile_starts + point.at[AT_Y];
@@ -144,6 +144,6 @@ KERNEL resample_folds(PARAMS, TABLE(Axis) kept, TABLE(idx) starts, TABLE(REAL) w
         if (!HOPEFUL || !fold(p, reduced, corner, first, height, x, ys, false, totals))
             fold(p, reduced, corner, first, height, x, ys, true, totals);
         FOR_EACH_ROW if (r < height)
-            put1(p.hook, first + r * p.y_out_stride, 1, fold_end(totals[r], p.has_initial, p.ending));
+            put1(p.fused, first + r * p.y_out_stride, 1, fold_end(totals[r], p.has_initial, p.ending));
     }
 }

@@ -62,9 +62,9 @@ INLINE void blend_rows(const Params p, global const IN *in, const idx left, cons
 }
 
 KERNEL resample_lines(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) weights,
-                      TABLE(WorkPack) windows, OPERAND(in), OPERAND(out) HOOK_ARGUMENTS)
+                      TABLE(WorkPack) windows, OPERAND(in), OPERAND(out) FUSED_ARGUMENTS)
 {
-    OPEN_HOOK(out)
+    OPEN_FUSED(in, out)
     WorkLanes wide[(CAPACITY + SPARE) / LANES];
     WORK line[LINE + SPARE] __attribute__((aligned(128)));
     global const IN *last = FIRST(IN, in) + p.last;

@@ -8,7 +8,7 @@
 // Macros
 //   IN, OUT         element types in memory
 //   WORK, REAL      the type of the sums, and of the weights
-//   LOAD, STORE     the hooks
+//   LOAD, STORE     the conversions
 //   Y_TAPS, X_TAPS  the number of taps, ANY if it is in Params, or NONE without a table
 //   Y_SHARED, ...   whether outputs share rows of weights; `starts` then also lists each one's row
 //   Y_OUTSIDE, ...  NONE if no tap leaves the axis, or else the mode that settles them. Along x, only
@@ -18,7 +18,7 @@
 //   FINITE          whether all values are finite, so that zero weights need no test
 //   LANES, ACCESS   see access.h
 //   NO_SUM          what a sum starts from; -0 keeps the sign of a lone zero
-//   HOOK            fusion/hook.h, if a formula follows. The output's addresses are then only places.
+//   FUSED           fusion/fused.h. With an EPILOGUE the output's addresses are only indices.
 //   FOLD            reducer.h, if a reduction follows that
 
 #define AT_IN 0
@@ -36,7 +36,7 @@
 #include "elements.h"
 #include "access.h"
 #include "resample/rounding.h"
-#include HOOK
+#include FUSED
 #include FOLD
 
 #ifndef NO_SUM
@@ -73,18 +73,18 @@ typedef struct {
     Bits value;                 // the border constant
     Bits factor, term;          // of RESCALED
     OWN_PARAMS
-    HOOK_PARAMS
+    FUSED_PARAMS
 } Params;
 DEFINE_GIVEN
 
 // PUT_SOME writes the first `count` lanes.
-#ifdef HOOK
+#ifdef EPILOGUE
 #undef PUT
 #define PUT(n, address, v) PUT_SOME(n, address, v, n)
 #define PUT_SOME(n, address, v, count)                                                 \
     do {                                                                               \
-        const idx place_ = PLACE_OF(p.hook, address);                                  \
-        CAT(put, n)(p.hook, place_, count, CAT(computed, n)(p.hook, place_, 1, count, v)); \
+        const idx place_ = OUTPUT_INDEX(p.fused, address);                                  \
+        CAT(put, n)(p.fused, place_, count, CAT(epilogue, n)(p.fused, place_, 1, count, v)); \
     } while (0)
 #endif
 

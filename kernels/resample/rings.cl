@@ -46,9 +46,9 @@ INLINE void read_line(const Params p, global const IN *row, const idx left, glob
 }
 
 KERNEL resample_rings(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) weights,
-                      TABLE(WorkPack) windows, OPERAND(in), OPERAND(out) HOOK_ARGUMENTS)
+                      TABLE(WorkPack) windows, OPERAND(in), OPERAND(out) FUSED_ARGUMENTS)
 {
-    OPEN_HOOK(out)
+    OPEN_FUSED(in, out)
     WorkLanes inputs[(CAPACITY + SPARE) / LANES];
     WORK ring[RING] __attribute__((aligned(128)));
     Block block;

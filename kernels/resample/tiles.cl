@@ -5,10 +5,10 @@
 #include "resample/tiles.h"
 
 KERNEL resample_tiles(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) weights,
-                      OPERAND(in), OPERAND(out) HOOK_ARGUMENTS)
+                      OPERAND(in), OPERAND(out) FUSED_ARGUMENTS)
 {
     local WORK rows[ROWS * PITCH] __attribute__((aligned(32)));
-    OPEN_HOOK(out)
+    OPEN_FUSED(in, out)
     const Tile tile = tile_of(p, batch, starts);
     fill_rows(p, starts, weights, tile, FIRST(IN, in) + tile.in, FIRST(IN, in) + p.last, rows);
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -43,7 +43,7 @@ INLINE OutLanes results_at(const Params p, const Sums *sums, const size_t at)
 // Writes just the `count` elements from `first` on, at `out`.
 INLINE void write_run(const Params p, const Sums *sums, const idx first, const idx count, global OUT *out)
 {
-#ifdef HOOK
+#ifdef EPILOGUE
 #pragma unroll 1
     for (idx done = 0; done < count; done += LANES) {
         const idx at = max(min(done, count - LANES), (idx)0);
@@ -73,7 +73,7 @@ INLINE void write_run(const Params p, const Sums *sums, const idx first, const i
 INLINE void write_packed(const Params p, const Sums *sums, const idx count, global OUT *out)
 {
     idx first = count, end = count;  // of the streamed part
-#ifndef HOOK
+#ifndef EPILOGUE
     if (p.streaming) {
         const idx unit = max(CACHE_LINE, (int)sizeof(OutLanes)) / sizeof(OUT);
         first = min(count, (idx)(-(size_t)out / sizeof(OUT) % unit));
@@ -125,7 +125,7 @@ INLINE void write_block(const Params p, const Block *block, const int rows, cons
 #endif
     for (; pixel < pixels; pixel++, out += p.x_out_stride) {
 #define GATHERED(r) ((const OUT *)block->rows[r] + pixel * PIXEL)
-#ifdef HOOK
+#ifdef EPILOGUE
         OUT column[16 * PIXEL];
         for (int k = 0; k < rows * PIXEL; k++) column[k] = GATHERED(k / PIXEL)[k % PIXEL];
 #pragma unroll 1

@@ -64,7 +64,7 @@ SWITCHES = {
     "copy/words": _WINDOWED,
     "map/formula": {
         "WALKS": _FLAG, "FLAT": _FLAG, "TWO_AXES": _FLAG, "REALIGNED": _FLAG, "LANES": "1 *",
-        "WRITING": "ALIGNED RUN SPACED",
+        "WRITING": "ALIGNED RUN SPACED", "PIECES": _FLAG,
     },
     "map/indexed": {"ONE_AXIS": _FLAG, "CLAIMED": _FLAG, "TWO_AXES": _FLAG},
     "product/panels": {"COMPLEX": _FLAG},
@@ -112,16 +112,19 @@ SWITCHES = {
 READS = ("RUN", "ALIGNED", "SHIFTED", "SAME", "EVERY2", "EVERY3", "EVERY4", "CYCLE", "SPACED")  # of a formula
 
 # The kernels that `fuse` can give a formula to, and how that reads or writes its operands.
-HOOKED = [name for name in VARIANTS if name.startswith("resample/")]
-HOOKED += ["reduce/columns", "reduce/rows", "reduce/short_rows", "reduce/strips"]
-HOOK_ACCESSES = ("DENSE", "WORDS", "STILL", "RUNS", "STRIDED", "CYCLE")
+FUSED = {
+    "PROLOGUE": ["reduce/columns", "reduce/rows", "reduce/short_rows", "reduce/strips"],
+    "EPILOGUE": [name for name in VARIANTS if name.startswith("resample/")],
+}
+FUSED_ACCESSES = ("DENSE", "WORDS", "STILL", "RUNS", "STRIDED", "CYCLE")
 
 
 def every_path():
     """The kernels, reducers and libraries are those on disk, so that a new one cannot be forgotten."""
     paths = {f"map/formula: reads {access}" for access in READS}
-    paths |= {f"{kernel}: hooked" for kernel in HOOKED} | {f"hook: {access}" for access in HOOK_ACCESSES}
-    paths |= {"hook: HOOK_VECTORS=0", "hook: HOOK_VECTORS=1"}
+    paths |= {f"fused: {access}" for access in FUSED_ACCESSES} | {"map/formula: table", "fused: table"}
+    paths |= {f"{kernel}: {side}" for side, kernels in FUSED.items() for kernel in kernels}
+    paths |= {f"fused: {side}_VECTORS={flag}" for side in FUSED for flag in (0, 1)}
     for file in KERNELS.rglob("*.cl"):
         kernel = file.relative_to(KERNELS).with_suffix("").as_posix()
         paths |= {f"{kernel}: {bits}-bit indices" for bits in (32, 64)}
@@ -147,10 +150,11 @@ def paths_of(launch, gpu):
             value, listed = macros.get(name, "-"), values.split()
             paths.add(f"{key}: {name}={value if value in listed or '*' not in listed else '*'}")
     paths |= {f"{kernel}: reads {access}" for access in re.findall(r"(\w+)\)", macros.get("ARRAYS", ""))}
-    if "HOOK" in macros:
-        accesses = re.findall(r"[A-Z]{4,}", macros["HOOK_ARRAYS"] + macros["HOOK_TARGET"])
-        paths |= {f"{kernel}: hooked", f"hook: HOOK_VECTORS={macros['HOOK_VECTORS']}"}
-        paths |= {f"hook: {access}" for access in accesses}
+    paths |= {f"fused: {access}" for access in re.findall(r"[A-Z]{4,}", macros.get("FUSED_ARRAYS", ""))}
+    paths |= {f"{kernel}: table"} if macros.get("TABLES") else set()
+    for side in FUSED.keys() & macros.keys():
+        paths |= {f"{kernel}: {side}", f"fused: {side}_VECTORS={macros[f'{side}_VECTORS']}"}
+        paths |= {"fused: table"} if macros[f"{side}_TABLES"] else set()
     return paths | set(re.findall(r"[\w/]+\.h", macros.get("REDUCER", "") + macros.get("LIBRARIES", "")))
 
 

@@ -31,7 +31,7 @@ def test_the_tour_has_every_variant_that_this_device_gets(monkeypatch):
         return prepare(target, schedule)
 
     monkeypatch.setattr(Compiler, "prepare", noting)
-    stream_for(None).compiler.prepared.clear()
+    stream_for(None).cache.clear()
     assert [str(stop) for _, stop in tour_for(profile) if stop.fault(stop.run(profile))] == []
     own = {kernel: kinds[not profile.gpu].split(", ") for kernel, kinds in VARIANTS.items()}
     assert {(kernel, name) for kernel, names in own.items() for name in names if name} - launched == set()

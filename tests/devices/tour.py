@@ -3,7 +3,7 @@
 The properties in tests/kernels take the same paths with more shapes, but only by chance.
 """
 
-from clarray_ops.dispatch.device import profile_override
+from clarray_ops.dispatch.config import profile_override
 from clarray_ops.selftest.tour import FAMILIES
 from tests.kernels.machines import forced
 

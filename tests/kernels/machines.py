@@ -6,8 +6,7 @@ from dataclasses import replace
 import pytest
 
 from clarray_ops.core.profile import NARROW_VECTORS, DeviceProfile, Tuning
-from clarray_ops.dispatch.config import stream_for
-from clarray_ops.dispatch.device import profile_override
+from clarray_ops.dispatch.config import profile_override, stream_for
 from clarray_ops.runtime.devices import keeps_subnormals
 
 # With these numbers, arrays of a few thousand elements span several groups, tiles, strips and splits.

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clarray_ops as clo
-from clarray_ops.dispatch.device import profile_override
+from clarray_ops.dispatch.config import profile_override
 from clarray_ops.testing import assert_matches_reference
 from tests.kernels.checks import assert_same_bits
 from tests.kernels.machines import DESKTOP, H100, SMALL, forced, planned_for

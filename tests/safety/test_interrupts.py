@@ -82,7 +82,7 @@ def test_an_interrupted_call_is_still_waited_for(repeated):
             x.events.clear()  # else each interrupt adds an event, and with it a moment
             out = clo.asarray(np.zeros((2, 3), "f4"), device=stuck)
             if not repeated:
-                shortcuts.stream_of_queue(stuck).repeats.clear()
+                shortcuts.stream_of_queue(stuck).cache.clear()
             if not is_interrupted(lambda out=out: SUM(x, out=out), moment):
                 break
             outs.append(out.with_queue(other).fill(7))

@@ -18,7 +18,7 @@ def short_of_memory(request, monkeypatch):
 
     def operand(failures):
         x = clo.asarray(np.ones((3, 5), np.float32))
-        stream_of(x).repeats.clear()  # so that this is a first call
+        stream_of(x).cache.clear()  # so that this is a first call
         code = cl.status_code.MEM_OBJECT_ALLOCATION_FAILURE
         if request.param == "allocation":
             x.allocator = failing(x.allocator, failures, driver_error("create_buffer", code))
@@ -55,7 +55,7 @@ def test_a_kernel_that_cannot_run_is_not_blamed_on_memory(monkeypatch):
     error = driver_error("clEnqueueNDRangeKernel", cl.status_code.OUT_OF_RESOURCES)
     monkeypatch.setattr(launch, "_enqueue", failing(launch._enqueue, 1, error))
     x = clo.asarray([1, 2])
-    stream_of(x).repeats.clear()
+    stream_of(x).cache.clear()
     with pytest.raises(cl.Error, match="OUT_OF_RESOURCES"):
         clo.reduce_sum(x)
 

@@ -9,8 +9,7 @@ import pytest
 
 import clarray_ops as clo
 from clarray_ops.__main__ import main
-from clarray_ops.dispatch.config import stream_for
-from clarray_ops.dispatch.device import profile_override
+from clarray_ops.dispatch.config import profile_override, stream_for
 from clarray_ops.runtime import profiles
 from clarray_ops.tuner import command, search, workloads
 from clarray_ops.tuner.bench import Bench

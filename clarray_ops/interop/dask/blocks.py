@@ -8,10 +8,10 @@ from typing import Any
 
 from clarray_ops.arguments.blocks import Blocks
 from clarray_ops.core.arithmetic import ceil_div
-from clarray_ops.dispatch.calls import run
+from clarray_ops.dispatch.bind import bind
 from clarray_ops.interop.dask.cuts import cut_at, fitted, following, longest
 from clarray_ops.interop.dask.graphs import Graph, Region, Runs, Source, cells, empty_result
-from clarray_ops.ops.blocks import BLOCKS
+from clarray_ops.primitives.copy import MoveBlocks
 
 
 def move(request: Blocks, source: Source) -> Any:
@@ -82,7 +82,7 @@ def _unstack(request: Blocks, source: Source) -> Any:
 
 
 def _moved(request: Blocks, region: Region, *chunks: Sequence[Any]) -> Any:
-    return run(BLOCKS, request, [region.joined(chunks)], None)
+    return bind(MoveBlocks(request), region.joined(chunks))
 
 
 def _one_offset(axis: int, offset: int, depth: int, stacked: Any) -> Any:

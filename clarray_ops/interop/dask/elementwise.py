@@ -14,10 +14,11 @@ from dask.base import tokenize
 from clarray_ops.arguments.common import broadcast_shape
 from clarray_ops.arguments.reductions import NO_VALUE, Missing
 from clarray_ops.dispatch.config import config_context
-from clarray_ops.dispatch.explaining import Trace, explaining, with_value
+from clarray_ops.dispatch.explaining import Explanation
 from clarray_ops.dispatch.operands import operand
 from clarray_ops.errors import refuse_lazy
 from clarray_ops.interop.dask.tasks import Task, beside, current_settings
+from clarray_ops.modes import current, with_value
 from clarray_ops.ops import ufuncs
 from clarray_ops.ops.copies import ascontiguousarray, astype
 from clarray_ops.ops.creation import empty_like
@@ -118,7 +119,7 @@ def _chunkwise(name: str, function: Any, inputs: Sequence[Any], keywords: dict[s
     # Explaining it on arrays without elements gives the dtypes and the errors, and needs no device.
     with config_context(backend="numpy"):
         stand_ins = [np.empty(0, x.dtype) for x in metas]
-        trial = with_value(explaining, Trace(), _applied, (function, constants, keywords, *stand_ins), {})
+        trial = with_value(current, Explanation(), _applied, function, constants, keywords, *stand_ins)
     like = next((x for x in metas if isinstance(x, cla.Array)), np.empty(0))
     task, axes = Task(current_settings(), _applied, function, constants, keywords), tuple(range(rank))
     pairs = [item for x in arrays for item in (x, axes[rank - x.ndim :])]

@@ -27,8 +27,6 @@ from clarray_ops.interop.dask.elementwise import CHUNKWISE, as_dask, refuse_out,
 from clarray_ops.interop.dask.graphs import Source
 from clarray_ops.interop.dask.reductions import reduce
 from clarray_ops.interop.dask.resampling import resample
-from clarray_ops.ops.filters import filtering
-from clarray_ops.ops.resizing import RESAMPLE
 
 __all__ = ["lazy_form", "ufunc"]
 
@@ -36,12 +34,12 @@ OPERANDS = ("where", "mean")  # the parameters, besides the first, that may be D
 
 
 def _resize(name: str, a: Source, new_shape: Any, **keywords: Any) -> Any:
-    return resample(check_resize(name, a, new_shape, None, **keywords), a, RESAMPLE.small_on_host)
+    return resample(check_resize(name, a, new_shape, None, **keywords), a)
 
 
 def _filter(name: str, a: Source, **keywords: Any) -> Any:
     request = check_gaussian_filter(a, out=None, **keywords)
-    return resample(request, a, filtering(request).small_on_host)
+    return resample(request, a)
 
 
 def _space_to_batch(name: str, a: Source, **keywords: Any) -> Any:

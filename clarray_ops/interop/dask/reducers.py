@@ -12,9 +12,8 @@ from clarray_ops.arguments.common import DType, Shape, real_dtype
 from clarray_ops.arguments.formulas import constant, input_term
 from clarray_ops.arguments.reductions import EXTREMES, FLOAT64, INT64, Reduction, collapsed
 from clarray_ops.core.arithmetic import ceil_div
-from clarray_ops.dispatch.calls import run
+from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.formulas import Builder
-from clarray_ops.dispatch.reductions import REDUCE
 from clarray_ops.interop.dask.tasks import beside
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.creation import empty_like, full_like, ones_like
@@ -23,6 +22,7 @@ from clarray_ops.ops.joining import stack
 from clarray_ops.ops.rules import joined, parts
 from clarray_ops.ops.shapes import broadcast_to, expand_dims, moveaxis
 from clarray_ops.ops.universal import Steps
+from clarray_ops.primitives.reduce import Reduce
 
 # Arrays with the chunk's axes, of which the reduced ones have length 1. They are merged side by side.
 Partial: TypeAlias = tuple[Any, ...]
@@ -49,7 +49,7 @@ class Reducer:
     def whole(self, chunk: Chunk, shape: Shape) -> Any:
         """The result of a chunk that spans the reduced axes."""
         operands = [x for x in (chunk.data, chunk.mask, chunk.center) if x is not None]
-        return run(REDUCE, self.request._replace(shape=shape), operands, None)
+        return bind(Reduce(self.request._replace(shape=shape)), *operands)
 
     def first(self, chunk: Chunk) -> Partial:
         request = self.request
@@ -67,7 +67,7 @@ class Reducer:
         shape = collapsed(x.shape, axes)
         result = x.dtype if dtype is None else dtype
         request = Reduction(name, shape, result, op, axes, masked=mask is not None, **settings)
-        return run(REDUCE, request, [x] if mask is None else [x, mask], None)
+        return bind(Reduce(request), *([x] if mask is None else [x, mask]))
 
     def count(self, chunk: Chunk, like: Any) -> Any:
         if chunk.mask is None:
@@ -155,7 +155,7 @@ class FloatProduct(Reducer):
 
         def split_rows(factors: Any) -> Partial:
             mantissas, powers = _split(factors)
-            return mantissas, run(REDUCE, Reduction(name, (lines,), INT64, "sum", (1,)), [powers], None)
+            return mantissas, bind(Reduce(Reduction(name, (lines,), INT64, "sum", (1,))), powers)
 
         rows, exponent = split_rows(moveaxis(x, axes, range(-len(axes), 0)).reshape(lines, x.size // lines))
         while rows.shape[1] != 1:
@@ -163,7 +163,7 @@ class FloatProduct(Reducer):
             padded = ones_like(rows, None, "C", shape=(lines, groups * min(MANTISSAS, rows.shape[1])))
             padded[:, : rows.shape[1]] = rows
             grouped = padded.reshape(lines, groups, padded.shape[1] // groups)
-            products = run(REDUCE, Reduction(name, (lines, groups), x.dtype, "prod", (2,)), [grouped], None)
+            products = bind(Reduce(Reduction(name, (lines, groups), x.dtype, "prod", (2,))), grouped)
             rows, more = split_rows(products)
             exponent = u.add(exponent, more)
         return rows.reshape(shape), exponent.reshape(shape)

@@ -9,7 +9,7 @@ from typing import Any
 
 from clarray_ops.arguments.common import Shape
 from clarray_ops.arguments.reductions import Reduction
-from clarray_ops.dispatch.calls import as_scalar
+from clarray_ops.dispatch.bind import as_scalar
 from clarray_ops.interop.dask.cuts import largest
 from clarray_ops.interop.dask.graphs import Graph, Key, Region, Source, cells, empty_result
 from clarray_ops.interop.dask.reducers import Chunk, Partial, Reducer, reducer_for

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 from clarray_ops.arguments.resampling import Resampling, Sampling, Stage
-from clarray_ops.dispatch.calls import run
+from clarray_ops.dispatch.bind import bind
 from clarray_ops.interop.dask.cuts import Cuts, chunk_limit, fitted, following, largest
 from clarray_ops.interop.dask.graphs import Graph, Region, Runs, Source, cells, empty_result
-from clarray_ops.ops.resizing import RESAMPLE
+from clarray_ops.primitives.resample import Resample
 from clarray_ops.primitives.resample.conversions import work_dtype
 from clarray_ops.primitives.resample.filters import extents
 
@@ -20,11 +20,11 @@ MOST_READ = 4
 Group: TypeAlias = tuple[Sampling, ...]
 
 
-def resample(request: Resampling, source: Source, small: float) -> Any:
-    """With less work than `small` on host data, the back end "auto" takes NumPy: for all chunks or none."""
+def resample(request: Resampling, source: Source) -> Any:
+    """With little work on host data, the back end "auto" takes NumPy: for all chunks or none."""
     if 0 in request.shape:
         return empty_result(request.name, source, request.shape, request.dtype)
-    is_small = math.prod(request.shape) + math.prod(source.shape) < small
+    is_small = math.prod(request.shape) + math.prod(source.shape) < Resample(request).small_on_host
     for step in _in_pairs(request, source):
         grid, parts = _chunked(step, source)
         if _elements_read(grid, parts) <= MOST_READ * source.room(source.dtype):
@@ -150,5 +150,4 @@ def _build(
 
 
 def _resampled(request: Resampling, is_small: bool, region: Region, *chunks: Any) -> Any:
-    operation = RESAMPLE._replace(small_on_host=math.inf if is_small else 0)
-    return run(operation, request, [region.joined(chunks)], None)
+    return bind(Resample(request), region.joined(chunks), small_on_host=math.inf if is_small else 0)

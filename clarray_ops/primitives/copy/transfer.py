@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from clarray_ops.arguments.formulas import Formula, Special, input_term
+from clarray_ops.arguments.formulas import input_term
 from clarray_ops.core.elements import bits_of
 from clarray_ops.core.layout import Space
 from clarray_ops.core.schedule import Schedule, View
@@ -12,17 +12,6 @@ from clarray_ops.primitives.copy.planner import copy, is_turned
 from clarray_ops.primitives.copy.transpose import Transposition, transpose
 from clarray_ops.primitives.copy.walks import IN, OUT
 from clarray_ops.primitives.map.formulas import compute
-
-
-def plan_formula(schedule: Schedule, request: Formula, *operands: View) -> None:
-    """The engine for formulas. One that only names an input is a copy."""
-    if request.term.op is not Special.INPUT:
-        compute(schedule, request.term, *operands)
-        return
-    assert isinstance(request.term.value, int)
-    source = operands[request.term.value]
-    if source.slot != operands[-1].slot:
-        transfer(schedule, View(source.slot, source.layout.broadcast_to(request.shape)), operands[-1])
 
 
 def transfer(schedule: Schedule, source: View, target: View) -> None:

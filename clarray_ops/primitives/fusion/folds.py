@@ -10,11 +10,11 @@ import numpy as np
 
 from clarray_ops.arguments.reductions import collapsed
 from clarray_ops.core.arithmetic import ceil_div
-from clarray_ops.core.fusion import ResampledFormula
 from clarray_ops.core.layout import Axis, Layout, Space
 from clarray_ops.core.profile import Tuning
 from clarray_ops.core.schedule import Launch, Macros, Schedule
 from clarray_ops.errors import UnsupportedError
+from clarray_ops.primitives.fusion import Epilogue
 from clarray_ops.primitives.fusion.numbering import Numbering
 from clarray_ops.primitives.reduce.reducers import reducer_for
 from clarray_ops.primitives.resample.arithmetic import THROUGH_LINES, Sum, arithmetic_of
@@ -46,14 +46,14 @@ class _Split(NamedTuple):
 
 
 def plan_fold(
-    schedule: Schedule, chain: Chain, alone: Launch, places: Numbering, axes: Axes, request: ResampledFormula,
+    schedule: Schedule, chain: Chain, alone: Launch, places: Numbering, axes: Axes, epilogue: Epilogue,
     wide: bool,
 ) -> Fold:  # fmt: skip
     """`alone` is the launch that would have written the resampled array."""
-    reduction, sums = request.reduction, arithmetic_of(alone)
+    reduction, sums = epilogue.reduction, arithmetic_of(alone)
     if reduction is None or reduction.masked or reduction.centered or sums is None:
         raise UnsupportedError("the reduction has operands of its own, or the taps an order of their own")
-    reducer = reducer_for(reduction, request.formula.dtype, None, wide)
+    reducer = reducer_for(reduction, epilogue.formula.dtype, None, wide)
     fold, split = None, _split(chain.last_pass(places.layout).source.layout, axes)
     if split is not None and schedule.profile.variant != "folds":
         if alone.kernel in THROUGH_LINES and reducer.vectors:

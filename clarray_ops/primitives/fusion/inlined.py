@@ -1,4 +1,4 @@
-"""A formula as the hook of a launch, in the terms of kernels/fusion/hook.h."""
+"""Formulas as the prologue and the epilogue of a launch, in the terms of kernels/fusion/fused.h."""
 
 from __future__ import annotations
 
@@ -7,32 +7,40 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from clarray_ops.arguments.common import DType, Shape
-from clarray_ops.arguments.formulas import POSITION, Term
+from clarray_ops.arguments.formulas import POSITION, Formula, Term
 from clarray_ops.core import formulas
 from clarray_ops.core.elements import memory_type
 from clarray_ops.core.layout import WORD, Axis, Space
 from clarray_ops.core.profile import DeviceProfile
-from clarray_ops.core.schedule import Launch, Macros, View
+from clarray_ops.core.schedule import Launch, View
 from clarray_ops.errors import UnsupportedError
+from clarray_ops.primitives.fusion import Prologue
 
 # Maps are padded to this many axes, so that a batch of one image needs no build of its own.
 USUAL_RANK = 3
-# Bounds on the arguments that a kernel has without a hook, and what each of the hook's operands adds.
+# Bounds on the arguments that a kernel has of its own, and what each of a formula's operands adds.
 ENGINE_INDICES, ENGINE_BYTES = 72, 144
 ARRAY_BYTES, SCALAR_BYTES = 16, 24
 
 
 def space_of(shape: Shape, forms: Sequence[Shape], shift: int = 0) -> Space:
-    """In the order of the first form, which is the place and starts at `shift`."""
+    """In the order of the first form, which is the flat index and starts at `shift`."""
     return Space.over(shape, *forms)._replace(origin=(shift, *[0] * (len(forms) - 1))).in_memory_order()
 
 
-def steps_of(inputs: Sequence[View], shape: Shape) -> list[Shape]:
-    return [view.layout.broadcast_to(shape).steps for view in inputs]
+def steps_of(formula: Formula, inputs: Sequence[View]) -> list[Shape]:
+    """Of each input, along the formula's axes."""
+    if formula.maps or POSITION in formula.term.walk():
+        raise UnsupportedError("a fused formula neither counts its elements nor reads through an index map")
+    tables, shape = formula.term.tables(), formula.shape
+    return [
+        (0,) * len(shape) if k in tables else view.layout.broadcast_to(shape).steps
+        for k, view in enumerate(inputs)
+    ]
 
 
 def map_of(space: Space, form: int) -> Space:
-    """From a place, which is a flat index of the space, to that form."""
+    """From a flat index of the space to that form."""
     axes = [Axis(size, (strides[form],)) for size, strides in space.axes]
     return Space.of(axes, (space.origin[form],)).ordered(lambda _: 0)
 
@@ -42,84 +50,98 @@ class Operand(NamedTuple):
     map: Space
 
 
-class Hook(NamedTuple):
+class Inlined(NamedTuple):
+    """A prologue, or with a target an epilogue."""
+
     term: Term
-    inputs: Sequence[Operand]
-    own: int | None = None  # the input that the kernel computes, whose operand is not read
-    own_dtype: DType | None = None
+    inputs: Sequence[Operand | None]  # None for the one that the kernel computes
+    dtype: DType  # of the array that is never made
     target: Operand | None = None
-    shift: int = 0  # the place of the kernel's first element
+    shift: int = 0  # of a prologue: the index of the first element that the kernel reads
+
+    @property
+    def operands(self) -> list[Operand]:
+        return [x for x in (*self.inputs, self.target) if x is not None]
 
     @property
     def reach(self) -> int:
-        return max([x.map.reach for x in self._operands.values()], default=0)
+        return max([x.map.reach for x in self.operands], default=0)
 
-    @property
-    def _operands(self) -> dict[int, Operand]:
-        """By the numbers in their names."""
-        found = {k: x for k, x in enumerate(self.inputs) if k != self.own}
-        return {**found, len(self.inputs): self.target} if self.target else found
 
-    def check(self, profile: DeviceProfile, wide: bool, target_rank: int = 0) -> None:
-        """The target counts with the most axes that any layout of it may have."""
-        read = [x for x in self._operands.values() if x is not self.target]
-        ranks = [len(x.map.axes) for x in read if not x.view.layout.immediate]
-        scalars = len(read) - len(ranks)
-        ranks += [target_rank] if self.target else []
-        indices = ENGINE_INDICES + 4 * (1 + sum(1 + max(rank, USUAL_RANK) for rank in ranks))
-        others = ENGINE_BYTES + len(ranks) * ARRAY_BYTES + scalars * SCALAR_BYTES
-        if indices * (8 if wide else 4) + others > profile.argument_bytes:
-            raise UnsupportedError("the formula has too many operands for one kernel")
-        if POSITION in self.term.walk():
-            raise UnsupportedError("a hook does not count its elements")
+def inlined_prologue(prologue: Prologue, inputs: Sequence[View]) -> Inlined:
+    formula, (made, _, shift) = prologue.formula, prologue.intermediate
+    space = space_of(formula.shape, [made.steps, *steps_of(formula, inputs)])
+    operands = [Operand(x, map_of(space, 1 + k)) for k, x in enumerate(inputs)]
+    return Inlined(formula.term, operands, made.dtype, shift=shift)
 
-    def attached(
-        self, launch: Launch, profile: DeviceProfile, *, aligned: bool = False, libraries: str = ""
-    ) -> Launch:
-        """`aligned` says that vectors start at multiples of their length. `libraries` are the kernel's."""
-        maps = {Space((), (self.shift,)): 0}  # and where each begins among the records
-        arrays, scalars, target = [], [], ""
-        for k, x in self._operands.items():
-            kind = memory_type(x.view.layout.dtype)
-            if x.view.layout.immediate:
-                scalars.append(f"X({k}, {kind})")
+
+def check_room(profile: DeviceProfile, wide: bool, *inlined: Inlined | None, target_rank: int = 0) -> None:
+    """A target counts with the most axes that any layout of it may have."""
+    present = [one for one in inlined if one]
+    read = [x for one in present for x in one.inputs if x]
+    ranks = [len(x.map.axes) for x in read if not x.view.layout.immediate]
+    scalars = len(read) - len(ranks)
+    ranks += [target_rank for one in present if one.target]
+    indices = ENGINE_INDICES + 4 * (1 + sum(1 + max(rank, USUAL_RANK) for rank in ranks))
+    others = ENGINE_BYTES + len(ranks) * ARRAY_BYTES + scalars * SCALAR_BYTES
+    if indices * (8 if wide else 4) + others > profile.argument_bytes:
+        raise UnsupportedError("the formulas have too many operands for one kernel")
+
+
+def attached(
+    launch: Launch, profile: DeviceProfile, prologue: Inlined | None = None, epilogue: Inlined | None = None, *,
+    aligned: bool = False, libraries: str = "",
+) -> Launch:  # fmt: skip
+    """`aligned` says that the prologue's vectors start at multiples of their length.
+
+    `libraries` are those of the kernel itself.
+    """
+    maps = {Space((), (prologue.shift if prologue else 0,)): 0}  # and where each begins among the records
+    sides = {name: one for name, one in (("PROLOGUE", prologue), ("EPILOGUE", epilogue)) if one}
+    listed: dict[str, list[str]] = {"FUSED_ARRAYS": [], "FUSED_SCALARS": []}
+    macros: dict[str, str | int] = {}
+    arguments, needed, first = [], set(libraries.split()), 0
+    for side, one in sides.items():
+        tables = one.term.tables()
+        listed |= {f"{side}_{kind}": [] for kind in ("ARRAYS", "SCALARS", "TABLES", "TARGET")}
+        for k, x in enumerate([*one.inputs, one.target]):
+            if x is None:
+                if k < len(one.inputs):
+                    macros[f"{side}_OWN"] = f"x{first + k}"
                 continue
-            access, padded = _access(profile, x, aligned, reads=x is not self.target)
-            first = maps.setdefault(padded, _records(maps))
-            entry = f"X({k}, {kind}, {access}, {first}, {len(padded.axes)})"
-            if x is self.target:
-                target = entry
-            else:
-                arrays.append(entry)
-
-        body, result = formulas.statements(self.term)
-        needed = formulas.libraries(body)
-        is_complex = self.term.dtype.kind == "c"
-        place = self.term.dtype if self.own_dtype is None else self.own_dtype
-        macros: Macros = {
-            "HOOK": "fusion/hook.h",
-            "HOOK_ARRAYS(X)": " ".join(arrays),
-            "HOOK_SCALARS(X)": " ".join(scalars),
-            "HOOK_TARGET(X)": target,
-            "HOOK_ARGUMENTS": "".join(
-                f", {'SCALAR' if x.view.layout.immediate else 'OPERAND'}(in{k})"
-                for k, x in self._operands.items()
-            ),
-            "HOOK_RECORDS": _records(maps),
-            "HOOK_PLACE": memory_type(place),
-            "HOOK_OWN": "nothing" if self.own is None else f"x{self.own}",
-            "HOOK_IN": "int" if self.own is None else memory_type(place),
-            "HOOK_OUT": memory_type(self.term.dtype),
-            "HOOK_COMPUTE(n)": body,
-            "HOOK_RESULT(n)": result,
-            "HOOK_LIBRARIES": " ".join(sorted({*needed.split(), *libraries.split()})),
-            "HOOK_LANES": 1 if is_complex else max(4, int(launch.macros["LANES"])),
-            "HOOK_VECTORS": int(not needed and not formulas.is_complex(self.term)),
-            "SHORT_CYCLE": profile.tuning.short_map_row,
-            **formulas.prelude(self.term),
+            fields, is_scalar = f"{first + k}, {memory_type(x.view.layout.dtype)}", x.view.layout.immediate
+            if not is_scalar:
+                access, padded = _access(profile, x, aligned and one is prologue, reads=x is not one.target)
+                fields += f", {access}, {maps.setdefault(padded, _records(maps))}, {len(padded.axes)}"
+            kind = "SCALARS" if is_scalar else "ARRAYS"
+            role = "TARGET" if x is one.target else "TABLES" if k in tables else kind
+            for name in (f"FUSED_{kind}", f"{side}_{role}"):
+                listed[name].append(f"X({fields})")
+            arguments.append(f", {'SCALAR' if is_scalar else 'OPERAND'}(in{first + k})")
+        body, result = formulas.statements(one.term, first)
+        called = formulas.libraries(body)
+        needed.update(called.split())
+        macros |= {
+            side: memory_type(one.dtype),
+            f"{side}_OUT": memory_type(one.term.dtype),
+            f"{side}_COMPUTE(n)": body,
+            f"{side}_RESULT(n)": result,
+            f"{side}_VECTORS": int(not called and not formulas.is_complex(one.term)),
         }
-        operands = [*launch.operands, *(x.view for x in self._operands.values())]
-        return replace(launch, macros={**launch.macros, **macros}, operands=operands, maps=tuple(maps))
+        first += len(one.inputs)
+    is_complex = any("c" in (one.term.dtype.kind, one.dtype.kind) for one in sides.values())
+    macros |= {
+        **{f"{name}(X)": " ".join(entries) for name, entries in listed.items()},
+        "FUSED": "fusion/fused.h",
+        "FUSED_ARGUMENTS": "".join(arguments),
+        "FUSED_RECORDS": _records(maps),
+        "FUSED_LIBRARIES": " ".join(sorted(needed)),
+        "FUSED_LANES": 1 if is_complex else max(4, int(launch.macros.get("LANES", 1))),
+        "SHORT_CYCLE": profile.tuning.short_map_row,
+        **formulas.prelude(*[one.term for one in sides.values()]),
+    }
+    operands = [*launch.operands, *(x.view for one in sides.values() for x in one.operands)]
+    return replace(launch, macros={**launch.macros, **macros}, operands=operands, maps=tuple(maps))
 
 
 def _records(maps: dict[Space, int]) -> int:

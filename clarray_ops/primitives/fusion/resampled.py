@@ -5,12 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from clarray_ops.core.fusion import ResampledFormula
+from clarray_ops.arguments.resampling import Resampling
 from clarray_ops.core.layout import Space, packed_strides
 from clarray_ops.core.schedule import Launch, Macros, Schedule, View
 from clarray_ops.errors import UnsupportedError
+from clarray_ops.primitives.fusion import Epilogue, Fusion
 from clarray_ops.primitives.fusion.folds import Axes, plan_fold
-from clarray_ops.primitives.fusion.inlined import Hook, Operand, map_of, space_of, steps_of
+from clarray_ops.primitives.fusion.inlined import (
+    Inlined,
+    Operand,
+    attached,
+    check_room,
+    map_of,
+    space_of,
+    steps_of,
+)
 from clarray_ops.primitives.fusion.numbering import Numbering
 from clarray_ops.primitives.resample.arithmetic import arithmetic_of
 from clarray_ops.primitives.resample.chain import Chain
@@ -20,63 +29,67 @@ from clarray_ops.primitives.resample.variants import eligible_variants
 TARGET, POSITION, FIRST_INPUT = 1, 2, 3  # forms, after the place
 
 
-def plan(schedule: Schedule, request: ResampledFormula, *operands: View) -> None:
-    *inputs, target = operands
-    made, source = request.between.made, inputs[request.own]
-    if "c" in (source.layout.dtype.kind, made.dtype.kind, request.formula.dtype.kind, request.dtype.kind):
+def plan(schedule: Schedule, fusion: Fusion, *operands: View) -> None:
+    epilogue, resampling = fusion.epilogue, fusion.primitive.request
+    assert epilogue
+    (_, (source,), inputs), target = fusion.split(operands[:-1]), operands[-1]
+    formula, (made, seen, _) = epilogue.formula, epilogue.intermediate
+    if "c" in (source.layout.dtype.kind, made.dtype.kind, formula.dtype.kind, fusion.dtype.kind):
         raise UnsupportedError("complex numbers are resampled as pairs")
-    places = Numbering.of(made, _space(request, inputs, target))
+    inputs.insert(0, View(target.slot, seen))
+    places = Numbering.of(made, _space(epilogue, inputs, target))
 
-    def hook_for(places: Numbering, target_places: Space | None = None) -> Hook:
-        maps = [Operand(x, map_of(places.space, FIRST_INPUT + k)) for k, x in enumerate(inputs)]
+    def inlined(places: Numbering, target_places: Space | None = None) -> Inlined:
+        maps = [
+            Operand(x, map_of(places.space, FIRST_INPUT + k)) if k else None for k, x in enumerate(inputs)
+        ]
         written = Operand(target, map_of(target_places or places.space, TARGET))
-        return Hook(request.formula.term, maps, request.own, made.dtype, written)
+        return Inlined(formula.term, maps, made.dtype, written)
 
     # The passes are planned as if alone, since another variant may add the taps up in another order. The
     # last gets the result's memory for the addresses of its output, which it does not write.
     start = len(schedule.launches)
-    chain = Chain(schedule, request.resampling, source, View(target.slot, made))
+    chain = Chain(schedule, resampling, source, View(target.slot, made))
     chain.run()
-    own_macros = _exact_lookup(request, source, len(schedule.launches) - start)
-    alone, hook = schedule.launches.pop(), hook_for(places)
-    wide = alone.wide or schedule.is_wide(hook.reach)
-    hook.check(schedule.profile, wide, len(request.formula.shape))
+    own_macros = _exact_lookup(resampling, source, len(schedule.launches) - start)
+    alone, after = schedule.launches.pop(), inlined(places)
+    wide = alone.wide or schedule.is_wide(after.reach)
+    check_room(schedule.profile, wide, after, target_rank=len(formula.shape))
 
     libraries = ""
-    if request.reduction is None:
+    if epilogue.reduction is None:
         launch, places = _in_the_targets_order(schedule, chain, alone, places)
-        hook = hook_for(places)
+        after = inlined(places)
     else:
-        fold = plan_fold(schedule, chain, alone, places, _reduced_axes(request, places), request, wide)
-        launch, hook, libraries = fold.launch, hook_for(fold.places, fold.target_places), fold.libraries
+        axes = _reduced_axes(resampling, epilogue, places)
+        fold = plan_fold(schedule, chain, alone, places, axes, epilogue, wide)
+        launch, after, libraries = fold.launch, inlined(fold.places, fold.target_places), fold.libraries
     launch = replace(launch, wide=wide, macros={**launch.macros, **own_macros})
-    schedule.launches.append(hook.attached(launch, schedule.profile, libraries=libraries))
+    schedule.launches.append(attached(launch, schedule.profile, None, after, libraries=libraries))
 
 
-def _space(request: ResampledFormula, inputs: Sequence[View], target: View) -> Space:
-    shape, steps = request.formula.shape, list(target.layout.steps)
-    axes = request.reduction.axes if request.reduction else ()
+def _space(epilogue: Epilogue, inputs: Sequence[View], target: View) -> Space:
+    shape, steps = epilogue.formula.shape, list(target.layout.steps)
+    axes = epilogue.reduction.axes if epilogue.reduction else ()
     if len(steps) < len(shape):
         for axis in axes:
             steps.insert(axis, 0)
     positions = dict(zip(axes, packed_strides([shape[axis] for axis in axes]), strict=True))
-    seen = request.between.seen.broadcast_to(shape).steps
+    read = steps_of(epilogue.formula, inputs)
     forms = [
-        seen,
+        read[0],
         tuple([0 if axis in axes else step for axis, step in enumerate(steps)]),
         tuple([positions.get(axis, 0) for axis in range(len(shape))]),
-        *((0,) * len(shape) if k == request.own else steps_of([x], shape)[0] for k, x in enumerate(inputs)),
+        *read,
     ]
-    return space_of(shape, forms, request.between.shift)
+    return space_of(shape, forms, epilogue.intermediate.shift)
 
 
-def _exact_lookup(request: ResampledFormula, source: View, passes: int) -> Macros:
+def _exact_lookup(request: Resampling, source: View, passes: int) -> Macros:
     """Alone, nearest is a copy. One tap of weight 1 gives the same, where a float holds every value."""
-    if not is_lookup(request.resampling, source.layout.dtype):
+    if not is_lookup(request, source.layout.dtype):
         return {}
-    if passes > 1 or any(
-        x.kind in "iu" and x.itemsize == 8 for x in (source.layout.dtype, request.resampling.dtype)
-    ):
+    if passes > 1 or any(x.kind in "iu" and x.itemsize == 8 for x in (source.layout.dtype, request.dtype)):
         raise UnsupportedError("the lookup is not one exact pass")
     return {"NO_SUM": "(-0.0f)"}
 
@@ -96,13 +109,13 @@ def _in_the_targets_order(
     return (launch, turned) if wanted is not None and arithmetic_of(launch) == wanted else (alone, places)
 
 
-def _reduced_axes(request: ResampledFormula, places: Numbering) -> Axes:
+def _reduced_axes(resampling: Resampling, epilogue: Epilogue, places: Numbering) -> Axes:
     """The axes of the resampled array that are reduced, and what a step along each adds to the position."""
-    assert request.reduction
+    assert epilogue.reduction
     if places.pieces is None:
         raise UnsupportedError("the reduced axes are not the array's own")
-    counts = request.reduction.op in ("argmax", "argmin")
-    resampled, found = {sampling.axis for sampling in request.resampling.samplings}, {}
+    counts = epilogue.reduction.op in ("argmax", "argmin")
+    resampled, found = {sampling.axis for sampling in resampling.samplings}, {}
     for axis, pieces in places.pieces.items():
         if any(piece.strides[POSITION] for piece in pieces):
             step = pieces[0].strides[POSITION]

@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from clarray_ops.arguments.common import Shape
 from clarray_ops.core.arithmetic import ceil_div, even_share
 from clarray_ops.core.layout import Axis, Space
 from clarray_ops.core.profile import DeviceProfile
-from clarray_ops.core.schedule import Launch, Macros, Params, Schedule, View
+from clarray_ops.core.schedule import Launch, Macros, Params, Schedule, Table, View
 
 
 class Rows(NamedTuple):
@@ -66,29 +69,81 @@ class Work(NamedTuple):
     spaces: tuple[Space, ...] = ()  # for the table, after the rows and the tasks
 
 
+class _Cut(NamedTuple):
+    """Rows as tasks."""
+
+    row: Space
+    tasks: Space
+    spacing: int
+    reach: int
+    steps: int
+    items: int  # that share a stretch of a row
+    bound: int  # on every index
+
+
 def launch(schedule: Schedule, rows: Rows, work: Work) -> None:
-    profile, tuning, lanes = schedule.profile, schedule.profile.tuning, work.lanes
-    still = (0,) * len(rows.inner.strides)
+    profile, cut = schedule.profile, _cut(schedule.profile, rows, work)
+    is_whole = not rows.starts.axes and not any(rows.starts.origin)
+    flat = profile.gpu and cut.items == profile.small_group_size and is_whole
+    _append(schedule, rows, [cut], work, flat, [])
+
+
+def launch_pieces(schedule: Schedule, pieces: Sequence[Rows], work: Work, flags: Sequence[Shape]) -> None:
+    """`flags` are the last fields of each Piece of kernels/map/formula.cl."""
+    cuts = [_cut(schedule.profile, pieces[0], work)]
+    cuts += [_cut(schedule.profile, rows, work, cuts[0].steps) for rows in pieces[1:]]
+    table, task, record = [], 0, 0
+    for rows, cut, own in zip(pieces, cuts, flags, strict=True):
+        table.append([task, task + cut.tasks.size, record, rows.length, cut.spacing, cut.reach, *own])
+        task, record = task + cut.tasks.size, record + 2 + len(cut.row.axes) + len(cut.tasks.axes)
+    _append(schedule, pieces[0], cuts, work, False, [np.array(table, np.int64)])
+
+
+def _append(
+    schedule: Schedule, rows: Rows, cuts: Sequence[_Cut], work: Work, flat: bool, tables: Sequence[Table]
+) -> None:
+    profile, first, tasks = schedule.profile, cuts[0], sum(cut.tasks.size for cut in cuts)
+    group = profile.small_group_size if profile.gpu else 1
+    per_group = group if profile.gpu else profile.tasks_per_group(tasks, first.reach * work.itemsize)
+    params = {
+        "tasks": tasks, "tasks_per_group": per_group, "length": rows.length, "spacing": first.spacing,
+        "reach": first.reach, **work.params,
+    }  # fmt: skip
+    macros: Macros = {
+        "FORMS": len(first.row.origin), "TWO_AXES": int(rows.outer.size > 1), "STEPS": first.steps,
+        "WALKS": int(not profile.gpu), "FLAT": int(flat), **work.macros,
+    }  # fmt: skip
+    spaces = (*[space for cut in cuts for space in (cut.row, cut.tasks)], *work.spaces)
+    sizes = [value for value in work.params.values() if isinstance(value, int)]
+    wide = schedule.is_wide(tasks, *[cut.bound for cut in cuts], *sizes)
+    groups, tables = ceil_div(tasks, per_group), [spaces, *tables]
+    schedule.launches.append(
+        Launch(work.kernel, work.variant, groups, group, wide, macros, params, tables, work.operands)
+    )
+
+
+def _cut(profile: DeviceProfile, rows: Rows, work: Work, steps: int = 0) -> _Cut:
+    """A GPU's `steps` are chosen here, unless they are given."""
+    tuning, lanes, still = profile.tuning, work.lanes, (0,) * len(rows.inner.strides)
     vectors = ceil_div(rows.length + (lanes - 1) * rows.realigned, lanes)
     # Operands that a row reads against their grain. Tasks that share their cache lines run side by side.
     crossed = [k for k, stride in enumerate(rows.inner.strides) if abs(stride) > 1]
     across = [axis for axis in rows.starts.axes if _crosses(axis, rows, crossed)]
     scattered = across and any(abs(rows.inner.strides[k]) > tuning.short_map_row for k in crossed)
-
     if profile.gpu:
-        steps = min(tuning.map_steps, ceil_div(tuning.map_bytes_per_item, lanes * work.itemsize))
-        if lanes > 1 and rows.outer.size == rows.starts.size == 1:
+        if not steps and lanes > 1 and rows.outer.size == rows.starts.size == 1:
             steps = 1  # more steps share the cost of finding a place, and one plain row has no such cost
+        steps = steps or min(tuning.map_steps, ceil_div(tuning.map_bytes_per_item, lanes * work.itemsize))
         most = ceil_div(tuning.coalesced_items, lanes) if scattered else profile.small_group_size
         items = (
             most
             if vectors >= tuning.map_steps * most * steps
             else ceil_div(even_share(vectors, most * steps), steps)
         )
-        group, spacing, reach = profile.small_group_size, items * lanes, items * lanes * steps
+        spacing, reach = items * lanes, items * lanes * steps
     else:
         elements = tuning.copy_scattered_steps if scattered else tuning.copy_stretch_bytes // work.itemsize
-        steps, items, group, spacing = 1, 1, 1, lanes
+        steps, items, spacing = 1, 1, lanes
         reach = even_share(vectors, ceil_div(elements, lanes)) * lanes
 
     def marked(axes: Sequence[Axis]) -> list[Axis]:
@@ -102,26 +157,9 @@ def launch(schedule: Schedule, rows: Rows, work: Work) -> None:
     ]
     tasks = Space.of(axes, (*rows.starts.origin, 0))
     row = Space(tuple(marked([rows.inner, rows.outer])), (*still, 0))
-    per_group = group if profile.gpu else profile.tasks_per_group(tasks.size, reach * work.itemsize)
-    params = {
-        "tasks": tasks.size, "tasks_per_group": per_group, "length": rows.length, "spacing": spacing,
-        "reach": reach, **work.params,
-    }  # fmt: skip
-    macros: dict[str, str | int] = {
-        "FORMS": len(still) + 1,
-        "TWO_AXES": int(rows.outer.size > 1),
-        "STEPS": steps,
-    }
-    flat = profile.gpu and items == group and not rows.starts.axes and not any(rows.starts.origin)
-    macros |= {"WALKS": int(not profile.gpu), "FLAT": int(flat), **work.macros}
-    spaces = (row, tasks, *work.spaces)
     whole = Space((*row.axes, *marked(rows.starts.axes)), tasks.origin)
-    sizes = [value for value in work.params.values() if isinstance(value, int)]
-    wide = schedule.is_wide(whole.reach + sum(space.reach for space in work.spaces), tasks.reach, *sizes)
-    groups = ceil_div(tasks.size, per_group)
-    schedule.launches.append(
-        Launch(work.kernel, work.variant, groups, group, wide, macros, params, [spaces], work.operands)
-    )
+    bound = max(whole.reach + sum(space.reach for space in work.spaces), tasks.reach)
+    return _Cut(row, tasks, spacing, reach, steps, items, bound)
 
 
 def _crosses(axis: Axis, rows: Rows, forms: Sequence[int]) -> bool:

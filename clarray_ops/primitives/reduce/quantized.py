@@ -25,7 +25,7 @@ def quantized_reducer(request: QuantizedReduction, count: int, wide: bool) -> Re
         fraction, exponent = _power(q.scale, count)
         out_fraction, out_exponent = math.frexp(out_q.scale)
         factor, exponent = fraction / out_fraction, exponent - out_exponent
-        hooks = {
+        conversions = {
             "REDUCER": '"reduce/reducers/byte_product.h"',
             "LOAD(x, n)": "TO(float, n, TO(int, n, x) - (int)p.zero_point)",
             "STEPS(total, n)": "W(scaled)(total, VALUE(float, p.factor), VALUE(long, p.value))",
@@ -35,11 +35,11 @@ def quantized_reducer(request: QuantizedReduction, count: int, wide: bool) -> Re
         factor, exponent = min(max(q.scale / out_q.scale, SMALLEST_RATIO), LARGEST_RATIO), 0
         steps = "TO(float, n, TO(long, n, W(result)(total)) - (long)total.count * p.zero_point)"
         divided = f"{steps} / (float)max(total.count, (idx)1)" if request.op == "mean" else steps
-        hooks = {"STEPS(total, n)": f"({divided} * VALUE(float, p.factor))"}
+        conversions = {"STEPS(total, n)": f"({divided} * VALUE(float, p.factor))"}
     limits = np.iinfo(out_q.dtype)
     macros = {
         **base.macros,
-        **hooks,
+        **conversions,
         "OUT": memory_type(out_q.dtype),
         "STORE(x, n)": f"TO(OUT, n, clamp(x, {limits.min}.0f, {limits.max}.0f))",
     }

@@ -1,4 +1,4 @@
-"""Each reduction as a reducer of kernels/reduce/reducers, with its types and hooks."""
+"""Each reduction as a reducer of kernels/reduce/reducers, with its types and conversions."""
 
 from __future__ import annotations
 
@@ -111,8 +111,8 @@ def reducer_for(request: Reduction, stored: DType, center: DType | None, wide: b
     }
     params: Params = {}
     if request.op in ("mean", "var", "std", "norm"):
-        real, hooks = _averaging(request, header, total)
-        macros.update(hooks)
+        real, conversions = _averaging(request, header, total)
+        macros.update(conversions)
         params = {"value": np.array(request.ddof, real).tobytes()}
     elif request.initial is not None:
         initial = np.frombuffer(request.initial, request.dtype).astype(total)
@@ -237,7 +237,7 @@ def _squared(x: str, dtype: DType) -> str:
 
 
 def _averaging(request: Reduction, header: Header, total: DType) -> tuple[DType, Macros]:
-    """The dtype of the divisor, and the hooks that divide a Total by it and take its root."""
+    """The dtype of the divisor, and the conversions that divide a Total by it and take its root."""
     x, result = "CAT(result, n)(x)", request.dtype
     quotient = total if request.op == "mean" else real_dtype(total)
     if total.kind == "u":

@@ -22,7 +22,6 @@ def plan(schedule: Schedule, request: Reduction, source: View, target: View) -> 
 
 
 def plan_positions(schedule: Schedule, request: Reduction, source: View, target: View) -> None:
-    """Where a 1-D array is not zero. The request sums their truth, and has their count as its shape."""
     along = Axis(source.layout.size, (source.layout.steps[0], 0))
     _scan(schedule, request, source, target, along, Space((), (0, 0)), compact=True)
 

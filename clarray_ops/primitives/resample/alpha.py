@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from clarray_ops.arguments.common import DType
-from clarray_ops.core.fusion import Premultiplied
+from clarray_ops.arguments.formulas import Term
+from clarray_ops.arguments.resampling import Resampling
 from clarray_ops.core.layout import Layout
 from clarray_ops.core.schedule import Schedule, View
 from clarray_ops.primitives.copy.transfer import transfer
@@ -11,17 +12,19 @@ from clarray_ops.primitives.map.formulas import compute
 from clarray_ops.primitives.resample import planner as resample
 
 
-def plan(schedule: Schedule, request: Premultiplied, source: View, target: View) -> None:
-    word = request.multiply.dtype
+def plan(
+    schedule: Schedule, multiply: Term, request: Resampling, divide: Term, source: View, target: View
+) -> None:
+    word = multiply.dtype
     before = schedule.scratch(source.layout.shape, request.dtype)
     if not _has_words(source, word):
         transfer(schedule, source, before)
         source = before
-    compute(schedule, request.multiply, _words(source, word), _words(before, word))
+    compute(schedule, multiply, _words(source, word), _words(before, word))
 
     after = target if _has_words(target, word) else schedule.scratch(request.shape, request.dtype)
-    resample.plan(schedule, request.resampling, before, after)
-    compute(schedule, request.divide, _words(after, word), _words(after, word))
+    resample.plan(schedule, request, before, after)
+    compute(schedule, divide, _words(after, word), _words(after, word))
     if after is not target:
         transfer(schedule, after, target)
 

@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import DType, Shape, new_shape, supported_dtype
 from clarray_ops.arrays import Array
-from clarray_ops.dispatch.config import DeviceLike, stream_for
-from clarray_ops.dispatch.device import profile_override
+from clarray_ops.dispatch.config import DeviceLike, profile_override, stream_for
 from clarray_ops.runtime.transfers import upload
 from clarray_ops.testing.drawing.layouts import placements, shapes
 from clarray_ops.testing.drawing.values import STYLES, simplified, values

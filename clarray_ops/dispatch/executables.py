@@ -1,0 +1,65 @@
+"""From an instruction to its executable: planned, built, and kept in its stream's cache."""
+
+from __future__ import annotations
+
+import functools
+import threading
+
+from clarray_ops.core.profile import DeviceProfile
+from clarray_ops.core.schedule import Schedule
+from clarray_ops.core.tuned import keeping_results
+from clarray_ops.dispatch.config import profile_override
+from clarray_ops.errors import UnsupportedError
+from clarray_ops.primitives.instruction import Instruction
+from clarray_ops.runtime.devices import describe
+from clarray_ops.runtime.executable import Executable
+from clarray_ops.runtime.host_memory import check_host
+from clarray_ops.runtime.streams import Stream
+
+LIGHT_BYTES = 2**14  # lighter entries of the cache are bounded by their number alone
+
+# Planning imports planners. Python fails threads that import a package and one of its modules at once.
+_planning = threading.RLock()
+
+
+def schedule_of(stream: Stream, instruction: Instruction, *, fitted: bool = False) -> Schedule:
+    """Raises UnsupportedError if the device cannot do the work.
+
+    With `fitted`, it builds the kernels if they may limit the size of their groups.
+    """
+    primitive, compiler = instruction.primitive, stream.compiler
+    name = primitive.request.name
+    if compiler.unusable:
+        raise UnsupportedError(compiler.unusable)
+    stream.check_size(name, instruction.out.nbytes)
+    check_host(name, primitive.table_bytes, " for tap tables")
+
+    def plan(profile: DeviceProfile) -> Schedule:
+        with _planning:
+            schedule = instruction.plan(profile)
+        if not profile.float64 and any(one.needs_float64 for one in schedule.launches):
+            raise UnsupportedError(f"the work needs float64, which {describe(stream.device)} does not have")
+        stream.check_size(name, max(schedule.scratch_bytes, default=0))
+        return schedule
+
+    planner = functools.partial(compiler.fit, plan) if fitted else plan
+    return keeping_results(planner, profile_override.get() or compiler.profile, primitive.main.request)
+
+
+def executable_of(stream: Stream, instruction: Instruction) -> Executable:
+    """Its values are the schedule's slots. It takes the inputs that are arrays, and then the result."""
+    key = instruction, profile_override.get()
+    found: Executable | None = stream.cache.get(key)
+    if found is None:
+        name, inputs = instruction.primitive.request.name, instruction.inputs
+        schedule = schedule_of(stream, instruction, fitted=True)
+        steps = stream.needing_memory(name, schedule.table_bytes, stream.compiler.prepare, schedule)
+        arrays, scalars = ([k for k, x in enumerate(inputs) if x.immediate == kind] for kind in (False, True))
+        scratch = dict(enumerate(schedule.scratch_bytes, len(inputs) + 1))
+        found = Executable(name, steps, [*arrays, len(inputs)], scalars, scratch, schedule.table_bytes)
+        stream.cache.add(key, found, weight_of(found.weight))
+    return found
+
+
+def weight_of(nbytes: int) -> int:
+    return nbytes if nbytes > LIGHT_BYTES else 0

@@ -1,0 +1,90 @@
+"""A graph of primitives over numbered values, and the executable that runs all of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from clarray_ops.core.layout import Layout
+from clarray_ops.dispatch.executables import executable_of
+from clarray_ops.primitives.base import Primitive
+from clarray_ops.primitives.instruction import Instruction
+from clarray_ops.runtime.executable import Executable
+from clarray_ops.runtime.streams import Stream
+
+
+class Ref(NamedTuple):
+    """A view of a value."""
+
+    value: int
+    layout: Layout
+    shift: int = 0  # in bytes
+
+    def coincides(self, other: Ref) -> bool:
+        """Whether each of its elements lies exactly where the same element of the other does."""
+        own, theirs = self.layout, other.layout
+        is_alike = own[:2] == theirs[:2] and own.dtype.itemsize == theirs.dtype.itemsize
+        return is_alike and (self.value, self.shift) == (other.value, other.shift)
+
+
+class Node(NamedTuple):
+    primitive: Primitive[Any]
+    inputs: tuple[Ref, ...]
+    out: Ref
+    overlapping: bool = False  # whether the result must be computed apart, since it overlaps an input
+
+    @property
+    def instruction(self) -> Instruction:
+        in_place = [k for k, x in enumerate(self.inputs) if x.coincides(self.out) and not self.overlapping]
+        layouts = tuple([x.layout for x in self.inputs])
+        return Instruction(self.primitive, layouts, self.out.layout, self.overlapping, tuple(in_place))
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Its values are numbered: the arrays that it is given, those that it gives, its scalars, its temporaries.
+
+    It is compared by identity. `interned` gives the same one for the same structure.
+    """
+
+    nodes: tuple[Node, ...]
+    inputs: int
+    outputs: tuple[int, ...]  # their bytes
+    scalars: int
+    temporaries: tuple[int, ...]
+
+    @property
+    def first_scalar(self) -> int:
+        return self.inputs + len(self.outputs)
+
+    @property
+    def sizes(self) -> dict[int, int]:
+        """The bytes of each value that it makes."""
+        return dict(enumerate(self.outputs, self.inputs)) | self.temporary_sizes
+
+    @property
+    def temporary_sizes(self) -> dict[int, int]:
+        return dict(enumerate(self.temporaries, self.first_scalar + self.scalars))
+
+    def interned(self, stream: Stream, profile: Any) -> Graph:
+        """Each profile has its own, as it has its own executable."""
+        key = self.nodes, self.inputs, self.outputs, self.scalars, self.temporaries, profile
+        return stream.cache.get(key) or stream.cache.add(key, self)  # type: ignore[no-any-return]
+
+    def linked(self, stream: Stream) -> Executable:
+        """Raises UnsupportedError if the device cannot do all of it."""
+        steps, temporaries, name = [], self.temporary_sizes, "fuse"
+        parts: dict[Instruction, Executable] = {}
+        for node in self.nodes:
+            instruction = node.instruction
+            part = parts.get(instruction) or parts.setdefault(instruction, executable_of(stream, instruction))
+            slots, name = [(x.value, x.shift) for x in (*node.inputs, node.out)], part.name
+            for nbytes in part.temporaries.values():
+                slots.append((self.first_scalar + self.scalars + len(temporaries), 0))
+                temporaries[slots[-1][0]] = nbytes
+            for step in part.steps:
+                operands = [x and (slots[x[0]][0], slots[x[0]][1] + x[1]) for x in step.operands]
+                steps.append(step._replace(operands=tuple(operands)))
+        scalars = range(self.first_scalar, self.first_scalar + self.scalars)
+        weight = sum(part.weight for part in parts.values())
+        return Executable(name, steps, range(self.first_scalar), scalars, temporaries, weight)

@@ -1,0 +1,136 @@
+"""An executable: any number of launches with their temporaries. Memory, offsets and scalars are bound later."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Mapping, Sequence
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+import pyopencl as cl
+
+from clarray_ops.runtime.buffers import Unmade, buffer_of
+from clarray_ops.runtime.builds import Compiled
+from clarray_ops.runtime.counters import counts
+from clarray_ops.runtime.pending import cover, held, hold, launching, record, release_finished
+
+Event = cl.Event
+
+
+class Step(NamedTuple):
+    compiled: Compiled
+    global_size: tuple[int]
+    local_size: tuple[int]
+    fixed: tuple[Any, ...]  # the Params and the tables
+    operands: tuple[tuple[int, int] | None, ...]  # the number of a value, and how many bytes into it
+
+
+class Executable:
+    def __init__(
+        self, name: str, steps: Sequence[Step], arrays: Sequence[int], scalars: Sequence[int],
+        temporaries: Mapping[int, int], weight: int = 0,
+    ) -> None:  # fmt: skip
+        """`arrays` and `scalars` are the values that `run` is given, and `temporaries` has the others' bytes.
+
+        `weight` is the bytes of its tables.
+        """
+        self.name, self.steps, self.temporaries, self.weight = name, steps, temporaries, weight
+        # A run lists each array's memory and offset, the scalars, and then `_rest`. A launch picks from that.
+        self._rest: list[Any] = []
+        self._shifted: list[tuple[int, int, int]] = []  # an offset that is another plus a constant
+        start = 2 * len(arrays) + len(scalars)
+
+        def listed(value: Any) -> int:
+            self._rest.append(value)
+            return start + len(self._rest) - 1
+
+        nothing = listed(None)
+        pairs = {None: (nothing, listed(0))} | {(x, 0): (2 * k, 2 * k + 1) for k, x in enumerate(arrays)}
+        pairs |= {(x, 0): (nothing, k) for k, x in enumerate(scalars, 2 * len(arrays))}
+        pairs |= {(x, 0): (listed(None), pairs[None][1]) for x in temporaries}
+        last_use = {x[0]: k for k, step in enumerate(steps) for x in step.operands if x}
+        unmade = dict(temporaries)
+        self._launches = []
+        for k, step in enumerate(steps):
+            for x in step.operands:
+                if x is not None and x not in pairs:
+                    memory, offset = pairs[x[0], 0]
+                    pairs[x] = memory, listed(0)
+                    self._shifted.append((pairs[x][1], offset, x[1]))
+            pick = itemgetter(*map(listed, step.fixed), *[at for x in step.operands for at in pairs[x]])
+            used = {x[0]: pairs[x][0] for x in step.operands if x and x[0] in temporaries}
+            makes = [(at, unmade.pop(x)) for x, at in used.items() if unmade.get(x)]
+            drops = [at for x, at in used.items() if last_use[x] == k]
+            self._launches.append((step.compiled, step.global_size, step.local_size, pick, makes, drops))
+
+    def run(self, stream: Any, arrays: Sequence[Any], scalars: Sequence[bytes], careful: bool = True) -> None:
+        """In order with all other work on the arrays.
+
+        The last event is recorded on the inputs too, so that a later write waits for this read. Without
+        `careful`, every array is on the stream and has no UNUSUAL memory.
+        """
+        if not self._launches:
+            return
+        arguments: list[Any] = []
+        histories = []
+        for x in arrays:
+            own = x.__dict__
+            memory = own["base_data"]
+            arguments.append(buffer_of(x) if isinstance(memory, Unmade) else memory)
+            arguments.append(own["offset"])
+            histories.append(own["events"])
+        arguments += scalars
+        arguments += self._rest
+        for at, offset, shift in self._shifted:
+            arguments[at] = arguments[offset] + shift
+        queue, pool = stream.queue, stream.pool
+        try:
+            with launching:
+                earlier: list[Any] | None = []
+                if careful:
+                    earlier = [event for x in arrays for event in stream.events_before(x)]
+                else:
+                    for events in histories:
+                        earlier += events
+                for compiled, global_size, local_size, pick, makes, drops in self._launches:
+                    for at, nbytes in makes:
+                        arguments[at] = stream.allocate(self.name, nbytes, pool)
+                    given = pick(arguments)
+                    kernel = compiled.kernel_for(given) if careful else compiled.kernel
+                    try:
+                        event = kernel(queue, global_size, local_size, *given, wait_for=earlier)
+                    except (cl.Error, MemoryError) as error:
+                        again = functools.partial(
+                            kernel, queue, global_size, local_size, *given, wait_for=earlier
+                        )
+                        event = stream.retried(error, self.name, arrays[-1].nbytes, again)
+                    earlier = None if pool.in_order else [event]
+                    for at in drops:
+                        arguments[at] = None
+                for events in histories:
+                    if not events:
+                        events.append(event)
+                    elif len(events) == 1 and type(events[0]) is Event:
+                        events[0] = event
+                    else:
+                        record(event, events)
+                counts["launches"] += len(self._launches)
+            if careful and not all(_can_be_dropped(stream, x) for x in arrays):
+                hold(event, arguments[: 2 * len(arrays) : 2])
+            queue.flush()
+        except BaseException:
+            cover(queue, arrays, arguments)
+            raise
+        if held:
+            release_finished()
+
+
+def _can_be_dropped(stream: Any, array: Any) -> bool:
+    """Whether the memory outlasts the work on this queue, even if the array is deleted now.
+
+    OpenCL sees to that for a plain buffer. A block of the queue's own pool is reused only by later work.
+    """
+    memory = buffer_of(array)
+    if type(memory) is cl.Buffer:
+        return memory.hostbuf is None
+    return array.allocator is stream.pool or memory is None
