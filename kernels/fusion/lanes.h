@@ -1,7 +1,7 @@
 // The formulas at vector width N: prologue<N> and epilogue<N> give their elements, and put<N> writes the
 // target's. Included once for each width.
 
-#ifdef PROLOGUE
+#if defined(PROLOGUE) && (N == 1 || !PROLOGUE_COMPLEX)
 INLINE VEC(PROLOGUE_OUT, N) CAT(prologue, N)(const Fused h, const idx index, const idx spacing, const int count)
 {
 #if PROLOGUE_VECTORS || N == 1
@@ -19,7 +19,7 @@ INLINE VEC(PROLOGUE_OUT, N) CAT(prologue, N)(const Fused h, const idx index, con
 }
 #endif
 
-#ifdef EPILOGUE
+#if defined(EPILOGUE) && (N == 1 || !EPILOGUE_COMPLEX)
 INLINE VEC(EPILOGUE_OUT, N) CAT(epilogue, N)(const Fused h, const idx index, const idx spacing, const int count,
                                              VEC(EPILOGUE, N) EPILOGUE_OWN)
 {

@@ -4,9 +4,10 @@
 
 #include "product/product.h"
 
-KERNEL product_dots(const Params p, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND(out))
+KERNEL product_dots(PARAMS, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND(out) FUSED_ARGUMENTS)
 {
     local WORK shares[GROUP];
+    OPEN_FUSED(a, out)
     const int me = get_local_id(0), team = 1 << p.team_bits, member = me & (team - 1);
     const idx number = (idx)get_group_id(0) * (GROUP >> p.team_bits) + (me >> p.team_bits);
     const Point task = locate(tasks, min(number, p.tasks - 1));
@@ -23,5 +24,5 @@ KERNEL product_dots(const Params p, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), O
         barrier(CLK_LOCAL_MEM_FENCE);
         if (member < gap) sum += shares[me + gap];
     }
-    if (member == 0 && number < p.tasks) FIRST(OUT, out)[task.at[IN_OUT]] = to_out(sum);
+    if (member == 0 && number < p.tasks) PUT_ONE(FIRST(OUT, out) + task.at[IN_OUT], to_out(sum));
 }

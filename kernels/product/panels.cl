@@ -73,10 +73,11 @@ INLINE void pack_panel(const Params p, private Lanes *panel, global const B *b, 
 #endif
 }
 
-KERNEL product_panels(const Params p, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND(out))
+KERNEL product_panels(PARAMS, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND(out) FUSED_ARGUMENTS)
 {
     REAL packed[HEIGHT][DEPTH + LANES];  // so that the rows of a panel do not share cache sets
     Lanes panel[2 * DEPTH], block[HEIGHT][WIDTH / LANES];
+    OPEN_FUSED(a, out)
 
     FOR_EACH_OWN_TASK(number, p) {
         const Point task = locate(tasks, number);
@@ -114,6 +115,9 @@ KERNEL product_panels(const Params p, TABLE(Axis) tasks, OPERAND(a), OPERAND(b),
 
         for (int row = 0; row < rows; row++) {
             global OUT *out = FIRST(OUT, out) + task.at[IN_OUT] + row * p.out_row;
+#ifdef EPILOGUE
+            put_columns(p, out, (private WORK *)block[row], columns);
+#else
             int column = 0;
 #if !COMPLEX
             if (p.out_column == 1)
@@ -124,6 +128,7 @@ KERNEL product_panels(const Params p, TABLE(Axis) tasks, OPERAND(a), OPERAND(b),
 #endif
             for (; column < columns; column++)
                 out[column * p.out_column] = to_out(VLOAD(PARTS)(column, (private REAL *)block[row]));
+#endif
         }
     }
 }

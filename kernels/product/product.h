@@ -6,6 +6,7 @@
 //   WORK              the type of the sums; integers wrap
 //   COMPLEX           whether that is complex
 //   OUT, STORE(x, n)  the type of the result, and the conversion to it
+//   FUSED             fusion/fused.h, for an EPILOGUE
 
 // The forms of a task: where it starts in each operand, and along each of its three axes.
 #define FORMS 6
@@ -18,13 +19,19 @@
 
 #include "common.h"
 #include "elements.h"
+#ifdef FUSED
+#include FUSED
+#endif
+#include "fusion/results.h"
 
 typedef struct {
     idx tasks, tasks_per_group;
     idx rows, columns, terms, piece;
     idx a_row, a_term, b_column, b_term, out_row, out_column;  // strides
     OWN_PARAMS
+    FUSED_PARAMS
 } Params;
+DEFINE_GIVEN
 
 INLINE WORK with_product(const WORK sum, const WORK a, const WORK b)
 {
@@ -38,3 +45,21 @@ INLINE WORK with_product(const WORK sum, const WORK a, const WORK b)
 INLINE WORK from_a(const A x) { return LOAD_A(x, 1); }
 INLINE WORK from_b(const B x) { return LOAD_B(x, 1); }
 INLINE OUT to_out(const WORK x) { return STORE(x, 1); }
+
+#if defined(EPILOGUE) && LANES > 1
+// Writes the sums of neighbouring columns, which have room for whole vectors.
+INLINE void put_columns(const Params p, global OUT *out, private WORK *sums, const int columns)
+{
+    for (int column = columns; column % LANES; column++) sums[column] = sums[columns - 1];
+#pragma unroll 1
+    for (int column = 0; column < columns; column += LANES) {
+#if COMPLEX
+        private const OUT *results = sums + column;
+#else
+        const VEC(WORK, LANES) x = VLOAD(LANES)(0, sums + column);
+        const VEC(OUT, LANES) stored = STORE(x, LANES), *results = &stored;
+#endif
+        PUT_LANES(out + column * p.out_column, p.out_column, min(LANES, columns - column), results);
+    }
+}
+#endif

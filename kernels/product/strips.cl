@@ -19,8 +19,9 @@ INLINE Lanes lanes_of_a(global const A *at) { return LOAD_A(VLOAD(LANES)(0, at),
 INLINE Lanes lanes_of_b(global const B *at) { return LOAD_B(VLOAD(LANES)(0, at), LANES); }
 #endif
 
-KERNEL product_strips(const Params p, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND(out))
+KERNEL product_strips(PARAMS, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND(out) FUSED_ARGUMENTS)
 {
+    OPEN_FUSED(a, out)
     FOR_EACH_OWN_TASK(number, p) {
         const Point task = locate(tasks, number);
         global const A *a = FIRST(A, a) + task.at[IN_A];
@@ -29,6 +30,12 @@ KERNEL product_strips(const Params p, TABLE(Axis) tasks, OPERAND(a), OPERAND(b),
         const idx terms = min(p.piece, p.terms - task.at[TERM]);
         const idx columns = min((idx)STRIP, p.columns - task.at[COLUMN]);
         idx column = 0;
+#ifdef EPILOGUE  // it takes the strip in vectors
+        WORK finished[STRIP];
+#define FINISH(sum) finished[column] = (sum)
+#else
+#define FINISH(sum) out[column * p.out_column] = to_out(sum)
+#endif
 
 #if VECTORS == COLUMNS
         Lanes sums[STRIP / LANES];
@@ -48,8 +55,7 @@ KERNEL product_strips(const Params p, TABLE(Axis) tasks, OPERAND(a), OPERAND(b),
         for (; k < terms; k++)
             for (int j = 0; j < vectors; j++)
                 sums[j] += from_a(a[k * p.a_term]) * lanes_of_b(b + k * p.b_term + j * LANES);
-        for (; column < vectors * LANES; column++)
-            out[column * p.out_column] = to_out(((private WORK *)sums)[column]);
+        for (; column < vectors * LANES; column++) FINISH(((private WORK *)sums)[column]);
 #endif
 
         for (; column < columns; column++) {
@@ -69,7 +75,10 @@ KERNEL product_strips(const Params p, TABLE(Axis) tasks, OPERAND(a), OPERAND(b),
 #endif
 #pragma unroll 1
             for (; k < terms; k++) sum = with_product(sum, from_a(x[k * p.a_term]), from_b(y[k * p.b_term]));
-            out[column * p.out_column] = to_out(sum);
+            FINISH(sum);
         }
+#ifdef EPILOGUE
+        put_columns(p, out, finished, columns);
+#endif
     }
 }

@@ -7,6 +7,7 @@
 //   ROWS, COLUMNS       powers of two
 //   DEPTH               a power of two
 //   A_ALONG, B_ALONG    whether neighbours in that operand's memory are terms
+//   LANES               the columns in a pack
 //   WORK_BYTES, OUT_BYTES
 
 #define OWN_PARAMS idx packed;  /* whether a pack of results is one aligned word */
@@ -39,10 +40,11 @@ typedef struct __attribute__((aligned(PACK(COLUMNS) * OUT_BYTES))) { OUT at[PACK
     FOR_EACH_LOAD(WIDTH, B_ALONG)                                                                             \
         next_b[k] = line < columns && deep < (left) ? b[line * p.b_column + deep * p.b_term] : (B)0;
 
-KERNEL product_tiles(const Params p, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND(out))
+KERNEL product_tiles(PARAMS, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND(out) FUSED_ARGUMENTS)
 {
     local WORK tile_a[DEPTH][HEIGHT + PAD] __attribute__((aligned(16)));
     local WORK tile_b[DEPTH][WIDTH + PAD] __attribute__((aligned(16)));
+    OPEN_FUSED(a, out)
     const Point task = locate(tasks, get_group_id(0));
     const uint me = get_local_id(0);
     const int x = me % ACROSS, y = me / ACROSS;
@@ -83,19 +85,28 @@ KERNEL product_tiles(const Params p, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), 
         barrier(CLK_LOCAL_MEM_FENCE);
     } while (left > 0);
 
-    UNROLL for (int i = 0; i < ROWS; i++) {
+    UNROLL_PUTS for (int i = 0; i < ROWS; i++) {
         const int row = (i / PACK(ROWS) * DOWN + y) * PACK(ROWS) + i % PACK(ROWS);
         UNROLL for (int j = 0; j < COLUMNS; j += PACK(COLUMNS)) {
             const int column = j * ACROSS + x * PACK(COLUMNS);
             if (row >= rows || column >= columns) continue;
             global OUT *to = FIRST(OUT, out) + task.at[IN_OUT] + row * p.out_row + column * p.out_column;
             OutPack pack;
+#ifdef EPILOGUE
+            UNROLL for (int k = 0; k < LANES; k++) pack.at[k] = to_out(sums[0][j + k]);
+            PUT_LANES(to, p.out_column, min(LANES, columns - column), pack.at);
+#else
             UNROLL for (int k = 0; k < PACK(COLUMNS); k++) pack.at[k] = to_out(sums[i][j + k]);
             if (p.packed && column + PACK(COLUMNS) <= columns)
                 *(global OutPack *)to = pack;
             else
                 UNROLL for (int k = 0; k < PACK(COLUMNS); k++)
                     if (column + k < columns) to[k * p.out_column] = pack.at[k];
+#endif
         }
+#ifdef EPILOGUE  // the rows move up, since an array that a loop indexes would not stay in registers
+        UNROLL for (int k = 1; k < ROWS; k++)
+            UNROLL for (int j = 0; j < COLUMNS; j++) sums[k - 1][j] = sums[k][j];
+#endif
     }
 }

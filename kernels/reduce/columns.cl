@@ -29,7 +29,7 @@ KERNEL reduce_columns(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(out) FUSED_
         if (is_whole(p, vector))
             emit_whole(p, out, outer, vector, lanes);
         else
-            UNROLL for (int lane = 0; lane < LANES; lane++)
+            UNROLL_PUTS for (int lane = 0; lane < LANES; lane++)
                 emit_column(p, out, outer, seat.split, vector, lane, column_total(p, lanes, vector, lane));
     }
     // Not unrolled: PoCL's compile time explodes with the number of barriers.

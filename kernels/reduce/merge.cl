@@ -6,9 +6,10 @@
 #include "reduce/reduce.h"
 #include "reduce/team.h"
 
-KERNEL reduce_merge(const Params p, TABLE(Axis) kept, OPERAND(partials), OPERAND(out))
+KERNEL reduce_merge(PARAMS, TABLE(Axis) kept, OPERAND(partials), OPERAND(out) FUSED_ARGUMENTS)
 {
     local Total1 shared[GROUP];
+    OPEN_FUSED(partials, out)
     FOR_EACH_TASK(task, p) {
         const Seat seat = seat_of(p, task);
         const Point output = locate(kept, seat.active ? seat.output : 0);
@@ -20,6 +21,6 @@ KERNEL reduce_merge(const Params p, TABLE(Axis) kept, OPERAND(partials), OPERAND
                 total = merge1(total, partials[k * p.in_stride].total);
         }
         total = merge_team(p, shared, seat, total);
-        if (seat.active && seat.member == 0) FIRST(OUT, out)[output.at[AT_OUT]] = finish1(p, total);
+        if (seat.active && seat.member == 0) PUT_ONE(FIRST(OUT, out) + output.at[AT_OUT], finish1(p, total));
     }
 }

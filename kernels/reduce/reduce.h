@@ -19,7 +19,8 @@
 //   STEPS          for quantised data: a Total as a float, in steps of the result's scale
 //   TOTAL_BYTES    the room that the host leaves for one partial Total
 //   LANES, ACCESS  see access.h
-//   FUSED          fusion/fused.h. With a PROLOGUE the input is a formula, and ACCESS is never SHIFTED
+//   FUSED          fusion/fused.h. With a PROLOGUE the input is a formula, and ACCESS is never SHIFTED.
+//                  Only a launch that writes results has an EPILOGUE
 
 #define AT_IN 0
 #define AT_OUT 1       // among the outputs
@@ -36,6 +37,7 @@
 #include "math/template.h"
 #include LIBRARIES
 #endif
+#include "fusion/results.h"
 
 typedef struct {
     idx tasks, tasks_per_group;
@@ -87,6 +89,11 @@ DEFINE_GIVEN
 #define READ_AHEAD PREFETCH
 #endif
 
+#ifdef EPILOGUE
+#undef PUT
+#define PUT(n, address, v) PUT_LANES(address, 1, n, &(v))
+#endif
+
 #if FORMS <= AT_MASK
 #define CAN_REFOLD  // every chunk goes through `assured`; see fold.h
 #endif
@@ -129,5 +136,5 @@ INLINE void emit(const Params p, global uchar *out, const idx at, const idx spli
     if (p.partial)
         ((global Partial *)out)[at + split * p.split_stride].total = total;
     else
-        ((global OUT *)out)[at] = finish1(p, total);
+        PUT_ONE((global OUT *)out + at, finish1(p, total));
 }

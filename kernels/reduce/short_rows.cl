@@ -30,6 +30,6 @@ KERNEL reduce_short_rows(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(out) FUS
     for (idx row = get_local_id(0); row < rows; row += GROUP) {
         const Total1 total = fold_local1(p, (local const IN *)tile + row * p.slots, 1, p.slots,
                                          segment.at[AT_POSITION], p.position_stride, 0, 0);
-        FIRST(OUT, out)[outer.at[AT_OUT] + (first + row) * p.column_out_stride] = finish1(p, total);
+        PUT_ONE(FIRST(OUT, out) + (outer.at[AT_OUT] + (first + row) * p.column_out_stride), finish1(p, total));
     }
 }

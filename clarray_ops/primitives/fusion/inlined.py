@@ -127,16 +127,16 @@ def attached(
             f"{side}_COMPUTE(n)": body,
             f"{side}_RESULT(n)": result,
             f"{side}_VECTORS": int(not called and not formulas.is_complex(one.term)),
+            f"{side}_COMPLEX": int("c" in (one.term.dtype.kind, one.dtype.kind)),
         }
         first += len(one.inputs)
-    is_complex = any("c" in (one.term.dtype.kind, one.dtype.kind) for one in sides.values())
     macros |= {
         **{f"{name}(X)": " ".join(entries) for name, entries in listed.items()},
         "FUSED": "fusion/fused.h",
         "FUSED_ARGUMENTS": "".join(arguments),
         "FUSED_RECORDS": _records(maps),
         "FUSED_LIBRARIES": " ".join(sorted(needed)),
-        "FUSED_LANES": 1 if is_complex else max(4, int(launch.macros.get("LANES", 1))),
+        "FUSED_LANES": max(4, int(launch.macros.get("LANES", 1))),
         "SHORT_CYCLE": profile.tuning.short_map_row,
         **formulas.prelude(*[one.term for one in sides.values()]),
     }

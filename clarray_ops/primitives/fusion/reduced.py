@@ -1,4 +1,4 @@
-"""A reduction that computes its elements where it would have read them."""
+"""A reduction that computes its elements where it would have read them, or applies a formula to its results."""
 
 from __future__ import annotations
 
@@ -6,28 +6,36 @@ from dataclasses import replace
 
 from clarray_ops.core.schedule import Schedule, View
 from clarray_ops.primitives.fusion import Fusion
+from clarray_ops.primitives.fusion.finished import check_epilogue, inlined_epilogue
 from clarray_ops.primitives.fusion.inlined import attached, check_room, inlined_prologue
 from clarray_ops.primitives.reduce import planner
 
 
 def plan(schedule: Schedule, fusion: Fusion, *operands: View) -> None:
-    assert fusion.prologue
-    (inputs, others, _), target = fusion.split(operands[:-1]), operands[-1]
-    prologue, (made, seen, _) = inlined_prologue(fusion.prologue, inputs), fusion.prologue.intermediate
+    (before, own, after), target = fusion.split(operands[:-1]), operands[-1]
+    prologue, epilogue, result, reach = None, None, target, 0
+    # The kernels get the target's memory for the addresses of an array that is never made, and do not touch it.
+    if fusion.prologue:
+        prologue, (made, seen, _) = inlined_prologue(fusion.prologue, before), fusion.prologue.intermediate
+        own, reach = [View(target.slot, seen), *own], max(prologue.reach, made.size)
+    if fusion.epilogue:
+        epilogue = inlined_epilogue(fusion.epilogue, after, target)
+        result = View(target.slot, fusion.epilogue.intermediate.made)
 
-    # The kernels get the result's memory for the addresses of their input, which they do not read.
-    source = View(target.slot, seen)
     start = len(schedule.launches)
-    planner.plan(
-        schedule, fusion.primitive.request, source, *others, target, reach=max(prologue.reach, made.size)
-    )
+    planner.plan(schedule, fusion.primitive.request, *own, result, reach=reach)
     for k, launch in enumerate(schedule.launches[start:], start):
-        if launch.operands[0] is source:
-            check_room(schedule.profile, launch.wide, prologue)
-            access, libraries = launch.macros["ACCESS"], str(launch.macros["LIBRARIES"])
+        first = prologue if launch.operands[0] is own[0] else None
+        last = epilogue if launch.operands[-1] is result else None
+        access, libraries = launch.macros["ACCESS"], str(launch.macros["LIBRARIES"])
+        if first:
+            check_room(schedule.profile, launch.wide, first)
             launch = replace(
                 launch, macros={**launch.macros, "ACCESS": "SPACED" if access == "SPACED" else "PLAIN"}
             )
+        if last:
+            check_epilogue(schedule, launch, last, own[0].layout.nbytes, first)
+        if first or last:
             schedule.launches[k] = attached(
-                launch, schedule.profile, prologue, aligned=access == "ALIGNED", libraries=libraries
+                launch, schedule.profile, first, last, aligned=access == "ALIGNED", libraries=libraries
             )

@@ -13,6 +13,8 @@ from clarray_ops.reference import products
 
 
 class Contract(Primitive[Product]):
+    takes_epilogue = True
+
     def plan(self, schedule: Schedule, *operands: View) -> None:
         from clarray_ops.primitives.product.planner import plan
 
@@ -20,3 +22,8 @@ class Contract(Primitive[Product]):
 
     def reference(self, *inputs: NDArray[Any]) -> NDArray[Any]:
         return products.compute(self.request, *inputs)
+
+    def plan_fused(self, schedule: Schedule, fusion: Any, *operands: View) -> None:
+        from clarray_ops.primitives.fusion.contracted import plan
+
+        plan(schedule, fusion, *operands)

@@ -11,15 +11,20 @@ from clarray_ops.primitives.product.problem import Factor, ProductProblem
 
 
 def plan(schedule: Schedule, request: Product, a: View, b: View, target: View) -> None:
-    if not a.layout.size:
+    if a.layout.size:
+        multiply(schedule, request, a, b, target).add_up(target)
+    else:
         compute(schedule, constant(0, request.dtype), target)
-        return
+
+
+def multiply(schedule: Schedule, request: Product, a: View, b: View, target: View) -> ProductProblem:
+    """The first launch, which may leave partial sums."""
     left, right = Factor(a, request.left, request.conjugate), Factor(b, request.right, False)
     problem = ProductProblem(schedule, request, left, right, target)
     variants = [gpu.tiles, gpu.dots] if schedule.profile.gpu else [cpu.panels, cpu.strips]
     if _is_thin(problem) and (schedule.profile.gpu or cpu.suits_strips(problem)):
         variants.reverse()
-    schedule.choose({variant.__name__: variant for variant in variants})(problem).add_up(target)
+    return schedule.choose({variant.__name__: variant for variant in variants})(problem)
 
 
 def _is_thin(problem: ProductProblem) -> bool:

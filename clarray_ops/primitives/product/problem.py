@@ -142,7 +142,7 @@ class ProductProblem(NamedTuple):
             return
         dtype, request = self.target.layout.dtype, self.request
         total = Reduction(request.name, request.shape, dtype, "any" if dtype.kind == "b" else "sum", (0,))
-        sums = target if dtype == request.dtype else self.schedule.scratch(request.shape, dtype)
+        sums = target if dtype == target.layout.dtype else self.schedule.scratch(request.shape, dtype)
         reduce.plan(self.schedule, total, self.target, sums)
         if sums is not target:
             transfer(self.schedule, sums, target)

@@ -15,7 +15,7 @@ from clarray_ops.reference.quantized import compute
 
 
 class Reduce(Primitive[Reduction]):
-    takes_prologue = True
+    takes_prologue = takes_epilogue = True
 
     def plan(self, schedule: Schedule, *operands: View) -> None:
         from clarray_ops.primitives.reduce.planner import plan

@@ -18,6 +18,10 @@ def test_a_chain_and_a_reduction():
     assert_fuses(lambda a, b: ((a - b) ** 2).sum(1), noise(33, 67), noise(33, 67, seed=1), launches=1)
 
 
+def test_a_chain_after_a_reduction():
+    assert_fuses(lambda x: np.sqrt(abs(x).sum(0)) + 1, noise(7, 12), launches=1)
+
+
 @kinds
 def test_a_resize_a_chain_a_transpose_and_a_cast(kind):
     with forced(kind, None, small=False):
@@ -87,7 +91,6 @@ def test_approximate_functions_give_the_same_bits_lane_by_lane(function):
     ("function", "launches"),
     [
         pytest.param(lambda x: clo.resize(x * 2 + 1, (5, 9)), 2, id="a chain before a resize"),
-        pytest.param(lambda x: np.sqrt(abs(x).sum(0)) + 1, 2, id="a chain after a reduction"),
         pytest.param(lambda x: clo.resize(x, (5, 9)).max(1), 2, id="a reduction over a resized axis"),
         pytest.param(lambda x: clo.resize(x, (5, 9))[1:] * 2, 2, id="a crop of a resize"),
         pytest.param(lambda x: np.cumsum(x * 2 + 1, 1), 2, id="a scan"),
