@@ -63,7 +63,8 @@ def total_of(formula: Builder, term: Term, op: str, axis: Any = None, keepdims: 
         return bind(Reduce(reduction), formula.run(term, scalar=False))
     layouts = tuple([input_layout(name, x, True) for x in formula.operands])
     made = laid_out("K", shape, term.dtype, layouts)
-    prologue = Prologue(Formula(name, shape, term.dtype, term), len(layouts), Intermediate(made, made, 0))
+    before = Formula(name, shape, term.dtype, term)
+    prologue = Prologue(before, len(layouts), Intermediate(made, made, 0), optional=False)
     return bind(Fused(Fusion(*reduction[:3], Reduce(reduction), prologue)), *formula.operands)
 
 

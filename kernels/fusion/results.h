@@ -14,7 +14,7 @@ INLINE void put_one(const Fused h, const idx index, const OUT x)
 
 #ifdef LANES
 #define N LANES
-// Writes the first `count` of LANES results, `spacing` apart. The others must be valid too.
+// Writes the first `count` of LANES results, `spacing` apart.
 INLINE void put_lanes(const Fused h, const idx index, const idx spacing, const int count,
                       private const OUT *results)
 {

@@ -113,11 +113,18 @@ KERNEL product_panels(PARAMS, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND
             }
         }
 
+#ifdef EPILOGUE
+        // Rows that lie back to back are moved together, so that only the last ends within a vector.
+        const int joined = columns % LANES && p.out_row == columns * p.out_column ? rows : 1;
+        for (int row = 1; row < joined; row++)
+            for (int k = 0; k < columns; k++)
+                ((private WORK *)block)[row * columns + k] = ((private WORK *)block[row])[k];
+        for (int row = 0; row < rows; row += joined)
+            put_columns(p, FIRST(OUT, out) + task.at[IN_OUT] + row * p.out_row, (private WORK *)block[row],
+                        joined * columns);
+#else
         for (int row = 0; row < rows; row++) {
             global OUT *out = FIRST(OUT, out) + task.at[IN_OUT] + row * p.out_row;
-#ifdef EPILOGUE
-            put_columns(p, out, (private WORK *)block[row], columns);
-#else
             int column = 0;
 #if !COMPLEX
             if (p.out_column == 1)
@@ -128,7 +135,7 @@ KERNEL product_panels(PARAMS, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND
 #endif
             for (; column < columns; column++)
                 out[column * p.out_column] = to_out(VLOAD(PARTS)(column, (private REAL *)block[row]));
-#endif
         }
+#endif
     }
 }

@@ -50,7 +50,7 @@ INLINE OUT to_out(const WORK x) { return STORE(x, 1); }
 // Writes the sums of neighbouring columns, which have room for whole vectors.
 INLINE void put_columns(const Params p, global OUT *out, private WORK *sums, const int columns)
 {
-    for (int column = columns; column % LANES; column++) sums[column] = sums[columns - 1];
+    for (int column = columns; column % LANES; column++) sums[column] = 0;
 #pragma unroll 1
     for (int column = 0; column < columns; column += LANES) {
 #if COMPLEX

@@ -39,6 +39,7 @@ class Prologue(NamedTuple):
     formula: Formula
     arity: int
     intermediate: Intermediate
+    optional: bool = True  # whether it may be refused for its cost
 
 
 class Epilogue(NamedTuple):

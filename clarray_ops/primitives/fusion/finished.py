@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from clarray_ops.core.formulas import operations
 from clarray_ops.core.layout import Axis, Space
-from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Launch, Schedule, View
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.primitives.fusion import Epilogue
+from clarray_ops.primitives.fusion.costs import check_cost
 from clarray_ops.primitives.fusion.inlined import Inlined, Operand, check_room, map_of, space_of, steps_of
 
 
@@ -29,7 +28,8 @@ def check_epilogue(
 ) -> None:
     """Raises unless the launch can take it, and that pays. `work` is the primitive's cost in bytes."""
     assert epilogue.target
-    profile, size = schedule.profile, epilogue.target.view.layout.size
+    profile, target = schedule.profile, epilogue.target.view.layout
     if schedule.is_wide(epilogue.reach) and not launch.wide:
         raise UnsupportedError("wider indices might change the order of the sums")
-    check_room(profile, launch.wide, prologue, epilogue, target_rank=len(epilogue.target.view.layout.shape))
+    check_room(profile, launch.wide, prologue, epilogue, target_rank=len(target.shape))
+    check_cost(profile, launch, epilogue, target.size, work)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from clarray_ops.core.schedule import Schedule, View
 from clarray_ops.primitives.fusion import Fusion
+from clarray_ops.primitives.fusion.costs import check_cost
 from clarray_ops.primitives.fusion.finished import check_epilogue, inlined_epilogue
 from clarray_ops.primitives.fusion.inlined import attached, check_room, inlined_prologue
 from clarray_ops.primitives.reduce import planner
@@ -24,6 +25,9 @@ def plan(schedule: Schedule, fusion: Fusion, *operands: View) -> None:
 
     start = len(schedule.launches)
     planner.plan(schedule, fusion.primitive.request, *own, result, reach=reach)
+    read = own[0].layout
+    if prologue and fusion.prologue and fusion.prologue.optional:
+        check_cost(schedule.profile, schedule.launches[start], prologue, read.size, read.nbytes)
     for k, launch in enumerate(schedule.launches[start:], start):
         first = prologue if launch.operands[0] is own[0] else None
         last = epilogue if launch.operands[-1] is result else None
@@ -34,7 +38,7 @@ def plan(schedule: Schedule, fusion: Fusion, *operands: View) -> None:
                 launch, macros={**launch.macros, "ACCESS": "SPACED" if access == "SPACED" else "PLAIN"}
             )
         if last:
-            check_epilogue(schedule, launch, last, own[0].layout.nbytes, first)
+            check_epilogue(schedule, launch, last, read.nbytes, first)
         if first or last:
             schedule.launches[k] = attached(
                 launch, schedule.profile, first, last, aligned=access == "ALIGNED", libraries=libraries
