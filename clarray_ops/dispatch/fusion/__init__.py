@@ -23,7 +23,12 @@ def fused(stream: Stream, graph: Graph, alias_groups: Sequence[int]) -> Graph:
     """`alias_groups` has the same number for inputs that may overlap, if any is written."""
     if len(graph.nodes) < 2:
         return graph
-    flow = Dataflow(graph, alias_groups)
-    prologues = inline_formulas(flow, profile_override.get() or stream.compiler.profile)
-    join_primitives(flow, stream, prologues)
+    # A prologue that is refused is stored after all, so a second round spares its other readers computing it.
+    refused: set[int] = set()
+    for _ in range(2):
+        flow = Dataflow(graph, alias_groups)
+        prologues = inline_formulas(flow, profile_override.get() or stream.compiler.profile, refused)
+        join_primitives(flow, stream, prologues)
+        if not (refused := {k for k in prologues if flow.nodes[k]}):
+            break
     return pruned(replace(graph, nodes=tuple([node for node in flow.nodes if node])), renaming=False)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from clarray_ops.arguments.formulas import Formula, Special, Term
 from clarray_ops.core.formulas import operations
@@ -18,16 +18,16 @@ from clarray_ops.primitives.map.index_maps import MOST_BOXES, box_count
 MOST_TERMS = 256  # a longer formula takes too long to build
 
 
-def inline_formulas(flow: Dataflow, profile: DeviceProfile) -> set[int]:
+def inline_formulas(flow: Dataflow, profile: DeviceProfile, stored: Collection[int]) -> set[int]:
     """Gives the positions of the formulas that are left only to become the prologues of their readers.
 
     It goes from the last node to the first, so a formula's readers are complete when its turn comes. Work is
-    repeated only in a second round, in which whole chains are weighed.
+    repeated only in a second round, in which whole chains are weighed. Those at `stored` stay.
     """
     # For those prologues, how often each element will be computed.
     prologues: dict[int, float] = {}
     for repeating in (False, True):
-        for position in reversed(range(len(flow.nodes))):
+        for position in [k for k in reversed(range(len(flow.nodes))) if k not in stored]:
             node = flow.nodes[position]
             if node and is_formula(node) and node.out.value in flow.makers and position not in prologues:
                 _inline(flow, position, prologues, profile, repeating)

@@ -16,7 +16,8 @@ def check_cost(profile: DeviceProfile, launch: Launch, formula: Inlined, size: i
     tuning, term = profile.tuning, formula.term
     if size <= tuning.always_fused or (profile.gpu and not formula.target):
         return
-    arrays = [x for x in formula.operands if x.map.axes]
+    inputs = [x for k, x in enumerate(formula.inputs) if k not in term.tables()]
+    arrays = [x for x in (*inputs, formula.target) if x and not x.view.layout.immediate]
     if profile.gpu:
         # One member of a team applies the formula while its neighbours wait.
         team = max(int(launch.params.get("team", 1)), 1 << int(launch.params.get("team_bits", 0)))
