@@ -89,6 +89,11 @@ def sums(axis: int, formula: Function) -> Function:
     return fused(formula, lambda y, x: clo.sum(y, axis))
 
 
+def scaled(first: Function) -> Function:
+    """A chain after `first`, with an operand that is broadcast."""
+    return fused(first, lambda y, x: y * x[0, :1] + 1)
+
+
 def with_odd_planes(x: Any) -> Any:
     """Its rows are whole words, and its planes are one element more."""
     return x[:, :-1].reshape(len(x), -1, 64)

@@ -19,6 +19,7 @@ from clarray_ops.selftest.calls import (
     put_in_place,
     quantized_product,
     resized,
+    scaled,
     scattered,
     sums,
     to_batch,
@@ -161,6 +162,14 @@ FUSED = [
     gpu("fused column", "column", "u1", (101, 67), sums(0, lambda x: clo.gcd(x, 6) + x[0])),
     gpu("fused short row", "short row", "f4", (301, 5), sums(1, lambda x: x * x[::-1, ::-1])),
     cpu("fused strips", "column", "f4", (101, 35), sums(0, lambda x: x * x[0])),
+    gpu("rows into a chain", "row", "f4", (3, 41), scaled(lambda x: x.sum(1))),
+    gpu("short rows into a chain", "short row", "f4", (41, 3), scaled(lambda x: x.max(1))),
+    *both("columns into a chain", "column", "f4", (3, 41), scaled(lambda x: x.mean(0))),
+    *both("merge into a chain", "row", "f4", (1, 40_001), scaled(lambda x: x.max(1))),
+    *(
+        Stop(f"{variant} into a chain", kind, variant, "f4", (19, 3), scaled(lambda x: x @ x.T))
+        for kind, variant in [("gpu", "tiles"), ("gpu", "dots"), ("cpu", "panels"), ("cpu", "strips")]
+    ),
     *both("fused bands", "bands", "u1", (35, 101, 3), fused(resized((35, 43), **PILLOW), planar)),
     gpu("fused tiles", "tiles", "u1", (45, 101, 3), fused(resized((13, 31), **WIDE, **FLOATS), planar)),
     gpu("fused columns", "columns", "f4", (13, 101, 3), fused(resized((37, 151)), planar)),

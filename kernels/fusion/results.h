@@ -1,5 +1,8 @@
 // How a kernel that may have an epilogue writes its results, of the type OUT. With one, their addresses are
 // only indices.
+//
+// Macros
+//   PUT_WIDTH  if defined, the lanes of PUT_LANES
 
 #ifdef EPILOGUE
 #define UNROLL_PUTS _Pragma("unroll 1")  // each has a copy of the formula
@@ -12,9 +15,9 @@ INLINE void put_one(const Fused h, const idx index, const OUT x)
     put1(h, index, 1, epilogue1(h, index, 1, 1, x));
 }
 
-#ifdef LANES
-#define N LANES
-// Writes the first `count` of LANES results, `spacing` apart.
+#ifdef PUT_WIDTH
+#define N PUT_WIDTH
+// Writes the first `count` of N results, `spacing` apart.
 INLINE void put_lanes(const Fused h, const idx index, const idx spacing, const int count,
                       private const OUT *results)
 {

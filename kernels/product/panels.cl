@@ -115,7 +115,7 @@ KERNEL product_panels(PARAMS, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND
 
 #ifdef EPILOGUE
         // Rows that lie back to back are moved together, so that only the last ends within a vector.
-        const int joined = columns % LANES && p.out_row == columns * p.out_column ? rows : 1;
+        const int joined = columns % PUT_WIDTH && p.out_row == columns * p.out_column ? rows : 1;
         for (int row = 1; row < joined; row++)
             for (int k = 0; k < columns; k++)
                 ((private WORK *)block)[row * columns + k] = ((private WORK *)block[row])[k];

@@ -7,6 +7,7 @@
 //   COMPLEX           whether that is complex
 //   OUT, STORE(x, n)  the type of the result, and the conversion to it
 //   FUSED             fusion/fused.h, for an EPILOGUE
+//   PUT_WIDTH         how many results that takes at once
 
 // The forms of a task: where it starts in each operand, and along each of its three axes.
 #define FORMS 6
@@ -46,20 +47,20 @@ INLINE WORK from_a(const A x) { return LOAD_A(x, 1); }
 INLINE WORK from_b(const B x) { return LOAD_B(x, 1); }
 INLINE OUT to_out(const WORK x) { return STORE(x, 1); }
 
-#if defined(EPILOGUE) && LANES > 1
-// Writes the sums of neighbouring columns, which have room for whole vectors.
+#if defined(EPILOGUE) && GROUP == 1 && defined(PUT_WIDTH)
+// Writes the sums of neighbouring columns. Real ones must have room for whole vectors.
 INLINE void put_columns(const Params p, global OUT *out, private WORK *sums, const int columns)
 {
-    for (int column = columns; column % LANES; column++) sums[column] = 0;
+    for (int column = columns; !COMPLEX && column % PUT_WIDTH; column++) sums[column] = 0;
 #pragma unroll 1
-    for (int column = 0; column < columns; column += LANES) {
+    for (int column = 0; column < columns; column += PUT_WIDTH) {
 #if COMPLEX
         private const OUT *results = sums + column;
 #else
-        const VEC(WORK, LANES) x = VLOAD(LANES)(0, sums + column);
-        const VEC(OUT, LANES) stored = STORE(x, LANES), *results = &stored;
+        const VEC(WORK, PUT_WIDTH) x = VLOAD(PUT_WIDTH)(0, sums + column);
+        const VEC(OUT, PUT_WIDTH) stored = STORE(x, PUT_WIDTH), *results = &stored;
 #endif
-        PUT_LANES(out + column * p.out_column, p.out_column, min(LANES, columns - column), results);
+        PUT_LANES(out + column * p.out_column, p.out_column, min(PUT_WIDTH, columns - column), results);
     }
 }
 #endif

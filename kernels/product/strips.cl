@@ -31,8 +31,10 @@ KERNEL product_strips(PARAMS, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND
         const idx columns = min((idx)STRIP, p.columns - task.at[COLUMN]);
         idx column = 0;
 #ifdef EPILOGUE  // it takes the strip in vectors
-        WORK finished[STRIP];
-#define FINISH(sum) finished[column] = (sum)
+#if VECTORS != COLUMNS
+        WORK sums[STRIP];
+#endif
+#define FINISH(sum) ((private WORK *)sums)[column] = (sum)
 #else
 #define FINISH(sum) out[column * p.out_column] = to_out(sum)
 #endif
@@ -78,7 +80,7 @@ KERNEL product_strips(PARAMS, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND
             FINISH(sum);
         }
 #ifdef EPILOGUE
-        put_columns(p, out, finished, columns);
+        put_columns(p, out, (private WORK *)sums, columns);
 #endif
     }
 }

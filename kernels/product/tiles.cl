@@ -7,7 +7,6 @@
 //   ROWS, COLUMNS       powers of two
 //   DEPTH               a power of two
 //   A_ALONG, B_ALONG    whether neighbours in that operand's memory are terms
-//   LANES               the columns in a pack
 //   WORK_BYTES, OUT_BYTES
 
 #define OWN_PARAMS idx packed;  /* whether a pack of results is one aligned word */
@@ -93,8 +92,8 @@ KERNEL product_tiles(PARAMS, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND(
             global OUT *to = FIRST(OUT, out) + task.at[IN_OUT] + row * p.out_row + column * p.out_column;
             OutPack pack;
 #ifdef EPILOGUE
-            UNROLL for (int k = 0; k < LANES; k++) pack.at[k] = to_out(sums[0][j + k]);
-            PUT_LANES(to, p.out_column, min(LANES, columns - column), pack.at);
+            UNROLL for (int k = 0; k < PACK(COLUMNS); k++) pack.at[k] = to_out(sums[0][j + k]);
+            PUT_LANES(to, p.out_column, min(PACK(COLUMNS), columns - column), pack.at);
 #else
             UNROLL for (int k = 0; k < PACK(COLUMNS); k++) pack.at[k] = to_out(sums[i][j + k]);
             if (p.packed && column + PACK(COLUMNS) <= columns)

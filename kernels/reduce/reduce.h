@@ -37,6 +37,7 @@
 #include "math/template.h"
 #include LIBRARIES
 #endif
+#define PUT_WIDTH LANES
 #include "fusion/results.h"
 
 typedef struct {

@@ -114,7 +114,7 @@ READS = ("RUN", "ALIGNED", "SHIFTED", "SAME", "EVERY2", "EVERY3", "EVERY4", "CYC
 # The kernels that `fuse` can give a formula to, and how that reads or writes its operands.
 FUSED = {
     "PROLOGUE": ["reduce/columns", "reduce/rows", "reduce/short_rows", "reduce/strips"],
-    "EPILOGUE": [name for name in VARIANTS if name.startswith("resample/")],
+    "EPILOGUE": [name for name in VARIANTS if re.match("resample/|product/|reduce/(?!scan)", name)],
 }
 FUSED_ACCESSES = ("DENSE", "WORDS", "STILL", "RUNS", "STRIDED", "CYCLE")
 

@@ -41,7 +41,9 @@ def _vectors(profile: DeviceProfile, launch: Launch, formula: Inlined) -> tuple[
         return profile.tuning.cpu_lanes, launch.params["out_column"] != 1
     if formula.target and launch.params.get("column_out_stride") != 1:
         return 1, False
-    return QUAD if not formula.target and launch.macros.get("PACKED") == 0 else int(launch.macros["LANES"]), False
+    return QUAD if not formula.target and launch.macros.get("PACKED") == 0 else int(
+        launch.macros["LANES"]
+    ), False
 
 
 def _scattering(profile: DeviceProfile, x: Operand) -> int:

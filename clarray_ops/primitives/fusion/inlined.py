@@ -136,7 +136,7 @@ def attached(
         "FUSED_ARGUMENTS": "".join(arguments),
         "FUSED_RECORDS": _records(maps),
         "FUSED_LIBRARIES": " ".join(sorted(needed)),
-        "FUSED_LANES": max(4, int(launch.macros.get("LANES", 1))),
+        "FUSED_LANES": max(4, *[int(launch.macros.get(name, 1)) for name in ("LANES", "PUT_WIDTH")]),
         "SHORT_CYCLE": profile.tuning.short_map_row,
         **formulas.prelude(*[one.term for one in sides.values()]),
     }

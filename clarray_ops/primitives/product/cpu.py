@@ -17,6 +17,12 @@ def _lanes(problem: ProductProblem) -> int:
     return max(2, min(tuning.cpu_lanes, tuning.register_bytes // real_dtype(problem.work).itemsize))
 
 
+def _vector_macros(problem: ProductProblem) -> Macros:
+    """An epilogue takes two registers at once, which halves the work of finding its operands."""
+    lanes = _lanes(problem)
+    return {"LANES": lanes, "PUT_WIDTH": min(2 * lanes, problem.schedule.profile.tuning.cpu_lanes)}
+
+
 def panels(problem: ProductProblem) -> ProductProblem:
     problem = problem.by_columns()
     profile, tuning, real = (
@@ -30,8 +36,8 @@ def panels(problem: ProductProblem) -> ProductProblem:
     tasks = math.prod([ceil_div(rows.size, height), ceil_div(columns.size, width), *(x.size for x in others)])
     problem = problem.cut(tasks, profile.compute_units, tuning.longest_dot * width, 4 * width, width)
     macros: Macros = {
-        "REAL": value_type(real), "LANES": _lanes(problem), "ROWS": tuning.panel_rows, "HEIGHT": height,
-        "WIDTH": reals, "DEPTH": reals,
+        "REAL": value_type(real), "ROWS": tuning.panel_rows, "HEIGHT": height, "WIDTH": reals, "DEPTH": reals,
+        **_vector_macros(problem),
     }  # fmt: skip
     problem.launch("panels", *problem.matrices(), block=(height, width), group=1, macros=macros)
     return problem
@@ -76,7 +82,7 @@ def strips(problem: ProductProblem) -> ProductProblem:
     columns, others = split(problem)
     problem.launch(
         "strips", NO_AXIS, columns, others, block=(1, strip), group=1, a_row=columns.strides[A],
-        macros={"VECTORS": vectors, "LANES": lanes, "STRIP": strip},
+        macros={"VECTORS": vectors, "STRIP": strip, **_vector_macros(problem)},
     )  # fmt: skip
     return problem
 

@@ -50,7 +50,7 @@ def tiles(problem: ProductProblem) -> ProductProblem:
     macros = {
         "ACROSS": across, "ROWS": spans[0], "COLUMNS": spans[1], "DEPTH": depth, "WORK_BYTES": size,
         "OUT_BYTES": target.dtype.itemsize, "A_ALONG": int(abs(terms.strides[A]) <= abs(rows.strides[A])),
-        "B_ALONG": int(abs(terms.strides[B]) <= abs(columns.strides[B])), "LANES": pack,
+        "B_ALONG": int(abs(terms.strides[B]) <= abs(columns.strides[B])), "PUT_WIDTH": pack,
     }  # fmt: skip
     problem.launch(
         "tiles", rows, columns, others, block=(height, width), group=group, per_group=1, macros=macros,

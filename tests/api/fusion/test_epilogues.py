@@ -77,7 +77,9 @@ CHAINS = pytest.mark.parametrize(
         pytest.param(lambda y: y % 0.3, id="a library"),
         pytest.param(lambda y: y * 1j + 1, id="complex numbers"),
         pytest.param(lambda y: clo.ascontiguousarray(y.T * 2), id="a transpose"),
-        pytest.param(lambda y: y[::-1, ::-1].reshape(37, 6) + np.arange(6, dtype="f4"), id="flips and a reshape"),
+        pytest.param(
+            lambda y: y[::-1, ::-1].reshape(37, 6) + np.arange(6, dtype="f4"), id="flips and a reshape"
+        ),
     ],
 )
 
@@ -162,6 +164,55 @@ def test_a_result_is_rounded_to_its_own_dtype_first(kind):
 )
 def test_other_uses_of_the_result_take_a_launch(function):
     assert_fuses(function, noise(7, 4), launches=2)
+
+
+def launches_for(profile, function, *shapes):
+    with planned_for(profile):
+        return clo.explain(clo.fuse(function), *[clo.ArraySpec(shape, "f4") for shape in shapes]).launches
+
+
+@pytest.mark.parametrize("profile", [H100, DESKTOP], ids=["gpu", "cpu"])
+@pytest.mark.parametrize(
+    ("function", "shapes"),
+    [
+        (lambda a, b: np.sqrt(((a - b) ** 2).sum(1)), [(10**5, 1024)] * 2),
+        (lambda x, w: x.mean(0) * w + 1, [(4, 4096, 4096), (4096,)]),
+        (lambda x: x.max(1) > 0.5, [(10**7, 3)]),
+        (lambda a, b, bias: np.maximum(a @ b + bias, 0), [(4096, 4096), (4096, 4096), (4096,)]),
+        (lambda a, b, bias: np.tanh(a @ b + bias), [(10**6, 32), (32, 10), (10,)]),
+        (lambda a, b, y: a @ b - y, [(200_000, 256), (256,), (200_000,)]),
+    ],
+    ids=["distances", "mean", "threshold", "layer", "narrow layer", "residual"],
+)
+def test_full_sizes_are_one_launch_too(profile, function, shapes):
+    assert len(launches_for(profile, function, *shapes)) == 1
+
+
+@pytest.mark.parametrize(
+    ("profile", "function", "shape"),
+    [
+        pytest.param(DESKTOP, lambda x: np.exp(np.sin(x.sum(1))), (4, 3), id="an epilogue in two lanes"),
+        pytest.param(DESKTOP, lambda x: np.exp(np.sin(x)).sum(1), (21,), id="a prologue in four lanes"),
+        pytest.param(DESKTOP, lambda x: (x * x[:, :1]).sum(1), (3,), id="an operand read lane by lane"),
+        pytest.param(H100, lambda x: (x.sum(1) * 2).T.copy(), (2, 32), id="scattered writes"),
+    ],
+)
+def test_what_would_be_slower_is_fused_only_while_it_is_small(profile, function, shape):
+    assert [len(launches_for(profile, function, (n, *shape))) for n in (200, 10**6)] == [1, 2]
+
+
+def test_a_refused_prologue_is_computed_once():
+    def softmax(x):
+        e = np.exp(x - x.max(-1, keepdims=True))
+        return e / e.sum(-1, keepdims=True)
+
+    launches = launches_for(DESKTOP, softmax, (10**6, 10))
+    assert ["exp" in str(launch.macros) for launch in launches] == [False, True, False, False]
+
+
+def test_a_norm_keeps_its_own_prologue_whatever_it_costs():
+    launches = launches_for(DESKTOP, lambda x: np.linalg.norm(x, 2.5, axis=1), (10**6, 21))
+    assert sum("PROLOGUE" in launch.macros for launch in launches) == 1
 
 
 def test_an_operand_is_not_overwritten_while_it_is_read():
