@@ -1,4 +1,4 @@
-"""Whether a formula pays inside a launch of a reduction or a product. Costs count in bytes of memory traffic."""
+"""Whether a formula pays inside a reduction or a product. Costs count in bytes of memory traffic."""
 
 from __future__ import annotations
 
@@ -62,6 +62,6 @@ def _addressing(profile: DeviceProfile, x: Operand, lanes: int, spaced: bool) ->
     repeats = len(x.map.axes) == 2 and x.map.axes[1].strides == (0,)
     if repeats and length < tuning.short_map_row:
         return tuning.lookup_bytes / lanes
-    # A vector that crosses the end of the axis is looked up lane by lane. Either kernel does so on a short one.
+    # A vector that crosses the end of the axis is looked up lane by lane: on a short axis, in either kernel.
     crossing = min(1, (lanes - 1) / length) if length % lanes else 0
     return tuning.lookup_bytes * (1 / lanes + crossing - (length < tuning.cpu_lanes) / 2)

@@ -1,4 +1,4 @@
-"""A reduction that computes its elements where it would have read them, or applies a formula to its results."""
+"""A reduction with a formula where it would have read its elements, or written its results, or both."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from clarray_ops.primitives.reduce import planner
 def plan(schedule: Schedule, fusion: Fusion, *operands: View) -> None:
     (before, own, after), target = fusion.split(operands[:-1]), operands[-1]
     prologue, epilogue, result, reach = None, None, target, 0
-    # The kernels get the target's memory for the addresses of an array that is never made, and do not touch it.
+    # The kernels get the target's memory for the addresses of an array that is never made, and leave it.
     if fusion.prologue:
         prologue, (made, seen, _) = inlined_prologue(fusion.prologue, before), fusion.prologue.intermediate
         own, reach = [View(target.slot, seen), *own], max(prologue.reach, made.size)

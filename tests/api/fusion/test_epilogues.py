@@ -14,7 +14,7 @@ products = pytest.mark.parametrize(
 
 
 def assert_joins(first, then, *args, spared=0):
-    """`then` takes the result of `first`. Gives the variants, which are those of `first` less some launches."""
+    """`then` takes the result of `first`. Gives the variants, which must be those of `first` alone."""
     alone = [launch.variant for launch in clo.explain(clo.fuse(first), *args).launches]
     fused = assert_fuses(lambda *args: then(first(*args)), *args, launches=len(alone) - spared)
     variants = [launch.variant for launch in clo.explain(fused, *args).launches]
