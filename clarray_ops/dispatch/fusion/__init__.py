@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from clarray_ops.dispatch.config import profile_override
 from clarray_ops.dispatch.fusion.dataflow import Dataflow, pruned
-from clarray_ops.dispatch.fusion.inlining import inline_formulas
+from clarray_ops.dispatch.fusion.inlining import inline_formulas, is_formula, transposed_formulas
 from clarray_ops.dispatch.fusion.joining import join_primitives
 from clarray_ops.dispatch.graph import Graph
 from clarray_ops.runtime.streams import Stream
@@ -23,12 +23,16 @@ def fused(stream: Stream, graph: Graph, alias_groups: Sequence[int]) -> Graph:
     """`alias_groups` has the same number for inputs that may overlap, if any is written."""
     if len(graph.nodes) < 2:
         return graph
-    # A prologue that is refused is stored after all, so a second round spares its other readers computing it.
-    refused: set[int] = set()
+    profile = profile_override.get() or stream.compiler.profile
+    # Formulas that no planner took may be better stored than inlined, which a second round puts right.
+    stored: set[int] = set()
     for _ in range(2):
         flow = Dataflow(graph, alias_groups)
-        prologues = inline_formulas(flow, profile_override.get() or stream.compiler.profile, refused)
+        turned = transposed_formulas(flow, profile)
+        prologues = inline_formulas(flow, profile, stored)
         join_primitives(flow, stream, prologues)
-        if not (refused := {k for k in prologues if flow.nodes[k]}):
+        stored = {k for k in prologues if flow.nodes[k]}
+        stored |= {k for k, copy in turned if (node := flow.nodes[copy]) and is_formula(node)}
+        if not stored:
             break
     return pruned(replace(graph, nodes=tuple([node for node in flow.nodes if node])), renaming=False)

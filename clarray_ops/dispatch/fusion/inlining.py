@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 
 from clarray_ops.arguments.formulas import Formula, Special, Term
 from clarray_ops.core.formulas import operations
+from clarray_ops.core.layout import Space
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.dispatch.fusion.dataflow import Dataflow
 from clarray_ops.dispatch.fusion.views import Read, reads_of, reshaped, seen_through, simplest
@@ -36,6 +37,25 @@ def inline_formulas(flow: Dataflow, profile: DeviceProfile, stored: Collection[i
 
 def is_formula(node: Node) -> bool:
     return isinstance(node.primitive, Elementwise)
+
+
+def transposed_formulas(flow: Dataflow, profile: DeviceProfile) -> list[tuple[int, int]]:
+    """Each formula that a large copy transposes, and that copy, whose kernels are faster than a formula's."""
+    found, tuning = [], profile.tuning
+    for position, node in enumerate(flow.nodes):
+        if not (node and is_formula(node) and node.primitive.request.term.op is Special.INPUT):
+            continue
+        source, out = node.inputs[0], node.out.layout
+        maker = flow.makers.get(source.value)
+        if maker is None or node.primitive.request.maps or not is_formula(flow.node(maker)):
+            continue
+        space = Space.over(out.shape, out.steps, source.layout.broadcast_to(out.shape).steps)
+        is_far = (
+            abs(space.in_memory_order().fastest.strides[1]) * out.dtype.itemsize >= tuning.scattered_bytes
+        )
+        if is_far and out.nbytes > tuning.launch_bytes_per_unit * profile.compute_units:
+            found.append((maker, position))
+    return found
 
 
 def _inline(

@@ -210,6 +210,13 @@ def test_a_refused_prologue_is_computed_once():
     assert ["exp" in str(launch.macros) for launch in launches] == [False, True, False, False]
 
 
+@pytest.mark.parametrize("profile", [H100, DESKTOP], ids=["gpu", "cpu"])
+def test_a_large_transposition_that_is_refused_stays_a_copy(profile):
+    first, copy = launches_for(profile, lambda x: (x.sum(0) * 2).T.copy(), (2, 4096, 4096))
+    assert "EPILOGUE" in first.macros
+    assert copy.kernel in ("transpose/tiles", "copy/turns")
+
+
 def test_a_norm_keeps_its_own_prologue_whatever_it_costs():
     launches = launches_for(DESKTOP, lambda x: np.linalg.norm(x, 2.5, axis=1), (10**6, 21))
     assert sum("PROLOGUE" in launch.macros for launch in launches) == 1
