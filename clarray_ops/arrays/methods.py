@@ -13,7 +13,7 @@ import numpy as np
 from clarray_ops.arguments.common import integers
 from clarray_ops.arrays.flags import Flags
 from clarray_ops.arrays.flat import Flat
-from clarray_ops.dispatch.device import download
+from clarray_ops.dispatch.device import download, read_item
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import writable
 from clarray_ops.dispatch.views import viewed
@@ -118,6 +118,8 @@ class Methods(ArrayBase):
     def reshape(self, *shape: Any, order: str | None = "C", copy: bool | None = None) -> Any:
         if not shape:
             raise TypeError("reshape: it needs a shape")
+        if copy is None and type(order) is str and order == "C":
+            return shapes.reshape(self, shape[0] if len(shape) == 1 else shape)
         return shapes.reshape(self, _spread(shape), order, copy=copy)
 
     def transpose(self, *order: Any, axes: Any = None) -> Any:
@@ -180,7 +182,7 @@ class Methods(ArrayBase):
                 raise ValueError(
                     f"item: only an array of one element is a scalar, not one of shape {self.shape}"
                 )
-            return download("item", self).item()
+            return read_item("item", self)
         places = integers("item", "the index", _spread(index))
         if len(places) == 1:
             if not -self.size <= places[0] < self.size:

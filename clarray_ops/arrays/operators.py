@@ -45,7 +45,7 @@ def _is_array(x: Any) -> bool:
 
 
 def _unary(ufunc: Ufunc) -> _Method:
-    return lambda self: ufunc(self)
+    return lambda self: ufunc.applied((self,))
 
 
 def _forward(ufunc: Ufunc, general: Any = None, *, reflected: bool = False) -> _Method:
@@ -85,7 +85,14 @@ def _in_place(function: Any) -> _Method:
 
 def _binary(ufunc: Ufunc, general: Any = None) -> tuple[_Method, _Method, _Method]:
     """Forward, reflected and in place."""
-    return _forward(ufunc, general), _forward(ufunc, general, reflected=True), _in_place(general or ufunc)
+    others = _in_place(general or ufunc)
+
+    def in_place(self: ArrayBase, other: Any) -> Any:
+        if self._is_scalar or not isinstance(other, USUAL):
+            return others(self, other)
+        return ufunc.applied((self, other, self))
+
+    return _forward(ufunc, general), _forward(ufunc, general, reflected=True), in_place
 
 
 def _binary_function(function: Any) -> tuple[_Method, _Method, _Method]:

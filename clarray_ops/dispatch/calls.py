@@ -20,8 +20,9 @@ from clarray_ops.dispatch.staging import WEAK, Staged, stage
 from clarray_ops.errors import LONGEST_SEQUENCE, REFUSALS, F, UnsupportedError, public_name, with_name
 from clarray_ops.modes import current
 from clarray_ops.runtime import forks
-from clarray_ops.runtime.arrays import ArrayBase, aval_of, from_fields, place_of, view_with
+from clarray_ops.runtime.arrays import ArrayBase, allocated, aval_of, from_fields, place_of, view_with
 from clarray_ops.runtime.buffers import flush_for, open_traces
+from clarray_ops.runtime.streams import Stream
 
 _NUMPY_SCALARS = frozenset(dtype.type for dtype in DTYPES)
 _NUMBERS = frozenset(WEAK) | _NUMPY_SCALARS
@@ -92,18 +93,22 @@ def call(operation: Operation, args: Sequence[Any], keywords: Mapping[str, Any] 
         elif type(x) in operation.numbers and not (operation.is_special and operation.is_special(x)):
             signature.append(type(x))
             numbers.append(x)
+        elif x is None or type(x) is int:
+            signature.append(x)
         elif not _describe(x, signature, arrays, operation.name):
             return operation.direct(*args, **keywords)
     if not arrays:
         return operation.direct(*args, **keywords)
 
-    first = arrays[0]
-    cache = (first.__dict__.get("_aval") or aval_of(operation.name, first)).stream.cache
+    cache = (getattr(arrays[0], "_aval", None) or aval_of(operation.name, arrays[0])).stream.cache
     key = tuple(signature)
     staged = cache.get(key)
     scalars = None
-    if type(staged) is Staged and not (staged.written and len(arrays) > 1):
-        scalars = _bound(staged, numbers) if numbers else staged.scalars
+    if type(staged) is Staged:
+        if staged.written and len(arrays) > 1 and (aliases := _aliases(arrays, staged.written)):
+            staged = cache.get((key, aliases))
+        if type(staged) is Staged:
+            scalars = _bound(staged, numbers) if numbers else staged.scalars
     if scalars is None:
         staged, scalars = _found(operation, args, keywords, cache, key, arrays, numbers)
         if scalars is None:
@@ -112,9 +117,8 @@ def call(operation: Operation, args: Sequence[Any], keywords: Mapping[str, Any] 
     if staged.graph is not None:
         if staged.constants:
             arrays += staged.constants
-        stream, outputs = staged.stream, staged.outputs
-        if staged.careful:
-            outputs = _with_allocators(outputs, arrays)
+        stream = staged.stream
+        outputs = _with_allocators(staged.outputs, arrays) if staged.careful else staged.outputs
         if mode is not None:
             arrays += mode.record(
                 stream, staged.graph, arrays, scalars, outputs, staged.written, staged.is_exposed
@@ -125,10 +129,8 @@ def call(operation: Operation, args: Sequence[Any], keywords: Mapping[str, Any] 
                 return operation.direct(*args, **keywords)
             if open_traces or forks.is_forked:
                 _make_way(arrays, staged.written)
-            for fields, allocator in outputs:
-                events: list[Any] = []
-                memory = stream.fresh(staged.name, fields["nbytes"], allocator, events)
-                arrays.append(from_fields(fields, memory, events))
+            for fields in outputs:
+                arrays.append((_with_allocator if staged.careful else allocated)(staged.name, stream, fields))
             executable.run(stream, arrays, scalars, staged.careful)
 
     if staged.sequence is not None:
@@ -230,7 +232,10 @@ def _aliases(arrays: Sequence[Any], written: Sequence[int]) -> tuple[tuple[int, 
         for k, x in enumerate(arrays):
             if k == w:
                 continue
-            own_home, own_at = (home, at) if x is target else place_of(x)
+            if x is target:
+                found.append((k, w, True))
+                continue
+            own_home, own_at = place_of(x)
             if own_home == home:
                 (first, end), (own_first, own_end) = aval_of("", target).extent, aval_of("", x).extent
                 if at + first < own_at + own_end and own_at + own_first < at + end:
@@ -247,9 +252,16 @@ def _linked(staged: Staged) -> Any:
     return staged.stream.cache.add(staged.graph, executable, weight_of(executable.weight))
 
 
-def _with_allocators(outputs: Sequence[tuple[dict[str, Any], Any]], arrays: Sequence[Any]) -> list[Any]:
-    allocators = [arrays[x].allocator if type(x) is int else x for _, x in outputs]
-    return [({**fields, "allocator": x}, x) for (fields, _), x in zip(outputs, allocators, strict=True)]
+def _with_allocators(outputs: Sequence[dict[str, Any]], arrays: Sequence[Any]) -> list[Any]:
+    return [
+        {**fields, "allocator": arrays[k].allocator} if type(k := fields["allocator"]) is int else fields
+        for fields in outputs
+    ]
+
+
+def _with_allocator(name: str, stream: Stream, fields: dict[str, Any]) -> Any:
+    events: list[Any] = []
+    return from_fields(fields, stream.fresh(name, fields["nbytes"], fields["allocator"], events), events)
 
 
 def _make_way(arrays: Sequence[Any], written: Sequence[int]) -> None:

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-import threading
-from collections.abc import Sequence
-from types import SimpleNamespace
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,10 +16,11 @@ from clarray_ops.dispatch.executables import schedule_of, weight_of
 from clarray_ops.dispatch.explaining import Explanation
 from clarray_ops.dispatch.fallback import allow_fallback
 from clarray_ops.dispatch.graph import Graph, Ref
-from clarray_ops.dispatch.trace import Deferred, Input, Trace, graph_of
+from clarray_ops.dispatch.trace import Deferred, Trace, graph_of, logging
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.modes import current, with_value
 from clarray_ops.runtime.arrays import place_of, wrap
+from clarray_ops.runtime.avals import UNUSUAL, Aval
 from clarray_ops.runtime.buffers import Unmade, flush_for, open_traces
 from clarray_ops.runtime.counters import counts
 from clarray_ops.runtime.devices import describe
@@ -30,9 +29,6 @@ from clarray_ops.runtime.streams import Stream
 
 MOST_LOGGED = 1024  # operations in one graph
 UPLOADED_SHARE = 16  # the uploads that a graph keeps alive take at most the device's memory divided by this
-
-# One for all traces, since each may flush another when their threads share an array.
-_logging = threading.RLock()
 
 
 class Lost(Unmade):
@@ -52,114 +48,126 @@ class Lost(Unmade):
 class Deferring(Trace):
     defers = True
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._room = MOST_LOGGED  # how long the log may get
-        self._uploaded = counts["bytes_to_device"]
-        self._is_open = True
+    _is_abandoned = False
+    _uploaded = 0  # the count of bytes when the log began
+    _homes: tuple[int, int, dict[int, bool]] = (0, 0, {})
 
-    def close(self) -> None:
-        """A context that was copied meanwhile still has this mode, and then runs each operation at once."""
+    def run(self, function: Callable[..., Any], args: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
+        """Call it under this trace. Each step of the ending takes place even if Ctrl-C cuts the last short.
+
+        A context that was copied meanwhile still has this mode, and then runs each operation at once.
+        """
+        outer = current.get()
         try:
-            self._is_open = False
-            self.flush()
+            open_traces.append(self)
+            current.set(self)
+            return function(*args, **keywords)
         finally:
-            with contextlib.suppress(ValueError):
-                open_traces.remove(self)
-
-    def record(
-        self, stream: Stream, applied: Any, arrays: Sequence[Any], scalars: Sequence[Any],
-        outputs: Sequence[tuple[dict[str, Any], Any]], written: Sequence[int], is_exposed: bool,
-    ) -> list[Any]:  # fmt: skip
-        with _logging:
-            if stream is not self.stream or len(self.log) >= self._room:
+            try:
+                self.is_open = False
+                current.set(outer)
                 self.flush()
-                self.stream = stream
-            if len(open_traces) > self._is_open:
-                for k, x in enumerate(arrays):
-                    flush_for(x, k in written, but=self)
-            results = Trace.record(self, stream, applied, arrays, scalars, outputs, written, is_exposed)
-            if is_exposed or not self._is_open:
-                self.flush()
-            return results
+            finally:
+                self._is_abandoned = self.log != []
+                if self in open_traces:
+                    open_traces.remove(self)
 
-    def _input(self, array: cla.Array) -> int:
+    def make_way(self, stream: Stream, arrays: Sequence[Any], written: Sequence[int]) -> None:
+        if stream is not self.stream or len(self.log) >= self.room:
+            self.flush()
+            self.stream, self.room, self._uploaded = stream, MOST_LOGGED, counts["bytes_to_device"]
+        if len(open_traces) > self.is_open:
+            for k, x in enumerate(arrays):
+                flush_for(x, k in written, but=self)
+
+    def input(self, array: Any) -> int:
         uploaded = counts["bytes_to_device"] - self._uploaded
         if uploaded and uploaded * UPLOADED_SHARE > self.stream.device.global_mem_size:
-            self._room = 0
-        return super()._input(array)
+            self.room = 0
+        return super().input(array)
 
-    def require(self, memory: Deferred) -> None:
+    def require(self) -> None:
         self.flush()
 
     def flush_for(self, array: cla.Array, writes: bool) -> None:
-        with _logging:
+        with logging:
             memory = array.__dict__["base_data"]
-            is_own = type(memory) is Deferred and memory.trace is self
-            is_written = self.homes.get(place_of(array)[0]) if self.homes else None
-            if is_own or is_written or (writes and is_written is not None):
-                self.require(memory)
+            if type(memory) is Deferred and memory.trace is self:
+                self.require()
+            elif self.inputs and (writes or self.written):
+                is_written = self._buffers().get(place_of(array)[0])
+                if is_written or (writes and is_written is not None):
+                    self.require()
+
+    def _buffers(self) -> dict[int, bool]:
+        """Those of the inputs, and whether each is written. Only what is new is looked at."""
+        inputs, written, homes = self._homes
+        homes = homes if inputs else {}
+        for x, _ in self.inputs[inputs:]:
+            homes.setdefault(place_of(x)[0], False)
+        for number in self.written if written < len(self.written) else ():
+            if number < 0:
+                homes[place_of(self.inputs[~number][0])[0]] = True
+        self._homes = len(self.inputs), len(self.written), homes
+        return homes
 
     def flush(self) -> None:
         """Run what is logged. Only the values that some array still refers to are made."""
-        with _logging:
-            if not self.log and not self.made:
-                return
-            log, inputs, scalars, homes, careful = (
-                self.log,
-                self.inputs,
-                self.scalars,
-                self.homes,
-                self.careful,
-            )
+        if not self.log and not self.made:
+            return
+        with logging:
+            log, inputs, scalars = self.log, self.inputs, self.scalars
             alive = [memory for ref in self.made if (memory := ref()) is not None]
-            self._reset()
-            self._room, self._uploaded = MOST_LOGGED, counts["bytes_to_device"]
-            buffers: Sequence[Any] = ()
+            is_made = False
             try:
-                groups = _alias_groups(inputs, homes) if any(homes.values()) else ()
-                buffers = self._run(log, inputs, alive, scalars, groups, careful)
+                groups = _alias_groups(inputs, self._buffers()) if self.written and len(inputs) > 1 else ()
+                self.clear()
+                self._homes, self.room = (0, 0, {}), 0
+                if not self._is_abandoned:
+                    is_made = self._run(log, inputs, alive, scalars, groups)
             finally:
-                for k, memory in enumerate(alive):
-                    memory.memory, memory.trace = (
-                        buffers[k].base_data if buffers else Lost(self.explains),
-                        None,
-                    )
+                self._is_abandoned = False
+                for memory in alive:
+                    if not is_made:
+                        memory.base_data = Lost(self.explains)
+                    memory.trace = None
 
     def _run(
-        self, log: list[tuple[Any, ...]], inputs: list[Input], alive: list[Deferred], scalars: list[bytes],
-        groups: tuple[int, ...], careful: bool,
-    ) -> list[Any]:  # fmt: skip
+        self, log: list[tuple[Any, ...]], inputs: list[tuple[Any, Aval]], alive: list[Deferred],
+        scalars: list[bytes], groups: tuple[int, ...],
+    ) -> bool:  # fmt: skip
         check_process()
-        stream, wanted = self.stream, tuple([memory.number for memory in alive])
-        key = tuple(log), len(inputs), wanted, len(scalars), groups, profile_override.get()
+        stream, careful = self.stream, False
+        key = (
+            tuple(log),
+            len(inputs),
+            tuple([x.number for x in alive]),
+            len(scalars),
+            groups,
+            profile_override.get(),
+        )
         found = stream.cache.get(key)
         if found is None:
             graph, executable = _compiled(stream, graph_of(*key[:4]), groups)
             found = graph.outputs, executable or graph
             stream.cache.add(key, found, weight_of(executable.weight if executable else 0))
         sizes, work = found
-        outputs = []
+        arrays = []
+        for x, aval in inputs:
+            arrays.append(x)
+            careful = careful or aval.traits & UNUSUAL != 0 or aval.stream is not stream
         for memory, nbytes in zip(alive, sizes, strict=True):
-            buffer, allocator = (
-                stream.fresh("fuse", nbytes, memory.allocator, memory.events),
-                memory.allocator,
-            )
-            outputs.append(
-                SimpleNamespace(
-                    base_data=buffer, offset=0, events=memory.events, allocator=allocator, nbytes=nbytes
-                )
-            )
-            careful |= allocator is not stream.pool
-        arrays = [x.storage for x in inputs] + outputs
+            memory.base_data = stream.fresh("fuse", nbytes, memory.allocator, memory.events)
+            memory.offset, memory.nbytes = 0, nbytes
+            careful = careful or memory.allocator is not stream.pool
         if type(work) is Graph:
-            with_value(current, None, _interpret, stream, work, arrays, scalars)
+            with_value(current, None, _interpret, stream, work, arrays + alive, scalars)
         else:
-            work.run(stream, arrays, scalars, careful)
-        for x in outputs:
-            if x.nbytes and not x.events:  # an array of `empty`
-                x.events.append(stream.pool.former_work())
-        return outputs
+            work.run(stream, arrays + alive, scalars, careful)
+        for memory in alive:
+            if memory.nbytes and not memory.events:  # an array of `empty`
+                memory.events.append(stream.pool.former_work())
+        return True
 
 
 class Describing(Deferring):
@@ -174,7 +182,7 @@ class Describing(Deferring):
     def stand_in(self, stream: Stream, layout: Layout) -> Any:
         return wrap(stream, layout, Lost(explained=True), stream.pool)
 
-    def require(self, memory: Deferred) -> None:
+    def require(self) -> None:
         Lost(explained=True).make()
 
     def flush_for(self, array: cla.Array, writes: bool) -> None:
@@ -191,9 +199,9 @@ class Describing(Deferring):
         return super()._operands(name, stream, given, layouts)
 
     def _run(
-        self, log: list[tuple[Any, ...]], inputs: list[Input], alive: list[Deferred], scalars: list[bytes],
-        groups: tuple[int, ...], careful: bool,
-    ) -> list[Any]:  # fmt: skip
+        self, log: list[tuple[Any, ...]], inputs: list[tuple[Any, Aval]], alive: list[Deferred],
+        scalars: list[bytes], groups: tuple[int, ...],
+    ) -> bool:  # fmt: skip
         graph = graph_of(log, len(inputs), [memory.number for memory in alive], len(scalars))
         graph, _ = _compiled(self.stream, graph, groups, building=False)
         for node in graph.nodes:
@@ -203,20 +211,19 @@ class Describing(Deferring):
             except UnsupportedError as error:
                 allow_fallback(node.primitive.request.name, str(error))
                 self._explanation.note("numpy", str(error))
-        return []
+        return False
 
 
-def _alias_groups(inputs: Sequence[Input], homes: dict[int, bool]) -> tuple[int, ...]:
+def _alias_groups(inputs: Sequence[tuple[Any, Aval]], written: dict[int, bool]) -> tuple[int, ...]:
     """For each input, the first of those in a written buffer that it may overlap, through any others."""
-    groups = list(range(len(inputs)))
-    spans = sorted(
-        (x.home, x.address + x.aval.extent[0], x.address + x.aval.extent[1], k)
-        for k, x in enumerate(inputs)
-        if homes[x.home]
-    )
+    groups, spans = list(range(len(inputs))), []
+    for k, (x, aval) in enumerate(inputs):
+        home, address = place_of(x)
+        if written[home]:
+            spans.append((home, address + aval.extent[0], address + aval.extent[1], k))
     members: list[list[int]] = []
     reach = (0, 0)
-    for home, first, end, k in spans:
+    for home, first, end, k in sorted(spans):
         if members and home == reach[0] and first < reach[1]:
             members[-1].append(k)
             reach = home, max(end, reach[1])
@@ -250,7 +257,8 @@ def _compiled(
 
 def _interpret(stream: Stream, graph: Graph, arrays: Sequence[Any], scalars: Sequence[bytes]) -> None:
     """Node by node through `bind`, which has the fallback."""
-    values, sizes = dict(enumerate(arrays)), graph.temporary_sizes
+    values: dict[int, Any] = dict(enumerate(map(vars, arrays)))
+    sizes = graph.temporary_sizes
     last_use = {x.value: node for node in graph.nodes for x in (*node.inputs, node.out)}
 
     def operand(x: Ref) -> Any:
@@ -258,10 +266,10 @@ def _interpret(stream: Stream, graph: Graph, arrays: Sequence[Any], scalars: Seq
             return np.frombuffer(scalars[x.value - graph.first_scalar], x.layout.dtype, 1).reshape(())
         if x.value not in values:
             memory = stream.fresh("fuse", sizes[x.value], stream.pool, [])
-            values[x.value] = SimpleNamespace(base_data=memory, offset=0, events=[], allocator=stream.pool)
-        storage = values[x.value]
-        array = wrap(stream, x.layout, storage.base_data, storage.allocator, storage.offset + x.shift)
-        vars(array)["events"] = storage.events
+            values[x.value] = {"base_data": memory, "offset": 0, "events": [], "allocator": stream.pool}
+        own = values[x.value]
+        array = wrap(stream, x.layout, own["base_data"], own["allocator"], own["offset"] + x.shift)
+        vars(array)["events"] = own["events"]
         return array
 
     for node in graph.nodes:

@@ -56,8 +56,8 @@ class Builder:
         return shape
 
     def run(
-        self, term: Term, out: Operand | None = None, *, shape: Shape | None = None, order: str | Layout = "K",
-        scalar: bool = True, maps: tuple[IndexMap | None, ...] = (),
+        self, term: Term, out: Operand | None = None, *, shape: Shape | None = None,
+        order: str | Layout = "K", scalar: bool = True, maps: tuple[IndexMap | None, ...] = (),
     ) -> Any:  # fmt: skip
         """The term's values, cast unsafely if there is an `out`. A given `shape` has been checked."""
         term = term if out is None else self.term(term, out.dtype)

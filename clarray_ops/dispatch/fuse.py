@@ -22,7 +22,7 @@ from clarray_ops.dispatch.operands import leader
 from clarray_ops.errors import LONGEST_SEQUENCE, F, UnsupportedError, shown
 from clarray_ops.modes import current
 from clarray_ops.runtime.arrays import ArrayBase, stream_of, view_of
-from clarray_ops.runtime.buffers import events_of, open_traces
+from clarray_ops.runtime.buffers import events_of
 from clarray_ops.runtime.transfers import as_uploaded
 
 _AS_THEY_ARE = (ArrayBase, int, float, str, type(None))
@@ -66,7 +66,7 @@ def _call(function: Callable[..., Any], args: tuple[Any, ...], keywords: dict[st
         if not isinstance(x, _AS_THEY_ARE):
             break
     else:
-        return _traced(Deferring(), function, args, keywords)
+        return Deferring().run(function, args, keywords)
     if lazy.is_among(values) or backend() == "numpy":
         return function(*args, **keywords)
     try:
@@ -74,22 +74,9 @@ def _call(function: Callable[..., Any], args: tuple[Any, ...], keywords: dict[st
     except UnsupportedError:  # there is no device, which each call that the function makes will say
         return function(*args, **keywords)
     try:
-        return arguments.restored(_traced(Deferring(), function, *arguments.passed))
+        return arguments.restored(Deferring().run(function, *arguments.passed))
     finally:
         arguments.close()
-
-
-def _traced(trace: Deferring, function: Callable[..., Any], args: Any, keywords: dict[str, Any]) -> Any:
-    outer = current.get()
-    try:
-        open_traces.append(trace)
-        current.set(trace)
-        return function(*args, **keywords)
-    finally:
-        try:
-            current.set(outer)
-        finally:
-            trace.close()
 
 
 def _explained(function: Callable[..., Any], args: Any, keywords: Any, explanation: Explanation) -> list[Any]:
@@ -99,7 +86,7 @@ def _explained(function: Callable[..., Any], args: Any, keywords: Any, explanati
     explanation.note("", "")
     trace = Describing(explanation)
     given = _Arguments((args, keywords), trace).passed
-    found = _leaves((_traced(trace, function, *given), given))
+    found = _leaves((trace.run(function, *given), given))
     arrays = [x for x in found if isinstance(x, cla.Array | np.ndarray | np.generic)]
     if not arrays:
         raise TypeError("explain: the fused function neither takes nor gives an array")

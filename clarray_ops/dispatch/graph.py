@@ -42,7 +42,7 @@ class Node(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """Its values are numbered: the arrays that it is given, those that it gives, its scalars, its temporaries.
+    """Its values are numbered: its inputs, its outputs, its scalars and its temporaries.
 
     It is compared by identity. `interned` gives the same one for the same structure.
     """

@@ -143,7 +143,7 @@ def input_layout(name: str, x: Operand, immediates: bool) -> Layout:
 def on_device(
     name: str, stream: Stream, inputs: Sequence[Any], layouts: Sequence[Layout]
 ) -> tuple[list[cla.Array], list[bytes]]:
-    """The inputs as an executable takes them: the arrays, and the scalars. `layouts` were planned for them."""
+    """The inputs, in their planned layouts, as an executable takes them: the arrays and the scalars."""
     arrays, scalars = [], []
     for x, layout in zip(inputs, layouts, strict=True):
         if layout.immediate:

@@ -15,7 +15,7 @@ from clarray_ops.core.layout import WORD, Layout
 from clarray_ops.dispatch.config import profile_override
 from clarray_ops.dispatch.executables import weight_of
 from clarray_ops.dispatch.graph import Graph
-from clarray_ops.dispatch.trace import Deferred, Input, Trace, graph_of, is_exposed
+from clarray_ops.dispatch.trace import Deferred, Trace, graph_of, is_exposed
 from clarray_ops.modes import NotStageable, current, with_value
 from clarray_ops.runtime.arrays import aval_of, from_fields
 from clarray_ops.runtime.avals import FOREIGN, ON_HOST, OWN_ALLOCATOR, PLAIN, UNUSUAL
@@ -48,9 +48,7 @@ class Staged:
     constants: list[cla.Array]  # host operands, uploaded; they follow the arguments
     scalars: list[bytes]
     packers: list[tuple[int, int, Callable[[Any], bytes]]] | None  # a scalar, its number, and the conversion
-    outputs: list[
-        tuple[dict[str, Any], Any]
-    ]  # their fields, and the pool or the argument with their allocator
+    outputs: list[dict[str, Any]]  # their fields; the allocator may be the number of an argument
     written: list[int]
     results: list[Result]
     sequence: Callable[[list[Any]], Any] | None  # makes one value of the results, unless there is just one
@@ -67,13 +65,12 @@ class _Staging(Trace):
         self.stream = stream
         self.converted: dict[int, tuple[Any, NDArray[Any]]] = {}  # by an operand's identity: its number
 
-    def require(self, memory: Deferred) -> None:
+    def require(self) -> None:
         raise NotStageable
 
-    def record(self, stream: Stream, *others: Any) -> list[Any]:
+    def make_way(self, stream: Stream, arrays: Sequence[Any], written: Sequence[int]) -> None:
         if stream is not self.stream:
             raise NotStageable
-        return super().record(stream, *others)
 
     def _operands(
         self, name: str, stream: Stream, inputs: Sequence[Any], layouts: Sequence[Layout]
@@ -86,7 +83,7 @@ class _Staging(Trace):
         """An allocator of the user's is replaced by the argument's number."""
         aval, memory, number = aval_of("", array), Deferred(), len(self.inputs)
         memory.trace, memory.number = self, ~number
-        self.inputs.append(Input(None, aval, 0, 0))
+        self.inputs.append((None, aval))
         allocator = (
             number if aval.traits & OWN_ALLOCATOR else None if aval.traits & FOREIGN else self.stream.pool
         )
@@ -99,7 +96,7 @@ class _Staging(Trace):
 
 
 def note_number(number: Any, operand: NDArray[Any]) -> NDArray[Any]:
-    """The 0-d operand holds that argument of the call and nothing else, so another value may take its place."""
+    """The 0-d operand is only that argument of the call, so another value may take its place."""
     if isinstance(mode := current.get(), _Staging):
         mode.converted[id(operand)] = number, operand
     return operand
@@ -124,7 +121,7 @@ def stage(
         if coincide:
             vars(stand_ins[k])["base_data"] = vars(stand_ins[written])["base_data"]
         else:
-            trace.overlaps |= {(~k, ~written), (~written, ~k)}
+            trace.overlaps = {*trace.overlaps, (~k, ~written), (~written, ~k)}
     rest = iter(stand_ins)
     args, values = _replaced(args, rest), _replaced(list(keywords.values()), rest)
     try:
@@ -144,11 +141,9 @@ def _replaced(x: Any, arrays: Any) -> Any:
 def _staged(name: str, trace: _Staging, stand_ins: list[Any], numbers: Sequence[Any], result: Any) -> Staged:
     staged, stream, given = Staged(), trace.stream, len(stand_ins)
     staged.name, staged.stream = name, stream
-    staged.constants = [x.storage for x in trace.inputs[given:]]
-    for constant, x in zip(staged.constants, trace.inputs[given:], strict=True):
-        vars(constant).update({**x.aval.fields, **vars(constant), "_aval": x.aval})
+    staged.constants = [x for x, _ in trace.inputs[given:]]
     staged.weight = weight_of(sum(x.nbytes for x in staged.constants))
-    staged.careful = any(x.aval.traits & UNUSUAL for x in trace.inputs)
+    staged.careful = any(aval.traits & UNUSUAL for _, aval in trace.inputs)
 
     is_several = isinstance(result, list | tuple)
     returned = list(result) if is_several else [] if result is None else [result]
@@ -163,7 +158,7 @@ def _staged(name: str, trace: _Staging, stand_ins: list[Any], numbers: Sequence[
         found = aval_of(name, x).fields
         return {key: value for key, value in found.items() if key != "_aval"} if staged.careful else found
 
-    staged.outputs = [(fields(x), x.allocator) for x in made]
+    staged.outputs = [{**fields(x), "allocator": x.allocator} for x in made]
     staged.results = []
     for x in returned:
         root = vars(x).get("_base", x)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import itertools
+import threading
 import weakref
-from collections.abc import Sequence
-from types import SimpleNamespace
-from typing import Any, NamedTuple
+from collections.abc import Collection, Sequence
+from typing import Any
 
 import pyopencl.array as cla
 
@@ -15,108 +15,117 @@ from clarray_ops.dispatch.graph import Graph, Node, Ref
 from clarray_ops.dispatch.operands import on_device
 from clarray_ops.modes import Mode
 from clarray_ops.primitives.instruction import Instruction
-from clarray_ops.runtime.arrays import allocator_for, aval_of, from_fields, place_of
-from clarray_ops.runtime.avals import FOREIGN, PLAIN, UNUSUAL, Aval, fields_of
-from clarray_ops.runtime.buffers import Unmade
+from clarray_ops.runtime.arrays import allocator_for, aval_of, from_fields
+from clarray_ops.runtime.avals import FOREIGN, PLAIN, Aval, fields_of
+from clarray_ops.runtime.buffers import Unmade, open_traces
 from clarray_ops.runtime.streams import Stream
+
+# One for all traces, since each may flush another when their threads share an array.
+logging = threading.RLock()
 
 
 class Deferred(Unmade):
-    """What a traced array and its views have in place of a buffer."""
+    """What a traced array and its views have in place of a buffer.
 
-    __slots__ = ("__weakref__", "allocator", "events", "memory", "number", "trace")
+    The flush gives it the attributes of an array that an executable reads.
+    """
 
-    trace: Trace | None  # until that has been flushed
+    trace: Trace | None  # until then
     number: int
     allocator: Any
     events: list[Any]
-    memory: Any  # afterwards
+    base_data: Any
+    offset: int
+    nbytes: int
 
     def make(self) -> Any:
         while (trace := self.trace) is not None:
-            trace.require(self)
-        return self.memory.make() if isinstance(self.memory, Unmade) else self.memory
+            trace.require()
+        return self.base_data.make() if isinstance(self.base_data, Unmade) else self.base_data
 
     def made(self) -> Any:
-        return self if self.trace is not None or isinstance(self.memory, Unmade) else self.memory
+        return self if self.trace is not None or isinstance(self.base_data, Unmade) else self.base_data
 
     def may_overlap(self, other: Any) -> bool:
         return self.trace is not None and (self.number, getattr(other, "number", None)) in self.trace.overlaps
 
 
-class Input(NamedTuple):
-    """An array from outside the trace."""
-
-    storage: Any  # with the attributes of the array that an executable reads
-    aval: Aval
-    home: int
-    address: int
-
-
 class Trace(Mode):
     """Its log is also the key of its executable, so logging is only a few appends.
 
-    An entry is what was applied, the numbers of its first new value and of its first scalar, and then for each
+    An entry is what was applied, the numbers of its first new value and of its first scalar, and for each
     array the number of its value and its offset. Inputs count down from -1, and new values up from 0.
     """
 
     logs = True
+    stream: Any = None
+    overlaps: Collection[tuple[int, Any]] = ()  # of stand-ins, which have no addresses
+    room = 0  # how long the log may get before `make_way`
+    is_open = True
 
     def __init__(self) -> None:
-        self.stream: Any = None
-        self.overlaps: set[tuple[int, Any]] = set()  # of stand-ins, which have no addresses
-        self._reset()
+        self.clear()
 
-    def _reset(self) -> None:
+    def clear(self) -> None:
         self.log: list[tuple[Any, ...]] = []
-        self.inputs: list[Input] = []
+        self.inputs: list[tuple[Any, Aval]] = []  # the arrays from outside
+        self.written: set[int] = set()  # the numbers of the values that are changed
         self.made: list[weakref.ref[Deferred]] = []
         self.scalars: list[Any] = []
-        self.homes: dict[int, bool] = {}  # the inputs' buffers, and whether each is written
-        self.careful = False
         self._numbers: dict[tuple[int, int, Aval], int] = {}
 
-    def require(self, memory: Deferred) -> None:
-        """Somebody needs its values."""
+    def require(self) -> None:
+        """Somebody needs the values."""
         raise NotImplementedError
+
+    def make_way(self, stream: Stream, arrays: Sequence[Any], written: Sequence[int]) -> None:
+        """Before an entry, if the log is full or of another stream, or if other traces are open."""
+        raise NotImplementedError
+
+    def flush(self) -> None:
+        """After an entry that cannot wait."""
 
     def record(
         self, stream: Stream, applied: Any, arrays: Sequence[Any], scalars: Sequence[Any],
-        outputs: Sequence[tuple[dict[str, Any], Any]], written: Sequence[int], is_exposed: bool,
+        outputs: Sequence[dict[str, Any]], written: Sequence[int], is_exposed: bool,
     ) -> list[Any]:  # fmt: skip
-        """Gives an array for each of `outputs`, which has its fields and its allocator.
+        """Gives an array for the fields of each of `outputs`.
 
         `applied` is a Graph, an Instruction, or the bytes of an unwritten array. `is_exposed` says that
         code of others may use the memory without telling us.
         """
-        made = self.made
-        entry = [applied, len(made), len(self.scalars)]
-        for x in arrays:
-            own = x.__dict__
-            memory = own["base_data"]
-            if type(memory) is Deferred and memory.trace is self:
-                entry.append(memory.number)
-                entry.append(own["offset"])
-            else:
-                entry.append(
-                    self._numbers.get((id(memory), own["offset"], own.get("_aval"))) or self._input(x)
-                )
-                entry.append(0)
-        for k in written:
-            if (number := entry[3 + 2 * k]) < 0:
-                self.homes[self.inputs[~number].home] = True
-        results = []
-        for fields, allocator in outputs:
-            memory = Deferred()
-            memory.trace = self
-            memory.number = len(made)
-            memory.allocator = allocator
-            memory.events = []
-            made.append(weakref.ref(memory))
-            results.append(from_fields(fields, memory, memory.events))
-        self.scalars += scalars
-        self.log.append(tuple(entry))
-        return results
+        with logging:
+            if stream is not self.stream or len(self.log) >= self.room or len(open_traces) > self.is_open:
+                self.make_way(stream, arrays, written)
+            made = self.made
+            entry = [applied, len(made), len(self.scalars)]
+            for x in arrays:
+                own = x.__dict__
+                memory = own["base_data"]
+                if type(memory) is Deferred and memory.trace is self:
+                    entry += memory.number, own["offset"]
+                else:
+                    entry += (
+                        self._numbers.get((id(memory), own["offset"], own.get("_aval"))) or self.input(x),
+                        0,
+                    )
+            if written:
+                self.written.update([entry[3 + 2 * k] for k in written])
+            results = []
+            for fields in outputs:
+                memory = Deferred()
+                memory.trace = self
+                memory.number = len(made)
+                memory.allocator = fields["allocator"]
+                memory.events = []
+                made.append(weakref.ref(memory))
+                results.append(from_fields(fields, memory, memory.events))
+            if scalars:
+                self.scalars += scalars
+            self.log.append(tuple(entry))
+            if is_exposed or not self.is_open:
+                self.flush()
+            return results
 
     def add(
         self, stream: Stream, instruction: Instruction, inputs: Sequence[Any], out: Any, layout: Layout,
@@ -143,26 +152,21 @@ class Trace(Mode):
     ) -> tuple[list[Any], list[Any]]:
         return on_device(name, stream, inputs, layouts)
 
-    def _input(self, array: cla.Array) -> int:
-        own, aval = array.__dict__, aval_of("fuse", array)
+    def input(self, array: Any) -> int:
+        """The number of an array from outside."""
+        own = array.__dict__
+        aval = own.get("_aval") or aval_of("fuse", array)
         if type(own["base_data"]) is Deferred:
             own["base_data"] = own["base_data"].made()
         key = id(own["base_data"]), own["offset"], aval
         if key not in self._numbers:
-            storage = SimpleNamespace(
-                base_data=own["base_data"], offset=own["offset"], events=own["events"],
-                allocator=own["allocator"], nbytes=own["nbytes"],
-            )  # fmt: skip
-            self.inputs.append(new := Input(storage, aval, *place_of(array)))
-            self.homes.setdefault(new.home, False)
-            self.careful |= bool(aval.traits & UNUSUAL) or aval.stream is not self.stream
+            self.inputs.append((array, aval))
             self._numbers[key] = -len(self.inputs)
         return self._numbers[key]
 
 
-def _output(stream: Stream, layout: Layout, like: cla.Array | None) -> tuple[dict[str, Any], Any]:
-    allocator = allocator_for(stream, like)
-    return fields_of(stream.context, stream.queue, layout, layout.strides, allocator), allocator
+def _output(stream: Stream, layout: Layout, like: cla.Array | None) -> dict[str, Any]:
+    return fields_of(stream.context, stream.queue, layout, layout.strides, allocator_for(stream, like))
 
 
 def is_exposed(name: str, arrays: Sequence[cla.Array], written: Sequence[int]) -> bool:
@@ -178,7 +182,7 @@ def graph_of(
     scalars: int,
     origins: Sequence[int] = (),
 ) -> Graph:
-    """`wanted` has the numbers of the values that it gives. The first inputs' offsets count from `origins`."""
+    """`wanted` has the numbers of its outputs. The first inputs' offsets count from `origins`."""
     first_scalar = inputs + len(wanted)
     numbers = {~k: k for k in range(inputs)} | {number: k for k, number in enumerate(wanted, inputs)}
     outputs, nodes = dict.fromkeys(range(inputs, first_scalar), 0), []

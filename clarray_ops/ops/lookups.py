@@ -12,6 +12,7 @@ from clarray_ops.arguments.formulas import Special, Term
 from clarray_ops.dispatch.device import checked_value
 from clarray_ops.dispatch.operands import Operand, is_on_host
 from clarray_ops.dispatch.reductions import total
+from clarray_ops.dispatch.views import sliced
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.copies import converted
 from clarray_ops.ops.positions import INT32, Pick, out_of_range
@@ -26,8 +27,7 @@ def is_lookup(table: Operand, index: Any) -> bool:
     is_small = getattr(index, "ndim", 0) and index.dtype.kind == "u" and index.dtype.itemsize <= 2
     if not (is_small and index.size and table.ndim and table.size) or is_on_host(index):
         return False
-    is_whole = table.shape[0] <= 2 ** (8 * index.dtype.itemsize)
-    return is_whole and math.prod(table.shape[1:]) <= LONGEST_ROW and index.ndim + table.ndim <= MOST_AXES
+    return math.prod(table.shape[1:]) <= LONGEST_ROW and index.ndim + table.ndim <= MOST_AXES
 
 
 def looked_up(name: str, table: Operand, index: Operand) -> Any:
@@ -42,6 +42,7 @@ def looked_up(name: str, table: Operand, index: Operand) -> Any:
     if row:
         within = np.arange(math.prod(row), dtype=INT32).reshape(row)
         term = steps(u.add, steps(u.multiply, term, within.size), steps.term(within))
-    entries = steps.term(flattened(name, converted(name, table, None, "C", copy=False)))
+    reachable = sliced(name, table, 0, slice(np.iinfo(index.dtype).max + 1))
+    entries = steps.term(flattened(name, converted(name, reachable, None, "C", copy=False)))
     found = Term(Special.LOOKUP, table.dtype, (Term(Special.TABLE, table.dtype, (), entries.value), term))
     return steps.run(found, shape=(*shape_of(index), *row), order="C")

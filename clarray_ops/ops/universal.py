@@ -106,6 +106,13 @@ class Ufunc:
         except REFUSALS as error:
             raise with_name(self.__name__, error) from None
 
+    def applied(self, args: tuple[Any, ...]) -> Any:
+        """`self(*args)`, for callers that have no keywords."""
+        try:
+            return call(self.plain, args)
+        except REFUSALS as error:
+            raise with_name(self.__name__, error) from None
+
     def _plain_call(self, *args: Data) -> Any:
         return self._call(args, None, True, "same_kind", "K", None, None)
 

@@ -36,7 +36,8 @@ from clarray_ops.reference.sorting import argsort, sort, top_k, unique_values
 
 from numpy import (  # isort: skip
     abs, absolute, acos, acosh, add, all, allclose, any, arange, arccos, arccosh, arcsin, arcsinh, arctan,
-    arctan2, arctanh, array, array_equal, ascontiguousarray, asin, asinh, astype, atan, atan2, atanh, bincount,
+    arctan2, arctanh, array, array_equal, ascontiguousarray, asin, asinh, astype, atan, atan2, atanh,
+    bincount,
     bitwise_and, bitwise_count, bitwise_invert, bitwise_left_shift, bitwise_not, bitwise_or,
     bitwise_right_shift, bitwise_xor, broadcast_to, cbrt, ceil, clip, concatenate, conj, conjugate, copy,
     copysign, cos, cosh, count_nonzero, cumprod, cumsum, deg2rad, degrees, divide, divmod, dot, empty,

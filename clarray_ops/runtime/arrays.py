@@ -55,6 +55,8 @@ class ArrayBase(cla.Array):
     _is_host_data = False  # whether it would be an ndarray, were it not inside a fused function
 
     def __setattr__(self, name: str, value: Any) -> None:
+        if open_traces and name in ("base_data", "offset", "events") and "_flags" in self.__dict__:
+            flush_for(self)
         self.__dict__.pop("_aval", None)
         object.__setattr__(self, name, value)
 
@@ -205,6 +207,20 @@ def from_fields(fields: dict[str, Any], memory: Any, events: list[Any]) -> Any:
     own.update(fields)
     own["base_data"] = memory
     own["events"] = events
+    return array
+
+
+def allocated(name: str, stream: Stream, fields: dict[str, Any]) -> Any:
+    """A new array in the stream's pool."""
+    array = _instance(_result_class)
+    own = array.__dict__
+    own.update(fields)
+    own["events"] = []
+    if nbytes := fields["nbytes"]:
+        try:
+            own["base_data"] = stream.pool.take(nbytes)
+        except (cl.Error, MemoryError) as error:
+            own["base_data"] = stream.retried(error, name, nbytes, stream.pool.take, nbytes)
     return array
 
 

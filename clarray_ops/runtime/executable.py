@@ -1,20 +1,20 @@
-"""An executable: any number of launches with their temporaries. Memory, offsets and scalars are bound later."""
+"""Any number of launches with their temporaries. Memory, offsets and scalars are bound in each run."""
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Mapping, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 import pyopencl as cl
+from pyopencl import Event, enqueue_nd_range_kernel
 
 from clarray_ops.runtime.buffers import Unmade, buffer_of
 from clarray_ops.runtime.builds import Compiled
 from clarray_ops.runtime.counters import counts
 from clarray_ops.runtime.pending import cover, held, hold, launching, record, release_finished
 
-Event = cl.Event
+_place = itemgetter("base_data", "offset")
 
 
 class Step(NamedTuple):
@@ -69,48 +69,48 @@ class Executable:
         The last event is recorded on the inputs too, so that a later write waits for this read. Without
         `careful`, every array is on the stream and has no UNUSUAL memory.
         """
-        if not self._launches:
-            return
         arguments: list[Any] = []
         histories = []
         for x in arrays:
             own = x.__dict__
-            memory = own["base_data"]
-            arguments.append(buffer_of(x) if isinstance(memory, Unmade) else memory)
-            arguments.append(own["offset"])
+            if isinstance(own["base_data"], Unmade):
+                buffer_of(x)
+            arguments += _place(own)
             histories.append(own["events"])
+        if not self._launches:
+            return
         arguments += scalars
         arguments += self._rest
-        for at, offset, shift in self._shifted:
-            arguments[at] = arguments[offset] + shift
-        queue, pool = stream.queue, stream.pool
+        if self._shifted:
+            for at, offset, shift in self._shifted:
+                arguments[at] = arguments[offset] + shift
+        queue = stream.queue
         try:
             with launching:
-                earlier: list[Any] | None = []
-                if careful:
-                    earlier = [event for x in arrays for event in stream.events_before(x)]
-                else:
-                    for events in histories:
-                        earlier += events
+                earlier: Any = []
+                for events in map(stream.events_before, arrays) if careful else histories:
+                    earlier += events
                 for compiled, global_size, local_size, pick, makes, drops in self._launches:
-                    for at, nbytes in makes:
-                        arguments[at] = stream.allocate(self.name, nbytes, pool)
-                    given = pick(arguments)
-                    kernel = compiled.kernel_for(given) if careful else compiled.kernel
+                    if makes:
+                        for at, nbytes in makes:
+                            arguments[at] = stream.allocate(self.name, nbytes, stream.pool)
+                    kernel = compiled.kernel_for(pick(arguments)) if careful else compiled.kernel
+                    kernel.set_args(*pick(arguments))
                     try:
-                        event = kernel(queue, global_size, local_size, *given, wait_for=earlier)
+                        event = enqueue_nd_range_kernel(queue, kernel, global_size, local_size, None, earlier)
                     except (cl.Error, MemoryError) as error:
-                        again = functools.partial(
-                            kernel, queue, global_size, local_size, *given, wait_for=earlier
+                        given = queue, kernel, global_size, local_size, None, earlier
+                        event = stream.retried(
+                            error, self.name, arrays[-1].nbytes, enqueue_nd_range_kernel, *given
                         )
-                        event = stream.retried(error, self.name, arrays[-1].nbytes, again)
-                    earlier = None if pool.in_order else [event]
-                    for at in drops:
-                        arguments[at] = None
+                    earlier = None if stream.in_order else [event]
+                    if drops:
+                        for at in drops:
+                            arguments[at] = None
                 for events in histories:
                     if not events:
                         events.append(event)
-                    elif len(events) == 1 and type(events[0]) is Event:
+                    elif type(events[0]) is Event and len(events) == 1:
                         events[0] = event
                     else:
                         record(event, events)

@@ -48,6 +48,7 @@ class Pool:
         self._exposed_bytes = 0
         self._retiring = threading.RLock()
         self._first_sizes: dict[int, int] = {}  # by their leading bits
+        self._bins_by_size: dict[int, pyopencl.tools.MemoryPool] = {}
         self._peak = self._largest = self._largest_coarse = 0
         # Reuse is safe only if work runs in order. And a block's padding would hide overruns from Oclgrind.
         if self.in_order and not is_simulator(compiler.device):
@@ -61,22 +62,8 @@ class Pool:
 
     def take(self, nbytes: int) -> Any:
         """A block for work on the pool's own queue, where earlier work may still be using it."""
-        if not self._bins:
-            return self(nbytes)
-        fitted, rounded, coarse = self._bins
-        if nbytes <= self._largest_coarse:
-            bins = coarse
-        else:
-            shift = int(nbytes >> LIKE_SIZE_BITS).bit_length()
-            bins = (
-                fitted
-                if self._first_sizes.setdefault(nbytes >> shift << shift, nbytes) == nbytes
-                else rounded
-            )
-        if (
-            2 * nbytes > self._largest_buffer
-            and bins.alloc_size(bins.bin_number(nbytes)) > self._largest_buffer
-        ):
+        bins = self._bins_by_size.get(nbytes)
+        if bins is None and (bins := self._bins_for(nbytes)) is None:
             return self(nbytes)
         before = bins.managed_bytes
         block: Any = bins.allocate(nbytes)
@@ -87,6 +74,27 @@ class Pool:
         if self._peak > self._most_idle and self.managed_bytes - self.active_bytes > self._most_idle:
             self._free_held()
         return block
+
+    def _bins_for(self, nbytes: int) -> pyopencl.tools.MemoryPool | None:
+        known = self._bins_by_size  # first, since another thread may be replacing both
+        if not self._bins:
+            return None
+        fitted, rounded, coarse = self._bins
+        shift = int(nbytes >> LIKE_SIZE_BITS).bit_length()
+        if nbytes <= self._largest_coarse:
+            bins = coarse
+        elif self._first_sizes.setdefault(nbytes >> shift << shift, nbytes) == nbytes:
+            bins = fitted
+        else:
+            bins = rounded
+        if (
+            2 * nbytes > self._largest_buffer
+            and bins.alloc_size(bins.bin_number(nbytes)) > self._largest_buffer
+        ):
+            return None
+        if bins is fitted:  # there are few such sizes
+            known[nbytes] = bins
+        return bins
 
     def withhold(self, block: Any) -> None:
         """Never reuse the block.
@@ -116,7 +124,7 @@ class Pool:
         return marker
 
     def free_idle(self) -> None:
-        self._first_sizes.clear()
+        self._first_sizes, self._bins_by_size = {}, {}
         self._largest = self._largest_coarse = 0
         self._retire()
         self._free_held()
@@ -142,6 +150,7 @@ class Pool:
                     bins.stop_holding()
                 self._retired = [bins for bins in self._retired + self._bins if bins.active_bytes]
                 self._bins = self._new_bins()
+                self._bins_by_size = {}
                 self._exposed, self._exposed_bytes = [], 0
 
     def _free_held(self) -> None:
@@ -154,7 +163,7 @@ class Pool:
         self._peak, self._largest = max(self._peak, active), max(self._largest, nbytes)
         closely_fitted = sum([bins.managed_bytes - bins.active_bytes for bins in self._bins[:2]])
         if closely_fitted > max(HOARD_BYTES, HOARD_FACTOR * self._peak):
-            self._largest_coarse = self._largest
+            self._largest_coarse, self._bins_by_size = self._largest, {}
             self._free_held()
         elif self.managed_bytes - active > self._most_idle:
             self._free_held()

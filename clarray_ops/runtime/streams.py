@@ -46,6 +46,7 @@ class Stream:
             device.global_mem_size if "NVIDIA" in device.vendor else device.max_mem_alloc_size
         )
         self.pool = Pool(queue, compiler, self.largest_buffer)
+        self.in_order = self.pool.in_order
         _living[queue.int_ptr] = self
 
     def events_before(self, array: cla.Array) -> list[cl.Event]:
@@ -63,15 +64,17 @@ class Stream:
         try:
             return action(*arguments)
         except (cl.Error, MemoryError) as error:
-            return self.retried(error, name, nbytes, functools.partial(action, *arguments))
+            return self.retried(error, name, nbytes, action, *arguments)
 
-    def retried(self, error: Exception, name: str, nbytes: int, action: Callable[[], T]) -> T:
+    def retried(
+        self, error: Exception, name: str, nbytes: int, action: Callable[..., T], *arguments: Any
+    ) -> T:
         """The second half of that, for a caller that has made the first try itself."""
         if not is_out_of_memory(error):
             raise error
         self._make_room()
         try:
-            return action()
+            return action(*arguments)
         except (cl.Error, MemoryError) as again:
             if not is_out_of_memory(again):
                 raise
@@ -84,7 +87,7 @@ class Stream:
         try:
             return take(nbytes)
         except (cl.Error, MemoryError) as error:
-            return self.retried(error, name, nbytes, functools.partial(take, nbytes))
+            return self.retried(error, name, nbytes, take, nbytes)
 
     def fresh(self, name: str, nbytes: int, allocator: Callable[[int], Any], events: list[cl.Event]) -> Any:
         """The memory of a new array that has those events.
@@ -94,7 +97,7 @@ class Stream:
         if not nbytes:
             return None
         memory = self.allocate(name, nbytes, allocator)
-        if allocator is not self.pool and not self.pool.in_order:
+        if allocator is not self.pool and not self.in_order:
             events.append(self.pool.former_work())
         return memory
 

@@ -16,6 +16,7 @@ from clarray_ops.runtime.arrays import in_host_memory, wrap
 from clarray_ops.runtime.buffers import buffer_of
 from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.devices import is_gpu
+from clarray_ops.runtime.forks import check_process
 from clarray_ops.runtime.host_memory import check_host
 from clarray_ops.runtime.pending import release_finished
 from clarray_ops.runtime.pinned import Ring, ring_for
@@ -84,6 +85,14 @@ def read(
             host[...] = packed
     count("bytes_to_host", host.nbytes)
     release_finished()
+    return out
+
+
+def read_small(name: str, stream: Stream, array: cla.Array, out: NDArray[Any]) -> NDArray[Any]:
+    """`read`, for a few bytes in a plain buffer."""
+    check_process()
+    _copy(name, stream, array, out, buffer_of(array), src_offset=int(array.offset))
+    count("bytes_to_host", out.nbytes)
     return out
 
 

@@ -16,8 +16,9 @@ from numpy.testing import assert_array_equal
 import clarray_ops as clo
 from clarray_ops.dispatch import hosted
 from clarray_ops.dispatch.config import stream_for
-from clarray_ops.dispatch.device import DeviceCall
+from clarray_ops.primitives.instruction import Instruction
 from clarray_ops.runtime import borrowing
+from clarray_ops.runtime.executable import Executable
 from tests.api.support import RESIZE, SUM, counting, headline, images, plain, second_queue
 
 
@@ -186,41 +187,34 @@ def test_an_array_may_border_on_memory_that_cannot_be_read(call, at_end):
     ids=["sum", "add", "in-place", "overlapping"],
 )
 def test_explain_plans_what_the_call_runs(call, view, monkeypatch):
-    seen = {"schedule": [], "prepare": []}
-
-    def spy(name):
-        method = getattr(DeviceCall, name)
-        monkeypatch.setattr(
-            DeviceCall,
-            name,
-            lambda self, stream, **how: seen[name].append(self) or method(self, stream, **how),
-        )
-
+    planned, plan_for = [], Instruction.plan
+    monkeypatch.setattr(
+        Instruction, "plan", lambda self, profile: planned.append(self) or plan_for(self, profile)
+    )
     function, *arguments = call(view(images()))
-    spy("schedule")
     plan = clo.explain(function, *arguments)
-    explained = seen["schedule"].copy()
-    spy("prepare")
+    explained, planned[:] = set(planned), []
+    stream_for(None).cache.clear()
     with counting() as rise:
         function(*arguments)
-    assert seen["prepare"] == explained
+    assert set(planned) == explained
     assert rise["launches"] == len(plan.launches)
 
 
 def test_an_interrupted_call_is_done_with_its_arrays(monkeypatch):
     queue, a, out = clo.get_queue(), images(), np.zeros((2, 3), "f4")
     SUM(a, out=np.zeros_like(out))
-    gate, launch, events = cl.UserEvent(queue.context), hosted.launch, []
+    gate, launch, events = cl.UserEvent(queue.context), Executable.run, []
     opener = threading.Timer(0.05, gate.set_status, [cl.command_execution_status.COMPLETE])
 
-    def interrupted(name, stream, prepared, given):
+    def interrupted(executable, stream, given, scalars):
         opener.start()
         cl.enqueue_barrier(queue, wait_for=[gate])
-        launch(name, stream, prepared, given)
+        launch(executable, stream, given, scalars)
         events.extend(given[-1].events)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(hosted, "launch", interrupted)
+    monkeypatch.setattr(Executable, "run", interrupted)
     with pytest.raises(KeyboardInterrupt):
         SUM(a, out=out)
     status = events[-1].command_execution_status
@@ -250,7 +244,7 @@ def overlaps(monkeypatch):
     """Gives the pairs of host-pointer buffers that have overlapped while both were alive."""
     alive, found = weakref.WeakKeyDictionary(), []
 
-    class Noted(borrowing._Bytes):
+    class Noted(borrowing.Bytes):
         def __init__(self, owners, start, end, writable):
             super().__init__(owners, start, end, writable)
             found.extend(
@@ -258,7 +252,7 @@ def overlaps(monkeypatch):
             )
             alive[self] = start, end
 
-    monkeypatch.setattr(borrowing, "_Bytes", Noted)
+    monkeypatch.setattr(borrowing, "Bytes", Noted)
     return found
 
 
@@ -302,7 +296,7 @@ def test_threads_take_turns_at_one_host_array(overlaps):
 def test_nothing_is_borrowed_beside_a_device_array_in_host_memory(monkeypatch):
     queue, a, out = clo.get_queue(), shifted(images((64,)), 0), np.zeros(64, "f4")
     buffer = cl.Buffer(queue.context, cl.mem_flags.USE_HOST_PTR, hostbuf=a)
-    monkeypatch.delattr(borrowing, "_Bytes")
+    monkeypatch.delattr(borrowing, "Bytes")
     clo.add(cla.Array(queue, a.shape, a.dtype, data=buffer), a[::-1], out=out)
     assert_array_equal(out, a + a[::-1])
 

@@ -23,7 +23,7 @@ NUMPYS_FUNCTIONS = {
     "broadcast_to", "split", "copy", "ascontiguousarray", "concatenate", "stack", "hstack", "vstack", "tile",
     "repeat", "roll", "pad",
     "empty", "zeros", "ones", "full", "empty_like", "zeros_like", "ones_like", "full_like", "arange",
-    "linspace", "eye",
+    "linspace", "eye", "array",
     "any", "all", "count_nonzero", "ptp", "cumsum", "cumprod", "bincount", "histogram", "allclose",
     "array_equal", "nansum", "nanprod", "nanmin", "nanmax", "nanargmin", "nanargmax", "nanmean", "nanvar",
     "nanstd", "nancumsum", "nancumprod",
@@ -46,6 +46,10 @@ def test_the_public_names():
     assert set(clo.__all__) - {"__version__"} == OPERATIONS | OTHER_NAMES
     assert set(clo.reference.__all__) == OPERATIONS
     assert [name for name in OPERATIONS | OTHER_NAMES if not getattr(clo, name).__doc__] == []
+
+
+def test_private_packages_are_not_listed():
+    assert {name for name in dir(clo) if not name.startswith("__")} == {*clo.__all__, "testing"}
 
 
 def test_the_page_of_numpys_functions_is_current():
@@ -92,7 +96,8 @@ def test_a_call_imports_only_its_own_engine():
         import clarray_ops as clo
 
         def engines():
-            return [f"clarray_ops.primitives.{name}.planner" in sys.modules for name in ("copy", "reduce", "resample")]
+            names = "copy", "reduce", "resample"
+            return [f"clarray_ops.primitives.{name}.planner" in sys.modules for name in names]
 
         before = engines()
         clo.explain(clo.sum, clo.ArraySpec(99, "f4"))

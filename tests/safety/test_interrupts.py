@@ -11,7 +11,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import clarray_ops as clo
-from clarray_ops.dispatch import shortcuts
+from clarray_ops import modes
+from clarray_ops.runtime.streams import stream_of_queue
 from tests.api.support import RESIZE, SUM, assert_on_device, images, plain, script, second_queue
 from tests.safety.support import held_back
 
@@ -46,6 +47,7 @@ WORK = {
     "host data": lambda x, k: RESIZE(images()),
     "transfers": lambda x, k: clo.asarray(images())[::-1].get(),
     "explain": lambda x, k: SUM.explain(x),
+    "fused": lambda x, k: clo.fuse(lambda x: SUM(x * 2 + 1))(x),
     "a new queue": lambda x, k: SUM(x.with_queue(second_queue())),
 }
 
@@ -66,7 +68,7 @@ def test_the_library_is_usable_after_an_interrupt_at_any_moment(work):
                 break
             other.submit(check).result(100)  # it would wait for a lock that was left held
             check()
-            assert shortcuts.recording.get() is None
+            assert modes.current.get() is None
     assert moment > 10
 
 
@@ -82,7 +84,7 @@ def test_an_interrupted_call_is_still_waited_for(repeated):
             x.events.clear()  # else each interrupt adds an event, and with it a moment
             out = clo.asarray(np.zeros((2, 3), "f4"), device=stuck)
             if not repeated:
-                shortcuts.stream_of_queue(stuck).cache.clear()
+                stream_of_queue(stuck).cache.clear()
             if not is_interrupted(lambda out=out: SUM(x, out=out), moment):
                 break
             outs.append(out.with_queue(other).fill(7))

@@ -1,15 +1,20 @@
 """A driver may report a lack of memory when a buffer is made, or only when a command first uses it."""
 
-from unittest.mock import Mock
-
 import numpy as np
 import pyopencl as cl
 import pytest
 
 import clarray_ops as clo
-from clarray_ops.runtime import launch, repeats
+from clarray_ops.runtime import executable
 from clarray_ops.runtime.arrays import stream_of
 from tests.safety.support import driver_error, failing
+
+
+def failing_launches(monkeypatch, failures, code):
+    error = driver_error("clEnqueueNDRangeKernel", code)
+    monkeypatch.setattr(
+        executable, "enqueue_nd_range_kernel", failing(cl.enqueue_nd_range_kernel, failures, error)
+    )
 
 
 @pytest.fixture(params=["allocation", "launch"])
@@ -18,13 +23,11 @@ def short_of_memory(request, monkeypatch):
 
     def operand(failures):
         x = clo.asarray(np.ones((3, 5), np.float32))
-        stream_of(x).cache.clear()  # so that this is a first call
         code = cl.status_code.MEM_OBJECT_ALLOCATION_FAILURE
         if request.param == "allocation":
             x.allocator = failing(x.allocator, failures, driver_error("create_buffer", code))
         else:
-            error = driver_error("clEnqueueNDRangeKernel", code)
-            monkeypatch.setattr(launch, "_enqueue", failing(launch._enqueue, failures, error))
+            failing_launches(monkeypatch, failures, code)
         return x
 
     return operand
@@ -41,21 +44,9 @@ def test_two_failures_are_a_memory_error_and_the_library_goes_on(short_of_memory
     assert clo.reduce_sum(x, axis=1).get().tolist() == [5, 5, 5]
 
 
-def test_a_repeated_call_that_fails_is_made_afresh(monkeypatch):
-    x = clo.asarray(np.ones((3, 5), np.float32))
-    clo.reduce_sum(x, axis=1)
-    error = driver_error("clEnqueueNDRangeKernel", cl.status_code.MEM_OBJECT_ALLOCATION_FAILURE)
-    enqueue = Mock(side_effect=error)
-    monkeypatch.setattr(repeats, "enqueue_nd_range_kernel", enqueue)
-    assert clo.reduce_sum(x, axis=1).get().tolist() == [5, 5, 5]
-    assert enqueue.call_count == 1
-
-
 def test_a_kernel_that_cannot_run_is_not_blamed_on_memory(monkeypatch):
-    error = driver_error("clEnqueueNDRangeKernel", cl.status_code.OUT_OF_RESOURCES)
-    monkeypatch.setattr(launch, "_enqueue", failing(launch._enqueue, 1, error))
+    failing_launches(monkeypatch, 1, cl.status_code.OUT_OF_RESOURCES)
     x = clo.asarray([1, 2])
-    stream_of(x).cache.clear()
     with pytest.raises(cl.Error, match="OUT_OF_RESOURCES"):
         clo.reduce_sum(x)
 

@@ -18,7 +18,7 @@ from clarray_ops.runtime.streams import Stream
 
 
 def join_primitives(flow: Dataflow, stream: Stream, prologues: Collection[int]) -> None:
-    """Each node takes in one that it reads, if the planner can. `prologues` are formulas for which that pays."""
+    """Each node takes in one that it reads, if the planner can. A formula must be among `prologues`."""
     parts: dict[int, tuple[Node, Node]] = {}  # of a node with an epilogue: the primitive's, and the formula's
     for position, node in enumerate(flow.nodes):
         if node is None:

@@ -63,7 +63,7 @@ def seen_through(maker: Node, read: Read, shape: Shape) -> list[Read] | None:
 def _mapped(
     x: Ref, inner: IndexMap, along: list[list[int]], shape: Shape, outer: IndexMap | None
 ) -> Read | None:
-    """`along` has each of the maker's coordinates as a form. None unless the view only slices and transposes."""
+    """`along` has the maker's coordinates as forms. None unless the view only slices and transposes."""
     source, is_scalar = x.layout, x.layout.immediate
     lengths, strides = [1] * len(shape), [0] * len(shape)
     runs: list[tuple[Run, ...]] = [(Run(n, int(is_scalar), 0),) for n in shape]

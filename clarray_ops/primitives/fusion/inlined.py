@@ -89,8 +89,8 @@ def check_room(profile: DeviceProfile, wide: bool, *inlined: Inlined | None, tar
 
 
 def attached(
-    launch: Launch, profile: DeviceProfile, prologue: Inlined | None = None, epilogue: Inlined | None = None, *,
-    aligned: bool = False, libraries: str = "",
+    launch: Launch, profile: DeviceProfile, prologue: Inlined | None = None, epilogue: Inlined | None = None,
+    *, aligned: bool = False, libraries: str = "",
 ) -> Launch:  # fmt: skip
     """`aligned` says that the prologue's vectors start at multiples of their length.
 

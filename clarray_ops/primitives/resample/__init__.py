@@ -43,7 +43,7 @@ class Resample(Primitive[Resampling]):
         return table_bytes(self.request)
 
     def wants_packed(self, layout: Layout) -> bool:
-        """A blur slides vectors along neighbouring elements. Where there are none, it costs several copies."""
+        """A blur slides vectors along neighbouring elements. Without any, it costs several copies."""
         blurs = any(one.method == "blur" for one in self.request.samplings)
         return blurs and layout.dtype.itemsize not in map(abs, layout.strides)
 

@@ -53,8 +53,8 @@ def _digits(problem: SortProblem) -> None:
     )  # fmt: skip
     for run, source, merged in [] if whole else problem.passes(piece, runs, spare):
         problem.launch(
-            "merge_runs", "merge", [source, merged, None if merged else problem.target], tasks=tasks, piece=piece,
-            run=run, last=merged is None,
+            "merge_runs", "merge", [source, merged, None if merged else problem.target], tasks=tasks,
+            piece=piece, run=run, last=merged is None,
         )  # fmt: skip
 
 

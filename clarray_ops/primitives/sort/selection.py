@@ -22,9 +22,9 @@ def select(problem: SortProblem, kernel: str, group: int, wanted: int, shortest:
     runs = problem.entries(lines * pieces * problem.kept) if pieces > 1 else None
     bytes_per_task = piece * problem.source.layout.dtype.itemsize
     problem.launch(
-        kernel, kernel, [problem.source, runs or problem.target], tasks=lines * pieces, group=group, macros=macros,
+        kernel, kernel, [problem.source, runs or problem.target], tasks=lines * pieces, group=group,
         per_group=1 if profile.gpu else profile.tasks_per_group(lines * pieces, bytes_per_task),
-        piece=piece, pieces=pieces, last=runs is None,
+        macros=macros, piece=piece, pieces=pieces, last=runs is None,
     )  # fmt: skip
     if runs is not None:
         problem.launch(

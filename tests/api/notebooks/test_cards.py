@@ -13,7 +13,7 @@ from PIL import Image
 import clarray_ops as clo
 from clarray_ops.arrays.display import card, png
 from clarray_ops.arrays.display.framing import framing_of
-from clarray_ops.dispatch import calls
+from clarray_ops.runtime.pool import Pool
 from tests.api.support import counting
 from tests.kernels.machines import forced
 
@@ -317,13 +317,8 @@ def test_endless_sliding_windows_are_only_sampled_and_the_card_says_so():
 def test_the_largest_card_downloads_little_and_makes_no_copy(monkeypatch):
     x = clo.zeros((6, 2000, 2000, 4), "f2")
     x[:, 777, 888, 1] = np.nan
-    sizes, empty = [], calls.empty
-
-    def noted(name, stream, layout, like):
-        sizes.append(layout.nbytes)
-        return empty(name, stream, layout, like)
-
-    monkeypatch.setattr(calls, "empty", noted)
+    sizes, take = [], Pool.take
+    monkeypatch.setattr(Pool, "take", lambda pool, nbytes: sizes.append(nbytes) or take(pool, nbytes))
     page = Page(x)
     assert all(len(marked(picture)) for picture in page.pictures)
     assert page.rise["bytes_to_host"] < MOST_BYTES

@@ -1,4 +1,4 @@
-"""A repeated call takes a shortcut, which must never confuse two calls."""
+"""A call is staged once for each signature, which must never confuse two calls."""
 
 import threading
 
@@ -7,11 +7,13 @@ import pyopencl as cl
 import pyopencl.array as cla
 import pytest
 from numpy.exceptions import ComplexWarning
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from pyopencl.tools import ImmediateAllocator, MemoryPool
 
 import clarray_ops as clo
-from clarray_ops.dispatch.device import DeviceCall
+from clarray_ops.dispatch import bind
+from clarray_ops.modes import Mode, current, with_value
+from clarray_ops.runtime.cache import Cache
 from tests.api.support import counting
 
 HOST = np.arange(-12, 12, dtype=np.float32).reshape(4, 6)
@@ -115,8 +117,8 @@ CALLS = [
 @pytest.fixture
 def checked_calls(monkeypatch):
     """Grows with each call that goes the long way."""
-    calls, prepare = [], DeviceCall.prepare
-    monkeypatch.setattr(DeviceCall, "prepare", lambda *args: calls.append(args) or prepare(*args))
+    calls, bound = [], bind._bound
+    monkeypatch.setattr(bind, "_bound", lambda *args: calls.append(args) or bound(*args))
     return calls
 
 
@@ -202,3 +204,103 @@ def test_an_empty_mean_warns_every_time():
     for _ in range(3):
         with pytest.warns(RuntimeWarning, match="empty"):
             clo.mean(x, axis=0)
+
+
+WITH_NUMBERS = [
+    "x * k", "k - x", "x ** k", "x > k", "np.add(x, k, dtype='f8')", "np.where(x > 0, k, x)", "x.clip(-k, k)",
+    "x.clip(None, k)", "np.full_like(x, k)", "x.__iadd__(k)", "x.__setitem__(slice(i, i + 2), k) or x",
+    "x[i] + 1", "x[i : i + 2] * x[i + 1]", "x.__setitem__(i, x[i + 1]) or x", "x * np.float32(k)",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("line", WITH_NUMBERS)
+def test_numbers_and_offsets_are_bound_at_launch(line, checked_calls):
+    host = np.arange(1, 65, dtype=np.float32).reshape(8, 8)
+    for i, k in enumerate([3.0, 4.0, 1.0, 0.0, 3.0]):
+        x = clo.asarray(host)
+        checked_calls.clear()
+        found = eval(line, {"np": np, "x": x, "i": i, "k": k})
+        assert checked_calls == [] or i == 0
+        assert_allclose(
+            found.get(), eval(line, {"np": np, "x": host.copy(), "i": i, "k": k}), 1e-6, strict=True
+        )
+
+
+@pytest.mark.parametrize("dtype", ["?", "u1", "i8", "f2", "c8"])
+@pytest.mark.parametrize(
+    "line", ["x + k", "x < k", "x.__setitem__(0, k) or x", "np.where(x, k, x)", "x ** k"]
+)
+def test_a_number_gives_what_it_gives_in_a_first_call(line, dtype):
+    """Whatever numbers came before it."""
+    numbers = [
+        3,
+        255,
+        256,
+        -1,
+        2,
+        2**63,
+        2**24 + 1,
+        1.5,
+        0.5,
+        -0.0,
+        1e5,
+        np.nan,
+        1j,
+        1e50j,
+        np.int8(3),
+        np.int8(-3),
+    ]
+
+    def outcome(k):
+        try:
+            found = eval(line, {"np": np, "x": clo.asarray([0, 1, 2], dtype), "k": k}).get()
+        except (TypeError, ValueError, Warning) as error:
+            return type(error)
+        return found.dtype, found.tobytes()
+
+    later = [outcome(k) for k in numbers]
+    with_modes = [with_value(current, Mode(), outcome, k) for k in numbers]  # which stages nothing
+    assert later == with_modes
+
+
+def test_one_number_in_two_places_is_not_taken_for_the_rule():
+    x, k = clo.arange(6.0), 2.5
+    assert clo.clip(x, max=k, min=k).tolist() == [k] * 6
+    assert clo.clip(x, max=4.0, min=1.0).tolist() == [1, 1, 2, 3, 4, 4]
+
+
+def test_a_call_of_several_steps_is_staged_too(checked_calls):
+    for k in range(3):
+        host = HOST + k
+        x = clo.asarray(host)
+        checked_calls.clear()
+        assert_array_equal(np.concatenate([x, x[::-1]]).get(), np.concatenate([host, host[::-1]]))
+        assert_array_equal(np.pad(x, 2, "reflect").get(), np.pad(host, 2, "reflect"))
+        assert_allclose(clo.softmax(x).get(), clo.reference.softmax(host), 1e-5)
+        assert checked_calls == [] or k == 0
+
+
+def test_an_array_whose_attributes_are_set_has_a_new_signature():
+    x = clo.asarray(HOST)
+    assert (x + 1).shape == (4, 6)
+    x.shape = (6, 4)
+    assert (x + 1).shape == (6, 4)
+    x.queue = other = cl.CommandQueue(x.context)
+    assert (x + 1).queue == other
+    x.flags.writeable = False
+    with pytest.raises(ValueError, match="read-only"):
+        x[0] = 1
+    x.offset = 4
+    with pytest.raises(ValueError, match="past its buffer"):
+        x + 1
+
+
+def test_a_full_cache_drops_what_was_used_least_lately():
+    cache = Cache(4, weight=100)
+    for k in range(20):
+        cache.add(k, str(k))
+        assert cache.get(0) == "0"
+    assert sorted(cache.values()) == ["0", "17", "18", "19"]
+    cache.add("heavy", "first", 80)
+    cache.add("heavier", "second", 500)
+    assert (cache.get("heavy"), cache.get("heavier"), cache.get(19)) == (None, "second", "19")
