@@ -211,6 +211,11 @@ class DeviceProfile:
         """How many work-items it takes to use the whole device."""
         return self.compute_units * (self.tuning.items_per_unit if self.gpu else self.tuning.groups_per_core)
 
+    @property
+    def launch_bytes(self) -> int:
+        """The memory traffic that takes as long as a launch."""
+        return self.tuning.launch_bytes_per_unit * self.compute_units
+
     def tasks_per_group(self, tasks: int, bytes_per_task: int) -> int:
         """How many tasks a CPU's work-item takes."""
         worthwhile = self.tuning.bytes_per_group // max(bytes_per_task, 1)

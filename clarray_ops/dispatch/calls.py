@@ -121,10 +121,10 @@ def call(operation: Operation, args: Sequence[Any], keywords: Mapping[str, Any] 
         outputs = _with_allocators(staged.outputs, arrays) if staged.careful else staged.outputs
         if mode is not None:
             arrays += mode.record(
-                stream, staged.graph, arrays, scalars, outputs, staged.written, staged.is_exposed
+                stream, staged.graph, arrays, scalars, outputs, staged.written, staged.urgency
             )
         else:
-            executable = cache.get(staged.graph) or _linked(staged)
+            executable = staged.executable or _linked(staged)
             if executable is _DIRECT:
                 return operation.direct(*args, **keywords)
             if open_traces or forks.is_forked:
@@ -244,12 +244,18 @@ def _aliases(arrays: Sequence[Any], written: Sequence[int]) -> tuple[tuple[int, 
 
 
 def _linked(staged: Staged) -> Any:
+    """A staged call keeps its executable, but for one with large tables, which the cache may drop."""
     assert staged.graph is not None
-    try:
-        executable = staged.graph.linked(staged.stream)
-    except UnsupportedError:  # `bind` has the fallback
-        return staged.stream.cache.add(staged.graph, _DIRECT)
-    return staged.stream.cache.add(staged.graph, executable, weight_of(executable.weight))
+    found = staged.stream.cache.get(staged.graph)
+    if found is None:
+        try:
+            found = staged.graph.linked(staged.stream)
+        except UnsupportedError:  # `bind` has the fallback
+            found = _DIRECT
+        staged.stream.cache.add(staged.graph, found, weight_of(getattr(found, "weight", 0)))
+    if not weight_of(getattr(found, "weight", 0)):
+        staged.executable = found
+    return found
 
 
 def _with_allocators(outputs: Sequence[dict[str, Any]], arrays: Sequence[Any]) -> list[Any]:

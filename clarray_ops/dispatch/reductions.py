@@ -21,6 +21,7 @@ from clarray_ops.arguments.reductions import (
 from clarray_ops.core.elements import BOOL
 from clarray_ops.core.ordering import laid_out
 from clarray_ops.dispatch.bind import bind
+from clarray_ops.dispatch.calls import Operation, call
 from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Operand, Out, input_layout, operand, optional_operand, output
@@ -91,9 +92,12 @@ def truth(data: Shaped) -> Term:
     return input_term(0, data.dtype).cast(BOOL)
 
 
+_COUNT = Operation("count_nonzero", lambda name, flat: total(name, "sum", flat, before=truth(flat)))
+
+
 def positions_of_nonzero(name: str, flat: Operand) -> Any:
     """Waits for their count."""
-    count = int(values_of(name, total(name, "sum", flat, before=truth(flat))))
+    count = int(values_of(name, call(_COUNT, (name, flat))))
     return bind(Nonzero(Reduction(name, (count,), np.dtype(np.intp), "sum", (0,), before=truth(flat))), flat)
 
 

@@ -15,7 +15,7 @@ from clarray_ops.core.layout import WORD, Layout
 from clarray_ops.dispatch.config import profile_override
 from clarray_ops.dispatch.executables import weight_of
 from clarray_ops.dispatch.graph import Graph
-from clarray_ops.dispatch.trace import Deferred, Trace, graph_of, is_exposed
+from clarray_ops.dispatch.trace import Deferred, Trace, graph_of, urgency
 from clarray_ops.modes import NotStageable, current, with_value
 from clarray_ops.runtime.arrays import aval_of, from_fields
 from clarray_ops.runtime.avals import FOREIGN, ON_HOST, OWN_ALLOCATOR, PLAIN, UNUSUAL
@@ -37,11 +37,6 @@ class Result(NamedTuple):
 class Staged:
     """A call without its memory, its offsets and, if it has `packers`, its numbers."""
 
-    __slots__ = (
-        "careful", "constants", "graph", "is_exposed", "name", "outputs", "packers", "results", "scalars",
-        "sequence", "stream", "weight", "written",
-    )  # fmt: skip
-
     name: str
     stream: Stream
     graph: Graph | None  # None if it only makes views
@@ -53,7 +48,8 @@ class Staged:
     results: list[Result]
     sequence: Callable[[list[Any]], Any] | None  # makes one value of the results, unless there is just one
     careful: bool
-    is_exposed: bool
+    urgency: int
+    executable: Any = None  # once it has run
     weight: int
 
 
@@ -171,7 +167,9 @@ def _staged(name: str, trace: _Staging, stand_ins: list[Any], numbers: Sequence[
     staged.written = sorted({node.out.value for node in graph.nodes if node.out.value < graph.inputs})
     if any(k >= given for k in staged.written):
         raise NotStageable
-    staged.is_exposed = is_exposed(name, stand_ins, staged.written)
+    staged.urgency = urgency(
+        name, stream, graph.nodes[-1].instruction if graph.nodes else None, stand_ins, staged.written
+    )
     staged.scalars = [x.tobytes().ljust(WORD, b"\0") for x in trace.scalars]
     staged.packers = _packers(trace, numbers)
     return staged

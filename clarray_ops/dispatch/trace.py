@@ -11,14 +11,22 @@ from typing import Any
 import pyopencl.array as cla
 
 from clarray_ops.core.layout import Layout
+from clarray_ops.dispatch.config import profile_override
 from clarray_ops.dispatch.graph import Graph, Node, Ref
 from clarray_ops.dispatch.operands import on_device
 from clarray_ops.modes import Mode
 from clarray_ops.primitives.instruction import Instruction
+from clarray_ops.primitives.map import Elementwise
 from clarray_ops.runtime.arrays import allocator_for, aval_of, from_fields
 from clarray_ops.runtime.avals import FOREIGN, PLAIN, Aval, fields_of
 from clarray_ops.runtime.buffers import Unmade, open_traces
 from clarray_ops.runtime.streams import Stream
+
+# Why work is not left in the log. The device should not idle while the host logs more.
+HEAVY = 1  # it is long, and nothing before it can join it
+FINAL = 2  # ... nor anything after it
+EXPOSED = 3  # pyopencl's own functions may use an array that it reads, or read one that it writes
+HEAVY_LAUNCHES = 4  # long work takes as much time as this many launches
 
 # One for all traces, since each may flush another when their threads share an array.
 logging = threading.RLock()
@@ -87,14 +95,15 @@ class Trace(Mode):
 
     def record(
         self, stream: Stream, applied: Any, arrays: Sequence[Any], scalars: Sequence[Any],
-        outputs: Sequence[dict[str, Any]], written: Sequence[int], is_exposed: bool,
+        outputs: Sequence[dict[str, Any]], written: Sequence[int], urgency: int,
     ) -> list[Any]:  # fmt: skip
         """Gives an array for the fields of each of `outputs`.
 
-        `applied` is a Graph, an Instruction, or the bytes of an unwritten array. `is_exposed` says that
-        code of others may use the memory without telling us.
+        `applied` is a Graph, an Instruction, or the bytes of an unwritten array.
         """
         with logging:
+            if urgency == HEAVY and self._has_only(arrays):
+                self.flush()
             if stream is not self.stream or len(self.log) >= self.room or len(open_traces) > self.is_open:
                 self.make_way(stream, arrays, written)
             made = self.made
@@ -123,9 +132,18 @@ class Trace(Mode):
             if scalars:
                 self.scalars += scalars
             self.log.append(tuple(entry))
-            if is_exposed or not self.is_open:
+            if (
+                (urgency == FINAL and self._has_only([*arrays, *results]))
+                or urgency == EXPOSED
+                or not self.is_open
+            ):
                 self.flush()
             return results
+
+    def _has_only(self, arrays: Sequence[Any]) -> bool:
+        """Whether a flush now would store no value but theirs, and so would prevent no fusion."""
+        own = {id(x.__dict__["base_data"]) for x in arrays}
+        return all((memory := ref()) is None or id(memory) in own for ref in self.made)
 
     def add(
         self, stream: Stream, instruction: Instruction, inputs: Sequence[Any], out: Any, layout: Layout,
@@ -137,15 +155,29 @@ class Trace(Mode):
         if out is None:
             outputs = [_output(stream, layout, first)]
             return self.record(
-                stream, instruction, arrays, scalars, outputs, (), is_exposed(name, arrays, ())
+                stream,
+                instruction,
+                arrays,
+                scalars,
+                outputs,
+                (),
+                urgency(name, stream, instruction, arrays, ()),
             )[0]
         written = [len(arrays)]
         arrays.append(out)
-        self.record(stream, instruction, arrays, scalars, (), written, is_exposed(name, arrays, written))
+        self.record(
+            stream,
+            instruction,
+            arrays,
+            scalars,
+            (),
+            written,
+            urgency(name, stream, instruction, arrays, written),
+        )
         return out
 
     def empty(self, stream: Stream, layout: Layout, like: cla.Array | None) -> Any:
-        return self.record(stream, layout.nbytes, (), (), [_output(stream, layout, like)], (), False)[0]
+        return self.record(stream, layout.nbytes, (), (), [_output(stream, layout, like)], (), 0)[0]
 
     def _operands(
         self, name: str, stream: Stream, inputs: Sequence[Any], layouts: Sequence[Layout]
@@ -169,10 +201,19 @@ def _output(stream: Stream, layout: Layout, like: cla.Array | None) -> dict[str,
     return fields_of(stream.context, stream.queue, layout, layout.strides, allocator_for(stream, like))
 
 
-def is_exposed(name: str, arrays: Sequence[cla.Array], written: Sequence[int]) -> bool:
-    """Whether pyopencl's own functions may use an array that this work reads, or read one that it writes."""
+def urgency(
+    name: str, stream: Stream, last: Instruction | None, arrays: Sequence[cla.Array], written: Sequence[int]
+) -> int:
+    """Of work on those arrays that ends with that instruction."""
     traits = [aval_of(name, x).traits for x in arrays]
-    return any(one & PLAIN for one in traits) or any(traits[k] & FOREIGN for k in written)
+    if any(one & PLAIN for one in traits) or any(traits[k] & FOREIGN for k in written):
+        return EXPOSED
+    if last is None or isinstance(last.primitive, Elementwise) or last.primitive.main.takes_prologue:
+        return 0
+    profile = profile_override.get() or stream.compiler.profile
+    if sum([x.nbytes for x in (*last.inputs, last.out)]) < HEAVY_LAUNCHES * profile.launch_bytes:
+        return 0
+    return HEAVY if last.primitive.main.takes_epilogue else FINAL
 
 
 def graph_of(

@@ -87,15 +87,17 @@ class Executable:
         queue = stream.queue
         try:
             with launching:
-                earlier: Any = []
+                earlier: Any = None
                 for events in map(stream.events_before, arrays) if careful else histories:
-                    earlier += events
+                    if events and (events[-1] is not stream.latest or len(events) > 1):
+                        earlier = events if earlier is None else earlier + events
                 for compiled, global_size, local_size, pick, makes, drops in self._launches:
                     if makes:
                         for at, nbytes in makes:
                             arguments[at] = stream.allocate(self.name, nbytes, stream.pool)
-                    kernel = compiled.kernel_for(pick(arguments)) if careful else compiled.kernel
-                    kernel.set_args(*pick(arguments))
+                    given = pick(arguments)
+                    kernel = compiled.kernel_for(given) if careful else compiled.kernel
+                    kernel.set_args(*given)
                     try:
                         event = enqueue_nd_range_kernel(queue, kernel, global_size, local_size, None, earlier)
                     except (cl.Error, MemoryError) as error:
@@ -114,6 +116,8 @@ class Executable:
                         events[0] = event
                     else:
                         record(event, events)
+                if stream.in_order:
+                    stream.latest = event
                 counts["launches"] += len(self._launches)
             if careful and not all(_can_be_dropped(stream, x) for x in arrays):
                 hold(event, arguments[: 2 * len(arrays) : 2])

@@ -47,6 +47,7 @@ class Stream:
         )
         self.pool = Pool(queue, compiler, self.largest_buffer)
         self.in_order = self.pool.in_order
+        self.latest: cl.Event | None = None  # of our last launch, if later ones follow it without being told
         _living[queue.int_ptr] = self
 
     def events_before(self, array: cla.Array) -> list[cl.Event]:

@@ -87,7 +87,7 @@ def _pays(maker: Node, evaluations: float, readers: int, profile: DeviceProfile)
     inputs = sum(
         {x.value: min(x.layout.nbytes, made.size * x.layout.dtype.itemsize) for x in maker.inputs}.values()
     )
-    spared = (1 + readers) * made.nbytes + tuning.launch_bytes_per_unit * profile.compute_units
+    spared = (1 + readers) * made.nbytes + profile.launch_bytes
     return work + (readers - 1) * inputs <= spared
 
 
