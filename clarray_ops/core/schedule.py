@@ -53,7 +53,7 @@ class Launch:
 
 
 class Schedule:
-    """Engines append their launches to it."""
+    """Planners append their launches to it."""
 
     def __init__(self, profile: DeviceProfile, operands: int) -> None:
         self.profile = profile

@@ -12,7 +12,7 @@ from clarray_ops.arguments.common import check_size, shape_of
 from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.config import DeviceHandle, DeviceLike, backend, stream_for
 from clarray_ops.dispatch.device import values_of
-from clarray_ops.dispatch.explaining import Placeholder, explanation, note_no_work
+from clarray_ops.dispatch.explaining import Placeholder, explanation
 from clarray_ops.dispatch.fallback import allow_fallback
 from clarray_ops.dispatch.operands import Operand, following, is_on_host, leader
 from clarray_ops.dispatch.trace import Trace
@@ -70,14 +70,12 @@ def _on_device(name: str, layout: Layout, stream: Stream, like: cla.Array | None
         return trace.empty(stream, layout, like)
     if not explanation():
         return empty(name, stream, layout, like)
-    note_no_work()
     return Placeholder(layout, wrap(stream, Layout.contiguous((0,), layout.dtype), None, stream.pool))
 
 
 def _on_host(name: str, layout: Layout) -> Any:
     check_size(name, layout.shape, layout.dtype)
     if explanation():
-        note_no_work()
         return Placeholder(layout, on_host=True)
     leave_staging()
     check_host(name, layout.nbytes)

@@ -134,6 +134,14 @@ def _to_host(
         result = Placeholder(instruction.out, first, True) if out is None else out
         return _explained(found, stream, instruction, result)
     _check_runnable(first)
+    if found := getattr(current.get(), "explanation", None):  # the fused function goes on with an ndarray
+        instruction = plan_hosted(stream, primitive, inputs, out).instruction
+        return _explained(
+            found,
+            stream,
+            instruction,
+            np.zeros(instruction.out.shape, instruction.out.dtype) if out is None else out,
+        )
     _flush_for(inputs, out)
     return plan_hosted(stream, primitive, inputs, out).run(stream, inputs, out, first)
 

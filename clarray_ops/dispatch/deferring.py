@@ -177,7 +177,7 @@ class Describing(Deferring):
 
     def __init__(self, explanation: Explanation) -> None:
         super().__init__()
-        self._explanation = explanation
+        self.explanation = explanation
 
     def stand_in(self, stream: Stream, layout: Layout) -> Any:
         return wrap(stream, layout, Lost(explained=True), stream.pool)
@@ -207,10 +207,10 @@ class Describing(Deferring):
         for node in graph.nodes:
             try:
                 launches = schedule_of(self.stream, node.instruction).launches
-                self._explanation.note("opencl", f"on {describe(self.stream.device)}", launches)
+                self.explanation.note("opencl", f"on {describe(self.stream.device)}", launches)
             except UnsupportedError as error:
                 allow_fallback(node.primitive.request.name, str(error))
-                self._explanation.note("numpy", str(error))
+                self.explanation.note("numpy", str(error))
         return False
 
 

@@ -59,11 +59,11 @@ def explain(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Pla
         )
     trace = Explanation()
     result = with_value(current, trace, function, *args, **keywords)
-    if not trace.reasons:
-        raise TypeError(f"explain: {function.__name__} works on shapes alone, so it has no plan")
     result = result[0] if isinstance(result, tuple | list) else result
     if result is None:  # it changes its first argument
         result = args[0] if args else next(iter(keywords.values()))
+    if not hasattr(result, "dtype"):
+        raise TypeError(f"explain: {function.__name__} works on shapes alone, so it has no plan")
     backend = next((name for name in ("numpy", "opencl") if name in trace.reasons), None)
     if backend is None:
         backend = "opencl" if isinstance(result, cla.Array | Placeholder | ArraySpec) else "numpy"

@@ -19,7 +19,7 @@ class Explanation(Mode):
     explains = True
 
     def __init__(self) -> None:
-        self.reasons: dict[str, str] = {}  # by back end; a step that does no work has ""
+        self.reasons: dict[str, str] = {}  # by back end
         self.launches: list[Launch] = []
 
     def note(self, backend: str, reason: str, launches: list[Launch] | None = None) -> None:
@@ -68,8 +68,3 @@ class Placeholder:
     @property
     def size(self) -> int:
         return self.layout.size
-
-
-def note_no_work() -> None:
-    if found := explanation():
-        found.note("", "")

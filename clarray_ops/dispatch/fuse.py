@@ -83,7 +83,6 @@ def _explained(function: Callable[..., Any], args: Any, keywords: Any, explanati
     """What `explain` takes the shape and the dtype from comes first."""
     if backend() == "numpy":
         raise TypeError("explain: this call of a fused function runs step by step, so it has no plan")
-    explanation.note("", "")
     trace = Describing(explanation)
     given = _Arguments((args, keywords), trace).passed
     found = _leaves((trace.run(function, *given), given))

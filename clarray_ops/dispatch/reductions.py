@@ -1,4 +1,4 @@
-"""Running the reduce engine's kinds of work. `before` is a term of the one input, applied to each element."""
+"""Binding reductions and scans. `before` is a term of the one input, applied to each element."""
 
 from __future__ import annotations
 

@@ -20,6 +20,7 @@ from clarray_ops.primitives.map import Elementwise
 from clarray_ops.runtime.arrays import allocator_for, aval_of, from_fields
 from clarray_ops.runtime.avals import FOREIGN, PLAIN, Aval, fields_of
 from clarray_ops.runtime.buffers import Unmade, open_traces
+from clarray_ops.runtime.pool import is_exposed
 from clarray_ops.runtime.streams import Stream
 
 # Why work is not left in the log. The device should not idle while the host logs more.
@@ -119,7 +120,9 @@ class Trace(Mode):
                         0,
                     )
             if written:
-                self.written.update([entry[3 + 2 * k] for k in written])
+                for k in written:
+                    self.written.add(entry[3 + 2 * k])
+                    urgency = EXPOSED if is_exposed(arrays[k].__dict__["base_data"]) else urgency
             results = []
             for fields in outputs:
                 memory = Deferred()

@@ -16,7 +16,7 @@ from clarray_ops.arguments.common import MOST_AXES, DType, Shape, check_size, sh
 from clarray_ops.core.layout import WORD, Layout
 from clarray_ops.dispatch.bind import as_scalar
 from clarray_ops.dispatch.device import on_host
-from clarray_ops.dispatch.explaining import Placeholder, explanation, note_no_work
+from clarray_ops.dispatch.explaining import Placeholder, explanation
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Operand, is_scalar
 from clarray_ops.errors import naming_errors, refuse_lazy
@@ -37,7 +37,6 @@ def viewed(name: str, a: Operand, function: Callable[[Any], Any]) -> Any:
 
     For a device array it is run on a stand-in with the same strides, which gives NumPy's rules and errors.
     """
-    note_no_work()
     with naming_errors(name):
         if isinstance(a, np.ndarray):
             return function(a)
@@ -143,7 +142,6 @@ def restrided(
     read_only: bool = False,
 ) -> Any:  # fmt: skip
     """A view whose first element lies `shift` bytes after that of `a`."""
-    note_no_work()
     dtype = a.dtype if dtype is None else dtype
     if isinstance(a, Placeholder):
         return replace(a, layout=Layout(shape, strides, dtype, (a.layout.misalignment + shift) % WORD))

@@ -26,6 +26,7 @@ from clarray_ops.dispatch.operands import Data, Operand, is_on_host, operand, wr
 from clarray_ops.dispatch.staging import WEAK, note_number
 from clarray_ops.dispatch.views import viewed
 from clarray_ops.errors import naming_errors
+from clarray_ops.modes import leave_staging
 from clarray_ops.ops.rules import chosen
 from clarray_ops.reference.results import cast
 
@@ -51,6 +52,8 @@ _ASSIGN = Operation("assignment", _assign, binds_numbers=True)
 def as_assigned(name: str, value: Any, dtype: DType, ndim: int = MOST_AXES) -> Operand:
     """Python's values must fit `dtype`. An array loses its leading axes of length 1 beyond `ndim`."""
     if isinstance(value, (*WEAK, np.generic, str)) or value is None:
+        if isinstance(value, np.complexfloating) and dtype.kind != "c":
+            leave_staging()  # NumPy warns
         element = np.empty((), dtype)
         with naming_errors(name):
             element[()] = value

@@ -17,7 +17,6 @@ from clarray_ops.arguments.common import (
 from clarray_ops.dispatch.allocation import placed
 from clarray_ops.dispatch.bind import as_scalar
 from clarray_ops.dispatch.calls import Operation, call, operation
-from clarray_ops.dispatch.explaining import note_no_work
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, is_scalar, operand
 from clarray_ops.dispatch.views import as_ours, sliced
@@ -77,7 +76,6 @@ def _converted(
         layout = exact_layout(name, data)
         has = {"K": True, "A": layout.packed, "C": layout.c_contiguous, "F": layout.transposed.c_contiguous}
         if has[order]:
-            note_no_work()
             return as_ours(data)
     if drops_imaginary(data.dtype, wanted):
         warn_of_discard(name)

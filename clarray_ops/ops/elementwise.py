@@ -20,7 +20,6 @@ from clarray_ops.arguments.formulas import Term
 from clarray_ops.arguments.reductions import NO_VALUE, Missing
 from clarray_ops.core.elements import BOOL, FLOAT64
 from clarray_ops.dispatch.calls import operation, operation_of_numbers
-from clarray_ops.dispatch.explaining import note_no_work
 from clarray_ops.dispatch.formulas import kind_of
 from clarray_ops.dispatch.operands import Data, Out, operand, output, writable
 from clarray_ops.dispatch.staging import WEAK
@@ -178,7 +177,6 @@ def nan_to_num(
     term = steps.term(x)
     data = steps.operands[0]
     if data.dtype.kind not in "fc":
-        note_no_work()
         return steps.run(term, order="like") if copy else _as_result(data)
     real = real_dtype(data.dtype)
     given = (

@@ -11,7 +11,6 @@ from clarray_ops.arguments.common import axis_of, integer, shape_of
 from clarray_ops.arguments.formulas import Term
 from clarray_ops.arguments.reductions import NO_VALUE, collapsed
 from clarray_ops.dispatch.calls import operation
-from clarray_ops.dispatch.explaining import note_no_work
 from clarray_ops.dispatch.operands import Data, Out, operand
 from clarray_ops.dispatch.reductions import scan
 from clarray_ops.dispatch.views import as_ours, sliced
@@ -85,7 +84,6 @@ def diff(a: Data, n: int = 1, axis: int = -1, prepend: Any = NO_VALUE, append: A
     name = "diff"
     data, times = operand(name, a), integer(name, "n", n)
     if times == 0:
-        note_no_work()
         return as_ours(data)
     if times < 0 or not data.ndim:
         raise ValueError(f"{name}: it needs n >= 0 and an axis, not n={times} and shape {shape_of(data)}")

@@ -24,7 +24,7 @@ from clarray_ops.core.ordering import agreed_axes, reshaped_strides
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.calls import Operation, call, operation
 from clarray_ops.dispatch.device import on_host
-from clarray_ops.dispatch.explaining import explanation, note_no_work
+from clarray_ops.dispatch.explaining import explanation
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, operand
 from clarray_ops.dispatch.views import NOTHING, as_ours, check_parts, own_copy, restrided, viewed
 from clarray_ops.errors import REFUSALS, named, with_name
@@ -60,7 +60,6 @@ def _reshaped(name: str, data: Operand, shape: Shape, copy: bool | None) -> Any:
         )
     if strides is None:
         data, strides = converted(name, data, None, "C"), Layout.contiguous(shape, data.dtype).strides
-    note_no_work()
     return data.reshape(shape) if isinstance(data, np.ndarray) else restrided(data, shape, strides)
 
 
@@ -242,7 +241,6 @@ def imag(val: Data) -> Any:
 
 
 def _part(name: str, data: Operand, which: int) -> Any:
-    note_no_work()
     if isinstance(data, np.ndarray):
         return data.imag if which else data.real
     if data.dtype.kind != "c":
@@ -272,7 +270,6 @@ def reinterpreted(data: Any, dtype: Any) -> Any:
 @named
 def broadcast_arrays(*args: Data, subok: bool = False) -> tuple[Any, ...]:
     """`numpy.broadcast_arrays`."""
-    note_no_work()
     arrays = [as_ours(operand("broadcast_arrays", x)) for x in args]
     shape = broadcast_shape("broadcast_arrays", tuple([x.shape for x in arrays]))
     return tuple([x if x.shape == shape else broadcast_to(x, shape) for x in arrays])

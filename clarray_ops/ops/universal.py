@@ -35,7 +35,7 @@ from clarray_ops.ops.assignment import mask_operand, masked
 from clarray_ops.ops.loops import cast_unsafely, loop_terms
 from clarray_ops.runtime.arrays import ArrayBase
 
-# The ufuncs that are one of the reduce engine's own operations, and those that are on bools.
+# The ufuncs that are one of Reduce's own operations, and those that are on bools.
 _OPS: dict[np.ufunc, str] = {
     np.add: "sum", np.multiply: "prod", np.minimum: "min", np.maximum: "max", np.fmin: "fmin",
     np.fmax: "fmax", np.logical_and: "all", np.logical_or: "any",
@@ -66,7 +66,7 @@ class Ufunc:
     """One of NumPy's ufuncs. The keywords spell it for dtype kinds, as core/formulas.py describes.
 
     A ufunc with two results has a pair of spellings. An associative one has an `identity` in OpenCL C, unless
-    the reduce engine knows it by name.
+    Reduce knows it by name.
     """
 
     def __init__(self, function: np.ufunc, *, identity: str | None = None, **spellings: Any) -> None:
@@ -259,7 +259,7 @@ class Ufunc:
     def _folding(
         self, name: str, data: Operand, dtype: Any, out: Out
     ) -> tuple[str | None, DType | None, Rule | None]:
-        """The reduce engine's op, or None if there is none; the dtype to ask of it; and its rule."""
+        """Reduce's op, or None if there is none; the dtype to ask of it; and its rule."""
         function, op = self._function, _OPS.get(self._function)
         if op in ("sum", "prod") or (op is None and self._rules[0].identity is None):
             return op, dtype, None

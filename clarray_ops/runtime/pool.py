@@ -196,9 +196,14 @@ def all_pools() -> list[Pool]:
 
 def expose(memory: Any) -> None:
     """Code of others gets this memory. It may read it on any queue, and leave no event to wait for."""
-    if type(memory) is pyopencl.tools.PooledBuffer and (pool := vars(memory).get("_pool")):
-        pool.withhold(memory)
+    if type(memory) is cl.Buffer or type(memory) is pyopencl.tools.PooledBuffer:
+        if pool := vars(memory).get("_pool"):
+            pool.withhold(memory)
         vars(memory)["_pool"] = None
+
+
+def is_exposed(memory: Any) -> bool:
+    return getattr(memory, "_pool", True) is None
 
 
 def taken_bytes(device: cl.Device) -> int:

@@ -16,7 +16,7 @@ import pyopencl.array as cla
 
 from clarray_ops.runtime import forks
 from clarray_ops.runtime.avals import Aval
-from clarray_ops.runtime.buffers import events_of
+from clarray_ops.runtime.buffers import events_of, open_traces
 from clarray_ops.runtime.cache import Cache
 from clarray_ops.runtime.compiler import Compiler
 from clarray_ops.runtime.devices import all_devices, describe, is_gpu
@@ -211,7 +211,8 @@ def _note_fork() -> None:
     """It takes no lock, since the thread that held one is gone."""
     streams = _all_streams()
     if streams or all_devices.cache_info().currsize:
-        forks.mark_forked([*streams, *open_rings()])
+        forks.mark_forked([*streams, *open_rings(), *open_traces])
+        open_traces.clear()
 
 
 @atexit.register

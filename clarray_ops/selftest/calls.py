@@ -81,6 +81,15 @@ def fused(first: Function, then: Function) -> Function:
     return lambda x: clo.fuse(lambda x: then(first(x), x))(x)
 
 
+def stencil(x: Any) -> Any:
+    padded = np.pad(x, 1, constant_values=9)
+    return padded[2:, 1:-1] + padded[1:-1, :-2] + np.roll(x, 3, 1)
+
+
+def looked_up(x: Any) -> Any:
+    return np.take(np.tile(x[0, :8], 32), x)
+
+
 def planar(y: Any, x: Any) -> Any:
     return clo.ascontiguousarray((y * x[0, 0]).transpose(2, 0, 1))
 

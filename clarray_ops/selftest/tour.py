@@ -15,11 +15,13 @@ from clarray_ops.selftest.calls import (
     into_a_crop,
     into_every_other,
     largest,
+    looked_up,
     planar,
     put_in_place,
     quantized_product,
     resized,
     scattered,
+    stencil,
     sums,
     to_batch,
     to_space,
@@ -157,6 +159,9 @@ RESAMPLINGS = [
 ]
 
 FUSED = [
+    *both("stencil", "vectors", "u1", (5, 101), clo.fuse(stencil)),
+    *both("lookup", "vectors", "u1", (3, 37), looked_up),
+    gpu("fused lookup", "row", "u1", (3, 101), sums(1, looked_up)),
     gpu("fused row", "row", "f4", (3, 4096), sums(1, lambda x: x * x[:, :1])),
     gpu("fused column", "column", "u1", (101, 67), sums(0, lambda x: clo.gcd(x, 6) + x[0])),
     gpu("fused short row", "short row", "f4", (301, 5), sums(1, lambda x: x * x[::-1, ::-1])),

@@ -90,23 +90,23 @@ def test_signatures_are_frozen(name, expected):
     assert str(inspect.Signature([p.replace(annotation=p.empty) for p in parameters])) == expected
 
 
-def test_a_call_imports_only_its_own_engine():
+def test_a_call_imports_only_its_own_planner():
     printed = script("""
         import sys
         import clarray_ops as clo
 
-        def engines():
+        def planners():
             names = "copy", "reduce", "resample"
             return [f"clarray_ops.primitives.{name}.planner" in sys.modules for name in names]
 
-        before = engines()
+        before = planners()
         clo.explain(clo.sum, clo.ArraySpec(99, "f4"))
-        print(*before, *engines())
+        print(*before, *planners())
     """)
     assert printed.split() == ["False"] * 4 + ["True", "False"]
 
 
-def test_threads_may_be_the_first_to_use_engines_that_share_modules():
+def test_threads_may_be_the_first_to_use_planners_that_share_modules():
     printed = script("""
         import threading
         import time

@@ -1,4 +1,4 @@
-"""The bins engine: rows of partial counts, and their sum."""
+"""Rows of partial counts, and their sum."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Space to batch or depth and back, as one move of the copy engine."""
+"""Space to batch or depth and back, as one `Move`."""
 
 from __future__ import annotations
 

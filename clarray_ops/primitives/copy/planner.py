@@ -1,4 +1,4 @@
-"""The copy engine: moves bytes between any two layouts, and fills what has no source."""
+"""Moves bytes between any two layouts, and fills what has no source."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Copying one array to another, by whichever engine suits the two layouts."""
+"""Copying one array to another, by whichever kernel suits the two layouts."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ def _variants(schedule: Schedule, source: View, target: View) -> dict[str, Calla
     job = Transposition.of(source, target, space)
     if job is not None and job.is_worthwhile(profile):
         return {"tiles": lambda: transpose(schedule, job), **formula, **words}
-    # The copy engine moves a run, such as a pixel, in one piece; but on a GPU only in words that divide it.
+    # A copy kernel moves a run, such as a pixel, in one piece; but on a GPU only in words that divide it.
     run, repeated = space.fastest, space.outer.axes and space.outer.fastest.strides[IN] == 0
     short = run.size < profile.tuning.short_map_row
     by_runs = run.strides == (1, 1) and (not repeated if short else not profile.gpu)

@@ -1,4 +1,4 @@
-"""The product engine: matrices in tiles, and all else as dot products."""
+"""Matrices in tiles, and all else as dot products."""
 
 from __future__ import annotations
 

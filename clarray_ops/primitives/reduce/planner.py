@@ -1,4 +1,4 @@
-"""The reduce engine: any reducer over any axes."""
+"""Any reducer over any axes."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Resampling: a lookup for the copy engine, or tap tables applied to one or two axes in each launch."""
+"""Resampling: a lookup for the copy kernels, or tap tables applied to one or two axes in each launch."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The sort engine: a stable order along one axis, or the first few of it."""
+"""A stable order along one axis, or the first few of it."""
 
 from __future__ import annotations
 

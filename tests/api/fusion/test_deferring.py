@@ -9,6 +9,7 @@ import pyopencl as cl
 import pyopencl.array as cla
 import pytest
 from numpy.testing import assert_array_equal
+from PIL import Image
 
 import clarray_ops as clo
 from clarray_ops.errors import ignoring
@@ -331,6 +332,19 @@ def test_pyopencls_own_functions_see_it_too():
         return seen, before
 
     assert [x.tolist() for x in function(clo.ones(3, "f4"))] == [[3, 3, 3], [4, 4, 4]]
+
+
+@pytest.mark.parametrize("make", [clo.asarray, lambda a: clo.asarray(a) + 0], ids=["uploaded", "pooled"])
+def test_so_do_they_through_a_plain_array_of_our_memory(make):
+    x = make(np.zeros(3, "f4"))
+    plain = clo.to_pyopencl(x)
+    assert clo.fuse(lambda x: (x.__iadd__(1), plain.get())[1])(x).tolist() == [1, 1, 1]
+
+
+def test_explain_takes_a_pillow_image():
+    fused, image = clo.fuse(lambda image: clo.resize(image, (99, 77)) / 255), Image.new("RGB", (300, 200))
+    count, plan = counted("launches", clo.explain, fused, image)
+    assert (count, plan.shape, len(plan.launches)) == (0, (99, 77, 3), 1)
 
 
 def test_another_thread_sees_it_too():
