@@ -122,10 +122,14 @@ def lazy_among(values: Iterable[Any], depth: int = 2) -> Iterator[Any]:
 def refuse_lazy(name: str, values: Iterable[Any]) -> None:
     """Any conversion of a Dask array would compute it."""
     for _ in lazy_among(values):
-        raise TypeError(
-            f"{name}: a Dask array cannot be used here without computing it; call .compute() first, "
-            "or apply the function to each chunk with .map_blocks()"
-        )
+        raise lazy_refusal(name)
+
+
+def lazy_refusal(name: str) -> TypeError:
+    return TypeError(
+        f"{name}: a Dask array cannot be used here without computing it; call .compute() first, "
+        "or apply the function to each chunk with .map_blocks()"
+    )
 
 
 def public_name(function: Callable[..., Any]) -> str:
@@ -134,10 +138,10 @@ def public_name(function: Callable[..., Any]) -> str:
     return name
 
 
-def named(function: F, choose: Callable[..., Any] | None = None) -> F:
+def named(function: F) -> F:
     """For a public function: whichever step refuses a call, the error names the function that was called.
 
-    It refuses Dask arrays, unless `choose(function, args, keywords)` is there to give what runs the call.
+    It refuses Dask arrays.
     """
     name = public_name(function)
 
@@ -145,8 +149,6 @@ def named(function: F, choose: Callable[..., Any] | None = None) -> F:
     def call(*args: Any, **keywords: Any) -> Any:
         try:
             if "dask.array" in sys.modules:
-                if choose is not None:
-                    return choose(function, args, keywords)(*args, **keywords)
                 refuse_lazy(name, (*args, *keywords.values()))
             return function(*args, **keywords)
         except REFUSALS as error:

@@ -128,7 +128,7 @@ def check_size(name: str, shape: Shape, dtype: DType) -> None:
 def broadcast_shape(name: str, shapes: tuple[Shape, ...]) -> Shape:
     rank = max(map(len, shapes), default=0)
     columns = zip(*[(1,) * (rank - len(shape)) + shape for shape in shapes], strict=True)
-    lengths = [{int(n) for n in column} - {1} for column in columns]
+    lengths = [{int(n) for n in column if n != 1} for column in columns]
     if any(len(found) > 1 for found in lengths):
         listed = " ".join(str(tuple(map(int, shape))) for shape in shapes)
         raise ValueError(f"{name}: operands could not be broadcast together with shapes {listed}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import functools
+import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
@@ -32,6 +33,17 @@ class Rule:
     identity: str | None = None  # in OpenCL C, for a rule that reductions combine with
     expression: Expression | None = None  # a user's, in place of the spellings
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self.function, self.spellings, self.output, self.identity, self.expression)
+
+
+_unpickled_rules: weakref.WeakValueDictionary[Any, Rule] = weakref.WeakValueDictionary()
+
+
+def _unpickled(function: Callable[..., Any], spellings: Mapping[str, str], *rest: Any) -> Rule:
+    """The same object for the same OpenCL C, so that a Dask worker plans a formula once."""
+    return _unpickled_rules.setdefault((*spellings.items(), *rest), Rule(function, spellings, *rest))
+
 
 class Special(enum.Enum):
     INPUT = 0  # the operand numbered `value`
@@ -58,6 +70,9 @@ class Term:
         cls, op: Rule | Special, dtype: DType, args: tuple[Term, ...] = (), value: int | bytes = 0
     ) -> Term:
         return _term(op, dtype, args, value)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Term, (self.op, self.dtype, self.args, self.value)
 
     def cast(self, dtype: DType) -> Term:
         return self if dtype == self.dtype else Term(Special.CAST, dtype, (self,))

@@ -14,6 +14,7 @@ from clarray_ops.dispatch.config import DeviceHandle, DeviceLike, backend, strea
 from clarray_ops.dispatch.device import values_of
 from clarray_ops.dispatch.explaining import Placeholder, explanation, note_no_work
 from clarray_ops.dispatch.fallback import allow_fallback
+from clarray_ops.dispatch.lazy import require_concrete
 from clarray_ops.dispatch.operands import Operand, following, is_on_host, leader
 from clarray_ops.dispatch.trace import Trace
 from clarray_ops.errors import UnsupportedError
@@ -27,6 +28,7 @@ from clarray_ops.runtime.transfers import upload
 
 def empty_beside(name: str, layout: Layout, operands: Sequence[Operand]) -> Any:
     """Where the result of a call on these operands belongs."""
+    require_concrete(operands)
     first = leader(name, operands)
     if first is None and all(map(is_on_host, operands)):
         return _on_host(name, layout)

@@ -18,6 +18,7 @@ from clarray_ops.dispatch.executables import executable_of, schedule_of
 from clarray_ops.dispatch.explaining import Explanation, Placeholder, explanation
 from clarray_ops.dispatch.fallback import allow_fallback
 from clarray_ops.dispatch.hosted import plan_hosted
+from clarray_ops.dispatch.lazy import Lazy
 from clarray_ops.dispatch.operands import (
     Operand,
     device_layout,
@@ -75,6 +76,8 @@ def _bound(primitive: Primitive[Any], inputs: Sequence[Any], out: Any, small: fl
     request, operands = primitive.request, (*inputs, out)
     first = leader(request.name, operands)
     for x in operands:
+        if isinstance(x, Lazy):
+            return x.bind(primitive, inputs, out)
         memory = x.__dict__["base_data"] if isinstance(x, cla.Array) else None
         if isinstance(memory, Unmade) and memory.on_host(x) is not None:
             return memory.bind(primitive, inputs, out)  # type: ignore[attr-defined]

@@ -53,11 +53,7 @@ class Operation:
 def operation(function: F, *, binds_numbers: bool = False) -> F:
     """For a public function that is an Operation. As under `errors.named`, its errors name it."""
     name = public_name(function)
-
-    def direct(*args: Any, **keywords: Any) -> Any:
-        return lazy.chosen(function, args, keywords)(*args, **keywords)
-
-    staged = Operation(name, function, direct=direct, binds_numbers=binds_numbers)
+    staged = Operation(name, function, direct=lazy.taking_dask(name, function), binds_numbers=binds_numbers)
 
     @functools.wraps(function)
     def public(*args: Any, **keywords: Any) -> Any:

@@ -12,6 +12,7 @@ from clarray_ops.arguments.formulas import Formula, input_term
 from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.executables import executable_of
 from clarray_ops.dispatch.explaining import ArraySpec, Placeholder
+from clarray_ops.dispatch.lazy import Lazy, NotLazy
 from clarray_ops.modes import leave_staging
 from clarray_ops.primitives.instruction import Instruction
 from clarray_ops.primitives.map import Elementwise
@@ -62,6 +63,8 @@ def on_host(name: str, value: Any) -> Any:
     """An argument whose values the host needs, with any device arrays in it downloaded."""
     if isinstance(value, cla.Array):
         return download(name, value)
+    if isinstance(value, Lazy):
+        raise NotLazy
     if isinstance(value, ArraySpec | Placeholder):
         raise TypeError(
             f"explain: the work of {name} depends on an array's values, which explain does not have"

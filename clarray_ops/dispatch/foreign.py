@@ -14,6 +14,7 @@ from clarray_ops.arguments.host import host_array
 from clarray_ops.dispatch.bind import as_scalar
 from clarray_ops.dispatch.device import copy_into, download
 from clarray_ops.dispatch.fallback import allow_fallback
+from clarray_ops.dispatch.lazy import require_concrete
 from clarray_ops.dispatch.operands import following, leader, operand, writable
 from clarray_ops.dispatch.views import restrided
 from clarray_ops.errors import REFUSALS, refuse_lazy, with_name
@@ -47,6 +48,7 @@ def _by_numpy(
     leaves: list[Any], what: str | None, stream: Stream | None, stacklevel: int,
 ) -> Any:  # fmt: skip
     refuse_lazy(name, leaves)
+    require_concrete(leaves)
     arrays = {id(x): operand(name, x) for x in leaves if isinstance(x, cla.Array)}
     for x in leaves:
         if isinstance(x, np.ndarray) and type(x) is not np.ndarray:

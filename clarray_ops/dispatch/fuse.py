@@ -67,7 +67,9 @@ def _call(function: Callable[..., Any], args: tuple[Any, ...], keywords: dict[st
             break
     else:
         return _traced(Deferring(), function, args, keywords)
-    if lazy.is_among(values) or backend() == "numpy":
+    if lazy.is_among(values):
+        return lazy.interop("fusing").call(function, args, keywords)
+    if backend() == "numpy":
         return function(*args, **keywords)
     try:
         arguments = _Arguments((args, keywords))

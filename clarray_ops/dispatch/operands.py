@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 import pyopencl.array as cla
@@ -15,6 +15,7 @@ from clarray_ops.core.layout import WORD, Layout
 from clarray_ops.core.ordering import laid_out
 from clarray_ops.dispatch.device import copy_into
 from clarray_ops.dispatch.explaining import ArraySpec, Placeholder, explanation
+from clarray_ops.dispatch.lazy import Lazy
 from clarray_ops.modes import leave_staging
 from clarray_ops.runtime.arrays import ArrayBase, context_of, empty, layout_of, overlap, stream_of, view_of
 from clarray_ops.runtime.borrowing import layout_in_place
@@ -42,8 +43,8 @@ def operand(name: str, x: Any, python_dtype: DType | None = None) -> Operand:
         if not explanation():
             raise TypeError(f"{name}: an ArraySpec has no values; it is for explain()")
         return Placeholder(Layout.contiguous(x.shape, x.dtype))
-    if isinstance(x, Placeholder):
-        return x
+    if isinstance(x, Placeholder | Lazy):
+        return cast("Operand", x)
     if isinstance(x, list | tuple) and _holds_device_array(x):
         return _stacked(name, [operand(name, item, python_dtype) for item in x])
     return host_array(name, x, python_dtype)
@@ -93,7 +94,9 @@ def output(name: str, out: Any) -> Operand | None:
 
 
 def writable(name: str, x: Any, what: str = "the destination") -> Operand:
-    """`x` itself, if it can be written."""
+    """`x` itself, if it can be written. `bind` sees to a lazy one."""
+    if isinstance(x, Lazy):
+        return operand(name, x)
     if not isinstance(x, cla.Array | ArraySpec | Placeholder):
         return host_out(name, x, what)
     target = operand(name, x)

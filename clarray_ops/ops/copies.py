@@ -19,6 +19,7 @@ from clarray_ops.dispatch.bind import as_scalar
 from clarray_ops.dispatch.calls import Operation, call, operation
 from clarray_ops.dispatch.explaining import note_no_work
 from clarray_ops.dispatch.formulas import Builder
+from clarray_ops.dispatch.lazy import Lazy
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, is_scalar, operand
 from clarray_ops.dispatch.views import as_ours, sliced
 from clarray_ops.errors import named
@@ -42,8 +43,10 @@ def ascontiguousarray(a: Data, dtype: DTypeLike | None = None) -> Any:
     (6144, 2048, 64, 2)
     """
     name = "ascontiguousarray"
-    data = operand(name, a, None if dtype is None else supported_dtype(name, dtype))
-    return converted(name, data if data.ndim else sliced(name, data, 0, None), dtype, "C", copy=False)
+    data: Any = operand(name, a, None if dtype is None else supported_dtype(name, dtype))
+    if not data.ndim:
+        data = data.derived(np.atleast_1d) if isinstance(data, Lazy) else sliced(name, data, 0, None)
+    return converted(name, data, dtype, "C", copy=False)
 
 
 @operation

@@ -120,7 +120,7 @@ def round(a: Data, decimals: int = 0, out: Out = None) -> Any:
         term = term.cast(x.dtype) if target is None else term
     else:
         term = joined(*map(rounded, parts(x))) if x.dtype.kind == "c" else rounded(x)
-    check_out("round", target, shape_of(steps.operands[0]), term.dtype)
+    check_out("round", target, steps.shape(), term.dtype)
     # The memory orders that NumPy's ways of rounding leave.
     in_steps = digits < 0 or (digits > 0 and x.dtype.kind == "f")
     return steps.run(term, target, order="A" if in_steps else "K")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,7 +13,8 @@ from clarray_ops.arguments.formulas import Rule, Special, Term, constant
 from clarray_ops.core.elements import BOOL
 from clarray_ops.dispatch.device import checked_value
 from clarray_ops.dispatch.formulas import Builder, kind_of
-from clarray_ops.dispatch.operands import Operand
+from clarray_ops.dispatch.lazy import Lazy
+from clarray_ops.dispatch.operands import Operand, operand
 from clarray_ops.dispatch.reductions import total
 from clarray_ops.ops.rules import chosen, is_negative
 
@@ -81,9 +83,13 @@ def _power(formula: Builder, rule: Rule, base: Term, exponent: Term, where: Oper
     if given.op is not Special.INPUT:
         return Term(rule, base.dtype, (base, exponent))
     assert isinstance(given.value, int)
-    source = formula.operands[given.value]
+    source: Any = formula.operands[given.value]
     if base.dtype.kind == "i" and given.dtype.kind not in "bu" and 0 not in formula.shape():
-        _refuse_negative(formula.name, source, where)
+        if isinstance(source, Lazy) and where is None:
+            check = functools.partial(_not_negative, formula.name)
+            formula.operands[given.value] = source.derived(lambda x: x.map_blocks(check, meta=x))
+        else:
+            _refuse_negative(formula.name, source, where)
         if where is not None:
             exponent = chosen(is_negative(exponent), constant(0, base.dtype), exponent)
     if isinstance(source, np.ndarray) and not source.shape:
@@ -91,6 +97,11 @@ def _power(formula: Builder, rule: Rule, base: Term, exponent: Term, where: Oper
         if shortcut is _POWERS[2] or (shortcut and base.dtype.kind == "f" and base.dtype.itemsize > 2):
             return Term(shortcut, base.dtype, (base,))
     return Term(rule, base.dtype, (base, exponent))
+
+
+def _not_negative(name: str, chunk: Any) -> Any:
+    _refuse_negative(name, operand(name, chunk), None)
+    return chunk
 
 
 def _refuse_negative(name: str, exponents: Operand, where: Operand | None) -> None:

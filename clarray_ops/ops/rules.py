@@ -18,7 +18,7 @@ def _joined(real: NDArray[Any], imag: NDArray[Any]) -> NDArray[Any]:
 
 
 _CHOICE = Rule(np.where, {"b": "convert_M(a) != (M)0 ? b : c"})
-_NEGATIVE = Rule(lambda a: a < 0, {"i": "a < (T)0"})
+_NEGATIVE = Rule(functools.partial(np.greater, 0), {"i": "a < (T)0"})
 _IMAG = Rule(np.imag, {"c": "a.s1"})
 _JOIN = Rule(_joined, {"f": "complex_join(a, b)"})
 

@@ -82,8 +82,15 @@ class Ufunc:
 
     def _make_operations(self, is_special: Callable[[Any], bool] | None = None) -> None:
         """For calls with operands alone, as operators make them, and for all others."""
+        name = self.__name__
         self.plain, self._general = (
-            Operation(self.__name__, function, binds_numbers=True, is_special=is_special)
+            Operation(
+                name,
+                function,
+                direct=lazy.taking_dask(name, function),
+                binds_numbers=True,
+                is_special=is_special,
+            )
             for function in (self._plain_call, self._general_call)
         )
 
@@ -124,10 +131,7 @@ class Ufunc:
         dtype: Any,
         signature: Any,
     ) -> Any:
-        if lazy.is_among(args):
-            return lazy.entries().ufunc(self, args, out, where, casting, order, dtype, signature)
         name, formula = self.__name__, Builder(self.__name__)
-        refuse_lazy(name, [where])
         outs = self._outs(args, out)
         check_casting(name, casting)
         values = [formula.value(x) for x in args[: self.nin]]

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 
 from numpy.typing import NDArray
 
-from clarray_ops.arguments.common import Request
+from clarray_ops.arguments.common import Request, Shape
 from clarray_ops.core.layout import Layout
 from clarray_ops.core.ordering import laid_out
 from clarray_ops.core.profile import SMALL_HOST_CALL
@@ -15,6 +15,17 @@ from clarray_ops.core.schedule import Schedule, View
 from clarray_ops.errors import UnsupportedError
 
 R = TypeVar("R", bound=Request, covariant=True)
+
+Box: TypeAlias = tuple[range, ...]  # a range along each axis
+Runs: TypeAlias = tuple[range, ...]  # of one axis, laid end to end
+
+
+class Part(NamedTuple):
+    """How a box of a result is computed by itself."""
+
+    primitive: Primitive[Any]
+    regions: tuple[tuple[Runs, ...], ...]  # its inputs: what it reads of each whole one, along each axis
+    crop: Box | None = None  # where the box lies in its result, if that is larger
 
 
 @dataclass(frozen=True)
@@ -57,6 +68,10 @@ class Primitive(Generic[R]):
         If it raises UnsupportedError, they stay apart.
         """
         raise UnsupportedError(f"{self.request.name} joins no formula")
+
+    def part(self, box: Box, shapes: tuple[Shape, ...]) -> Part | None:
+        """For a box of the result that is not empty, given the inputs' shapes. None if it cannot be cut."""
+        return None
 
     def works_in_place(self, number: int) -> bool:
         """Whether that input may be the very view that the result is."""

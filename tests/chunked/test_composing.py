@@ -1,6 +1,8 @@
 """Fused functions and the user's own ufuncs."""
 
 import collections
+import concurrent.futures
+import pickle
 
 import dask
 import dask.array as da
@@ -78,3 +80,56 @@ def test_an_expression_is_checked_and_named_at_the_call():
         GAIN(x, 1j, 3)
     with pytest.raises(clo.UnsupportedError, match="NumPy cannot compute"):
         GAIN(x, 2, 3).compute()
+
+
+TIES = np.float32([[0, 5, 9, 0], [9, 5, 5, 0]])  # the later chunk has the earlier of the largest
+
+
+@pytest.mark.parametrize("op", ["argmax", "argmin"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "x.OP()", "(x * 2).OP()", "np.OP(x)", "np.OP(np.sin(x / 9), keepdims=True)",
+        "clo.add(x, 1)[:, :3].OP()", "np.where(x != 5, x, x).OP(None)", "np.OP(x.T, 1)",
+        "clo.fuse(lambda y: y + 1)(x).OP()",
+    ],
+)  # fmt: skip
+def test_a_fused_function_breaks_ties_as_on_the_whole_array(line, op):
+    function = eval(f"lambda x: {line.replace('OP', op)}")
+    a = TIES if op == "argmax" else -TIES
+    with dask.config.set(scheduler=never):
+        lazy = clo.fuse(function)(da.from_array(a, 2))
+    assert type(lazy) is da.Array
+    assert_array_equal(computed(lazy), function(a), strict=True)
+
+
+def test_a_fused_function_has_all_of_dask_and_leaves_it_as_it_was():
+    x, kept, before = da.from_array(TIES, 2), [], dict(dask.config.config)
+
+    @clo.fuse
+    def function(y):
+        y[0, 0] = 1
+        kept.append(da.cumsum(y.rechunk(1), 0).map_blocks(np.negative))
+        assert y.astype("M8[s]").argmax(1, split_every=2).compute().tolist() == [2, 0]
+        assert type(pickle.loads(pickle.dumps(y)).compute()) is np.ndarray
+        return y, {"sum": y.sum()}
+
+    same, others = function(x)
+    with pytest.raises(ZeroDivisionError):
+        clo.fuse(lambda y: (kept.append(y + 1), 1 / 0))(x)
+    assert same is x
+    assert {type(y) for y in (x, others["sum"], *kept)} == {da.Array}
+    assert (others["sum"].compute(), kept[0][1, 0].compute(), x[0, 0].compute()) == (34, -10, 1)
+    assert dask.config.config == before
+
+
+def test_a_fused_function_that_ends_leaves_that_of_another_thread_alone():
+    x = da.from_array(TIES, 2)
+
+    @clo.fuse
+    def function(y):
+        with concurrent.futures.ThreadPoolExecutor(1) as pool:
+            assert type(pool.submit(square, y).result()) is da.Array
+        return y.argmax(), (y + 1).argmax()
+
+    assert dask.compute(*function(x)) == (2, 2)

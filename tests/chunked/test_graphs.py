@@ -133,6 +133,7 @@ def test_ufuncs_broadcast_and_promote():
         "where(x > 99, x, 0)", "where(a[0] > 99, 1, x)", "where(x > 99, 1, 2.5)", "clip(x, 50, a[0])",
         "clip(a, None, x[0])", "clip(x, max=99, dtype='f8')", "astype(x, 'u1')",
         "astype(x, 'f4', copy=False)", "ascontiguousarray(x.T, 'f2')", "ascontiguousarray(x[0, 0])",
+        "sum(a, where=x > 300)", "real(x)",
     ],
 )  # fmt: skip
 def test_other_elementwise_functions(line):
@@ -161,12 +162,16 @@ def test_other_elementwise_functions(line):
         ("reduce_max(x[:0])", ValueError, "zero-size"),
         ("reduce_max(x, where=x > 3)", ValueError, "needs initial"),
         ("reduce_sum(x, where=x)", TypeError, "bool"),
-        ("reduce_sum(a, where=x > 3)", TypeError, "without computing"),
         ("reduce_sum(x, where=[x > 3])", TypeError, "without computing"),
         ("reduce_sum(a, 0, out=x[0])", TypeError, "cannot fill out="),
         ("add(x, pair)", ValueError, "broadcast"),
         ("add(x, 1, a)", TypeError, "cannot fill out="),
-        ("add(x, 1, where=a > 3)", TypeError, "where="),
+        ("add(a, 1, out=a, where=x > 3)", TypeError, "cannot fill out="),
+        ("divmod(x, 2, out=(None, a))", TypeError, "cannot fill out="),
+        ("softmax(x, out=x)", TypeError, "cannot fill out="),
+        ("nan_to_num(x, copy=False)", TypeError, "change an argument"),
+        ("var(x[x > 3], ddof=1)", ValueError, "compute_chunk_sizes"),
+        ("pad(x[x > 3], 1)", ValueError, "compute_chunk_sizes"),
         ("add(x)", TypeError, "2 inputs"),
         ("add(a, 1, out=a, where=[x > 3])", TypeError, "without computing"),
         ("add(x.astype('u1'), 300)", OverflowError, "300"),
@@ -175,7 +180,6 @@ def test_other_elementwise_functions(line):
         ("where(x > 3, x)", ValueError, "both x and y"),
         ("clip(x, 1)", TypeError, "both a_min and a_max"),
         ("clip(x, 1, 2, a)", TypeError, "cannot fill out="),
-        ("clip(x, 1, 2, where=x > 3)", TypeError, "where="),
         ("astype(x, 'U3')", TypeError, "not supported"),
         ("astype(x, 'f2', device='cpu')", TypeError, "map_blocks"),
         ("explain(clo.resize, x, (3, 4))", TypeError, "ArraySpec"),
@@ -183,7 +187,7 @@ def test_other_elementwise_functions(line):
         *(
             (line, TypeError, "without computing")
             for line in [
-                "asarray(x)", "asnumpy(x)", "cumsum(x)", "softmax(x)", "gaussian_pyramid(x, 2)",
+                "asarray(x)", "asnumpy(x)", "cumsum(x)", "zeros_like(x)", "pad(x, 1, 'mean')",
                 "concatenate([x, x])", "pad(a, pair)", "split(a, pair)", "histogram(a, pair)",
                 "add.reduce(x)", "quantized.reduce_mean(x, q=None)", "where(x > 3)", "add([x, x], 1)",
                 "resize([x, x], scale=2)", "astype(a, x)",

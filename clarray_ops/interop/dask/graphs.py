@@ -3,41 +3,66 @@
 from __future__ import annotations
 
 import bisect
+import functools
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, NoReturn, Self, TypeAlias
 
 import dask.array as da
 import numpy as np
 from dask.base import tokenize
 from dask.highlevelgraph import HighLevelGraph
 
-from clarray_ops.arguments.common import DType, Shape
+from clarray_ops.arguments.common import DType, Shape, shape_of
+from clarray_ops.dispatch.bind import bind
+from clarray_ops.dispatch.lazy import Lazy, NotLazy
 from clarray_ops.dispatch.operands import operand
-from clarray_ops.interop.dask.cuts import Cuts, chunk_limit, largest, own_cuts
-from clarray_ops.interop.dask.tasks import Task, beside, current_settings
+from clarray_ops.interop.dask.cuts import (
+    Cuts,
+    chunk_limit,
+    cut_at,
+    evenly,
+    fitted,
+    largest,
+    longest,
+    own_cuts,
+)
+from clarray_ops.interop.dask.tasks import Task, beside, current_settings, together
 from clarray_ops.ops.copies import astype, copy
 from clarray_ops.ops.creation import empty_like
+from clarray_ops.primitives.base import Box, Part, Primitive, Runs
 
 Key: TypeAlias = tuple[Any, ...]
-Runs: TypeAlias = Sequence[range]  # what is read of one axis, in order
 
 
-class Source:
-    """A Dask array whose chunks have known sizes and a kind and dtype that we take."""
+class _Unknown(int):
+    """The length of an axis whose chunks have unknown sizes. It only broadcasts, as 1 does."""
+
+    def __int__(self) -> NoReturn:
+        raise ValueError("a Dask array has chunks of unknown size; call its compute_chunk_sizes() first")
+
+
+class Source(Lazy):
+    """A Dask array whose chunks have a kind and a dtype that we take."""
 
     def __init__(self, name: str, array: Any) -> None:
-        if any(math.isnan(n) for n in array.shape):
-            raise ValueError(
-                f"{name}: the Dask array of shape {array.shape} has chunks of unknown size; "
-                "call its compute_chunk_sizes() first"
-            )
-        self.array, self.meta = array, operand(name, array._meta)
-        self.shape: Shape = tuple(map(int, array.shape))
-        self.dtype: DType = self.meta.dtype
-        self.bounds = [[0, *itertools.accumulate(map(int, chunks))] for chunks in array.chunks]
-        self.grid = [own_cuts(tuple(map(int, chunks))) for chunks in array.chunks]
+        self._name, self.meta = name, operand(name, array._meta)
+        self.shape = tuple([_Unknown(1) if math.isnan(n) else int(n) for n in array.shape])
+        self.dtype, self.ndim, self.size = self.meta.dtype, len(self.shape), math.prod(self.shape)
+        self.array = array if array.dtype == self.dtype else array.astype(self.dtype)
+
+    def derived(self, function: Callable[[Any], Any]) -> Self:
+        return type(self)(self._name, function(self.array))
+
+    @functools.cached_property
+    def bounds(self) -> list[list[int]]:
+        axes = zip(self.array.chunks, shape_of(self), strict=True)
+        return [[0, *itertools.accumulate(map(int, chunks[:-1])), n] for chunks, n in axes]
+
+    @functools.cached_property
+    def grid(self) -> list[Cuts]:
+        return [cut_at(bounds, bounds[-1]) for bounds in self.bounds]
 
     def __dask_tokenize__(self) -> str:
         return str(self.array.name)
@@ -72,9 +97,10 @@ class _Piece(NamedTuple):
 class Graph:
     """`name` is the function's, and `identity` is all else that its result depends on."""
 
-    def __init__(self, name: str, sources: Sequence[Source], *identity: Any) -> None:
-        self.name, self._sources, self._settings = name, sources, current_settings()
-        self._token = tokenize(name, sources, identity, self._settings, chunk_limit())
+    def __init__(self, name: str, inputs: Sequence[Any], *identity: Any) -> None:
+        self.name, self._settings = name, current_settings()
+        self._sources = [x for x in inputs if isinstance(x, Source)]
+        self._token = tokenize(name, list(inputs), identity, self._settings, chunk_limit())
         self._tasks: dict[Key, Any] = {}
 
     def add(self, step: str, index: Sequence[int], task: Task, *keys: Key) -> Key:
@@ -127,7 +153,7 @@ class Region(NamedTuple):
 
     def joined(self, chunks: Sequence[Any]) -> Any:
         shapes = itertools.product(*self.lengths)
-        pieces = [_checked(self.name, x, s, self.dtype) for x, s in zip(chunks, shapes, strict=True)]
+        pieces = [checked(self.name, x, s, self.dtype) for x, s in zip(chunks, shapes, strict=True)]
         if len(pieces) == 1:
             return pieces[0]
         whole = empty_like(pieces[0], None, "C", shape=tuple(map(sum, self.lengths)))
@@ -145,6 +171,61 @@ def slices(parts: Sequence[range]) -> tuple[slice, ...]:
     return tuple([slice(part.start, part.stop) for part in parts])
 
 
+def joined(regions: Sequence[Any], chunks: Sequence[Any]) -> list[Any]:
+    """Each region from its share of the chunks. A scalar among the regions stays."""
+    rest = iter(chunks)
+    return [x.joined(list(itertools.islice(rest, x.pieces))) if isinstance(x, Region) else x for x in regions]
+
+
+def part_of(primitive: Primitive[Any], box: Box, inputs: Sequence[Any]) -> Part:
+    part = primitive.part(box, tuple([x.shape for x in inputs]))
+    if part is None:
+        raise NotLazy
+    return part
+
+
+def chunked(
+    primitive: Primitive[Any], *inputs: Any, grid: Sequence[Cuts] | None = None,
+    small_on_host: float | None = None,
+) -> Any:  # fmt: skip
+    """A task for each chunk of the result, which reads the regions that the primitive asks for.
+
+    An input is a Source or a host scalar. By default the chunks are like those of the first Source.
+    """
+    name, shape, dtype = primitive.request.name, primitive.request.shape, primitive.request.dtype
+    first = next(x for x in inputs if isinstance(x, Source))
+    if 0 in shape:
+        return empty_result(name, first, shape, dtype)
+    grid = _grid_like(first, shape, dtype) if grid is None else grid
+    graph = Graph(name, inputs, primitive, grid, small_on_host)
+    uncropped: dict[Part, Key] = {}
+    for index, cell in cells(grid):
+        part = part_of(primitive, cell, inputs)
+        whole = part._replace(crop=None)
+        if (key := uncropped.get(whole)) is None:
+            pairs = zip(inputs, part.regions, strict=True)
+            read = [graph.reading(x, region) if isinstance(x, Source) else (x, []) for x, region in pairs]
+            task = graph.task(_bound, part.primitive, small_on_host, [region for region, _ in read])
+            key = graph.add("uncropped" if part.crop else "", index, task, *[k for _, ks in read for k in ks])
+        if part.crop:
+            uncropped[whole] = key
+            graph.add("", index, graph.task(_cut_out, name, None, dtype, part.crop), key)
+    return graph.result(grid, dtype)
+
+
+def _grid_like(source: Source, shape: Shape, dtype: DType) -> list[Cuts]:
+    grid = [[range(n)] for n in shape]
+    for axis, cuts in enumerate(source.grid if source.ndim == len(shape) else ()):
+        grid[axis] = cuts if source.shape[axis] == shape[axis] else evenly(longest(cuts), shape[axis])
+    return fitted(grid, range(len(shape)), source.room(dtype))
+
+
+def _bound(
+    primitive: Primitive[Any], small_on_host: float | None, regions: Sequence[Any], *chunks: Any
+) -> Any:
+    return bind(primitive, *together(joined(regions, chunks)), small_on_host=small_on_host)
+
+
 def empty_result(name: str, source: Source, shape: Shape, dtype: DType) -> Any:
     """For a shape without elements."""
     graph = Graph(name, [source], shape, dtype)
@@ -157,18 +238,18 @@ def _empty(region: Region, shape: Shape, dtype: DType, *chunks: Any) -> Any:
     return empty_like(region.joined(chunks), dtype, "C", shape=shape)
 
 
-def _cut_out(name: str, shape: Shape, dtype: DType, parts: Sequence[range], chunk: Any) -> Any:
+def _cut_out(name: str, shape: Shape | None, dtype: DType, parts: Sequence[range], chunk: Any) -> Any:
     """A view would keep the whole chunk alive."""
-    part = _checked(name, chunk, shape, dtype)[slices(parts)]
+    part = checked(name, chunk, shape, dtype)[slices(parts)]
     return part.copy() if isinstance(part, np.ndarray) else copy(part, "C")
 
 
-def _checked(name: str, chunk: Any, shape: Shape, dtype: DType) -> Any:
+def checked(name: str, chunk: Any, shape: Shape | None, dtype: DType) -> Any:
     """Dask believes what `map_blocks` is told about its results, but a kernel must not."""
     data = beside(chunk, operand(name, chunk))
-    if data.shape != shape or not np.can_cast(data.dtype, dtype):
+    if shape not in (None, data.shape) or not np.can_cast(data.dtype, dtype):
         raise ValueError(
             f"{name}: a chunk has shape {data.shape} and dtype {data.dtype}, but its Dask array declares "
-            f"{shape} and {dtype}; give map_blocks the right chunks= and dtype="
+            f"{shape or data.shape} and {dtype}; give map_blocks the right chunks= and dtype="
         )
     return data if data.dtype == dtype else astype(data, dtype)

@@ -14,6 +14,7 @@ from clarray_ops.arguments.reductions import EXTREMES, FLOAT64, INT64, Reduction
 from clarray_ops.core.arithmetic import ceil_div
 from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.formulas import Builder
+from clarray_ops.dispatch.lazy import NotLazy
 from clarray_ops.interop.dask.tasks import beside
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.creation import empty_like, full_like, ones_like
@@ -41,7 +42,7 @@ class Chunk(NamedTuple):
 
 
 class Reducer:
-    """For min and max, and the base of the others. `shape` and `data` are those of the whole array."""
+    """For extremes and truth values, and the base of the others. `shape` and `data` are the whole array's."""
 
     def __init__(self, request: Reduction, shape: Shape, data: DType) -> None:
         self.request, self.shape, self.data = request, shape, data
@@ -266,8 +267,13 @@ class Position(Reducer):
 
 
 def reducer_for(request: Reduction, shape: Shape, data: DType) -> Reducer:
-    kinds = {"argmax": Position, "argmin": Position, "mean": Mean, "var": Spread, "std": Spread}
-    kind: type[Reducer] = Reducer if request.op in EXTREMES else kinds.get(request.op, Total)
+    kinds: dict[str, type[Reducer]] = {
+        **dict.fromkeys((*EXTREMES, "any", "all"), Reducer),
+        **dict.fromkeys(("sum", "sum_square", "prod"), Total),
+        "argmax": Position, "argmin": Position, "mean": Mean, "var": Spread, "std": Spread,
+    }  # fmt: skip
+    if (kind := kinds.get(request.op)) is None:
+        raise NotLazy
     if request.op == "prod" and request.dtype.kind in "fc":
         kind = FloatProduct
     return kind(request, shape, data)

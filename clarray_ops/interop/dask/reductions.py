@@ -8,21 +8,28 @@ from collections.abc import Sequence
 from typing import Any
 
 from clarray_ops.arguments.common import Shape
+from clarray_ops.arguments.formulas import Formula
 from clarray_ops.arguments.reductions import Reduction
-from clarray_ops.dispatch.bind import as_scalar
+from clarray_ops.dispatch.bind import as_scalar, bind
 from clarray_ops.interop.dask.cuts import largest
-from clarray_ops.interop.dask.graphs import Graph, Key, Region, Source, cells, empty_result
+from clarray_ops.interop.dask.graphs import Graph, Key, Region, Source, cells, empty_result, joined
 from clarray_ops.interop.dask.reducers import Chunk, Partial, Reducer, reducer_for
 from clarray_ops.interop.dask.tasks import beside
 from clarray_ops.ops.joining import concatenate
+from clarray_ops.primitives.map import Elementwise
+from clarray_ops.primitives.reduce import Reduce
 
 MOST_MERGED = 16  # partial results in one task; fewer where they are large
 
 
-def reduce(request: Reduction, source: Source, mask: Source | None, center: Source | None) -> Any:
+def reduce(primitive: Reduce, source: Any, *others: Source) -> Any:
+    request = primitive.request
+    if request.before is not None:
+        before = Formula(request.name, source.shape, request.before.dtype, request.before)
+        source, request = bind(Elementwise(before), source), request._replace(before=None)
     if 0 in request.shape:
         return empty_result(request.name, source, request.shape, request.dtype)
-    sources = [x for x in (source, mask, center) if x is not None]
+    sources = [source, *others]
     graph, rank = Graph(request.name, sources, request), len(source.shape)
     reducer = reducer_for(request, source.shape, source.dtype)
     kept = [axis for axis in range(rank) if axis not in request.axes]
@@ -54,12 +61,11 @@ def _reading(graph: Graph, x: Source, shape: Shape, part: Sequence[range]) -> tu
     """Of an operand that broadcasts to that shape."""
     lead = len(shape) - len(x.shape)
     lines = zip(x.shape, shape[lead:], part[lead:], strict=True)
-    return graph.reading(x, [[cut if own == n else range(1)] for own, n, cut in lines])
+    return graph.reading(x, [(cut if own == n else range(1),) for own, n, cut in lines])
 
 
 def _chunk(request: Reduction, regions: Sequence[Region], origin: Shape, pieces: Sequence[Any]) -> Chunk:
-    rest = iter(pieces)
-    data, *others = (region.joined(list(itertools.islice(rest, region.pieces))) for region in regions)
+    data, *others = joined(regions, pieces)
     others = [beside(data, x) for x in others]
     return Chunk(
         data, origin, others[0] if request.masked else None, others[-1] if request.centered else None

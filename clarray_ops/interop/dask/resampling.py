@@ -1,4 +1,4 @@
-"""Chunked resizes and filters, without seams: each chunk takes its rows of the whole axis's tap table."""
+"""The steps and the chunks of a resize or a filter, chosen so that no task reads much."""
 
 from __future__ import annotations
 
@@ -7,12 +7,11 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 from clarray_ops.arguments.resampling import Resampling, Sampling, Stage
-from clarray_ops.dispatch.bind import bind
 from clarray_ops.interop.dask.cuts import Cuts, chunk_limit, fitted, following, largest
-from clarray_ops.interop.dask.graphs import Graph, Region, Runs, Source, cells, empty_result
+from clarray_ops.interop.dask.graphs import Source, chunked
 from clarray_ops.primitives.resample import Resample
 from clarray_ops.primitives.resample.conversions import work_dtype
-from clarray_ops.primitives.resample.filters import extents
+from clarray_ops.primitives.resample.regions import restricted
 
 # A task reads at most this many chunks' worth, unless one output along one axis needs more.
 MOST_READ = 4
@@ -20,18 +19,17 @@ MOST_READ = 4
 Group: TypeAlias = tuple[Sampling, ...]
 
 
-def resample(request: Resampling, source: Source) -> Any:
+def resample(primitive: Resample, source: Source) -> Any:
     """With little work on host data, the back end "auto" takes NumPy: for all chunks or none."""
+    request = primitive.request
     if 0 in request.shape:
-        return empty_result(request.name, source, request.shape, request.dtype)
-    is_small = math.prod(request.shape) + math.prod(source.shape) < Resample(request).small_on_host
+        return chunked(primitive, source)
+    small = math.inf if math.prod(request.shape) + source.size < primitive.small_on_host else 0
     for step in _in_pairs(request, source):
-        grid, parts = _chunked(step, source)
-        if _elements_read(grid, parts) <= MOST_READ * source.room(source.dtype):
-            source = _build(step, source, grid, parts, is_small)
-            continue
-        for single in list(_steps(step, source, _singly)):
-            source = _build(single, source, *_narrowed(single, source), is_small)
+        is_wide = _excess(step, source, _grid(step, source)) > 1
+        for one in list(_steps(step, source, _singly)) if is_wide else [step]:
+            grid = _narrowed(one, source) if is_wide else _grid(one, source)
+            source = Source(request.name, chunked(Resample(one), source, grid=grid, small_on_host=small))
     return source.array
 
 
@@ -51,27 +49,26 @@ def _in_pairs(request: Resampling, source: Source) -> list[Resampling]:
     return [request]
 
 
-def _chunked(request: Resampling, source: Source) -> tuple[list[Cuts], dict[int, list[Sampling]]]:
-    """The result's chunks, and for each resampled axis the sampling of each of them."""
+def _grid(request: Resampling, source: Source) -> list[Cuts]:
     grid = list(source.grid)
     for one in request.samplings:
         begin, end = one.region or (0, one.n)
         grid[one.axis] = following(grid[one.axis], begin, (end - begin) / one.m, one.m)
-    grid = fitted(grid, [one.axis for one in request.samplings], source.room(request.dtype))
-    return grid, {one.axis: list(_parts(one, grid[one.axis])) for one in request.samplings}
+    return fitted(grid, [one.axis for one in request.samplings], source.room(request.dtype))
 
 
-def _elements_read(grid: list[Cuts], parts: dict[int, list[Sampling]]) -> int:
-    read = [[one.inputs for one in parts[axis]] if axis in parts else cuts for axis, cuts in enumerate(grid)]
-    return largest(read)
+def _excess(request: Resampling, source: Source, grid: list[Cuts]) -> float:
+    """What the largest task reads, against what one should."""
+    read = {one.axis: [restricted(one, cut).inputs for cut in grid[one.axis]] for one in request.samplings}
+    most = largest([read.get(axis, cuts) for axis, cuts in enumerate(grid)])
+    return most / (MOST_READ * source.room(source.dtype))
 
 
-def _narrowed(request: Resampling, source: Source) -> tuple[list[Cuts], dict[int, list[Sampling]]]:
+def _narrowed(request: Resampling, source: Source) -> list[Cuts]:
     """With the other axes cut so finely that a task's input fits."""
-    grid, parts = _chunked(request, source)
-    excess = _elements_read(grid, parts) / (MOST_READ * source.room(source.dtype))
-    others = set(range(len(grid))) - parts.keys()
-    return fitted(grid, others, largest(grid) / excess), parts
+    grid = _grid(request, source)
+    others = set(range(len(grid))) - {one.axis for one in request.samplings}
+    return fitted(grid, others, largest(grid) / _excess(request, source, grid))
 
 
 def _singly(samplings: Group) -> list[Group]:
@@ -100,54 +97,3 @@ def _steps(
             rescale = request.rescale if ends_stage and stage is request.stages[-1] else None
             stages = (Stage(group, dtype, stage.fixed),)
             yield request._replace(shape=tuple(shape), dtype=dtype, stages=stages, rescale=rescale)
-
-
-def _parts(sampling: Sampling, cuts: Cuts) -> Iterator[Sampling]:
-    if sampling.recipe is not None:  # it makes all its weights at once
-        firsts, lasts = extents(sampling)
-    for cut in cuts:
-        if sampling.recipe is not None:
-            first, last = firsts[cut.start : cut.stop].min(), lasts[cut.start : cut.stop].max()
-        else:  # positions only rise
-            first = extents(sampling._replace(kept=cut[:1]))[0][0]
-            last = extents(sampling._replace(kept=cut[-1:]))[1][0]
-        yield _windowed(sampling._replace(kept=cut), int(first), int(last))
-
-
-def _windowed(sampling: Sampling, first: int, last: int) -> Sampling:
-    """With the least window that settles the taps from `first` to `last` as the whole axis would."""
-    n, mode = sampling.n, sampling.mode
-    if mode == "wrap":  # the window goes round the end, and no tap leaves it
-        return (
-            sampling if last - first >= n else sampling._replace(window=range(first, last + 1), mode="edge")
-        )
-    if mode in ("reflect", "symmetric"):
-        first, last = (
-            min(first, 2 * n - 2 - last + (mode == "symmetric")),
-            max(last, -first - (mode == "symmetric")),
-        )
-    return sampling._replace(window=range(min(max(first, 0), n - 1), max(min(last, n - 1), 0) + 1))
-
-
-def _runs(sampling: Sampling) -> Runs:
-    start = sampling.inputs.start % sampling.n
-    stop = start + len(sampling.inputs)
-    return range(start, min(stop, sampling.n)), range(max(stop - sampling.n, 0))
-
-
-def _build(
-    request: Resampling, source: Source, grid: list[Cuts], parts: dict[int, list[Sampling]], is_small: bool
-) -> Source:
-    graph = Graph(request.name, [source], request, grid, is_small)
-    for index, cell in cells(grid):
-        own = {axis: samplings[index[axis]] for axis, samplings in parts.items()}
-        stages = [s._replace(samplings=tuple([own[one.axis] for one in s.samplings])) for s in request.stages]
-        part = request._replace(shape=tuple(map(len, cell)), stages=tuple(stages))
-        read = [_runs(own[axis]) if axis in own else [cut] for axis, cut in enumerate(cell)]
-        region, keys = graph.reading(source, read)
-        graph.add("", index, graph.task(_resampled, part, is_small, region), *keys)
-    return Source(request.name, graph.result(grid, request.dtype))
-
-
-def _resampled(request: Resampling, is_small: bool, region: Region, *chunks: Any) -> Any:
-    return bind(Resample(request), region.joined(chunks), small_on_host=math.inf if is_small else 0)

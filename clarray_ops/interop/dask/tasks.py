@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pyopencl as cl
@@ -72,3 +72,9 @@ def beside(first: Any, x: Any) -> Any:
     if isinstance(x, cla.Array) and x.context == first.context:
         return asarray(x)
     return asarray(x, device=asarray(first).device)
+
+
+def together(operands: Sequence[Any]) -> list[Any]:
+    """With all device arrays in the context of the first."""
+    home = next((x for x in operands if isinstance(x, cla.Array)), None)
+    return [beside(home, x) if isinstance(x, cla.Array) else x for x in operands]

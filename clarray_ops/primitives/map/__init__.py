@@ -7,10 +7,11 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from clarray_ops.arguments.common import Shape
 from clarray_ops.arguments.formulas import Formula, Rule, Special
 from clarray_ops.arguments.indexing import Indexed
 from clarray_ops.core.schedule import Schedule, View
-from clarray_ops.primitives.base import Primitive
+from clarray_ops.primitives.base import Box, Part, Primitive
 from clarray_ops.reference import indexing
 from clarray_ops.reference.formulas import compute
 
@@ -25,6 +26,11 @@ class Elementwise(Primitive[Formula]):
 
     def reference(self, *inputs: NDArray[Any]) -> NDArray[Any]:
         return compute(self.request, *inputs)
+
+    def part(self, box: Box, shapes: tuple[Shape, ...]) -> Part | None:
+        from clarray_ops.primitives.map.regions import part
+
+        return part(self, box, shapes)
 
     def works_in_place(self, number: int) -> bool:
         maps = self.request.maps

@@ -12,7 +12,7 @@ from clarray_ops.arguments.resampling import Resampling
 from clarray_ops.core.layout import Layout
 from clarray_ops.core.profile import SMALL_HOST_RESIZE
 from clarray_ops.core.schedule import Schedule, View
-from clarray_ops.primitives.base import Primitive
+from clarray_ops.primitives.base import Box, Part, Primitive
 from clarray_ops.primitives.resample.table_sizes import table_bytes
 from clarray_ops.reference import resampling
 
@@ -27,6 +27,15 @@ class Resample(Primitive[Resampling]):
 
     def reference(self, *inputs: NDArray[Any]) -> NDArray[Any]:
         return resampling.compute(self.request, *inputs)
+
+    def part(self, box: Box, shapes: tuple[Shape, ...]) -> Part:
+        from clarray_ops.primitives.resample.regions import restricted, runs_read
+
+        request = self.request
+        own = {one.axis: restricted(one, box[one.axis]) for one in request.samplings}
+        stages = [s._replace(samplings=tuple([own[one.axis] for one in s.samplings])) for s in request.stages]
+        region = tuple([runs_read(own[axis]) if axis in own else (cut,) for axis, cut in enumerate(box)])
+        return Part(Resample(request._replace(shape=tuple(map(len, box)), stages=tuple(stages))), (region,))
 
     def plan_fused(self, schedule: Schedule, fusion: Any, *operands: View) -> None:
         from clarray_ops.primitives.fusion.resampled import plan

@@ -1,0 +1,64 @@
+"""`bind` for Dask arrays. A primitive that has no graph of its own is cut by the regions that it declares."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import dask.array as da
+import numpy as np
+import pyopencl.array as cla
+
+from clarray_ops.dispatch.lazy import NotLazy
+from clarray_ops.interop.dask.blocks import move
+from clarray_ops.interop.dask.elementwise import apply
+from clarray_ops.interop.dask.graphs import Source, chunked
+from clarray_ops.interop.dask.reductions import reduce
+from clarray_ops.interop.dask.resampling import resample
+from clarray_ops.interop.dask.tasks import beside
+from clarray_ops.primitives.base import Primitive
+from clarray_ops.primitives.copy import MoveBlocks
+from clarray_ops.primitives.map import Elementwise
+from clarray_ops.primitives.reduce import Reduce
+from clarray_ops.primitives.resample import Resample
+
+# Those that choose their own chunks, or merge partial results.
+_GRAPHS: dict[type, Callable[..., Any]] = {
+    Elementwise: apply, MoveBlocks: move, Reduce: reduce, Resample: resample,
+}  # fmt: skip
+
+
+class DaskOperand(Source):
+    is_argument = False
+
+    def bind(self, primitive: Primitive[Any], inputs: Sequence[Any], out: Any) -> DaskOperand:
+        """An array that the function has made itself may be its `out`, since it has no views."""
+        name, dtype = primitive.request.name, primitive.request.dtype
+        if out is not None and (not isinstance(out, DaskOperand) or out.is_argument or out.dtype != dtype):
+            raise NotLazy(out)
+        sources = [_source(name, x, primitive.takes_scalars) for x in inputs]
+        build: Callable[..., Any] = _GRAPHS.get(type(primitive), chunked)
+        result = DaskOperand(name, build(primitive, *sources))
+        if out is None:
+            return result
+        vars(out).update(vars(result))
+        return out
+
+
+def wrapped(name: str, x: Any) -> Any:
+    """An argument as the function gets it."""
+    if isinstance(x, da.Array):
+        x = DaskOperand(name, x)
+        x.is_argument = True
+    return x
+
+
+def _source(name: str, x: Any, takes_scalars: bool) -> Any:
+    """Another operand becomes one chunk, or stays a scalar. The user may go on to change host data."""
+    if isinstance(x, Source):
+        return x
+    if isinstance(x, cla.Array):  # to name it by its values would download them
+        return DaskOperand(name, da.from_array(beside(x, x), -1, name=False, asarray=False))
+    if takes_scalars and not x.shape:
+        return np.array(x)
+    return DaskOperand(name, da.from_array(x, -1, asarray=False))
