@@ -99,8 +99,9 @@ def _entry(module: Any, name: str) -> str:
     if value.__name__ != name and getattr(module, value.__name__, None) is value:
         return _directive("function", f"{name}(...)", _text(f"Another name for `{value.__name__}`."))
     if isinstance(value, Ufunc):
+        result = "Result" if value.nout == 1 else "tuple[Result, Result]"
         inputs = "x" if value.nin == 1 else "x1, x2"
-        head = f"{name}({inputs}, /, out=None, *, where=True, dtype=None, ...)"
+        head = f"{name}({inputs}, /, out=None, *, where=True, dtype=None, ...) -> {result}"
         return _directive("function", head, _text(value.__doc__))
     if not inspect.isclass(value):
         return _function("function", name, value)
@@ -125,7 +126,7 @@ def _members(kind: type) -> list[str]:
         found.append(
             _function("method", name, member, doc) if is_method else _directive("attribute", name, _text(doc))
         )
-    return found
+    return [re.sub(r"(?<=[ \[])Result\b", "Array", x) for x in found] if kind is clo.Array else found
 
 
 def _function(role: str, name: str, function: Any, doc: str | None = None) -> str:
@@ -137,12 +138,16 @@ def _function(role: str, name: str, function: Any, doc: str | None = None) -> st
 
 def _head(name: str, signature: inspect.Signature) -> str:
     """Python's parser must take the defaults, or Sphinx would not tell the parameters apart."""
-    return name + re.sub(r"<class '([\w.]+)'>", r"\1", str(signature)).replace("<no value>", "...")
+    text = re.sub(r"<class '([\w.]+)'>", r"\1", str(signature)).replace("<no value>", "...")
+    return name + re.sub(r" -> '(.*)'$", r" -> \1", text)
 
 
 def _signature(function: Any, skip: int = 0) -> inspect.Signature:
-    parameters = list(inspect.signature(function).parameters.values())[skip:]
-    return inspect.Signature([x.replace(annotation=x.empty) for x in parameters])
+    """With the type of the result, but none for the parameters."""
+    signature = inspect.signature(function)
+    parameters = [x.replace(annotation=x.empty) for x in signature.parameters.values()][skip:]
+    result = signature.empty if inspect.isclass(function) else signature.return_annotation
+    return inspect.Signature(parameters, return_annotation=result)
 
 
 def _directive(role: str, head: str, body: str) -> str:

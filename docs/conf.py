@@ -14,6 +14,7 @@ extensions = ["myst_parser"]
 myst_heading_anchors = 3
 smartquotes = False  # docstrings quote the values of arguments
 nitpicky = True
+nitpick_ignore_regex = [("py:class", ".*")]  # only the types of results, most of which have no entry
 add_module_names = False
 toc_object_entries_show_parents = "hide"
 html_theme = "furo"

@@ -25,6 +25,7 @@ from clarray_ops.dispatch.device import contiguous_copy, download
 from clarray_ops.dispatch.operands import Data, is_scalar, operand
 from clarray_ops.dispatch.views import as_array, as_ours
 from clarray_ops.errors import named
+from clarray_ops.hints import Array
 from clarray_ops.ops.copies import converted
 from clarray_ops.reference.results import cast
 from clarray_ops.runtime.arrays import layout_of, stream_of
@@ -35,7 +36,7 @@ from clarray_ops.runtime.transfers import upload
 def asarray(
     a: Data, dtype: DTypeLike | None = None, order: Any = None, *, device: DeviceLike | None = None,
     copy: bool | None = None,
-) -> Any:  # fmt: skip
+) -> Array:  # fmt: skip
     """An `Array`: a pyopencl array is wrapped without a copy and shares its events; host data is uploaded.
 
     With `copy=True` the result never shares memory with `a`; with `copy=False` it does, or a ValueError is
@@ -56,17 +57,17 @@ def asarray(
     host = host if wanted is None else cast(host, wanted)
     stream = stream_or_host("asarray", device)
     if stream is None:
-        return np.array(np.asarray(host, order=order), copy=copy is not False)
+        return np.array(np.asarray(host, order=order), copy=copy is not False)  # type: ignore[return-value]
     if copy is False:
         raise ValueError("asarray: host data cannot reach a device without a copy, but copy=False")
-    return upload("asarray", stream, host, order)
+    return upload("asarray", stream, host, order)  # type: ignore[return-value]
 
 
 @named
 def array(
     object: Data, dtype: DTypeLike | None = None, *, copy: bool | None = True, order: Any = "K",
     subok: bool = False, ndmin: int = 0, device: DeviceLike | None = None,
-) -> Any:  # fmt: skip
+) -> Array:  # fmt: skip
     """`numpy.array`: as `asarray`, but a copy by default, and with at least `ndmin` axes.
 
     >>> clo.array([1, 2], ndmin=2)

@@ -197,7 +197,7 @@ class Array(Operators, Items, Methods, Queued):
         return card_of(self)
 
     def __copy__(self) -> Array:
-        return cast("Array", self.copy("K"))
+        return self.copy("K")
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Array:
         return self.__copy__()

@@ -12,6 +12,7 @@ from clarray_ops.dispatch.allocation import stream_or_host
 from clarray_ops.dispatch.config import DeviceLike
 from clarray_ops.dispatch.device import download
 from clarray_ops.errors import named, shown
+from clarray_ops.hints import Array
 from clarray_ops.runtime.arrays import context_of, stream_of
 from clarray_ops.runtime.devices import all_devices
 
@@ -41,7 +42,7 @@ def exported(array: cla.Array, stream: Any, max_version: Any, dl_device: Any, co
 
 
 @named
-def from_dlpack(x: Any, /, *, device: DeviceLike | None = None, copy: bool | None = None) -> Any:
+def from_dlpack(x: Any, /, *, device: DeviceLike | None = None, copy: bool | None = None) -> Array:
     """An `Array` from any DLPack tensor. All but a pyopencl array are copied, by way of the host.
 
     It raises BufferError if `copy=False` forbids that.

@@ -6,6 +6,7 @@ from typing import Any
 
 from clarray_ops.arrays import outer, swaps
 from clarray_ops.arrays.standard import probed
+from clarray_ops.hints import Array
 from clarray_ops.ops.indexing import get_item, set_item
 from clarray_ops.runtime.arrays import ArrayBase
 
@@ -14,7 +15,7 @@ class Items(ArrayBase):
     _rows: tuple[Any, ...] = ()  # the last two that were taken by number
     _overwritten: tuple[Any, ...] | None = None  # of a row, what it held before half a swap
 
-    def __getitem__(self, index: Any) -> Any:
+    def __getitem__(self, index: Any) -> Array:
         probed.array = None
         item = get_item(self, index)
         if type(index) is not tuple and swaps.is_row_number(index) and item.shape:

@@ -18,6 +18,7 @@ from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import writable
 from clarray_ops.dispatch.views import viewed
 from clarray_ops.errors import named
+from clarray_ops.hints import Array
 from clarray_ops.ops import (
     elementwise,
     products,
@@ -63,9 +64,9 @@ class Methods(ArrayBase):
     byteswap, getfield, setfield = map(_by_numpy, ("byteswap", "getfield", "setfield"))
 
     @property
-    def base(self) -> Any:
+    def base(self) -> Array | None:
         """The array that this is a view of, or None."""
-        return self._base
+        return self._base  # type: ignore[return-value]
 
     @property
     def flags(self) -> Flags:
@@ -76,7 +77,7 @@ class Methods(ArrayBase):
         return self.dtype.itemsize
 
     @property
-    def T(self) -> Any:
+    def T(self) -> Array:
         return (
             view_with(self, aval.transposed, 0)
             if (aval := self._aval) and aval.transposed
@@ -84,11 +85,11 @@ class Methods(ArrayBase):
         )
 
     @property
-    def mT(self) -> Any:
+    def mT(self) -> Array:
         return shapes.matrix_transpose(self)
 
     @property
-    def real(self) -> Any:
+    def real(self) -> Array:
         return shapes.real(self)
 
     @real.setter
@@ -97,7 +98,7 @@ class Methods(ArrayBase):
         assign("real", writable("real", self.real), value)
 
     @property
-    def imag(self) -> Any:
+    def imag(self) -> Array:
         return shapes.imag(self)
 
     @imag.setter
@@ -115,29 +116,29 @@ class Methods(ArrayBase):
     def flat(self, value: Any) -> None:
         self.flat[:] = value
 
-    def reshape(self, *shape: Any, order: str | None = "C", copy: bool | None = None) -> Any:
+    def reshape(self, *shape: Any, order: str | None = "C", copy: bool | None = None) -> Array:
         if not shape:
             raise TypeError("reshape: it needs a shape")
         return shapes.reshape(self, _spread(shape), order, copy=copy)
 
-    def transpose(self, *order: Any, axes: Any = None) -> Any:
+    def transpose(self, *order: Any, axes: Any = None) -> Array:
         return shapes.transpose(self, _spread(order) if order else axes)
 
     @named
-    def flatten(self, order: str | None = "C") -> Any:
+    def flatten(self, order: str | None = "C") -> Array:
         return shapes.raveled("flatten", self, order, copy=True)
 
-    def diagonal(self, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Any:
+    def diagonal(self, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
         return shapes.view_by(np.diagonal, self, offset, axis1, axis2)
 
     @named
-    def view(self, dtype: Any = None) -> Any:
+    def view(self, dtype: Any = None) -> Array:
         return shapes.reinterpreted(self, self.dtype if dtype is None else dtype)
 
-    def clip(self, min: Any = None, max: Any = None, out: Any = None, **keywords: Any) -> Any:
+    def clip(self, min: Any = None, max: Any = None, out: Any = None, **keywords: Any) -> Array:
         return elementwise.clip(self, min, max, out, **keywords)
 
-    def compress(self, condition: Any, axis: int | None = None, out: Any = None) -> Any:
+    def compress(self, condition: Any, axis: int | None = None, out: Any = None) -> Array:
         return selection.compress(condition, self, axis, out)
 
     def put(self, indices: Any, values: Any, mode: str = "raise") -> None:
@@ -150,7 +151,7 @@ class Methods(ArrayBase):
     ) -> None:  # fmt: skip
         sorting.sort_in_place(self, axis, kind, order, stable, descending)
 
-    def conjugate(self, out: Any = None, /) -> Any:
+    def conjugate(self: Any, out: Any = None, /) -> Array:
         return self if out is None and self.dtype.kind != "c" else ufuncs.conjugate(self, out=out)
 
     conj = conjugate

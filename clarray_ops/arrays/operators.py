@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numbers
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyopencl.array as cla
@@ -12,13 +12,15 @@ import pyopencl.array as cla
 from clarray_ops.dispatch.bind import as_scalar
 from clarray_ops.dispatch.calls import call
 from clarray_ops.errors import REFUSALS, with_name
+from clarray_ops.hints import Array
 from clarray_ops.ops import products
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.creation import full_like
 from clarray_ops.ops.universal import Ufunc
 from clarray_ops.runtime.arrays import ArrayBase
 
-_Method = Callable[..., Any]
+_Method = Callable[[Any, Any], Array]
+_Pair = Callable[[Any, Any], tuple[Array, Array]]
 # A number of another kind, such as a Fraction, is refused by the ufunc, since Python would call it unequal.
 _PLAIN = (cla.Array, int, float, complex, list, tuple, range, memoryview, np.generic, numbers.Number)
 USUAL = (ArrayBase, float, int)
@@ -44,7 +46,7 @@ def _is_array(x: Any) -> bool:
     return any(hasattr(x, name) for name in ("__array__", "__array_interface__", "__array_ufunc__"))
 
 
-def _unary(ufunc: Ufunc) -> _Method:
+def _unary(ufunc: Ufunc) -> Callable[[Any], Array]:
     return lambda self: ufunc(self)
 
 
@@ -127,10 +129,10 @@ class Operators(ArrayBase):
     __add__, __radd__, __iadd__ = _binary(u.add)
     __sub__, __rsub__, __isub__ = _binary(u.subtract)
     __mul__, __rmul__, __imul__ = _binary(u.multiply, multiply)
-    __truediv__, __rtruediv__, __itruediv__ = _binary(u.divide)
+    __truediv__, __rtruediv__, __itruediv__ = _binary(u.divide)  # type: ignore[assignment]
     __floordiv__, __rfloordiv__, __ifloordiv__ = _binary(u.floor_divide)
     __mod__, __rmod__, __imod__ = _binary(u.remainder)
-    __divmod__, __rdivmod__ = _binary(u.divmod)[:2]
+    __divmod__, __rdivmod__ = cast("tuple[_Pair, _Pair]", _binary(u.divmod)[:2])
     __pow__, __rpow__, __ipow__ = _binary_function(power)
     __lshift__, __rlshift__, __ilshift__ = _binary(u.left_shift)
     __rshift__, __rrshift__, __irshift__ = _binary(u.right_shift)
@@ -138,7 +140,7 @@ class Operators(ArrayBase):
     __or__, __ror__, __ior__ = _binary(u.bitwise_or)
     __xor__, __rxor__, __ixor__ = _binary(u.bitwise_xor)
     __matmul__, __rmatmul__, __imatmul__ = _binary_function(matmul)
-    __eq__, __ne__ = _equality(u.equal, False), _equality(u.not_equal, True)
+    __eq__, __ne__ = _equality(u.equal, False), _equality(u.not_equal, True)  # type: ignore[assignment]
     __lt__, __le__ = _forward(u.less), _forward(u.less_equal)
     __gt__, __ge__ = _forward(u.greater), _forward(u.greater_equal)
     __neg__, __pos__ = _unary(u.negative), _unary(u.positive)

@@ -15,6 +15,7 @@ from clarray_ops.dispatch.device import download
 from clarray_ops.dispatch.operands import writable
 from clarray_ops.dispatch.views import restrided
 from clarray_ops.errors import named, shown
+from clarray_ops.hints import Array
 from clarray_ops.ops import logic, shapes, ufuncs
 from clarray_ops.ops.assignment import as_assigned, assign
 from clarray_ops.ops.copies import converted
@@ -29,7 +30,7 @@ _Queue = cl.CommandQueue | None
 
 class Queued(ArrayBase):
     @named
-    def with_queue(self, queue: _Queue) -> Any:
+    def with_queue(self, queue: _Queue) -> Array:
         """A view whose work goes to that queue, which belongs to the array's context."""
         self._check_queue("with_queue", queue)
         view = restrided(self, shape_of(self), self.strides)
@@ -81,7 +82,7 @@ class Queued(ArrayBase):
             target.finish()
 
     @named
-    def copy(self, order: Any = "C", queue: Any = NO_VALUE) -> Any:
+    def copy(self, order: Any = "C", queue: Any = NO_VALUE) -> Array:
         """`ndarray.copy`. As in pyopencl, `queue=None` gives a copy that has no queue."""
         if isinstance(order, cl.CommandQueue):
             order, queue = "K", order
@@ -94,7 +95,7 @@ class Queued(ArrayBase):
     def astype(
         self, dtype: DTypeLike, order: Any = "K", casting: Any = "unsafe", subok: bool = True,
         copy: bool = True, *, queue: _Queue = None,
-    ) -> Any:  # fmt: skip
+    ) -> Array:  # fmt: skip
         """`ndarray.astype`."""
         if isinstance(order, cl.CommandQueue):
             order, queue = "K", order
@@ -107,7 +108,7 @@ class Queued(ArrayBase):
     def any(
         self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True,
         queue: _Queue = None, wait_for: cl.WaitList = None,
-    ) -> Any:  # fmt: skip
+    ) -> Array:  # fmt: skip
         """`ndarray.any`."""
         if isinstance(axis, cl.CommandQueue):
             axis, out, queue, wait_for = None, None, axis, wait_for if out is None else out
@@ -117,14 +118,14 @@ class Queued(ArrayBase):
     def all(
         self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True,
         queue: _Queue = None, wait_for: cl.WaitList = None,
-    ) -> Any:  # fmt: skip
+    ) -> Array:  # fmt: skip
         """`ndarray.all`."""
         if isinstance(axis, cl.CommandQueue):
             axis, out, queue, wait_for = None, None, axis, wait_for if out is None else out
         return logic.all(self._on("all", queue, wait_for), axis, out, keepdims, where=where)
 
     @named
-    def fill(self, value: Any, queue: _Queue = None, wait_for: cl.WaitList = None) -> Any:
+    def fill(self: Any, value: Any, queue: _Queue = None, wait_for: cl.WaitList = None) -> Array:
         """Set every element. Like pyopencl's, it gives the array."""
         target = writable("fill", self._on("fill", queue, wait_for))
         element = as_assigned("fill", value, self.dtype, 0)
@@ -139,12 +140,12 @@ class Queued(ArrayBase):
         set_item(self._on("setitem", queue, wait_for), subscript, value)
 
     @named
-    def mul_add(self, selffac: Any, other: Any, otherfac: Any, queue: _Queue = None) -> Any:
+    def mul_add(self, selffac: Any, other: Any, otherfac: Any, queue: _Queue = None) -> Array:
         """`selffac * self + otherfac * other`."""
         return ufuncs.add(ufuncs.multiply(selffac, self._on("mul_add", queue)), otherfac * other)
 
     @named
-    def reverse(self, queue: _Queue = None) -> Any:
+    def reverse(self, queue: _Queue = None) -> Array:
         """A copy with every axis reversed."""
         return converted("reverse", shapes.flip(self._on("reverse", queue)), None, "K")
 

@@ -6,7 +6,7 @@ import functools
 import struct
 from collections.abc import Callable, Mapping, Sequence
 from types import EllipsisType, MappingProxyType
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pyopencl.array as cla
@@ -17,7 +17,8 @@ from clarray_ops.dispatch import lazy
 from clarray_ops.dispatch.config import overrides
 from clarray_ops.dispatch.executables import weight_of
 from clarray_ops.dispatch.staging import WEAK, Staged, stage
-from clarray_ops.errors import LONGEST_SEQUENCE, REFUSALS, F, UnsupportedError, public_name, with_name
+from clarray_ops.errors import LONGEST_SEQUENCE, REFUSALS, UnsupportedError, public_name, with_name
+from clarray_ops.hints import Function, P, R, narrowed
 from clarray_ops.modes import current
 from clarray_ops.runtime import forks
 from clarray_ops.runtime.arrays import ArrayBase, aval_of, from_fields, place_of, view_with
@@ -50,7 +51,7 @@ class Operation:
         self.numbers, self.is_special = _NUMBERS if binds_numbers else frozenset(), is_special
 
 
-def operation(function: F, *, binds_numbers: bool = False) -> F:
+def operation(function: Callable[P, R], *, binds_numbers: bool = False) -> Function[P, R]:
     """For a public function that is an Operation. As under `errors.named`, its errors name it."""
     name = public_name(function)
     staged = Operation(name, function, direct=lazy.taking_dask(name, function), binds_numbers=binds_numbers)
@@ -62,10 +63,10 @@ def operation(function: F, *, binds_numbers: bool = False) -> F:
         except REFUSALS as error:
             raise with_name(name, error) from None
 
-    return cast("F", public)
+    return narrowed(public)
 
 
-def operation_of_numbers(function: F) -> F:
+def operation_of_numbers(function: Callable[P, R]) -> Function[P, R]:
     return operation(function, binds_numbers=True)
 
 

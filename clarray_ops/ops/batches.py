@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from operator import itemgetter
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -26,10 +26,12 @@ from clarray_ops.dispatch.operands import (
 )
 from clarray_ops.dispatch.views import check_parts, viewed
 from clarray_ops.errors import named
+from clarray_ops.hints import Result, narrowed
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.resizing import run_resize
 
 
+@narrowed
 @named
 def resize_batch(
     images: Iterable[Data], new_shape: Ints, *, fit: str = "stretch", axes: Ints | None = None,
@@ -37,7 +39,7 @@ def resize_batch(
     antialias: bool | None = None, mode: str | None = None, cval: complex = 0, cubic_a: float | None = None,
     nearest: str | None = None, dtype: DTypeLike | None = None, rounding: str | None = None,
     compat: str | None = None, out: Out = None,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """Resize images of different sizes into one array, whose first axis counts them.
 
     The images may be on the host, on a device or on both, and must agree in dtype and channels. `new_shape`,
@@ -81,7 +83,7 @@ def resize_batch(
     if target is None or result is target:
         return result
     assign(NAME, target, result)
-    return target
+    return cast("Result", target)
 
 
 def _may_share_memory(a: Operand, b: Operand) -> bool:

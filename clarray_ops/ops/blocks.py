@@ -19,6 +19,7 @@ from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Out, operand, output
 from clarray_ops.errors import named
+from clarray_ops.hints import Result
 from clarray_ops.primitives.copy import MoveBlocks
 
 
@@ -26,7 +27,7 @@ from clarray_ops.primitives.copy import MoveBlocks
 def space_to_batch_nd(
     a: Data, block_shape: Data, paddings: Data | None = None, *, axes: Ints | None = None,
     layout: str | None = None, constant_values: complex = 0, out: Out = None,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """Pad the spatial axes, cut them into blocks, and make each position in a block a batch of its own.
 
     As in TensorFlow, axis 0 is the batch, and in the result the position in the block varies slowest. The
@@ -50,7 +51,7 @@ def space_to_batch_nd(
 def batch_to_space_nd(
     a: Data, block_shape: Data, crops: Data | None = None, *, axes: Ints | None = None,
     layout: str | None = None, out: Out = None,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """The inverse of `space_to_batch_nd`. `crops` holds one (before, after) pair for each spatial axis.
 
     >>> clo.batch_to_space_nd(clo.asarray([[1, 3, 5], [2, 4, 0]]), [2], [(0, 1)])
@@ -83,7 +84,7 @@ def required_space_to_batch_paddings(
 @operation
 def space_to_depth(
     a: Data, block_size: int, *, layout: str = "NHWC", order: str = "DCR", out: Out = None
-) -> Any:
+) -> Result:
     """Move blocks of `block_size` along every spatial axis into the channels.
 
     With order "DCR" the position in the block varies slowest, as in TensorFlow; with "CRD" the old channel
@@ -98,7 +99,7 @@ def space_to_depth(
 @operation
 def depth_to_space(
     a: Data, block_size: int, *, layout: str = "NHWC", order: str = "DCR", out: Out = None
-) -> Any:
+) -> Result:
     """The inverse of `space_to_depth`. Order "CRD" is PyTorch's pixel_shuffle.
 
     >>> clo.depth_to_space(clo.asarray([[[1]], [[2]], [[3]], [[4]]]), 2, layout="CHW")

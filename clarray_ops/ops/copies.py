@@ -23,10 +23,12 @@ from clarray_ops.dispatch.lazy import Lazy
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, is_scalar, operand
 from clarray_ops.dispatch.views import as_ours, sliced
 from clarray_ops.errors import named
+from clarray_ops.hints import Result, narrowed
 
 
+@narrowed
 @named
-def copy(a: Data, order: str | None = "K", subok: bool = False) -> Any:
+def copy(a: Data, order: str | None = "K", subok: bool = False) -> Result:
     """`numpy.copy`.
 
     >>> clo.copy(clo.asarray([1, 2, 3])[::-1])
@@ -36,7 +38,7 @@ def copy(a: Data, order: str | None = "K", subok: bool = False) -> Any:
 
 
 @operation
-def ascontiguousarray(a: Data, dtype: DTypeLike | None = None) -> Any:
+def ascontiguousarray(a: Data, dtype: DTypeLike | None = None) -> Result:
     """`numpy.ascontiguousarray`: `a` itself if it is in C order already. A cast is part of the same pass.
 
     >>> clo.ascontiguousarray(clo.zeros((8, 32, 32, 3)).transpose(0, 3, 1, 2), "float16").strides
@@ -50,7 +52,7 @@ def ascontiguousarray(a: Data, dtype: DTypeLike | None = None) -> Any:
 
 
 @operation
-def astype(x: Data, dtype: DTypeLike, /, *, copy: bool = True, device: Any = None) -> Any:
+def astype(x: Data, dtype: DTypeLike, /, *, copy: bool = True, device: Any = None) -> Result:
     """`numpy.astype`. A float becomes an integer by truncation.
 
     >>> clo.astype(clo.asarray([1.7, -2.7]), "int8")

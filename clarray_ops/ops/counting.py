@@ -18,6 +18,7 @@ from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, operand, optional_operand
 from clarray_ops.dispatch.reductions import total
 from clarray_ops.errors import named, naming_errors
+from clarray_ops.hints import Result, narrowed
 from clarray_ops.ops import ufuncs
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.copies import converted
@@ -28,8 +29,9 @@ from clarray_ops.primitives.bins import Histogram
 _SUMS = {kind: np.dtype(code) for kind, code in zip("biufc", ("i8", "i8", "u8", "f8", "c16"), strict=True)}
 
 
+@narrowed
 @named
-def bincount(x: Data, /, weights: Data | None = None, minlength: int = 0) -> Any:
+def bincount(x: Data, /, weights: Data | None = None, minlength: int = 0) -> Result:
     """`numpy.bincount`. It waits for the largest value.
 
     >>> clo.bincount(clo.asarray([1, 3, 1]))
@@ -64,10 +66,11 @@ def tally(name: str, values: Operand, count: int) -> Any:
     return bind(Histogram(Tally(name, (count,), np.dtype(np.intp), None, False)), values)
 
 
+@narrowed
 @named
 def histogram(
     a: Data, bins: Any = 10, range: Any = None, density: bool | None = None, weights: Data | None = None
-) -> tuple[Any, Any]:
+) -> tuple[Result, ...]:
     """`numpy.histogram`, for a number of bins or their edges. Without `range` it waits for the extremes.
 
     >>> clo.histogram(clo.asarray([0.5, 1.5, 1.7, 9]), 2, (0, 2))

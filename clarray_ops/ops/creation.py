@@ -15,6 +15,7 @@ from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, is_on_host, operand
 from clarray_ops.dispatch.views import sliced
 from clarray_ops.errors import named
+from clarray_ops.hints import Array, Result, narrowed
 from clarray_ops.ops.assignment import as_assigned, assign
 from clarray_ops.ops.shapes import flattened, transpose
 
@@ -22,7 +23,7 @@ from clarray_ops.ops.shapes import flattened, transpose
 @named
 def empty(
     shape: Ints, dtype: DTypeLike | None = None, order: str | None = "C", *, device: DeviceLike | None = None
-) -> Any:
+) -> Array:
     """`numpy.empty`.
 
     >>> clo.empty((2, 3), "float32").shape
@@ -34,7 +35,7 @@ def empty(
 @named
 def zeros(
     shape: Ints, dtype: DTypeLike | None = None, order: str | None = "C", *, device: DeviceLike | None = None
-) -> Any:
+) -> Array:
     """`numpy.zeros`.
 
     >>> clo.zeros(2, int)
@@ -46,7 +47,7 @@ def zeros(
 @named
 def ones(
     shape: Ints, dtype: DTypeLike | None = None, order: str | None = "C", *, device: DeviceLike | None = None
-) -> Any:
+) -> Array:
     """`numpy.ones`.
 
     >>> clo.ones(2)
@@ -59,7 +60,7 @@ def ones(
 def full(
     shape: Ints, fill_value: Data, dtype: DTypeLike | None = None, order: str | None = "C", *,
     device: DeviceLike | None = None,
-) -> Any:  # fmt: skip
+) -> Array:  # fmt: skip
     """`numpy.full`. A fill value on a device decides where the result goes.
 
     >>> clo.full((2, 2), [7, 8])
@@ -76,11 +77,12 @@ def full(
     return _filled(name, result, value)
 
 
+@narrowed
 @named
 def empty_like(
     prototype: Data, /, dtype: DTypeLike | None = None, order: str | None = "K", subok: bool = True,
     shape: Ints | None = None, *, device: DeviceLike | None = None,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.empty_like`.
 
     >>> clo.empty_like(clo.zeros((2, 3)), shape=4).shape
@@ -93,7 +95,7 @@ def empty_like(
 def zeros_like(
     a: Data, dtype: DTypeLike | None = None, order: str | None = "K", subok: bool = True,
     shape: Ints | None = None, *, device: DeviceLike | None = None,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.zeros_like`.
 
     >>> clo.zeros_like(clo.arange(2))
@@ -106,7 +108,7 @@ def zeros_like(
 def ones_like(
     a: Data, dtype: DTypeLike | None = None, order: str | None = "K", subok: bool = True,
     shape: Ints | None = None, *, device: DeviceLike | None = None,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.ones_like`.
 
     >>> clo.ones_like(clo.arange(2), bool)
@@ -119,7 +121,7 @@ def ones_like(
 def full_like(
     a: Data, fill_value: Data, dtype: DTypeLike | None = None, order: str | None = "K", subok: bool = True,
     shape: Ints | None = None, *, device: DeviceLike | None = None,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.full_like`.
 
     >>> clo.full_like(clo.arange(2), 7.9)
@@ -134,7 +136,7 @@ def full_like(
 def eye(
     N: int, M: int | None = None, k: int = 0, dtype: DTypeLike | None = float, order: str | None = "C", *,
     device: DeviceLike | None = None,
-) -> Any:  # fmt: skip
+) -> Array:  # fmt: skip
     """`numpy.eye`.
 
     >>> clo.eye(2, 3, k=1, dtype=int)

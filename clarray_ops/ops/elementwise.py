@@ -25,6 +25,7 @@ from clarray_ops.dispatch.formulas import kind_of
 from clarray_ops.dispatch.operands import Data, Out, operand, output, writable
 from clarray_ops.dispatch.staging import WEAK
 from clarray_ops.dispatch.views import as_ours
+from clarray_ops.hints import Result
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.assignment import mask_operand, masked
 from clarray_ops.ops.loops import cast_unsafely
@@ -34,7 +35,7 @@ from clarray_ops.ops.universal import Steps, only_out
 
 
 @operation_of_numbers
-def where(condition: Data, x: Data | Missing = NO_VALUE, y: Data | Missing = NO_VALUE, /) -> Any:
+def where(condition: Data, x: Data | Missing = NO_VALUE, y: Data | Missing = NO_VALUE, /) -> Result:
     """`numpy.where`. With the condition alone it is `nonzero`.
 
     >>> x = clo.asarray([1.5, -2.0, 3.0])
@@ -42,7 +43,7 @@ def where(condition: Data, x: Data | Missing = NO_VALUE, y: Data | Missing = NO_
     Array([1.5, 0. , 3. ])
     """
     if x is NO_VALUE and y is NO_VALUE:
-        return nonzero(condition)
+        return nonzero(condition)  # type: ignore[return-value]
     if x is NO_VALUE or y is NO_VALUE:
         raise ValueError("where: give both x and y, or neither")
     steps = Steps("where")
@@ -56,7 +57,7 @@ def clip(
     out: Out = None, *, min: Data | Missing | None = NO_VALUE, max: Data | Missing | None = NO_VALUE,
     dtype: Any = None, casting: Any = "same_kind", where: Data = True, order: str | None = "K",
     subok: bool = True,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.clip`.
 
     >>> clo.clip(clo.asarray([-3, 4, 12]), 0, 9)
@@ -96,7 +97,7 @@ def clip(
 
 
 @operation
-def round(a: Data, decimals: int = 0, out: Out = None) -> Any:
+def round(a: Data, decimals: int = 0, out: Out = None) -> Result:
     """`numpy.round`: halves go to the even neighbour. A float too large to have such decimals stays as it is.
 
     >>> clo.round(clo.asarray([0.5, 1.5, 2.567]), 1)
@@ -135,7 +136,7 @@ def _power_of_ten(n: int) -> float:
 
 
 @operation
-def isclose(a: Data, b: Data, rtol: Data = 1e-05, atol: Data = 1e-08, equal_nan: bool = False) -> Any:
+def isclose(a: Data, b: Data, rtol: Data = 1e-05, atol: Data = 1e-08, equal_nan: bool = False) -> Result:
     """`numpy.isclose`.
 
     >>> clo.isclose(clo.asarray([1.0, 1.1]), 1.000001)
@@ -168,7 +169,7 @@ def isclose(a: Data, b: Data, rtol: Data = 1e-05, atol: Data = 1e-08, equal_nan:
 @operation
 def nan_to_num(
     x: Data, copy: bool | None = True, nan: Data = 0.0, posinf: Data | None = None, neginf: Data | None = None
-) -> Any:
+) -> Result:
     """`numpy.nan_to_num`. With `copy=False` it changes `x`.
 
     >>> clo.nan_to_num(clo.asarray([np.nan, np.inf, 2]), posinf=9)

@@ -13,6 +13,7 @@ from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Out, operand, output
+from clarray_ops.hints import Result
 from clarray_ops.primitives.resample import Resample
 
 
@@ -21,7 +22,7 @@ def gaussian_filter(
     a: Data, sigma: ArrayLike, *, axes: Ints | None = None, layout: str | None = None,
     mode: str = "symmetric", cval: complex = 0, truncate: float = 4.0, dtype: DTypeLike | None = None,
     out: Out = None,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """Blur with a Gaussian. With its defaults it gives `scipy.ndimage.gaussian_filter`'s values on floats.
 
     sigma
@@ -53,7 +54,7 @@ def gaussian_filter(
 def gaussian_pyramid(
     a: Data, levels: int, *, axes: Ints | None = None, layout: str | None = None, step: str = "half",
     mode: str = "edge", cval: complex = 0,
-) -> list[Any]:  # fmt: skip
+) -> list[Result]:  # fmt: skip
     """A list of `levels` arrays: a copy of `a`, and then each a blurred and smaller form of the one before.
 
     The blur is (1 4 6 4 1) / 16 along each axis, and integers are truncated, as in Arm Compute Library.
@@ -74,7 +75,7 @@ def gaussian_pyramid(
     requests = check_gaussian_pyramid(
         data, levels, axes, layout, step, mode, on_host(name, cval), pixels_of(a)
     )
-    pyramid = [data]
+    pyramid: list[Any] = [data]
     for request in requests:
         pyramid.append(bind(Resample(request), pyramid[-1], scalar=False))
     return pyramid[1:]

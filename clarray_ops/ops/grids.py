@@ -8,6 +8,7 @@ from clarray_ops.arguments.common import choice, integer, shape_of
 from clarray_ops.arguments.formulas import POSITION, constant
 from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.operands import Data, operand
+from clarray_ops.hints import Result
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.assignment import beside
 from clarray_ops.ops.copies import converted
@@ -23,7 +24,7 @@ def meshgrid(*xi: Data, copy: bool = True, sparse: bool = False, indexing: str =
     lines, axes = [operand(name, x) for x in xi], list(range(len(xi)))
     if choice(name, "indexing", indexing, ("xy", "ij")) == "xy":
         axes[:2] = axes[1::-1]
-    grids = [
+    grids: list[Any] = [
         reshape(beside(name, line, lines), [line.size if k == axis else 1 for k in range(len(axes))])
         for line, axis in zip(lines, axes, strict=True)
     ]
@@ -32,13 +33,13 @@ def meshgrid(*xi: Data, copy: bool = True, sparse: bool = False, indexing: str =
 
 
 @operation
-def tril(m: Data, k: int = 0) -> Any:
+def tril(m: Data, k: int = 0) -> Result:
     """`numpy.tril`."""
     return _triangle("tril", u.less_equal, m, k)
 
 
 @operation
-def triu(m: Data, k: int = 0) -> Any:
+def triu(m: Data, k: int = 0) -> Result:
     """`numpy.triu`."""
     return _triangle("triu", u.greater_equal, m, k)
 

@@ -16,6 +16,7 @@ from clarray_ops.dispatch.operands import Data, Operand, Out, is_on_host, leader
 from clarray_ops.dispatch.staging import WEAK
 from clarray_ops.dispatch.views import check_parts, sliced, viewed
 from clarray_ops.errors import naming_errors
+from clarray_ops.hints import Result
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.shapes import flattened
 
@@ -24,7 +25,7 @@ from clarray_ops.ops.shapes import flattened
 def concatenate(
     arrays: Sequence[Data], /, axis: int | None = 0, out: Out = None, *, dtype: DTypeLike | None = None,
     casting: Any = "same_kind",
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.concatenate`.
 
     >>> clo.concatenate([clo.arange(2), [7, 8]])
@@ -43,7 +44,7 @@ def concatenate(
 def stack(
     arrays: Sequence[Data], axis: int = 0, out: Out = None, *, dtype: DTypeLike | None = None,
     casting: Any = "same_kind",
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.stack`.
 
     >>> clo.stack([clo.arange(2), [7, 8]], axis=1)
@@ -60,7 +61,7 @@ def stack(
 
 
 @operation
-def hstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any = "same_kind") -> Any:
+def hstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any = "same_kind") -> Result:
     """`numpy.hstack`.
 
     >>> clo.hstack([clo.arange(2), 7])
@@ -71,7 +72,7 @@ def hstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any 
 
 
 @operation
-def vstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any = "same_kind") -> Any:
+def vstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any = "same_kind") -> Result:
     """`numpy.vstack`.
 
     >>> clo.vstack([clo.arange(2), [7, 8]])
@@ -83,13 +84,13 @@ def vstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any 
 
 
 @operation
-def dstack(tup: Sequence[Data]) -> Any:
+def dstack(tup: Sequence[Data]) -> Result:
     """`numpy.dstack`."""
     return joined("dstack", [viewed("dstack", x, np.atleast_3d) for x in _operands("dstack", tup)], 2)
 
 
 @operation
-def column_stack(tup: Sequence[Data]) -> Any:
+def column_stack(tup: Sequence[Data]) -> Result:
     """`numpy.column_stack`."""
     name = "column_stack"
     parts = [x if x.ndim > 1 else viewed(name, x, lambda v: np.atleast_2d(v).T) for x in _operands(name, tup)]
@@ -97,7 +98,7 @@ def column_stack(tup: Sequence[Data]) -> Any:
 
 
 @operation
-def append(arr: Data, values: Data, axis: int | None = None) -> Any:
+def append(arr: Data, values: Data, axis: int | None = None) -> Result:
     """`numpy.append`."""
     return joined("append", _operands("append", [arr, values]), axis)
 

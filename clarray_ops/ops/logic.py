@@ -12,6 +12,7 @@ from clarray_ops.dispatch.device import checked_value
 from clarray_ops.dispatch.operands import Data, Out, operand
 from clarray_ops.dispatch.reductions import total, truth
 from clarray_ops.errors import named
+from clarray_ops.hints import Result
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.elementwise import isclose
 from clarray_ops.ops.universal import Steps
@@ -20,7 +21,7 @@ from clarray_ops.ops.universal import Steps
 @operation
 def any(
     a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = False, *, where: Data = True
-) -> Any:
+) -> Result:
     """`numpy.any`.
 
     >>> clo.any(clo.asarray([[0, 3], [0, 0]]), axis=1)
@@ -32,7 +33,7 @@ def any(
 @operation
 def all(
     a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = False, *, where: Data = True
-) -> Any:
+) -> Result:
     """`numpy.all`.
 
     >>> bool(clo.all(clo.asarray([1, 2, 0])))
@@ -42,7 +43,7 @@ def all(
 
 
 @operation
-def count_nonzero(a: Data, axis: Ints | None = None, *, keepdims: bool = False) -> Any:
+def count_nonzero(a: Data, axis: Ints | None = None, *, keepdims: bool = False) -> Result:
     """`numpy.count_nonzero`.
 
     >>> int(clo.count_nonzero(clo.asarray([0.5, 0, np.nan])))
@@ -53,7 +54,7 @@ def count_nonzero(a: Data, axis: Ints | None = None, *, keepdims: bool = False) 
 
 
 @named
-def allclose(a: Data, b: Data, rtol: Data = 1e-05, atol: Data = 1e-08, equal_nan: bool = False) -> Any:
+def allclose(a: Data, b: Data, rtol: Data = 1e-05, atol: Data = 1e-08, equal_nan: bool = False) -> bool:
     """`numpy.allclose`. It waits, and gives a Python bool.
 
     >>> clo.allclose(clo.asarray([1.0, 2.0]), [1.0, 2.000001])
@@ -63,14 +64,14 @@ def allclose(a: Data, b: Data, rtol: Data = 1e-05, atol: Data = 1e-08, equal_nan
 
 
 @named
-def array_equal(a1: Data, a2: Data, equal_nan: bool = False) -> Any:
+def array_equal(a1: Data, a2: Data, equal_nan: bool = False) -> bool:
     """`numpy.array_equal`. It waits, and gives a Python bool.
 
     >>> clo.array_equal(clo.arange(3), [0, 1, 2])
     True
     """
     if isinstance(a1, str | None) or isinstance(a2, str | None):
-        return type(a1) is type(a2) and a1 == a2
+        return type(a1) is type(a2) and bool(a1 == a2)
     steps = Steps("array_equal")
     x, y = steps.term(a1), steps.term(a2)
     if steps.operands[0].shape != steps.operands[1].shape:

@@ -16,6 +16,7 @@ from clarray_ops.dispatch.device import checked_value, on_host
 from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output
 from clarray_ops.dispatch.reductions import average, position, total
 from clarray_ops.errors import named
+from clarray_ops.hints import Result, narrowed
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.assignment import mask_operand
 from clarray_ops.ops.copies import converted
@@ -28,7 +29,7 @@ from clarray_ops.ops.universal import Steps
 def nansum(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
     keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: Data = True,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.nansum`.
 
     >>> float(clo.nansum(clo.asarray([1, np.nan, 2])))
@@ -42,7 +43,7 @@ def nansum(
 def nanprod(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
     keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: Data = True,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.nanprod`.
 
     >>> float(clo.nanprod(clo.asarray([3, np.nan, 2])))
@@ -56,7 +57,7 @@ def nanprod(
 def nanmin(
     a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = False,
     initial: complex | Missing | None = NO_VALUE, where: Data = True,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.nanmin`.
 
     >>> float(clo.nanmin(clo.asarray([3, np.nan, 2])))
@@ -69,7 +70,7 @@ def nanmin(
 def nanmax(
     a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = False,
     initial: complex | Missing | None = NO_VALUE, where: Data = True,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.nanmax`.
 
     >>> float(clo.nanmax(clo.asarray([3, np.nan, 2])))
@@ -78,8 +79,9 @@ def nanmax(
     return total("nanmax", "fmax", a, axis, None, out, keepdims, initial, where)
 
 
+@narrowed
 @named
-def nanargmin(a: Data, axis: int | None = None, out: Out = None, *, keepdims: bool = False) -> Any:
+def nanargmin(a: Data, axis: int | None = None, out: Out = None, *, keepdims: bool = False) -> Result:
     """`numpy.nanargmin`. It waits, to refuse a slice that has only NaNs.
 
     >>> int(clo.nanargmin(clo.asarray([np.nan, 3, 2])))
@@ -88,8 +90,9 @@ def nanargmin(a: Data, axis: int | None = None, out: Out = None, *, keepdims: bo
     return _position("argmin", np.inf, a, axis, out, keepdims)
 
 
+@narrowed
 @named
-def nanargmax(a: Data, axis: int | None = None, out: Out = None, *, keepdims: bool = False) -> Any:
+def nanargmax(a: Data, axis: int | None = None, out: Out = None, *, keepdims: bool = False) -> Result:
     """`numpy.nanargmax`. It waits, to refuse a slice that has only NaNs.
 
     >>> int(clo.nanargmax(clo.asarray([np.nan, 3, 2])))
@@ -102,7 +105,7 @@ def nanargmax(a: Data, axis: int | None = None, out: Out = None, *, keepdims: bo
 def nanmean(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
     keepdims: bool = False, *, where: Data = True,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.nanmean`.
 
     >>> float(clo.nanmean(clo.asarray([3, np.nan, 2])))
@@ -119,7 +122,7 @@ def nanvar(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None, ddof: float = 0,
     keepdims: bool = False, *, where: Data = True, mean: Data | Missing = NO_VALUE,
     correction: float | Missing = NO_VALUE,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.nanvar`.
 
     >>> float(clo.nanvar(clo.asarray([1, np.nan, 5])))
@@ -133,7 +136,7 @@ def nanstd(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None, ddof: float = 0,
     keepdims: bool = False, *, where: Data = True, mean: Data | Missing = NO_VALUE,
     correction: float | Missing = NO_VALUE,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.nanstd`.
 
     >>> float(clo.nanstd(clo.asarray([1, np.nan, 5])))
@@ -143,7 +146,7 @@ def nanstd(
 
 
 @operation
-def nancumsum(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None) -> Any:
+def nancumsum(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None) -> Result:
     """`numpy.nancumsum`.
 
     >>> clo.nancumsum(clo.asarray([1, np.nan, 2]))
@@ -154,7 +157,7 @@ def nancumsum(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, 
 
 
 @operation
-def nancumprod(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None) -> Any:
+def nancumprod(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None) -> Result:
     """`numpy.nancumprod`.
 
     >>> clo.nancumprod(clo.asarray([3, np.nan, 2]))

@@ -16,6 +16,7 @@ from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, operand
 from clarray_ops.dispatch.reductions import total, total_of, truth
+from clarray_ops.hints import Result
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.rules import chosen
 from clarray_ops.ops.shapes import reshape
@@ -27,7 +28,7 @@ LOWEST_SCALED_ORDER = 0.5
 
 
 @operation
-def norm(x: Data, ord: Any = None, axis: Ints | None = None, keepdims: bool = False) -> Any:
+def norm(x: Data, ord: Any = None, axis: Ints | None = None, keepdims: bool = False) -> Result:
     """`numpy.linalg.norm`. The matrix norms that need singular values take the fallback.
 
     >>> print(f"{np.linalg.norm(clo.asarray([3e25, 4e25], 'float32')).item():g}")
@@ -53,13 +54,13 @@ def norm(x: Data, ord: Any = None, axis: Ints | None = None, keepdims: bool = Fa
 
 
 @operation
-def vector_norm(x: Data, /, *, axis: Ints | None = None, keepdims: bool = False, ord: Any = 2) -> Any:
+def vector_norm(x: Data, /, *, axis: Ints | None = None, keepdims: bool = False, ord: Any = 2) -> Result:
     """`numpy.linalg.vector_norm`."""
     return _vector_norm("vector_norm", operand("vector_norm", x), 2 if ord is None else ord, axis, keepdims)
 
 
 @operation
-def matrix_norm(x: Data, /, *, keepdims: bool = False, ord: Any = "fro") -> Any:
+def matrix_norm(x: Data, /, *, keepdims: bool = False, ord: Any = "fro") -> Result:
     """`numpy.linalg.matrix_norm`."""
     return norm(x, ord, (-2, -1), keepdims)
 

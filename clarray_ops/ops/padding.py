@@ -16,6 +16,7 @@ from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, exact_layout, operand
 from clarray_ops.errors import naming_errors, shown
+from clarray_ops.hints import Result
 from clarray_ops.ops.assignment import as_assigned
 from clarray_ops.ops.positions import gather
 from clarray_ops.ops.remapping import remapped
@@ -26,7 +27,7 @@ OTHER_MODES = ("linear_ramp", "maximum", "mean", "median", "minimum")
 
 
 @operation
-def pad(array: Data, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Any:
+def pad(array: Data, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Result:
     """`numpy.pad`. The modes constant, empty, edge, reflect, symmetric and wrap run on the device.
 
     It also takes SciPy's "mirror" for reflect, and "nearest" for edge.

@@ -27,6 +27,7 @@ from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.formulas import loop_dtypes
 from clarray_ops.dispatch.operands import Data, Out, operand, output
+from clarray_ops.hints import Result
 from clarray_ops.ops import ufuncs
 from clarray_ops.ops.shapes import flattened, with_axes_joined
 from clarray_ops.ops.universal import only_out
@@ -37,7 +38,7 @@ from clarray_ops.primitives.product import Contract
 def matmul(
     x1: Data, x2: Data, /, out: Out = None, *, casting: Any = "same_kind", order: str | None = "K",
     dtype: DTypeLike | None = None, subok: bool = True, **keywords: Any,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.matmul`, and the operator `@`, for every dtype. float16 is summed in float32.
 
     >>> clo.asarray([[1, 2], [3, 4]]) @ clo.asarray([10, 1])
@@ -55,7 +56,7 @@ def matmul(
 def vecdot(
     x1: Data, x2: Data, /, out: Out = None, *, axis: int = -1, casting: Any = "same_kind",
     order: str | None = "K", dtype: DTypeLike | None = None, subok: bool = True, **keywords: Any,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.vecdot`: the sum of conj(x1) * x2 along an axis, without an array of the products.
 
     >>> clo.vecdot(clo.asarray([[1, 2], [3, 4]]), [10, 1], axis=0)
@@ -102,7 +103,7 @@ def _as_ufunc(
 
 
 @operation
-def dot(a: Data, b: Data, out: Out = None) -> Any:
+def dot(a: Data, b: Data, out: Out = None) -> Result:
     """`numpy.dot`.
 
     >>> int(clo.dot(clo.asarray([1, 2, 3]), [4, 5, 6]))
@@ -112,7 +113,7 @@ def dot(a: Data, b: Data, out: Out = None) -> Any:
 
 
 @operation
-def inner(a: Data, b: Data, /) -> Any:
+def inner(a: Data, b: Data, /) -> Result:
     """`numpy.inner`."""
     return _all_pairs("inner", a, b, -1, None)
 
@@ -131,14 +132,14 @@ def _all_pairs(name: str, x1: Data, x2: Data, axis: int, out: Out) -> Any:
 
 
 @operation
-def vdot(a: Data, b: Data, /) -> Any:
+def vdot(a: Data, b: Data, /) -> Result:
     """`numpy.vdot`."""
     left, right = (flattened("vdot", operand("vdot", x)) for x in (a, b))
     return vecdot(left, right)
 
 
 @operation
-def tensordot(a: Data, b: Data, axes: Any = 2) -> Any:
+def tensordot(a: Data, b: Data, axes: Any = 2) -> Result:
     """`numpy.tensordot`. An operand is copied only if its summed axes cannot be seen as one.
 
     >>> clo.tensordot(clo.ones((2, 3, 4)), clo.ones((4, 3)), axes=([1, 2], [1, 0]))

@@ -19,6 +19,7 @@ from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output
 from clarray_ops.dispatch.reductions import average
 from clarray_ops.dispatch.views import sliced
 from clarray_ops.errors import shown
+from clarray_ops.hints import Result
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.positions import gather
 from clarray_ops.ops.rules import chosen, joined, parts
@@ -30,7 +31,7 @@ from clarray_ops.ops.universal import Steps
 @operation
 def median(
     a: Data, axis: Ints | None = None, out: Out = None, overwrite_input: bool = False, keepdims: bool = False
-) -> Any:
+) -> Result:
     """`numpy.median`. The input is never overwritten, and the mean of the middle two never overflows.
 
     >>> clo.median(clo.asarray([[1, 9, 4], [8, 2, 6]]), axis=0)
@@ -55,7 +56,7 @@ def median(
 def quantile(
     a: Data, q: Data, axis: Ints | None = None, out: Out = None, overwrite_input: bool = False,
     method: str = "linear", keepdims: bool = False, *, weights: Data | None = None,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.quantile`, with all its methods. It waits for a `q` on a device. Weights take the fallback.
 
     Unlike in NumPy, an infinite neighbour counts only if it has a weight, and no gap overflows.
@@ -72,7 +73,7 @@ def quantile(
 def percentile(
     a: Data, q: Data, axis: Ints | None = None, out: Out = None, overwrite_input: bool = False,
     method: str = "linear", keepdims: bool = False, *, weights: Data | None = None,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.percentile`."""
     return _quantiles(np.percentile, 100, a, q, axis, out, method, keepdims, weights)
 

@@ -25,6 +25,7 @@ from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Data, operand, output
 from clarray_ops.errors import named
+from clarray_ops.hints import Result, narrowed
 from clarray_ops.ops.resizing import run_resize
 from clarray_ops.primitives.copy import MoveBlocks
 from clarray_ops.primitives.reduce import ReduceQuantized
@@ -46,8 +47,9 @@ _TIMES = Rule(np.multiply, {"f": "a * b"})
 _TIMES_SUM = Rule(lambda steps, head, tail: steps * head + steps * tail, {"f": "a * b + a * c"})
 
 
+@narrowed
 @named
-def quantize(x: Data, q: Params) -> Any:
+def quantize(x: Data, q: Params) -> Result:
     """round(x / scale) + zero_point, with ties to even, saturated. NaN gives the zero point.
 
     >>> clo.quantized.quantize(clo.asarray([-1, 0.25, 0.75, np.inf, np.nan]), clo.quantized.Params(0.5, 10))
@@ -62,8 +64,9 @@ def quantize(x: Data, q: Params) -> Any:
     return build.run(Term(_STORED[q.dtype], q.dtype, (steps, build.term(q.zero_point, work))))
 
 
+@narrowed
 @named
-def dequantize(a: Data, q: Params, dtype: DTypeLike = np.float32) -> Any:
+def dequantize(a: Data, q: Params, dtype: DTypeLike = np.float32) -> Result:
     """(a - zero_point) * scale, in a floating `dtype`.
 
     >>> clo.quantized.dequantize(clo.asarray(np.array([8, 13], np.uint8)), clo.quantized.Params(0.5, 10))
@@ -81,10 +84,11 @@ def dequantize(a: Data, q: Params, dtype: DTypeLike = np.float32) -> Any:
     return build.run(Term(_TIMES, work, (real, build.term(1 / unit, work))).cast(result))
 
 
+@narrowed
 @named
 def resize(
     a: Data, new_shape: Ints | None = None, *, q: Params, out_q: Params | None = None, **resize_keywords: Any
-) -> Any:
+) -> Result:
     """`clarray_ops.resize` from `q` to `out_q`, which is `q` by default, with one rounding.
 
     `cval` is in the stored units of `q`, and by default its zero point. The result and `out` have the dtype
@@ -101,10 +105,11 @@ def resize(
     return run_resize(request, data, target)
 
 
+@narrowed
 @named
 def space_to_batch_nd(
     a: Data, block_shape: Data, paddings: Data | None = None, *, q: Params, **keywords: Any
-) -> Any:
+) -> Result:
     """`clarray_ops.space_to_batch_nd`, padded with the zero point. It takes `axes`, `layout` and `out`.
 
     >>> a = clo.asarray(np.array([[1, 2, 3]], np.uint8))
@@ -120,8 +125,11 @@ def space_to_batch_nd(
     )
 
 
+@narrowed
 @named
-def reduce_sum(a: Data, axis: Ints | None = None, *, q: Params, out_q: Params, keepdims: bool = False) -> Any:
+def reduce_sum(
+    a: Data, axis: Ints | None = None, *, q: Params, out_q: Params, keepdims: bool = False
+) -> Result:
     """The sum of the real values, exact until it is stored as `out_q`. An empty sum gives the zero point.
 
     >>> q, coarser = clo.quantized.Params(1, 100), clo.quantized.Params(10, 0)
@@ -131,10 +139,11 @@ def reduce_sum(a: Data, axis: Ints | None = None, *, q: Params, out_q: Params, k
     return _reduce("sum", a, axis, q, out_q, keepdims)
 
 
+@narrowed
 @named
 def reduce_mean(
     a: Data, axis: Ints | None = None, *, q: Params, out_q: Params | None = None, keepdims: bool = False
-) -> Any:
+) -> Result:
     """The mean of the real values, as `out_q` or else as `q`. An empty mean warns, and gives the zero point.
 
     >>> a = clo.asarray(np.array([[1, 2], [10, 20]], np.uint8))
@@ -144,10 +153,11 @@ def reduce_mean(
     return _reduce("mean", a, axis, q, out_q, keepdims)
 
 
+@narrowed
 @named
 def reduce_prod(
     a: Data, axis: Ints | None = None, *, q: Params, out_q: Params, keepdims: bool = False
-) -> Any:
+) -> Result:
     """The product of the real values, as `out_q`. It neither overflows nor vanishes on the way.
 
     >>> q = clo.quantized.Params(0.5, 0, np.int8)

@@ -18,6 +18,7 @@ from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.operands import Data, is_on_host, operand
 from clarray_ops.dispatch.staging import WEAK
 from clarray_ops.errors import ZeroStepError, named, naming_errors
+from clarray_ops.hints import Array
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.rules import chosen
 from clarray_ops.ops.shapes import moveaxis
@@ -28,7 +29,7 @@ from clarray_ops.ops.universal import Steps
 def arange(
     start: Any = None, stop: Any = None, step: Any = 1, dtype: DTypeLike | None = None, *,
     device: DeviceLike | None = None,
-) -> Any:  # fmt: skip
+) -> Array:  # fmt: skip
     """`numpy.arange`.
 
     >>> clo.arange(2, 11, 3)
@@ -68,7 +69,7 @@ def arange(
 def linspace(
     start: Data, stop: Data, num: int = 50, endpoint: bool = True, retstep: bool = False,
     dtype: DTypeLike | None = None, axis: int = 0, *, device: DeviceLike | None = None,
-) -> Any:  # fmt: skip
+) -> Array | Any:  # fmt: skip
     """`numpy.linspace`. It waits for ends that are on a device, and gives the step on the host.
 
     The ends may be further apart than the largest float.

@@ -14,6 +14,7 @@ from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output
+from clarray_ops.hints import Result
 from clarray_ops.ops.alpha import run_premultiplied
 from clarray_ops.primitives.resample import Resample
 
@@ -25,7 +26,7 @@ def resize(
     antialias: bool | None = None, mode: str | None = None, cval: complex = 0, cubic_a: float | None = None,
     nearest: str | None = None, roi: ArrayLike | None = None, dtype: DTypeLike | None = None,
     rounding: str | None = None, compat: str | None = None, out: Out = None,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """Interpolate an array to new lengths. This is not `numpy.resize`, which repeats the flat data.
 
     new_shape

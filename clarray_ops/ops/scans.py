@@ -15,13 +15,14 @@ from clarray_ops.dispatch.explaining import note_no_work
 from clarray_ops.dispatch.operands import Data, Out, operand
 from clarray_ops.dispatch.reductions import scan
 from clarray_ops.dispatch.views import as_ours, sliced
+from clarray_ops.hints import Result
 from clarray_ops.ops import ufuncs
 from clarray_ops.ops.joining import joined
 from clarray_ops.ops.shapes import broadcast_to, flattened
 
 
 @operation
-def cumsum(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None) -> Any:
+def cumsum(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None) -> Result:
     """`numpy.cumsum`. Each float total is as accurate as one of `sum`.
 
     >>> clo.cumsum(clo.asarray([1, 2, 3]))
@@ -31,7 +32,7 @@ def cumsum(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out
 
 
 @operation
-def cumprod(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None) -> Any:
+def cumprod(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None) -> Result:
     """`numpy.cumprod`.
 
     >>> clo.cumprod(clo.asarray([[1, 2], [3, 4]]), axis=0)
@@ -45,7 +46,7 @@ def cumprod(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, ou
 def cumulative_sum(
     x: Data, /, *, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None,
     include_initial: bool = False,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.cumulative_sum`."""
     return _cumulative("sum", x, axis, dtype, out, include_initial)
 
@@ -54,7 +55,7 @@ def cumulative_sum(
 def cumulative_prod(
     x: Data, /, *, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None,
     include_initial: bool = False,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.cumulative_prod`."""
     return _cumulative("prod", x, axis, dtype, out, include_initial)
 
@@ -80,10 +81,11 @@ def running(name: str, op: str, a: Data, axis: Any, dtype: Any, out: Out, before
 
 
 @operation
-def diff(a: Data, n: int = 1, axis: int = -1, prepend: Any = NO_VALUE, append: Any = NO_VALUE) -> Any:
+def diff(a: Data, n: int = 1, axis: int = -1, prepend: Any = NO_VALUE, append: Any = NO_VALUE) -> Result:
     """`numpy.diff`."""
     name = "diff"
-    data, times = operand(name, a), integer(name, "n", n)
+    data: Any = operand(name, a)
+    times = integer(name, "n", n)
     if times == 0:
         note_no_work()
         return as_ours(data)
@@ -92,7 +94,7 @@ def diff(a: Data, n: int = 1, axis: int = -1, prepend: Any = NO_VALUE, append: A
     axis = axis_of(name, axis, data.ndim)
     if prepend is not NO_VALUE or append is not NO_VALUE:
         one = [1 if k == axis else length for k, length in enumerate(data.shape)]
-        parts = [operand(name, x) for x in (prepend, data, append) if x is not NO_VALUE]
+        parts: list[Any] = [operand(name, x) for x in (prepend, data, append) if x is not NO_VALUE]
         data = joined(name, [x if x.ndim else broadcast_to(x, one) for x in parts], axis)
     difference = ufuncs.not_equal if data.dtype.kind == "b" else ufuncs.subtract
     for _ in range(min(times, data.shape[axis] + 1)):  # an empty axis stays empty

@@ -15,6 +15,7 @@ from clarray_ops.dispatch.operands import Data, Operand, Out, indexable, operand
 from clarray_ops.dispatch.reductions import positions_of_nonzero
 from clarray_ops.dispatch.views import sliced, taken_from
 from clarray_ops.errors import named
+from clarray_ops.hints import Result, narrowed
 from clarray_ops.ops import ufuncs
 from clarray_ops.ops.assignment import as_assigned, assign, beside
 from clarray_ops.ops.creation import empty_like
@@ -26,7 +27,7 @@ from clarray_ops.ops.universal import Steps
 
 
 @operation
-def take(a: Data, indices: Data, axis: int | None = None, out: Out = None, mode: str = "raise") -> Any:
+def take(a: Data, indices: Data, axis: int | None = None, out: Out = None, mode: str = "raise") -> Result:
     """`numpy.take`. With `mode="raise"` it waits, to check indices that are on a device.
 
     >>> clo.take(clo.asarray([10, 20, 30]), [2, 0, -1])
@@ -50,8 +51,9 @@ def put(a: Data, ind: Data, v: Data, mode: str = "raise") -> None:
         scatter(name, target, positions, values, axes, 0)
 
 
+@narrowed
 @named
-def take_along_axis(arr: Data, indices: Data, axis: int | None = -1) -> Any:
+def take_along_axis(arr: Data, indices: Data, axis: int | None = -1) -> Result:
     """`numpy.take_along_axis`.
 
     >>> x = clo.asarray([[1, 9], [7, 3]])
@@ -79,8 +81,9 @@ def put_along_axis(arr: Data, indices: Data, values: Data, axis: int | None) -> 
     scatter(name, target, _along(name, target, indices, axis), values, tuple(range(target.ndim)), 0)
 
 
+@narrowed
 @named
-def nonzero(a: Data) -> tuple[Any, ...]:
+def nonzero(a: Data) -> tuple[Result, ...]:
     """`numpy.nonzero`. It waits for the count.
 
     >>> clo.nonzero(clo.asarray([[0, 5], [7, 0]]))
@@ -96,14 +99,16 @@ def nonzero(a: Data) -> tuple[Any, ...]:
     return (left, *reversed(indices))
 
 
+@narrowed
 @named
-def flatnonzero(a: Data) -> Any:
+def flatnonzero(a: Data) -> Result:
     """`numpy.flatnonzero`."""
     return positions_of_nonzero("flatnonzero", flattened("flatnonzero", operand("flatnonzero", a)))
 
 
+@narrowed
 @named
-def argwhere(a: Data) -> Any:
+def argwhere(a: Data) -> Result:
     """`numpy.argwhere`."""
     data = operand("argwhere", a)
     indices = nonzero(_with_an_axis("argwhere", data))
@@ -113,8 +118,9 @@ def argwhere(a: Data) -> Any:
     return result
 
 
+@narrowed
 @named
-def compress(condition: Data, a: Data, axis: int | None = None, out: Out = None) -> Any:
+def compress(condition: Data, a: Data, axis: int | None = None, out: Out = None) -> Result:
     """`numpy.compress`."""
     mask = operand("compress", condition)
     if mask.ndim != 1:

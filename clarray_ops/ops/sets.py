@@ -16,6 +16,7 @@ from clarray_ops.dispatch.operands import Data, Operand, operand
 from clarray_ops.dispatch.reductions import positions_of_nonzero, scan, total
 from clarray_ops.dispatch.views import sliced
 from clarray_ops.errors import named
+from clarray_ops.hints import Result, narrowed
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.assignment import assign, beside
 from clarray_ops.ops.copies import converted
@@ -44,11 +45,12 @@ class UniqueInverseResult(NamedTuple):
     inverse_indices: Any
 
 
+@narrowed
 @named
 def unique(
     ar: Data, return_index: bool = False, return_inverse: bool = False, return_counts: bool = False,
     axis: int | None = None, *, equal_nan: bool = True, sorted: bool = True,
-) -> Any:  # fmt: skip
+) -> Result | Any:  # fmt: skip
     """`numpy.unique`. The result is always sorted.
 
     >>> clo.unique(clo.asarray([3, 1, 3, 3]), return_counts=True)
@@ -95,8 +97,9 @@ def unique_inverse(x: Data) -> UniqueInverseResult:
     return UniqueInverseResult(*_of_elements(name, operand(name, x), False, True, False))
 
 
+@narrowed
 @named
-def unique_values(x: Data) -> Any:
+def unique_values(x: Data) -> Result:
     """`numpy.unique_values`, in sorted order.
 
     >>> clo.unique_values(clo.asarray([7, 2, 7]))
@@ -121,7 +124,7 @@ def _of_elements(
 def _of_slices(
     name: str, data: Operand, axis: int, index: bool, inverse: bool, counts: bool
 ) -> tuple[Any, ...]:
-    slices = moveaxis(data, axis, 0)
+    slices: Any = moveaxis(data, axis, 0)
     order = _lexical_order(name, with_axes_joined(slices, tuple(range(1, data.ndim))))
     ordered = gather(name, slices, order, (0,), 0)
     starts = total(name, "any", _rises(name, ordered, equal_nan=False), tuple(range(1, data.ndim)), bool)
@@ -187,7 +190,7 @@ def _groups(
 def isin(
     element: Data, test_elements: Data, assume_unique: bool = False, invert: bool = False, *,
     kind: str | None = None,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.isin`, by bisection in the sorted `test_elements`. Any two integer dtypes compare exactly.
 
     >>> clo.isin(clo.asarray([1, 2, 3]), [3, 1, 8])

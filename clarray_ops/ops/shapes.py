@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import math
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -28,12 +28,13 @@ from clarray_ops.dispatch.explaining import explanation, note_no_work
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, operand
 from clarray_ops.dispatch.views import NOTHING, as_ours, check_parts, own_copy, restrided, viewed
 from clarray_ops.errors import REFUSALS, named, with_name
+from clarray_ops.hints import Result, narrowed
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.copies import converted
 
 
 @operation
-def reshape(a: Data, /, shape: Ints, order: str | None = "C", *, copy: bool | None = None) -> Any:
+def reshape(a: Data, /, shape: Ints, order: str | None = "C", *, copy: bool | None = None) -> Result:
     """`numpy.reshape`: a view if the strides allow it, otherwise a copy.
 
     >>> clo.reshape(clo.arange(6), (2, -1))
@@ -47,7 +48,7 @@ def reshape(a: Data, /, shape: Ints, order: str | None = "C", *, copy: bool | No
         check_size(name, wanted, data.dtype)
     layout = exact_layout(name, data)
     if order == "F" or (order == "A" and layout.packed and not layout.c_contiguous):
-        return transpose(_reshaped(name, transpose(data), wanted[::-1], copy))
+        return transpose(_reshaped(name, cast("Operand", transpose(data)), wanted[::-1], copy))
     return _reshaped(name, data, wanted, copy)
 
 
@@ -79,7 +80,7 @@ def with_axes_joined(data: Operand, axes: Shape) -> Any:
 
 
 @operation
-def ravel(a: Data, order: str | None = "C") -> Any:
+def ravel(a: Data, order: str | None = "C") -> Result:
     """`numpy.ravel`: a contiguous 1-D array, which is a view if `a` is contiguous in that order.
 
     >>> clo.ravel(clo.asarray([[1, 2], [3, 4]]), "F")
@@ -88,7 +89,7 @@ def ravel(a: Data, order: str | None = "C") -> Any:
     return raveled("ravel", operand("ravel", a), order, copy=False)
 
 
-def raveled(name: str, data: Operand, order: Any, *, copy: bool) -> Any:
+def raveled(name: str, data: Any, order: Any, *, copy: bool) -> Any:
     order, layout = memory_order(name, order, default="C"), exact_layout(name, data)
     if order == "K" or (order == "A" and layout.packed):
         data = transpose(data, agreed_axes(layout.shape, [layout]))
@@ -97,7 +98,8 @@ def raveled(name: str, data: Operand, order: Any, *, copy: bool) -> Any:
     return flattened(name, converted(name, data, None, "C", copy=copy))
 
 
-def transpose(a: Data, axes: Ints | None = None) -> Any:
+@narrowed
+def transpose(a: Data, axes: Ints | None = None) -> Result:
     """`numpy.transpose`.
 
     >>> clo.transpose(clo.zeros((8, 32, 24, 3)), (0, 3, 1, 2)).shape
@@ -106,7 +108,8 @@ def transpose(a: Data, axes: Ints | None = None) -> Any:
     return view_by(np.transpose, a, axes)
 
 
-def moveaxis(a: Data, source: Ints, destination: Ints) -> Any:
+@narrowed
+def moveaxis(a: Data, source: Ints, destination: Ints) -> Result:
     """`numpy.moveaxis`.
 
     >>> clo.moveaxis(clo.zeros((32, 24, 3)), -1, 0).shape
@@ -115,7 +118,8 @@ def moveaxis(a: Data, source: Ints, destination: Ints) -> Any:
     return view_by(np.moveaxis, a, source, destination)
 
 
-def swapaxes(a: Data, axis1: int, axis2: int) -> Any:
+@narrowed
+def swapaxes(a: Data, axis1: int, axis2: int) -> Result:
     """`numpy.swapaxes`.
 
     >>> clo.swapaxes(clo.zeros((2, 3, 4)), 0, 2).shape
@@ -124,7 +128,8 @@ def swapaxes(a: Data, axis1: int, axis2: int) -> Any:
     return view_by(np.swapaxes, a, axis1, axis2)
 
 
-def flip(m: Data, axis: Ints | None = None) -> Any:
+@narrowed
+def flip(m: Data, axis: Ints | None = None) -> Result:
     """`numpy.flip`.
 
     >>> clo.flip(clo.arange(3))
@@ -133,7 +138,8 @@ def flip(m: Data, axis: Ints | None = None) -> Any:
     return view_by(np.flip, m, axis)
 
 
-def rot90(m: Data, k: int = 1, axes: Ints = (0, 1)) -> Any:
+@narrowed
+def rot90(m: Data, k: int = 1, axes: Ints = (0, 1)) -> Result:
     """`numpy.rot90`.
 
     >>> clo.rot90(clo.asarray([[1, 2], [3, 4]]))
@@ -143,7 +149,8 @@ def rot90(m: Data, k: int = 1, axes: Ints = (0, 1)) -> Any:
     return view_by(np.rot90, m, k, axes)
 
 
-def squeeze(a: Data, axis: Ints | None = None) -> Any:
+@narrowed
+def squeeze(a: Data, axis: Ints | None = None) -> Result:
     """`numpy.squeeze`.
 
     >>> clo.squeeze(clo.zeros((1, 3, 1))).shape
@@ -152,7 +159,8 @@ def squeeze(a: Data, axis: Ints | None = None) -> Any:
     return view_by(np.squeeze, a, tuple(axis) if isinstance(axis, list) else axis)
 
 
-def expand_dims(a: Data, axis: Ints) -> Any:
+@narrowed
+def expand_dims(a: Data, axis: Ints) -> Result:
     """`numpy.expand_dims`.
 
     >>> clo.expand_dims(clo.zeros(3), 0).shape
@@ -161,7 +169,8 @@ def expand_dims(a: Data, axis: Ints) -> Any:
     return view_by(np.expand_dims, a, axis)
 
 
-def broadcast_to(array: Data, shape: Ints, subok: bool = False) -> Any:
+@narrowed
+def broadcast_to(array: Data, shape: Ints, subok: bool = False) -> Result:
     """`numpy.broadcast_to`: a read-only view.
 
     >>> clo.broadcast_to(clo.arange(3), (2, 3)).strides
@@ -170,7 +179,8 @@ def broadcast_to(array: Data, shape: Ints, subok: bool = False) -> Any:
     return view_by(np.broadcast_to, array, shape)
 
 
-def split(ary: Data, indices_or_sections: Ints, axis: int = 0) -> Any:
+@narrowed
+def split(ary: Data, indices_or_sections: Ints, axis: int = 0) -> list[Result]:
     """`numpy.split`: a list of views.
 
     >>> clo.split(clo.arange(5), [2])
@@ -185,12 +195,13 @@ def unstack(x: Data, /, *, axis: int = 0) -> tuple[Any, ...]:
     data = operand("unstack", x)
     if not data.ndim:
         raise ValueError("unstack: the array must have at least one axis")
-    parts = moveaxis(data, axis, 0)
+    parts: Any = moveaxis(data, axis, 0)
     check_parts("unstack", parts)
     return tuple(parts)
 
 
-def matrix_transpose(x: Data, /) -> Any:
+@narrowed
+def matrix_transpose(x: Data, /) -> Result:
     """`numpy.matrix_transpose`."""
     return view_by(np.matrix_transpose, x)
 
@@ -217,7 +228,7 @@ _VIEW = Operation("view", _view_by)
 
 
 @operation
-def real(val: Data) -> Any:
+def real(val: Data) -> Result:
     """`numpy.real`: a view.
 
     >>> clo.real(clo.asarray([1 + 2j]))
@@ -227,7 +238,7 @@ def real(val: Data) -> Any:
 
 
 @operation
-def imag(val: Data) -> Any:
+def imag(val: Data) -> Result:
     """`numpy.imag`: a view of complex data, and read-only zeros for any other.
 
     >>> clo.imag(clo.asarray([1 + 2j]))

@@ -12,6 +12,7 @@ from clarray_ops.core.elements import BOOL
 from clarray_ops.dispatch.bind import as_scalar, bind
 from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.operands import Data, Operand, operand, writable
+from clarray_ops.hints import Result
 from clarray_ops.ops.copies import converted
 from clarray_ops.ops.positions import Pick, gather, positions_of
 from clarray_ops.ops.selection import gather_along
@@ -23,7 +24,7 @@ from clarray_ops.primitives.sort import SearchSorted, Sort
 def sort(
     a: Data, axis: int | None = -1, kind: str | None = None, order: None = None, *,
     stable: bool | None = None, descending: bool = False,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.sort`. It is always stable, and NaN comes last in either direction.
 
     >>> clo.sort(clo.asarray([2, np.nan, 3, 1]), descending=True)
@@ -46,7 +47,7 @@ def sort_in_place(a: Data, axis: Any, kind: Any, order: Any, stable: Any, descen
 def argsort(
     a: Data, axis: int | None = -1, kind: str | None = None, order: None = None, *,
     stable: bool | None = None, descending: bool = False,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.argsort`. Equal elements keep their order, and NaN comes last, in either direction.
 
     >>> clo.argsort(clo.asarray([5, 7, 5, 1]), descending=True)
@@ -81,7 +82,7 @@ def top_k(a: Data, k: int, /, *, axis: int = -1, mode: str = "largest", sorted: 
 
 
 @operation
-def searchsorted(a: Data, v: Data, side: str = "left", sorter: Data | None = None) -> Any:
+def searchsorted(a: Data, v: Data, side: str = "left", sorter: Data | None = None) -> Result:
     """`numpy.searchsorted`. It waits to check a `sorter` that is on a device.
 
     >>> clo.searchsorted(clo.asarray([10, 20, 20, 30]), [20, 35], side="right")

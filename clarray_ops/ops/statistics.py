@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 from numpy.typing import DTypeLike
 
@@ -14,12 +13,13 @@ from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.operands import Data, Out, operand, output
 from clarray_ops.dispatch.reductions import total
 from clarray_ops.dispatch.views import viewed
+from clarray_ops.hints import Result
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.universal import Steps
 
 
 @operation
-def ptp(a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = False) -> Any:
+def ptp(a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = False) -> Result:
     """`numpy.ptp`: the maximum less the minimum, in the data's dtype.
 
     >>> int(clo.ptp(clo.asarray([4, 9, 2])))
@@ -35,7 +35,7 @@ def ptp(a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = Fal
 
 
 @operation
-def softmax(a: Data, axis: Ints | None = -1, *, out: Out = None) -> Any:
+def softmax(a: Data, axis: Ints | None = -1, *, out: Out = None) -> Result:
     """exp(a) / sum(exp(a)) along `axis`, without overflow.
 
     Integers give float64. float16 is computed in float32.
@@ -61,7 +61,7 @@ def softmax(a: Data, axis: Ints | None = -1, *, out: Out = None) -> Any:
 @operation
 def trace(
     a: Data, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: DTypeLike | None = None, out: Out = None
-) -> Any:
+) -> Result:
     """`numpy.trace`."""
     diagonals = viewed("trace", operand("trace", a), lambda x: x.diagonal(offset, axis1, axis2))
     return total("trace", "sum", diagonals, -1, dtype, out)

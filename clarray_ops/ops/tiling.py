@@ -18,6 +18,7 @@ from clarray_ops.dispatch.operands import Data, Operand, operand
 from clarray_ops.dispatch.reductions import scan, total
 from clarray_ops.dispatch.views import sliced
 from clarray_ops.errors import named, naming_errors
+from clarray_ops.hints import Result, narrowed
 from clarray_ops.ops.assignment import assign, beside
 from clarray_ops.ops.counting import tally
 from clarray_ops.ops.creation import empty_like, zeros_like
@@ -29,7 +30,7 @@ MOST_REPEATS = 2**62  # a rough sum below it shows that the exact one does not w
 
 
 @operation
-def tile(A: Data, reps: Ints) -> Any:
+def tile(A: Data, reps: Ints) -> Result:
     """`numpy.tile`.
 
     >>> clo.tile(clo.arange(2), 3)
@@ -41,8 +42,9 @@ def tile(A: Data, reps: Ints) -> Any:
     return _stretched("tile", data, [[(k, True), (n, False)] for k, n in zip(counts, shape, strict=True)])
 
 
+@narrowed
 @named
-def repeat(a: Data, repeats: Data, axis: int | None = None) -> Any:
+def repeat(a: Data, repeats: Data, axis: int | None = None) -> Result:
     """`numpy.repeat`. It waits for counts that are on a device.
 
     >>> clo.repeat(clo.asarray([7, 8, 9]), [2, 0, 1])
@@ -73,7 +75,7 @@ def repeat(a: Data, repeats: Data, axis: int | None = None) -> Any:
 
 
 @operation
-def roll(a: Data, shift: Ints, axis: Ints | None = None) -> Any:
+def roll(a: Data, shift: Ints, axis: Ints | None = None) -> Result:
     """`numpy.roll`.
 
     >>> clo.roll(clo.arange(5), 2)

@@ -7,7 +7,7 @@ Array([ 5., 13.])
 import numpy as np
 
 from clarray_ops.ops.loops import SQUARE
-from clarray_ops.ops.universal import Ufunc
+from clarray_ops.ops.universal import PairUfunc, Ufunc
 
 _PI = "3.14159265358979323846"
 _NEGATED = "convert_T(-convert_U(a))"
@@ -37,7 +37,7 @@ multiply = Ufunc(
 divide = Ufunc(np.divide, f="a / b", c="complex_divide(a, b)")
 floor_divide = Ufunc(np.floor_divide, **_QUOTIENT)
 remainder = Ufunc(np.remainder, **_REMAINDER)
-divmod = Ufunc(np.divmod, identity=None, **{kind: (_QUOTIENT[kind], _REMAINDER[kind]) for kind in "iuf"})
+divmod = PairUfunc(np.divmod, identity=None, **{kind: (_QUOTIENT[kind], _REMAINDER[kind]) for kind in "iuf"})
 fmod = Ufunc(np.fmod, i=f"a % {_SIGNED}", u=f"a % {_UNSIGNED}", f="real_fmod(a, b)")
 negative = Ufunc(np.negative, iu=_NEGATED, fc="-a")
 positive = Ufunc(np.positive, iufc="a")
@@ -109,8 +109,8 @@ floor = Ufunc(np.floor, biu="a", f="floor(a)")
 ceil = Ufunc(np.ceil, biu="a", f="ceil(a)")
 trunc = Ufunc(np.trunc, biu="a", f="trunc(a)")
 rint = Ufunc(np.rint, fc="rint(a)")
-modf = Ufunc(np.modf, f=("copysign(isinf(a) ? (T)0 : a - trunc(a), a)", "trunc(a)"))
-frexp = Ufunc(np.frexp, f=("real_fraction(a)", "real_exponent(a)"))
+modf = PairUfunc(np.modf, f=("copysign(isinf(a) ? (T)0 : a - trunc(a), a)", "trunc(a)"))
+frexp = PairUfunc(np.frexp, f=("real_fraction(a)", "real_exponent(a)"))
 ldexp = Ufunc(np.ldexp, f=f"MENDED(ldexp)(a, clamp(TO_SATURATED(int, n, b), -{_BEYOND}, {_BEYOND}))")
 copysign = Ufunc(np.copysign, f="copysign(a, b)")
 signbit = Ufunc(np.signbit, f="signbit(a)")

@@ -5,10 +5,11 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable
 from types import EllipsisType
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, cast, overload
 
 import numpy as np
-from numpy.typing import DTypeLike
+import pyopencl.array as cla
+from numpy.typing import ArrayLike, DTypeLike
 
 from clarray_ops.arguments.common import (
     DType,
@@ -31,6 +32,7 @@ from clarray_ops.dispatch.operands import Data, Operand, Out, is_on_host, operan
 from clarray_ops.dispatch.reductions import scan, total
 from clarray_ops.dispatch.views import sliced, viewed
 from clarray_ops.errors import REFUSALS, F, public_name, refuse_lazy, shown, with_name
+from clarray_ops.hints import Array, D, Host, Result
 from clarray_ops.ops.assignment import mask_operand, masked
 from clarray_ops.ops.loops import cast_unsafely, loop_terms
 from clarray_ops.runtime.arrays import ArrayBase
@@ -60,6 +62,16 @@ def _named_method(method: F) -> F:
 def _is_special_exponent(x: Any) -> bool:
     """Some have kernels of their own, and a negative integer may be an error."""
     return bool(x in (2, 0.5, -1) or (isinstance(x, int | np.integer) and x < 0))
+
+
+class _Keywords(TypedDict, total=False):
+    out: Out | tuple[Out, ...] | EllipsisType
+    where: Data
+    casting: str
+    order: str | None
+    dtype: DTypeLike | None
+    subok: bool
+    signature: Any
 
 
 class Ufunc:
@@ -97,11 +109,25 @@ class Ufunc:
     def __repr__(self) -> str:
         return f"<clarray_ops ufunc {self.__name__!r}>"
 
+    @overload
+    def __call__(self, x: D, /, *args: Data, **keywords: Unpack[_Keywords]) -> D: ...
+    @overload
+    def __call__(self, x: Data, y: D, /, *args: Data, **keywords: Unpack[_Keywords]) -> D: ...
+    @overload
+    def __call__(self, x: cla.Array, /, *args: Data, **keywords: Unpack[_Keywords]) -> Array: ...
+    @overload
+    def __call__(
+        self, x: ArrayLike, y: cla.Array, /, *args: Data, **keywords: Unpack[_Keywords]
+    ) -> Array: ...
+    @overload
+    def __call__(self, x: ArrayLike, /, *args: Data, **keywords: Unpack[_Keywords]) -> Host: ...
+    @overload
+    def __call__(self, x: Data, /, *args: Data, **keywords: Unpack[_Keywords]) -> Result: ...
     def __call__(
         self, *args: Data, out: Out | tuple[Out, ...] | EllipsisType = None, where: Data = True,
         casting: Any = "same_kind", order: str | None = "K", dtype: DTypeLike | None = None,
         subok: bool = True, signature: Any = None,
-    ) -> Any:  # fmt: skip
+    ) -> Result | tuple[Result, Result]:  # fmt: skip
         try:
             is_plain = where is True and dtype is signature is None and type(casting) is type(order) is str
             if is_plain and casting == "same_kind" and order == "K":
@@ -164,7 +190,7 @@ class Ufunc:
     def reduce(
         self, array: Data, axis: Ints | None = 0, dtype: DTypeLike | None = None, out: Out = None,
         keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: Data = True,
-    ) -> Any:  # fmt: skip
+    ) -> Result:  # fmt: skip
         """`numpy.ufunc.reduce`. It runs on the device if the ufunc is associative."""
         name, out = self._method("reduce"), only_out(out)
         data = operand(name, array)
@@ -184,7 +210,9 @@ class Ufunc:
         return by_numpy(name, self._function.reduce, (data, axis, dtype), keywords)
 
     @_named_method
-    def accumulate(self, array: Data, axis: Any = 0, dtype: DTypeLike | None = None, out: Out = None) -> Any:
+    def accumulate(
+        self, array: Data, axis: Any = 0, dtype: DTypeLike | None = None, out: Out = None
+    ) -> Result:
         """`numpy.ufunc.accumulate`. It runs on the device if the ufunc is associative."""
         name, out = self._method("accumulate"), only_out(out)
         data = operand(name, array)
@@ -199,7 +227,7 @@ class Ufunc:
         return scan(name, op, data, axes[0], loop, out, rule=rule)
 
     @_named_method
-    def outer(self, a: Data, b: Data, /, **keywords: Any) -> Any:
+    def outer(self, a: Data, b: Data, /, **keywords: Any) -> Result:
         """`numpy.ufunc.outer`."""
         if self.nin != 2:
             raise ValueError(f"{self.__name__}.outer: it needs a function of two arguments")
@@ -267,6 +295,25 @@ class Ufunc:
         loop = supported_dtype(name, found[0])
         op = _BOOL_OPS.get(function, op) if loop.kind == "b" else op
         return ("combine", loop, self._rules[0]) if op is None else (op, loop, None)
+
+
+class PairUfunc(Ufunc):
+    """One that has two results."""
+
+    if TYPE_CHECKING:
+
+        @overload  # type: ignore[override]
+        def __call__(self, x: D, /, *args: Data, **keywords: Unpack[_Keywords]) -> tuple[D, D]: ...
+        @overload
+        def __call__(
+            self, x: cla.Array, /, *args: Data, **keywords: Unpack[_Keywords]
+        ) -> tuple[Array, Array]: ...
+        @overload
+        def __call__(
+            self, x: ArrayLike, y: ArrayLike = ..., /, **keywords: Unpack[_Keywords]
+        ) -> tuple[Host, Host]: ...
+        @overload
+        def __call__(self, *args: Data, **keywords: Unpack[_Keywords]) -> tuple[Result, Result]: ...
 
 
 class Steps(Builder):

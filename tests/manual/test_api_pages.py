@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import typing
 
 import numpy as np
 
@@ -40,6 +41,14 @@ def test_the_members_of_classes_have_entries():
 def test_the_reference_module_lists_its_names():
     listed = re.findall(r"~clarray_ops\.(\w+)", api_pages.pages()["reference"])
     assert set(listed) >= set(clo.reference.__all__)
+
+
+def test_results_have_types():
+    functions = [x for x in map(vars(clo).get, clo.__all__) if inspect.isfunction(x)]
+    assert [x.__name__ for x in functions if inspect.signature(x).return_annotation == "Any"] == []
+    assert typing.get_type_hints(clo.zeros)["return"] is clo.Array
+    assert clo.Array in typing.get_args(typing.get_type_hints(clo.resize)["return"])
+    assert re.search(r"resize\(a, .*\) -> Result\n", api_pages.pages()["resizing"])
 
 
 def test_a_new_name_appears_with_its_signature_and_docstring(monkeypatch):
