@@ -1,20 +1,20 @@
-"""An executable: any number of launches with their temporaries. Memory, offsets and scalars are bound later."""
+"""Any number of launches with their temporaries. Memory, offsets and scalars are bound in each run."""
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Mapping, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 import pyopencl as cl
+from pyopencl import Event, enqueue_nd_range_kernel
 
 from clarray_ops.runtime.buffers import Unmade, buffer_of
 from clarray_ops.runtime.builds import Compiled
 from clarray_ops.runtime.counters import counts
 from clarray_ops.runtime.pending import cover, held, hold, launching, record, release_finished
 
-Event = cl.Event
+_place = itemgetter("base_data", "offset")
 
 
 class Step(NamedTuple):
@@ -69,51 +69,55 @@ class Executable:
         The last event is recorded on the inputs too, so that a later write waits for this read. Without
         `careful`, every array is on the stream and has no UNUSUAL memory.
         """
-        if not self._launches:
-            return
         arguments: list[Any] = []
         histories = []
         for x in arrays:
             own = x.__dict__
-            memory = own["base_data"]
-            arguments.append(buffer_of(x) if isinstance(memory, Unmade) else memory)
-            arguments.append(own["offset"])
+            if isinstance(own["base_data"], Unmade):
+                buffer_of(x)
+            arguments += _place(own)
             histories.append(own["events"])
+        if not self._launches:
+            return
         arguments += scalars
         arguments += self._rest
-        for at, offset, shift in self._shifted:
-            arguments[at] = arguments[offset] + shift
-        queue, pool = stream.queue, stream.pool
+        if self._shifted:
+            for at, offset, shift in self._shifted:
+                arguments[at] = arguments[offset] + shift
+        queue = stream.queue
         try:
             with launching:
-                earlier: list[Any] | None = []
-                if careful:
-                    earlier = [event for x in arrays for event in stream.events_before(x)]
-                else:
-                    for events in histories:
-                        earlier += events
+                earlier: Any = None
+                for events in map(stream.events_before, arrays) if careful else histories:
+                    if events and (events[-1] is not stream.latest or len(events) > 1):
+                        earlier = events if earlier is None else earlier + events
                 for compiled, global_size, local_size, pick, makes, drops in self._launches:
-                    for at, nbytes in makes:
-                        arguments[at] = stream.allocate(self.name, nbytes, pool)
+                    if makes:
+                        for at, nbytes in makes:
+                            arguments[at] = stream.allocate(self.name, nbytes, stream.pool)
                     given = pick(arguments)
                     kernel = compiled.kernel_for(given) if careful else compiled.kernel
+                    kernel.set_args(*given)
                     try:
-                        event = kernel(queue, global_size, local_size, *given, wait_for=earlier)
+                        event = enqueue_nd_range_kernel(queue, kernel, global_size, local_size, None, earlier)
                     except (cl.Error, MemoryError) as error:
-                        again = functools.partial(
-                            kernel, queue, global_size, local_size, *given, wait_for=earlier
+                        given = queue, kernel, global_size, local_size, None, earlier
+                        event = stream.retried(
+                            error, self.name, arrays[-1].nbytes, enqueue_nd_range_kernel, *given
                         )
-                        event = stream.retried(error, self.name, arrays[-1].nbytes, again)
-                    earlier = None if pool.in_order else [event]
-                    for at in drops:
-                        arguments[at] = None
+                    earlier = None if stream.in_order else [event]
+                    if drops:
+                        for at in drops:
+                            arguments[at] = None
                 for events in histories:
                     if not events:
                         events.append(event)
-                    elif len(events) == 1 and type(events[0]) is Event:
+                    elif type(events[0]) is Event and len(events) == 1:
                         events[0] = event
                     else:
                         record(event, events)
+                if stream.in_order:
+                    stream.latest = event
                 counts["launches"] += len(self._launches)
             if careful and not all(_can_be_dropped(stream, x) for x in arrays):
                 hold(event, arguments[: 2 * len(arrays) : 2])
