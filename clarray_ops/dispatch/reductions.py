@@ -24,6 +24,7 @@ from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.calls import Operation, call
 from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.formulas import Builder
+from clarray_ops.dispatch.lazy import Lazy
 from clarray_ops.dispatch.operands import Operand, Out, input_layout, operand, optional_operand, output
 from clarray_ops.primitives.fusion import Fused, Fusion, Intermediate, Prologue
 from clarray_ops.primitives.reduce import Nonzero, Reduce, Scan
@@ -60,7 +61,7 @@ def total_of(formula: Builder, term: Term, op: str, axis: Any = None, keepdims: 
     reduction = check_total(
         op, _Seen(shape, term.dtype), axis, term.dtype, None, keepdims, NO_VALUE, None, name
     )
-    if 0 in shape:
+    if 0 in shape or any(isinstance(x, Lazy) for x in formula.operands):
         return bind(Reduce(reduction), formula.run(term, scalar=False))
     layouts = tuple([input_layout(name, x, True) for x in formula.operands])
     made = laid_out("K", shape, term.dtype, layouts)

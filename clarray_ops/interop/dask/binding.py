@@ -29,28 +29,18 @@ _GRAPHS: dict[type, Callable[..., Any]] = {
 
 
 class DaskOperand(Source):
-    is_argument = False
-
     def bind(self, primitive: Primitive[Any], inputs: Sequence[Any], out: Any) -> DaskOperand:
-        """An array that the function has made itself may be its `out`, since it has no views."""
-        name, dtype = primitive.request.name, primitive.request.dtype
-        if out is not None and (not isinstance(out, DaskOperand) or out.is_argument or out.dtype != dtype):
+        if out is not None:
             raise NotLazy(out)
+        name = primitive.request.name
         sources = [_source(name, x, primitive.takes_scalars) for x in inputs]
         build: Callable[..., Any] = _GRAPHS.get(type(primitive), chunked)
-        result = DaskOperand(name, build(primitive, *sources))
-        if out is None:
-            return result
-        vars(out).update(vars(result))
-        return out
+        return DaskOperand(name, build(primitive, *sources))
 
 
 def wrapped(name: str, x: Any) -> Any:
     """An argument as the function gets it."""
-    if isinstance(x, da.Array):
-        x = DaskOperand(name, x)
-        x.is_argument = True
-    return x
+    return DaskOperand(name, x) if isinstance(x, da.Array) else x
 
 
 def _source(name: str, x: Any, takes_scalars: bool) -> Any:
