@@ -18,13 +18,16 @@ from clarray_ops.dispatch.allocation import placed
 from clarray_ops.dispatch.bind import as_scalar
 from clarray_ops.dispatch.calls import Operation, call, operation
 from clarray_ops.dispatch.formulas import Builder
+from clarray_ops.dispatch.lazy import Lazy
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, is_scalar, operand
 from clarray_ops.dispatch.views import as_ours, sliced
 from clarray_ops.errors import named
+from clarray_ops.hints import Result, narrowed
 
 
+@narrowed
 @named
-def copy(a: Data, order: str | None = "K", subok: bool = False) -> Any:
+def copy(a: Data, order: str | None = "K", subok: bool = False) -> Result:
     """`numpy.copy`.
 
     >>> clo.copy(clo.asarray([1, 2, 3])[::-1])
@@ -34,19 +37,21 @@ def copy(a: Data, order: str | None = "K", subok: bool = False) -> Any:
 
 
 @operation
-def ascontiguousarray(a: Data, dtype: DTypeLike | None = None) -> Any:
+def ascontiguousarray(a: Data, dtype: DTypeLike | None = None) -> Result:
     """`numpy.ascontiguousarray`: `a` itself if it is in C order already. A cast is part of the same pass.
 
     >>> clo.ascontiguousarray(clo.zeros((8, 32, 32, 3)).transpose(0, 3, 1, 2), "float16").strides
     (6144, 2048, 64, 2)
     """
     name = "ascontiguousarray"
-    data = operand(name, a, None if dtype is None else supported_dtype(name, dtype))
-    return converted(name, data if data.ndim else sliced(name, data, 0, None), dtype, "C", copy=False)
+    data: Any = operand(name, a, None if dtype is None else supported_dtype(name, dtype))
+    if not data.ndim:
+        data = data.derived(np.atleast_1d) if isinstance(data, Lazy) else sliced(name, data, 0, None)
+    return converted(name, data, dtype, "C", copy=False)
 
 
 @operation
-def astype(x: Data, dtype: DTypeLike, /, *, copy: bool = True, device: Any = None) -> Any:
+def astype(x: Data, dtype: DTypeLike, /, *, copy: bool = True, device: Any = None) -> Result:
     """`numpy.astype`. A float becomes an integer by truncation.
 
     >>> clo.astype(clo.asarray([1.7, -2.7]), "int8")
