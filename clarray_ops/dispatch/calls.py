@@ -6,7 +6,7 @@ import functools
 import struct
 from collections.abc import Callable, Mapping, Sequence
 from types import EllipsisType, MappingProxyType
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pyopencl.array as cla
@@ -17,11 +17,13 @@ from clarray_ops.dispatch import lazy
 from clarray_ops.dispatch.config import overrides
 from clarray_ops.dispatch.executables import weight_of
 from clarray_ops.dispatch.staging import WEAK, Staged, stage
-from clarray_ops.errors import LONGEST_SEQUENCE, REFUSALS, F, UnsupportedError, public_name, with_name
+from clarray_ops.errors import LONGEST_SEQUENCE, REFUSALS, UnsupportedError, public_name, with_name
+from clarray_ops.hints import Function, P, R, narrowed
 from clarray_ops.modes import current
 from clarray_ops.runtime import forks
-from clarray_ops.runtime.arrays import ArrayBase, aval_of, from_fields, place_of, view_with
+from clarray_ops.runtime.arrays import ArrayBase, allocated, aval_of, from_fields, place_of, view_with
 from clarray_ops.runtime.buffers import flush_for, open_traces
+from clarray_ops.runtime.streams import Stream
 
 _NUMPY_SCALARS = frozenset(dtype.type for dtype in DTYPES)
 _NUMBERS = frozenset(WEAK) | _NUMPY_SCALARS
@@ -50,14 +52,10 @@ class Operation:
         self.numbers, self.is_special = _NUMBERS if binds_numbers else frozenset(), is_special
 
 
-def operation(function: F, *, binds_numbers: bool = False) -> F:
+def operation(function: Callable[P, R], *, binds_numbers: bool = False) -> Function[P, R]:
     """For a public function that is an Operation. As under `errors.named`, its errors name it."""
     name = public_name(function)
-
-    def direct(*args: Any, **keywords: Any) -> Any:
-        return lazy.chosen(function, args, keywords)(*args, **keywords)
-
-    staged = Operation(name, function, direct=direct, binds_numbers=binds_numbers)
+    staged = Operation(name, function, direct=lazy.taking_dask(name, function), binds_numbers=binds_numbers)
 
     @functools.wraps(function)
     def public(*args: Any, **keywords: Any) -> Any:
@@ -66,10 +64,10 @@ def operation(function: F, *, binds_numbers: bool = False) -> F:
         except REFUSALS as error:
             raise with_name(name, error) from None
 
-    return cast("F", public)
+    return narrowed(public)
 
 
-def operation_of_numbers(function: F) -> F:
+def operation_of_numbers(function: Callable[P, R]) -> Function[P, R]:
     return operation(function, binds_numbers=True)
 
 
@@ -92,18 +90,22 @@ def call(operation: Operation, args: Sequence[Any], keywords: Mapping[str, Any] 
         elif type(x) in operation.numbers and not (operation.is_special and operation.is_special(x)):
             signature.append(type(x))
             numbers.append(x)
+        elif x is None or type(x) is int:
+            signature.append(x)
         elif not _describe(x, signature, arrays, operation.name):
             return operation.direct(*args, **keywords)
     if not arrays:
         return operation.direct(*args, **keywords)
 
-    first = arrays[0]
-    cache = (first.__dict__.get("_aval") or aval_of(operation.name, first)).stream.cache
+    cache = (getattr(arrays[0], "_aval", None) or aval_of(operation.name, arrays[0])).stream.cache
     key = tuple(signature)
     staged = cache.get(key)
     scalars = None
-    if type(staged) is Staged and not (staged.written and len(arrays) > 1):
-        scalars = _bound(staged, numbers) if numbers else staged.scalars
+    if type(staged) is Staged:
+        if staged.written and len(arrays) > 1 and (aliases := _aliases(arrays, staged.written)):
+            staged = cache.get((key, aliases))
+        if type(staged) is Staged:
+            scalars = _bound(staged, numbers) if numbers else staged.scalars
     if scalars is None:
         staged, scalars = _found(operation, args, keywords, cache, key, arrays, numbers)
         if scalars is None:
@@ -112,23 +114,20 @@ def call(operation: Operation, args: Sequence[Any], keywords: Mapping[str, Any] 
     if staged.graph is not None:
         if staged.constants:
             arrays += staged.constants
-        stream, outputs = staged.stream, staged.outputs
-        if staged.careful:
-            outputs = _with_allocators(outputs, arrays)
+        stream = staged.stream
+        outputs = _with_allocators(staged.outputs, arrays) if staged.careful else staged.outputs
         if mode is not None:
             arrays += mode.record(
-                stream, staged.graph, arrays, scalars, outputs, staged.written, staged.is_exposed
+                stream, staged.graph, arrays, scalars, outputs, staged.written, staged.urgency
             )
         else:
-            executable = cache.get(staged.graph) or _linked(staged)
+            executable = staged.executable or _linked(staged)
             if executable is _DIRECT:
                 return operation.direct(*args, **keywords)
             if open_traces or forks.is_forked:
                 _make_way(arrays, staged.written)
-            for fields, allocator in outputs:
-                events: list[Any] = []
-                memory = stream.fresh(staged.name, fields["nbytes"], allocator, events)
-                arrays.append(from_fields(fields, memory, events))
+            for fields in outputs:
+                arrays.append((_with_allocator if staged.careful else allocated)(staged.name, stream, fields))
             executable.run(stream, arrays, scalars, staged.careful)
 
     if staged.sequence is not None:
@@ -230,7 +229,10 @@ def _aliases(arrays: Sequence[Any], written: Sequence[int]) -> tuple[tuple[int, 
         for k, x in enumerate(arrays):
             if k == w:
                 continue
-            own_home, own_at = (home, at) if x is target else place_of(x)
+            if x is target:
+                found.append((k, w, True))
+                continue
+            own_home, own_at = place_of(x)
             if own_home == home:
                 (first, end), (own_first, own_end) = aval_of("", target).extent, aval_of("", x).extent
                 if at + first < own_at + own_end and own_at + own_first < at + end:
@@ -239,17 +241,30 @@ def _aliases(arrays: Sequence[Any], written: Sequence[int]) -> tuple[tuple[int, 
 
 
 def _linked(staged: Staged) -> Any:
+    """A staged call keeps its executable, but for one with large tables, which the cache may drop."""
     assert staged.graph is not None
-    try:
-        executable = staged.graph.linked(staged.stream)
-    except UnsupportedError:  # `bind` has the fallback
-        return staged.stream.cache.add(staged.graph, _DIRECT)
-    return staged.stream.cache.add(staged.graph, executable, weight_of(executable.weight))
+    found = staged.stream.cache.get(staged.graph)
+    if found is None:
+        try:
+            found = staged.graph.linked(staged.stream)
+        except UnsupportedError:  # `bind` has the fallback
+            found = _DIRECT
+        staged.stream.cache.add(staged.graph, found, weight_of(getattr(found, "weight", 0)))
+    if not weight_of(getattr(found, "weight", 0)):
+        staged.executable = found
+    return found
 
 
-def _with_allocators(outputs: Sequence[tuple[dict[str, Any], Any]], arrays: Sequence[Any]) -> list[Any]:
-    allocators = [arrays[x].allocator if type(x) is int else x for _, x in outputs]
-    return [({**fields, "allocator": x}, x) for (fields, _), x in zip(outputs, allocators, strict=True)]
+def _with_allocators(outputs: Sequence[dict[str, Any]], arrays: Sequence[Any]) -> list[Any]:
+    return [
+        {**fields, "allocator": arrays[k].allocator} if type(k := fields["allocator"]) is int else fields
+        for fields in outputs
+    ]
+
+
+def _with_allocator(name: str, stream: Stream, fields: dict[str, Any]) -> Any:
+    events: list[Any] = []
+    return from_fields(fields, stream.fresh(name, fields["nbytes"], fields["allocator"], events), events)
 
 
 def _make_way(arrays: Sequence[Any], written: Sequence[int]) -> None:

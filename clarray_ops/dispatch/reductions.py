@@ -1,4 +1,4 @@
-"""Running the reduce engine's kinds of work. `before` is a term of the one input, applied to each element."""
+"""Binding reductions and scans. `before` is a term of the one input, applied to each element."""
 
 from __future__ import annotations
 
@@ -21,8 +21,10 @@ from clarray_ops.arguments.reductions import (
 from clarray_ops.core.elements import BOOL
 from clarray_ops.core.ordering import laid_out
 from clarray_ops.dispatch.bind import bind
+from clarray_ops.dispatch.calls import Operation, call
 from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.formulas import Builder
+from clarray_ops.dispatch.lazy import Lazy
 from clarray_ops.dispatch.operands import Operand, Out, input_layout, operand, optional_operand, output
 from clarray_ops.primitives.fusion import Fused, Fusion, Intermediate, Prologue
 from clarray_ops.primitives.reduce import Nonzero, Reduce, Scan
@@ -59,7 +61,7 @@ def total_of(formula: Builder, term: Term, op: str, axis: Any = None, keepdims: 
     reduction = check_total(
         op, _Seen(shape, term.dtype), axis, term.dtype, None, keepdims, NO_VALUE, None, name
     )
-    if 0 in shape:
+    if 0 in shape or any(isinstance(x, Lazy) for x in formula.operands):
         return bind(Reduce(reduction), formula.run(term, scalar=False))
     layouts = tuple([input_layout(name, x, True) for x in formula.operands])
     made = laid_out("K", shape, term.dtype, layouts)
@@ -92,9 +94,12 @@ def truth(data: Shaped) -> Term:
     return input_term(0, data.dtype).cast(BOOL)
 
 
+_COUNT = Operation("count_nonzero", lambda name, flat: total(name, "sum", flat, before=truth(flat)))
+
+
 def positions_of_nonzero(name: str, flat: Operand) -> Any:
     """Waits for their count."""
-    count = int(values_of(name, total(name, "sum", flat, before=truth(flat))))
+    count = int(values_of(name, call(_COUNT, (name, flat))))
     return bind(Nonzero(Reduction(name, (count,), np.dtype(np.intp), "sum", (0,), before=truth(flat))), flat)
 
 

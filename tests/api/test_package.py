@@ -23,7 +23,7 @@ NUMPYS_FUNCTIONS = {
     "broadcast_to", "split", "copy", "ascontiguousarray", "concatenate", "stack", "hstack", "vstack", "tile",
     "repeat", "roll", "pad",
     "empty", "zeros", "ones", "full", "empty_like", "zeros_like", "ones_like", "full_like", "arange",
-    "linspace", "eye",
+    "linspace", "eye", "array",
     "any", "all", "count_nonzero", "ptp", "cumsum", "cumprod", "bincount", "histogram", "allclose",
     "array_equal", "nansum", "nanprod", "nanmin", "nanmax", "nanargmin", "nanargmax", "nanmean", "nanvar",
     "nanstd", "nancumsum", "nancumprod",
@@ -46,6 +46,10 @@ def test_the_public_names():
     assert set(clo.__all__) - {"__version__"} == OPERATIONS | OTHER_NAMES
     assert set(clo.reference.__all__) == OPERATIONS
     assert [name for name in OPERATIONS | OTHER_NAMES if not getattr(clo, name).__doc__] == []
+
+
+def test_private_packages_are_not_listed():
+    assert {name for name in dir(clo) if not name.startswith("__")} == {*clo.__all__, "testing"}
 
 
 def test_the_page_of_numpys_functions_is_current():
@@ -86,22 +90,23 @@ def test_signatures_are_frozen(name, expected):
     assert str(inspect.Signature([p.replace(annotation=p.empty) for p in parameters])) == expected
 
 
-def test_a_call_imports_only_its_own_engine():
+def test_a_call_imports_only_its_own_planner():
     printed = script("""
         import sys
         import clarray_ops as clo
 
-        def engines():
-            return [f"clarray_ops.primitives.{name}.planner" in sys.modules for name in ("copy", "reduce", "resample")]
+        def planners():
+            names = "copy", "reduce", "resample"
+            return [f"clarray_ops.primitives.{name}.planner" in sys.modules for name in names]
 
-        before = engines()
+        before = planners()
         clo.explain(clo.sum, clo.ArraySpec(99, "f4"))
-        print(*before, *engines())
+        print(*before, *planners())
     """)
     assert printed.split() == ["False"] * 4 + ["True", "False"]
 
 
-def test_threads_may_be_the_first_to_use_engines_that_share_modules():
+def test_threads_may_be_the_first_to_use_planners_that_share_modules():
     printed = script("""
         import threading
         import time
