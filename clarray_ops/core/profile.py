@@ -66,10 +66,10 @@ class Tuning:
     short_map_row: int = 64  # a shorter axis is walked together with the next one
     realigned_map_steps: int = 32  # GPU: a row of this many vectors is worth a ragged start that aligns them
 
-    piecewise_elements: int = (
-        2**18
-    )  # a larger pad or roll takes a launch for each piece, if it only copies ...
-    slow_pieces_share: int = 8  # ... or more than 1 in so many of its elements cannot be read in vectors
+    piece_launches: int = (
+        2  # pieces that are each worth so many launches get their own, if they only copy ...
+    )
+    slow_pieces_share: int = 8  # ... or more than 1 in so many of their elements cannot be read in vectors
 
     # Fusion, whose costs count in bytes of memory traffic
     launch_bytes_per_unit: int = 2**16  # a launch costs this much for each compute unit

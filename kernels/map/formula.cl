@@ -34,9 +34,15 @@
 #define DECLARE(k, type, access) VEC(type, LANES) loaded##k[STEPS];
 #define READ(k, type, access) READ_##access(loaded##k[step], k, type)
 #define TAKE(k, type, access) const VEC(type, LANES) x##k = loaded##k[step];
+// On a GPU every row of a piece has ragged ends, whose loads must be in flight together.
+#if PIECES && !WALKS
+#define REST_LANES UNROLL
+#else
+#define REST_LANES ROLLED
+#endif
 #define READ_REST(k, type, access) \
     VEC(type, LANES) x##k;         \
-    READ_LANES(x##k, k, type, ROLLED, count)
+    READ_LANES(x##k, k, type, REST_LANES, count)
 
 #define position counting_from(FORM(AT_POSITION, place))
 #define IS_WHOLE(at) (piece.in_vectors && (at) >= 0 && (at) + LANES + OVERREAD <= piece.length)
@@ -121,7 +127,7 @@ KERNEL map_formula(const Params p, TABLE(Axis) spaces,
             ARRAYS(READ_REST)
             COMPUTE(LANES)
             const VEC(OUT, LANES) result = RESULT(LANES);
-            WRITE_LANES(result, ROLLED, count)
+            WRITE_LANES(result, REST_LANES, count)
         }
 #endif
     }

@@ -53,7 +53,7 @@ def transposed_formulas(flow: Dataflow, profile: DeviceProfile) -> list[tuple[in
         is_far = (
             abs(space.in_memory_order().fastest.strides[1]) * out.dtype.itemsize >= tuning.scattered_bytes
         )
-        if is_far and out.nbytes > tuning.launch_bytes_per_unit * profile.compute_units:
+        if is_far and out.nbytes > profile.launch_bytes:
             found.append((maker, position))
     return found
 

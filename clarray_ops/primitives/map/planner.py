@@ -18,7 +18,8 @@ def plan(schedule: Schedule, request: Formula, *operands: View) -> None:
         _plain(schedule, request.term, operands)
         return
     pieces = sorted(_pieces(request, operands), key=lambda piece: -piece.layouts[-1].size)
-    is_large = operands[-1].layout.size > schedule.profile.tuning.piecewise_elements
+    profile = schedule.profile
+    is_large = operands[-1].layout.nbytes > len(pieces) * profile.tuning.piece_launches * profile.launch_bytes
     copies = all(_within(request.term, operands, piece).op is Special.INPUT for piece in pieces)
     if not (is_large and copies) and compute_pieces(schedule, request.term, operands, pieces, is_large):
         return

@@ -89,7 +89,7 @@ def test_a_large_pad_takes_a_launch_for_each_piece(kind, mode):
     x, widths = noise(5, 70), ((1, 0), (40, 2))
     with forced(kind, None):
         profile = profile_override.get()
-        with planned_for(replace(profile, tuning=replace(profile.tuning, piecewise_elements=0))):
+        with planned_for(replace(profile, tuning=replace(profile.tuning, piece_launches=0))):
             assert counted("launches", np.pad, x, widths, mode)[0] == 6
             found = assert_fuses(lambda x: np.pad(x, widths, mode) + 1, x)(x)
             assert_array_equal(np.pad(x, widths, mode).get(), np.pad(x.get(), widths, mode))
