@@ -55,7 +55,7 @@ KERNEL resample_columns(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL
     // Columns past the tile's edge repeat its last one, and are not written.
     idx band = get_local_id(0) / GANG;
     const int own = (fast_divmod(&band, p.gangs) * GANG * COLUMNS + get_local_id(0) % GANG) * LANES;
-    int places[COLUMNS];
+    int offsets[COLUMNS];
     REAL x_weights[COLUMNS][X_WIDTH];
     WORK biases[COLUMNS];
     FOR_EACH_COLUMN {
@@ -65,7 +65,7 @@ KERNEL resample_columns(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL
         const idx along = X_TAPS == NONE ? column - left
                           : TRANSPOSED   ? (x.start - left) * x_step
                                          : x.start * x_step - left;
-        places[c] = along + channel * channel_step;
+        offsets[c] = along + channel * channel_step;
         biases[c] = x.bias;
         UNROLL for (int k = 0; k < X_WIDTH; k++)
             x_weights[c][k] = X_TAPS == NONE ? 1 : FIRST_WEIGHT(x.weights[k * p.x_tap_pitch]);
@@ -93,7 +93,7 @@ KERNEL resample_columns(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL
     UNROLL for (int k = 0; k < Y_WIDTH; k++) FOR_EACH_COLUMN window[k][c] = 0;
     for (; due >= 0; row++, from += y_step) {
         FOR_EACH_COLUMN {
-            local const IN *tap = from + places[c];
+            local const IN *tap = from + offsets[c];
             WorkLanes sum = (WorkLanes)(biases[c]);
             UNROLL for (int k = 0; k < X_WIDTH; k++, tap += x_step) {
                 const InLanes x = *(local const InLanes *)tap;

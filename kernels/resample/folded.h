@@ -10,10 +10,10 @@ typedef struct { char nothing; } Block;
 
 typedef VEC(EPILOGUE_OUT, LANES) Elements;
 
-INLINE Elements elements_at(const Params p, const Sums *sums, const idx at, const idx place, const idx count)
+INLINE Elements elements_at(const Params p, const Sums *sums, const idx at, const idx index, const idx count)
 {
     const WorkLanes sum = sums_at(p, sums, at);
-    return CAT(epilogue, LANES)(p.fused, place, 1, min(count, (idx)LANES), STORE(sum, LANES));
+    return CAT(epilogue, LANES)(p.fused, index, 1, min(count, (idx)LANES), STORE(sum, LANES));
 }
 
 INLINE void write_line(const Params p, const Sums *sums, const Strip strip, const idx row, Block *block)
@@ -25,7 +25,7 @@ INLINE void write_line(const Params p, const Sums *sums, const Strip strip, cons
 #pragma unroll 1
     for (idx done = 0; done < outputs; done += LANES) {
         const idx count = min((idx)LANES, outputs - done);
-        idx at = done * channels, place = first + at, channel = 0;
+        idx at = done * channels, index = first + at, channel = 0;
         EPILOGUE_OUT pixels[(FOLDED_CHANNELS + 1) * LANES];
         Total total;
 #pragma unroll 1
@@ -37,14 +37,14 @@ INLINE void write_line(const Params p, const Sums *sums, const Strip strip, cons
 #if FOLDED_CHANNELS
 #pragma unroll 1
                 for (idx k = 0; channel == 0 && k < count * channels; k += LANES)
-                    VSTORE(LANES)(elements_at(p, sums, at + k, place + k, count * channels - k), 0, pixels + k);
+                    VSTORE(LANES)(elements_at(p, sums, at + k, index + k, count * channels - k), 0, pixels + k);
                 Elements x;
                 UNROLL for (int lane = 0; lane < LANES; lane++)
                     LANE(EPILOGUE_OUT, x, lane) = pixels[lane * channels + channel];
 #else
-                const Elements x = elements_at(p, sums, at, place, count);
+                const Elements x = elements_at(p, sums, at, index, count);
 #endif
-                if (++channel == channels) channel = 0, at += p.plane_pitch, place += p.plane_out_stride;
+                if (++channel == channels) channel = 0, at += p.plane_pitch, index += p.plane_out_stride;
                 if (position == begin) part = fold_begin(x, position);
                 part = fold_step(part, x, position);
             }

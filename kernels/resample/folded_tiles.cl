@@ -35,10 +35,10 @@ KERNEL resample_folded_tiles(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE
         for (idx slot = 0; height > 0 && slot < p.slots; slot++, position++) {
             WORK sums[ROWS];
             blend_band(p, tile, band, x, channel + slot, rows, sums);
-            const idx place = first + plane * p.plane_out_stride + slot * p.channel_out_stride;
+            const idx index = first + plane * p.plane_out_stride + slot * p.channel_out_stride;
             const idx count = (uidx)position % CHUNK + 1;
             FOR_EACH_ROW if (r < height) {
-                const EPILOGUE_OUT element = epilogue1(p.fused, place + r * p.y_out_stride, 1, 1, STORE(sums[r], 1));
+                const EPILOGUE_OUT element = epilogue1(p.fused, index + r * p.y_out_stride, 1, 1, STORE(sums[r], 1));
                 if (count == 1) parts[r] = fold_begin(element, position);
                 parts[r] = fold_step(parts[r], element, position);
                 if (count == CHUNK || position + 1 == p.planes * p.slots)

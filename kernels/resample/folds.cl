@@ -76,7 +76,7 @@ INLINE void blend(const Params p, global const IN *in, const Column x, const Row
 #endif
 }
 
-// Walks the reduced axes. `first` is the place of the top row. Returns whether the witness is finite.
+// Walks the reduced axes. `first` is the flat index of the top row. Returns whether the witness is finite.
 INLINE bool fold(const Params p, ENTRIES(Axis) reduced, global const IN *corner, const idx first,
                  const idx height, const Column x, const Row *ys, const bool carefully, Total *totals)
 {
@@ -85,7 +85,7 @@ INLINE bool fold(const Params p, ENTRIES(Axis) reduced, global const IN *corner,
     for (idx segment = 0; segment < (ONE_CHUNK ? 1 : p.segments); segment++) {
         const Point from = ONE_CHUNK ? (Point){{0}} : locate(reduced, segment);
         global const IN *in = corner + from.at[AT_IN];
-        idx place = first + from.at[AT_OUT], position = from.at[AT_POSITION];
+        idx index = first + from.at[AT_OUT], position = from.at[AT_POSITION];
 #pragma unroll 1
         for (idx done = 0; done < (ONE_CHUNK ? 1 : p.slots); done += CHUNK) {
             const idx count = min((idx)CHUNK, p.slots - done);
@@ -96,14 +96,14 @@ INLINE bool fold(const Params p, ENTRIES(Axis) reduced, global const IN *corner,
         float doubts[ROWS];                                                                                      \
         blend(p, in, x, ys, carefully, sums, &witness);                                                          \
         FOR_EACH_ROW {                                                                                           \
-            const idx own = place + min((idx)r, height - 1) * p.y_out_stride;                                    \
+            const idx own = index + min((idx)r, height - 1) * p.y_out_stride;                                    \
             const EPILOGUE_OUT element = epilogue1(p.fused, own, 1, 1, STORE(sums[r], 1));                            \
             const Part part = begins ? fold_begin(element, position) : parts[r];                                 \
             parts[r] = carefully ? fold_step(part, element, position) : fold_hopefully(part, element, position); \
             doubts[r] = fold_doubt(element);                                                                     \
         }                                                                                                        \
         UNROLL for (int r = 1; r < ROWS; r += 2) witness += doubts[r - 1] * doubts[r];                           \
-        in += p.slot_in_stride, place += p.slot_out_stride, position += p.position_stride;                       \
+        in += p.slot_in_stride, index += p.slot_out_stride, position += p.position_stride;                       \
     }
             if (HOPEFUL && carefully) {
 #pragma unroll 1

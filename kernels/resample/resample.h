@@ -83,8 +83,8 @@ DEFINE_GIVEN
 #define PUT(n, address, v) PUT_SOME(n, address, v, n)
 #define PUT_SOME(n, address, v, count)                                                 \
     do {                                                                               \
-        const idx place_ = OUTPUT_INDEX(p.fused, address);                                  \
-        CAT(put, n)(p.fused, place_, count, CAT(epilogue, n)(p.fused, place_, 1, count, v)); \
+        const idx index_ = OUTPUT_INDEX(p.fused, address);                                  \
+        CAT(put, n)(p.fused, index_, count, CAT(epilogue, n)(p.fused, index_, 1, count, v)); \
     } while (0)
 #endif
 
@@ -205,8 +205,8 @@ INLINE WorkLanes blend_y_at(const Params p, global const IN *row, idx element, c
     WorkLanes sum;
 #pragma unroll 1
     for (int lane = 0; lane < LANES; lane++) {
-        idx place = element + lane;
-        WorkLanes from_there = blend_y(p, row + fast_divmod(&place, p.row_period), y, last, true);
+        idx wrapped = element + lane;
+        WorkLanes from_there = blend_y(p, row + fast_divmod(&wrapped, p.row_period), y, last, true);
         LANE(WORK, sum, lane) = LANE(WORK, from_there, 0);
     }
     return sum;

@@ -3,7 +3,7 @@
 // Macros
 //   WINDOWS  if not 0, a register of sums is made at a time, with no regard to pixels: its inputs for
 //            one tap lie in this many neighbouring registers, from which they are permuted
-//   PLACE    the signed integer as wide as WORK
+//   LANE_INDEX  the signed integer as wide as WORK
 //   PACK     the lanes of such a register. Otherwise the vector width across one pixel's channels.
 //   QUADS    if not 0, the elements from one pixel to the next, which are at most 4. Then vectors
 //            run along the taps as well, whose number is a multiple of 4.
@@ -45,11 +45,11 @@ typedef VEC(WORK, 16) Work16;
 
 #if WINDOWS
 // The entry of a register of sums. It is followed by their weights for each tap, then their shares.
-// Each place is 256 times where the first window begins in the line, plus the lane's input from there.
-typedef VEC(PLACE, PACK) Places;
+// Each index is 256 times where the first window begins in the line, plus the lane's input from there.
+typedef VEC(LANE_INDEX, PACK) Indices;
 
 // Compilers make one instruction of this, and dozens of `shuffle`.
-INLINE WorkPack permuted(const WorkPack x, const Places lanes)
+INLINE WorkPack permuted(const WorkPack x, const Indices lanes)
 {
 #define PERMUTED2(l) x[(l).s0], x[(l).s1]
 #define PERMUTED4(l) PERMUTED2((l).lo), PERMUTED2((l).hi)
@@ -58,15 +58,15 @@ INLINE WorkPack permuted(const WorkPack x, const Places lanes)
 #ifdef __clang__
     return (WorkPack)(CAT(PERMUTED, PACK)(lanes));
 #else
-    return shuffle(x, CAT(as_u, VEC(PLACE, PACK))(lanes));
+    return shuffle(x, CAT(as_u, VEC(LANE_INDEX, PACK))(lanes));
 #endif
 }
 
-INLINE WorkPack add_window(const WorkPack sum, const WorkPack weights, const WORK *window, ENTRIES(Places) entry)
+INLINE WorkPack add_window(const WorkPack sum, const WorkPack weights, const WORK *window, ENTRIES(Indices) entry)
 {
     // A compiler that moves the lanes out of a loop no longer sees a permutation.
-    const Places places = X_TAPS == ANY ? *(global const volatile Places *)entry : *entry;
-    const Places lanes = places & (PACK - 1);
+    const Indices indices = X_TAPS == ANY ? *(global const volatile Indices *)entry : *entry;
+    const Indices lanes = indices & (PACK - 1);
     WorkPack x = permuted(VLOAD(PACK)(0, window), lanes);
     UNROLL for (int w = 1; w < WINDOWS; w++)
         x = (*entry & (255 & -PACK)) == w * PACK ? permuted(VLOAD(PACK)(w, window), lanes) : x;
@@ -76,10 +76,10 @@ INLINE WorkPack add_window(const WorkPack sum, const WorkPack weights, const WOR
 INLINE void blend_windows(const Params p, ENTRIES(WorkPack) entry, const WORK *from, WORK *to, const idx count)
 {
     for (idx done = 0; done < count; done += PACK, entry += 1 + X_COUNT(p) + BORDER) {
-        const WORK *window = from + (*(global const PLACE *)entry >> 8);
+        const WORK *window = from + (*(global const LANE_INDEX *)entry >> 8);
         WorkPack sum = NO_SUM;
         if (BORDER) sum = entry[1 + X_COUNT(p)] != 0 ? entry[1 + X_COUNT(p)] * VALUE(WORK, p.value) : sum;
-#define WINDOW_TAP(sum, k) add_window(sum, entry[1 + (k)], window + (k) * p.x_in_stride, (global const Places *)entry)
+#define WINDOW_TAP(sum, k) add_window(sum, entry[1 + (k)], window + (k) * p.x_in_stride, (global const Indices *)entry)
         ADD_X_TAPS(sum, WINDOW_TAP);
         *(WorkPack *)(to + done) = sum;
     }

@@ -32,8 +32,8 @@ Axes: TypeAlias = dict[int, int]  # for each reduced axis, what a step along it 
 
 class Fold(NamedTuple):
     launch: Launch
-    places: Numbering
-    target_places: Space | None = None  # if the target is not written by the same places
+    numbering: Numbering
+    target_space: Space | None = None  # if the target is not written by the same flat indices
     libraries: str = ""
 
 
@@ -46,7 +46,7 @@ class _Split(NamedTuple):
 
 
 def plan_fold(
-    schedule: Schedule, chain: Chain, alone: Launch, places: Numbering, axes: Axes, epilogue: Epilogue,
+    schedule: Schedule, chain: Chain, alone: Launch, numbering: Numbering, axes: Axes, epilogue: Epilogue,
     wide: bool,
 ) -> Fold:  # fmt: skip
     """`alone` is the launch that would have written the resampled array."""
@@ -54,15 +54,15 @@ def plan_fold(
     if reduction is None or reduction.masked or reduction.centered or sums is None:
         raise UnsupportedError("the reduction has operands of its own, or the taps an order of their own")
     reducer = reducer_for(reduction, epilogue.formula.dtype, None, wide)
-    fold, split = None, _split(chain.last_pass(places.layout).source.layout, axes)
+    fold, split = None, _split(chain.last_pass(numbering.layout).source.layout, axes)
     if split is not None and schedule.profile.variant != "folds":
         if alone.kernel in THROUGH_LINES and reducer.vectors:
-            fold = _in_lines(schedule, chain, alone, places, split)
+            fold = _in_lines(schedule, chain, alone, numbering, split)
         elif alone.kernel == "resample/tiles":
-            fold = _in_tiles(schedule, chain, places, split)
+            fold = _in_tiles(schedule, chain, numbering, split)
     if fold is None or arithmetic_of(fold.launch) != sums:
-        # With the reduced axes last, the results' places have no gaps, and most targets need no map.
-        turned = places.ordered(lambda axis: math.inf if axis in axes else places.layout.strides[axis])
+        # With the reduced axes last, the results' flat indices have no gaps, and most targets need no map.
+        turned = numbering.ordered(lambda axis: math.inf if axis in axes else numbering.layout.strides[axis])
         assert turned
         launch = _in_registers(schedule, chain, sums, turned.layout, axes, reducer.longest_chunk)
         fold = Fold(launch, turned, turned.without(axes))
@@ -83,7 +83,7 @@ def _without(layout: Layout, axes: Axes) -> Layout:
 
 
 def _reduced_space(source: Layout, layout: Layout, axes: Axes) -> Space:
-    """Its forms are the input's offset, the place and the position."""
+    """Its forms are the input's offset, the flat index and the position."""
     found = [Axis(layout.shape[k], (source.steps[k], layout.steps[k], step)) for k, step in axes.items()]
     return Space.of(found, (0, 0, 0)).ordered(lambda axis: abs(axis.strides[0]))
 
@@ -96,11 +96,11 @@ def _split(source: Layout, axes: Axes) -> _Split | None:
     return _Split(source, channel, {axis: step for axis, step in axes.items() if axis != channel})
 
 
-def _in_tiles(schedule: Schedule, chain: Chain, places: Numbering, split: _Split) -> Fold | None:
+def _in_tiles(schedule: Schedule, chain: Chain, numbering: Numbering, split: _Split) -> Fold | None:
     """A GPU's own kernel, with the totals of a whole tile in its work-items."""
-    planes = _reduced_space(split.source, places.layout, split.others)
-    job, group = chain.last_pass(_without(places.layout, split.others)), schedule.profile.small_group_size
-    slots = 1 if split.channel is None else places.layout.shape[split.channel]
+    planes = _reduced_space(split.source, numbering.layout, split.others)
+    job, group = chain.last_pass(_without(numbering.layout, split.others)), schedule.profile.small_group_size
+    slots = 1 if split.channel is None else numbering.layout.shape[split.channel]
     kept = job.channels.size // slots
     fits = kept <= group and (split.channel is None or job.channels.size == slots) and not planes.outer.axes
     count, (in_stride, out_stride, _) = planes.fastest
@@ -114,7 +114,7 @@ def _in_tiles(schedule: Schedule, chain: Chain, places: Numbering, split: _Split
         "plane_stride": in_stride, "plane_out_stride": out_stride, "slots": slots,
     }  # fmt: skip
     launch = replace(launch, macros={**launch.macros, "PACK": 1}, params=params)
-    return Fold(replace(launch, kernel="resample/folded_tiles", variant="folded tiles"), places)
+    return Fold(replace(launch, kernel="resample/folded_tiles", variant="folded tiles"), numbering)
 
 
 def _in_lines(
@@ -122,10 +122,10 @@ def _in_lines(
 ) -> Fold | None:
     """A CPU's own kernels, with a line for each plane."""
     (source, channel, others), tuning = split, schedule.profile.tuning
-    places = given.ordered(lambda axis: abs(source.strides[axis]))
-    assert places
-    planes = _reduced_space(source, places.layout, others)
-    pixel = 0 if channel is None else places.layout.shape[channel]
+    numbering = given.ordered(lambda axis: abs(source.strides[axis]))
+    assert numbering
+    planes = _reduced_space(source, numbering.layout, others)
+    pixel = 0 if channel is None else numbering.layout.shape[channel]
     if planes.outer.axes:
         return None
 
@@ -138,13 +138,13 @@ def _in_lines(
             return None
         return Writing(job, "FOLDED", tuning.folded_channels * bool(pixel), Line.along(planes.fastest))
 
-    job = chain.last_pass(_without(places.layout, others))._replace(quads=bool(alone.macros["QUADS"]))
+    job = chain.last_pass(_without(numbering.layout, others))._replace(quads=bool(alone.macros["QUADS"]))
     launcher = cpu_variants(job, writing_for).get(alone.variant)
     if launcher is None:
         return None
     launcher()
     launch = replace(schedule.launches.pop(), variant=f"folded {alone.variant}")
-    return Fold(launch, places, None if channel is None else places.without([channel]))
+    return Fold(launch, numbering, None if channel is None else numbering.without([channel]))
 
 
 def _in_registers(

@@ -11,12 +11,12 @@ from clarray_ops.errors import UnsupportedError
 
 class Numbering(NamedTuple):
     layout: Layout
-    space: Space  # whose flat index is the place
+    space: Space  # whose first form is the flat index
     pieces: dict[int, list[Axis]] | None  # for each axis longer than 1, those of the space that make it up
 
     @classmethod
     def of(cls, layout: Layout, space: Space) -> Numbering:
-        """The first form of `space` is the place, and must take each once."""
+        """The first form of `space` is the flat index, and must take each once."""
         sizes = [axis.size for axis in reversed(space.axes)]
         steps = tuple([axis.strides[0] for axis in reversed(space.axes)])
         if space.size != layout.size or space.origin[0] or steps != packed_strides(sizes):

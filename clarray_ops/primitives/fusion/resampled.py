@@ -26,7 +26,7 @@ from clarray_ops.primitives.resample.chain import Chain
 from clarray_ops.primitives.resample.planner import is_lookup
 from clarray_ops.primitives.resample.variants import eligible_variants
 
-TARGET, POSITION, FIRST_INPUT = 1, 2, 3  # forms, after the place
+TARGET, POSITION, FIRST_INPUT = 1, 2, 3  # forms, after the flat index
 
 
 def plan(schedule: Schedule, fusion: Fusion, *operands: View) -> None:
@@ -37,13 +37,13 @@ def plan(schedule: Schedule, fusion: Fusion, *operands: View) -> None:
     if "c" in (source.layout.dtype.kind, made.dtype.kind, formula.dtype.kind, fusion.dtype.kind):
         raise UnsupportedError("complex numbers are resampled as pairs")
     inputs.insert(0, View(target.slot, seen))
-    places = Numbering.of(made, _space(epilogue, inputs, target))
+    numbering = Numbering.of(made, _space(epilogue, inputs, target))
 
-    def inlined(places: Numbering, target_places: Space | None = None) -> Inlined:
+    def inlined(numbering: Numbering, target_space: Space | None = None) -> Inlined:
         maps = [
-            Operand(x, map_of(places.space, FIRST_INPUT + k)) if k else None for k, x in enumerate(inputs)
+            Operand(x, map_of(numbering.space, FIRST_INPUT + k)) if k else None for k, x in enumerate(inputs)
         ]
-        written = Operand(target, map_of(target_places or places.space, TARGET))
+        written = Operand(target, map_of(target_space or numbering.space, TARGET))
         return Inlined(formula.term, maps, made.dtype, written)
 
     # The passes are planned as if alone, since another variant may add the taps up in another order. The
@@ -52,18 +52,18 @@ def plan(schedule: Schedule, fusion: Fusion, *operands: View) -> None:
     chain = Chain(schedule, resampling, source, View(target.slot, made))
     chain.run()
     own_macros = _exact_lookup(resampling, source, len(schedule.launches) - start)
-    alone, after = schedule.launches.pop(), inlined(places)
+    alone, after = schedule.launches.pop(), inlined(numbering)
     wide = alone.wide or schedule.is_wide(after.reach)
     check_room(schedule.profile, wide, after, target_rank=len(formula.shape))
 
     libraries = ""
     if epilogue.reduction is None:
-        launch, places = _in_the_targets_order(schedule, chain, alone, places)
-        after = inlined(places)
+        launch, numbering = _in_the_targets_order(schedule, chain, alone, numbering)
+        after = inlined(numbering)
     else:
-        axes = _reduced_axes(resampling, epilogue, places)
-        fold = plan_fold(schedule, chain, alone, places, axes, epilogue, wide)
-        launch, after, libraries = fold.launch, inlined(fold.places, fold.target_places), fold.libraries
+        axes = _reduced_axes(resampling, epilogue, numbering)
+        fold = plan_fold(schedule, chain, alone, numbering, axes, epilogue, wide)
+        launch, after, libraries = fold.launch, inlined(fold.numbering, fold.target_space), fold.libraries
     launch = replace(launch, wide=wide, macros={**launch.macros, **own_macros})
     schedule.launches.append(attached(launch, schedule.profile, None, after, libraries=libraries))
 
@@ -95,28 +95,28 @@ def _exact_lookup(request: Resampling, source: View, passes: int) -> Macros:
 
 
 def _in_the_targets_order(
-    schedule: Schedule, chain: Chain, alone: Launch, places: Numbering
+    schedule: Schedule, chain: Chain, alone: Launch, numbering: Numbering
 ) -> tuple[Launch, Numbering]:
     """The same pass with whole runs of the target in its vectors, if that changes no bit."""
-    turned = places.ordered(lambda axis: abs(places.stride(axis, TARGET)))
-    if turned is None or turned.layout == places.layout:
-        return alone, places
+    turned = numbering.ordered(lambda axis: abs(numbering.stride(axis, TARGET)))
+    if turned is None or turned.layout == numbering.layout:
+        return alone, numbering
     launcher = eligible_variants(chain.last_pass(turned.layout)).get(alone.variant)
     if launcher is None:
-        return alone, places
+        return alone, numbering
     launcher()
     launch, wanted = schedule.launches.pop(), arithmetic_of(alone)
-    return (launch, turned) if wanted is not None and arithmetic_of(launch) == wanted else (alone, places)
+    return (launch, turned) if wanted is not None and arithmetic_of(launch) == wanted else (alone, numbering)
 
 
-def _reduced_axes(resampling: Resampling, epilogue: Epilogue, places: Numbering) -> Axes:
+def _reduced_axes(resampling: Resampling, epilogue: Epilogue, numbering: Numbering) -> Axes:
     """The axes of the resampled array that are reduced, and what a step along each adds to the position."""
     assert epilogue.reduction
-    if places.pieces is None:
+    if numbering.pieces is None:
         raise UnsupportedError("the reduced axes are not the array's own")
     counts = epilogue.reduction.op in ("argmax", "argmin")
     resampled, found = {sampling.axis for sampling in resampling.samplings}, {}
-    for axis, pieces in places.pieces.items():
+    for axis, pieces in numbering.pieces.items():
         if any(piece.strides[POSITION] for piece in pieces):
             step = pieces[0].strides[POSITION]
             if axis in resampled or len(pieces) > 1 or (counts and step < 0):

@@ -150,13 +150,13 @@ class Pass(NamedTuple):
         weights = [
             part.ravel() for part in (y_weights, x_weights.T if taps_apart else x_weights) if part.size
         ]
-        starts, places = _joined({**_indices("y", y), **_indices("x", x), "tile_starts": tile_starts})
+        starts, offsets = _joined({**_indices("y", y), **_indices("x", x), "tile_starts": tile_starts})
         tables: list[Table] = [(space,), starts, np.concatenate(weights) if weights else None, *own_tables]
         all_params = {
             "last": self.source.layout.last,
             **_line_params("y", y),
             **_line_params("x", x),
-            **places,
+            **offsets,
             "row_period": x.period * x.in_stride,
             "x_weights": y_weights.size,
             "x_output_pitch": 1 if taps_apart else x_weights.shape[1],
@@ -211,9 +211,9 @@ def _indices(name: str, line: Line) -> dict[str, Indices | None]:
 def _joined(parts: Mapping[str, Indices | None]) -> tuple[Indices, Params]:
     """One table, and where each part begins in it."""
     present = {name: part for name, part in parts.items() if part is not None}
-    places = np.cumsum([0, *map(len, present.values())]).tolist()
-    places = {name: place for name, place in zip(present, places, strict=False) if place}
-    return np.concatenate([np.zeros(0, np.int64), *present.values()]), places
+    offsets = np.cumsum([0, *map(len, present.values())]).tolist()
+    offsets = {name: offset for name, offset in zip(present, offsets, strict=False) if offset}
+    return np.concatenate([np.zeros(0, np.int64), *present.values()]), offsets
 
 
 def _line_params(name: str, line: Line) -> Params:

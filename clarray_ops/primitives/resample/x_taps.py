@@ -82,13 +82,13 @@ def _by_windows(job: Pass, capacity: int, most_sums: int) -> LineTaps | None:
     windows = int((inputs - begins).max()) // pack + 1
     if windows > min(tuning.most_windows, ceil_div(pack, channels)):
         return None
-    place = "int" if work.itemsize == 4 else "long"
-    macros: Macros = {"WINDOWS": windows, "PACK": pack, "PLACE": place, "QUADS": 0, "SLIDING": 0}
+    index = "int" if work.itemsize == 4 else "long"
+    macros: Macros = {"WINDOWS": windows, "PACK": pack, "LANE_INDEX": index, "QUADS": 0, "SLIDING": 0}
     params = {"tile_windows": len(elements) * (1 + x.width + job.has_shares)}
     return LineTaps(job, tiling, macros, params, lambda: _window_table(job, pixels, 255 * begins + inputs))
 
 
-def _window_table(job: Pass, pixels: Indices, places: Indices) -> NDArray[Any]:
+def _window_table(job: Pass, pixels: Indices, indices: Indices) -> NDArray[Any]:
     """As bits, since it holds both integers and weights."""
     taps, size = job.x.taps, job.conversions.work.itemsize
     assert taps
@@ -96,5 +96,5 @@ def _window_table(job: Pass, pixels: Indices, places: Indices) -> NDArray[Any]:
     if job.has_shares:
         columns.append(taps.shares)
     rows = pixels if taps.rows is None else taps.rows[pixels]
-    parts = [places.astype(f"i{size}"), *(column[rows] for column in columns)]
+    parts = [indices.astype(f"i{size}"), *(column[rows] for column in columns)]
     return np.stack([part.view(f"u{size}") for part in parts], axis=2)
