@@ -77,19 +77,22 @@ typedef struct __attribute__((aligned(16))) {
 #define INPUT_INDEX(h, address) ((idx)((address) - (global const PROLOGUE *)(h).first_in) + (h).maps[0].stride)
 #define OUTPUT_INDEX(h, address) ((idx)((address) - (global const EPILOGUE *)(h).first_out))
 
+// Field by field: Intel's CPU runtime passes a whole copy through memory, by a load that waits for two stores.
+#define SIZE_OF(record) ((Divisor){(record).size.value, (record).size.magic, (record).size.shift})
+
 // Counted from index 0.
 INLINE idx offset_of(const Fused h, const int map, const int rank, idx index)
 {
     idx offset = 0;
     UNROLL for (int k = 1; k < rank; k++)
-        offset += fast_divmod(&index, h.maps[map + k].size) * h.maps[map + k].stride;
+        offset += fast_divmod(&index, SIZE_OF(h.maps[map + k])) * h.maps[map + k].stride;
     return offset + index * h.maps[map + rank].stride;
 }
 
 // Where an index lies along a map's fastest axis.
 INLINE idx phase_of(const Fused h, const int map, idx index)
 {
-    return fast_divmod(&index, h.maps[map + 1].size);
+    return fast_divmod(&index, SIZE_OF(h.maps[map + 1]));
 }
 
 #define N 1
