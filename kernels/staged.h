@@ -12,19 +12,28 @@ typedef struct {
 
 #define WORDS_IN_FLIGHT 4
 
+#ifdef PROLOGUE
+#define STAGED IN
+#define READ_WORD(address) as_uint4(READ_RUN(WORD_LANES, (global const IN *)(address)))
+#else
+#define STAGED uchar
+#define READ_WORD(address) (*(address))
+#endif
+
 INLINE int skew_of(global const void *p)
 {
     return (int)(size_t)p & 15;
 }
 
 // Afterwards the byte at `from` is tile[skew_of(from)]. Nothing at or past `end` is read.
-INLINE void stage(local uchar *tile, global const uchar *from, const Rows rows, global const uchar *end)
+INLINE void stage(const Params p, local uchar *tile, global const uchar *from, const Rows rows, global const uchar *end)
 {
     const int misalignment = skew_of(from), items = rows.count * rows.words.value;
     if (from + (rows.count - 1) * rows.pitch + rows.words.value * 16 > end) {
         for (int row = 0; row < rows.count; row++, from += rows.pitch)
-            for (int at = get_local_id(0); at < rows.bytes; at += GROUP)
-                tile[misalignment + row * rows.local_pitch + at] = from + at < end ? from[at] : 0;
+            for (int at = get_local_id(0) * sizeof(STAGED); at < rows.bytes; at += GROUP * (int)sizeof(STAGED))
+                *(local STAGED *)(tile + (misalignment + row * rows.local_pitch + at)) =
+                    from + at < end ? READ_ONE((global const STAGED *)(from + at)) : 0;
         return;
     }
     for (int first = get_local_id(0); first < items; first += WORDS_IN_FLIGHT * GROUP) {
@@ -34,7 +43,7 @@ INLINE void stage(local uchar *tile, global const uchar *from, const Rows rows, 
             idx row = min(first + k * GROUP, items - 1);
             const int word = fast_divmod(&row, rows.words);
             spots[k] = ((misalignment + (int)row * rows.local_pitch) >> 4) + word;
-            words[k] = ((global const uint4 *)(from - misalignment + ((misalignment + row * rows.pitch) & -16)))[word];
+            words[k] = READ_WORD((global const uint4 *)(from - misalignment + ((misalignment + row * rows.pitch) & -16)) + word);
         }
         UNROLL for (int k = 0; k < WORDS_IN_FLIGHT; k++)
             if (first + k * GROUP < items) ((local uint4 *)tile)[spots[k]] = words[k];

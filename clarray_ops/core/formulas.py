@@ -25,6 +25,7 @@ from clarray_ops.arguments.common import DType, real_dtype
 from clarray_ops.arguments.formulas import Rule, Special, Term
 from clarray_ops.core import expressions
 from clarray_ops.core.elements import BOOL, FLOAT16, cast, held_as, load, memory_type, store, value_type
+from clarray_ops.core.layout import Layout
 
 _TOKEN = re.compile(r"\bconvert_[TUM]\(|\b(?:[abcTUM]|BITS|\d+\.\d+|(?:real|whole|complex)_\w+)\b")
 _CALL = re.compile(r"\b(real|whole|complex)_\w+_(\w+)\(")
@@ -111,6 +112,12 @@ def prelude(*terms: Term) -> dict[str, str]:
 def operations(term: Term) -> float:
     """About how many additions of floats each element is worth."""
     return sum(_operations(step) * max(held_as(step.dtype).itemsize, 2) / 4 for step in term.walk())
+
+
+def repeated_operations(term: Term, inputs: Sequence[Layout]) -> float:
+    """What computing an element adds to a kernel's load of it. Two additions hide behind the loads."""
+    scalars = sum(x.immediate for x in inputs)
+    return max(operations(term) - scalars - 3, len(inputs) - scalars - 1, 0)
 
 
 def _operations(step: Term) -> int:

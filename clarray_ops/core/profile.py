@@ -165,6 +165,14 @@ class Tuning:
     split_saving: int = 8  # so do those that it saves this factor of work
     row_advantage: int = 4  # how much cheaper a tap is along whole rows than across them
 
+    # Fused resampling, whose costs count in bytes of memory traffic
+    always_fused_elements: int = 2**16  # nothing is weighed if neither the input nor the result has more
+    gather_bytes: int = 1  # GPU: for an element of an operand that is not read in vectors
+    cpu_gather_bytes: int = 32  # CPU: the same, ...
+    cpu_lookup_bytes: int = 4  # ... and for an entry of a table
+    scalar_operations: int = 8  # CPU: an operation on one element costs as much as so many in a vector
+    fold_share: int = 4  # a pass that also reduces costs more, by the bytes that it loads divided by this
+
     # Resampling with a reduction
     folded_weights: int = 16  # the most y weights that a work-item holds, for all its rows
     folded_bytes: int = 2**17  # CPU: the lines of all planes, ...

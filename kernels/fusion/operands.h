@@ -4,17 +4,25 @@
 // An access says what a map is like:
 //   DENSE    neighbouring indices are neighbouring elements
 //   WORDS    the same, and every vector that the kernel asks for starts at a multiple of its size
+//   SHIFTS   DENSE, in the prologue of a kernel whose ACCESS is SHIFTED: 16 bytes are read as in access.h
 //   STILL    the fastest axis stays on one element
 //   RUNS     it takes neighbouring elements
 //   STRIDED  it takes any
 //   CYCLE    on a CPU: RUNS, and the other axes only repeat it
 
+#define SHIFTS (-1)
 #define DENSE 0
 #define WORDS 1
 #define STILL 2
 #define RUNS 3
 #define STRIDED 4
 #define CYCLE 5
+
+#ifdef SHIFTED
+#define SHIFTED_WORD(at) shifted_word((global const uchar *)(at))
+#else
+#define SHIFTED_WORD(at) (uint4)(0)  // the kernel has no access.h, and so no SHIFTS
+#endif
 
 // A GPU has no use for a private array that a loop indexes.
 #if GROUP == 1
@@ -39,6 +47,8 @@
             x##k = (VEC(type, N))(*at);                                                            \
         else if (access == WORDS)                                                                  \
             x##k = *(global const Words *)at;                                                      \
+        else if (access == SHIFTS && sizeof x##k == 16)                                            \
+            x##k = ((union { uint4 word; VEC(type, N) lanes; }){SHIFTED_WORD(at)}).lanes;          \
         else if (access != STRIDED)                                                                \
             x##k = VLOAD(N)(0, at);                                                                \
         else                                                                                       \

@@ -41,10 +41,10 @@ KERNEL resample_band_lines(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(R
         for (idx element = 0; element < p.tile_vectors.value * LANES; element += LANES) {
             // A quarter of the next band's rows, as a cache line holds four vectors.
             global const IN *ahead = band.in + element + (LANES + element / 4 % LANES) * (long)p.y_in_stride;
-            UNROLL for (int r = 0; r < 4; r++) PREFETCH(ahead + r * p.y_in_stride);
+            UNROLL for (int r = 0; r < 4; r++) READ_AHEAD(ahead + r * p.y_in_stride);
             InLanes rows[LANES];
             if (whole)
-                UNROLL for (int r = 0; r < LANES; r++) rows[r] = fetch(band.in + r * p.y_in_stride + element, 1);
+                UNROLL for (int r = 0; r < LANES; r++) rows[r] = READ_LANES(band.in + r * p.y_in_stride + element);
             else
                 for (int r = 0; r < LANES; r++) rows[r] = fetch_ragged(p, band, r, element, last);
             TRANSPOSE(InLanes, rows, elements + element);

@@ -34,7 +34,7 @@ KERNEL resample_band_tiles(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(R
         uint4 rows[4];
         if (whole)
             UNROLL for (int r = 0; r < 4; r++)
-                rows[r] = as_uint4(fetch(band.in + ((4 * quarter + r) * p.y_in_stride + element), 1));
+                rows[r] = as_uint4(READ_LANES(band.in + ((4 * quarter + r) * p.y_in_stride + element)));
         else
             UNROLL for (int r = 0; r < 4; r++)
                 rows[r] = as_uint4(fetch_ragged(p, band, 4 * quarter + r, element, last));

@@ -41,5 +41,5 @@ INLINE InLanes fetch_ragged(const Params p, const Band band, const int row, cons
                             global const IN *last)
 {
     global const IN *at = band.in + (min(row, band.height - 1) * p.y_in_stride + element);
-    return at + FETCH_REACH <= last ? fetch(at, 1) : fetch_up_to(at, last);
+    return at + FETCH_REACH <= last ? READ_LANES(at) : READ_UP_TO(at, last);
 }

@@ -10,6 +10,7 @@
 //   PIXEL       the x stride of the input where it is small, or else ANY
 //   TRANSPOSED  whether y is the input's faster axis, which the staged rows then follow
 //   TILE_BYTES  of local memory
+//   WORD_LANES  with a PROLOGUE, its elements in 16 bytes
 
 #define OWN_PARAMS                                             \
     idx row_size;  /* elements in a row of the output */       \
@@ -77,7 +78,7 @@ KERNEL resample_columns(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL
     };
 #pragma unroll 1
     for (int plane = 0; plane < p.planes; plane++)
-        stage(staged + ((skew_of(in) + plane * (int)p.plane_pitch) & -16),
+        stage(p, staged + ((skew_of(in) + plane * (int)p.plane_pitch) & -16),
               (global const uchar *)(in + plane * p.plane_stride), rows,
               (global const uchar *)(FIRST(IN, in) + p.last + 1));
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -28,7 +28,7 @@ INLINE WorkLanes blend(const Params p, global const IN *corner, const Taps y, co
         const bool outside = Y_OUTSIDE >= CONSTANT && (uidx)(y.start + k) >= p.y_period.value;
         if (Y_OUTSIDE == RENORMALIZE && outside) continue;
         global const IN *at = corner + Y_OFFSET(p, y, k);
-        const InLanes raw = ACCESS == SHIFTED ? fetch_up_to(at, last) : fetch(at, 1);
+        const InLanes raw = ACCESS == SHIFTED ? READ_UP_TO(at, last) : READ_LANES(at);
         add_carefully(&sum, &lost, y.weights[k], outside ? (WorkLanes)(VALUE(WORK, p.value)) : LOAD(raw, LANES));
         if (Y_OUTSIDE == RENORMALIZE) add_carefully(&total, &total_lost, y.weights[k], (WorkLanes)(1));
     }

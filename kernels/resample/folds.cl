@@ -45,11 +45,17 @@
 typedef struct { Taps taps; REAL weights[X_WIDTH]; } Column;
 typedef struct { Taps taps; REAL weights[Y_WIDTH]; } Row;
 
+INLINE WORK loaded(const Params p, global const IN *at)
+{
+    const IN x = READ_ONE(at);
+    return LOAD(x, 1);
+}
+
 INLINE WORK blend_row(const Params p, global const IN *row, const Column x, const bool carefully)
 {
-    if (X_TAPS == NONE) return LOAD((*row), 1);
+    if (X_TAPS == NONE) return loaded(p, row);
 #define X_WEIGHT(k) (X_TAPS > 0 ? x.weights[k] : x.taps.weights[(k) * p.x_tap_pitch])
-#define X_TERM(k) LOAD((row[X_OFFSET(p, x.taps, k)]), 1)
+#define X_TERM(k) loaded(p, row + X_OFFSET(p, x.taps, k))
     WORK sum;
     ADD_TAPS(sum, X_TOTALS, X_COUNT(p), x.taps.bias, X_WEIGHT, X_TERM)
     return sum;

@@ -37,7 +37,7 @@ INLINE void blend_rows(const Params p, global const IN *in, const idx left, cons
     for (size_t v = 0; plain < 4 && v < plain; v++) {
         WorkLanes sum = y.bias;
         UNROLL_TAPS(Y_TAPS) for (idx k = 0; k < Y_COUNT(p); k++)
-            sum = add_row(sum, y, k, fetch(in + left + v * LANES + Y_OFFSET(p, y, k), 1));
+            sum = add_row(sum, y, k, READ_LANES(in + left + v * LANES + Y_OFFSET(p, y, k)));
         to[v] = sum;
     }
     for (idx done = 0; plain >= 4 && done < plain; done += 4) {
@@ -46,8 +46,8 @@ INLINE void blend_rows(const Params p, global const IN *in, const idx left, cons
         UNROLL_TAPS(Y_TAPS) for (idx k = 0; k < Y_COUNT(p); k++) {
             global const IN *at = in + left + first * LANES + Y_OFFSET(p, y, k);
             UNROLL for (int v = 0; v < 4; v++, at += LANES) {
-                if (v * sizeof(InLanes) % CACHE_LINE == 0) PREFETCH(at + ahead);
-                sums[v] = add_row(sums[v], y, k, fetch(at, 1));
+                if (v * sizeof(InLanes) % CACHE_LINE == 0) READ_AHEAD(at + ahead);
+                sums[v] = add_row(sums[v], y, k, READ_LANES(at));
             }
         }
         UNROLL for (int v = 0; v < 4; v++) to[first + v] = sums[v];

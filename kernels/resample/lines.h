@@ -44,12 +44,12 @@ INLINE idx plain_vectors(const Params p, global const IN *row, const idx left, g
 INLINE InLanes fetch_anywhere(const Params p, global const IN *row, idx element, global const IN *last)
 {
     if (X_OUTSIDE != NONE) element = fast_divmod(&element, p.row_period);
-    if (plain_vectors(p, row, element, last)) return fetch(row + element, 1);
+    if (plain_vectors(p, row, element, last)) return READ_LANES(row + element);
     InLanes x;
 #pragma unroll 1
     for (int lane = 0; lane < LANES; lane++, element++) {
         if (X_OUTSIDE != NONE && element == p.row_period.value) element = 0;
-        LANE(IN, x, lane) = row[min(element, (idx)(last - row))];
+        LANE(IN, x, lane) = READ_ONE(row + min(element, (idx)(last - row)));
     }
     return x;
 }

@@ -18,7 +18,8 @@
 //   FINITE          whether all values are finite, so that zero weights need no test
 //   LANES, ACCESS   see access.h
 //   NO_SUM          what a sum starts from; -0 keeps the sign of a lone zero
-//   FUSED           fusion/fused.h. With an EPILOGUE the output's addresses are only indices.
+//   FUSED           fusion/fused.h. With a PROLOGUE the input's addresses are only flat indices, and with an
+//                   EPILOGUE the output's.
 //   FOLD            reducer.h, if a reduction follows that
 
 #define AT_IN 0
@@ -76,6 +77,32 @@ typedef struct {
     FUSED_PARAMS
 } Params;
 DEFINE_GIVEN
+
+// Every read of the input: one element, or a vector as in access.h.
+#ifdef PROLOGUE
+#define READ_RUN(n, address) CAT(prologue, n)(p.fused, INPUT_INDEX(p.fused, address), 1, n)
+#define READ_ONE(address) READ_RUN(1, address)
+#define READ_LANES(address) READ_RUN(LANES, address)
+#define READ_UP_TO(address, last) computed_up_to(p, address, last)
+#define PREFETCH_INPUT(k, type, access, map, rank) if (access <= WORDS) PREFETCH(p.fused.array##k + ahead_);
+#define READ_AHEAD(address) { const idx ahead_ = INPUT_INDEX(p.fused, address); PROLOGUE_ARRAYS(PREFETCH_INPUT) }
+
+INLINE InLanes computed_up_to(const Params p, global const IN *at, global const IN *last)
+{
+    InLanes x = 0;
+#pragma unroll 1
+    for (int lane = 0; lane < LANES; lane++) {
+        const IN element = READ_ONE(at + lane < last ? at + lane : last);
+        UNROLL for (int k = 0; k < LANES; k++) if (k == lane) LANE(IN, x, k) = element;
+    }
+    return x;
+}
+#else
+#define READ_ONE(address) (*(address))
+#define READ_LANES(address) fetch(address, 1)
+#define READ_UP_TO fetch_up_to
+#define READ_AHEAD PREFETCH
+#endif
 
 // PUT_SOME writes the first `count` lanes.
 #ifdef EPILOGUE
@@ -170,8 +197,7 @@ INLINE bool is_within(const Params p, global const IN *column, const idx element
 INLINE WorkLanes blend_y(const Params p, global const IN *column, const Taps y,
                          global const IN *last, const bool at_end)
 {
-#define READ(k) (at_end ? fetch_up_to(column + Y_OFFSET(p, y, k), last) \
-                        : fetch(column + Y_OFFSET(p, y, k), 1))
+#define READ(k) (at_end ? READ_UP_TO(column + Y_OFFSET(p, y, k), last) : READ_LANES(column + Y_OFFSET(p, y, k)))
     if (Y_TAPS == NONE) {
         const InLanes x = READ(0);
         return LOAD(x, LANES);

@@ -35,8 +35,8 @@ INLINE void read_line(const Params p, global const IN *row, const idx left, glob
     const idx plain = plain_vectors(p, row, left, last);
     for (size_t v = 0; v < plain; v++) {
         global const IN *at = row + left + v * LANES;
-        PREFETCH(at + p.y_in_stride);
-        const InLanes x = fetch(at, 1);
+        READ_AHEAD(at + p.y_in_stride);
+        const InLanes x = READ_LANES(at);
         to[v] = LOAD(x, LANES);
     }
     for (idx v = plain; v < p.tile_vectors.value; v++) {

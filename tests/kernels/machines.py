@@ -100,6 +100,7 @@ def forced(kind, variant, *, small=True, cpu_lanes=None, register_bytes=None, **
     small = small or (own.gpu and kind == "cpu")
     tuning = replace(SMALL if small else Tuning(), cpu_lanes=cpu_lanes or own.tuning.cpu_lanes)
     tuning = replace(tuning, register_bytes=register_bytes or own.tuning.register_bytes)
+    tuning = replace(tuning, always_fused_elements=2**62)
     changes = {"subnormal_loads": keeps_subnormals(stream_for(None).device), **changes}
     return planned_for(
         replace(own, gpu=kind == "gpu", compute_units=3, tuning=tuning, variant=variant, **changes)

@@ -138,7 +138,7 @@ def _in_lines(
             return None
         return Writing(job, "FOLDED", tuning.folded_channels * bool(pixel), Line.along(planes.fastest))
 
-    job = chain.last_pass(_without(numbering.layout, others))._replace(quads=bool(alone.macros["QUADS"]))
+    job = chain.last_pass(_without(numbering.layout, others))
     launcher = cpu_variants(job, writing_for).get(alone.variant)
     if launcher is None:
         return None

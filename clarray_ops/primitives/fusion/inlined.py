@@ -112,6 +112,8 @@ def attached(
             fields, is_scalar = f"{first + k}, {memory_type(x.view.layout.dtype)}", x.view.layout.immediate
             if not is_scalar:
                 access, padded = _access(profile, x, aligned and one is prologue, reads=x is not one.target)
+                if access == "DENSE" and one is prologue and launch.macros.get("ACCESS") == "SHIFTED":
+                    access = "SHIFTS"
                 fields += f", {access}, {maps.setdefault(padded, _records(maps))}, {len(padded.axes)}"
             kind = "SCALARS" if is_scalar else "ARRAYS"
             role = "TARGET" if x is one.target else "TABLES" if k in tables else kind

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from clarray_ops.core.layout import Axis, Layout, Space, packed_strides
+from clarray_ops.core.ordering import axes_by_stride
 from clarray_ops.errors import UnsupportedError
 
 
@@ -15,13 +16,18 @@ class Numbering(NamedTuple):
     pieces: dict[int, list[Axis]] | None  # for each axis longer than 1, those of the space that make it up
 
     @classmethod
-    def of(cls, layout: Layout, space: Space) -> Numbering:
-        """The first form of `space` is the flat index, and must take each once."""
-        sizes = [axis.size for axis in reversed(space.axes)]
-        steps = tuple([axis.strides[0] for axis in reversed(space.axes)])
-        if space.size != layout.size or space.origin[0] or steps != packed_strides(sizes):
-            raise UnsupportedError("the formula does not take each resampled element once")
-        return cls(layout, space, _pieces(layout, list(space.axes)))
+    def of(cls, layout: Layout, space: Space) -> tuple[Numbering, list[range]]:
+        """For the crop of `layout` that the first form of `space` takes, and that crop along each axis."""
+        kept = _crop(layout, space)
+        order = axes_by_stride(layout)
+        strides = dict(
+            zip(order, packed_strides([len(kept[k]) for k in order], layout.dtype.itemsize), strict=True)
+        )
+        layout = Layout(tuple(map(len, kept)), tuple([strides[k] for k in range(len(kept))]), layout.dtype)
+        steps = packed_strides([axis.size for axis in reversed(space.axes)])[::-1]
+        axes = [Axis(size, (step, *forms[1:])) for (size, forms), step in zip(space.axes, steps, strict=True)]
+        space = Space.of(axes, (0, *space.origin[1:])).in_memory_order()
+        return cls(layout, space, _pieces(layout, list(space.axes))), kept
 
     def stride(self, axis: int, form: int) -> int:
         assert self.pieces is not None
@@ -42,6 +48,28 @@ class Numbering(NamedTuple):
         assert self.pieces is not None
         kept = [piece for axis, pieces in self.pieces.items() if axis not in axes for piece in pieces]
         return Space(tuple(kept), self.space.origin)
+
+
+def _crop(layout: Layout, space: Space) -> list[range]:
+    rest, kept = [(size, strides[0]) for size, strides in space.axes], [range(1)] * len(layout.shape)
+    for axis in reversed(axes_by_stride(layout)):
+        n, unit = layout.shape[axis], layout.steps[axis]
+        if n == 1:
+            continue
+        start, count = space.origin[0] // unit % n, 1
+        step = max(1, rest[0][1] // unit) if rest else 1
+        # A reshape may have cut the axis into several, or joined it to the next.
+        while rest and rest[0][1] == count * step * unit < n * unit:
+            size, stride = rest[0]
+            taken = min(size, len(range(start, n, step)) // count)
+            if taken == 1 or size % taken:
+                break
+            rest[:1] = [(size // taken, stride * taken)] * (size > taken)
+            count *= taken
+        kept[axis] = range(start, start + (count - 1) * step + 1, step if count > 1 else 1)
+    if rest:
+        raise UnsupportedError("the formula does not take a crop of the resampled array")
+    return kept
 
 
 def _pieces(layout: Layout, rest: list[Axis]) -> dict[int, list[Axis]] | None:

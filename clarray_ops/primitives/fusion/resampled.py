@@ -1,4 +1,4 @@
-"""A resampling whose last pass applies a formula to what it would have written, and may reduce that."""
+"""A resampling with a prologue in its first pass, and in its last an epilogue, which may take a crop."""
 
 from __future__ import annotations
 
@@ -6,16 +6,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from clarray_ops.arguments.resampling import Resampling
-from clarray_ops.core.layout import Space, packed_strides
+from clarray_ops.core.layout import WORD, Layout, Space, packed_strides
 from clarray_ops.core.schedule import Launch, Macros, Schedule, View
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.primitives.fusion import Epilogue, Fusion
-from clarray_ops.primitives.fusion.folds import Axes, plan_fold
+from clarray_ops.primitives.fusion.costs import check_cost
+from clarray_ops.primitives.fusion.folds import Axes, Fold, plan_fold
 from clarray_ops.primitives.fusion.inlined import (
     Inlined,
     Operand,
     attached,
     check_room,
+    inlined_prologue,
     map_of,
     space_of,
     steps_of,
@@ -30,42 +32,106 @@ TARGET, POSITION, FIRST_INPUT = 1, 2, 3  # forms, after the flat index
 
 
 def plan(schedule: Schedule, fusion: Fusion, *operands: View) -> None:
-    epilogue, resampling = fusion.epilogue, fusion.primitive.request
-    assert epilogue
-    (_, (source,), inputs), target = fusion.split(operands[:-1]), operands[-1]
-    formula, (made, seen, _) = epilogue.formula, epilogue.intermediate
-    if "c" in (source.layout.dtype.kind, made.dtype.kind, formula.dtype.kind, fusion.dtype.kind):
+    resampling, prologue, epilogue = fusion.primitive.request, fusion.prologue, fusion.epilogue
+    (before, own, after), target = fusion.split(operands[:-1]), operands[-1]
+    # An array that is never made gets the result's memory for its addresses, which nothing reads or writes.
+    source = _addresses(schedule, target, prologue.intermediate.seen) if prologue else own[0]
+    result = View(target.slot, epilogue.intermediate.made) if epilogue else target
+    dtypes = [
+        source.layout.dtype,
+        result.layout.dtype,
+        fusion.dtype,
+        *([epilogue.formula.dtype] if epilogue else []),
+    ]
+    if any(dtype.kind == "c" for dtype in dtypes):
         raise UnsupportedError("complex numbers are resampled as pairs")
-    inputs.insert(0, View(target.slot, seen))
-    numbering = Numbering.of(made, _space(epilogue, inputs, target))
 
-    def inlined(numbering: Numbering, target_space: Space | None = None) -> Inlined:
-        maps = [
-            Operand(x, map_of(numbering.space, FIRST_INPUT + k)) if k else None for k, x in enumerate(inputs)
-        ]
-        written = Operand(target, map_of(target_space or numbering.space, TARGET))
-        return Inlined(formula.term, maps, made.dtype, written)
+    # The passes follow those of the resampling alone, since others may add the taps up in another order.
+    whole = Chain(Schedule(schedule.profile, len(operands)), resampling, source, result)
+    whole.run()
+    own_macros = _exact_lookup(resampling, source, len(whole.steps))
+    kept = [range(n) for n in resampling.shape]
+    if epilogue:
+        after.insert(0, View(target.slot, epilogue.intermediate.seen))
+        numbering, kept = Numbering.of(result.layout, _space(epilogue, after, target))
+        result = View(target.slot, numbering.layout)
+    source, shift = _cropped(
+        schedule, source, {k: one for k, one in enumerate(kept) if k not in whole.all_tables}
+    )
+    chain, start = Chain(schedule, resampling, source, result, whole.all_tables), len(schedule.launches)
+    chain.repeat(whole, kept)
 
-    # The passes are planned as if alone, since another variant may add the taps up in another order. The
-    # last gets the result's memory for the addresses of its output, which it does not write.
-    start = len(schedule.launches)
-    chain = Chain(schedule, resampling, source, View(target.slot, made))
-    chain.run()
-    own_macros = _exact_lookup(resampling, source, len(schedule.launches) - start)
-    alone, after = schedule.launches.pop(), inlined(numbering)
-    wide = alone.wide or schedule.is_wide(after.reach)
-    check_room(schedule.profile, wide, after, target_rank=len(formula.shape))
-
+    reading = writing = None
     libraries = ""
+    if prologue:
+        reading = inlined_prologue(prologue, before)
+        reading = reading._replace(shift=reading.shift + shift)
+    if epilogue:
+        writing, libraries = _plan_epilogue(chain, epilogue, numbering, after, target)
+    launches = schedule.launches[start:]
+    check_cost(fusion, whole, launches, reading, writing)
+    for k, launch in enumerate(launches):
+        sides = reading if k == 0 else None, writing if launch is launches[-1] else None
+        if any(sides):
+            launch = replace(launch, macros={**launch.macros, **own_macros})
+            schedule.launches[start + k] = _attached(schedule, fusion, launch, *sides, libraries)
+
+
+def _addresses(schedule: Schedule, memory: View, layout: Layout) -> View:
+    """A view whose addresses are as misaligned as the layout says."""
+    shift = (layout.misalignment - memory.layout.misalignment) % WORD
+    return View(schedule.part(memory, (), (), shift).slot, layout)
+
+
+def _cropped(schedule: Schedule, view: View, kept: dict[int, range]) -> tuple[View, int]:
+    """Also how many elements further on it begins."""
+    shape, strides, shift = list(view.layout.shape), list(view.layout.strides), 0
+    for axis, one in kept.items():
+        shift += one.start * strides[axis]
+        shape[axis], strides[axis] = len(one), strides[axis] * one.step
+    if tuple(shape) == view.layout.shape:
+        return view, 0
+    return schedule.part(view, tuple(shape), tuple(strides), shift), shift // view.layout.dtype.itemsize
+
+
+def _plan_epilogue(
+    chain: Chain, epilogue: Epilogue, numbering: Numbering, inputs: Sequence[View], target: View
+) -> tuple[Inlined, str]:
+    """Replaces the last launch. Also gives the libraries that its reducer needs."""
+    schedule = chain.schedule
+    alone = schedule.launches.pop()
     if epilogue.reduction is None:
-        launch, numbering = _in_the_targets_order(schedule, chain, alone, numbering)
-        after = inlined(numbering)
+        fold = Fold(*_in_the_targets_order(schedule, chain, alone, numbering))
     else:
-        axes = _reduced_axes(resampling, epilogue, numbering)
+        axes = _reduced_axes(chain.request, epilogue, numbering)
+        wide = alone.wide or schedule.is_wide(numbering.space.reach)
         fold = plan_fold(schedule, chain, alone, numbering, axes, epilogue, wide)
-        launch, after, libraries = fold.launch, inlined(fold.numbering, fold.target_space), fold.libraries
-    launch = replace(launch, wide=wide, macros={**launch.macros, **own_macros})
-    schedule.launches.append(attached(launch, schedule.profile, None, after, libraries=libraries))
+        fold = fold._replace(launch=replace(fold.launch, wide=wide))
+    schedule.launches.append(fold.launch)
+    space = fold.numbering.space
+    maps = [Operand(x, map_of(space, FIRST_INPUT + k)) if k else None for k, x in enumerate(inputs)]
+    written = Operand(target, map_of(fold.target_space or space, TARGET))
+    return Inlined(epilogue.formula.term, maps, numbering.layout.dtype, written), fold.libraries
+
+
+def _attached(
+    schedule: Schedule, fusion: Fusion, launch: Launch, prologue: Inlined | None, epilogue: Inlined | None,
+    libraries: str,
+) -> Launch:  # fmt: skip
+    reaches = [one.reach for one in (prologue, epilogue) if one]
+    reaches += [fusion.prologue.intermediate.made.size] if fusion.prologue else []
+    launch = replace(launch, wide=launch.wide or schedule.is_wide(*reaches))
+    rank = len(fusion.epilogue.formula.shape) if fusion.epilogue else 0
+    check_room(schedule.profile, launch.wide, prologue, epilogue, target_rank=rank)
+    aligned = launch.macros["ACCESS"] == "ALIGNED"
+    launch = attached(
+        launch, schedule.profile, prologue, epilogue, aligned=aligned, libraries=libraries if epilogue else ""
+    )
+    if prologue and launch.kernel == "resample/columns":
+        lanes = WORD // prologue.dtype.itemsize
+        widest = max(lanes, int(launch.macros["FUSED_LANES"]))
+        return replace(launch, macros={**launch.macros, "WORD_LANES": lanes, "FUSED_LANES": widest})
+    return launch
 
 
 def _space(epilogue: Epilogue, inputs: Sequence[View], target: View) -> Space:

@@ -10,15 +10,15 @@ from clarray_ops.arguments.common import DType, Shape
 from clarray_ops.arguments.formulas import Term
 from clarray_ops.arguments.resampling import Resampling
 from clarray_ops.core.layout import Layout
-from clarray_ops.core.profile import SMALL_HOST_RESIZE
+from clarray_ops.core.profile import SMALL_HOST_RESIZE, Tuning
 from clarray_ops.core.schedule import Schedule, View
 from clarray_ops.primitives.base import Box, Part, Primitive
-from clarray_ops.primitives.resample.table_sizes import table_bytes
+from clarray_ops.primitives.resample.table_sizes import table_bytes, tap_count
 from clarray_ops.reference import resampling
 
 
 class Resample(Primitive[Resampling]):
-    takes_epilogue = takes_reduction = True
+    takes_prologue = takes_epilogue = takes_reduction = True
 
     def plan(self, schedule: Schedule, *operands: View) -> None:
         from clarray_ops.primitives.resample.planner import plan
@@ -41,6 +41,17 @@ class Resample(Primitive[Resampling]):
         from clarray_ops.primitives.fusion.resampled import plan
 
         plan(schedule, fusion, *operands)
+
+    def reads(self, source: Layout) -> int:
+        """The first pass loads a row for each tap along its slower axis. Where that grows, it keeps the rows.
+
+        `plan_fused` counts them again for the kernel that it has chosen.
+        """
+        samplings = sorted(self.request.stages[0].samplings, key=lambda one: abs(source.strides[one.axis]))
+        if len(samplings) < 2 or source.size <= Tuning.always_fused_elements:
+            return source.size
+        y = samplings[1]
+        return source.size * (max(y.n, y.m * tap_count(y)) if 0 < y.m <= y.n else y.n) // y.n
 
     @property
     def small_on_host(self) -> float:

@@ -3,42 +3,82 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
+
+import numpy as np
 
 from clarray_ops.arguments.common import DType, Shape, real_dtype
 from clarray_ops.arguments.resampling import Resampling, Sampling, Stage
 from clarray_ops.core.layout import Layout
-from clarray_ops.core.schedule import Schedule, View
+from clarray_ops.core.schedule import Launch, Schedule, View
+from clarray_ops.errors import UnsupportedError
+from clarray_ops.primitives.resample.arithmetic import convolved, sums_of
 from clarray_ops.primitives.resample.conversions import conversions_for, work_dtype
+from clarray_ops.primitives.resample.direct import direct
 from clarray_ops.primitives.resample.passes import Pass
 from clarray_ops.primitives.resample.taps import Taps, one_row_table, tap_table, unfolded_table
 from clarray_ops.primitives.resample.variants import eligible_variants, is_better_split
 
 
+class Step(NamedTuple):
+    stage: Stage
+    axes: list[int]
+    ends_stage: bool
+    job: Pass
+    launch: Launch
+
+
 class Chain:
     """The passes of one call. Each makes only what the later ones read."""
 
-    def __init__(self, schedule: Schedule, request: Resampling, source: View, target: View) -> None:
+    def __init__(
+        self, schedule: Schedule, request: Resampling, source: View, target: View,
+        tables: dict[int, Taps] | None = None,
+    ) -> None:  # fmt: skip
         self.schedule, self.request, self.source, self.target = schedule, request, source, target
         self.data = source.layout.dtype
         self.roundings = 0
-        self.tables = {  # of the axes that are still to do
+        self.all_tables = tables or {
             sampling.axis: self._table(stage, sampling)
             for stage in request.stages
             for sampling in stage.samplings
         }
+        self.tables = self.all_tables  # of the axes that are still to do
+        self.steps: list[Step] = []
 
     def run(self) -> None:
         for stage in self.request.stages:
             groups = self._pairs(stage)
             while groups:
                 axes = groups.pop(0)
-                if not self._apply(stage, axes, ends_stage=not groups):
+                job = self._next_pass(stage, axes, ends_stage=not groups)
+                variants = eligible_variants(job)
+                if len(axes) == 2 and not stage.fixed and is_better_split(job, variants):
                     groups[:0] = [[axis] for axis in self._cheaper_order(*axes)]
+                    continue
+                self.schedule.choose(variants)()
+                self._advance(Step(stage, axes, not groups, job, self.schedule.launches[-1]))
+
+    def repeat(self, whole: Chain, kept: Sequence[range]) -> None:
+        """In place of `run`: the passes of `whole` with their arithmetic, for the outputs that are `kept`.
+
+        The source has been cut along the axes that are not resampled.
+        """
+        self.tables = {axis: taps.cropped(kept[axis]) for axis, taps in self.tables.items()}
+        for step in whole.steps:
+            job = self._next_pass(step.stage, step.axes, step.ends_stage)
+            job = job._replace(quads=bool(step.launch.macros.get("QUADS")), variant=step.launch.variant)
+            columns = next((kept[axis] for axis in step.axes if self.tables[axis] is job.x.taps), range(0))
+            launch = _launch_like(step, job, columns)
+            self.schedule.launches.append(launch)
+            self._advance(step._replace(job=job, launch=launch))
 
     def last_pass(self, target: Layout) -> Pass:
-        """After `run`: its last pass again, for another layout of the result."""
-        return self._pass(View(self.target.slot, target))
+        """Its last pass again, for another layout of the result."""
+        job = self.steps[-1].job
+        return self._pass(View(self.target.slot, target))._replace(quads=job.quads, variant=job.variant)
 
     def _work(self, stage: Stage) -> DType:
         return work_dtype(self.request, stage, self.data)
@@ -73,8 +113,7 @@ class Chain:
             shape[axis] = len(taps.starts if axis in axes else taps.span)
         return tuple(shape)
 
-    def _apply(self, stage: Stage, axes: list[int], ends_stage: bool) -> bool:
-        """Add the pass, unless its two axes are better taken one at a time."""
+    def _next_pass(self, stage: Stage, axes: list[int], ends_stage: bool) -> Pass:
         schedule, source, last = self.schedule, self.source, ends_stage and stage is self.request.stages[-1]
         dtype = stage.dtype if ends_stage else self._work(stage)
         result = self.target if last else schedule.next_scratch(self._shape_after(axes), dtype)
@@ -86,13 +125,36 @@ class Chain:
             Pass.of, schedule, conversions, source, origin, tables=tables, earlier_roundings=self.roundings,
             any_size=self.request.any_size,
         )  # fmt: skip
-        job = self._pass(result)
-        variants = eligible_variants(job)
-        if len(axes) == 2 and not stage.fixed and is_better_split(job, variants):
-            return False
+        return self._pass(result)
 
-        self.source = result if last else schedule.scratch(result.layout.shape, dtype)
-        schedule.choose(variants)()
-        self.roundings = job.roundings
-        self.tables = {axis: taps.within(taps.span) for axis, taps in later.items()}
-        return True
+    def _advance(self, step: Step) -> None:
+        result = step.job.target
+        if result is not self.target:
+            self.source = self.schedule.scratch(result.layout.shape, result.layout.dtype)
+        self.roundings = step.job.roundings
+        self.tables = {
+            axis: taps.within(taps.span) for axis, taps in self.tables.items() if axis not in step.axes
+        }
+        self.steps.append(step)
+
+
+def _launch_like(whole: Step, job: Pass, columns: range) -> Launch:
+    """For a crop, of which `columns` are the outputs along x: one that adds the taps up as the whole does."""
+
+    def order(job: Pass, launch: Launch) -> list[tuple[bool, int]]:
+        return [(one[:2] == (job.x.in_stride, job.x.size), one.totals) for one in sums_of(launch)]
+
+    variants = eligible_variants(job)
+    launchers = [variants[name] for name in sorted(variants, key=lambda name: name != job.variant)]
+    if job.y.taps and not job.long:
+        launchers.append(partial(direct, job._replace(y=job.x, x=job.y), vectors="direct" in variants))
+    wanted = np.flatnonzero(convolved(whole.launch)[columns.start : columns.stop : columns.step])
+    for launcher in launchers:
+        launcher()
+        launch = job.schedule.launches.pop()
+        is_alike = order(job, launch) == order(whole.job, whole.launch)
+        if job.conversions.work.kind == "i" or (
+            is_alike and np.array_equal(np.flatnonzero(convolved(launch)), wanted)
+        ):
+            return launch
+    raise UnsupportedError("no kernel adds the taps of the crop up as those of the whole are")

@@ -27,7 +27,7 @@ def columns(job: Pass) -> Launcher | None:
     for found in _cuts(job):
         if found.pays:
             return found.launch
-    return found.launch if found and job.schedule.profile.variant == "columns" else None
+    return found.launch if found and "columns" in (job.variant, job.schedule.profile.variant) else None
 
 
 class Cut(NamedTuple):

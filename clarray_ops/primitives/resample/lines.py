@@ -41,7 +41,9 @@ def lines(writing: Writing) -> Launcher | None:
 
 def rings(writing: Writing) -> Launcher | None:
     job, y, tuning = writing.job, writing.job.y, writing.job.schedule.profile.tuning
-    if y.taps is None or y.size <= len(y.taps.span) or y.width > RING_SLOTS or y.is_long or job.any_size:
+    if y.taps is None or y.width > RING_SLOTS or y.is_long or job.any_size:
+        return None
+    if y.size <= len(y.taps.span) and job.variant != "rings":
         return None
     capacity, room = tuning.line_bytes // job.conversions.work.itemsize, writing.room(tuning.ring_bytes)
     taps = line_taps(job, capacity, writing.most_sums(room // (y.width + 1)))

@@ -68,6 +68,7 @@ class Pass(NamedTuple):
     roundings: int  # a bound on the error of a result, this pass included, in half epsilons of its size
     any_size: bool  # whether to forgo the builds that only some sizes get
     quads: bool | None = None  # whether a CPU must, or must not, run vectors along the x taps
+    variant: str | None = None  # that is wanted for its arithmetic, even where it is slow
 
     @classmethod
     def of(
@@ -110,7 +111,7 @@ class Pass(NamedTuple):
     def has_dense_x(self) -> bool:
         """Whether the x taps can be applied to stretches of rows that are read whole."""
         x, sparse = self.x, self.schedule.profile.tuning.sparse_pixels
-        dense = 0 < x.in_stride <= sparse * self.channels.size
+        dense = x.in_stride > 0 and (x.in_stride <= sparse * self.channels.size or bool(self.variant))
         return x.taps is not None and dense and not self.long and not x.is_long
 
     @property

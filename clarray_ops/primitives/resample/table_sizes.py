@@ -25,16 +25,23 @@ def table_bytes(request: Resampling) -> int:
     return max([_axis_bytes(sampling, weight_bytes) for sampling in request.samplings], default=0)
 
 
+def tap_count(sampling: Sampling) -> int:
+    """About how many inputs an output has."""
+    if sampling.method in ("blur", "binomial"):
+        return 5 if sampling.method == "binomial" else 2 * sampling.radius + 1
+    begin, end = sampling.region or (0, sampling.n)
+    widens = sampling.antialias or sampling.method in ("area", "adaptive")
+    diameter = FILTERS[sampling.method].diameter if sampling.method in FILTERS else 1
+    return int(diameter * max((end - begin) / sampling.m if widens else 1, 1))
+
+
 def _axis_bytes(sampling: Sampling, weight_bytes: int) -> int:
     outputs = sampling.outputs.stop - sampling.outputs.start
     if sampling.method == "nearest":
         return LOOKUP_BYTES * outputs
     if sampling.method in ("blur", "binomial"):
         return max(OUTPUT_BYTES * outputs, TAP_BYTES * sampling.radius)
-    begin, end = sampling.region or (0, sampling.n)
-    widens = sampling.antialias or sampling.method in ("area", "adaptive")
-    diameter = FILTERS[sampling.method].diameter if sampling.method in FILTERS else 1
-    width = int(diameter * max((end - begin) / sampling.m if widens else 1, 1))
+    width = tap_count(sampling)
     if sampling.recipe:
         return (OUTPUT_BYTES + RECIPE_BYTES * width) * sampling.m
     distinct = min(outputs, sampling.m // math.gcd(sampling.n, sampling.m)) if not sampling.region else 1

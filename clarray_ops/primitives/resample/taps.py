@@ -47,6 +47,18 @@ class Taps(NamedTuple):
         """For an input that is only that part of the axis."""
         return self._replace(n=len(span), starts=self.starts - span.start)
 
+    def cropped(self, kept: range) -> Taps:
+        """For only those outputs, which rise. Each keeps its taps, zero weights included."""
+        part, sliding = slice(kept.start, kept.stop, kept.step), range(0)
+        if self.sliding and kept.step == 1:
+            sliding = range(*np.searchsorted(kept, [self.sliding.start, self.sliding.stop]).tolist())
+        taps = self._replace(starts=self.starts[part], sliding=sliding)
+        if self.rows is not None:
+            return taps._replace(rows=self.rows[part])
+        return taps._replace(
+            weights=self.weights[part], shares=None if self.shares is None else self.shares[part]
+        )
+
     def mirrored(self) -> Taps:
         """For the same input, read from its other end."""
         starts = self.n - self.width - self.starts
