@@ -90,6 +90,11 @@ def looked_up(x: Any) -> Any:
     return np.take(np.tile(x[0, :8], 32), x)
 
 
+def mixed(x: Any) -> Any:
+    """A prologue of the same dtype, with an operand for each of the last axis."""
+    return np.maximum(x, x[0, 0])
+
+
 def planar(y: Any, x: Any) -> Any:
     return clo.ascontiguousarray((y * x[0, 0]).transpose(2, 0, 1))
 
@@ -105,3 +110,7 @@ def with_odd_planes(x: Any) -> Any:
 
 def largest(axis: int | Shape) -> Function:
     return lambda y, x: clo.max(y * 2, axis)
+
+
+def largest_of_a_crop(y: Any, x: Any) -> Any:
+    return clo.max(y[2:-2, 1::2, 1:], 2)

@@ -112,11 +112,12 @@ SWITCHES = {
 READS = ("RUN", "ALIGNED", "SHIFTED", "SAME", "EVERY2", "EVERY3", "EVERY4", "CYCLE", "SPACED")  # of a formula
 
 # The kernels that `fuse` can give a formula to, and how that reads or writes its operands.
+_RESAMPLERS = [name for name in VARIANTS if name.startswith("resample/")]
 FUSED = {
-    "PROLOGUE": ["reduce/columns", "reduce/rows", "reduce/short_rows", "reduce/strips"],
-    "EPILOGUE": [name for name in VARIANTS if name.startswith("resample/")],
+    "PROLOGUE": ["reduce/columns", "reduce/rows", "reduce/short_rows", "reduce/strips", *_RESAMPLERS],
+    "EPILOGUE": _RESAMPLERS,
 }
-FUSED_ACCESSES = ("DENSE", "WORDS", "STILL", "RUNS", "STRIDED", "CYCLE")
+FUSED_ACCESSES = ("DENSE", "WORDS", "SHIFTS", "STILL", "RUNS", "STRIDED", "CYCLE")
 
 
 def every_path():

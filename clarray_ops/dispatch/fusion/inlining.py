@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from clarray_ops.arguments.formulas import Formula, Special, Term
-from clarray_ops.core.formulas import operations
+from clarray_ops.core.formulas import operations, repeated_operations
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.dispatch.fusion.dataflow import Dataflow
 from clarray_ops.dispatch.fusion.views import Read, reads_of, reshaped, seen_through, simplest
@@ -55,7 +55,7 @@ def _inline(
         * len({read for read in reads_of(node) if read[0].value == value})
         for k, node in formulas.items()
     )
-    if evaluations > size and not (repeating and _pays(maker, evaluations, len(readers), profile)):
+    if evaluations > size and not (repeating and _pays(maker, evaluations, readers.values(), profile)):
         return
     if not all(flow.can_move(position, k) for k in readers):
         return
@@ -79,16 +79,18 @@ def _takes_prologue(node: Node, maker: Node) -> bool:
     return node.primitive.takes_prologue and is_only_first and not maker.primitive.request.maps
 
 
-def _pays(maker: Node, evaluations: float, readers: int, profile: DeviceProfile) -> bool:
-    """Whether computing it so often, for that many launches, costs less than a launch that stores it."""
-    tuning, made = profile.tuning, maker.out.layout
-    work = (evaluations - made.size) * operations(maker.primitive.request.term) / tuning.operations_per_byte
+def _pays(maker: Node, evaluations: float, readers: Collection[Node], profile: DeviceProfile) -> bool:
+    """Whether computing it so often, for those launches, costs less than a launch that stores it."""
+    tuning, made, term = profile.tuning, maker.out.layout, maker.primitive.request.term
+    layouts = [x.layout for x in maker.inputs]
+    each = operations(term) if any(map(is_formula, readers)) else repeated_operations(term, layouts)
+    work = (evaluations - made.size) * each / tuning.operations_per_byte
     # Views of one value share its cache lines, so each launch reads each value once.
     inputs = sum(
         {x.value: min(x.layout.nbytes, made.size * x.layout.dtype.itemsize) for x in maker.inputs}.values()
     )
-    spared = (1 + readers) * made.nbytes + profile.launch_bytes
-    return work + (readers - 1) * inputs <= spared
+    spared = (1 + len(readers)) * made.nbytes + profile.launch_bytes
+    return work + (len(readers) - 1) * inputs <= spared
 
 
 def inlined(node: Node, maker: Node) -> Node | None:

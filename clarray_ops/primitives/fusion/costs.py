@@ -54,7 +54,7 @@ def check_cost(
         added += _loads(first) * max(0, 4 - source.dtype.itemsize) + result.size * max(
             0, 4 - fusion.dtype.itemsize
         )
-    if added > spared + tuning.launch_bytes_per_unit * profile.compute_units:
+    if added > spared + profile.launch_bytes:
         raise UnsupportedError("the separate steps are faster")
 
 

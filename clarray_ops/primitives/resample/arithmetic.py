@@ -49,6 +49,5 @@ def convolved(launch: Launch) -> NDArray[np.bool_]:
     outputs = np.arange(count)
     lefts = outputs // size * size
     runs = np.minimum(lefts + size, end) - np.maximum(lefts, first)
-    return np.logical_and(
-        (first <= outputs) & (outputs < end), runs * channels >= 4 * int(launch.macros["LANES"])
-    )
+    is_long = runs * channels >= 4 * int(launch.macros["LANES"])
+    return np.asarray((first <= outputs) & (outputs < end) & is_long)

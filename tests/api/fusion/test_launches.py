@@ -86,10 +86,10 @@ def test_approximate_functions_give_the_same_bits_lane_by_lane(function):
 @pytest.mark.parametrize(
     ("function", "launches"),
     [
-        pytest.param(lambda x: clo.resize(x * 2 + 1, (5, 9)), 2, id="a chain before a resize"),
+        pytest.param(lambda x: clo.resize(x * 2 + 1, (5, 9)), 1, id="a chain before a resize"),
         pytest.param(lambda x: np.sqrt(abs(x).sum(0)) + 1, 2, id="a chain after a reduction"),
         pytest.param(lambda x: clo.resize(x, (5, 9)).max(1), 2, id="a reduction over a resized axis"),
-        pytest.param(lambda x: clo.resize(x, (5, 9))[1:] * 2, 2, id="a crop of a resize"),
+        pytest.param(lambda x: clo.resize(x, (5, 9))[1:] * 2, 1, id="a crop of a resize"),
         pytest.param(lambda x: np.cumsum(x * 2 + 1, 1), 2, id="a scan"),
         pytest.param(lambda x: (y := x * 2 + 1, y * y + y), 2, id="two results"),
         pytest.param(lambda x: (np.exp(x), x * 2)[1], 1, id="an unused step"),
