@@ -85,6 +85,6 @@ def _gathering(profile: DeviceProfile, launch: Launch, formula: Inlined) -> floa
         is_cycle = step == 1 and [axis.strides for axis in outer] == [(0,)] and x is not formula.target
         if outer and size < lanes and (profile.gpu or not is_cycle):
             cost += tuning.gather_bytes if profile.gpu else tuning.cpu_gather_bytes
-        elif abs(step) > 1:
+        elif step not in (0, 1):
             cost += min(abs(step) * x.view.layout.dtype.itemsize, CACHE_LINE)
     return cost
