@@ -10,7 +10,6 @@ from clarray_ops.core.layout import WORD, Layout, Space, packed_strides
 from clarray_ops.core.schedule import Launch, Macros, Schedule, View
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.primitives.fusion import Epilogue, Fusion
-from clarray_ops.primitives.fusion.costs import check_cost
 from clarray_ops.primitives.fusion.folds import Axes, Fold, plan_fold
 from clarray_ops.primitives.fusion.inlined import (
     Inlined,
@@ -23,6 +22,7 @@ from clarray_ops.primitives.fusion.inlined import (
     steps_of,
 )
 from clarray_ops.primitives.fusion.numbering import Numbering
+from clarray_ops.primitives.fusion.resampled_costs import check_cost
 from clarray_ops.primitives.resample.arithmetic import arithmetic_of
 from clarray_ops.primitives.resample.chain import Chain
 from clarray_ops.primitives.resample.planner import is_lookup

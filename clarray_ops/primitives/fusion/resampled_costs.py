@@ -51,9 +51,8 @@ def check_cost(
         spared += result.nbytes + seen.nbytes
         result = seen
     if is_lookup(whole.request, source.dtype):  # a copy, which does not widen its elements to floats
-        added += _loads(first) * max(0, 4 - source.dtype.itemsize) + result.size * max(
-            0, 4 - fusion.dtype.itemsize
-        )
+        added += _loads(first) * max(0, 4 - source.dtype.itemsize)
+        added += result.size * max(0, 4 - fusion.dtype.itemsize)
     if added > spared + profile.launch_bytes:
         raise UnsupportedError("the separate steps are faster")
 
