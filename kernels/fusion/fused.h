@@ -18,6 +18,7 @@
 //   _ARRAYS(X), _SCALARS(X), _TABLES(X)   its own inputs
 //   _COMPUTE(n), _RESULT(n), _OUT         as in map/formula.cl
 //   _VECTORS                              whether it takes vectors; if not, it is applied lane by lane
+//   _COMPLEX                              whether it starts or ends with complex numbers, which have one lane
 // and for an epilogue
 //   EPILOGUE_OWN         the name of the input that the kernel itself computes
 //   EPILOGUE_TARGET(X)   like an array: where its results go
@@ -77,7 +78,7 @@ typedef struct __attribute__((aligned(16))) {
 #define INPUT_INDEX(h, address) ((idx)((address) - (global const PROLOGUE *)(h).first_in) + (h).maps[0].stride)
 #define OUTPUT_INDEX(h, address) ((idx)((address) - (global const EPILOGUE *)(h).first_out))
 
-// Field by field: Intel's CPU runtime passes a whole copy through memory, by a load that waits for two stores.
+// Field by field: Intel's CPU compiler would copy the whole through the stack, in pieces that stall the load.
 #define SIZE_OF(record) ((Divisor){(record).size.value, (record).size.magic, (record).size.shift})
 
 // Counted from index 0.

@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 
 from clarray_ops.arguments.formulas import Formula, Special, Term
 from clarray_ops.core.formulas import operations, repeated_operations
+from clarray_ops.core.layout import Space
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.dispatch.fusion.dataflow import Dataflow
 from clarray_ops.dispatch.fusion.views import Read, reads_of, reshaped, seen_through, simplest
@@ -18,16 +19,16 @@ from clarray_ops.primitives.map.index_maps import MOST_BOXES, box_count
 MOST_TERMS = 256  # a longer formula takes too long to build
 
 
-def inline_formulas(flow: Dataflow, profile: DeviceProfile) -> set[int]:
+def inline_formulas(flow: Dataflow, profile: DeviceProfile, stored: Collection[int]) -> set[int]:
     """Gives the positions of the formulas that are left only to become the prologues of their readers.
 
     It goes from the last node to the first, so a formula's readers are complete when its turn comes. Work is
-    repeated only in a second round, in which whole chains are weighed.
+    repeated only in a second round, in which whole chains are weighed. Those at `stored` stay.
     """
     # For those prologues, how often each element will be computed.
     prologues: dict[int, float] = {}
     for repeating in (False, True):
-        for position in reversed(range(len(flow.nodes))):
+        for position in [k for k in reversed(range(len(flow.nodes))) if k not in stored]:
             node = flow.nodes[position]
             if node and is_formula(node) and node.out.value in flow.makers and position not in prologues:
                 _inline(flow, position, prologues, profile, repeating)
@@ -36,6 +37,25 @@ def inline_formulas(flow: Dataflow, profile: DeviceProfile) -> set[int]:
 
 def is_formula(node: Node) -> bool:
     return isinstance(node.primitive, Elementwise)
+
+
+def transposed_formulas(flow: Dataflow, profile: DeviceProfile) -> list[tuple[int, int]]:
+    """Each formula that a large copy transposes, and that copy, whose kernels are faster than a formula's."""
+    found, tuning = [], profile.tuning
+    for position, node in enumerate(flow.nodes):
+        if not (node and is_formula(node) and node.primitive.request.term.op is Special.INPUT):
+            continue
+        source, out = node.inputs[0], node.out.layout
+        maker = flow.makers.get(source.value)
+        if maker is None or node.primitive.request.maps or not is_formula(flow.node(maker)):
+            continue
+        space = Space.over(out.shape, out.steps, source.layout.broadcast_to(out.shape).steps)
+        is_far = (
+            abs(space.in_memory_order().fastest.strides[1]) * out.dtype.itemsize >= tuning.scattered_bytes
+        )
+        if is_far and out.nbytes > tuning.launch_bytes_per_unit * profile.compute_units:
+            found.append((maker, position))
+    return found
 
 
 def _inline(
