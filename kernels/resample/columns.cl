@@ -10,6 +10,7 @@
 //   PIXEL       the x stride of the input where it is small, or else ANY
 //   TRANSPOSED  whether y is the input's faster axis, which the staged rows then follow
 //   TILE_BYTES  of local memory
+//   WORD_LANES  with a PROLOGUE, its elements in 16 bytes
 
 #define OWN_PARAMS                                             \
     idx row_size;  /* elements in a row of the output */       \
@@ -55,7 +56,7 @@ KERNEL resample_columns(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL
     // Columns past the tile's edge repeat its last one, and are not written.
     idx band = get_local_id(0) / GANG;
     const int own = (fast_divmod(&band, p.gangs) * GANG * COLUMNS + get_local_id(0) % GANG) * LANES;
-    int places[COLUMNS];
+    int offsets[COLUMNS];
     REAL x_weights[COLUMNS][X_WIDTH];
     WORK biases[COLUMNS];
     FOR_EACH_COLUMN {
@@ -65,7 +66,7 @@ KERNEL resample_columns(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL
         const idx along = X_TAPS == NONE ? column - left
                           : TRANSPOSED   ? (x.start - left) * x_step
                                          : x.start * x_step - left;
-        places[c] = along + channel * channel_step;
+        offsets[c] = along + channel * channel_step;
         biases[c] = x.bias;
         UNROLL for (int k = 0; k < X_WIDTH; k++)
             x_weights[c][k] = X_TAPS == NONE ? 1 : FIRST_WEIGHT(x.weights[k * p.x_tap_pitch]);
@@ -77,7 +78,7 @@ KERNEL resample_columns(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL
     };
 #pragma unroll 1
     for (int plane = 0; plane < p.planes; plane++)
-        stage(staged + ((skew_of(in) + plane * (int)p.plane_pitch) & -16),
+        stage(p, staged + ((skew_of(in) + plane * (int)p.plane_pitch) & -16),
               (global const uchar *)(in + plane * p.plane_stride), rows,
               (global const uchar *)(FIRST(IN, in) + p.last + 1));
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -93,7 +94,7 @@ KERNEL resample_columns(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL
     UNROLL for (int k = 0; k < Y_WIDTH; k++) FOR_EACH_COLUMN window[k][c] = 0;
     for (; due >= 0; row++, from += y_step) {
         FOR_EACH_COLUMN {
-            local const IN *tap = from + places[c];
+            local const IN *tap = from + offsets[c];
             WorkLanes sum = (WorkLanes)(biases[c]);
             UNROLL for (int k = 0; k < X_WIDTH; k++, tap += x_step) {
                 const InLanes x = *(local const InLanes *)tap;

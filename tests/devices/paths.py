@@ -112,11 +112,12 @@ SWITCHES = {
 READS = ("RUN", "ALIGNED", "SHIFTED", "SAME", "EVERY2", "EVERY3", "EVERY4", "CYCLE", "SPACED")  # of a formula
 
 # The kernels that `fuse` can give a formula to, and how that reads or writes its operands.
+_RESAMPLERS = [name for name in VARIANTS if name.startswith("resample/")]
 FUSED = {
-    "PROLOGUE": ["reduce/columns", "reduce/rows", "reduce/short_rows", "reduce/strips"],
+    "PROLOGUE": ["reduce/columns", "reduce/rows", "reduce/short_rows", "reduce/strips", *_RESAMPLERS],
     "EPILOGUE": [name for name in VARIANTS if re.match("resample/|product/|reduce/(?!scan)", name)],
 }
-FUSED_ACCESSES = ("DENSE", "WORDS", "STILL", "RUNS", "STRIDED", "CYCLE")
+FUSED_ACCESSES = ("DENSE", "WORDS", "SHIFTS", "STILL", "RUNS", "STRIDED", "CYCLE")
 
 
 def every_path():

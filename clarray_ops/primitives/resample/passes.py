@@ -68,6 +68,7 @@ class Pass(NamedTuple):
     roundings: int  # a bound on the error of a result, this pass included, in half epsilons of its size
     any_size: bool  # whether to forgo the builds that only some sizes get
     quads: bool | None = None  # whether a CPU must, or must not, run vectors along the x taps
+    variant: str | None = None  # that is wanted for its arithmetic, even where it is slow
 
     @classmethod
     def of(
@@ -110,7 +111,7 @@ class Pass(NamedTuple):
     def has_dense_x(self) -> bool:
         """Whether the x taps can be applied to stretches of rows that are read whole."""
         x, sparse = self.x, self.schedule.profile.tuning.sparse_pixels
-        dense = 0 < x.in_stride <= sparse * self.channels.size
+        dense = x.in_stride > 0 and (x.in_stride <= sparse * self.channels.size or bool(self.variant))
         return x.taps is not None and dense and not self.long and not x.is_long
 
     @property
@@ -150,13 +151,13 @@ class Pass(NamedTuple):
         weights = [
             part.ravel() for part in (y_weights, x_weights.T if taps_apart else x_weights) if part.size
         ]
-        starts, places = _joined({**_indices("y", y), **_indices("x", x), "tile_starts": tile_starts})
+        starts, offsets = _joined({**_indices("y", y), **_indices("x", x), "tile_starts": tile_starts})
         tables: list[Table] = [(space,), starts, np.concatenate(weights) if weights else None, *own_tables]
         all_params = {
             "last": self.source.layout.last,
             **_line_params("y", y),
             **_line_params("x", x),
-            **places,
+            **offsets,
             "row_period": x.period * x.in_stride,
             "x_weights": y_weights.size,
             "x_output_pitch": 1 if taps_apart else x_weights.shape[1],
@@ -211,9 +212,9 @@ def _indices(name: str, line: Line) -> dict[str, Indices | None]:
 def _joined(parts: Mapping[str, Indices | None]) -> tuple[Indices, Params]:
     """One table, and where each part begins in it."""
     present = {name: part for name, part in parts.items() if part is not None}
-    places = np.cumsum([0, *map(len, present.values())]).tolist()
-    places = {name: place for name, place in zip(present, places, strict=False) if place}
-    return np.concatenate([np.zeros(0, np.int64), *present.values()]), places
+    offsets = np.cumsum([0, *map(len, present.values())]).tolist()
+    offsets = {name: offset for name, offset in zip(present, offsets, strict=False) if offset}
+    return np.concatenate([np.zeros(0, np.int64), *present.values()]), offsets
 
 
 def _line_params(name: str, line: Line) -> Params:
