@@ -28,6 +28,7 @@ from clarray_ops.core.elements import BOOL, FLOAT16, cast, held_as, load, memory
 from clarray_ops.core.layout import Layout
 
 _TOKEN = re.compile(r"\bconvert_[TUM]\(|\b(?:[abcTUM]|BITS|\d+\.\d+|(?:real|whole|complex)_\w+)\b")
+_LIBRARY = re.compile(r"\b(real|whole|complex)_\w+\(")  # in a spelling, before it has its type
 _CALL = re.compile(r"\b(real|whole|complex)_\w+_(\w+)\(")
 # The built-in functions that need not round correctly, so that their bits may depend on the vector width.
 _APPROXIMATE = re.compile(r"\b(a?(sin|cos|tan)h?|atan2|exp(2|m1)?|log(2|10|1p)?|pow|cbrt|hypot)\b")
@@ -124,13 +125,20 @@ def _operations(step: Term) -> int:
     if not isinstance(step.op, Rule):
         return 4 if step.op is Special.LOOKUP else int(step.op is not Special.CONSTANT)
     text = step.op.expression.text if step.op.expression else _spelling(step.op, step.args[0].dtype)
-    if _CALL.search(text):
+    if _LIBRARY.search(text):
         return 100
     if _APPROXIMATE.search(text):
         return 60 if "pow" in text else 20
     if re.search(r"[/%]|sqrt", text):
         return 8 if step.dtype.kind == "f" else 40
     return 2 if "?" in text else 1
+
+
+def has_vectors(term: Term) -> bool:
+    """Whether it can be computed for several elements at once."""
+    rules = [(step.op, step.args[0].dtype) for step in term.walk() if isinstance(step.op, Rule)]
+    calls = any(_LIBRARY.search(_spelling(rule, first)) for rule, first in rules if not rule.expression)
+    return not calls and not is_complex(term)
 
 
 def is_complex(term: Term) -> bool:

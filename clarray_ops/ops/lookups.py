@@ -9,15 +9,17 @@ import numpy as np
 
 from clarray_ops.arguments.common import MOST_AXES, shape_of
 from clarray_ops.arguments.formulas import Special, Term
+from clarray_ops.dispatch.config import profile_override, stream_for
 from clarray_ops.dispatch.device import checked_value
-from clarray_ops.dispatch.operands import Operand, is_on_host
+from clarray_ops.dispatch.operands import Operand, is_on_host, leader
 from clarray_ops.dispatch.reductions import total
 from clarray_ops.dispatch.views import sliced
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.copies import converted
-from clarray_ops.ops.positions import INT32, Pick, out_of_range
+from clarray_ops.ops.positions import INT32, Pick, gather, out_of_range
 from clarray_ops.ops.shapes import flattened, reshape
 from clarray_ops.ops.universal import Steps
+from clarray_ops.runtime.arrays import stream_of
 
 LONGEST_ROW = 4  # as of a palette; a gather moves a longer row faster
 
@@ -39,6 +41,8 @@ def looked_up(name: str, table: Operand, index: Operand) -> Any:
         if highest is not None and highest >= count:
             raise out_of_range(name, table, [Pick(index, (0,))])
         term = steps(u.minimum, term, count - 1)  # idle lanes are looked up too
+    if row and not _has_fast_lanes(index):
+        return gather(name, table, index, (0,), 0)
     if row:
         within = np.arange(math.prod(row), dtype=INT32).reshape(row)
         term = steps(u.add, steps(u.multiply, term, within.size), steps.term(within))
@@ -46,3 +50,12 @@ def looked_up(name: str, table: Operand, index: Operand) -> Any:
     entries = steps.term(flattened(name, converted(name, reachable, None, "C", copy=False)))
     found = Term(Special.LOOKUP, table.dtype, (Term(Special.TABLE, table.dtype, (), entries.value), term))
     return steps.run(found, shape=(*shape_of(index), *row), order="C")
+
+
+def _has_fast_lanes(index: Operand) -> bool:
+    """Whether to look up each element of a row. A CPU moves many whole rows three times as fast."""
+    like = leader("", [index])
+    profile = (
+        profile_override.get() or (stream_for(None) if like is None else stream_of(like)).compiler.profile
+    )
+    return profile.gpu or index.size <= profile.tuning.always_fused

@@ -10,8 +10,9 @@ from clarray_ops.arguments.common import Ints, check_out, shape_of
 from clarray_ops.arguments.reductions import check_softmax
 from clarray_ops.core.elements import held_as
 from clarray_ops.dispatch.calls import operation
+from clarray_ops.dispatch.lazy import Lazy
 from clarray_ops.dispatch.operands import Data, Out, operand, output
-from clarray_ops.dispatch.reductions import total, total_of
+from clarray_ops.dispatch.reductions import total
 from clarray_ops.dispatch.views import viewed
 from clarray_ops.hints import Result
 from clarray_ops.ops import ufuncs as u
@@ -50,9 +51,11 @@ def softmax(a: Data, axis: Ints | None = -1, *, out: Out = None) -> Result:
     steps = Steps(name)
     highest = total(name, "max", data, axis, held_as(dtype), keepdims=True, initial=-math.inf)
     shifted = steps(u.subtract, steps.term(data, held_as(dtype)), steps.term(highest))
-    powers = steps(u.exp, shifted)  # computed twice, which costs less than storing them
-    sums = total_of(steps, powers, "sum", axis, keepdims=True)
-    return steps.run(steps(u.divide, powers, steps.term(sums)).cast(dtype), target)
+    powers = steps.run(steps(u.exp, shifted), scalar=False)
+    steps = Steps(name)
+    shares = steps(u.divide, steps.term(powers), steps.term(total(name, "sum", powers, axis, keepdims=True)))
+    reusable = target is None and powers.dtype == dtype and data.ndim > 0 and not isinstance(powers, Lazy)
+    return steps.run(shares.cast(dtype), powers if reusable else target)
 
 
 @operation

@@ -81,6 +81,11 @@ typedef struct __attribute__((aligned(16))) {
 // Field by field: Intel's CPU compiler would copy the whole through the stack, in pieces that stall the load.
 #define SIZE_OF(record) ((Divisor){(record).size.value, (record).size.magic, (record).size.shift})
 
+#ifdef PROLOGUE
+#define PREFETCH_DENSE(k, type, access, map, rank) if (access <= WORDS) PREFETCH(p.fused.array##k + ahead_);
+#define READ_AHEAD(address) { const idx ahead_ = INPUT_INDEX(p.fused, address); PROLOGUE_ARRAYS(PREFETCH_DENSE) }
+#endif
+
 // Counted from index 0.
 INLINE idx offset_of(const Fused h, const int map, const int rank, idx index)
 {

@@ -82,8 +82,6 @@ DEFINE_GIVEN
 #define READ_SPACED(n, address, spacing) CAT(prologue, n)(p.fused, INPUT_INDEX(p.fused, address), spacing, n)
 #define READ_RUN(n, address) READ_SPACED(n, address, 1)
 #define READ_SLOT(address, spacing) READ_SPACED(LANES, address, ACCESS == SPACED ? spacing : 1)
-#define PREFETCH_DENSE(k, type, access, map, rank) if (access <= WORDS) PREFETCH(p.fused.array##k + ahead_);
-#define READ_AHEAD(address) { const idx ahead_ = INPUT_INDEX(p.fused, address); PROLOGUE_ARRAYS(PREFETCH_DENSE) }
 #else
 #define READ_RUN(n, address) VLOAD(n)(0, address)
 #define READ_SLOT fetch

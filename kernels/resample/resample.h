@@ -84,8 +84,6 @@ DEFINE_GIVEN
 #define READ_ONE(address) READ_RUN(1, address)
 #define READ_LANES(address) READ_RUN(LANES, address)
 #define READ_UP_TO(address, last) computed_up_to(p, address, last)
-#define PREFETCH_INPUT(k, type, access, map, rank) if (access <= WORDS) PREFETCH(p.fused.array##k + ahead_);
-#define READ_AHEAD(address) { const idx ahead_ = INPUT_INDEX(p.fused, address); PROLOGUE_ARRAYS(PREFETCH_INPUT) }
 
 INLINE InLanes computed_up_to(const Params p, global const IN *at, global const IN *last)
 {

@@ -55,7 +55,7 @@ def measuring():
 
     def measured(own, schedule):
         prepared = prepare(own, schedule)
-        found.extend(_needs(step, own.device) for step in prepared.steps)
+        found.extend(_needs(step, own.device) for step in prepared)
         return prepared
 
     with pytest.MonkeyPatch.context() as patch:
@@ -65,6 +65,6 @@ def measuring():
 
 def _needs(step, device):
     """Local memory is as the compiler reports it. An argument without a type is a pointer."""
-    local = step.compiled.new_kernel().get_work_group_info(cl.kernel_work_group_info.LOCAL_MEM_SIZE, device)
+    local = step.compiled.kernel.get_work_group_info(cl.kernel_work_group_info.LOCAL_MEM_SIZE, device)
     arguments = sum(8 if kind is None else kind.itemsize for kind in step.compiled._types)
     return Needs(step.local_size[0], local, arguments)

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from clarray_ops.dispatch.config import profile_override
-from clarray_ops.dispatch.fusion.dataflow import Dataflow, pruned
-from clarray_ops.dispatch.fusion.inlining import inline_formulas, is_formula, transposed_formulas
+from clarray_ops.dispatch.fusion.dataflow import Dataflow, is_formula, pruned
+from clarray_ops.dispatch.fusion.inlining import inline_formulas, transposed_formulas
 from clarray_ops.dispatch.fusion.joining import join_primitives
 from clarray_ops.dispatch.graph import Graph
 from clarray_ops.runtime.streams import Stream

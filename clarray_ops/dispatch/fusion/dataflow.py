@@ -11,6 +11,10 @@ from clarray_ops.dispatch.graph import Graph, Node, Ref
 from clarray_ops.primitives.map import Elementwise
 
 
+def is_formula(node: Node) -> bool:
+    return isinstance(node.primitive, Elementwise)
+
+
 def pruned(graph: Graph, renaming: bool = True) -> Graph:
     """Without the nodes whose results nobody reads.
 
@@ -38,7 +42,7 @@ def _overwrites(node: Node, sizes: dict[int, int]) -> bool:
     out, size = node.out, sizes.get(node.out.value)
     if out.shift or out.layout.nbytes != size or out.layout.extent != (0, size):
         return False
-    return isinstance(node.primitive, Elementwise) or not node.instruction.in_place
+    return is_formula(node) or not node.instruction.in_place
 
 
 class Dataflow:

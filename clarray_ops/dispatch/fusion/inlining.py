@@ -6,10 +6,9 @@ import math
 from collections.abc import Collection, Sequence
 
 from clarray_ops.arguments.formulas import Formula, Special, Term
-from clarray_ops.core.formulas import operations, repeated_operations
-from clarray_ops.core.layout import Space
 from clarray_ops.core.profile import DeviceProfile
-from clarray_ops.dispatch.fusion.dataflow import Dataflow
+from clarray_ops.dispatch.fusion.costs import pays_to_join, pays_to_repeat, transposes
+from clarray_ops.dispatch.fusion.dataflow import Dataflow, is_formula
 from clarray_ops.dispatch.fusion.views import Read, reads_of, reshaped, seen_through, simplest
 from clarray_ops.dispatch.graph import Node
 from clarray_ops.primitives.map import Elementwise
@@ -35,27 +34,11 @@ def inline_formulas(flow: Dataflow, profile: DeviceProfile, stored: Collection[i
     return set(prologues)
 
 
-def is_formula(node: Node) -> bool:
-    return isinstance(node.primitive, Elementwise)
-
-
 def transposed_formulas(flow: Dataflow, profile: DeviceProfile) -> list[tuple[int, int]]:
-    """Each formula that a large copy transposes, and that copy, whose kernels are faster than a formula's."""
-    found, tuning = [], profile.tuning
-    for position, node in enumerate(flow.nodes):
-        if not (node and is_formula(node) and node.primitive.request.term.op is Special.INPUT):
-            continue
-        source, out = node.inputs[0], node.out.layout
-        maker = flow.makers.get(source.value)
-        if maker is None or node.primitive.request.maps or not is_formula(flow.node(maker)):
-            continue
-        space = Space.over(out.shape, out.steps, source.layout.broadcast_to(out.shape).steps)
-        is_far = (
-            abs(space.in_memory_order().fastest.strides[1]) * out.dtype.itemsize >= tuning.scattered_bytes
-        )
-        if is_far and out.nbytes > profile.launch_bytes:
-            found.append((maker, position))
-    return found
+    """Each formula that a large copy transposes, and that copy."""
+    copies = [(k, node) for k, node in enumerate(flow.nodes) if node and transposes(node, profile)]
+    makers = [(flow.makers.get(node.inputs[0].value), k) for k, node in copies]
+    return [(maker, k) for maker, k in makers if maker is not None and is_formula(flow.node(maker))]
 
 
 def _inline(
@@ -75,9 +58,19 @@ def _inline(
         * len({read for read in reads_of(node) if read[0].value == value})
         for k, node in formulas.items()
     )
-    if evaluations > size and not (repeating and _pays(maker, evaluations, readers.values(), profile)):
+    if evaluations > size and not (
+        repeating and pays_to_repeat(maker, evaluations, readers.values(), profile)
+    ):
         return
     if not all(flow.can_move(position, k) for k in readers):
+        return
+    source = flow.makers.get(maker.inputs[0].value) if maker.inputs else None
+    follows_primitive = source is not None and not is_formula(flow.node(source))
+    # Only a GPU reads whole words across the grain as fast as it transposes them.
+    is_slow = transposes(maker, profile) and not (profile.gpu and maker.out.layout.dtype.itemsize >= 4)
+    if (is_slow and not follows_primitive) or not all(
+        pays_to_join(maker, x, profile) for x in formulas.values()
+    ):
         return
     longer = {}
     for k, node in formulas.items():
@@ -97,20 +90,6 @@ def _takes_prologue(node: Node, maker: Node) -> bool:
     source, *rest = node.inputs
     is_only_first = source.value == maker.out.value and all(x.value != source.value for x in rest)
     return node.primitive.takes_prologue and is_only_first and not maker.primitive.request.maps
-
-
-def _pays(maker: Node, evaluations: float, readers: Collection[Node], profile: DeviceProfile) -> bool:
-    """Whether computing it so often, for those launches, costs less than a launch that stores it."""
-    tuning, made, term = profile.tuning, maker.out.layout, maker.primitive.request.term
-    layouts = [x.layout for x in maker.inputs]
-    each = operations(term) if any(map(is_formula, readers)) else repeated_operations(term, layouts)
-    work = (evaluations - made.size) * each / tuning.operations_per_byte
-    # Views of one value share its cache lines, so each launch reads each value once.
-    inputs = sum(
-        {x.value: min(x.layout.nbytes, made.size * x.layout.dtype.itemsize) for x in maker.inputs}.values()
-    )
-    spared = (1 + len(readers)) * made.nbytes + profile.launch_bytes
-    return work + (len(readers) - 1) * inputs <= spared
 
 
 def inlined(node: Node, maker: Node) -> Node | None:

@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterator
 from clarray_ops.arguments.formulas import Formula, input_term
 from clarray_ops.arguments.reductions import Reduction
 from clarray_ops.dispatch.executables import schedule_of
-from clarray_ops.dispatch.fusion.dataflow import Dataflow
-from clarray_ops.dispatch.fusion.inlining import inlined, is_formula
+from clarray_ops.dispatch.fusion.dataflow import Dataflow, is_formula
+from clarray_ops.dispatch.fusion.inlining import inlined
 from clarray_ops.dispatch.graph import Node, Ref
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.primitives.fusion import Epilogue, Fused, Fusion, Intermediate, Prologue

@@ -25,12 +25,11 @@ def check_cost(profile: DeviceProfile, launch: Launch, formula: Inlined, size: i
         extra: float = sum(_scattering(profile, x) for x in arrays)
     else:
         lanes, spaced = _vectors(profile, launch, formula)
-        has_vectors = not (formulas.libraries(formulas.statements(term)[0]) or formulas.is_complex(term))
-        slowdown = tuning.cpu_lanes / lanes if has_vectors else 1
+        slowdown = tuning.cpu_lanes / lanes if formulas.has_vectors(term) else 1
         extra = sum(_addressing(profile, x, lanes, spaced) for x in arrays)
     operations = max(0, formulas.operations(term) - tuning.hidden_operations)
     extra += operations * (slowdown - 1) / tuning.operations_per_byte
-    spared = 2 * size * formula.dtype.itemsize + tuning.launch_bytes_per_unit * profile.compute_units
+    spared = 2 * size * formula.dtype.itemsize + profile.launch_bytes
     if size * extra > spared + work / tuning.fused_loss_share:
         raise UnsupportedError("the formula is faster in a launch of its own")
 
@@ -41,9 +40,8 @@ def _vectors(profile: DeviceProfile, launch: Launch, formula: Inlined) -> tuple[
         return profile.tuning.cpu_lanes, launch.params["out_column"] != 1
     if formula.target and launch.params.get("column_out_stride") != 1:
         return 1, False
-    return QUAD if not formula.target and launch.macros.get("PACKED") == 0 else int(
-        launch.macros["LANES"]
-    ), False
+    in_quads = not formula.target and launch.macros.get("PACKED") == 0
+    return QUAD if in_quads else int(launch.macros["LANES"]), False
 
 
 def _scattering(profile: DeviceProfile, x: Operand) -> int:

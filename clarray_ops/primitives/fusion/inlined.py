@@ -121,14 +121,13 @@ def attached(
                 listed[name].append(f"X({fields})")
             arguments.append(f", {'SCALAR' if is_scalar else 'OPERAND'}(in{first + k})")
         body, result = formulas.statements(one.term, first)
-        called = formulas.libraries(body)
-        needed.update(called.split())
+        needed.update(formulas.libraries(body).split())
         macros |= {
             side: memory_type(one.dtype),
             f"{side}_OUT": memory_type(one.term.dtype),
             f"{side}_COMPUTE(n)": body,
             f"{side}_RESULT(n)": result,
-            f"{side}_VECTORS": int(not called and not formulas.is_complex(one.term)),
+            f"{side}_VECTORS": int(formulas.has_vectors(one.term)),
             f"{side}_COMPLEX": int("c" in (one.term.dtype.kind, one.dtype.kind)),
         }
         first += len(one.inputs)

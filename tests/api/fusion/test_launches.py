@@ -127,3 +127,14 @@ def test_explain_runs_and_builds_nothing():
     plan = clo.explain(fused, clo.ArraySpec((3, 99), "f2"))
     assert (plan.shape, plan.dtype, len(plan.launches)) == ((99,), np.float16, 1)
     assert clo.stats() == before
+
+
+@pytest.mark.parametrize(
+    ("function", "dtype"),
+    [(lambda x: clo.ascontiguousarray(x.T) + 1, "u1"), (lambda x: np.exp(np.sin(x)) % 3, "f4")],
+    ids=["a transposing copy", "vectors before single lanes"],
+)
+def test_steps_stay_apart_where_joining_them_would_be_slower(function, dtype):
+    with planned_for(DESKTOP):
+        plans = [clo.explain(clo.fuse(function), clo.ArraySpec((n, n), dtype)) for n in (64, 4096)]
+    assert [len(plan.launches) for plan in plans] == [1, 2]

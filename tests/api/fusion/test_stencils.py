@@ -128,3 +128,10 @@ def test_a_table_may_be_written_by_its_own_lookup():
     host = noise(256, dtype="u1").get()
     clo.fuse(function)(table := clo.asarray(host))
     assert_array_equal(table.get(), host[host])
+
+
+@kinds
+def test_a_large_image_through_a_palette(kind):
+    palette, image = noise(256, 3, dtype="u1"), noise(131, 200, dtype="u1")[::-1, ::2]
+    with forced(kind, None, small=False):
+        assert_array_equal(palette[image].get(), palette.get()[image.get()], strict=True)
