@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import struct
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +17,7 @@ ROUNDINGS = {"half_even": "HALF_EVEN", "half_up": "HALF_UP", "trunc": "TOWARD_ZE
 
 # Rescaling magnifies the error of a float32 sum. Up to here that stays below a hundredth of a step.
 LARGEST_FLOAT32_FACTOR = 16
+LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
 
 class Conversions(NamedTuple):
@@ -31,7 +34,13 @@ def work_dtype(request: Resampling, stage: Stage, data: DType) -> DType:
         return FLOAT64
     if request.rescale and request.rescale[0] > LARGEST_FLOAT32_FACTOR:
         return FLOAT64
-    return np.promote_types(np.promote_types(data, FLOAT32), np.promote_types(stage.dtype, FLOAT32))
+    least = FLOAT32 if _fits_float32(request.cval) else FLOAT64
+    return np.promote_types(np.promote_types(data, least), np.promote_types(stage.dtype, least))
+
+
+def _fits_float32(cval: bytes) -> bool:
+    """A weight may bring a larger border value back into the result's range."""
+    return not any(LARGEST_FLOAT32 < abs(part) < math.inf for part in struct.unpack("dd", cval))
 
 
 def _truncates_well(stage: Stage) -> bool:

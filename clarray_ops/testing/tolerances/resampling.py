@@ -49,7 +49,8 @@ def _error(request: Resampling, data: NDArray[Any]) -> float:
     """A rounding for each tap and one for its weight, of a sum that negative weights can make larger."""
     work = min(data.dtype, request.dtype, key=epsilon)
     factor, term = request.rescale or (1, 0)
-    work = _REAL if factor > _LARGEST_FLOAT32_FACTOR else work
+    parts = magnitudes(np.frombuffer(request.cval, float))
+    work = _REAL if factor > _LARGEST_FLOAT32_FACTOR or parts.max() > arithmetic(work).max else work
     limits, error = arithmetic(work), 0.0
     largest = float(max(magnitudes(data).max(initial=0), magnitudes(np.frombuffer(request.cval, complex))[0]))
     for number, stage in enumerate(request.stages, 1):
