@@ -117,6 +117,8 @@ class Methods(ArrayBase):
         return shapes.reshape(self, _spread(shape), order, copy=copy)
 
     def transpose(self, *order: Any, axes: Any = None) -> Any:
+        if order and axes is not None:
+            raise TypeError("transpose: give the axes by position or as axes=, but not both")
         return shapes.transpose(self, _spread(order) if order else axes)
 
     @named

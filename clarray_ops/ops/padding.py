@@ -74,7 +74,7 @@ def _fill(name: str, margin: Operand, inside: Operand, axis: int, sources: NDArr
     """From a view, unless the margin is so wide that it turns or wraps."""
     steps = set(np.diff(sources).tolist())
     if not any(steps <= {step} for step in (0, 1, -1)):
-        gather(name, inside, sources, (axis,), axis, margin)
+        assign(name, margin, gather(name, inside, sources, (axis,), axis, None))
         return
     stretch = sliced(name, inside, axis, slice(sources.min(), sources.max() + 1))
     assign(name, margin, sliced(name, stretch, axis, slice(None, None, -1)) if -1 in steps else stretch)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,15 @@ from clarray_ops.arguments.host import host_array
 from clarray_ops.arguments.sorting import Search, Sorting, TopK, check_sort, check_top_k
 from clarray_ops.errors import named
 
+MOST_SORTED_AXES = 32  # that NumPy takes
+
 
 def compute(request: Sorting, a: NDArray[Any]) -> NDArray[Any]:
     axis, keys = request.axis, a
+    if a.ndim > MOST_SORTED_AXES:
+        outer, inner = math.prod(a.shape[:axis]), math.prod(a.shape[axis + 1 :])
+        merged = request._replace(axis=1, shape=(outer, request.shape[axis], inner))
+        return compute(merged, a.reshape(outer, a.shape[axis], inner)).reshape(request.shape)
     if request.descending:  # negation leaves a NaN as it is
         keys = -a if a.dtype.kind in "fc" else ~a
     elif not request.positions:

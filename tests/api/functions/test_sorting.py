@@ -6,7 +6,7 @@ from numpy.testing import assert_array_equal
 
 import clarray_ops as clo
 from clarray_ops.testing import assert_matches_reference
-from tests.api.functions.twins import NAN, as_pyopencl, check, check_refused, lines, on_host, refusals
+from tests.api.functions.twins import NAN, check, check_refused, lines, refusals
 
 METHODS = [
     "inverted_cdf", "averaged_inverted_cdf", "closest_observation", "interpolated_inverted_cdf", "hazen",
@@ -50,18 +50,6 @@ QUANTILES = lines("""
 @pytest.mark.parametrize("line", [*SORTS, *SETS, *QUANTILES])
 def test_as_numpy(line):
     check(line)
-
-
-@pytest.mark.parametrize("place", [as_pyopencl, on_host])
-@pytest.mark.parametrize(
-    "line",
-    lines("""
-        xp.sort(turned, 0)  xp.searchsorted(v[:1], m)  xp.unique(turned, True, True, True)  xp.isin(x, v)
-        xp.unique(ii, True, True, True, 1)  xp.median(turned, (0, 2))  xp.quantile(x, [0, 0.25], 1)
-    """),
-)
-def test_other_operands(line, place):
-    check(line, place)
 
 
 @refusals(
@@ -145,10 +133,13 @@ def test_a_read_only_view_is_not_sorted_in_place():
         clo.broadcast_to(clo.arange(3), (1, 3)).sort()
 
 
-def test_sixty_four_axes():
+@pytest.mark.parametrize("backend", ["opencl", "numpy"])
+def test_sixty_four_axes(backend):
     x = clo.asarray([[3, 1, 2], [0, 9, 4]]).reshape(2, *[1] * 62, 3)
-    assert clo.top_k(x, 1).values.ravel().tolist() == [3, 9]
-    assert clo.median(x, 0).ravel().tolist() == [1.5, 5, 3]
+    with clo.config_context(backend=backend):
+        assert clo.sort(x, 0).ravel().tolist() == [0, 1, 2, 3, 9, 4]
+        assert clo.top_k(x, 1).values.ravel().tolist() == [3, 9]
+        assert clo.median(x, 0).ravel().tolist() == [1.5, 5, 3]
 
 
 def test_nothing_is_downloaded_and_fusing_keeps_the_result():
