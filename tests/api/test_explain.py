@@ -5,7 +5,6 @@ import pytest
 
 import clarray_ops as clo
 from tests.api.support import (
-    EVERY_FUNCTION,
     RESIZE,
     SUM,
     Call,
@@ -16,20 +15,6 @@ from tests.api.support import (
     images,
     plain,
 )
-
-
-@pytest.mark.parametrize("call", EVERY_FUNCTION, ids=str)
-def test_explain_tells_what_the_call_then_does(call):
-    x = plain(images())
-    with counting() as explaining:
-        plan, from_spec = call.explain(x), call.explain(clo.ArraySpec(x.shape, x.dtype))
-    with counting() as running:
-        result = call(x)
-    assert not any(explaining.values())
-    assert (plan.shape, plan.dtype, plan.backend) == (result.shape, result.dtype, "opencl")
-    assert isinstance(plan.launches, list)
-    assert len(plan.launches) == running["launches"]
-    assert str(from_spec) == str(plan)
 
 
 def test_explain_needs_no_memory_for_its_operands():

@@ -9,7 +9,6 @@ import clarray_ops as clo
 from clarray_ops import reference
 from tests.api.support import (
     ARGMAX,
-    EVERY_FUNCTION,
     RESIZE,
     SUM,
     TO_BATCH,
@@ -22,15 +21,6 @@ from tests.api.support import (
 )
 
 PLACES = {"host": np.array, "plain": plain, "ours": clo.asarray}
-
-
-@pytest.mark.parametrize("call", EVERY_FUNCTION, ids=str)
-def test_every_function_writes_to_out_what_it_would_return(call):
-    x = plain(images())
-    expected = call(x).get()
-    out = plain(np.full_like(expected, -1))
-    assert call(x, out=out) is out
-    assert_array_equal(out.get(), expected)
 
 
 @pytest.mark.parametrize("backend", ["opencl", "auto", "numpy"])

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 import zipfile
 from pathlib import Path
 
@@ -11,35 +12,22 @@ import pytest
 
 import clarray_ops as clo
 from docs import numpy_functions
-from tests.api.support import CHECKOUT, EVERY_FUNCTION, python, script
+from tests.api.support import CHECKOUT, python, script
+from tests.records.table import RECORDS
 
 ALIASES = ["sum", "mean", "prod", "min", "max"]
 # Every elementwise ufunc on numbers, under each name that NumPy has for it.
 UFUNCS = {name for name, x in vars(np).items() if isinstance(x, np.ufunc) and not x.signature} - {"isnat"}
-NUMPYS_FUNCTIONS = {
-    "astype", "where", "clip", "round", "isclose", "nan_to_num", "real", "imag",
-    "take", "take_along_axis", "put_along_axis", "nonzero",
-    "reshape", "ravel", "transpose", "moveaxis", "swapaxes", "flip", "rot90", "squeeze", "expand_dims",
-    "broadcast_to", "split", "copy", "ascontiguousarray", "concatenate", "stack", "hstack", "vstack", "tile",
-    "repeat", "roll", "pad",
-    "empty", "zeros", "ones", "full", "empty_like", "zeros_like", "ones_like", "full_like", "arange",
-    "linspace", "eye",
-    "any", "all", "count_nonzero", "ptp", "cumsum", "cumprod", "bincount", "histogram", "allclose",
-    "array_equal", "nansum", "nanprod", "nanmin", "nanmax", "nanargmin", "nanargmax", "nanmean", "nanvar",
-    "nanstd", "nancumsum", "nancumprod",
-    "sort", "argsort", "searchsorted", "median", "quantile", "isin", "unique", "unique_all", "unique_counts",
-    "unique_inverse", "unique_values", "matmul", "dot", "tensordot", "vecdot",
-}  # fmt: skip
-OPERATIONS = {
-    *(call.name for call in EVERY_FUNCTION), *ALIASES, *UFUNCS, *NUMPYS_FUNCTIONS,
-    "required_space_to_batch_paddings", "softmax", "top_k",
-    "quantized", "gaussian_filter", "gaussian_pyramid", "resize_batch",
-}  # fmt: skip
-OTHER_NAMES = {
-    "Array", "ArraySpec", "FallbackWarning", "Plan", "UnsupportedError", "asarray", "asnumpy",
-    "config_context", "devices", "elementwise", "explain", "free_memory", "fuse", "get_config", "get_queue",
-    "reference", "set_config", "stats", "to_pyopencl", "from_dlpack",
-}  # fmt: skip
+RECORDED = {record.name[4:]: record for record in RECORDS if re.fullmatch(r"clo\.\w+", record.name)}
+OPERATIONS = {name for name, record in RECORDED.items() if record.is_operation}
+OPERATIONS |= {*ALIASES, *UFUNCS, "required_space_to_batch_paddings", "quantized"}
+OTHER_NAMES = (RECORDED.keys() - OPERATIONS) | {
+    "Array",
+    "FallbackWarning",
+    "Plan",
+    "UnsupportedError",
+    "reference",
+}
 
 
 def test_the_public_names():

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import clarray_ops as clo
 from clarray_ops.dispatch.config import _process
 from tests.api.functions.twins import leaves, on_device
-from tests.arguments.differences import is_extension, is_unasked
+from tests.arguments import differences
 from tests.arguments.running import REFERENCE, callee, library_run, name_in, quietly, reference_run
 from tests.arguments.values import SAMPLES
 
@@ -27,16 +27,16 @@ CONVERSIONS = (
     "__iter__",
     "__hash__",
     "__array__",
+    "__numpy_dtype__",
 )
 LARGEST_COMPARED = 2**22  # a larger result is a broadcast view
 CHANGED_BY_NUMPY = re.compile(r"rot90|rollaxis")  # an array that stands for a number
-# These leave elements as they find them.
-UNSET = re.compile(r"clo\.empty|'empty'|^(clo|np)\.(?!.*out(?!=(None|\(None|\.\.\.))).*where=")
+SHALLOW = 16  # axes, where NumPy takes no more than 32
 
 
-def check(line, place=on_device, backend="opencl"):
+def check(line, place=on_device, backend="opencl", samples=SAMPLES):
     """Gives the error, if the call is refused. One that needs the fallback is made again with it."""
-    run, settings = library_run(place), dict(_process)
+    run, settings = library_run(place, samples), dict(_process)
     try:
         with clo.config_context(backend=backend):
             actual, _ = quietly(run, line)
@@ -52,12 +52,12 @@ def check(line, place=on_device, backend="opencl"):
         _process.clear()
         _process.update(settings)
     if refusal is None:
-        if actual is not NotImplemented and has_reference(line) and not is_unasked(line):
+        if actual is not NotImplemented and has_reference(line) and not differences.would_hang(line, actual):
             check_answer(line, run, actual)
         return None
     run.assert_untouched()
     if isinstance(refusal, clo.UnsupportedError) and backend == "opencl":
-        return check(line, place, "auto")
+        return check(line, place, "auto", samples)
     check_refusal(line, refusal)
     return refusal
 
@@ -106,24 +106,49 @@ def has_reference(line):
 
 
 def check_answer(line, run, actual):
-    theirs = reference_run()
     line = re.sub(r"(, )?\b(queue|wait_for|device)=(None|False|0|0\.0|-0\.0|''|\(\)|\[\])(?=[,)])", "", line)
-    try:
-        expected, warned = quietly(theirs, line.replace("(, ", "("))
-    except Exception as error:
-        if is_extension(line, error):
-            return
-        raise AssertionError(f"only the reference refuses: {error!r}") from error
-    exact = not UNSET.search(line) and "encountered in cast" not in warned
+    line, refusals = line.replace("(, ", "("), []
+    for is_plain, is_shallow in [(False, False), (True, False), *[(True, True)] * ("deep" in line)]:
+        try:
+            theirs, call, expected, warned = _ask(line, run.samples, is_plain, is_shallow)
+            break
+        except Exception as error:
+            refusals.append(error)
+    else:
+        raise AssertionError(f"only the reference refuses: {refusals!r}") from refusals[0]
+    find_open, _ = quietly(lambda _: differences.open_elements(call, warned), line)
     if expected is not None:
-        for got, wanted in zip(leaves(actual), leaves(expected), strict=True):
-            _compare(got, wanted, exact)
+        results = (leaves(differences.as_compared(call, x)) for x in (actual, expected))
+        for got, wanted in zip(*results, strict=True):
+            if is_shallow and isinstance(wanted, np.ndarray):
+                got, wanted = np.squeeze(got), np.squeeze(wanted)
+            _compare(got, wanted, lambda x: find_open(x, True))
     for name, memory in run.memory.items():
         after = run.sample(name)[0] if CHANGED_BY_NUMPY.search(line) else theirs.memory[name]
-        _compare(np.ravel(clo.asnumpy(memory)), np.ravel(after), exact)
+        _compare(clo.asnumpy(memory).reshape(after.shape), after, lambda x: find_open(x, False))
 
 
-def _compare(got, wanted, exact):
+def _ask(line, samples, is_plain, is_shallow):
+    """The reference's run, its call, its result and its warnings."""
+    if is_shallow:  # with fewer axes of length 1
+        samples = samples | {"deep": samples["deep"].reshape(3, *[1] * (SHALLOW - 2), 4)}
+    theirs = reference_run(samples)
+    theirs.names["gather"] = lambda *args, **keywords: (args, keywords)
+    (args, keywords), _ = quietly(theirs, f"gather({line.partition('(')[2]}")
+    call = differences.Call(callee(line), theirs(name_in(line)), args, keywords)
+
+    def answer(_):
+        if is_shallow:
+            call.change("axis", lambda k: SHALLOW // 2 if type(k) is int and SHALLOW <= k < 63 else k)
+        if is_plain:
+            differences.read_plainly(call)
+        differences.mend(call)
+        return call()
+
+    return theirs, call, *quietly(answer, line)
+
+
+def _compare(got, wanted, find_open):
     if not isinstance(got, cla.Array | np.ndarray | np.generic):
         assert np.all(got == wanted) or (got != got and wanted != wanted)
         return
@@ -131,9 +156,11 @@ def _compare(got, wanted, exact):
         wanted = got.dtype.type(wanted)
     wanted = np.asarray(wanted)
     assert (got.shape, got.dtype.newbyteorder("=")) == (wanted.shape, wanted.dtype.newbyteorder("="))
-    if not exact or not 0 < wanted.size <= LARGEST_COMPARED:
+    if not 0 < wanted.size <= LARGEST_COMPARED:
         return
-    got, wanted = np.ravel(clo.asnumpy(got) if isinstance(got, cla.Array) else got), wanted.ravel()
+    settled = ~np.broadcast_to(find_open(wanted), wanted.shape).ravel()
+    got = np.ravel(clo.asnumpy(got) if isinstance(got, cla.Array) else got)[settled]
+    wanted = wanted.ravel()[settled]
     if wanted.dtype.kind not in "fc":
         assert_array_equal(got, wanted)
         return

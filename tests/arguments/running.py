@@ -1,4 +1,4 @@
-"""Running a line of `calls.py` with the library and with the reference."""
+"""Running a line of code with the library and with the reference."""
 
 import functools
 import io
@@ -17,7 +17,7 @@ from tests.arguments.values import SAMPLES, endless, nested
 
 NAMES = {
     "nan": np.nan, "inf": np.inf, "Fraction": Fraction, "operator": operator, "nested": nested,
-    "endless": endless, "io": io, "Params": clo.quantized.Params,
+    "endless": endless, "io": io, "thing": object(), "Params": clo.quantized.Params,
 }  # fmt: skip
 
 
@@ -50,8 +50,8 @@ def library_run(place=on_device, samples=SAMPLES):
     return run
 
 
-def reference_run():
-    run = Run(None, on_host, SAMPLES)
+def reference_run(samples=SAMPLES):
+    run = Run(None, on_host, samples)
     run.names.update(NAMES, clo=REFERENCE, queue=None)
     return run
 

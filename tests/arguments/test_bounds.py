@@ -13,9 +13,9 @@ import pytest
 import clarray_ops as clo
 from tests.api.functions.twins import leaves, on_device
 from tests.api.support import counting, plain
-from tests.arguments.calls import FAMILIES
 from tests.arguments.running import is_function, library_run, quietly
 from tests.arguments.values import SAMPLES
+from tests.records.table import FAMILIES
 
 OUTSIDE = "past its buffer"
 # These take nothing from the array but its shape, its dtype, its queue or its events.

@@ -25,7 +25,7 @@ from tests.arguments.running import library_run
         clo.zeros(2, 'f4,(')  clo.add(m, m, signature=('f4,(', None, None))  m.get(queue=1)  m.get(ary=1)
         m.get_async(ary=[1])  m.get_async(ary=np.ones(5, 'f4'))  out.set([1])  out.fill(1, wait_for=[1])
         m.add_event(1)  m.dump(1)  clo.set_config(device=1)  clo.quantized.Params('x', 0)
-        clo.ArraySpec(2, nested(5000))
+        clo.ArraySpec(2, nested(5000))  m.transpose(1, 0, axes=(0, 1))
     """,
     IndexError="""
         np.add.at(out, np.array(['a']), 1)  out.flat.__setitem__((), 2)
@@ -63,11 +63,20 @@ def test_a_plain_array_in_the_place_of_a_word_or_number_is_not_compared_or_print
         "clo.histogram(m, [1j, 2, 5])",
         "np.size(m, whole)",
         "clo.nanvar(m, mean=whole)",
+        "clo.nanstd(m, 1, mean=2**63)",
+        "clo.gaussian_filter(m, (1, 0.5), mode='constant', cval=1e39)",
+        "clo.resize(z, (5, 2), method='cubic', mode='constant', cval=-1e308)",
         "clo.nanstd(z, 0, mean=pair[0], ddof=1)",
     ],
 )
 def test_it_is_answered_as_by_numpy(line):
     assert check(line) is None
+
+
+@pytest.mark.parametrize("dtype", ["f4", "u1"])
+def test_a_border_value_beyond_float32_is_weighed_before_it_is_rounded(dtype):
+    found = clo.resize(clo.asarray([4, 8], dtype), 4, mode="constant", cval=1e39, dtype="f4")
+    assert found.tolist() == np.float32([2.5e38, 5, 7, 2.5e38]).tolist()
 
 
 def test_more_differences_than_elements_leave_none():

@@ -1,59 +1,26 @@
-"""The arrays that calls are made of, and what may take the place of an argument."""
+"""What may take the place of an argument."""
 
 import numpy as np
 
 from tests.api.functions.twins import lines
+from tests.records import arrays
+from tests.records.arrays import numbers
 
-
-def numbers(shape, dtype="f4"):
-    """Small positive integers in no order, which every dtype holds."""
-    size = int(np.prod(shape))
-    return (np.random.default_rng(size).permutation(size).reshape(shape) % 7 + 1).astype(dtype)
-
-
-GOOD = {
-    "m": numbers((3, 4)),
-    "m2": numbers((4, 3)).T.copy(),
-    "square": numbers((3, 3)),
-    "v": numbers(4),
-    "one": numbers((1, 1)),
-    "image": numbers((4, 6, 3)),
-    "batch": numbers((4, 2, 4, 4)),
-    "stored": numbers((1, 4, 6, 3), "u1"),
-    "ints": numbers((3, 4), "i4"),
-    "i": np.array([2, 0, 1, 2]),
-    "ii": numbers((3, 4), "i8") % 3,
-    "mask": numbers((3, 4)) > 3,
-    "ordered": np.array([1, 2, 2, 6], "f4"),
-    "row": numbers(3),
-    "index": np.zeros(3, "i8"),
-    "out": numbers((3, 4)) + 10,
-    "out_ints": numbers((3, 4), "i4") + 10,
-    "out_image": numbers((2, 3, 3)) + 10,
-    "out_batch": numbers((16, 1, 2, 4)) + 10,
-}
 ODD = {
     "scalar": np.array(2, "f4"),
     "whole": np.array(1),
     "truth": np.array(True),
-    "empty": np.empty(0, "f4"),
-    "hollow": np.empty((3, 0), "f4"),
     "no_ints": np.empty(0, "i8"),
-    "no_images": np.empty((0, 2, 4, 4), "f4"),
-    "no_pixels": np.empty((4, 0, 0, 4), "f4"),
     "vast": np.empty((0, 2**50), "f4"),
     "vast_images": np.empty((0, 2**50, 2, 4), "u1"),
     "tall": np.empty((2**50, 0), "f4"),
     "deep": numbers((3, *[1] * 62, 4)),
-    "pair": np.array([1, 2]),
     "extremes": np.array([2**63 - 1, -(2**63), -1, 2**56 + 2**31]),
     "unsigned": np.array([2**64 - 1, 2**63, 0, 1], "u8"),
-    "unreal": np.array([np.nan, np.inf, -np.inf, 0], "f4"),
-    "z": numbers((3, 4), "c8") + 1j,
     "flags": numbers((3, 4)) > 2,
     "spread": (numbers(4), lambda a: np.broadcast_to(a, (3, 4))),
 }
-SAMPLES = GOOD | ODD
+SAMPLES = arrays.ARRAYS | ODD
 
 # As a length, each is either small or more than any address space holds, and so is the quotient of any two.
 # Cut to 32 bits, the large ones become 0, 1, -1 or the lowest integer.
@@ -81,8 +48,8 @@ HOST_ARRAYS = lines("""
     np.array([1,None])  np.ma.array([1,2],mask=[0,1])  np.broadcast_to(np.float32(1),(3,4))
     np.broadcast_to(1,2**50)[:0]  np.ones((0,2**50),int)  np.ones((2**50,0),int)
 """)
-OTHERS = lines("None  ...  object()  len")
-ARRAYS = [*ODD, "m", "v", "ints", "batch"]
+OTHERS = lines("None  ...  thing  len")
+ARRAYS = [*ODD, *lines("empty  hollow  no_images  no_pixels  pair  unreal  z  m  v  ints  batch")]
 KINDS = [NUMBERS, TEXTS, SEQUENCES, DTYPES, HOST_ARRAYS, OTHERS, ARRAYS]
 
 

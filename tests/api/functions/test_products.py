@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import clarray_ops as clo
-from tests.api.functions.twins import as_pyopencl, check, check_refused, lines, on_host, refusals
+from tests.api.functions.twins import check, check_refused, lines, refusals
 
 PRODUCTS = lines("""
     xp.matmul(x, fortran.T)  xp.matmul(m, m[0])  xp.matmul(m[:, 0], x)  xp.matmul(v, v)  xp.matmul(empty.T, m)
@@ -26,12 +26,6 @@ PRODUCTS = lines("""
 @pytest.mark.parametrize("line", PRODUCTS)
 def test_as_numpy(line):
     check(line)
-
-
-@pytest.mark.parametrize("place", [as_pyopencl, on_host])
-@pytest.mark.parametrize("line", ["xp.matmul(m[:, :3], m, out)", "xp.dot(v, v)", "xp.tensordot(x, m)"])
-def test_other_operands(line, place):
-    check(line, place)
 
 
 @refusals(

@@ -9,8 +9,6 @@ from hypothesis import strategies as st
 import clarray_ops as clo
 from tests.api.functions.twins import check, check_refused, lines, moving_strides, numbers, refusals
 
-ARRAYS = ["m", "empty", "fortran", "stepped", "spread", "turned"]
-
 
 @st.composite
 def views(draw):
@@ -41,25 +39,6 @@ def test_ravel_and_new_arrays_follow_numpys_orders(sample, order):
         assert moving_strides(got) == moving_strides(wanted)
 
 
-@pytest.mark.parametrize("array", ARRAYS)
-@pytest.mark.parametrize(
-    "line",
-    lines("""
-    xp.transpose(A)  xp.moveaxis(A, 0, -1)  xp.swapaxes(A, 0, -1)  xp.flip(A)  xp.flip(A, -1)  xp.rot90(A, 3)
-    xp.squeeze(A[:1])  xp.expand_dims(A, (0, -1))  xp.broadcast_to(A, (2, *A.shape))  xp.split(A, [1, 9], -1)
-    xp.array_split(A, 2)  xp.vsplit(A, [1])  xp.hsplit(A, [1])  xp.fliplr(A)  xp.flipud(A)  xp.rollaxis(A, 1)
-    xp.matrix_transpose(A)  xp.diagonal(A, 1)  xp.atleast_3d(A)  xp.real(A)  xp.imag(A)
-    xp.concatenate([A, A], -1)  xp.concatenate([A, m], None)  xp.concatenate(A)  xp.stack([A, A], 1)
-    xp.hstack([A, A])  xp.vstack([A, A])  xp.dstack([A, A])  xp.column_stack([A, A])  xp.append(A, v)
-    xp.tile(A, (2, 1, 2))  xp.repeat(A, 2)  xp.repeat(A, 3, 0)  xp.repeat(A, counts[:len(A)], 0)
-    xp.roll(A, 5)  xp.roll(A, (1, -7), (0, -1))  xp.resize(A, (5, 7))
-    xp.pad(A, (1, 2), constant_values=(7, 8))
-    """),
-)
-def test_any_layout_is_as_in_numpy(line, array):
-    check(line.replace("A", array))
-
-
 @pytest.mark.parametrize(
     "line",
     lines("""
@@ -76,7 +55,7 @@ def test_any_layout_is_as_in_numpy(line, array):
     xp.repeat(z, [1, 0, 2], 0)  xp.repeat(v, 2.0)  xp.repeat(m, mask[0], 1)  xp.roll(m, 1, (0, 0))
     xp.roll(scalar, 1)  xp.resize(m, ())  xp.resize(scalar, 3)  xp.pad(scalar, 1)
     xp.pad(m, [[1], [2]], constant_values=scalar)  xp.pad(small, 1, constant_values=2.7)  xp.pad(z, 2, "edge")
-    xp.pad(empty, ((1, 1), (0, 0)), "wrap")
+    xp.pad(empty, ((1, 1), (0, 0)), "wrap")  xp.concatenate(turned)  xp.concatenate([turned, m], None)
     """),
 )
 def test_it_is_as_in_numpy(line):

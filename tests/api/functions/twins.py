@@ -58,11 +58,11 @@ SAMPLES = {
 }
 
 
-def ours(wrap=whole):
+def ours():
     """What NumPy's names lead to, so that these can be called on any operands."""
     found = {name: getattr(clo, name) for name in clo.__all__}
     found |= {f.__name__: own for topic in TOPICS.values() for f, own in topic.items()}
-    xp = SimpleNamespace(**{name: wrap(f) for name, f in found.items()})
+    xp = SimpleNamespace(**found)
     xp.linalg = xp
     return xp
 
@@ -148,10 +148,10 @@ def assert_same(actual, expected, ulps=0):
         assert_array_equal(actual.ravel(), expected.ravel())
 
 
-def check(line, place=on_device, *, xp=OURS, ulps=0, samples=SAMPLES):
+def check(line, place=on_device, *, ulps=0, samples=SAMPLES):
     """Values, dtypes, aliasing and what is written. It gives pairs of our results and NumPy's."""
     theirs, expected = by_numpy(line, samples)
-    run = Run(xp, place, samples)
+    run = Run(OURS, place, samples)
     actual = run(line)
     assert not isinstance(expected, list | tuple) or type(actual) is type(expected)
     pairs = list(zip(leaves(actual), leaves(expected), strict=True))
