@@ -8,6 +8,7 @@
 #   make bench [ARGS="--rows 1,2,13"]
 #   make cliffs [ARGS="sum/uint8"]
 #   make costs
+#   make programs [ARGS="--only host fusion"]
 #   make lint
 #   make docs
 
@@ -15,7 +16,7 @@ PYTHON ?= python3
 BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PYTEST := .venv-test/$(BIN)/python -m pytest -n auto --dist worksteal
 
-.PHONY: demo test test-slow test-pocl test-oclgrind bench cliffs costs lint docs clean
+.PHONY: demo test test-slow test-pocl test-oclgrind bench cliffs costs programs lint docs clean
 
 demo: .venv-demo/ready
 	.venv-demo/$(BIN)/python examples/demo.py $(FILES)
@@ -51,7 +52,7 @@ test-oclgrind: .venv-test/ready
 bench: .venv-test/ready
 	.venv-test/$(BIN)/python -m benchmarks $(ARGS)
 
-cliffs costs: .venv-test/ready
+cliffs costs programs: .venv-test/ready
 	.venv-test/$(BIN)/python -m benchmarks.$@ $(ARGS)
 
 lint: .venv-lint/ready
