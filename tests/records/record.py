@@ -30,6 +30,7 @@ class Record:
     `out` is given by keyword. Floats that are written out may be made a little smaller.
     The calls in `by_values` must read an array's values to find their shapes or their launches.
     The data of the first call may have any of `dtypes`, and any other is a TypeError.
+    Those of them in `without_kernel` take the fallback.
     An operation has its reference and its tolerance in `clarray_ops.testing`. Settings, conversions and
     questions about shapes are not operations.
     """
@@ -38,6 +39,7 @@ class Record:
     calls: str = ""
     by_values: str = ""
     dtypes: tuple = tuple(DTYPES)
+    without_kernel: tuple = ()
     is_operation: bool = True
 
     @property

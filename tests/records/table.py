@@ -115,7 +115,12 @@ REDUCTIONS = [
     Record("clo.softmax", "(m, out=out)", dtypes=REALS),
     *each("clo.allclose clo.array_equal", "(m, m2)  (m, m)"),
     Record("clo.bincount", by_values="(i)  (i, v, 5)", dtypes=of_kinds("biu")),
-    Record("clo.histogram", "(m, 3, (0, 9))  (m, [1, 2, 5], weights=m2)", by_values="(m)"),
+    Record(
+        "clo.histogram",
+        "(m, 3, (0, 9))  (m, [1, 2, 5], weights=m2)",
+        by_values="(m)",
+        without_kernel=of_kinds("c"),
+    ),
     Record("np.linalg.norm", "(m, 1)  (v)  (m, axis=0)"),
     *each("np.trace np.linalg.vector_norm np.linalg.matrix_norm", "(m)"),
 ]

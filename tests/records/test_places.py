@@ -59,7 +59,7 @@ def test_one_device_operand_decides_where_the_result_is(sample):
                 assert any(np.shares_memory(x, a) for a in arrays.values() if isinstance(a, np.ndarray))
 
 
-@over([Sample(line) for line in FALLBACKS])
+@over([Sample(line) for line in (*FALLBACKS, "np.linalg.norm(m, 2)")])
 @pytest.mark.filterwarnings("ignore::clarray_ops.FallbackWarning")
 def test_an_option_without_a_kernel_takes_the_fallback(sample):
     function, arrays = sample.as_function(), placed(sample.arrays).values()

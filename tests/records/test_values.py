@@ -37,10 +37,13 @@ def with_data_as(sample, dtype):
 @pytest.mark.parametrize("dtype", DTYPES)
 @over([sample for sample in firsts() if sample in DISTINCT])
 @pytest.mark.one_in(14)
-@pytest.mark.filterwarnings("ignore::numpy.exceptions.ComplexWarning")
+@pytest.mark.filterwarnings("ignore::numpy.exceptions.ComplexWarning", "ignore:Converting input from bool")
 def test_each_of_its_dtypes(sample, dtype):
     sample = sample.without_out()
-    if dtype in sample.record.dtypes:
+    if dtype in sample.record.without_kernel:
+        with pytest.raises(clo.UnsupportedError, match="no kernel"):
+            judged(sample, placed(with_data_as(sample, dtype)))
+    elif dtype in sample.record.dtypes:
         judged(sample, placed(with_data_as(sample, dtype)))
     else:
         with pytest.raises(TypeError):

@@ -50,7 +50,7 @@ OPERATORS = [
 
 # These have no kernel.
 FALLBACKS = lines("""
-    clo.pad(v, 1, 'mean', stat_length=2)  clo.histogram(v, 'sqrt')  np.linalg.norm(m, 2)
+    clo.pad(v, 1, 'mean', stat_length=2)  clo.histogram(v, 'sqrt')
     clo.subtract.reduce(m, 1, out=row)  clo.subtract.accumulate(m)  np.add.at(out, pair, 1)
     np.add.reduceat(v, [0, 2])
 """)
