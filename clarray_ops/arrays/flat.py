@@ -72,6 +72,8 @@ class Flat:
         if index is ... or isinstance(index, slice):
             bounds = (slice(None) if index is ... else index).indices(len(self))
             return arange(*bounds, device=self.base.queue or handle_of(self.base))
+        if isinstance(index, np.uint64) and index >= len(self):  # `take` would wrap the largest to negatives
+            raise IndexError(f"flat: index {index} is out of bounds for {len(self)} elements")
         given = index_operand("flat", index)
         if given.dtype.kind in "iu":
             return given

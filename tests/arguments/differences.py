@@ -7,6 +7,7 @@ import copy
 import inspect
 import pickle
 import re
+from pathlib import Path
 
 import numpy as np
 
@@ -179,7 +180,7 @@ def read_plainly(call):
     call.change("decimals", lambda n: int(np.clip(n, -400, 400)))
     call.change("dtype", _native_dtype)
     call.change("device", lambda _: OMITTED)  # the reference has none
-    call.change("signature mean", lambda x: OMITTED if x is None else x)
+    call.change("signature mean axes", lambda x: OMITTED if x is None else x)
     call.change("out", _no_out)
     call.change("keepdims", bool)
     call.change("axis", _axes)
@@ -279,6 +280,7 @@ _READINGS = {
     "mul": lambda call: setattr(
         call, "args", [x.item() if isinstance(x, np.ndarray) else x for x in call.args]
     ),
+    "dump": lambda call: call.change("file", Path),  # which drops a slash at the end
     "arange": _arange,
     "take": _take,
     "put": _signed_indices,

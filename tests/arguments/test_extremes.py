@@ -29,6 +29,7 @@ from tests.arguments.running import library_run
     """,
     IndexError="""
         np.add.at(out, np.array(['a']), 1)  out.flat.__setitem__((), 2)
+        m.flat.__getitem__(np.uint64(2**64 - 1))
     """,
     MemoryError="""
         clo.concatenate(tall)  clo.stack(range(2**50))  np.unstack(tall)  clo.resize_batch(tall, (2,))
