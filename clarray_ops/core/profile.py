@@ -66,6 +66,20 @@ class Tuning:
     short_map_row: int = 64  # a shorter axis is walked together with the next one
     realigned_map_steps: int = 32  # GPU: a row of this many vectors is worth a ragged start that aligns them
 
+    piecewise_elements: int = (
+        2**18
+    )  # a larger pad or roll takes a launch for each piece, if it only copies ...
+    slow_pieces_share: int = 8  # ... or more than 1 in so many of its elements cannot be read in vectors
+
+    # Fusion, whose costs count in bytes of memory traffic
+    launch_bytes_per_unit: int = 2**16  # a launch costs this much for each compute unit
+    operations_per_byte: int = 4  # additions of floats
+    always_fused: int = 2**13  # a reduction or a product takes any formula of this many elements, ...
+    fused_loss_share: int = 16  # ... and one that adds at most its own cost divided by this
+    hidden_operations: int = 8  # so many cost nothing there, even one element at a time
+    lookup_bytes: int = 20  # CPU: finding an element of an operand that is broadcast or has gaps
+    scattered_bytes: int = 48  # an element that is far from its neighbours
+
     # Scans and histograms
     scan_items: int = 15  # GPU: elements of a tile that a work-item takes; odd, to use every bank
     scan_piece: int = 64  # a line is not split into shorter pieces
@@ -201,6 +215,11 @@ class DeviceProfile:
     def workers(self) -> int:
         """How many work-items it takes to use the whole device."""
         return self.compute_units * (self.tuning.items_per_unit if self.gpu else self.tuning.groups_per_core)
+
+    @property
+    def launch_bytes(self) -> int:
+        """The memory traffic that takes as long as a launch."""
+        return self.tuning.launch_bytes_per_unit * self.compute_units
 
     def tasks_per_group(self, tasks: int, bytes_per_task: int) -> int:
         """How many tasks a CPU's work-item takes."""

@@ -11,7 +11,8 @@ import pyopencl.array as cla
 from clarray_ops.arguments.common import DType, Shape, shape_of
 from clarray_ops.core.schedule import Launch
 from clarray_ops.dispatch import lazy
-from clarray_ops.dispatch.explaining import ArraySpec, Placeholder, Trace, explaining, with_value
+from clarray_ops.dispatch.explaining import ArraySpec, Explanation, Placeholder
+from clarray_ops.modes import current, with_value
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,13 +57,13 @@ def explain(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Pla
         raise TypeError(
             "explain: a Dask array has a plan for each chunk; give ArraySpec(x.chunksize, x.dtype)"
         )
-    trace = Trace()
-    result = with_value(explaining, trace, function, args, keywords)
-    if not trace.reasons:
-        raise TypeError(f"explain: {function.__name__} works on shapes alone, so it has no plan")
+    trace = Explanation()
+    result = with_value(current, trace, function, *args, **keywords)
     result = result[0] if isinstance(result, tuple | list) else result
     if result is None:  # it changes its first argument
         result = args[0] if args else next(iter(keywords.values()))
+    if not hasattr(result, "dtype"):
+        raise TypeError(f"explain: {function.__name__} works on shapes alone, so it has no plan")
     backend = next((name for name in ("numpy", "opencl") if name in trace.reasons), None)
     if backend is None:
         backend = "opencl" if isinstance(result, cla.Array | Placeholder | ArraySpec) else "numpy"

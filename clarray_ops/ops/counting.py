@@ -12,26 +12,26 @@ from clarray_ops.arguments.common import integer, shape_of
 from clarray_ops.core.elements import FLOAT64
 from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside
-from clarray_ops.dispatch.calls import Operation, run
+from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, operand, optional_operand
 from clarray_ops.dispatch.reductions import total
 from clarray_ops.errors import named, naming_errors
+from clarray_ops.hints import Result, narrowed
 from clarray_ops.ops import ufuncs
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.copies import converted
 from clarray_ops.ops.positions import index_operand
 from clarray_ops.ops.shapes import flattened
-from clarray_ops.primitives import entries
-from clarray_ops.reference import bins as reference
+from clarray_ops.primitives.bins import Histogram
 
-_TALLY = Operation(entries.tally, reference.compute)
 _SUMS = {kind: np.dtype(code) for kind, code in zip("biufc", ("i8", "i8", "u8", "f8", "c16"), strict=True)}
 
 
+@narrowed
 @named
-def bincount(x: Data, /, weights: Data | None = None, minlength: int = 0) -> Any:
+def bincount(x: Data, /, weights: Data | None = None, minlength: int = 0) -> Result:
     """`numpy.bincount`. It waits for the largest value.
 
     >>> clo.bincount(clo.asarray([1, 3, 1]))
@@ -58,18 +58,19 @@ def bincount(x: Data, /, weights: Data | None = None, minlength: int = 0) -> Any
         raise ValueError(f"{name}: {count} bins are too many")
     if shares is None:
         return tally(name, values, count)
-    return run(_TALLY, Tally(name, (count,), FLOAT64, None, True), [values, shares], None)
+    return bind(Histogram(Tally(name, (count,), FLOAT64, None, True)), values, shares)
 
 
 def tally(name: str, values: Operand, count: int) -> Any:
     """How often each of range(count) occurs in a 1-D array. Other values are left out."""
-    return run(_TALLY, Tally(name, (count,), np.dtype(np.intp), None, False), [values], None)
+    return bind(Histogram(Tally(name, (count,), np.dtype(np.intp), None, False)), values)
 
 
+@narrowed
 @named
 def histogram(
     a: Data, bins: Any = 10, range: Any = None, density: bool | None = None, weights: Data | None = None
-) -> tuple[Any, Any]:
+) -> tuple[Result, ...]:
     """`numpy.histogram`, for a number of bins or their edges. Without `range` it waits for the extremes.
 
     >>> clo.histogram(clo.asarray([0.5, 1.5, 1.7, 9]), 2, (0, 2))
@@ -100,7 +101,7 @@ def histogram(
     summed = _SUMS["i" if shares is None else shares.dtype.kind]
     compared = np.result_type(data.dtype, edges.dtype)
     request = Tally(name, (max(edges.size - 1, 0),), summed, compared, shares is not None)
-    counts = run(_TALLY, request, [arrays[0], edges, *arrays[1:]], None)
+    counts = bind(Histogram(request), arrays[0], edges, *arrays[1:])
     if shares is not None:
         counts = converted(name, counts, shares.dtype, "C", copy=False)
     if density:

@@ -9,11 +9,13 @@ from numpy.typing import DTypeLike
 from clarray_ops.arguments.common import Ints, integer, memory_order, new_shape, shape_of, supported_dtype
 from clarray_ops.core.ordering import laid_out
 from clarray_ops.dispatch.allocation import empty_beside, empty_on, unwritten
+from clarray_ops.dispatch.calls import operation, operation_of_numbers
 from clarray_ops.dispatch.config import DeviceLike
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, is_on_host, operand
 from clarray_ops.dispatch.views import sliced
 from clarray_ops.errors import named
+from clarray_ops.hints import Array, Result, narrowed
 from clarray_ops.ops.assignment import as_assigned, assign
 from clarray_ops.ops.shapes import flattened, transpose
 
@@ -21,7 +23,7 @@ from clarray_ops.ops.shapes import flattened, transpose
 @named
 def empty(
     shape: Ints, dtype: DTypeLike | None = None, order: str | None = "C", *, device: DeviceLike | None = None
-) -> Any:
+) -> Array:
     """`numpy.empty`.
 
     >>> clo.empty((2, 3), "float32").shape
@@ -33,7 +35,7 @@ def empty(
 @named
 def zeros(
     shape: Ints, dtype: DTypeLike | None = None, order: str | None = "C", *, device: DeviceLike | None = None
-) -> Any:
+) -> Array:
     """`numpy.zeros`.
 
     >>> clo.zeros(2, int)
@@ -45,7 +47,7 @@ def zeros(
 @named
 def ones(
     shape: Ints, dtype: DTypeLike | None = None, order: str | None = "C", *, device: DeviceLike | None = None
-) -> Any:
+) -> Array:
     """`numpy.ones`.
 
     >>> clo.ones(2)
@@ -58,7 +60,7 @@ def ones(
 def full(
     shape: Ints, fill_value: Data, dtype: DTypeLike | None = None, order: str | None = "C", *,
     device: DeviceLike | None = None,
-) -> Any:  # fmt: skip
+) -> Array:  # fmt: skip
     """`numpy.full`. A fill value on a device decides where the result goes.
 
     >>> clo.full((2, 2), [7, 8])
@@ -75,11 +77,12 @@ def full(
     return _filled(name, result, value)
 
 
+@narrowed
 @named
 def empty_like(
     prototype: Data, /, dtype: DTypeLike | None = None, order: str | None = "K", subok: bool = True,
     shape: Ints | None = None, *, device: DeviceLike | None = None,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.empty_like`.
 
     >>> clo.empty_like(clo.zeros((2, 3)), shape=4).shape
@@ -88,11 +91,11 @@ def empty_like(
     return unwritten(_like("empty_like", prototype, dtype, order, shape, device))
 
 
-@named
+@operation
 def zeros_like(
     a: Data, dtype: DTypeLike | None = None, order: str | None = "K", subok: bool = True,
     shape: Ints | None = None, *, device: DeviceLike | None = None,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.zeros_like`.
 
     >>> clo.zeros_like(clo.arange(2))
@@ -101,11 +104,11 @@ def zeros_like(
     return _filled("zeros_like", _like("zeros_like", a, dtype, order, shape, device), 0)
 
 
-@named
+@operation
 def ones_like(
     a: Data, dtype: DTypeLike | None = None, order: str | None = "K", subok: bool = True,
     shape: Ints | None = None, *, device: DeviceLike | None = None,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.ones_like`.
 
     >>> clo.ones_like(clo.arange(2), bool)
@@ -114,11 +117,11 @@ def ones_like(
     return _filled("ones_like", _like("ones_like", a, dtype, order, shape, device), 1)
 
 
-@named
+@operation_of_numbers
 def full_like(
     a: Data, fill_value: Data, dtype: DTypeLike | None = None, order: str | None = "K", subok: bool = True,
     shape: Ints | None = None, *, device: DeviceLike | None = None,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.full_like`.
 
     >>> clo.full_like(clo.arange(2), 7.9)
@@ -133,7 +136,7 @@ def full_like(
 def eye(
     N: int, M: int | None = None, k: int = 0, dtype: DTypeLike | None = float, order: str | None = "C", *,
     device: DeviceLike | None = None,
-) -> Any:  # fmt: skip
+) -> Array:  # fmt: skip
     """`numpy.eye`.
 
     >>> clo.eye(2, 3, k=1, dtype=int)
@@ -172,8 +175,13 @@ def _like(
 
 def _fill(name: str, value: Any, dtype: Any) -> Operand:
     """A Python integer must fit the dtype; other values are cast to it later."""
-    if type(value) is int or value is None:
-        return as_assigned(name, value, supported_dtype(name, dtype))
+    kind = supported_dtype(name, dtype)
+    if (
+        type(value) is int
+        or value is None
+        or (type(value) is float and kind.kind in "fc" and kind.itemsize > 2 and abs(value) < 1e38)
+    ):
+        return as_assigned(name, value, kind)
     return operand(name, value)
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from clarray_ops.arguments.common import choice, integer, shape_of
 from clarray_ops.arguments.formulas import POSITION, constant
+from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.operands import Data, operand
-from clarray_ops.errors import named
+from clarray_ops.hints import Result
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.assignment import beside
 from clarray_ops.ops.copies import converted
@@ -16,14 +17,14 @@ from clarray_ops.ops.shapes import broadcast_arrays, reshape
 from clarray_ops.ops.universal import Steps, Ufunc
 
 
-@named
+@operation
 def meshgrid(*xi: Data, copy: bool = True, sparse: bool = False, indexing: str = "xy") -> tuple[Any, ...]:
     """`numpy.meshgrid`."""
     name = "meshgrid"
     lines, axes = [operand(name, x) for x in xi], list(range(len(xi)))
     if choice(name, "indexing", indexing, ("xy", "ij")) == "xy":
         axes[:2] = axes[1::-1]
-    grids = [
+    grids: list[Any] = [
         reshape(beside(name, line, lines), [line.size if k == axis else 1 for k in range(len(axes))])
         for line, axis in zip(lines, axes, strict=True)
     ]
@@ -31,14 +32,14 @@ def meshgrid(*xi: Data, copy: bool = True, sparse: bool = False, indexing: str =
     return tuple([converted(name, x, None, "C") if copy else x for x in whole])
 
 
-@named
-def tril(m: Data, k: int = 0) -> Any:
+@operation
+def tril(m: Data, k: int = 0) -> Result:
     """`numpy.tril`."""
     return _triangle("tril", u.less_equal, m, k)
 
 
-@named
-def triu(m: Data, k: int = 0) -> Any:
+@operation
+def triu(m: Data, k: int = 0) -> Result:
     """`numpy.triu`."""
     return _triangle("triu", u.greater_equal, m, k)
 

@@ -11,19 +11,21 @@ from numpy.typing import DTypeLike
 from clarray_ops.arguments.common import axis_of, check_cast, check_out, shape_of, supported_dtype
 from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside
-from clarray_ops.dispatch.formulas import WEAK
+from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.operands import Data, Operand, Out, is_on_host, leader, may_overlap, operand, output
+from clarray_ops.dispatch.staging import WEAK
 from clarray_ops.dispatch.views import check_parts, sliced, viewed
-from clarray_ops.errors import named, naming_errors
+from clarray_ops.errors import naming_errors
+from clarray_ops.hints import Result
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.shapes import flattened
 
 
-@named
+@operation
 def concatenate(
     arrays: Sequence[Data], /, axis: int | None = 0, out: Out = None, *, dtype: DTypeLike | None = None,
     casting: Any = "same_kind",
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.concatenate`.
 
     >>> clo.concatenate([clo.arange(2), [7, 8]])
@@ -38,11 +40,11 @@ def concatenate(
     return joined(name, parts, axis, out, dtype, casting)
 
 
-@named
+@operation
 def stack(
     arrays: Sequence[Data], axis: int = 0, out: Out = None, *, dtype: DTypeLike | None = None,
     casting: Any = "same_kind",
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.stack`.
 
     >>> clo.stack([clo.arange(2), [7, 8]], axis=1)
@@ -58,8 +60,8 @@ def stack(
     return joined(name, [sliced(name, x, axis, None) for x in parts], axis, out, dtype, casting)
 
 
-@named
-def hstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any = "same_kind") -> Any:
+@operation
+def hstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any = "same_kind") -> Result:
     """`numpy.hstack`.
 
     >>> clo.hstack([clo.arange(2), 7])
@@ -69,8 +71,8 @@ def hstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any 
     return joined("hstack", parts, int(parts[0].ndim > 1), None, dtype, casting)
 
 
-@named
-def vstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any = "same_kind") -> Any:
+@operation
+def vstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any = "same_kind") -> Result:
     """`numpy.vstack`.
 
     >>> clo.vstack([clo.arange(2), [7, 8]])
@@ -81,22 +83,22 @@ def vstack(tup: Sequence[Data], *, dtype: DTypeLike | None = None, casting: Any 
     return joined("vstack", parts, 0, None, dtype, casting)
 
 
-@named
-def dstack(tup: Sequence[Data]) -> Any:
+@operation
+def dstack(tup: Sequence[Data]) -> Result:
     """`numpy.dstack`."""
     return joined("dstack", [viewed("dstack", x, np.atleast_3d) for x in _operands("dstack", tup)], 2)
 
 
-@named
-def column_stack(tup: Sequence[Data]) -> Any:
+@operation
+def column_stack(tup: Sequence[Data]) -> Result:
     """`numpy.column_stack`."""
     name = "column_stack"
     parts = [x if x.ndim > 1 else viewed(name, x, lambda v: np.atleast_2d(v).T) for x in _operands(name, tup)]
     return joined(name, parts, 1)
 
 
-@named
-def append(arr: Data, values: Data, axis: int | None = None) -> Any:
+@operation
+def append(arr: Data, values: Data, axis: int | None = None) -> Result:
     """`numpy.append`."""
     return joined("append", _operands("append", [arr, values]), axis)
 

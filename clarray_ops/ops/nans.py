@@ -10,11 +10,13 @@ from numpy.typing import DTypeLike
 from clarray_ops.arguments.common import Ints, real_dtype, real_number, supported_dtype
 from clarray_ops.arguments.formulas import Term, constant
 from clarray_ops.arguments.reductions import NO_VALUE, Missing
-from clarray_ops.dispatch.calls import as_scalar
+from clarray_ops.dispatch.bind import as_scalar
+from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.device import checked_value, on_host
 from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output
 from clarray_ops.dispatch.reductions import average, position, total
 from clarray_ops.errors import named
+from clarray_ops.hints import Result, narrowed
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.assignment import mask_operand
 from clarray_ops.ops.copies import converted
@@ -23,11 +25,11 @@ from clarray_ops.ops.scans import running
 from clarray_ops.ops.universal import Steps
 
 
-@named
+@operation
 def nansum(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
     keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: Data = True,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.nansum`.
 
     >>> float(clo.nansum(clo.asarray([1, np.nan, 2])))
@@ -37,11 +39,11 @@ def nansum(
     return total("nansum", "sum", data, axis, dtype, out, keepdims, initial, where, before=_nan_as(data, 0))
 
 
-@named
+@operation
 def nanprod(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
     keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: Data = True,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.nanprod`.
 
     >>> float(clo.nanprod(clo.asarray([3, np.nan, 2])))
@@ -51,11 +53,11 @@ def nanprod(
     return total("nanprod", "prod", data, axis, dtype, out, keepdims, initial, where, before=_nan_as(data, 1))
 
 
-@named
+@operation
 def nanmin(
     a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = False,
     initial: complex | Missing | None = NO_VALUE, where: Data = True,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.nanmin`.
 
     >>> float(clo.nanmin(clo.asarray([3, np.nan, 2])))
@@ -64,11 +66,11 @@ def nanmin(
     return total("nanmin", "fmin", a, axis, None, out, keepdims, initial, where)
 
 
-@named
+@operation
 def nanmax(
     a: Data, axis: Ints | None = None, out: Out = None, keepdims: bool = False,
     initial: complex | Missing | None = NO_VALUE, where: Data = True,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.nanmax`.
 
     >>> float(clo.nanmax(clo.asarray([3, np.nan, 2])))
@@ -77,8 +79,9 @@ def nanmax(
     return total("nanmax", "fmax", a, axis, None, out, keepdims, initial, where)
 
 
+@narrowed
 @named
-def nanargmin(a: Data, axis: int | None = None, out: Out = None, *, keepdims: bool = False) -> Any:
+def nanargmin(a: Data, axis: int | None = None, out: Out = None, *, keepdims: bool = False) -> Result:
     """`numpy.nanargmin`. It waits, to refuse a slice that has only NaNs.
 
     >>> int(clo.nanargmin(clo.asarray([np.nan, 3, 2])))
@@ -87,8 +90,9 @@ def nanargmin(a: Data, axis: int | None = None, out: Out = None, *, keepdims: bo
     return _position("argmin", np.inf, a, axis, out, keepdims)
 
 
+@narrowed
 @named
-def nanargmax(a: Data, axis: int | None = None, out: Out = None, *, keepdims: bool = False) -> Any:
+def nanargmax(a: Data, axis: int | None = None, out: Out = None, *, keepdims: bool = False) -> Result:
     """`numpy.nanargmax`. It waits, to refuse a slice that has only NaNs.
 
     >>> int(clo.nanargmax(clo.asarray([np.nan, 3, 2])))
@@ -97,11 +101,11 @@ def nanargmax(a: Data, axis: int | None = None, out: Out = None, *, keepdims: bo
     return _position("argmax", -np.inf, a, axis, out, keepdims)
 
 
-@named
+@operation
 def nanmean(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None,
     keepdims: bool = False, *, where: Data = True,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.nanmean`.
 
     >>> float(clo.nanmean(clo.asarray([3, np.nan, 2])))
@@ -113,12 +117,12 @@ def nanmean(
     )
 
 
-@named
+@operation
 def nanvar(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None, ddof: float = 0,
     keepdims: bool = False, *, where: Data = True, mean: Data | Missing = NO_VALUE,
     correction: float | Missing = NO_VALUE,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.nanvar`.
 
     >>> float(clo.nanvar(clo.asarray([1, np.nan, 5])))
@@ -127,12 +131,12 @@ def nanvar(
     return _spread("var", a, axis, dtype, out, ddof, keepdims, where, mean, correction)
 
 
-@named
+@operation
 def nanstd(
     a: Data, axis: Ints | None = None, dtype: DTypeLike | None = None, out: Out = None, ddof: float = 0,
     keepdims: bool = False, *, where: Data = True, mean: Data | Missing = NO_VALUE,
     correction: float | Missing = NO_VALUE,
-) -> Any:  # fmt: skip
+) -> Result:  # fmt: skip
     """`numpy.nanstd`.
 
     >>> float(clo.nanstd(clo.asarray([1, np.nan, 5])))
@@ -141,8 +145,8 @@ def nanstd(
     return _spread("std", a, axis, dtype, out, ddof, keepdims, where, mean, correction)
 
 
-@named
-def nancumsum(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None) -> Any:
+@operation
+def nancumsum(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None) -> Result:
     """`numpy.nancumsum`.
 
     >>> clo.nancumsum(clo.asarray([1, np.nan, 2]))
@@ -152,8 +156,8 @@ def nancumsum(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, 
     return running("nancumsum", "sum", data, axis, dtype, out, _nan_as(data, 0))
 
 
-@named
-def nancumprod(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None) -> Any:
+@operation
+def nancumprod(a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Out = None) -> Result:
     """`numpy.nancumprod`.
 
     >>> clo.nancumprod(clo.asarray([3, np.nan, 2]))

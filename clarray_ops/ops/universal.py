@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from types import EllipsisType
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, cast, overload
 
 import numpy as np
-from numpy.typing import DTypeLike
+import pyopencl.array as cla
+from numpy.typing import ArrayLike, DTypeLike
 
 from clarray_ops.arguments.common import (
     DType,
@@ -23,19 +25,19 @@ from clarray_ops.arguments.common import (
 from clarray_ops.arguments.formulas import Rule, Term
 from clarray_ops.arguments.reductions import NO_VALUE, Missing
 from clarray_ops.dispatch import lazy
+from clarray_ops.dispatch.calls import Operation, call
 from clarray_ops.dispatch.foreign import by_numpy
-from clarray_ops.dispatch.formulas import MAP, Builder, kind_of, loop_dtypes
+from clarray_ops.dispatch.formulas import Builder, kind_of, loop_dtypes
 from clarray_ops.dispatch.operands import Data, Operand, Out, is_on_host, operand, output
 from clarray_ops.dispatch.reductions import scan, total
-from clarray_ops.dispatch.shortcuts import remembered
 from clarray_ops.dispatch.views import sliced, viewed
 from clarray_ops.errors import REFUSALS, F, public_name, refuse_lazy, shown, with_name
+from clarray_ops.hints import Array, D, Host, Result
 from clarray_ops.ops.assignment import mask_operand, masked
 from clarray_ops.ops.loops import cast_unsafely, loop_terms
 from clarray_ops.runtime.arrays import ArrayBase
-from clarray_ops.tracing import tracing
 
-# The ufuncs that are one of the reduce engine's own operations, and those that are on bools.
+# The ufuncs that are one of Reduce's own operations, and those that are on bools.
 _OPS: dict[np.ufunc, str] = {
     np.add: "sum", np.multiply: "prod", np.minimum: "min", np.maximum: "max", np.fmin: "fmin",
     np.fmax: "fmax", np.logical_and: "all", np.logical_or: "any",
@@ -47,26 +49,37 @@ def _named_method(method: F) -> F:
     """`errors.named` for a method of a ufunc."""
 
     @functools.wraps(method)
-    def call(self: Ufunc, /, *args: Any, **keywords: Any) -> Any:
-        if (tracer := tracing.get()) and tracer.in_body:
-            return tracer.call(call, (self, *args), keywords)
+    def named(self: Ufunc, /, *args: Any, **keywords: Any) -> Any:
         try:
             refuse_lazy(self.__name__, (*args, *keywords.values()))
             return method(self, *args, **keywords)
         except REFUSALS as error:
             raise with_name(f"{self.__name__}.{method.__name__}", error) from None
 
-    return cast("F", call)
+    return cast("F", named)
+
+
+def _is_special_exponent(x: Any) -> bool:
+    """Some have kernels of their own, and a negative integer may be an error."""
+    return bool(x in (2, 0.5, -1) or (isinstance(x, int | np.integer) and x < 0))
+
+
+class _Keywords(TypedDict, total=False):
+    out: Out | tuple[Out, ...] | EllipsisType
+    where: Data
+    casting: str
+    order: str | None
+    dtype: DTypeLike | None
+    subok: bool
+    signature: Any
 
 
 class Ufunc:
     """One of NumPy's ufuncs. The keywords spell it for dtype kinds, as core/formulas.py describes.
 
     A ufunc with two results has a pair of spellings. An associative one has an `identity` in OpenCL C, unless
-    the reduce engine knows it by name.
+    Reduce knows it by name.
     """
-
-    _operation = MAP
 
     def __init__(self, function: np.ufunc, *, identity: str | None = None, **spellings: Any) -> None:
         self.__name__, self._function = public_name(function), function
@@ -77,37 +90,69 @@ class Ufunc:
         if self.nout > 1:
             pairs = spellings.items()
             self._rules = [Rule(function, {key: pair[k] for key, pair in pairs}, k) for k in range(self.nout)]
+        self._make_operations(_is_special_exponent if function is np.power else None)
+
+    def _make_operations(self, is_special: Callable[[Any], bool] | None = None) -> None:
+        """For calls with operands alone, as operators make them, and for all others."""
+        name = self.__name__
+        self.plain, self._general = (
+            Operation(
+                name,
+                function,
+                direct=lazy.taking_dask(name, function),
+                binds_numbers=True,
+                is_special=is_special,
+            )
+            for function in (self._plain_call, self._general_call)
+        )
 
     def __repr__(self) -> str:
         return f"<clarray_ops ufunc {self.__name__!r}>"
 
+    @overload
+    def __call__(self, x: D, /, *args: Data, **keywords: Unpack[_Keywords]) -> D: ...
+    @overload
+    def __call__(self, x: Data, y: D, /, *args: Data, **keywords: Unpack[_Keywords]) -> D: ...
+    @overload
+    def __call__(self, x: cla.Array, /, *args: Data, **keywords: Unpack[_Keywords]) -> Array: ...
+    @overload
+    def __call__(
+        self, x: ArrayLike, y: cla.Array, /, *args: Data, **keywords: Unpack[_Keywords]
+    ) -> Array: ...
+    @overload
+    def __call__(self, x: ArrayLike, /, *args: Data, **keywords: Unpack[_Keywords]) -> Host: ...
+    @overload
+    def __call__(self, x: Data, /, *args: Data, **keywords: Unpack[_Keywords]) -> Result: ...
     def __call__(
         self, *args: Data, out: Out | tuple[Out, ...] | EllipsisType = None, where: Data = True,
         casting: Any = "same_kind", order: str | None = "K", dtype: DTypeLike | None = None,
         subok: bool = True, signature: Any = None,
-    ) -> Any:  # fmt: skip
-        if (tracer := tracing.get()) and tracer.in_body:
-            given = {
-                "where": where,
-                "casting": casting,
-                "order": order,
-                "dtype": dtype,
-                "signature": signature,
-            }
-            return tracer.call(self, args, {"out": out, **given})
+    ) -> Result | tuple[Result, Result]:  # fmt: skip
         try:
             is_plain = where is True and dtype is signature is None and type(casting) is type(order) is str
             if is_plain and casting == "same_kind" and order == "K":
                 if out is None:
-                    return remembered(self._plain_call, args)
+                    return call(self.plain, args)
                 if isinstance(out, ArrayBase) and len(args) == self.nin and self.nout == 1:
-                    return remembered(self._plain_call, (*args, out))
-            return self._call(args, out, where, casting, order, dtype, signature)
+                    return call(self.plain, (*args, out))
+            return call(self._general, (out, where, casting, order, dtype, signature, *args))
+        except REFUSALS as error:
+            raise with_name(self.__name__, error) from None
+
+    def applied(self, args: tuple[Any, ...]) -> Any:
+        """`self(*args)`, for callers that have no keywords."""
+        try:
+            return call(self.plain, args)
         except REFUSALS as error:
             raise with_name(self.__name__, error) from None
 
     def _plain_call(self, *args: Data) -> Any:
         return self._call(args, None, True, "same_kind", "K", None, None)
+
+    def _general_call(
+        self, out: Any, where: Any, casting: Any, order: Any, dtype: Any, signature: Any, *args: Data
+    ) -> Any:
+        return self._call(args, out, where, casting, order, dtype, signature)
 
     def _call(
         self,
@@ -119,10 +164,7 @@ class Ufunc:
         dtype: Any,
         signature: Any,
     ) -> Any:
-        if lazy.is_among(args):
-            return lazy.entries().ufunc(self, args, out, where, casting, order, dtype, signature)
-        name, formula = self.__name__, Builder(self.__name__, self._operation)
-        refuse_lazy(name, [where])
+        name, formula = self.__name__, Builder(self.__name__)
         outs = self._outs(args, out)
         check_casting(name, casting)
         values = [formula.value(x) for x in args[: self.nin]]
@@ -155,7 +197,7 @@ class Ufunc:
     def reduce(
         self, array: Data, axis: Ints | None = 0, dtype: DTypeLike | None = None, out: Out = None,
         keepdims: bool = False, initial: complex | Missing | None = NO_VALUE, where: Data = True,
-    ) -> Any:  # fmt: skip
+    ) -> Result:  # fmt: skip
         """`numpy.ufunc.reduce`. It runs on the device if the ufunc is associative."""
         name, out = self._method("reduce"), only_out(out)
         data = operand(name, array)
@@ -175,7 +217,9 @@ class Ufunc:
         return by_numpy(name, self._function.reduce, (data, axis, dtype), keywords)
 
     @_named_method
-    def accumulate(self, array: Data, axis: Any = 0, dtype: DTypeLike | None = None, out: Out = None) -> Any:
+    def accumulate(
+        self, array: Data, axis: Any = 0, dtype: DTypeLike | None = None, out: Out = None
+    ) -> Result:
         """`numpy.ufunc.accumulate`. It runs on the device if the ufunc is associative."""
         name, out = self._method("accumulate"), only_out(out)
         data = operand(name, array)
@@ -190,7 +234,7 @@ class Ufunc:
         return scan(name, op, data, axes[0], loop, out, rule=rule)
 
     @_named_method
-    def outer(self, a: Data, b: Data, /, **keywords: Any) -> Any:
+    def outer(self, a: Data, b: Data, /, **keywords: Any) -> Result:
         """`numpy.ufunc.outer`."""
         if self.nin != 2:
             raise ValueError(f"{self.__name__}.outer: it needs a function of two arguments")
@@ -247,7 +291,7 @@ class Ufunc:
     def _folding(
         self, name: str, data: Operand, dtype: Any, out: Out
     ) -> tuple[str | None, DType | None, Rule | None]:
-        """The reduce engine's op, or None if there is none; the dtype to ask of it; and its rule."""
+        """Reduce's op, or None if there is none; the dtype to ask of it; and its rule."""
         function, op = self._function, _OPS.get(self._function)
         if op in ("sum", "prod") or (op is None and self._rules[0].identity is None):
             return op, dtype, None
@@ -258,6 +302,25 @@ class Ufunc:
         loop = supported_dtype(name, found[0])
         op = _BOOL_OPS.get(function, op) if loop.kind == "b" else op
         return ("combine", loop, self._rules[0]) if op is None else (op, loop, None)
+
+
+class PairUfunc(Ufunc):
+    """One that has two results."""
+
+    if TYPE_CHECKING:
+
+        @overload  # type: ignore[override]
+        def __call__(self, x: D, /, *args: Data, **keywords: Unpack[_Keywords]) -> tuple[D, D]: ...
+        @overload
+        def __call__(
+            self, x: cla.Array, /, *args: Data, **keywords: Unpack[_Keywords]
+        ) -> tuple[Array, Array]: ...
+        @overload
+        def __call__(
+            self, x: ArrayLike, y: ArrayLike = ..., /, **keywords: Unpack[_Keywords]
+        ) -> tuple[Host, Host]: ...
+        @overload
+        def __call__(self, *args: Data, **keywords: Unpack[_Keywords]) -> tuple[Result, Result]: ...
 
 
 class Steps(Builder):

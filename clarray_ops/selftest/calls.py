@@ -81,12 +81,26 @@ def fused(first: Function, then: Function) -> Function:
     return lambda x: clo.fuse(lambda x: then(first(x), x))(x)
 
 
+def stencil(x: Any) -> Any:
+    padded = np.pad(x, 1, constant_values=9)
+    return padded[2:, 1:-1] + padded[1:-1, :-2] + np.roll(x, 3, 1)
+
+
+def looked_up(x: Any) -> Any:
+    return np.take(np.tile(x[0, :8], 32), x)
+
+
 def planar(y: Any, x: Any) -> Any:
     return clo.ascontiguousarray((y * x[0, 0]).transpose(2, 0, 1))
 
 
 def sums(axis: int, formula: Function) -> Function:
     return fused(formula, lambda y, x: clo.sum(y, axis))
+
+
+def scaled(first: Function) -> Function:
+    """A chain after `first`, with an operand that is broadcast."""
+    return fused(first, lambda y, x: y * x[0, :1] + 1)
 
 
 def with_odd_planes(x: Any) -> Any:

@@ -73,10 +73,11 @@ INLINE void pack_panel(const Params p, private Lanes *panel, global const B *b, 
 #endif
 }
 
-KERNEL product_panels(const Params p, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND(out))
+KERNEL product_panels(PARAMS, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND(out) FUSED_ARGUMENTS)
 {
     REAL packed[HEIGHT][DEPTH + LANES];  // so that the rows of a panel do not share cache sets
     Lanes panel[2 * DEPTH], block[HEIGHT][WIDTH / LANES];
+    OPEN_FUSED(a, out)
 
     FOR_EACH_OWN_TASK(number, p) {
         const Point task = locate(tasks, number);
@@ -112,6 +113,16 @@ KERNEL product_panels(const Params p, TABLE(Axis) tasks, OPERAND(a), OPERAND(b),
             }
         }
 
+#ifdef EPILOGUE
+        // Rows that lie back to back are moved together, so that only the last ends within a vector.
+        const int joined = columns % PUT_WIDTH && p.out_row == columns * p.out_column ? rows : 1;
+        for (int row = 1; row < joined; row++)
+            for (int k = 0; k < columns; k++)
+                ((private WORK *)block)[row * columns + k] = ((private WORK *)block[row])[k];
+        for (int row = 0; row < rows; row += joined)
+            put_columns(p, FIRST(OUT, out) + task.at[IN_OUT] + row * p.out_row, (private WORK *)block[row],
+                        joined * columns);
+#else
         for (int row = 0; row < rows; row++) {
             global OUT *out = FIRST(OUT, out) + task.at[IN_OUT] + row * p.out_row;
             int column = 0;
@@ -125,5 +136,6 @@ KERNEL product_panels(const Params p, TABLE(Axis) tasks, OPERAND(a), OPERAND(b),
             for (; column < columns; column++)
                 out[column * p.out_column] = to_out(VLOAD(PARTS)(column, (private REAL *)block[row]));
         }
+#endif
     }
 }

@@ -1,10 +1,10 @@
-"""Copying one array to another, by whichever engine suits the two layouts."""
+"""Copying one array to another, by whichever kernel suits the two layouts."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
-from clarray_ops.arguments.formulas import Formula, Special, input_term
+from clarray_ops.arguments.formulas import input_term
 from clarray_ops.core.elements import bits_of
 from clarray_ops.core.layout import Space
 from clarray_ops.core.schedule import Schedule, View
@@ -12,17 +12,6 @@ from clarray_ops.primitives.copy.planner import copy, is_turned
 from clarray_ops.primitives.copy.transpose import Transposition, transpose
 from clarray_ops.primitives.copy.walks import IN, OUT
 from clarray_ops.primitives.map.formulas import compute
-
-
-def plan_formula(schedule: Schedule, request: Formula, *operands: View) -> None:
-    """The engine for formulas. One that only names an input is a copy."""
-    if request.term.op is not Special.INPUT:
-        compute(schedule, request.term, *operands)
-        return
-    assert isinstance(request.term.value, int)
-    source = operands[request.term.value]
-    if source.slot != operands[-1].slot:
-        transfer(schedule, View(source.slot, source.layout.broadcast_to(request.shape)), operands[-1])
 
 
 def transfer(schedule: Schedule, source: View, target: View) -> None:
@@ -50,7 +39,7 @@ def _variants(schedule: Schedule, source: View, target: View) -> dict[str, Calla
     job = Transposition.of(source, target, space)
     if job is not None and job.is_worthwhile(profile):
         return {"tiles": lambda: transpose(schedule, job), **formula, **words}
-    # The copy engine moves a run, such as a pixel, in one piece; but on a GPU only in words that divide it.
+    # A copy kernel moves a run, such as a pixel, in one piece; but on a GPU only in words that divide it.
     run, repeated = space.fastest, space.outer.axes and space.outer.fastest.strides[IN] == 0
     short = run.size < profile.tuning.short_map_row
     by_runs = run.strides == (1, 1) and (not repeated if short else not profile.gpu)

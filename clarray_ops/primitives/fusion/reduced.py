@@ -1,34 +1,45 @@
-"""A reduction that computes its elements where it would have read them."""
+"""A reduction with a formula where it would have read its elements, or written its results, or both."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
-from clarray_ops.core.fusion import ReducedFormula
-from clarray_ops.core.layout import WORD
 from clarray_ops.core.schedule import Schedule, View
-from clarray_ops.primitives.fusion.inlined import Hook, Operand, map_of, space_of, steps_of
-from clarray_ops.primitives.reduce import planner as reduce
+from clarray_ops.primitives.fusion import Fusion
+from clarray_ops.primitives.fusion.costs import check_cost
+from clarray_ops.primitives.fusion.finished import check_epilogue, inlined_epilogue
+from clarray_ops.primitives.fusion.inlined import attached, check_room, inlined_prologue
+from clarray_ops.primitives.reduce import planner
 
 
-def plan(schedule: Schedule, request: ReducedFormula, *operands: View) -> None:
-    formula, (made, seen, shift), reduction = request.formula, request.between, request.reduction
-    count = len(operands) - 1 - reduction.masked - reduction.centered
-    inputs, others = operands[:count], operands[count:]
-    space = space_of(formula.shape, [made.steps, *steps_of(inputs, formula.shape)])
-    hook = Hook(formula.term, [Operand(x, map_of(space, 1 + k)) for k, x in enumerate(inputs)], shift=shift)
+def plan(schedule: Schedule, fusion: Fusion, *operands: View) -> None:
+    (before, own, after), target = fusion.split(operands[:-1]), operands[-1]
+    prologue, epilogue, result, reach = None, None, target, 0
+    # The kernels get the target's memory for the addresses of an array that is never made, and leave it.
+    if fusion.prologue:
+        prologue, (made, seen, _) = inlined_prologue(fusion.prologue, before), fusion.prologue.intermediate
+        own, reach = [View(target.slot, seen), *own], max(prologue.reach, made.size)
+    if fusion.epilogue:
+        epilogue = inlined_epilogue(fusion.epilogue, after, target)
+        result = View(target.slot, fusion.epilogue.intermediate.made)
 
-    # The kernels get the result's memory for the addresses of their input, which they do not read.
-    source = View(operands[-1].slot, seen._replace(misalignment=shift * seen.dtype.itemsize % WORD))
     start = len(schedule.launches)
-    reduce.plan(schedule, reduction, source, *others, reach=max(hook.reach, made.size))
+    planner.plan(schedule, fusion.primitive.request, *own, result, reach=reach)
+    read = own[0].layout
+    if prologue and fusion.prologue and fusion.prologue.optional:
+        check_cost(schedule.profile, schedule.launches[start], prologue, read.size, read.nbytes)
     for k, launch in enumerate(schedule.launches[start:], start):
-        if launch.operands[0] is source:
-            hook.check(schedule.profile, launch.wide)
-            access, libraries = launch.macros["ACCESS"], str(launch.macros["LIBRARIES"])
+        first = prologue if launch.operands[0] is own[0] else None
+        last = epilogue if launch.operands[-1] is result else None
+        access, libraries = launch.macros["ACCESS"], str(launch.macros["LIBRARIES"])
+        if first:
+            check_room(schedule.profile, launch.wide, first)
             launch = replace(
                 launch, macros={**launch.macros, "ACCESS": "SPACED" if access == "SPACED" else "PLAIN"}
             )
-            schedule.launches[k] = hook.attached(
-                launch, schedule.profile, aligned=access == "ALIGNED", libraries=libraries
+        if last:
+            check_epilogue(schedule, launch, last, read.nbytes, first)
+        if first or last:
+            schedule.launches[k] = attached(
+                launch, schedule.profile, first, last, aligned=access == "ALIGNED", libraries=libraries
             )
