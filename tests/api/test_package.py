@@ -20,7 +20,7 @@ ALIASES = ["sum", "mean", "prod", "min", "max"]
 UFUNCS = {name for name, x in vars(np).items() if isinstance(x, np.ufunc) and not x.signature} - {"isnat"}
 RECORDED = {record.name[4:]: record for record in RECORDS if re.fullmatch(r"clo\.\w+", record.name)}
 OPERATIONS = {name for name, record in RECORDED.items() if record.is_operation}
-OPERATIONS |= {*ALIASES, *UFUNCS, "required_space_to_batch_paddings", "quantized"}
+OPERATIONS |= {*ALIASES, *UFUNCS, "array", "required_space_to_batch_paddings", "quantized"}
 OTHER_NAMES = (RECORDED.keys() - OPERATIONS) | {
     "Array",
     "FallbackWarning",

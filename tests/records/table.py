@@ -152,6 +152,7 @@ CREATION = [
 ]
 
 CONVERSIONS = [
+    Record("clo.array", "(m)  ([1, 2], 'f4', ndmin=2)", is_operation=False),
     Record("clo.asarray", "(m)  ([1, 2], 'f4')", is_operation=False),
     *each("clo.asnumpy clo.to_pyopencl clo.from_dlpack", "(m)", is_operation=False),
     Record("np.zeros", "(3, like=m)", is_operation=False),
