@@ -47,12 +47,12 @@ def _is_array(x: Any) -> bool:
 
 
 def _unary(ufunc: Ufunc) -> Callable[[Any], Array]:
-    return lambda self: ufunc.applied((self,))
+    return lambda self: ufunc._applied((self,))
 
 
 def _forward(ufunc: Ufunc, general: Any = None, *, reflected: bool = False) -> _Method:
     """`general` takes the ufunc's place for operands other than our arrays and Python's real numbers."""
-    operation, general = ufunc.plain, general or ufunc
+    operation, general = ufunc._plain, general or ufunc
 
     def operator(self: ArrayBase, other: Any) -> Any:
         args = (other, self) if reflected else (self, other)
@@ -92,7 +92,7 @@ def _binary(ufunc: Ufunc, general: Any = None) -> tuple[_Method, _Method, _Metho
     def in_place(self: ArrayBase, other: Any) -> Any:
         if self._is_scalar or not isinstance(other, USUAL):
             return others(self, other)
-        return ufunc.applied((self, other, self))
+        return ufunc._applied((self, other, self))
 
     return _forward(ufunc, general), _forward(ufunc, general, reflected=True), in_place
 

@@ -152,7 +152,7 @@ def call_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], keywords: 
             if not isinstance(x, USUAL):
                 break
         else:
-            return UFUNCS[ufunc].applied(inputs)
+            return UFUNCS[ufunc]._applied(inputs)
     if any(map(has_own_ufuncs, (*inputs, *keywords.get("out", ()), keywords.get("where")))):
         if register_with_dask():  # it may have passed the call on because it did not know us yet
             return getattr(ufunc, method)(*inputs, **keywords)

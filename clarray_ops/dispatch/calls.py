@@ -121,13 +121,14 @@ def call(operation: Operation, args: Sequence[Any], keywords: Mapping[str, Any] 
                 stream, staged.graph, arrays, scalars, outputs, staged.written, staged.urgency
             )
         else:
-            executable = staged.executable or _linked(staged)
-            if executable is _DIRECT:
-                return operation.direct(*args, **keywords)
             if open_traces or forks.is_forked:
                 _make_way(arrays, staged.written)
-            for fields in outputs:
+            for fields in outputs:  # first, so that no table is made for a result that cannot be
                 arrays.append((_with_allocator if staged.careful else allocated)(staged.name, stream, fields))
+            executable = staged.executable or _linked(staged)
+            if executable is _DIRECT:
+                del arrays
+                return operation.direct(*args, **keywords)
             executable.run(stream, arrays, scalars, staged.careful)
 
     if staged.sequence is not None:

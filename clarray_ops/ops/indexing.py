@@ -76,7 +76,8 @@ def set_item(a: ArrayBase, index: Any, value: Any) -> None:
 
 def _element(view: cla.Array) -> Any:
     element = element_of(NAME, view)
-    element._is_element = True
+    if is_scalar(element):
+        element._is_element = True
     return element
 
 

@@ -95,7 +95,7 @@ class Ufunc:
     def _make_operations(self, is_special: Callable[[Any], bool] | None = None) -> None:
         """For calls with operands alone, as operators make them, and for all others."""
         name = self.__name__
-        self.plain, self._general = (
+        self._plain, self._general = (
             Operation(
                 name,
                 function,
@@ -132,17 +132,17 @@ class Ufunc:
             is_plain = where is True and dtype is signature is None and type(casting) is type(order) is str
             if is_plain and casting == "same_kind" and order == "K":
                 if out is None:
-                    return call(self.plain, args)
+                    return call(self._plain, args)
                 if isinstance(out, ArrayBase) and len(args) == self.nin and self.nout == 1:
-                    return call(self.plain, (*args, out))
+                    return call(self._plain, (*args, out))
             return call(self._general, (out, where, casting, order, dtype, signature, *args))
         except REFUSALS as error:
             raise with_name(self.__name__, error) from None
 
-    def applied(self, args: tuple[Any, ...]) -> Any:
+    def _applied(self, args: tuple[Any, ...]) -> Any:
         """`self(*args)`, for callers that have no keywords."""
         try:
-            return call(self.plain, args)
+            return call(self._plain, args)
         except REFUSALS as error:
             raise with_name(self.__name__, error) from None
 

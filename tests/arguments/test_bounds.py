@@ -11,6 +11,7 @@ import pyopencl.array as cla
 import pytest
 
 import clarray_ops as clo
+from clarray_ops.runtime.arrays import ArrayBase
 from tests.api.functions.twins import leaves, on_device
 from tests.api.support import counting, plain
 from tests.arguments.running import is_function, library_run, quietly
@@ -153,7 +154,7 @@ def test_a_repeated_call_notices_that_its_array_has_changed(call, attribute, cha
     arrays = [over(buffer_of(GOOD), GOOD, kind) for _ in range(2)]
     for _ in range(3):
         REPEATED[call](*arrays)
-    vars(arrays[changed])[attribute] = CHANGES[attribute]()
+    (ArrayBase if kind is clo.Array else kind).__setattr__(arrays[changed], attribute, CHANGES[attribute]())
     with counting() as rise, pytest.raises(ValueError, match=f"{OUTSIDE}|elements overlap"):
         REPEATED[call](*arrays)
     assert not rise["launches"]
