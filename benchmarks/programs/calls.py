@@ -22,7 +22,7 @@ TOLERANCE = 1e-5  # for sums of 64 terms
 OVER_CUPY = at_most(1.5)
 OVER_ENQUEUE_US = at_most(7)
 SHORT_CHAIN, LONG_CHAIN = 4, 24
-PLANES = 8192  # more than the timings take, so that no offset comes twice
+PLANES = 16384  # more than the timings take, so that no offset comes twice
 
 
 def _data(*shape: int) -> Any:

@@ -17,7 +17,7 @@ import clarray_ops as clo
 from benchmarks import machine
 
 FEWEST_ROUNDS, MOST_ROUNDS = 3, 41
-PATIENCE_SECONDS = 0.5  # for all the rounds of one comparison
+PATIENCE_SECONDS = 1.0  # for all the rounds of one comparison
 CPU_SHARE = 16  # a CPU's inputs are this many times smaller
 
 
@@ -86,7 +86,10 @@ Timer = Callable[[], float]
 
 
 def medians(timers: Mapping[str, Timer]) -> dict[str, float]:
-    """In seconds. They take turns, and each is first in some rounds, so that all meet the same noise."""
+    """In seconds. They take turns, and each is first in some rounds, so that all meet the same noise.
+
+    A turn starts with an untimed call, which pays for a GPU's switch from another library's context.
+    """
     names = list(timers)
     for name in names:
         timers[name]()
@@ -97,6 +100,7 @@ def medians(timers: Mapping[str, Timer]) -> dict[str, float]:
             break
         first = turn % len(names)
         for name in names[first:] + names[:first]:
+            timers[name]()
             times[name].append(timers[name]())
     return {name: statistics.median(found) for name, found in times.items()}
 
