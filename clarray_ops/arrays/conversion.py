@@ -66,7 +66,7 @@ def asarray(
 @named
 def array(
     object: Data, dtype: DTypeLike | None = None, *, copy: bool | None = True, order: Any = "K",
-    subok: bool = False, ndmin: int = 0, device: DeviceLike | None = None,
+    subok: bool = False, ndmin: int = 0, ndmax: int = 0, device: DeviceLike | None = None,
 ) -> Array:  # fmt: skip
     """`numpy.array`: as `asarray`, but a copy by default, and with at least `ndmin` axes.
 
@@ -77,6 +77,8 @@ def array(
     if least > MOST_AXES:
         raise ValueError(f"array: an array has at most {MOST_AXES} axes, not ndmin={least}")
     result = asarray(object, dtype, order, device=device, copy=copy)
+    if integer("array", "ndmax", ndmax) and max(least, result.ndim) > ndmax:
+        raise ValueError(f"array: the result has {max(least, result.ndim)} axes, but ndmax={ndmax}")
     return result[(None,) * (least - result.ndim)] if result.ndim < least else result
 
 

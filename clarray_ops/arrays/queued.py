@@ -128,10 +128,11 @@ class Queued(ArrayBase):
     def fill(self: Any, value: Any, queue: _Queue = None, wait_for: cl.WaitList = None) -> Array:
         """Set every element. Like pyopencl's, it gives the array."""
         target = writable("fill", self._on("fill", queue, wait_for))
-        element = as_assigned("fill", value, self.dtype, 0)
-        if element.shape:
-            raise ValueError(f"fill: the value must be one number, not of shape {shape_of(element)}")
-        assign("fill", target, element)
+        if not isinstance(value, int | float | np.number):
+            value = as_assigned("fill", value, self.dtype, 0)
+            if value.shape:
+                raise ValueError(f"fill: the value must be one number, not of shape {shape_of(value)}")
+        assign("fill", target, value)
         return self
 
     @named

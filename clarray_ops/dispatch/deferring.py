@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import contextlib
+import traceback
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pyopencl.array as cla
 
-from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.config import profile_override
 from clarray_ops.dispatch.executables import schedule_of, weight_of
-from clarray_ops.dispatch.explaining import Explanation
-from clarray_ops.dispatch.fallback import allow_fallback
 from clarray_ops.dispatch.graph import Graph, Ref
 from clarray_ops.dispatch.trace import Deferred, Trace, graph_of, logging
 from clarray_ops.errors import UnsupportedError
@@ -23,7 +21,7 @@ from clarray_ops.runtime.arrays import place_of, wrap
 from clarray_ops.runtime.avals import UNUSUAL, Aval
 from clarray_ops.runtime.buffers import Unmade, flush_for, open_traces
 from clarray_ops.runtime.counters import counts
-from clarray_ops.runtime.devices import describe
+from clarray_ops.runtime.executable import Executable
 from clarray_ops.runtime.forks import check_process
 from clarray_ops.runtime.streams import Stream
 
@@ -48,7 +46,7 @@ class Lost(Unmade):
 class Deferring(Trace):
     defers = True
 
-    _is_abandoned = False
+    _tries = 2  # at preparing the last graph
     _uploaded = 0  # the count of bytes when the log began
     _homes: tuple[int, int, dict[int, bool]] = (0, 0, {})
 
@@ -61,16 +59,24 @@ class Deferring(Trace):
         try:
             open_traces.append(self)
             current.set(self)
-            return function(*args, **keywords)
+            result = function(*args, **keywords)
         finally:
             try:
                 self.is_open = False
                 current.set(outer)
                 self.flush()
+            except BaseException as error:
+                # Without the result, only what the function wrote or stored is left to make.
+                result, self._tries = None, 1
+                traceback.clear_frames(error.__traceback__)
+                with contextlib.suppress(Exception):
+                    self.flush()
+                raise
             finally:
-                self._is_abandoned = self.log != []
+                self._tries = 0 if self.log else 1
                 if self in open_traces:
                     open_traces.remove(self)
+        return result
 
     def make_way(self, stream: Stream, arrays: Sequence[Any], written: Sequence[int]) -> None:
         if stream is not self.stream or len(self.log) >= self.room:
@@ -113,105 +119,76 @@ class Deferring(Trace):
 
     def flush(self) -> None:
         """Run what is logged. Only the values that some array still refers to are made."""
-        if not self.log and not self.made:
-            return
-        with logging:
-            log, inputs, scalars = self.log, self.inputs, self.scalars
+        with logging:  # even with nothing logged, as another thread may be running it
+            if not self.log and not self.made:
+                return
+            inputs, scalars = self.inputs, self.scalars
             alive = [memory for ref in self.made if (memory := ref()) is not None]
-            is_made = False
+            work, unmade = None, dict(enumerate(alive, len(inputs)))
             try:
-                groups = _alias_groups(inputs, self._buffers()) if self.written and len(inputs) > 1 else ()
+                if self._tries:
+                    work = self._prepared(alive)
+            except BaseException as error:
+                # Nothing has run, so the log can stay for another try; but a function may catch an Exception.
+                if self._tries < 2 or (self.is_open and isinstance(error, Exception)):
+                    self._close(alive, unmade)
+                raise
+            try:
                 self.clear()
-                self._homes, self.room = (0, 0, {}), 0
-                if not self._is_abandoned:
-                    is_made = self._run(log, inputs, alive, scalars, groups)
+                if work is not None:
+                    self._run(work, inputs, alive, scalars, unmade)
             finally:
-                self._is_abandoned = False
-                for memory in alive:
-                    if not is_made:
-                        memory.base_data = Lost(self.explains)
-                    memory.trace = None
+                self._close(alive, unmade)
 
-    def _run(
-        self, log: list[tuple[Any, ...]], inputs: list[tuple[Any, Aval]], alive: list[Deferred],
-        scalars: list[bytes], groups: tuple[int, ...],
-    ) -> bool:  # fmt: skip
+    def _close(self, alive: list[Deferred], unmade: dict[int, Deferred]) -> None:
+        if self.log or self.made:
+            self.clear()
+        self._homes, self.room, self._tries = (0, 0, {}), 0, self._tries or 1
+        for memory in unmade.values():
+            memory.base_data = Lost(self.explains)
+        for memory in alive:
+            memory.trace = None
+
+    def _key(self, alive: list[Deferred]) -> tuple[Any, ...]:
+        """The arguments of `graph_of`, the groups of inputs that overlap, and what else decides the plan."""
+        inputs = self.inputs
+        groups = _alias_groups(inputs, self._buffers()) if self.written and len(inputs) > 1 else ()
+        wanted = tuple([x.number for x in alive])
+        return tuple(self.log), len(inputs), wanted, len(self.scalars), groups, profile_override.get(), Trace
+
+    def _prepared(self, alive: list[Deferred]) -> Executable | Graph | None:
+        """The log's executable, or its graph if it has none. The values get their memory."""
         check_process()
-        stream, careful = self.stream, False
-        key = (
-            tuple(log),
-            len(inputs),
-            tuple([x.number for x in alive]),
-            len(scalars),
-            groups,
-            profile_override.get(),
-        )
+        stream, key = self.stream, self._key(alive)
         found = stream.cache.get(key)
         if found is None:
-            graph, executable = _compiled(stream, graph_of(*key[:4]), groups)
+            graph, executable = compiled(stream, graph_of(*key[:4]), key[4])
             found = graph.outputs, executable or graph
             stream.cache.add(key, found, weight_of(executable.weight if executable else 0))
-        sizes, work = found
-        arrays = []
+        for memory, nbytes in zip(alive, found[0], strict=True):
+            memory.base_data = stream.fresh("fuse", nbytes, memory.allocator, memory.events)
+            memory.offset, memory.nbytes = 0, nbytes
+        return found[1]  # type: ignore[no-any-return]
+
+    def _run(
+        self, work: Executable | Graph, inputs: list[tuple[Any, Aval]], alive: list[Deferred],
+        scalars: list[bytes], unmade: dict[int, Deferred],
+    ) -> None:  # fmt: skip
+        """It takes the values that it completes out of `unmade`."""
+        stream, careful, arrays = self.stream, False, []
         for x, aval in inputs:
             arrays.append(x)
             careful = careful or aval.traits & UNUSUAL != 0 or aval.stream is not stream
-        for memory, nbytes in zip(alive, sizes, strict=True):
-            memory.base_data = stream.fresh("fuse", nbytes, memory.allocator, memory.events)
-            memory.offset, memory.nbytes = 0, nbytes
+        for memory in alive:
             careful = careful or memory.allocator is not stream.pool
-        if type(work) is Graph:
-            with_value(current, None, _interpret, stream, work, arrays + alive, scalars)
+        if isinstance(work, Graph):
+            with_value(current, None, _interpret, stream, work, arrays + alive, scalars, unmade)
         else:
             work.run(stream, arrays + alive, scalars, careful)
+        unmade.clear()
         for memory in alive:
             if memory.nbytes and not memory.events:  # an array of `empty`
                 memory.events.append(stream.pool.former_work())
-        return True
-
-
-class Describing(Deferring):
-    """For `explain`. It notes the launches of each graph, and runs none."""
-
-    explains, defers = True, False  # staging would upload the host operands
-
-    def __init__(self, explanation: Explanation) -> None:
-        super().__init__()
-        self.explanation = explanation
-
-    def stand_in(self, stream: Stream, layout: Layout) -> Any:
-        return wrap(stream, layout, Lost(explained=True), stream.pool)
-
-    def require(self) -> None:
-        Lost(explained=True).make()
-
-    def flush_for(self, array: cla.Array, writes: bool) -> None:
-        if current.get() is self:
-            super().flush_for(array, writes)
-
-    def _operands(
-        self, name: str, stream: Stream, inputs: Sequence[Any], layouts: Sequence[Layout]
-    ) -> tuple[list[Any], list[Any]]:
-        given = [
-            x if layout.immediate or isinstance(x, cla.Array) else self.stand_in(stream, layout)
-            for x, layout in zip(inputs, layouts, strict=True)
-        ]
-        return super()._operands(name, stream, given, layouts)
-
-    def _run(
-        self, log: list[tuple[Any, ...]], inputs: list[tuple[Any, Aval]], alive: list[Deferred],
-        scalars: list[bytes], groups: tuple[int, ...],
-    ) -> bool:  # fmt: skip
-        graph = graph_of(log, len(inputs), [memory.number for memory in alive], len(scalars))
-        graph, _ = _compiled(self.stream, graph, groups, building=False)
-        for node in graph.nodes:
-            try:
-                launches = schedule_of(self.stream, node.instruction).launches
-                self.explanation.note("opencl", f"on {describe(self.stream.device)}", launches)
-            except UnsupportedError as error:
-                allow_fallback(node.primitive.request.name, str(error))
-                self.explanation.note("numpy", str(error))
-        return False
 
 
 def _alias_groups(inputs: Sequence[tuple[Any, Aval]], written: dict[int, bool]) -> tuple[int, ...]:
@@ -237,9 +214,7 @@ def _alias_groups(inputs: Sequence[tuple[Any, Aval]], written: dict[int, bool]) 
     return tuple(groups)
 
 
-def _compiled(
-    stream: Stream, graph: Graph, groups: Sequence[int], building: bool = True
-) -> tuple[Graph, Any]:
+def compiled(stream: Stream, graph: Graph, groups: Sequence[int], building: bool = True) -> tuple[Graph, Any]:
     """The fused graph and its executable. Failing that, the unfused one, and its executable if it has one."""
     from clarray_ops.dispatch.fusion import fused, pruned
 
@@ -255,11 +230,14 @@ def _compiled(
     return graph, None
 
 
-def _interpret(stream: Stream, graph: Graph, arrays: Sequence[Any], scalars: Sequence[bytes]) -> None:
+def _interpret(
+    stream: Stream, graph: Graph, arrays: Sequence[Any], scalars: Sequence[bytes], unmade: dict[int, Deferred]
+) -> None:
     """Node by node through `bind`, which has the fallback."""
     values: dict[int, Any] = dict(enumerate(map(vars, arrays)))
     sizes = graph.temporary_sizes
     last_use = {x.value: node for node in graph.nodes for x in (*node.inputs, node.out)}
+    last_write = {node.out.value: node for node in graph.nodes}
 
     def operand(x: Ref) -> Any:
         if x.layout.immediate:
@@ -274,6 +252,8 @@ def _interpret(stream: Stream, graph: Graph, arrays: Sequence[Any], scalars: Seq
 
     for node in graph.nodes:
         bind(node.primitive, *map(operand, node.inputs), out=operand(node.out))
+        if last_write[node.out.value] is node:
+            unmade.pop(node.out.value, None)
         for x in node.inputs:
             if last_use[x.value] is node:
                 values.pop(x.value, None)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, cast
 
@@ -14,7 +15,8 @@ from clarray_ops.arguments.common import DTYPES
 from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch import lazy
 from clarray_ops.dispatch.config import backend, stream_for
-from clarray_ops.dispatch.deferring import Deferring, Describing
+from clarray_ops.dispatch.deferring import Deferring
+from clarray_ops.dispatch.describing import Describing
 from clarray_ops.dispatch.device import download
 from clarray_ops.dispatch.explaining import ArraySpec, Explanation
 from clarray_ops.dispatch.host_arguments import HostMemory
@@ -59,14 +61,15 @@ def _call(function: Callable[..., Any], args: tuple[Any, ...], keywords: dict[st
     mode = current.get()
     if isinstance(mode, Explanation):
         return _explained(function, args, keywords, mode)
-    if mode is not None:
+    if mode is not None and not mode.defers:
         return function(*args, **keywords)
+    run = Deferring().run if mode is None else _within_another
     values = (*args, *keywords.values()) if keywords else args
     for x in values:
         if not isinstance(x, _AS_THEY_ARE):
             break
     else:
-        return Deferring().run(function, args, keywords)
+        return run(function, args, keywords)
     if lazy.is_among(values):
         return lazy.interop("fusing").call(function, args, keywords)
     if backend() == "numpy":
@@ -76,22 +79,31 @@ def _call(function: Callable[..., Any], args: tuple[Any, ...], keywords: dict[st
     except UnsupportedError:  # there is no device, which each call that the function makes will say
         return function(*args, **keywords)
     try:
-        return arguments.restored(Deferring().run(function, *arguments.passed))
+        return arguments.restored(run(function, *arguments.passed))
     finally:
         arguments.close()
 
 
-def _explained(function: Callable[..., Any], args: Any, keywords: Any, explanation: Explanation) -> list[Any]:
-    """What `explain` takes the shape and the dtype from comes first."""
+def _within_another(function: Callable[..., Any], args: Any, keywords: Any) -> Any:
+    return function(*args, **keywords)
+
+
+def _explained(function: Callable[..., Any], args: Any, keywords: Any, explanation: Explanation) -> Any:
+    """What `explain` takes the shape and the dtype from."""
     if backend() == "numpy":
         raise TypeError("explain: this call of a fused function runs step by step, so it has no plan")
     trace = Describing(explanation)
     given = _Arguments((args, keywords), trace).passed
-    found = _leaves((trace.run(function, *given), given))
-    arrays = [x for x in found if isinstance(x, cla.Array | np.ndarray | np.generic)]
-    if not arrays:
+    found = [
+        ArraySpec(x.shape, x.dtype) if isinstance(x, cla.Array) else x
+        for x in _leaves((trace.run(function, *given), given))
+        if isinstance(x, cla.Array | np.ndarray | np.generic)
+    ]
+    del given
+    trace.make_stored()
+    if not found:
         raise TypeError("explain: the fused function neither takes nor gives an array")
-    return arrays
+    return found[0]
 
 
 class _Arguments:
@@ -122,7 +134,7 @@ class _Arguments:
                 stream = stream_for(None) if first is None else stream_of(first)
             if describing:
                 layout = as_uploaded(x) if is_data else Layout.contiguous(x.shape, x.dtype)
-                self._twins[id(x)] = x, describing.stand_in(stream, layout)
+                self._twins[id(x)] = x, describing.stand_in(stream, layout, x)
             else:
                 memory = HostMemory(stream, x)
                 self._hosts[id(memory.events)], self._twins[id(x)] = memory, (x, memory.array)
@@ -130,12 +142,21 @@ class _Arguments:
         self._layouts = [(twin.shape, twin.dtype, twin._read_only) for _, twin in self._twins.values()]
         self._copies: dict[int, tuple[Any, Any]] = {}
         self.passed = _mapped(given, lambda x: self._twins.get(id(x), (x, x))[1], self._copies)
-        self._contents = {key: _items(new) for key, (old, new) in self._copies.items() if new is not old}
+        # Each list and dict that is passed as a copy, and what both held.
+        self._contents = [
+            (old, new, old.copy(), new.copy())
+            for old, new in self._copies.values()
+            if new is not old and not isinstance(old, tuple)
+        ]
         self._originals |= {id(new): old for old, new in self._copies.values() if new is not old}
         self._downloads: dict[int, tuple[Any, Any]] = {}
+        self._sharers: defaultdict[int, set[int]] = defaultdict(set)  # the results, by their events
 
     def restored(self, result: Any) -> Any:
         """With the arguments themselves, views of host arguments, and NumPy's arrays for NumPy's."""
+        for x in _leaves(result) if self._on_host else ():
+            if isinstance(x, ArrayBase):
+                self._sharers[id(events_of(x))].add(id(x))
         copies = {key: (x, x) for key, x in self._originals.items() if _is_container(x)}
         return _mapped(result, self._restored, copies) if self._twins else result
 
@@ -147,8 +168,18 @@ class _Arguments:
         if not (self._on_host and x._is_host_data):
             return x
         if id(x) not in self._downloads:
-            self._downloads[id(x)] = x, download("fuse", x)[()] if x._is_scalar else download("fuse", x)
+            self._downloads[id(x)] = x, self._downloaded(x)
         return self._downloads[id(x)][1]
+
+    def _downloaded(self, x: Any) -> Any:
+        """Results that share memory still do."""
+        if x._is_scalar:
+            return download("fuse", x)[()]
+        if x._base is not None and x.size and len(self._sharers[id(events_of(x))]) > 1:
+            whole = self._restored(x._base)
+            if isinstance(whole, np.ndarray) and whole.strides == x._base.strides:
+                return np.ndarray(x.shape, x.dtype, whole.ravel("K"), x.offset - x._base.offset, x.strides)
+        return download("fuse", x)
 
     def close(self) -> None:
         """Do to the arguments what the function did to those that it was passed."""
@@ -162,27 +193,39 @@ class _Arguments:
                     )
             if twin._read_only != read_only and isinstance(x, np.ndarray):
                 x.flags.writeable = read_only
-        for key, before in self._contents.items():
-            old, new = self._copies[key]
-            if isinstance(old, tuple) or (
-                len(before) == len(now := _items(new)) and all(map(operator.is_, before, now))
-            ):
-                continue
-            if isinstance(old, list):
-                old[:] = self.restored(list(new))
-            else:
-                old.clear()
-                old.update(self.restored(dict(new)))
-        for host in self._hosts.values():
-            host.close()
+        try:
+            for old, new, had, given in self._contents:
+                (self._merge_dict if isinstance(old, dict) else self._merge_list)(old, new, had, given)
+        finally:
+            for host in self._hosts.values():
+                host.close()
+
+    def _merge_dict(self, old: Any, new: Any, had: Any, given: Any) -> None:
+        """Only the function's changes, since the original may have been changed by another name."""
+        for key in had.keys() - new.keys():
+            old.pop(key, None)
+        old.update(self.restored({k: x for k, x in new.items() if k not in given or given[k] is not x}))
+
+    def _merge_list(self, old: Any, new: Any, had: Any, given: Any) -> None:
+        if _is_same(new, given):
+            return
+        items = self.restored(list(new))
+        if _is_same(old, had):
+            old[:] = items
+        elif min(len(old), len(new)) >= len(had):
+            for k, x in enumerate(given):
+                old[k] = old[k] if new[k] is x else items[k]
+            old += items[len(had) :]
+        else:
+            raise RuntimeError("fuse: a list of host arrays was changed as an argument and by another name")
 
 
 def _is_container(x: Any) -> bool:
     return type(x) in (tuple, list, dict) or (isinstance(x, tuple) and hasattr(x, "_make"))
 
 
-def _items(x: Any) -> list[Any]:
-    return [*x, *x.values()] if type(x) is dict else list(x)
+def _is_same(a: Any, b: Any) -> bool:
+    return len(a) == len(b) and all(map(operator.is_, a, b))
 
 
 def _mapped(x: Any, function: Callable[[Any], Any], seen: dict[int, tuple[Any, Any]]) -> Any:

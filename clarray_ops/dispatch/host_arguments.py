@@ -6,6 +6,7 @@ operation reads what the host holds at that moment, and each write reaches the h
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,16 +19,30 @@ from clarray_ops.core.layout import Layout
 from clarray_ops.core.ordering import laid_out
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.bind import bind
+from clarray_ops.dispatch.config import config_context
 from clarray_ops.dispatch.device import download
 from clarray_ops.primitives.base import Primitive
+from clarray_ops.primitives.map import Elementwise
+from clarray_ops.runtime import pending
 from clarray_ops.runtime.arrays import coincide, layout_of, view_of, wrap
-from clarray_ops.runtime.borrowing import BORROWED_ALIGNMENT, Bytes, address_of, can_borrow
-from clarray_ops.runtime.buffers import Unmade, buffer_of, events_of
+from clarray_ops.runtime.borrowing import (
+    BORROWED_ALIGNMENT,
+    Bytes,
+    address_of,
+    can_borrow,
+    fit_together,
+    layout_in_place,
+    with_borrowed,
+)
+from clarray_ops.runtime.buffers import Unmade, buffer_of, events_of, flush_for
 from clarray_ops.runtime.host_memory import check_host
 from clarray_ops.runtime.streams import Stream
 from clarray_ops.runtime.transfers import upload, upload_as
 
 NAME = "fuse"
+# A CPU copies a host operand, so as to defer its reader, if that costs no more than this many launches ...
+LENT_LAUNCHES = 8
+COPIED_SHARE = 8  # ... or if the result is this many times larger
 
 
 class HostMemory(Unmade):
@@ -36,7 +51,8 @@ class HostMemory(Unmade):
     def __init__(self, stream: Stream, host: NDArray[Any]) -> None:
         layout = Layout(host.shape, host.strides, host.dtype)
         (first, end), address = layout.extent, address_of(host)
-        self._stream, self._size, self._is_dense = stream, host.size, end - first == host.nbytes
+        self._stream, self._count, self._is_dense = stream, host.size, end - first == host.nbytes
+        self.size = end - first
         self._bytes = np.asarray(Bytes([host], address + first, address + end, host.flags.writeable))
         self._mirror: cla.Array | None = None  # of all those bytes, on the device
         self._snapshot: NDArray[Any] | None = None  # what that holds
@@ -63,29 +79,51 @@ class HostMemory(Unmade):
     def bind(self, primitive: Primitive[Any], inputs: Sequence[Any], out: Any) -> Any:
         """For operands of which some have such memory."""
         host = _on_host(out)
+        views: dict[int, Any] = {id(x): _on_host(x) for x in inputs}
         is_read = host is not None and any(
             isinstance(x, cla.Array) and coincide(NAME, x, out) for x in inputs
         )
-        before = host.copy("K") if host is not None and is_read else None
-        moved = {
-            id(x): x if _on_host(x) is None else vars(x)["base_data"].read(x)
-            for x in {id(x): x for x in inputs}.values()
-        }
-        given = [moved[id(x)] for x in inputs]
-        if host is None:
-            return bind(primitive, *given, out=out, scalar=False)
-        layout = laid_out("K", out.shape, out.dtype, (layout_of(NAME, out),))
-        result = bind(primitive, *given, out=empty_beside(NAME, layout, [out]))
-        if before is None:
-            download(NAME, result, out=host)
-        else:  # it may have left elements as they were, as a masked assignment does
-            _write_changes(host, before, download(NAME, result))
+        if host is not None and not (is_read and _may_keep(primitive)):
+            given = [x if views[id(x)] is None else views[id(x)] for x in inputs]
+            with config_context(device=self._stream.queue):
+                bind(primitive, *given, out=host, small_on_host=0)
+            return out
+        large = {id(x): views[id(x)] for x in inputs if host is None and self._is_lent(primitive, x)}
+        if not fit_together(self._stream, [*large.values()]):
+            large = {}
+        before = None if host is None else host.copy("K")
+
+        def work(lent: list[Any]) -> Any:
+            moved = dict(zip(large, lent, strict=True))
+            for x in lent:
+                x._is_host_data = True
+            for x in inputs:
+                if id(x) not in moved:
+                    moved[id(x)] = x if views[id(x)] is None else vars(x)["base_data"].read(x)
+            target = out
+            if host is not None:
+                layout = laid_out("K", out.shape, out.dtype, (layout_of(NAME, out),))
+                target = empty_beside(NAME, layout, [out])
+            result = bind(primitive, *[moved[id(x)] for x in inputs], out=target, scalar=False)
+            if lent:
+                flush_for(result)
+                pending.wait_for(result, list(events_of(result)))
+            return result
+
+        result = with_borrowed(NAME, self._stream, [*large.values()], work)
+        if host is None or before is None:
+            return result
+        _write_changes(host, before, download(NAME, result))
         return out
+
+    def _is_lent(self, primitive: Primitive[Any], x: Any) -> bool:
+        view, stream = _on_host(x), self._stream
+        return view is not None and runs_at_once(stream, primitive, layout_in_place(view))
 
     def read(self, array: cla.Array) -> Any:
         """Its present values, on the device. Most views that are read again need no second upload."""
         view = self.view(array)
-        if self._mirror is None and self._is_dense and 2 * view.size >= self._size:
+        if self._mirror is None and self._is_dense and 2 * view.size >= self._count:
             self._mirror, self._snapshot = self._mirrored()
         elif self._snapshot is None or not np.array_equal(
             _bits(view), _bits(self.view(array, self._snapshot))
@@ -132,6 +170,20 @@ class HostMemory(Unmade):
             assert self._snapshot is not None
             _write_changes(self._bytes, self._snapshot, download(NAME, self._handed))
         self._mirror = self._snapshot = self.array = None
+
+
+def runs_at_once(stream: Stream, primitive: Primitive[Any], source: Layout) -> bool:
+    """Whether a CPU reads that host operand where it is, since a copy would cost more than fusing saves."""
+    result = math.prod(primitive.request.shape) * primitive.request.dtype.itemsize
+    least = max(LENT_LAUNCHES * stream.compiler.profile.launch_bytes, result // COPIED_SHARE)
+    return source.nbytes > least and can_borrow(stream, source) and not primitive.wants_packed(source)
+
+
+def _may_keep(primitive: Primitive[Any]) -> bool:
+    """Whether some elements of a result that is also an input may be left as they were, as under a mask."""
+    return not isinstance(primitive, Elementwise) or any(
+        len(term.args) == 3 for term in primitive.request.term.walk()
+    )
 
 
 def _on_host(x: Any) -> NDArray[Any] | None:

@@ -192,10 +192,14 @@ def _packer(number: Any, dtype: DType) -> Callable[[Any], bytes] | None:
     """What converts such numbers as NumPy does, or raises for those that NumPy refuses or warns of."""
     if type(number) not in WEAK and number.dtype == dtype:
         return lambda x: x.tobytes().ljust(WORD, b"\0")
+    pack = struct.Struct(f"<{_STRUCT_CODES[f'{dtype.kind}{dtype.itemsize}']}{WORD - dtype.itemsize}x").pack
     if type(number) is int:
         if number > np.iinfo(np.int64).max:  # NumPy may have chosen the dtype by the value
             return None
+    elif dtype.kind in "iu" and isinstance(number, float | np.integer):
+        return lambda x: pack(int(x) if x == x else None)
+    elif dtype.kind == "f" and isinstance(number, np.integer):
+        return lambda x: pack(x if abs(int(x)) <= 2**53 else None)  # no double comes between in NumPy
     elif dtype.kind not in "fc" or not isinstance(number, float | complex | np.floating):
         return None
-    pack = struct.Struct(f"<{_STRUCT_CODES[f'{dtype.kind}{dtype.itemsize}']}{WORD - dtype.itemsize}x").pack
     return (lambda x: pack(x.real, x.imag)) if dtype.kind == "c" else pack

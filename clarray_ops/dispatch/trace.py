@@ -128,6 +128,7 @@ class Trace(Mode):
                 memory = Deferred()
                 memory.trace = self
                 memory.number = len(made)
+                memory.size = fields["nbytes"]
                 memory.allocator = fields["allocator"]
                 memory.events = []
                 made.append(weakref.ref(memory))
@@ -155,29 +156,12 @@ class Trace(Mode):
         """For `bind`. `layout` is that of a new result."""
         name = instruction.primitive.request.name
         arrays, scalars = self._operands(name, stream, inputs, instruction.inputs)
-        if out is None:
-            outputs = [_output(stream, layout, first)]
-            return self.record(
-                stream,
-                instruction,
-                arrays,
-                scalars,
-                outputs,
-                (),
-                urgency(name, stream, instruction, arrays, ()),
-            )[0]
-        written = [len(arrays)]
-        arrays.append(out)
-        self.record(
-            stream,
-            instruction,
-            arrays,
-            scalars,
-            (),
-            written,
-            urgency(name, stream, instruction, arrays, written),
-        )
-        return out
+        written = [] if out is None else [len(arrays)]
+        arrays += [out] * len(written)
+        outputs = [] if written else [_output(stream, layout, first)]
+        why = urgency(name, stream, instruction, arrays, written)
+        results = self.record(stream, instruction, arrays, scalars, outputs, written, why)
+        return out if written else results[0]
 
     def empty(self, stream: Stream, layout: Layout, like: cla.Array | None) -> Any:
         return self.record(stream, layout.nbytes, (), (), [_output(stream, layout, like)], (), 0)[0]

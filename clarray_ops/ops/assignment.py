@@ -20,7 +20,7 @@ from clarray_ops.arguments.formulas import Term
 from clarray_ops.arguments.reductions import mask_argument
 from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside
-from clarray_ops.dispatch.calls import Operation, call, operation
+from clarray_ops.dispatch.calls import Operation, call, operation_of_numbers
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Data, Operand, is_on_host, operand, writable
 from clarray_ops.dispatch.staging import WEAK, note_number
@@ -94,7 +94,7 @@ def mask_operand(name: str, where: Any) -> Operand | None:
     return mask
 
 
-@operation
+@operation_of_numbers
 def copyto(dst: Data, src: Data, casting: Any = "same_kind", where: Data = True) -> None:
     """`numpy.copyto`."""
     name = "copyto"
@@ -103,6 +103,7 @@ def copyto(dst: Data, src: Data, casting: Any = "same_kind", where: Data = True)
         source: Operand = np.empty((), target.dtype)
         with naming_errors(name):
             np.copyto(source, src, casting)  # type: ignore[arg-type]
+        note_number(src, source)  # type: ignore[arg-type]
     else:
         source = operand(name, src)
         with naming_errors(name):

@@ -12,7 +12,7 @@ class Unmade:
     """What an array has in place of a buffer, as the result of deferred work does."""
 
     __slots__ = ()
-    size = None  # so its arrays are not checked against one
+    size: int | None = None  # in bytes, if its arrays are to be checked against it
 
     def make(self) -> Any:
         """The buffer, in which its arrays have the same offsets."""
@@ -35,15 +35,15 @@ class Unmade:
         return None
 
 
-class Deferring(Protocol):
+class OpenTrace(Protocol):
     def flush_for(self, array: cla.Array, writes: bool) -> None:
         """Run the deferred work, if some of it must come before that use of the array."""
 
 
-open_traces: list[Deferring] = []  # of all threads
+open_traces: list[OpenTrace] = []  # of all threads
 
 
-def flush_for(array: cla.Array, writes: bool = True, but: Deferring | None = None) -> None:
+def flush_for(array: cla.Array, writes: bool = True, but: OpenTrace | None = None) -> None:
     """Before any use of an array's memory that is not itself deferred."""
     for trace in open_traces[:]:
         if trace is not but:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from clarray_ops.arguments.methods import COORDS, METHODS, MODES, NEAREST
 from clarray_ops.arguments.resampling import Sampling
-from clarray_ops.core import taps
+from clarray_ops.primitives.resample import taps
 from clarray_ops.reference.weights import settled
 
 FLOAT64 = np.dtype(np.float64)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Sequence
 
-from clarray_ops.arguments.formulas import Formula, Special, Term
+from clarray_ops.arguments.formulas import POSITION, Formula, Special, Term
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.dispatch.fusion.costs import pays_to_join, pays_to_repeat, transposes
 from clarray_ops.dispatch.fusion.dataflow import Dataflow, is_formula
@@ -102,7 +102,10 @@ def inlined(node: Node, maker: Node) -> Node | None:
     if found is None:
         return None
     formula = found.primitive.request
-    is_short = len(found.inputs) <= MOST_INPUTS and len(formula.term.walk()) <= MOST_TERMS
+    terms = formula.term.walk()
+    if formula.maps and POSITION in terms:  # each box would count its own elements
+        return None
+    is_short = len(found.inputs) <= MOST_INPUTS and len(terms) <= MOST_TERMS
     return found if is_short and box_count([one for one in formula.maps if one]) <= MOST_BOXES else None
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Sequence
 
-from clarray_ops.arguments.formulas import Formula, IndexMap, Run, Special, Term, constant
+from clarray_ops.arguments.formulas import POSITION, Formula, IndexMap, Run, Special, Term, constant
 from clarray_ops.core.schedule import Schedule, View
 from clarray_ops.primitives.copy.transfer import transfer
 from clarray_ops.primitives.map.formulas import Piece, compute, compute_pieces
@@ -17,6 +17,7 @@ def plan(schedule: Schedule, request: Formula, *operands: View) -> None:
     if not request.maps:
         _plain(schedule, request.term, operands)
         return
+    assert POSITION not in request.term.walk()
     pieces = sorted(_pieces(request, operands), key=lambda piece: -piece.layouts[-1].size)
     profile = schedule.profile
     is_large = operands[-1].layout.nbytes > len(pieces) * profile.tuning.piece_launches * profile.launch_bytes

@@ -2,6 +2,8 @@
 
 import inspect
 import pickle
+import threading
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -12,6 +14,7 @@ from numpy.testing import assert_array_equal
 from PIL import Image
 
 import clarray_ops as clo
+from clarray_ops.dispatch import deferring
 from clarray_ops.errors import ignoring
 from tests.api.fusion.support import MEAN, STD, assert_fuses, assert_same_array, counted, noise, preprocess
 from tests.kernels.machines import forced
@@ -384,3 +387,128 @@ def test_a_step_that_the_device_cannot_do_falls_back_in_its_turn():
     ):
         assert_same_array(clo.fuse(function)(x), function(y))
     assert_same_array(x, y)
+
+
+def test_its_writes_are_enqueued_when_it_returns_though_another_thread_flushes(monkeypatch):
+    preparing, returned, compile = threading.Event(), threading.Event(), deferring.compiled
+
+    def slowly(*args):
+        preparing.set()
+        was_early.append(returned.wait(0.2))
+        return compile(*args)
+
+    @clo.fuse
+    def function(x):
+        x += 1
+        pool.submit(x.get)
+        assert preparing.wait(100)
+
+    x, was_early = clo.zeros(1237, "i2"), []
+    monkeypatch.setattr(deferring, "compiled", slowly)
+    with ThreadPoolExecutor(1) as pool:
+        function(x)
+        returned.set()
+        assert x.get().all()
+    assert was_early == [False]
+
+
+def test_a_container_of_host_arrays_keeps_changes_by_another_name():
+    state, items = {"w": np.ones(99, "f4"), "n": 0, "old": 1}, [np.ones(99, "f4"), 0]
+
+    @clo.fuse
+    def function(own, own_items):
+        state["n"] += 1
+        items[1] = 5
+        items.append("theirs")
+        own["w"] = own_items[0] = own["w"] * 2
+        own_items.append("ours")
+        del own["old"]
+
+    function(state, items)
+    assert (list(state), state["n"], items[1:]) == (["w", "n"], 1, [5, "theirs", "ours"])
+    assert type(state["w"]) is np.ndarray
+    assert state["w"].tolist() == items[0].tolist() == [2] * 99
+    with pytest.raises(RuntimeError, match="by another name"):
+        clo.fuse(lambda own: (own.pop(), items.append(1)))(items)
+
+
+def test_host_results_share_memory_as_they_did():
+    whole, part = clo.fuse(lambda x: (y := x.T + 1, y[::-1, 1]))(np.zeros((3, 4), "f4"))
+    part[0] = 7
+    assert whole[3].tolist() == [1, 7, 1]
+
+
+def test_an_inner_function_takes_plain_arrays_too():
+    plain, inner = cla.to_device(clo.get_queue(), np.ones((2, 3), "f4")), clo.fuse(lambda p: p.sum(axis=0))
+    assert clo.fuse(lambda x: x + inner(plain))(clo.ones(3, "f4")).tolist() == [3, 3, 3]
+
+
+def test_a_result_is_checked_against_its_buffer():
+    def stretched(y):
+        y.strides = (400,)
+        return y + 1
+
+    with pytest.raises(ValueError, match="past its buffer"):
+        stretched(clo.fuse(lambda x: x + 1)(noise(3)))
+    for x in (noise(3), noise(3).get()):
+        for function in (stretched, lambda x: stretched(x + 1)):
+            with pytest.raises(ValueError, match="past its buffer"):
+                clo.fuse(function)(x)
+
+
+@pytest.mark.parametrize("place", [clo.asarray, np.array], ids=["device", "host"])
+def test_what_it_stores_has_values_after_explain(place):
+    @clo.fuse
+    def function(x):
+        state["total"] = state["total"] + x * np.float32([1, 2, 3])
+        return state["total"] * 2
+
+    state = {"total": clo.ones(3, "f4")}
+    assert clo.explain(function, place(np.ones(3, "f4"))).shape == (3,)
+    assert state["total"].tolist() == [2, 3, 4]
+
+
+def test_what_it_stores_outlasts_a_later_step_that_fails():
+    typo, state = clo.elementwise("x + y", "x", name="typo"), [clo.ones(3, "f4")]
+
+    @clo.fuse
+    def function():
+        state[0] = state[0] + 1
+        return typo(state[0])
+
+    with pytest.raises(ValueError, match="does not compile"):
+        function()
+    assert state[0].tolist() == [2, 2, 2]
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt, MemoryError])
+def test_its_state_and_its_writes_outlast_a_failure_to_prepare(error, monkeypatch):
+    def failing(*args):
+        monkeypatch.undo()
+        raise error
+
+    @clo.fuse
+    def function(x):
+        x += 1
+        state[0] = state[0] + x
+        return x.sum()
+
+    x, state = clo.ones(1231, "i2"), [clo.ones(1231, "i2")]
+    monkeypatch.setattr(deferring, "compiled", failing)
+    with pytest.raises(error):
+        function(x)
+    assert (set(x.tolist()), set(state[0].tolist())) == ({2}, {3})
+
+
+def test_a_large_host_argument_is_not_copied_for_a_cpu():
+    x = noise(2**23).get()
+    function = clo.fuse(lambda x: (x * x + x)[::2] * 3)
+    assert_array_equal(function(x), (x * x + x)[::2] * 3)
+    tracemalloc.start()
+    try:
+        launches, total = counted("launches", clo.fuse(lambda x: x.max() * 2), x)
+        assert tracemalloc.get_traced_memory()[1] < x.nbytes / 8
+    finally:
+        tracemalloc.stop()
+    assert total == x.max() * 2
+    assert launches == len(clo.explain(clo.fuse(lambda x: x.max() * 2), x).launches)

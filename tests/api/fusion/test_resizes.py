@@ -47,7 +47,7 @@ def planned(profile, function, *args):
         lambda x: (x[:, 1:] * 3)[::-1, 2:, :0:-1],
         lambda x: resize(x, (9, 31), method="area"),
     ),
-    blur=("f4", lambda x: np.exp(x) % 2, lambda x: blur(x, 1.5)),
+    blur=("f4", lambda x: x * 3 % 2, lambda x: blur(x, 1.5)),
 )
 def test_a_chain_into_a_resize(kind, case):
     dtype, chain, resampling = case

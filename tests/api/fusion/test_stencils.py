@@ -135,3 +135,18 @@ def test_a_large_image_through_a_palette(kind):
     palette, image = noise(256, 3, dtype="u1"), noise(131, 200, dtype="u1")[::-1, ::2]
     with forced(kind, None, small=False):
         assert_array_equal(palette[image].get(), palette.get()[image.get()], strict=True)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: np.roll(x[0], 2) + clo.arange(9, dtype="f4"),
+        lambda x: np.pad(x[0], 1) * clo.linspace(0, 7, 11, dtype="f4"),
+        lambda x: np.roll(clo.arange(9, dtype="f4"), 2) + x,
+        lambda x: np.tril(np.roll(x, 1, 1)),
+        lambda x: np.triu(np.pad(x, 1, "edge")) + 1,
+        lambda x: np.tril(np.diff(x, prepend=0)),
+    ],
+)
+def test_formulas_that_count_their_elements(function):
+    assert_fuses(function, noise(7, 9))
