@@ -66,7 +66,13 @@ def set_item(a: ArrayBase, index: Any, value: Any) -> None:
     """A basic index is not part of the signature, so a new one costs nothing more."""
     try:
         view = basic_view(a, index)
-        if view is None or not a._aval or not a._aval.is_distinct:
+        if (
+            isinstance(index, ArrayBase)
+            and index.dtype.kind == "b"
+            and isinstance(value, int | float | np.number)
+        ):
+            call(_SET_MASKED, (a, index, value))
+        elif view is None or not a._aval or not a._aval.is_distinct:
             _set(a, index, value)
         else:
             call(_SET_ALL, (view, value))
@@ -123,6 +129,9 @@ def _set(a: cla.Array, index: Any, value: Any) -> None:
             assign(NAME, view, value, viewed(NAME, mask, lambda x: x[(..., *trailing)]))
             return
     scatter(NAME, view, found.positions(), value, found.axes, found.place, distinct=mask is not None)
+
+
+_SET_MASKED = Operation(NAME, _set, binds_numbers=True)
 
 
 def _entries(index: Any) -> list[Any]:

@@ -304,3 +304,37 @@ def test_a_full_cache_drops_what_was_used_least_lately():
     cache.add("heavy", "first", 80)
     cache.add("heavier", "second", 500)
     assert (cache.get("heavy"), cache.get("heavier"), cache.get(19)) == (None, "second", "19")
+
+
+WRITES = {
+    "fill": lambda x, mask, k: x.fill(k),
+    "copyto": lambda x, mask, k: np.copyto(x, np.array(k).item(), casting="unsafe"),
+    "item": lambda x, mask, k: x.__setitem__(0, k),
+    "mask": lambda x, mask, k: x.__setitem__(mask, k),
+}
+
+
+@pytest.mark.parametrize("write", WRITES.values(), ids=WRITES)
+@pytest.mark.parametrize("dtype", ["i2", "f4"])
+@pytest.mark.parametrize("kind", [int, float, np.int64])
+def test_a_new_number_is_written_without_staging(write, dtype, kind, checked_calls):
+    host, mask = HOST.astype(dtype), HOST > 3
+    x, on_device = clo.asarray(host), clo.asarray(mask)
+    write(x, on_device, kind(1))
+    checked_calls.clear()
+    for k in map(kind, (2.5, -7.9, 300)):
+        write(host, mask, k)
+        write(x, on_device, k)
+        assert_array_equal(x.get(), host)
+    assert checked_calls == []
+
+
+@pytest.mark.parametrize("number", [1e9, np.nan, np.inf, np.int64(2**20), 2**20])
+def test_a_new_number_that_does_not_fit_is_refused_as_by_numpy(number):
+    x = clo.zeros(3, "i2")
+    x[0] = type(number)(1)
+    with pytest.raises((OverflowError, ValueError)) as expected:
+        np.zeros(3, "i2")[0] = number
+    with pytest.raises(expected.type):
+        x[0] = number
+    assert x.tolist() == [1, 0, 0]

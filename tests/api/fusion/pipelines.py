@@ -181,6 +181,11 @@ class Pipeline:
         rolled = f"np.roll(x, {shifts}, {axes})" if axes else "np.roll(x, 3)"
         return self.add(f"x = {rng.choice([rolled, f'x + {rolled}', f'{rolled} * np.roll(x, -1, -1)'])}")
 
+    def add_counted(self):
+        """Formulas that depend on where an element is."""
+        steps = ["np.tril(x)", "np.triu(x, 1)", "x + clo.arange(x.shape[-1], dtype='u1')"]
+        return self.add(f"x = {self.rng.choice(steps)}")
+
     def add_stencil(self):
         """Shifted slices along one axis or two, which may be written back into the middle."""
         rng = self.rng

@@ -128,6 +128,7 @@ def any_steps(rng):
     steps = [
         *[pipeline.add_formula] * 4, *[lambda: pipeline.add_view(whole=False)] * 3, pipeline.add_write,
         pipeline.add_write, pipeline.add_crop, pipeline.add_pad, pipeline.add_roll, pipeline.add_stencil,
+        pipeline.add_counted,
         pipeline.add_lookup, pipeline.add_reuse, pipeline.add_result, pipeline.add_overlap,
         pipeline.add_branch, lambda: pipeline.add_reduction(names=IN_ANY_ORDER),
         lambda: pipeline.add(rng.choice(["x = np.cumsum(x, -1)", "x = x - x.max()"])),
@@ -145,6 +146,7 @@ PIPELINES = {
     "a product and a chain": around(Pipeline.add_product),
     "a pad": around(Pipeline.add_pad),
     "a roll": around(Pipeline.add_roll),
+    "a roll and a count": around(Pipeline.add_roll, Pipeline.add_counted),
     "a stencil": around(Pipeline.add_stencil),
     "a stencil of a pad": around(Pipeline.add_pad, Pipeline.add_stencil),
     "a lookup": around(Pipeline.add_lookup),
