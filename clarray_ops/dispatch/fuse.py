@@ -210,8 +210,8 @@ class _Arguments:
         if _is_same(new, given):
             return
         items = self.restored(list(new))
-        if _is_same(old, had):
-            old[:] = items
+        if _is_same(old[: len(had)], had):
+            old[: len(had)] = items
         elif min(len(old), len(new)) >= len(had):
             for k, x in enumerate(given):
                 old[k] = old[k] if new[k] is x else items[k]

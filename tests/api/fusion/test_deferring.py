@@ -428,8 +428,10 @@ def test_a_container_of_host_arrays_keeps_changes_by_another_name():
     assert (list(state), state["n"], items[1:]) == (["w", "n"], 1, [5, "theirs", "ours"])
     assert type(state["w"]) is np.ndarray
     assert state["w"].tolist() == items[0].tolist() == [2] * 99
+    clo.fuse(lambda own: (own.pop(1), items.append(6)))(items)
+    assert items[1:] == ["theirs", "ours", 6]
     with pytest.raises(RuntimeError, match="by another name"):
-        clo.fuse(lambda own: (own.pop(), items.append(1)))(items)
+        clo.fuse(lambda own: (own.pop(), items.pop(1)))(items)
 
 
 def test_host_results_share_memory_as_they_did():
