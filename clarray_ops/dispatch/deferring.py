@@ -80,7 +80,8 @@ class Deferring(Trace):
 
     def make_way(self, stream: Stream, arrays: Sequence[Any], written: Sequence[int]) -> None:
         if stream is not self.stream or len(self.log) >= self.room:
-            self.flush()
+            if self.log or self.made:
+                self.flush()
             self.stream, self.room, self._uploaded = stream, MOST_LOGGED, counts["bytes_to_device"]
         if len(open_traces) > self.is_open:
             for k, x in enumerate(arrays):
@@ -129,8 +130,7 @@ class Deferring(Trace):
                 if self._tries:
                     work = self._prepared(alive)
             except BaseException as error:
-                # Nothing has run, so the log can stay for another try; but a function may catch an Exception.
-                if self._tries < 2 or (self.is_open and isinstance(error, Exception)):
+                if self._tries < 2 or isinstance(error, Exception):  # after Ctrl-C there is another try
                     self._close(alive, unmade)
                 raise
             try:
@@ -157,18 +157,24 @@ class Deferring(Trace):
         return tuple(self.log), len(inputs), wanted, len(self.scalars), groups, profile_override.get(), Trace
 
     def _prepared(self, alive: list[Deferred]) -> Executable | Graph | None:
-        """The log's executable, or its graph if it has none. The values get their memory."""
+        """The executable, and memory for the values. Failing that the graph, whose steps fail in turn."""
         check_process()
         stream, key = self.stream, self._key(alive)
         found = stream.cache.get(key)
-        if found is None:
-            graph, executable = compiled(stream, graph_of(*key[:4]), key[4])
-            found = graph.outputs, executable or graph
-            stream.cache.add(key, found, weight_of(executable.weight if executable else 0))
-        for memory, nbytes in zip(alive, found[0], strict=True):
-            memory.base_data = stream.fresh("fuse", nbytes, memory.allocator, memory.events)
-            memory.offset, memory.nbytes = 0, nbytes
-        return found[1]  # type: ignore[no-any-return]
+        try:
+            if found is None:
+                graph, executable = compiled(stream, graph_of(*key[:4]), key[4])
+                found = stream.cache.add(
+                    key, executable or graph, weight_of(executable.weight if executable else 0)
+                )
+            if type(found) is not Graph:
+                for memory in alive:
+                    memory.allocate(stream)
+        except (MemoryError, RuntimeError):
+            from clarray_ops.dispatch.fusion import pruned
+
+            return pruned(graph_of(*key[:4]))
+        return found  # type: ignore[no-any-return]
 
     def _run(
         self, work: Executable | Graph, inputs: list[tuple[Any, Aval]], alive: list[Deferred],
@@ -182,7 +188,7 @@ class Deferring(Trace):
         for memory in alive:
             careful = careful or memory.allocator is not stream.pool
         if isinstance(work, Graph):
-            with_value(current, None, _interpret, stream, work, arrays + alive, scalars, unmade)
+            with_value(current, None, _interpret, stream, work, arrays, scalars, unmade)
         else:
             work.run(stream, arrays + alive, scalars, careful)
         unmade.clear()
@@ -233,7 +239,7 @@ def compiled(stream: Stream, graph: Graph, groups: Sequence[int], building: bool
 def _interpret(
     stream: Stream, graph: Graph, arrays: Sequence[Any], scalars: Sequence[bytes], unmade: dict[int, Deferred]
 ) -> None:
-    """Node by node through `bind`, which has the fallback."""
+    """Node by node through `bind`, which has the fallback. `arrays` are the inputs."""
     values: dict[int, Any] = dict(enumerate(map(vars, arrays)))
     sizes = graph.temporary_sizes
     last_use = {x.value: node for node in graph.nodes for x in (*node.inputs, node.out)}
@@ -242,7 +248,9 @@ def _interpret(
     def operand(x: Ref) -> Any:
         if x.layout.immediate:
             return np.frombuffer(scalars[x.value - graph.first_scalar], x.layout.dtype, 1).reshape(())
-        if x.value not in values:
+        if x.value not in values and x.value in unmade:
+            values[x.value] = vars(unmade[x.value].allocate(stream))
+        elif x.value not in values:
             memory = stream.fresh("fuse", sizes[x.value], stream.pool, [])
             values[x.value] = {"base_data": memory, "offset": 0, "events": [], "allocator": stream.pool}
         own = values[x.value]
@@ -250,6 +258,9 @@ def _interpret(
         vars(array)["events"] = own["events"]
         return array
 
+    for value in unmade.keys() - last_write.keys():
+        values[value] = vars(unmade[value].allocate(stream))
+        del unmade[value]
     for node in graph.nodes:
         bind(node.primitive, *map(operand, node.inputs), out=operand(node.out))
         if last_write[node.out.value] is node:

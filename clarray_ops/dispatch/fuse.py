@@ -186,7 +186,9 @@ class _Arguments:
         for (x, twin), (shape, dtype, read_only) in zip(self._twins.values(), self._layouts, strict=True):
             if (twin.shape, twin.dtype) != (shape, dtype):
                 if isinstance(x, np.ndarray):
-                    x.dtype, x.shape = twin.dtype, twin.shape  # type: ignore[misc]
+                    if x.dtype != twin.dtype:
+                        x.dtype = twin.dtype  # type: ignore[misc]
+                    x.shape = twin.shape
                 else:
                     vars(x).update(
                         {key: vars(twin)[key] for key in ("shape", "strides", "dtype", "size", "_flags")}

@@ -47,6 +47,11 @@ class Deferred(Unmade):
     offset: int
     nbytes: int
 
+    def allocate(self, stream: Stream) -> Deferred:
+        self.base_data = stream.fresh("fuse", self.nbytes, self.allocator, self.events)
+        self.offset = 0
+        return self
+
     def make(self) -> Any:
         while (trace := self.trace) is not None:
             trace.require()
@@ -128,7 +133,7 @@ class Trace(Mode):
                 memory = Deferred()
                 memory.trace = self
                 memory.number = len(made)
-                memory.size = fields["nbytes"]
+                memory.size = memory.nbytes = fields["nbytes"]
                 memory.allocator = fields["allocator"]
                 memory.events = []
                 made.append(weakref.ref(memory))

@@ -292,6 +292,7 @@ def test_a_host_argument_that_stays_the_same_is_moved_once():
 
 
 @pytest.mark.parametrize("place", [clo.asarray, np.array, lambda a: cla.to_device(clo.get_queue(), a)])
+@pytest.mark.filterwarnings("ignore:Setting the shape:DeprecationWarning")  # NumPy's own, from 2.5 on
 def test_views_and_shapes_of_arguments_are_the_arguments_own(place):
     x = place(np.zeros(4, "f4"))
     clo.fuse(lambda h: h[1:])(x)[0] = 1
@@ -483,11 +484,23 @@ def test_what_it_stores_outlasts_a_later_step_that_fails():
     assert state[0].tolist() == [2, 2, 2]
 
 
-@pytest.mark.parametrize("error", [KeyboardInterrupt, MemoryError])
-def test_its_state_and_its_writes_outlast_a_failure_to_prepare(error, monkeypatch):
+def test_the_steps_before_one_that_finds_no_memory_take_effect():
+    @clo.fuse
+    def function(x):
+        x += 1
+        before = x * 2
+        with pytest.raises(MemoryError):
+            float((clo.broadcast_to(x[:1], (2**50,)) + 1).base_data.size)
+        return before
+
+    x = clo.ones(3, "f4")
+    assert (function(x).tolist(), x.tolist()) == ([4] * 3, [2] * 3)
+
+
+def test_its_state_and_its_writes_outlast_an_interrupt_of_the_build(monkeypatch):
     def failing(*args):
         monkeypatch.undo()
-        raise error
+        raise KeyboardInterrupt
 
     @clo.fuse
     def function(x):
@@ -497,7 +510,7 @@ def test_its_state_and_its_writes_outlast_a_failure_to_prepare(error, monkeypatc
 
     x, state = clo.ones(1231, "i2"), [clo.ones(1231, "i2")]
     monkeypatch.setattr(deferring, "compiled", failing)
-    with pytest.raises(error):
+    with pytest.raises(KeyboardInterrupt):
         function(x)
     assert (set(x.tolist()), set(state[0].tolist())) == ({2}, {3})
 
