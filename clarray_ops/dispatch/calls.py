@@ -30,6 +30,7 @@ _NUMBERS = frozenset(WEAK) | _NUMPY_SCALARS
 _EXACT = frozenset(
     [int, bool, str, type, type(None), EllipsisType, Missing, *map(type, DTYPES), type(np.sum)]
 )
+_THEMSELVES = frozenset([int, str, type(None)])  # which equal nothing else in a signature
 _NO_KEYWORDS: Mapping[str, Any] = MappingProxyType({})
 _DIRECT = "direct"  # in the cache, for a signature that cannot be staged
 _bits = struct.Struct("d").pack  # which tell zeros and NaNs apart
@@ -84,20 +85,23 @@ def call(operation: Operation, args: Sequence[Any], keywords: Mapping[str, Any] 
         signature.append(tuple(keywords))
         values = (*args, *keywords.values())
     for x in values:
-        if isinstance(x, ArrayBase) and x._aval is not None:
-            signature.append(x._aval)
+        kind = type(x)
+        if isinstance(x, ArrayBase) and (aval := x._aval) is not None:
+            signature.append(aval)
             arrays.append(x)
-        elif type(x) in operation.numbers and not (operation.is_special and operation.is_special(x)):
-            signature.append(type(x))
+        elif kind in operation.numbers and not (operation.is_special and operation.is_special(x)):
+            signature.append(kind)
             numbers.append(x)
-        elif x is None or type(x) is int:
+        elif kind in _THEMSELVES:
             signature.append(x)
+        elif kind in _EXACT:
+            signature += kind, x
         elif not _describe(x, signature, arrays, operation.name):
             return operation.direct(*args, **keywords)
     if not arrays:
         return operation.direct(*args, **keywords)
 
-    cache = (getattr(arrays[0], "_aval", None) or aval_of(operation.name, arrays[0])).stream.cache
+    cache = (arrays[0].__dict__.get("_aval") or aval_of(operation.name, arrays[0])).stream.cache
     key = tuple(signature)
     staged = cache.get(key)
     scalars = None
@@ -143,7 +147,9 @@ def call(operation: Operation, args: Sequence[Any], keywords: Mapping[str, Any] 
 def _describe(x: Any, signature: list[Any], arrays: list[Any], name: str) -> bool:
     """Add what tells the value from all others, and collect the device arrays in it. False if nothing can."""
     kind = type(x)
-    if kind in _EXACT:
+    if kind is float:
+        signature += kind, _bits(x)
+    elif kind in _EXACT:
         signature += kind, x
     elif kind is tuple or kind is list:
         signature += kind, len(x)
@@ -159,7 +165,7 @@ def _describe(x: Any, signature: list[Any], arrays: list[Any], name: str) -> boo
             return False
         signature.append(x.__dict__.get("_aval") or aval_of(name, x))
         arrays.append(x)
-    elif kind is float or kind is complex:
+    elif kind is complex:
         signature += kind, _bits(x.real), _bits(x.imag)
     elif kind in _NUMPY_SCALARS or (kind is np.ndarray and x.size <= LONGEST_SEQUENCE and x.dtype in DTYPES):
         signature += kind, x.dtype, x.shape, x.strides, x.tobytes()

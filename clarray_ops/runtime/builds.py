@@ -81,6 +81,9 @@ class Compiled:
             self._types += [None, np.dtype(f"V{WORD}" if view and view.layout.immediate else np.int64)]
         # Made now, so that a warning about pyopencl's cache does not come between a call's launches.
         self.kernel = self._new_kernel()  # its arguments are set under `pending.launching`
+        # Whose they are, with which offsets and scalars. If those come again, only the memory is set.
+        self.launch: object = None
+        self.numbers: list[Any] = []
         self._kernels = {(False,) * len(self._types): self.kernel}
 
     @functools.cached_property

@@ -61,7 +61,9 @@ class Executable:
             used = {x[0]: pairs[x][0] for x in step.operands if x and x[0] in temporaries}
             makes = [(at, unmade.pop(x)) for x, at in used.items() if unmade.get(x)]
             drops = [at for x, at in used.items() if last_use[x] == k]
-            self._launches.append((step.compiled, step.global_size, step.local_size, pick, makes, drops))
+            places = enumerate(step.operands)
+            memories = [(len(step.fixed) + 2 * n, pairs[x][0]) for n, x in places if pairs[x][0] != nothing]
+            self._launches.append((*step[:3], pick, memories, object(), makes, drops))
 
     def run(self, stream: Any, arrays: Sequence[Any], scalars: Sequence[bytes], careful: bool = True) -> None:
         """In order with all other work on the arrays.
@@ -79,6 +81,8 @@ class Executable:
             histories.append(own["events"])
         if not self._launches:
             return
+        numbers = arguments[1::2]
+        numbers += scalars
         arguments += scalars
         arguments += self._rest
         if self._shifted:
@@ -91,13 +95,19 @@ class Executable:
                 for events in map(stream.events_before, arrays) if careful else histories:
                     if events and (events[-1] is not stream.latest or len(events) > 1):
                         earlier = events if earlier is None else earlier + events
-                for compiled, global_size, local_size, pick, makes, drops in self._launches:
+                for compiled, global_size, local_size, pick, memories, token, makes, drops in self._launches:
                     if makes:
                         for at, nbytes in makes:
                             arguments[at] = stream.allocate(self.name, nbytes, stream.pool)
-                    given = pick(arguments)
-                    kernel = compiled.kernel_for(given) if careful else compiled.kernel
-                    kernel.set_args(*given)
+                    if compiled.launch is token and compiled.numbers == numbers and not careful:
+                        kernel = compiled.kernel
+                        for place, at in memories:
+                            kernel.set_arg(place, arguments[at])
+                    else:
+                        given, compiled.launch = pick(arguments), None
+                        kernel = compiled.kernel_for(given) if careful else compiled.kernel
+                        kernel.set_args(*given)
+                        compiled.numbers, compiled.launch = numbers, None if careful else token
                     try:
                         event = enqueue_nd_range_kernel(queue, kernel, global_size, local_size, None, earlier)
                     except (cl.Error, MemoryError) as error:
