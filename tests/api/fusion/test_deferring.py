@@ -527,3 +527,22 @@ def test_a_large_host_argument_is_not_copied_for_a_cpu():
         tracemalloc.stop()
     assert total == x.max() * 2
     assert launches == len(clo.explain(clo.fuse(lambda x: x.max() * 2), x).launches)
+
+
+@pytest.mark.parametrize("view", ["x", "x.T", "x[::-1, 1::2]"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "a += b; a[::2] *= 3; y = a * b",
+        "np.add(a, 1, out=a, where=b > 0); b[1:] = b[:-1]; y = a + b",
+        "y = a + b; a[0] = 5; y = np.pad(a, 1)[1:-1, 1:-1] - y",
+    ],
+)
+def test_large_host_arguments_that_overlap(body, view):
+    def outcome(place, decorator):
+        space = {"np": np, "x": place(noise(1500, 1400).get())}
+        exec(f"def function(a, b): {body}; return y\na = {view}", space)
+        return decorator(space["function"])(space["a"], space["a"][::-1]), space["x"]
+
+    for found, expected in zip(outcome(np.array, clo.fuse), outcome(np.array, lambda f: f), strict=True):
+        assert_array_equal(found, expected, strict=True)
