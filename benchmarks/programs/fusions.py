@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import clarray_ops as clo
-from benchmarks.programs.ordinary import FUSED_OVER_UNFUSED, Input, Program, inputs_of
+from benchmarks.programs.ordinary import FUSED_OVER_UNFUSED, Input, Program, inputs_of, table_of
 from benchmarks.programs.report import Table
 from benchmarks.programs.setting import Setting, check, medians, on_host
 from benchmarks.targets import at_most
@@ -52,13 +52,7 @@ FUSIONS = {
 
 
 def measure(setting: Setting) -> Table:
-    table = Table("Fusion")
-    for name, program in setting.chosen(FUSIONS).items():
-        with table.trying(name):
-            _measure(setting, table, name, program)
-        setting.free_memory()
-    table.put_mean("Fused / unfused")
-    return table
+    return table_of(setting, "Fusion", FUSIONS, _measure)
 
 
 def _measure(setting: Setting, table: Table, name: str, program: Program) -> None:

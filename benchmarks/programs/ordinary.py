@@ -142,13 +142,22 @@ PROGRAMS = {
 }
 
 
-def measure(setting: Setting) -> Table:
-    table = Table("Program")
-    for name, program in setting.chosen(PROGRAMS).items():
+def table_of(
+    setting: Setting, title: str, programs: dict[str, Program],
+    measure_one: Callable[[Setting, Table, str, Program], None],
+) -> Table:  # fmt: skip
+    """A row for each of the chosen programs, and the mean gain of fusing."""
+    table = Table(title)
+    for name, program in setting.chosen(programs).items():
         with table.trying(name):
-            _measure(setting, table, name, program)
+            measure_one(setting, table, name, program)
         setting.free_memory()
     table.put_mean("Fused / unfused")
+    return table
+
+
+def measure(setting: Setting) -> Table:
+    table = table_of(setting, "Program", PROGRAMS, _measure)
     if setting.peer:
         table.put_mean(f"Speed against {setting.peer.name}")
         table.put_mean("The same, fused")

@@ -66,9 +66,7 @@ class Tuning:
     short_map_row: int = 64  # a shorter axis is walked together with the next one
     realigned_map_steps: int = 32  # GPU: a row of this many vectors is worth a ragged start that aligns them
 
-    piece_launches: int = (
-        2  # pieces that are each worth so many launches get their own, if they only copy ...
-    )
+    piece_launches: int = 2  # pieces that are each worth so many launches get their own if they copy ...
     slow_pieces_share: int = 8  # ... or more than 1 in so many of their elements cannot be read in vectors
 
     # Fusion, whose costs count in bytes of memory traffic

@@ -22,7 +22,7 @@ from clarray_ops.hints import Function, P, R, narrowed
 from clarray_ops.modes import current
 from clarray_ops.runtime import forks
 from clarray_ops.runtime.arrays import ArrayBase, allocated, aval_of, from_fields, place_of, view_with
-from clarray_ops.runtime.buffers import flush_for, open_traces
+from clarray_ops.runtime.buffers import flush_for_all, open_traces
 from clarray_ops.runtime.streams import Stream
 
 _NUMPY_SCALARS = frozenset(dtype.type for dtype in DTYPES)
@@ -126,7 +126,8 @@ def call(operation: Operation, args: Sequence[Any], keywords: Mapping[str, Any] 
             )
         else:
             if open_traces or forks.is_forked:
-                _make_way(arrays, staged.written)
+                forks.check_process()
+                flush_for_all(arrays, staged.written)
             for fields in outputs:  # first, so that no table is made for a result that cannot be
                 arrays.append((_with_allocator if staged.careful else allocated)(staged.name, stream, fields))
             executable = staged.executable or _linked(staged)
@@ -272,9 +273,3 @@ def _with_allocators(outputs: Sequence[dict[str, Any]], arrays: Sequence[Any]) -
 def _with_allocator(name: str, stream: Stream, fields: dict[str, Any]) -> Any:
     events: list[Any] = []
     return from_fields(fields, stream.fresh(name, fields["nbytes"], fields["allocator"], events), events)
-
-
-def _make_way(arrays: Sequence[Any], written: Sequence[int]) -> None:
-    forks.check_process()
-    for k, x in enumerate(arrays):
-        flush_for(x, k in written)

@@ -121,6 +121,11 @@ def overrides() -> DeviceProfile | str | None:
     return profile_override.get()
 
 
+def profile_of(stream: Stream) -> DeviceProfile:
+    """The one that its work is planned for."""
+    return profile_override.get() or stream.compiler.profile
+
+
 def stream_for(device: DeviceLike | None) -> Stream:
     """Raises UnsupportedError if the default is asked for and there is no device."""
     leave_staging()

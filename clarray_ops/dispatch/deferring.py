@@ -19,7 +19,7 @@ from clarray_ops.errors import UnsupportedError
 from clarray_ops.modes import current, with_value
 from clarray_ops.runtime.arrays import place_of, wrap
 from clarray_ops.runtime.avals import UNUSUAL, Aval
-from clarray_ops.runtime.buffers import Unmade, flush_for, open_traces
+from clarray_ops.runtime.buffers import Unmade, flush_for_all, open_traces
 from clarray_ops.runtime.counters import counts
 from clarray_ops.runtime.executable import Executable
 from clarray_ops.runtime.forks import check_process
@@ -84,8 +84,7 @@ class Deferring(Trace):
                 self.flush()
             self.stream, self.room, self._uploaded = stream, MOST_LOGGED, counts["bytes_to_device"]
         if len(open_traces) > self.is_open:
-            for k, x in enumerate(arrays):
-                flush_for(x, k in written, but=self)
+            flush_for_all(arrays, written, but=self)
 
     def input(self, array: Any) -> int:
         uploaded = counts["bytes_to_device"] - self._uploaded

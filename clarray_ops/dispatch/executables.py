@@ -8,7 +8,7 @@ import threading
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Schedule
 from clarray_ops.core.tuned import keeping_results
-from clarray_ops.dispatch.config import profile_override
+from clarray_ops.dispatch.config import profile_of, profile_override
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.primitives.instruction import Instruction
 from clarray_ops.runtime.devices import describe
@@ -43,7 +43,7 @@ def schedule_of(stream: Stream, instruction: Instruction, *, fitted: bool = Fals
         return schedule
 
     planner = functools.partial(compiler.fit, plan) if fitted else plan
-    return keeping_results(planner, profile_override.get() or compiler.profile, primitive.main.request)
+    return keeping_results(planner, profile_of(stream), primitive.main.request)
 
 
 def executable_of(stream: Stream, instruction: Instruction) -> Executable:

@@ -23,7 +23,6 @@ from clarray_ops.dispatch.config import config_context
 from clarray_ops.dispatch.device import download
 from clarray_ops.primitives.base import Primitive
 from clarray_ops.primitives.map import Elementwise
-from clarray_ops.runtime import pending
 from clarray_ops.runtime.arrays import coincide, layout_of, view_of, wrap
 from clarray_ops.runtime.borrowing import (
     BORROWED_ALIGNMENT,
@@ -34,7 +33,7 @@ from clarray_ops.runtime.borrowing import (
     layout_in_place,
     with_borrowed,
 )
-from clarray_ops.runtime.buffers import Unmade, buffer_of, events_of, flush_for
+from clarray_ops.runtime.buffers import Unmade, buffer_of, events_of
 from clarray_ops.runtime.host_memory import check_host
 from clarray_ops.runtime.streams import Stream
 from clarray_ops.runtime.transfers import upload, upload_as
@@ -106,8 +105,7 @@ class HostMemory(Unmade):
                 target = empty_beside(NAME, layout, [out])
             result = bind(primitive, *[moved[id(x)] for x in inputs], out=target, scalar=False)
             if lent:
-                flush_for(result)
-                pending.wait_for(result, list(events_of(result)))
+                result.finish()
             return result
 
         result = with_borrowed(NAME, self._stream, [*large.values()], work)

@@ -11,7 +11,7 @@ from typing import Any
 import pyopencl.array as cla
 
 from clarray_ops.core.layout import Layout
-from clarray_ops.dispatch.config import profile_override
+from clarray_ops.dispatch.config import profile_of
 from clarray_ops.dispatch.graph import Graph, Node, Ref
 from clarray_ops.dispatch.operands import on_device
 from clarray_ops.modes import Mode
@@ -202,7 +202,7 @@ def urgency(
         return EXPOSED
     if last is None or isinstance(last.primitive, Elementwise) or last.primitive.main.takes_prologue:
         return 0
-    profile = profile_override.get() or stream.compiler.profile
+    profile = profile_of(stream)
     if sum([x.nbytes for x in (*last.inputs, last.out)]) < HEAVY_LAUNCHES * profile.launch_bytes:
         return 0
     return HEAVY if last.primitive.main.takes_epilogue else FINAL

@@ -9,7 +9,7 @@ import numpy as np
 
 from clarray_ops.arguments.common import MOST_AXES, shape_of
 from clarray_ops.arguments.formulas import Special, Term
-from clarray_ops.dispatch.config import profile_override, stream_for
+from clarray_ops.dispatch.config import profile_of, stream_for
 from clarray_ops.dispatch.device import checked_value
 from clarray_ops.dispatch.operands import Operand, is_on_host, leader
 from clarray_ops.dispatch.reductions import total
@@ -55,7 +55,5 @@ def looked_up(name: str, table: Operand, index: Operand) -> Any:
 def _has_fast_lanes(index: Operand) -> bool:
     """Whether to look up each element of a row. A CPU moves many whole rows three times as fast."""
     like = leader("", [index])
-    profile = (
-        profile_override.get() or (stream_for(None) if like is None else stream_of(like)).compiler.profile
-    )
+    profile = profile_of(stream_for(None) if like is None else stream_of(like))
     return profile.gpu or index.size <= profile.tuning.always_fused

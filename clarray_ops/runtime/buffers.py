@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 import pyopencl.array as cla
@@ -48,6 +49,12 @@ def flush_for(array: cla.Array, writes: bool = True, but: OpenTrace | None = Non
     for trace in open_traces[:]:
         if trace is not but:
             trace.flush_for(array, writes)
+
+
+def flush_for_all(arrays: Sequence[cla.Array], written: Sequence[int], but: OpenTrace | None = None) -> None:
+    """`written` has the numbers of those that will be written."""
+    for k, x in enumerate(arrays):
+        flush_for(x, k in written, but)
 
 
 def buffer_of(array: Any) -> Any:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from clarray_ops.dispatch.config import profile_override
+from clarray_ops.dispatch.config import profile_of
 from clarray_ops.dispatch.fusion.dataflow import Dataflow, is_formula, pruned
 from clarray_ops.dispatch.fusion.inlining import inline_formulas, transposed_formulas
 from clarray_ops.dispatch.fusion.joining import join_primitives
@@ -23,7 +23,7 @@ def fused(stream: Stream, graph: Graph, alias_groups: Sequence[int]) -> Graph:
     """`alias_groups` has the same number for inputs that may overlap, if any is written."""
     if len(graph.nodes) < 2:
         return graph
-    profile = profile_override.get() or stream.compiler.profile
+    profile = profile_of(stream)
     # Formulas that no planner took may be better stored than inlined, which a second round puts right.
     stored: set[int] = set()
     for _ in range(2):

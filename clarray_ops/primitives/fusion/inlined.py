@@ -19,7 +19,7 @@ from clarray_ops.primitives.fusion import Prologue
 # Maps are padded to this many axes, so that a batch of one image needs no build of its own.
 USUAL_RANK = 3
 # Bounds on the arguments that a kernel has of its own, and what each of a formula's operands adds.
-ENGINE_INDICES, ENGINE_BYTES = 72, 144
+KERNEL_INDICES, KERNEL_BYTES = 72, 144
 ARRAY_BYTES, SCALAR_BYTES = 16, 24
 
 
@@ -82,8 +82,8 @@ def check_room(profile: DeviceProfile, wide: bool, *inlined: Inlined | None, tar
     ranks = [len(x.map.axes) for x in read if not x.view.layout.immediate]
     scalars = len(read) - len(ranks)
     ranks += [target_rank for one in present if one.target]
-    indices = ENGINE_INDICES + 4 * (1 + sum(1 + max(rank, USUAL_RANK) for rank in ranks))
-    others = ENGINE_BYTES + len(ranks) * ARRAY_BYTES + scalars * SCALAR_BYTES
+    indices = KERNEL_INDICES + 4 * (1 + sum(1 + max(rank, USUAL_RANK) for rank in ranks))
+    others = KERNEL_BYTES + len(ranks) * ARRAY_BYTES + scalars * SCALAR_BYTES
     if indices * (8 if wide else 4) + others > profile.argument_bytes:
         raise UnsupportedError("the formulas have too many operands for one kernel")
 
