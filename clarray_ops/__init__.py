@@ -117,18 +117,22 @@ min = reduce_min
 max = reduce_max
 
 if _typing.TYPE_CHECKING:
+    from clarray_ops import ndimage as ndimage
+
     testing: _typing.Any
 else:
 
     def __getattr__(name):
-        """`testing` is imported when it is first used."""
-        if name == "testing":
-            return _importlib.import_module("clarray_ops.testing")
+        """These modules are imported when they are first used."""
+        if name in ("ndimage", "testing"):
+            return _importlib.import_module(f"clarray_ops.{name}")
         raise AttributeError(f"module 'clarray_ops' has no attribute {name!r}")
 
     def __dir__():
         """Without the private packages."""
-        return sorted([*__all__, "testing", *(name for name in globals() if name.startswith("__"))])
+        return sorted(
+            [*__all__, "ndimage", "testing", *(name for name in globals() if name.startswith("__"))]
+        )
 
 
 __all__ = [

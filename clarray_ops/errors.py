@@ -43,6 +43,10 @@ class ZeroStepError(ValueError, ZeroDivisionError):
     """A step or a number of sections is zero. NumPy raises ZeroDivisionError for this."""
 
 
+class ImageArgumentError(ValueError, RuntimeError):
+    """A bad argument of a function in `ndimage`, for which SciPy raises RuntimeError."""
+
+
 class NestingError(ValueError, RecursionError):
     """A sequence holds itself, or is nested more deeply than Python can follow."""
 
@@ -60,7 +64,7 @@ _REWORDED: dict[type[Exception], str] = {
     MemoryError: "the host has too little memory for these arguments",
 }
 _LABEL = re.compile(r"([\w.]+): ")
-_names: set[str] = set()  # of the public functions, some of which are steps of others
+_names = {"ndimage"}  # of the public functions, some of which are steps of others
 
 
 def with_name(name: str, error: Exception) -> Exception:
@@ -133,7 +137,8 @@ def lazy_refusal(name: str) -> TypeError:
 
 
 def public_name(function: Callable[..., Any]) -> str:
-    name = "quantized." * getattr(function, "__module__", "").endswith(".quantized") + function.__name__
+    modules = getattr(function, "__module__", "").split(".")
+    name = "".join(f"{x}." for x in ("quantized", "ndimage") if x in modules) + function.__name__
     _names.add(name)
     return name
 

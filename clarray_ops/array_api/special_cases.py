@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+from clarray_ops.arguments.complex_parts import joined, parts
 from clarray_ops.dispatch.operands import Data
 from clarray_ops.errors import named
 from clarray_ops.ops import ufuncs as u
-from clarray_ops.ops.rules import chosen, joined, parts
+from clarray_ops.ops.rules import chosen
 from clarray_ops.ops.universal import Steps
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 PERIODIC = ("wrap", "reflect", "symmetric")
+MODES = ("constant", "edge", "wrap", "symmetric", "reflect")  # as kernels/borders.h numbers them
 
 
 def period(n: int, mode: str | None) -> int:
@@ -21,3 +22,23 @@ def seen_at(places: NDArray[Any], n: int, mode: str) -> Any:
         return np.clip(places, 0, n - 1)
     phase = places % period(n, mode)
     return phase if mode == "wrap" else np.minimum(phase, period(n, mode) - (mode == "symmetric") - phase)
+
+
+def region_for(first: int, last: int, n: int, mode: str) -> range:
+    """The least part of an axis that, with that mode at its own ends, shows the same from `first` to `last`.
+
+    For "wrap" it may go round the end, and then holds all those places.
+    """
+    if mode == "wrap":
+        return range(n) if last - first >= n else range(first, last + 1)
+    if mode in ("reflect", "symmetric"):
+        shift = mode == "symmetric"
+        first, last = min(first, 2 * n - 2 - last + shift), max(last, -first - shift)
+    return range(min(max(first, 0), n - 1), max(min(last, n - 1), 0) + 1)
+
+
+def runs_of(region: range, n: int) -> tuple[range, ...]:
+    """The elements of a region that may go round the end."""
+    start = region.start % n
+    stop = start + len(region)
+    return range(start, min(stop, n)), range(max(stop - n, 0))

@@ -6,11 +6,13 @@ An expression works on vectors of the width `n`, which is the conversion's last 
 from __future__ import annotations
 
 import math
+import re
 
 import numpy as np
 
 from clarray_ops.arguments.common import DType, real_dtype
 from clarray_ops.core.layout import WORD, Layout
+from clarray_ops.core.profile import DeviceProfile
 
 BOOL, FLOAT16, FLOAT32, FLOAT64 = map(np.dtype, ("?", "f2", "f4", "f8"))
 
@@ -96,3 +98,19 @@ def vector_access(gpu: bool, layout: Layout, lanes: int, steps: list[int]) -> st
     if math.gcd(layout.misalignment // itemsize + origin, *strides) % lanes == 0:
         return "ALIGNED"
     return "SHIFTED" if itemsize < 4 and lanes * itemsize == WORD else "PLAIN"
+
+
+def real_work(profile: DeviceProfile, data: DType, result: DType) -> DType:
+    """The dtype of a weighted sum: float32 if that holds the data, and the result too or the device has no more."""
+    fits = np.can_cast(result, FLOAT32) or (result != FLOAT64 and not profile.float64)
+    return FLOAT32 if fits and np.can_cast(data, FLOAT32) else FLOAT64
+
+
+def parameter(source: DType, target: DType) -> tuple[str, str]:
+    """The type in memory of a weight or a coordinate, and one such element `(x)` as a value of `target`.
+
+    float64 arrives as its bits, so that any device takes the host's; see kernels/doubles.h.
+    """
+    if source == FLOAT64:
+        return "ulong", f"DOUBLE_AS({value_type(target)}, (x))"
+    return memory_type(source), re.sub(r"\bn,", "1,", load("(x)", source, target))

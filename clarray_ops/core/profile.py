@@ -176,6 +176,32 @@ class Tuning:
     scalar_operations: int = 8  # CPU: an operation on one element costs as much as so many in a vector
     fold_share: int = 4  # a pass that also reduces costs more, by the bytes that it loads divided by this
 
+    # Stencils
+    stencil_tile_bytes: int = 20 * 2**10  # GPU: local memory for the inputs under a tile
+    stencil_rows: int = 16  # GPU: results that a work-item makes, one below the other, ...
+    stencil_taps: int = 8  # ... and the most weights of a column that meet them at once
+    stencil_loads: int = 4  # GPU: loads in flight while a tile is staged
+    cpu_stencil_tile_bytes: int = 2**17
+    cpu_stencil_row_bytes: int = 2**11  # CPU: a tile's rows are this long, if the array's are
+    cpu_stencil_rows: int = 4
+    cpu_stencil_taps: int = 5
+    piece_weights: int = 512  # a larger window is applied in pieces
+    shortest_slide: int = 12  # a shorter box along y is summed cell by cell
+    slide_rows: int = 8  # suffixes that a work-item holds
+    network_cells: int = 81  # a larger footprint gets no selection network, ...
+    network_results: int = 2**16  # ... nor does a smaller array, for which building one takes too long
+    network_rows: int = 4  # results that share one
+    patch_sides: int = 2  # a tile that is sorted has this many times its window's side, ...
+    smallest_patch_side: int = 8  # ... but at least this
+    patch_batch: int = 2**24  # GPU: cells that are sorted at once
+    cpu_patch_batch: int = 2**20
+
+    # Warps
+    warp_rows: int = 4  # GPU: results that a work-item makes, one below the other
+    warp_team: int = 32  # GPU: work-items that lie side by side
+    warp_tile_width: int = 256  # CPU
+    warp_tile_height: int = 32
+
     # Resampling with a reduction
     folded_weights: int = 16  # the most y weights that a work-item holds, for all its rows
     folded_bytes: int = 2**17  # CPU: the lines of all planes, ...
@@ -201,6 +227,7 @@ class DeviceProfile:
     subnormal_loads: bool = (
         False  # whether to read small integers as subnormal floats, which spares a conversion
     )
+    paired_shorts: bool = False  # whether PTX's min and max take two 16-bit lanes at once
     variant: str | None = None  # to be preferred wherever it can do the work
     wide_indices: bool = False  # whether to index with 64 bits even where 32 would do
 

@@ -16,6 +16,7 @@ from clarray_ops.arguments.common import (
     shape_of,
     supported_dtype,
 )
+from clarray_ops.arguments.complex_parts import joined, parts
 from clarray_ops.arguments.formulas import Term
 from clarray_ops.arguments.reductions import NO_VALUE, Missing
 from clarray_ops.core.elements import BOOL, FLOAT64
@@ -28,7 +29,7 @@ from clarray_ops.hints import Result
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.assignment import mask_operand, masked
 from clarray_ops.ops.loops import cast_unsafely
-from clarray_ops.ops.rules import chosen, joined, parts
+from clarray_ops.ops.rules import chosen
 from clarray_ops.ops.selection import nonzero
 from clarray_ops.ops.universal import Steps, only_out
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from clarray_ops.arguments.common import Ints, Shape, check_out, shape_of, supported_dtype
+from clarray_ops.arguments.complex_parts import joined, parts
 from clarray_ops.arguments.formulas import Term, constant
 from clarray_ops.arguments.quantiles import DISCRETE, neighbours_of
 from clarray_ops.arguments.reductions import reduced_axes, reduced_shape
@@ -22,7 +23,7 @@ from clarray_ops.errors import shown
 from clarray_ops.hints import Result
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.positions import gather
-from clarray_ops.ops.rules import chosen, joined, parts
+from clarray_ops.ops.rules import chosen
 from clarray_ops.ops.shapes import reshape, with_axes_joined
 from clarray_ops.ops.sorting import in_order
 from clarray_ops.ops.universal import Steps

@@ -8,19 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clarray_ops.arguments.common import DType, real_dtype
+from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.formulas import Rule, Term
 from clarray_ops.core.elements import BOOL, value_type
 
-
-def _joined(real: NDArray[Any], imag: NDArray[Any]) -> NDArray[Any]:
-    return np.stack(np.broadcast_arrays(real, imag), -1).view(np.result_type(real, 1j))[..., 0]
-
-
 _CHOICE = Rule(np.where, {"b": "convert_M(a) != (M)0 ? b : c"})
 _NEGATIVE = Rule(functools.partial(np.greater, 0), {"i": "a < (T)0"})
-_IMAG = Rule(np.imag, {"c": "a.s1"})
-_JOIN = Rule(_joined, {"f": "complex_join(a, b)"})
 
 
 def chosen(condition: Term, yes: Term, no: Term) -> Term:
@@ -46,12 +39,3 @@ def _saturation(dtype: DType) -> Rule:
 
     # Intel's CPU runtime does not always convert NaN to 0.
     return Rule(by_numpy, {"f": f"TO_SATURATED({value_type(dtype)}, n, (isnan(a) ? (T)0 : a))"})
-
-
-def parts(x: Term) -> tuple[Term, Term]:
-    real = real_dtype(x.dtype)
-    return x.cast(real), Term(_IMAG, real, (x,))
-
-
-def joined(real: Term, imag: Term) -> Term:
-    return Term(_JOIN, np.result_type(real.dtype, 1j), (real, imag))

@@ -5,6 +5,9 @@ and round once. Where NumPy has the function, as for the ufuncs, it is NumPy's o
 `quantile`, `linspace` and `round` are mended next to infinities and the largest floats.
 """
 
+import importlib as _importlib
+import typing as _typing
+
 from clarray_ops.reference import quantized
 from clarray_ops.reference.blocks import (
     batch_to_space_nd,
@@ -87,3 +90,10 @@ __all__ = [
     "transpose", "true_divide", "trunc", "unique", "unique_all", "unique_counts", "unique_inverse",
     "unique_values", "var", "vecdot", "vstack", "where", "zeros", "zeros_like",
 ]  # fmt: skip
+
+
+def __getattr__(name: str) -> _typing.Any:
+    """`ndimage` is imported when it is first used."""
+    if name == "ndimage":
+        return _importlib.import_module("clarray_ops.reference.ndimage")
+    raise AttributeError(f"module 'clarray_ops.reference' has no attribute {name!r}")

@@ -56,6 +56,7 @@ def reported_profile(device: cl.Device) -> DeviceProfile:
         argument_bytes=device.max_parameter_size,
         # Only there is a conversion slow. Other compilers take options from the environment, which may flush.
         subnormal_loads=is_nvidia(device) and not is_pocl(device) and keeps_subnormals(device),
+        paired_shorts=is_nvidia(device) and not is_pocl(device) and device.compute_capability_major_nv >= 9,
     )
 
 

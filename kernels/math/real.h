@@ -43,3 +43,32 @@ static T F(real_next_half)(const T a, const T b)
     if (a == 0) return copysign(FROM_HALF(1, 1), (float)b);
     return FROM_HALF(1, TO_HALF(float, 1, a) + ((a < b) == (a > 0) ? 1 : -1));
 }
+
+// The Fourier transform of a disk, 2 J1(r) / r: by the midpoint rule on its integral, or far out by Hankel's series.
+static T F(real_disk_transform)(const T r)
+{
+    const int points = sizeof(T) == 4 ? 8 : 18;
+    if (r < (sizeof(T) == 4 ? 10 : 25)) {
+        T sum = 0;
+        for (int k = 0; k < points; k++) {
+            const T c = cospi((k + K(0.5)) / (2 * points));
+            sum += (1 - c * c) * cos(r * c);
+        }
+        return sum * 2 / points;
+    }
+    T even = 1, odd = 0, term = 1;
+    for (int k = 1; k < points; k += 2) {
+        odd += term *= (4 - (2 * k - 1) * (2 * k - 1)) / (8 * k * r);
+        even += term *= ((2 * k + 1) * (2 * k + 1) - 4) / (8 * (k + 1) * r);
+    }
+    return K(1.1283791670955126) * ((even + odd) * sin(r) + (odd - even) * cos(r)) / (r * sqrt(r));
+}
+
+// That of a ball. Near 0 its two terms cancel, and its series does not.
+static T F(real_ball_transform)(const T r)
+{
+    if (!(r < 1)) return 3 * (sin(r) / r - cos(r)) / (r * r);
+    T sum = 1;
+    for (int k = 9; k > 0; k--) sum = 1 - sum * r * r / (2 * k * (2 * k + 3));
+    return sum;
+}

@@ -9,18 +9,21 @@ import dask.array as da
 import numpy as np
 import pyopencl.array as cla
 
+from clarray_ops.arguments.common import DType
 from clarray_ops.dispatch.lazy import NotLazy
 from clarray_ops.interop.dask.blocks import move
 from clarray_ops.interop.dask.elementwise import apply
-from clarray_ops.interop.dask.graphs import Source, chunked
+from clarray_ops.interop.dask.graphs import Graph, Source, chunked, joined
 from clarray_ops.interop.dask.reductions import reduce
 from clarray_ops.interop.dask.resampling import resample
-from clarray_ops.interop.dask.tasks import beside
+from clarray_ops.interop.dask.tasks import beside, together
+from clarray_ops.interop.dask.warping import warp
 from clarray_ops.primitives.base import Primitive
 from clarray_ops.primitives.copy import MoveBlocks
 from clarray_ops.primitives.map import Elementwise
 from clarray_ops.primitives.reduce import Reduce
 from clarray_ops.primitives.resample import Resample
+from clarray_ops.primitives.warp import Interpolate
 
 # Those that choose their own chunks, or merge partial results.
 _GRAPHS: dict[type, Callable[..., Any]] = {
@@ -34,8 +37,28 @@ class DaskOperand(Source):
             raise NotLazy(out)
         name = primitive.request.name
         sources = [_source(name, x, primitive.takes_scalars) for x in inputs]
+        if isinstance(primitive, Interpolate):
+            return DaskOperand(name, warp(primitive, inputs, *sources))
         build: Callable[..., Any] = _GRAPHS.get(type(primitive), chunked)
         return DaskOperand(name, build(primitive, *sources))
+
+
+def in_one_task(
+    name: str, function: Callable[..., Any], operands: Sequence[Any], dtype: DType
+) -> DaskOperand:
+    """For a function of whole arrays, in which any element of the result may depend on any of theirs."""
+    sources = [_source(name, x, False) for x in operands]
+    graph, shape = Graph(name, sources, function), sources[0].shape
+    read = [graph.reading(x, [(range(n),) for n in x.shape]) for x in sources]
+    task = graph.task(_of_whole_arrays, function, [region for region, _ in read])
+    graph.add("", (0,) * len(shape), task, *[key for _, keys in read for key in keys])
+    return DaskOperand(
+        name, graph.result([[range(n)] for n in shape], dtype).rechunk(sources[0].array.chunks)
+    )
+
+
+def _of_whole_arrays(function: Callable[..., Any], regions: Sequence[Any], *chunks: Any) -> Any:
+    return function(*together(joined(regions, chunks)))
 
 
 def wrapped(name: str, x: Any) -> Any:

@@ -186,21 +186,22 @@ def part_of(primitive: Primitive[Any], box: Box, inputs: Sequence[Any]) -> Part:
 
 def chunked(
     primitive: Primitive[Any], *inputs: Any, grid: Sequence[Cuts] | None = None,
-    small_on_host: float | None = None,
+    small_on_host: float | None = None, parts: Callable[[Box], Part] | None = None,
 ) -> Any:  # fmt: skip
     """A task for each chunk of the result, which reads the regions that the primitive asks for.
 
-    An input is a Source or a host scalar. By default the chunks are like those of the first Source.
+    An input is a Source or a host scalar. By default the chunks are like those of the first Source, and
+    `parts` is the primitive's own.
     """
     name, shape, dtype = primitive.request.name, primitive.request.shape, primitive.request.dtype
     first = next(x for x in inputs if isinstance(x, Source))
     if 0 in shape:
         return empty_result(name, first, shape, dtype)
-    grid = _grid_like(first, shape, dtype) if grid is None else grid
+    grid = grid_like(first, shape, dtype) if grid is None else grid
     graph = Graph(name, inputs, primitive, grid, small_on_host)
     uncropped: dict[Part, Key] = {}
     for index, cell in cells(grid):
-        part = part_of(primitive, cell, inputs)
+        part = parts(cell) if parts else part_of(primitive, cell, inputs)
         whole = part._replace(crop=None)
         if (key := uncropped.get(whole)) is None:
             pairs = zip(inputs, part.regions, strict=True)
@@ -213,7 +214,7 @@ def chunked(
     return graph.result(grid, dtype)
 
 
-def _grid_like(source: Source, shape: Shape, dtype: DType) -> list[Cuts]:
+def grid_like(source: Source, shape: Shape, dtype: DType) -> list[Cuts]:
     grid = [[range(n)] for n in shape]
     for axis, cuts in enumerate(source.grid if source.ndim == len(shape) else ()):
         grid[axis] = cuts if source.shape[axis] == shape[axis] else evenly(longest(cuts), shape[axis])

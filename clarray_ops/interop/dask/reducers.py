@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from clarray_ops.arguments.common import DType, Shape, real_dtype
+from clarray_ops.arguments.complex_parts import joined, parts
 from clarray_ops.arguments.formulas import constant, input_term
 from clarray_ops.arguments.reductions import EXTREMES, FLOAT64, INT64, Reduction, collapsed
 from clarray_ops.core.arithmetic import ceil_div
@@ -20,7 +21,6 @@ from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.creation import empty_like, full_like, ones_like
 from clarray_ops.ops.elementwise import clip, where
 from clarray_ops.ops.joining import stack
-from clarray_ops.ops.rules import joined, parts
 from clarray_ops.ops.shapes import broadcast_to, expand_dims, moveaxis
 from clarray_ops.ops.universal import Steps
 from clarray_ops.primitives.reduce import Reduce

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from clarray_ops.arguments.common import DType, Shape
 from clarray_ops.arguments.formulas import Term
 from clarray_ops.arguments.resampling import Resampling
+from clarray_ops.core.borders import runs_of
 from clarray_ops.core.layout import Layout
 from clarray_ops.core.profile import SMALL_HOST_RESIZE, Tuning
 from clarray_ops.core.schedule import Schedule, View
@@ -29,12 +30,13 @@ class Resample(Primitive[Resampling]):
         return resampling.compute(self.request, *inputs)
 
     def part(self, box: Box, shapes: tuple[Shape, ...]) -> Part:
-        from clarray_ops.primitives.resample.regions import restricted, runs_read
+        from clarray_ops.primitives.resample.regions import restricted
 
         request = self.request
         own = {one.axis: restricted(one, box[one.axis]) for one in request.samplings}
         stages = [s._replace(samplings=tuple([own[one.axis] for one in s.samplings])) for s in request.stages]
-        region = tuple([runs_read(own[axis]) if axis in own else (cut,) for axis, cut in enumerate(box)])
+        read = {axis: runs_of(one.inputs, one.n) for axis, one in own.items()}
+        region = tuple([read.get(axis, (cut,)) for axis, cut in enumerate(box)])
         return Part(Resample(request._replace(shape=tuple(map(len, box)), stages=tuple(stages))), (region,))
 
     def plan_fused(self, schedule: Schedule, fusion: Any, *operands: View) -> None:

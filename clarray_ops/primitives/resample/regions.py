@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 
 from clarray_ops.arguments.resampling import Sampling
-from clarray_ops.primitives.base import Runs
+from clarray_ops.core.borders import region_for
 from clarray_ops.primitives.resample.filters import extents
 
 _all_extents = functools.lru_cache(maxsize=4)(extents)
@@ -25,20 +25,7 @@ def restricted(sampling: Sampling, cut: range) -> Sampling:
 
 def _windowed(sampling: Sampling, first: int, last: int) -> Sampling:
     """With the least window that settles the taps from `first` to `last` as the whole axis would."""
-    n, mode = sampling.n, sampling.mode
-    if mode == "wrap":  # the window goes round the end, and no tap leaves it
-        return (
-            sampling if last - first >= n else sampling._replace(window=range(first, last + 1), mode="edge")
-        )
-    if mode in ("reflect", "symmetric"):
-        first, last = (
-            min(first, 2 * n - 2 - last + (mode == "symmetric")),
-            max(last, -first - (mode == "symmetric")),
-        )
-    return sampling._replace(window=range(min(max(first, 0), n - 1), max(min(last, n - 1), 0) + 1))
-
-
-def runs_read(sampling: Sampling) -> Runs:
-    start = sampling.inputs.start % sampling.n
-    stop = start + len(sampling.inputs)
-    return range(start, min(stop, sampling.n)), range(max(stop - sampling.n, 0))
+    if sampling.mode == "wrap" and last - first >= sampling.n:
+        return sampling
+    window = region_for(first, last, sampling.n, sampling.mode)
+    return sampling._replace(window=window, mode="edge" if sampling.mode == "wrap" else sampling.mode)

@@ -1,0 +1,37 @@
+"""The request of a spline interpolation at the points of an affine map, or of a list."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from clarray_ops.arguments.common import DType, Shape
+
+# For each of SciPy's modes, the `numpy.pad` mode of what the taps around a point see. "constant" and "wrap" first
+# deal with a point that lies beyond the first or the last element.
+TAP_MODES = {
+    "constant": "reflect", "grid-constant": "constant", "nearest": "edge", "wrap": "reflect", "grid-wrap": "wrap",
+    "mirror": "reflect", "reflect": "symmetric", "grid-mirror": "symmetric",
+}  # fmt: skip
+
+
+class Warp(NamedTuple):
+    """Its operands are the spline's coefficients; and a matrix or its diagonal, and offsets; or else coordinates.
+
+    An integer result is rounded half away from zero, and saturates.
+    """
+
+    name: str
+    shape: Shape
+    dtype: DType
+    axes: Shape  # of the input, that the spline runs along. If there are others, the result has them in their places.
+    order: int
+    mode: str
+    cval: float
+    margin: int = 0  # that has been added around the input, and is added to each coordinate
+    centred: bool = False  # whether the map takes each index plus one half
+    first: Shape = ()  # if this is part of a result, the index of its first element ...
+    starts: Shape = ()  # ... and the coordinates of the first element of its input
+
+    def columns(self, rank: int) -> Shape:
+        """The axes of the result that the map takes, for an input of that rank."""
+        return self.axes if len(self.axes) < rank else tuple(range(len(self.shape)))

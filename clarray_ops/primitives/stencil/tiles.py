@@ -1,0 +1,105 @@
+"""The launches that make a tile of results from inputs in fast memory."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from clarray_ops.core.arithmetic import even_share
+from clarray_ops.errors import UnsupportedError
+from clarray_ops.primitives.stencil.chords import lookups_for
+from clarray_ops.primitives.stencil.networks import selection_network
+from clarray_ops.primitives.stencil.problem import StencilProblem
+from clarray_ops.primitives.stencil.tiling import Piece, Tiling, best_tiling, block_rows
+
+DOUBLING = 3  # accesses to fast memory for each staged cell, where a lookup has one for each result
+
+
+def weighted(problem: StencilProblem) -> None:
+    assert problem.second
+    profile, geometry = problem.profile, problem.geometry
+    taps, height = (
+        profile.tuning.stencil_taps if profile.gpu else profile.tuning.cpu_stencil_taps,
+        geometry.y.window.size,
+    )
+    if height < math.prod(problem.request.sizes) or height == 1:  # else a new length would need a new build
+        taps = even_share(height, taps)
+    room = profile.tuning.piece_weights
+    tiling = _tiling(problem, 1 if profile.gpu else problem.lanes, most_cells=room, taps=taps)
+    firsts, down, across = geometry.offsets(problem.request, problem.second.layout)
+    pieces = [
+        one._replace(first=firsts[one.plane] + one.y * down + one.x * across) for one in tiling.pieces()
+    ]
+    tiling.launch(
+        "weighted", pieces, {"TAPS": taps, "WEIGHTS": room}, {"weight_y": down, "weight_x": across},
+        operands=[problem.second],
+    )  # fmt: skip
+
+
+def chords(problem: StencilProblem) -> None:
+    request, geometry, structure = problem.request, problem.geometry, problem.second
+    tiling, footprint = _tiling(problem, _put_width(problem)), geometry.arranged(request.cells)
+    doubling = math.inf if structure else DOUBLING * tiling.staged / (tiling.width * tiling.height)
+    firsts, down, across = (
+        geometry.offsets(request, structure.layout) if structure else ([0] * geometry.planes, 0, 0)
+    )
+    pieces: list[Piece] = []
+    tables, used = [], 0
+    for piece in tiling.pieces():
+        part = footprint[piece.plane, piece.y : piece.y + piece.height, piece.x : piece.x + piece.width]
+        if not part.any():
+            continue
+        piece, part = _trimmed(piece, part)
+        levels, rows, xs = lookups_for(part, doubling, overlap=request.kind != "mean")
+        heights = firsts[piece.plane] + (piece.y + rows) * down + (piece.x + xs) * across
+        tables.append(np.stack([rows * tiling.pitch + xs * geometry.channels, heights], axis=1))
+        for level, count in enumerate(np.bincount(levels).tolist()):
+            pieces.append(
+                piece._replace(first=used, count=count, shift=(1 << level >> 1) * geometry.channels)
+            )
+            used += count
+    params = {"size": math.prod(request.sizes)}
+    if structure:
+        order = geometry.arranged(
+            np.where(request.cells, np.arange(footprint.size).reshape(request.sizes), footprint.size)
+        )
+        plane, y, x = np.unravel_index(order.argmin(), order.shape)
+        params["first_height"] = int(firsts[plane] + y * down + x * across)
+    tiling.launch("chords", pieces, {}, params, tables=[np.concatenate(tables)], operands=[structure])
+
+
+def network(problem: StencilProblem) -> Callable[[], None] | None:
+    """If the whole window fits."""
+    profile, geometry, cell = problem.profile, problem.geometry, problem.cells.dtype
+    footprint = geometry.arranged(problem.request.cells)
+    put_width, rows = _put_width(problem), profile.tuning.network_rows
+    tiling = best_tiling(problem, rows, put_width, planes=geometry.planes)
+    if tiling is None or not tiling.is_whole:
+        return None
+    macros = {"NETWORK": selection_network(footprint.tobytes(), footprint.shape, problem.request.rank, rows)}
+    if profile.gpu and profile.paired_shorts and cell.itemsize <= 2:
+        macros["PAIRS"] = "s16x2" if cell.kind == "i" else "u16x2"
+    pieces = [one._replace(count=tiling.staged) for one in tiling.pieces()]
+    return partial(tiling.launch, "network", pieces, macros, {})
+
+
+def _put_width(problem: StencilProblem) -> int:
+    """A GPU's work-item takes one bank of local memory."""
+    return max(1, 4 // problem.cells.dtype.itemsize) if problem.profile.gpu else problem.lanes
+
+
+def _tiling(problem: StencilProblem, put_width: int, most_cells: int | None = None, taps: int = 1) -> Tiling:
+    tiling = best_tiling(problem, block_rows(problem, put_width), put_width, most_cells=most_cells, taps=taps)
+    if tiling is None:
+        raise UnsupportedError("the device has too little local memory for a stencil")
+    return tiling
+
+
+def _trimmed(piece: Piece, part: np.ndarray) -> tuple[Piece, np.ndarray]:
+    """Without the rows and columns at its sides that are empty."""
+    ys, xs = np.flatnonzero(part.any(axis=1)).tolist(), np.flatnonzero(part.any(axis=0)).tolist()
+    part = part[ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1]
+    return Piece(piece.plane, piece.y + ys[0], piece.x + xs[0], *part.shape), part
