@@ -6,6 +6,8 @@ CLARRAY_OPS_DEVICE chooses the device. The exit status is 1 if one of our result
 from __future__ import annotations
 
 import argparse
+import importlib.util
+import string
 import sys
 import time
 from pathlib import Path
@@ -16,7 +18,7 @@ from benchmarks.floor import copy_bandwidth
 from benchmarks.measure import measure
 from benchmarks.peers import CLASSES, COMPILED_PEERS, CPU_PEERS, GPU_PEERS, ready_peers
 from benchmarks.results import Run
-from benchmarks.rows import ROWS, Row
+from benchmarks.rows import IMAGE_ROWS, ROWS, Row
 
 
 def main() -> int:
@@ -25,6 +27,8 @@ def main() -> int:
     def say(text: str) -> None:
         print(f"{time.monotonic() - start:3.0f} s  {text}", file=sys.stderr, flush=True)
 
+    if any(row.name in IMAGE_ROWS for row in options.rows) and not importlib.util.find_spec("scipy"):
+        sys.exit("The image rows are checked against SciPy. Install it, or choose other rows with --rows.")
     queue = machine.default_queue()
     cpu = machine.is_cpu(queue)
     cases = [case for row in options.rows for case in row.cases(twins=not options.no_twins, cpu=cpu)]
@@ -45,7 +49,12 @@ def main() -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--rows", type=_rows, default=list(ROWS.values()), help="only these, as in 1,13,S,E1")
+    parser.add_argument(
+        "--rows",
+        type=_rows,
+        default=list(ROWS.values()),
+        help="only these, as in 1,13,S,E1; A, E, F, H or I stands for all the rows with that letter",
+    )
     parser.add_argument("--no-twins", action="store_true", help="leave out the odd-sized twins")
     peers = parser.add_mutually_exclusive_group()
     peers.add_argument("--no-peers", action="store_true", help="time only ourselves and the floor")
@@ -58,10 +67,16 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _rows(text: str) -> list[Row]:
-    names = dict.fromkeys(name.strip().upper() for name in text.split(","))
+    names = dict.fromkeys(name for word in text.split(",") for name in _names(word.strip().upper()))
     if unknown := [name for name in names if name not in ROWS]:
         raise argparse.ArgumentTypeError(f"there is no row {unknown[0]!r}; the rows are {', '.join(ROWS)}")
     return [ROWS[name] for name in names]
+
+
+def _names(word: str) -> list[str]:
+    """A letter that is no row's name stands for the rows that begin with it."""
+    family = [name for name in ROWS if name.rstrip(string.digits) == word]
+    return family if word and family and word not in ROWS else [word]
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 The reference is slow, so it computes pieces from both ends of a function row's output, and of a product's.
 NumPy computes all of an array row's. A fused row must have the bits of the same calls without `fuse`.
+SciPy computes a few blocks of an image row's.
 """
 
 from __future__ import annotations
@@ -16,14 +17,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 import clarray_ops as clo
+from benchmarks import image_check
 from benchmarks.algorithm_work import Matmul, Sort
 from benchmarks.array_work import ArrayWork
 from benchmarks.fused_work import FusedWork
+from benchmarks.image_work import ImageWork, Warp
 from benchmarks.rows import Case
-from benchmarks.work import Reduce, Resize, SpaceToBatch
+from benchmarks.work import Index, Reduce, Resize, SpaceToBatch
 from clarray_ops import reference
-
-Index = tuple[slice, ...]
 
 # A piece reads about this many elements, unless one step along its axis takes more.
 PIECE_ELEMENTS = 2**21
@@ -52,6 +53,9 @@ def expected(case: Case, operands: tuple[NDArray[Any], ...]) -> list[Piece]:
     if isinstance(case.work, FusedWork):
         values = case.work.apply(clo, *map(clo.asarray, operands)).get()
         return [Piece((), values, values.dtype, rounds=values.dtype.kind == "f")]
+    if isinstance(case.work, ImageWork):
+        blocks = image_check.blocks(case.work, case.shape)
+        return [_image_piece(case.work, operands, index) for index in blocks]
     if isinstance(case.work, Sort):
         return [Piece((), np.sort(*operands), operands[0].dtype)]
     if isinstance(case.work, Matmul):
@@ -148,6 +152,15 @@ def _piece(case: Case, a: NDArray[Any], index: Index) -> Piece:
         sums = 2 if work.function == "var" else 1
         return Piece(index, values, values.dtype, sums * SUM_ERROR * values)
     return Piece(index, values, values.dtype)
+
+
+def _image_piece(work: ImageWork, operands: tuple[NDArray[Any], ...], index: Index) -> Piece:
+    """A float result is a weighted sum of values in [0, 1], so its sum of magnitudes is at most the gain."""
+    values, dtype = image_check.values(work, index, *operands), operands[0].dtype
+    tolerance = SUM_ERROR * work.gain if dtype.kind == "f" else 0
+    if isinstance(work, Warp):
+        return Piece(index, values, dtype, tolerance + image_check.on_edge(work, index, *operands))
+    return Piece(index, values, dtype, tolerance)
 
 
 def _array_piece(case: Case, operands: tuple[NDArray[Any], ...], span: slice) -> Piece:

@@ -15,6 +15,9 @@ from benchmarks.work import Shape
 # A prime, so that no two rows, planes or images start at the same place in the block.
 PERIOD = 1_000_003
 SHARED_KEPT = 8
+# Primes too. Noise that is smoothed and cut like this leaves about a fifth of a volume set.
+BLOB_TILE, BLOB_SIGMA, BLOB_LEVEL = (61, 67, 71), 3, 0.508
+RIPPLE_PIXELS, PIXELS_PER_RADIAN = 5, 100
 
 
 def samples(shape: Shape, dtype: str, seed: int = 0) -> NDArray[Any]:
@@ -32,6 +35,26 @@ def scores(shape: Shape, dtype: str) -> NDArray[Any]:
     a = _repeat(block, shape)
     a.flat[a.size * 5 // 7] = block.max() + 1
     return a
+
+
+def blobs(shape: Shape) -> NDArray[np.bool_]:
+    """A mask of a volume, from one tile that joins itself without seams."""
+    from scipy import ndimage  # only the image rows need it
+
+    noise = np.random.default_rng(0).random(BLOB_TILE)
+    tile = ndimage.gaussian_filter(noise, BLOB_SIGMA, mode="wrap") > BLOB_LEVEL
+    for axis in reversed(range(tile.ndim)):
+        tile = tile.take(np.arange(shape[axis]), axis, mode="wrap")
+    return tile
+
+
+def ripples(shape: Shape, dtype: str) -> NDArray[Any]:
+    """The coordinates of a plane's pixels, each moved by a sine of the other."""
+    y, x = np.ix_(*(np.arange(n, dtype=dtype) for n in shape))
+    coordinates = np.empty((2, *shape), dtype)
+    for plane, own, other in zip(coordinates, (y, x), (x, y), strict=True):
+        np.add(own, RIPPLE_PIXELS * np.sin(other / PIXELS_PER_RADIAN), out=plane)
+    return coordinates
 
 
 @functools.lru_cache(SHARED_KEPT)

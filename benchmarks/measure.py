@@ -113,6 +113,7 @@ def _measure_peer(peer: Peer, case: Case, operands: Operands, pieces: list[Piece
     if isinstance(case.work, Resize) and (own := peer.own_filter(case, case.work)) != case.work:
         piece = last_piece(replace(case, work=own), *operands)
         instead = f"its closest filter is {own.describe_filter()}, and it was checked against that"
+    caveat = peer.caveat(case)
     uploaded = [peer.upload(case, a) for a in operands]
 
     def from_host(way: Way) -> NDArray[Any]:
@@ -121,11 +122,13 @@ def _measure_peer(peer: Peer, case: Case, operands: Operands, pieces: list[Piece
     timed, failures = [], []
     for way in ways:
         try:
-            note = mismatch([piece], functools.partial(peer.download, case, way(*uploaded)), peer=True)
+            read = functools.partial(peer.download, case, way(*uploaded))
+            note = caveat or mismatch([piece], read, peer=True)
+            del read  # the timed calls may then reuse the result's memory
             if case.from_host:
                 seconds = median_seconds(functools.partial(from_host, way), lambda _: None)
             else:
-                seconds = median_seconds(functools.partial(way, *uploaded), peer.wait)
+                seconds = median_seconds(functools.partial(way, *uploaded), peer.wait, slow=peer.slow)
             timed.append((1e3 * seconds.finished, note))
         except Exception as error:
             failures.append(summarise(error))

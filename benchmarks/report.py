@@ -14,6 +14,7 @@ from benchmarks.rows import (
     ARRAY_ROWS,
     FUSED_ROWS,
     HOST_ROWS,
+    IMAGE_ROWS,
     MEAN_ROWS,
     PILLOW_ROW,
     ROWS,
@@ -26,6 +27,7 @@ Cell = Callable[[Result], str]
 
 # A verdict names the cases that miss, up to this many.
 MOST_NAMES = 8
+IMAGE_PEERS = ("CuPy", "SciPy", "OpenCV", "PyTorch")
 
 
 def as_markdown(run: Run) -> str:
@@ -49,6 +51,9 @@ def as_markdown(run: Run) -> str:
     over_numpy = {"Speed-up over NumPy": _figure(run, "NumPy/ours")}
     fused = {"Unfused": lambda result: number(result.unfused_ms), "Over row 1": pillow["Over row 1"]}
     fused["Speed-up over PyTorch"] = _figure(run, "PyTorch/ours")
+    images = {"Floor": times["Floor"], "Ours": times["Ours"]} | over_floor
+    for name in IMAGE_PEERS:
+        images |= {name: _peer(name), f"Speed-up over {name}": _figure(run, f"{name}/ours")}
     small = f" In a small case the first operand has about {SMALL_BYTES >> 20} MB." if run.cpu else ""
     parts = (
         heading,
@@ -60,6 +65,7 @@ def as_markdown(run: Run) -> str:
         _rows(run, f"Array expressions.{small}", ARRAY_ROWS, times | over_floor | over_numpy),
         _rows(run, "Fused functions.", FUSED_ROWS, times | over_floor | fused),
         _rows(run, "Sorting and products.", ALGORITHM_ROWS, times | over_torch | over_numpy),
+        _rows(run, "Filters, morphology and warps.", IMAGE_ROWS, images),
         _notes(run),
     )
     return "\n\n".join(part for part in parts if part)
@@ -126,6 +132,14 @@ def _best_peer(result: Result) -> str:
     for name, ms in result.peer_times().items():
         return f"{number(ms)} {name}" + ("\\*" if result.peers[name].note else "")
     return "-"
+
+
+def _peer(name: str) -> Cell:
+    def cell(result: Result) -> str:
+        ms = result.peer_times().get(name)
+        return number(ms) + ("\\*" if ms and result.peers[name].note else "")
+
+    return cell
 
 
 def _figure(run: Run, name: str, style: str = ".2f") -> Cell:

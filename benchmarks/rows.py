@@ -1,4 +1,4 @@
-"""The workloads: function rows, which are one call, and array, fused and algorithm rows.
+"""The workloads: function rows, which are one call, and array, fused, algorithm and image rows.
 
 To run one by hand:
 
@@ -23,6 +23,7 @@ from benchmarks import inputs
 from benchmarks.algorithm_work import Matmul, Sort, TopK
 from benchmarks.array_work import Add, ArrayWork, Cast, Normalise, Transpose
 from benchmarks.fused_work import Chain, Distances, FusedWork, Labels, Preprocess
+from benchmarks.image_work import Affine, Box, Correlate, Dilate, Gaussian, Remap, Rotate, Sobel, TopHat
 from benchmarks.work import Reduce, Resize, Shape, SpaceToBatch, Work
 
 CPU_DIVISOR = 8
@@ -64,6 +65,8 @@ class Case:
 
     def make_input(self) -> NDArray[Any]:
         """The first operand, which in a function row is the only one."""
+        if isinstance(self.work, Dilate):
+            return inputs.blobs(self.shape)
         picks_greatest = isinstance(self.work, Reduce) and self.work.function in ("argmax", "max")
         return (inputs.scores if picks_greatest else inputs.samples)(self.shape, self.dtype)
 
@@ -100,6 +103,7 @@ class Row:
     work: Work | ArrayWork
     twin_size: Shape | None = None
     from_host: bool = False  # whether the input and the result are in host memory
+    cpu_shape: Shape | None = None  # in place of an eighth of the first axis
 
     def cases(self, *, twins: bool, cpu: bool) -> list[Case]:
         """Every size at which the row runs on this kind of device."""
@@ -110,7 +114,7 @@ class Row:
     def case(self, *, twin: bool = False, cpu: bool = False, small: bool = False) -> Case:
         shape, work = self.shape, self.work
         if cpu:
-            shape = (max(1, shape[0] // CPU_DIVISOR), *shape[1:])
+            shape = self.cpu_shape or (max(1, shape[0] // CPU_DIVISOR), *shape[1:])
         if small:
             shape = _shrink(shape, SMALL_BYTES // np.dtype(self.dtype).itemsize)
         if twin:
@@ -201,9 +205,39 @@ _ALGORITHM_ROWS = (
     Row("A2", "float32", (2**26,), (-3,), Sort()),
     Row("A3", "float32", (4096, 4096), (3, -3), Matmul()),
 )
-_ALL_ROWS = (*_FUNCTION_ROWS, *_SMALL_ROWS, *_HOST_ROWS, *_ARRAY_ROWS, *_FUSED_ROWS, *_ALGORITHM_ROWS)
+_PLANE, _SMALL_PLANE, _VOLUME = (8192, 8192), (4096, 4096), (256, 512, 512)
+# A CPU shortens every axis, or most of a warp's points would lie outside. It takes less than these eighths
+# where SciPy would need about two seconds or more.
+_CPU_PLANE, _CPU_VOLUME = (2048, 4096), (128, 256, 256)
+_IMAGE_SHIFTS = {2: (3, -3), 3: (-1, -3, 3)}
+_SHEAR = Affine(((1, 0.2, 0), (-0.2, 0.95, 0.1), (0, -0.1, 1)))
+_IMAGE_ROWS = tuple(
+    Row(name, dtype, shape, _IMAGE_SHIFTS[len(shape)], work, cpu_shape=cpu_shape)
+    for name, dtype, shape, cpu_shape, work in (
+        ("I1", "float32", _VOLUME, _CPU_VOLUME, _SHEAR),
+        ("I2", "float32", _PLANE, _CPU_PLANE, Rotate(17)),
+        ("I3", "float32", _PLANE, _CPU_PLANE, Remap()),
+        ("I4", "float32", _PLANE, _CPU_PLANE, Correlate((5, 5))),
+        ("I5", "float32", _PLANE, (2048, 2048), Correlate((15, 15))),
+        ("I6", "float32", _VOLUME, _CPU_VOLUME, Correlate((3, 3, 3))),
+        ("I7", "float32", _VOLUME, _CPU_VOLUME, Gaussian(2)),
+        ("I8", "float32", _PLANE, _CPU_PLANE, Box("uniform_filter", 31)),
+        ("I9", "float32", _PLANE, _CPU_PLANE, Sobel()),
+        ("I10", "uint8", _PLANE, _CPU_PLANE, Box("median_filter", 3)),
+        ("I11", "uint16", _PLANE, (1024, 2048), Box("median_filter", 5)),
+        ("I12", "uint16", _SMALL_PLANE, (512, 1024), Box("median_filter", 15)),
+        ("I13", "uint16", _VOLUME, (64, 128, 256), Box("median_filter", 3)),
+        ("I14", "uint16", _PLANE, _CPU_PLANE, Box("maximum_filter", 31)),
+        ("I15", "uint16", _SMALL_PLANE, (1024, 1024), TopHat(15)),
+        ("I16", "bool", _VOLUME, _CPU_VOLUME, Dilate(5)),
+    )
+)
+_ALL_ROWS = (
+    *_FUNCTION_ROWS, *_SMALL_ROWS, *_HOST_ROWS, *_ARRAY_ROWS, *_FUSED_ROWS, *_ALGORITHM_ROWS, *_IMAGE_ROWS,
+)  # fmt: skip
 ROWS = {row.name: row for row in _ALL_ROWS}
 ALGORITHM_ROWS = frozenset(row.name for row in _ALGORITHM_ROWS)
+IMAGE_ROWS = frozenset(row.name for row in _IMAGE_ROWS)
 FUSED_ROWS = frozenset(row.name for row in _FUSED_ROWS)
 SMALL_ROWS = frozenset(row.name for row in _SMALL_ROWS)
 HOST_ROWS = frozenset(row.name for row in _HOST_ROWS)

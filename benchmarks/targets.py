@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from benchmarks.results import OVER_PLAIN, Run
-from benchmarks.rows import ARRAY_ROWS, MEAN_ROWS, OVERHEAD_ROW, PILLOW_ROW, PLAIN_ROW, SMALL_ROWS
+from benchmarks.rows import ARRAY_ROWS, IMAGE_ROWS, MEAN_ROWS, OVERHEAD_ROW, PILLOW_ROW, PLAIN_ROW, SMALL_ROWS
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,10 @@ class Outcome:
     cases: int
 
 
+# The image rows that do little arithmetic for each byte, and those that OpenCV has a call for.
+_LIGHT_ROWS = ("I1", "I3", "I4", "I6", "I9", "I10")
+_OPENCV_ROWS = ("I2", "I3", "I4", "I5", "I8", "I9", "I10", "I11", "I14", "I15")
+
 _EVERYWHERE = (
     Target("Host microseconds of a call, rows S to S3", SMALL_ROWS, "host us", at_most(20)),
     Target("Host microseconds of a call, numbered rows", MEAN_ROWS, "host us", at_most(20)),
@@ -70,6 +74,9 @@ GPU_TARGETS = (
     Target("Row A1, top_k, over PyTorch's time", {"A1"}, "ours/PyTorch", at_most(1)),
     Target("Row A2, sort, over PyTorch's time", {"A2"}, "ours/PyTorch", at_most(2)),
     Target("Row A3, matmul, over PyTorch's time", {"A3"}, "ours/PyTorch", at_most(2.5)),
+    Target("Image rows, speed-up over CuPy, mean", IMAGE_ROWS, "CuPy/ours", Bound(6), mean=True),
+    Target("Image rows, speed-up over CuPy, worst", IMAGE_ROWS, "CuPy/ours", Bound(1)),
+    Target(f"Rows {', '.join(_LIGHT_ROWS)} over the floor", _LIGHT_ROWS, "ours/floor", at_most(2)),
 )
 CPU_TARGETS = (
     Target("Speed-up over the best peer, mean", MEAN_ROWS, "best/ours", Bound(2), mean=True),
@@ -78,6 +85,10 @@ CPU_TARGETS = (
     Target(f"Row {PILLOW_ROW}, speed-up over Pillow", {PILLOW_ROW}, "Pillow/ours", Bound(3)),
     Target("Array rows, speed-up over NumPy", ARRAY_ROWS, "NumPy/ours", Bound(1)),
     Target("Rows F1 and F2, speed-up over PyTorch", {"F1", "F2"}, "PyTorch/ours", Bound(3)),
+    Target("Image rows, speed-up over SciPy, mean", IMAGE_ROWS, "SciPy/ours", Bound(15), mean=True),
+    Target("Image rows, speed-up over SciPy, worst", IMAGE_ROWS, "SciPy/ours", Bound(2)),
+    Target("Image rows, speed-up over OpenCV, mean", _OPENCV_ROWS, "OpenCV/ours", Bound(1), mean=True),
+    Target("Image rows, speed-up over OpenCV, worst", _OPENCV_ROWS, "OpenCV/ours", Bound(0.5)),
 )
 
 # Those of `benchmarks.costs`.

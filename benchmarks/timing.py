@@ -25,8 +25,11 @@ class Seconds(NamedTuple):
     finished: float
 
 
-def median_seconds(call: Callable[[], T], wait: Callable[[T], object]) -> Seconds:
-    """Each result is finished and dropped before the next call."""
+def median_seconds(call: Callable[[], T], wait: Callable[[T], object], *, slow: bool = False) -> Seconds:
+    """Each result is finished and dropped before the next call.
+
+    A `slow` call gets no warm-up, and is timed only once if that uses up the patience.
+    """
 
     def once() -> tuple[float, float]:
         start = perf_counter()
@@ -36,12 +39,12 @@ def median_seconds(call: Callable[[], T], wait: Callable[[T], object]) -> Second
         return returned - start, perf_counter() - start
 
     spent = 0.0
-    while spent < WARM_UP_SECONDS:
+    while not slow and spent < WARM_UP_SECONDS:
         spent += once()[1]
 
     times: list[tuple[float, float]] = []
     spent = 0.0
-    while len(times) < FEWEST_CALLS or spent < (
+    while len(times) < (1 if slow else FEWEST_CALLS) or spent < (
         TIMED_SECONDS if len(times) >= ENOUGH_CALLS else PATIENCE_SECONDS
     ):
         times.append(once())

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 Shape = tuple[int, ...]
+Index = tuple[slice, ...]
 
 
 @dataclass(frozen=True)

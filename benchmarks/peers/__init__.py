@@ -17,6 +17,7 @@ from benchmarks.workers import sharing_out
 # Each peer's module and class.
 CLASSES = {
     "NumPy": ("with_numpy", "NumPy"),
+    "SciPy": ("with_scipy", "SciPy"),
     "OpenCV": ("with_opencv", "OpenCV"),
     "Pillow": ("with_pillow", "Pillow"),
     "PyTorch": ("with_torch", "Eager"),
@@ -25,7 +26,7 @@ CLASSES = {
     "torch.compile": ("with_torch", "Compiled"),
     "JAX": ("with_jax", "Jax"),
 }
-CPU_PEERS = ("NumPy", "OpenCV", "Pillow", "PyTorch")
+CPU_PEERS = ("NumPy", "SciPy", "OpenCV", "Pillow", "PyTorch")
 GPU_PEERS = ("PyTorch", "CuPy", "NPP")
 COMPILED_PEERS = ("torch.compile", "JAX")
 # These keep what they compile on disk, so other processes can compile for them.

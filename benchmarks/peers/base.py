@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.array_work import ArrayWork
-from benchmarks.check import Index
 from benchmarks.fused_work import Labels, Preprocess
+from benchmarks.image_work import ImageWork
 from benchmarks.rows import PILLOW_ROW, Case
-from benchmarks.work import Reduce, Resize, Shape, SpaceToBatch
+from benchmarks.work import Index, Reduce, Resize, Shape, SpaceToBatch
 
 Way = Callable[..., Any]
 
@@ -29,12 +29,18 @@ class Peer:
     eager = True
     # A library of images has no place in the array rows.
     images_only = False
+    # Whether it has a place in the image rows.
+    filters = False
+    # Whether its calls take up to seconds, with nothing to warm up.
+    slow = False
     version: str
 
     def __init__(self, name: str, cpu: bool) -> None:
         self.name, self.cpu = name, cpu
 
     def takes_part(self, case: Case) -> bool:
+        if isinstance(case.work, ImageWork):
+            return self.filters
         return case.row != PILLOW_ROW and not (self.images_only and isinstance(case.work, ArrayWork))
 
     def compile_ahead(self, cases: Sequence[Case]) -> None:
@@ -47,6 +53,8 @@ class Peer:
         if isinstance(case.work, Labels):
             resizes = self.resize(replace(case, work=case.work.resize), case.work.resize)
             return [way for resize in resizes for way in self.labels(resize)]
+        if isinstance(case.work, ImageWork):
+            return self.image_work(case, case.work)
         if isinstance(case.work, ArrayWork):
             return self.array_work(case.work)
         if isinstance(case.work, Resize):
@@ -57,6 +65,13 @@ class Peer:
 
     def array_work(self, work: ArrayWork) -> list[Way]:
         raise NoSuchCallError("it has no array expressions")
+
+    def image_work(self, case: Case, work: ImageWork) -> list[Way]:
+        raise NoSuchCallError("it has no such filter or warp")
+
+    def caveat(self, case: Case) -> str | None:
+        """How its work differs from the row's, if by so much that its values cannot be checked."""
+        return None
 
     def preprocess(self, resizing: Case, work: Preprocess) -> list[Way]:
         raise NoSuchCallError("it has no antialiased resize")

@@ -1,7 +1,8 @@
-"""CuPy: NumPy's calls on the GPU, and SciPy's zoom."""
+"""CuPy: NumPy's calls on the GPU, and SciPy's ndimage."""
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import cupy
@@ -9,16 +10,17 @@ import numpy as np
 from cupyx.scipy import ndimage
 from numpy.typing import NDArray
 
-from benchmarks.check import Index
+from benchmarks.image_work import Dilate, ImageWork
 from benchmarks.peers.base import NoSuchCallError, Way
 from benchmarks.peers.with_numpy import NumPy
 from benchmarks.rows import Case
-from benchmarks.work import Resize, Shape
+from benchmarks.work import Index, Resize, Shape
 
 
 class CuPy(NumPy):
     version = cupy.__version__
     xp = cupy
+    filters = True
 
     def __init__(self, name: str, cpu: bool) -> None:
         super().__init__(name, cpu)
@@ -36,6 +38,12 @@ class CuPy(NumPy):
         order = 0 if work.method == "nearest" else 1
         return [lambda a: ndimage.zoom(a, factors, order=order, mode="nearest", grid_mode=True)]
 
+    def image_work(self, case: Case, work: ImageWork) -> list[Way]:
+        keywords = {k: cupy.asarray(x) if isinstance(x, np.ndarray) else x for k, x in work.keywords.items()}
+        if isinstance(work, Dilate):
+            keywords["brute_force"] = True  # it has no other way to iterate
+        return [functools.partial(getattr(ndimage, work.function), **keywords)]
+
     def upload(self, case: Case, a: NDArray[Any]) -> Any:
         # cupy.asarray would first allocate as much pinned memory, which is slow.
         x = cupy.empty(a.shape, a.dtype)
@@ -43,7 +51,8 @@ class CuPy(NumPy):
         return x
 
     def empty(self, shape: Shape, dtype: str) -> Any:
-        return cupy.empty(shape, dtype)
+        # As coordinates, stale bytes could send a read outside the input.
+        return cupy.zeros(shape, dtype)
 
     def wait(self, result: Any) -> None:
         self.device.synchronize()

@@ -14,12 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.array_work import ArrayWork, Transpose
-from benchmarks.check import Index
 from benchmarks.fused_work import Preprocess
 from benchmarks.peers import recipes
 from benchmarks.peers.base import Peer, Way
 from benchmarks.rows import Case
-from benchmarks.work import Reduce, Resize, SpaceToBatch
+from benchmarks.work import Index, Reduce, Resize, SpaceToBatch
 from benchmarks.workers import CORES
 
 # Its autotuner holds copies of a case's arrays on the device.

@@ -25,6 +25,7 @@ CHANNELS = (1, 3, 4)
 class Npp(CuPy):
     eager = False
     images_only = True
+    filters = False
 
     def __init__(self, name: str, cpu: bool) -> None:
         super().__init__(name, cpu)

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.image_work import Box, Correlate, ImageWork, Remap, Rotate, Sobel, TopHat
 from benchmarks.peers import recipes
 from benchmarks.peers.base import NoSuchCallError, Peer, Way
 from benchmarks.rows import Case
@@ -16,6 +17,10 @@ from benchmarks.work import Reduce, Resize
 
 # The most channels that its sum takes.
 SCALAR_CHANNELS = 4
+# The widest median that it takes of anything but bytes.
+WIDEST_MEDIAN = 5
+# SciPy's "reflect".
+BORDER = cv2.BORDER_REFLECT
 METHODS = {
     "nearest": cv2.INTER_NEAREST,
     "linear": cv2.INTER_LINEAR,
@@ -25,7 +30,7 @@ METHODS = {
 
 
 class OpenCV(Peer):
-    images_only = True
+    images_only = filters = True
     version = cv2.__version__
 
     def resize(self, case: Case, work: Resize) -> list[Way]:
@@ -62,6 +67,40 @@ class OpenCV(Peer):
         if inner == 1:
             return [lambda a: fold(a.reshape(outer, -1), 1)]
         return [lambda a: [fold(matrix, 0) for matrix in a.reshape(outer, -1, inner)]]
+
+    def image_work(self, case: Case, work: ImageWork) -> list[Way]:
+        if len(case.shape) > 2:
+            raise NoSuchCallError("it does not filter or warp volumes")
+        match work:
+            case Rotate():
+                matrix, offset = work.mapping(case.shape)
+                xy = np.column_stack([matrix[::-1, ::-1], offset[::-1]])
+                flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+                return [lambda a: cv2.warpAffine(a, xy, case.shape[::-1], flags=flags)]
+            case Remap():
+                return [lambda a, points: cv2.remap(a, points[1], points[0], cv2.INTER_LINEAR)]
+            case Correlate():
+                return [lambda a: cv2.filter2D(a, -1, work.keywords["weights"], borderType=BORDER)]
+            case Sobel():
+                return [lambda a: cv2.Sobel(a, -1, 1, 0, borderType=BORDER)]
+            case Box("uniform_filter", size):
+                return [lambda a: cv2.blur(a, (size, size), borderType=BORDER)]
+            case Box("median_filter", size):
+                if size > WIDEST_MEDIAN and case.dtype != "uint8":
+                    raise NoSuchCallError("its wide medians take only bytes")
+                return [lambda a: cv2.medianBlur(a, size)]
+            case Box("maximum_filter", size):
+                box = np.ones((size, size), np.uint8)
+                return [lambda a: cv2.dilate(a, box, borderType=BORDER)]
+            case TopHat():
+                disk = work.keywords["footprint"].astype(np.uint8)
+                return [lambda a: cv2.morphologyEx(a, cv2.MORPH_TOPHAT, disk, borderType=BORDER)]
+        return super().image_work(case, work)
+
+    def caveat(self, case: Case) -> str | None:
+        if isinstance(case.work, Rotate):
+            return "its cubic is another one, without a prefilter, so its values were not checked"
+        return None
 
 
 def _channel_variances(a: NDArray[Any]) -> NDArray[Any]:

@@ -10,11 +10,10 @@ import PIL
 from numpy.typing import NDArray
 from PIL import Image
 
-from benchmarks.check import Index
 from benchmarks.peers import recipes
 from benchmarks.peers.base import NoSuchCallError, Peer, Way
 from benchmarks.rows import PILLOW_ROW, Case
-from benchmarks.work import Resize
+from benchmarks.work import Index, Resize
 
 METHODS = {"nearest": "NEAREST", "linear": "BILINEAR", "cubic": "BICUBIC", "area": "BOX"}
 

@@ -13,20 +13,23 @@ from torch.nn import functional
 
 from benchmarks.algorithm_work import Sort, TopK
 from benchmarks.array_work import ArrayWork, Cast, Transpose
-from benchmarks.check import Index
 from benchmarks.fused_work import Preprocess
+from benchmarks.image_work import Correlate, ImageWork, Remap
 from benchmarks.peers import recipes
-from benchmarks.peers.base import Peer, Way
+from benchmarks.peers.base import NoSuchCallError, Peer, Way
 from benchmarks.rows import Case
-from benchmarks.work import Reduce, Resize, Shape, SpaceToBatch
+from benchmarks.work import Index, Reduce, Resize, Shape, SpaceToBatch
 
 MODES = {"nearest": "nearest", "linear": "bilinear", "cubic": "bicubic", "area": "area"}
 
 
 class Eager(Peer):
+    filters = True
+
     def __init__(self, name: str, cpu: bool) -> None:
         super().__init__(name, cpu)
         torch.set_float32_matmul_precision("highest")  # no TF32
+        torch.backends.cudnn.allow_tf32 = False
         self.device = torch.device("cpu" if cpu else "cuda")
         self.version = torch.__version__ if cpu else f"{torch.__version__} on {torch.cuda.get_device_name()}"
 
@@ -41,6 +44,14 @@ class Eager(Peer):
         if isinstance(work, Transpose):
             return [lambda a: a.permute(work.axes).contiguous()]
         return [lambda *operands: work.apply(torch, *operands)]
+
+    def image_work(self, case: Case, work: ImageWork) -> list[Way]:
+        if isinstance(work, Remap):
+            return [lambda a, grid: functional.grid_sample(a[None, None], grid, align_corners=True)[0, 0]]
+        if isinstance(work, Correlate) and len(case.shape) == 2:
+            weights = self.upload(case, work.keywords["weights"])[None, None]
+            return [lambda a: functional.conv2d(a[None, None], weights, padding="same")[0, 0]]
+        raise NoSuchCallError("of the image rows, it is timed only on grid_sample and conv2d")
 
     def preprocess(self, resizing: Case, work: Preprocess) -> list[Way]:
         size = work.resize.new_lengths(resizing.shape)
@@ -108,7 +119,12 @@ class Eager(Peer):
         return ways[work.function]
 
     def upload(self, case: Case, a: NDArray[Any]) -> Any:
-        return torch.from_numpy(a).to(self.device)
+        x = torch.from_numpy(a).to(self.device)
+        if isinstance(case.work, Remap) and a.shape != case.shape:
+            # A grid has pairs of x and y, from -1 to 1.
+            height, width = case.shape
+            return torch.stack([x[1] * (2 / (width - 1)) - 1, x[0] * (2 / (height - 1)) - 1], -1)[None]
+        return x
 
     def empty(self, shape: Shape, dtype: str) -> Any:
         return torch.empty(shape, dtype=getattr(torch, dtype), device=self.device)
@@ -128,7 +144,7 @@ class Eager(Peer):
 class Compiled(Eager):
     """The first eager way, compiled for its one shape."""
 
-    eager = False
+    eager = filters = False
 
     def ways(self, case: Case) -> list[Way]:
         # Cases share their code, and past a few compilations of one function PyTorch runs it eagerly.

@@ -1,0 +1,23 @@
+"""SciPy's ndimage, on one thread."""
+
+from __future__ import annotations
+
+import functools
+
+import scipy
+from scipy import ndimage
+
+from benchmarks.image_work import ImageWork
+from benchmarks.peers.base import Peer, Way
+from benchmarks.rows import Case
+
+
+class SciPy(Peer):
+    version = scipy.__version__
+    filters = slow = True
+
+    def takes_part(self, case: Case) -> bool:
+        return isinstance(case.work, ImageWork)
+
+    def image_work(self, case: Case, work: ImageWork) -> list[Way]:
+        return [functools.partial(getattr(ndimage, work.function), **work.keywords)]
