@@ -179,28 +179,36 @@ class Tuning:
     # Stencils
     stencil_tile_bytes: int = 20 * 2**10  # GPU: local memory for the inputs under a tile
     stencil_rows: int = 16  # GPU: results that a work-item makes, one below the other, ...
-    stencil_taps: int = 8  # ... and the most weights of a column that meet them at once
-    stencil_loads: int = 4  # GPU: loads in flight while a tile is staged
+    stencil_taps: int = 16  # ... and the most weights of a column that meet them at once
+    stencil_loads: int = 3  # GPU: loads in flight while a tile is staged
     cpu_stencil_tile_bytes: int = 2**17
     cpu_stencil_row_bytes: int = 2**11  # CPU: a tile's rows are this long, if the array's are
     cpu_stencil_rows: int = 4
     cpu_stencil_taps: int = 5
+    line_taps: int = 8  # the same for weights along one axis, whatever their length
+    marched_planes: int = 5  # GPU: a window with up to this many planes shares them along a march ...
+    marched_rows: int = 8  # ... of blocks with this many rows ...
+    marched_depth: int = 16  # ... through this many tiles
+    sweep_run: int = 16  # a shorter box along x is summed by chords; even, and 1 less on a GPU
     piece_weights: int = 512  # a larger window is applied in pieces
     shortest_slide: int = 12  # a shorter box along y is summed cell by cell
     slide_rows: int = 8  # suffixes that a work-item holds
     network_cells: int = 81  # a larger footprint gets no selection network, ...
     network_results: int = 2**16  # ... nor does a smaller array, for which building one takes too long
-    network_rows: int = 4  # results that share one
-    patch_sides: int = 2  # a tile that is sorted has this many times its window's side, ...
-    smallest_patch_side: int = 8  # ... but at least this
+    network_rows: int = 8  # GPU: results that share one, ...
+    network_blocks: int = 4  # ... and the most such blocks that a work-item makes
+    cpu_network_rows: int = 4
+    smallest_patch_side: int = 8  # a tile that is sorted has its window's side, but at least this
     patch_batch: int = 2**24  # GPU: cells that are sorted at once
     cpu_patch_batch: int = 2**20
 
     # Warps
-    warp_rows: int = 4  # GPU: results that a work-item makes, one below the other
+    warp_rows: int = 4  # GPU: results that a work-item makes at once, one below the other, ...
+    warp_span: int = 32  # ... and the most that it makes in all
     warp_team: int = 32  # GPU: work-items that lie side by side
+    cpu_warp_span: int = 64  # neighbouring results whose coordinates count from one element
     warp_tile_width: int = 256  # CPU
-    warp_tile_height: int = 32
+    warp_tile_height: int = 64
 
     # Resampling with a reduction
     folded_weights: int = 16  # the most y weights that a work-item holds, for all its rows

@@ -3,7 +3,10 @@
 //
 // Macros
 //   NETWORK  statements that read AT(plane, y, x), and end in RESULT(row, value)
-//   PAIRS    if defined, NVIDIA's name for two 16-bit lanes, of which it compares both at once
+//   PAIRS    if defined, NVIDIA's name for two 16-bit lanes, of which it compares both at once. A byte lies in
+//            the high half of its lane. CHANNELS is then p.channels, and a row's first cell lies SKEW after a word.
+
+#define TALL_TILES
 
 #include "stencil/tile.h"
 
@@ -21,28 +24,38 @@ typedef struct { uint pairs[PUT_WIDTH / 2]; } Value;
 DEFINE_PAIRWISE(lesser, "min")
 DEFINE_PAIRWISE(greater, "max")
 
-INLINE Value value_at(local const CELL *at)
+// The four bytes from `first` on, of which the very first may be any if it lies before the words.
+INLINE uint word_at(local const uint *words, const int first)
+{
+    uint word = words[max(first, 0) / 4];
+    if (first < 0) return word << 8;
+    if (first % 4) asm("prmt.b32 %0, %0, %1, %2;" : "+r"(word) : "r"(words[first / 4 + 1]), "r"(0x3210 + first % 4 * 0x1111));
+    return word;
+}
+
+INLINE Value value_at(local const uint *words, const int cell)
 {
     Value x;
-    UNROLL for (int k = 0; k < PUT_WIDTH / 2; k++) x.pairs[k] = as_uint((short2)(at[2 * k], at[2 * k + 1]));
+    UNROLL for (int k = 0; k < PUT_WIDTH / 2; k++) x.pairs[k] = word_at(words, PUT_WIDTH == 4 ? cell - 1 + k : 2 * cell);
     return x;
 }
+#define VALUE_AT(row, x) value_at((local const uint *)(row - SKEW), SKEW + (x) * CHANNELS)
 
 INLINE Lanes lanes_of(const Value x)
 {
-    Lanes lanes;
-    UNROLL for (int k = 0; k < PUT_WIDTH; k++) LANE(CELL, lanes, k) = x.pairs[k / 2] >> k % 2 * 16;
-    return lanes;
+    uint word = x.pairs[0];
+    if (PUT_WIDTH == 4) asm("prmt.b32 %0, %0, %1, 0x7351;" : "+r"(word) : "r"(x.pairs[PUT_WIDTH / 2 - 1]));
+    return AS(CELL, PUT_WIDTH, word);
 }
 #else
 typedef Lanes Value;
 INLINE Value lesser(const Value a, const Value b) { return LEAST(a, b); }
 INLINE Value greater(const Value a, const Value b) { return GREATEST(a, b); }
-#define value_at(at) VLOAD(PUT_WIDTH)(0, at)
+#define VALUE_AT(row, x) VLOAD(PUT_WIDTH)(0, row + (x) * (int)p.channels)
 #define lanes_of(x) (x)
 #endif
 
-#define AT(plane, y, x) value_at(corner + (plane) * plane_cells + (y) * ROW_STEP + (x) * (int)p.channels)
+#define AT(plane, y, x) VALUE_AT(corner + (plane) * plane_cells + (y) * ROW_STEP, x)
 #define RESULT(row, value) results[row] = lanes_of(value)
 
 KERNEL stencil_network(PARAMS, TABLE(Axis) tiles, TABLE(Outer) axes, TABLE(Piece) pieces, OPERAND(in),

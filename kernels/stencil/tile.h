@@ -1,10 +1,12 @@
 // A task makes a tile of results. The inputs under it are staged in fast memory, with their borders, for one piece of
-// the window at a time. A work-item makes blocks of ROWS vectors: one on a GPU, and all of the tile's on a CPU.
+// the window at a time. A work-item makes blocks of ROWS vectors: all of the tile's on a CPU, and on a GPU one,
+// or with TALL_TILES several.
 //
 // Macros
 //   ROWS      in a block
 //   CAPACITY  cells in fast memory, of which the planner leaves the last few for reads whose results are dropped
 //   BLOCKS    in a CPU's largest tile
+//   LOADS     that a GPU's work-item has in flight; UNCONVERTED is whether LOAD leaves them as they are
 //
 // Params
 //   tile_width, tile_height  in results
@@ -45,9 +47,16 @@ INLINE Tile tile_of(const Params p, ENTRIES(Axis) tiles, const idx task)
     for (int block = 0, y = 0; y < tile.height; y += ROWS) \
         for (int x = 0; x < tile.width; x += p.fold ? ROWS * PUT_WIDTH : PUT_WIDTH, block++)
 #else
-#define FOR_EACH_BLOCK(block, x, y, tile)                                                                \
-    const int block = 0, x = (ME & ((1 << p.team_bits) - 1)) * PUT_WIDTH, y = (ME >> p.team_bits) * ROWS; \
+#define OWN_X ((ME & ((1 << p.team_bits) - 1)) * PUT_WIDTH)
+#define OWN_Y ((ME >> p.team_bits) * ROWS)
+#ifdef TALL_TILES
+#define FOR_EACH_BLOCK(block, x, y, tile) \
+    _Pragma("unroll 1") for (int x = OWN_X, y = OWN_Y; x < tile.width && y < tile.height; y += (GROUP >> p.team_bits) * ROWS)
+#else
+#define FOR_EACH_BLOCK(block, x, y, tile)     \
+    const int block = 0, x = OWN_X, y = OWN_Y; \
     if (x < tile.width && y < tile.height)
+#endif
 #endif
 
 INLINE void put_block(const Params p, global OUT *out, const Tile tile, const int x, const int y, const Lanes *results)
@@ -79,6 +88,20 @@ INLINE idx seen_in_row(const Params p, const idx x)
     const idx pixel = (x < 0 ? x - p.channels + 1 : x) / p.channels;
     return (seen_at(pixel, p.x_n / p.channels, p.x_mode) - pixel) * p.channels + x;
 }
+
+#if UNCONVERTED && LANES > 4
+// As whole words, which a GPU's compiler would otherwise take apart and put together again.
+typedef uint4 Loaded, Staged;
+#define AS_LOADED as_uint4
+#define AS_STAGED as_uint4
+#define STAGED_OF(x) (x)
+#else
+typedef InLanes Loaded;
+typedef VEC(CELL, LANES) Staged;
+#define AS_LOADED(x) (x)
+#define AS_STAGED(x) (x)
+#define STAGED_OF(x) cells_of(p, x)
+#endif
 
 // Copies the inputs under a piece, and returns where the first of them lies in `cells`.
 INLINE int stage(const Params p, FAST CELL *cells, global const IN *in, ENTRIES(Outer) axes, const Tile tile,
@@ -112,11 +135,22 @@ INLINE int stage(const Params p, FAST CELL *cells, global const IN *in, ENTRIES(
         }
     }
 #else
-    // Whole vectors come first, several loads at a time; then the columns that those leave out.
+    // Whole vectors, several loads at a time, and the columns that those leave out. No load waits for another.
     const int skew = left & (LANES - 1), vectors = height * p.tile_vectors.value;
     const idx whole = (max(p.x_n - FETCH_REACH, (idx)0) + LANES - 1) & -LANES, stop = min(whole, left + width);
-    for (int first = ME; first < vectors; first += LOADS * GROUP) {
-        InLanes loaded[LOADS];
+    const int begin = clamp(-left, (idx)0, (idx)width), end = clamp(whole - left, (idx)begin, (idx)width);
+    const int columns = width - (end - begin);
+    int first = ME, rest = ME;
+    do {
+        IN edge;
+        int place = 0, is_edge = 0;  // as `found`
+        if (rest < columns * height) {
+            const int k = columns == 1 ? 0 : rest / height, row = rest - k * height, column = k < begin ? k : k + end - begin;
+            const idx x = inside ? seen_in_row(p, left + column) : -1, y = seen_at(top + row, p.y_n, p.y_mode);
+            place = row * PITCH + skew + column, is_edge = (x | y) < 0 ? -1 : 1;
+            if (is_edge > 0) edge = READ_ONE(in + y * p.y_in + x);
+        }
+        Loaded loaded[LOADS];
         int found[LOADS];  // 1 for the input, and -1 for the constant
         UNROLL for (int k = 0; k < LOADS; k++) {
             idx row = first + k * GROUP;
@@ -125,23 +159,16 @@ INLINE int stage(const Params p, FAST CELL *cells, global const IN *in, ENTRIES(
             if (row < height && x >= 0 && x < stop) {
                 const idx y = seen_at(top + row, p.y_n, p.y_mode);
                 found[k] = inside && y >= 0 ? 1 : -1;
-                if (found[k] > 0) loaded[k] = READ_LANES(in + y * p.y_in + x);
+                if (found[k] > 0) loaded[k] = AS_LOADED(READ_LANES(in + y * p.y_in + x));
             }
         }
         UNROLL for (int k = 0; k < LOADS; k++) {
-            local VEC(CELL, LANES) *place = (local VEC(CELL, LANES) *)cells + first + k * GROUP;
-            if (found[k] > 0) *place = cells_of(p, loaded[k]);
-            if (found[k] < 0) *place = (VEC(CELL, LANES))(CVAL);
+            local Staged *vector = (local Staged *)cells + first + k * GROUP;
+            if (found[k]) *vector = found[k] > 0 ? STAGED_OF(loaded[k]) : AS_STAGED((VEC(CELL, LANES))(CVAL));
         }
-    }
-    const int begin = clamp(-left, (idx)0, (idx)width), end = clamp(whole - left, (idx)begin, (idx)width);
-    const int columns = width - (end - begin);
-#pragma unroll 1
-    for (int k = ME; k < columns * height; k += GROUP) {
-        const int row = k / columns, rest = k - row * columns, column = rest < begin ? rest : rest + end - begin;
-        const idx x = inside ? seen_in_row(p, left + column) : -1, y = seen_at(top + row, p.y_n, p.y_mode);
-        cells[row * PITCH + skew + column] = (x | y) < 0 ? CVAL : cell_of(p, READ_ONE(in + y * p.y_in + x));
-    }
+        if (is_edge) cells[place] = is_edge > 0 ? cell_of(p, edge) : CVAL;
+        first += LOADS * GROUP, rest += GROUP;
+    } while (first < vectors || rest < columns * height);
 #endif
     return skew;
 }

@@ -71,16 +71,15 @@ typedef struct { idx n, stride, start, row, map, offset; } Source;
 #define WITHIN(type, x, low, high) ((x) < (type)(low) ? (type)(low) : (x) > (type)(high) ? (type)(high) : (x))
 
 // The weights of the taps, for a point that lies t in [0, 1] beyond the start of its polynomial piece (de Boor).
-#define WEIGH(weights, t)                                                                    \
-    weights[0] = 1;                                                                          \
-    UNROLL for (int k = 1; k <= ORDER; k++) {                                                \
-        weights[k] = 0;                                                                      \
-        UNROLL for (int i = k - 1; i >= 0; i--) {                                            \
-            weights[i] *= (REAL)1 / k;                                                       \
-            const REAL knot = i + 1, lead = k - 1 - i;                                       \
-            weights[i + 1] = i + 1 < k ? (t + lead) * weights[i] + weights[i + 1] : t * weights[i]; \
-            weights[i] *= knot - t;                                                          \
-        }                                                                                    \
+#define WEIGH(weights, t)                                                                     \
+    weights[0] = 1;                                                                           \
+    UNROLL for (int degree = 1; degree <= ORDER; degree++) {                                  \
+        UNROLL for (int i = degree - 1; i >= 0; i--) {                                        \
+            const REAL knot = i + 1, lead = degree - 1 - i;                                   \
+            weights[i] *= (REAL)1 / degree;                                                   \
+            weights[i + 1] = lead > 0 ? (t + lead) * weights[i] + weights[i + 1] : t * weights[i]; \
+            weights[i] *= knot - t;                                                           \
+        }                                                                                     \
     }
 
 #include "warp/points.h"

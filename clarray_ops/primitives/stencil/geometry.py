@@ -109,8 +109,8 @@ class Geometry(NamedTuple):
         spans = [2 * line.n + line.m + line.window.size + abs(line.window.start) for line in lines]
         return max(sum(line.n * abs(line.in_stride) for line in lines), max(spans) * self.channels)
 
-    def tiles(self, width: int, height: int, x_stride: int = 1) -> Space:
-        """The forms of each tile's first result."""
+    def tiles(self, width: int, height: int, x_stride: int = 1, depth: int = 1) -> Space:
+        """The forms of each tile's first result. With a `depth`, of every so many along the one outer axis."""
         axes = [
             Axis(ceil_div(self.width, width), (0, width * x_stride, width, 0, 0)),
             Axis(ceil_div(self.y.m, height), (0, height * self.y.out_stride, 0, height, 0)),
@@ -118,7 +118,8 @@ class Geometry(NamedTuple):
         place = 1
         for line in self.others:
             step = (line.in_stride, 0) if line.is_plain else (0, place)
-            axes.append(Axis(line.m, (step[0], line.out_stride, 0, 0, step[1])))
+            every = 1 if line.is_plain else depth
+            axes.append(Axis(1, (step[0], line.out_stride, 0, 0, step[1])).every(every, ceil_div(line.m, every)))
             place *= 1 if line.is_plain else line.m
         return Space.of(axes, [0] * 5)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from clarray_ops.arguments.stencils import BINARY, Stencil
@@ -34,7 +34,7 @@ def plan(schedule: Schedule, request: Stencil, source: View, *operands: View) ->
     problem = StencilProblem(
         schedule, request, geometry, _cells(schedule, request, source, second), source, target, second
     )
-    schedule.choose(_variants(problem))()
+    schedule.choose({name: launcher for name, launcher in _variants(problem).items() if launcher})()
 
 
 def _cells(schedule: Schedule, request: Stencil, source: View, second: View | None) -> cells.Cells:
@@ -50,13 +50,13 @@ def _cells(schedule: Schedule, request: Stencil, source: View, second: View | No
     return cells.raised_cells(request, data, second.layout.dtype)
 
 
-def _variants(problem: StencilProblem) -> dict[str, Callable[[], None]]:
-    """Best first."""
-    request, tuning, (x, y, _, channels) = problem.request, problem.profile.tuning, problem.geometry
+def _variants(problem: StencilProblem) -> Mapping[str, Callable[[], None] | None]:
+    """Best first, and None for one that cannot do the work."""
+    request, tuning, (x, y, *_) = problem.request, problem.profile.tuning, problem.geometry
     if request.kind in BINARY:
         return {"bits": partial(erode, problem, None)}
     if request.kind == "weighted":
-        return {"weighted": partial(tiles.weighted, problem)}
+        return {"march": tiles.march(problem), "weighted": partial(tiles.weighted, problem)}
     if request.kind == "rank":
         lines = lines_of(request, problem.source.layout, problem.target.layout)
         walked = {"walk": lambda: walk(problem._replace(geometry=walked_geometry(request, lines)))}
@@ -67,10 +67,14 @@ def _variants(problem: StencilProblem) -> dict[str, Callable[[], None]]:
     windowed = [line for line in (x, y, *problem.geometry.others) if not line.is_plain]
     if request.footprint or problem.second or len(windowed) != 1:
         return chords
-    room = tuning.stencil_tile_bytes if problem.profile.gpu else tuning.cpu_stencil_tile_bytes
-    is_long = x.window.size * channels * problem.cells.dtype.itemsize > room // 2
-    slides = {"slide": partial(slide, problem)}
-    return {**slides, **chords} if is_long or y.window.size >= tuning.shortest_slide else {**chords, **slides}
+    found = {"sweep": tiles.sweep(problem) if y.is_plain else None, "slide": partial(slide, problem)}
+    if y.window.size < tuning.shortest_slide and x.window.size < tuning.sweep_run:
+        return {**chords, **found}
+    longest = max(problem.geometry.others, key=lambda line: line.m, default=y) if y.m == 1 else y
+    if y.is_plain and not found["sweep"] and longest.is_plain and request.shape[longest.number] >= SHORTEST_ROW * 2:
+        turned = problem.schedule, request, problem.source, [], problem.target, longest.number
+        return {"turned": partial(_through_copies, *turned), **found, **chords}
+    return {**found, **chords}
 
 
 def _masked(schedule: Schedule, request: Stencil, source: View, mask: View, target: View) -> None:

@@ -13,30 +13,50 @@ from clarray_ops.errors import UnsupportedError
 from clarray_ops.primitives.stencil.chords import lookups_for
 from clarray_ops.primitives.stencil.networks import selection_network
 from clarray_ops.primitives.stencil.problem import StencilProblem
-from clarray_ops.primitives.stencil.tiling import Piece, Tiling, best_tiling, block_rows
+from clarray_ops.primitives.stencil.tiling import Piece, Tiling, best_tiling, block_rows, swept_tiling
 
 DOUBLING = 3  # accesses to fast memory for each staged cell, where a lookup has one for each result
 
 
 def weighted(problem: StencilProblem) -> None:
     assert problem.second
-    profile, geometry = problem.profile, problem.geometry
-    taps, height = (
-        profile.tuning.stencil_taps if profile.gpu else profile.tuning.cpu_stencil_taps,
-        geometry.y.window.size,
-    )
-    if height < math.prod(problem.request.sizes) or height == 1:  # else a new length would need a new build
-        taps = even_share(height, taps)
-    room = profile.tuning.piece_weights
+    profile, taps, room = problem.profile, _taps(problem), problem.profile.tuning.piece_weights
     tiling = _tiling(problem, 1 if profile.gpu else problem.lanes, most_cells=room, taps=taps)
-    firsts, down, across = geometry.offsets(problem.request, problem.second.layout)
-    pieces = [
-        one._replace(first=firsts[one.plane] + one.y * down + one.x * across) for one in tiling.pieces()
-    ]
+    firsts, down, across = problem.geometry.offsets(problem.request, problem.second.layout)
+    pieces = [one._replace(first=firsts[one.plane] + one.y * down + one.x * across) for one in tiling.pieces()]
     tiling.launch(
-        "weighted", pieces, {"TAPS": taps, "WEIGHTS": room}, {"weight_y": down, "weight_x": across},
+        "weighted", pieces, {"TAPS": taps, "DEPTH": 1, "WEIGHTS": room}, {"weight_y": down, "weight_x": across},
         operands=[problem.second],
     )  # fmt: skip
+
+
+def march(problem: StencilProblem) -> Callable[[], None] | None:
+    """If the window is thin, and its planes fit."""
+    assert problem.second
+    geometry, tuning, taps = problem.geometry, problem.profile.tuning, _taps(problem)
+    planes, room = geometry.planes, tuning.piece_weights
+    if not problem.profile.gpu or len(geometry.outer) != 1 or not 1 < planes <= tuning.marched_planes:
+        return None
+    rows = min(block_rows(problem, 1), tuning.marched_rows)
+    tiling = best_tiling(problem, rows, 1, most_cells=room // planes, taps=taps, whole=True)
+    if tiling is None:
+        return None
+    (z,), (firsts, down, across) = geometry.outer, geometry.offsets(problem.request, problem.second.layout)
+    tiling = tiling._replace(depth=even_share(z.m, tuning.marched_depth))
+    strides = {"weight_z": firsts[1] - firsts[0], "weight_y": down, "weight_x": across, "z_out": z.out_stride}
+    return partial(
+        tiling.launch, "march", [next(tiling.pieces())._replace(first=firsts[0])],
+        {"TAPS": taps, "DEPTH": planes, "WEIGHTS": room}, {**strides, "depth": tiling.depth}, operands=[problem.second],
+    )  # fmt: skip
+
+
+def sweep(problem: StencilProblem) -> Callable[[], None] | None:
+    """For a box along x that has at least a run, and fits."""
+    profile, size = problem.profile, problem.geometry.x.window.size
+    run = profile.tuning.sweep_run - profile.gpu
+    put_width = _put_width(problem) if profile.gpu else min(problem.lanes, 32 // problem.cells.dtype.itemsize)
+    tiling = swept_tiling(problem, run, put_width) if size >= profile.tuning.sweep_run else None
+    return tiling and partial(tiling.launch, "sweep", list(tiling.pieces()), {"RUN": run}, {"size": size})
 
 
 def chords(problem: StencilProblem) -> None:
@@ -75,15 +95,26 @@ def network(problem: StencilProblem) -> Callable[[], None] | None:
     """If the whole window fits."""
     profile, geometry, cell = problem.profile, problem.geometry, problem.cells.dtype
     footprint = geometry.arranged(problem.request.cells)
-    put_width, rows = _put_width(problem), profile.tuning.network_rows
-    tiling = best_tiling(problem, rows, put_width, planes=geometry.planes)
-    if tiling is None or not tiling.is_whole:
+    put_width, rows = _put_width(problem), profile.tuning.network_rows if profile.gpu else profile.tuning.cpu_network_rows
+    tiling = best_tiling(problem, rows, put_width, planes=geometry.planes, repeats=profile.tuning.network_blocks, whole=True)
+    if tiling is None:
         return None
     macros = {"NETWORK": selection_network(footprint.tobytes(), footprint.shape, problem.request.rank, rows)}
     if profile.gpu and profile.paired_shorts and cell.itemsize <= 2:
         macros["PAIRS"] = "s16x2" if cell.kind == "i" else "u16x2"
+        macros |= {"CHANNELS": str(geometry.channels), "SKEW": str(geometry.params["x_start"] % put_width)}
     pieces = [one._replace(count=tiling.staged) for one in tiling.pieces()]
     return partial(tiling.launch, "network", pieces, macros, {})
+
+
+def _taps(problem: StencilProblem) -> int:
+    """The chunks of a column cost a load for each row and tap, and what is left over one for each sum."""
+    tuning, height = problem.profile.tuning, problem.geometry.y.window.size
+    most = tuning.stencil_taps if problem.profile.gpu else tuning.cpu_stencil_taps
+    if height == math.prod(problem.request.sizes) > 1:  # so that a new length needs no new build
+        return min(most, tuning.line_taps)
+    rows = block_rows(problem, 1)
+    return min(range(1, min(most, height) + 1), key=lambda taps: height // taps * (rows + taps) + height % taps * rows)
 
 
 def _put_width(problem: StencilProblem) -> int:

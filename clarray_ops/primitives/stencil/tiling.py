@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from clarray_ops.core.arithmetic import ceil_div, even_share, round_up
+from clarray_ops.core.arithmetic import ceil_div, even_share, power_of_two_above, round_up
 from clarray_ops.core.schedule import Macros, Params, Table, View
 from clarray_ops.primitives.stencil.problem import StencilProblem
 
 SPARE = 16  # cells after the last, for a vector that reads past it
-FEWEST_TALL = 8  # a CPU's tile has up to this many times the rows of a block, or of the window
+TILE_CELLS = 32  # what a GPU's work-item spends on finding a tile and its borders
+TALLEST = 8  # a CPU's tile has up to this many times the rows of a block, or of the window
 
 
 class Piece(NamedTuple):
@@ -35,7 +37,9 @@ class Tiling(NamedTuple):
     put_width: int
     width: int
     height: int
-    fold: int
+    fold: int = 0
+    team: int = 1
+    depth: int = 1  # tiles along the outer axis that a task has
     piece_height: int = 1
     piece_width: int = 1
 
@@ -69,16 +73,15 @@ class Tiling(NamedTuple):
     ) -> None:  # fmt: skip
         """`tables` and `operands` are those that not all tile kernels have."""
         problem, capacity = self.problem, _capacity(self.problem)
-        gpu, space = problem.profile.gpu, problem.geometry.tiles(self.width, self.height)
-        team = problem.group if self.fold else self.width // self.put_width
+        gpu, space = problem.profile.gpu, problem.geometry.tiles(self.width, self.height, depth=self.depth)
         shared_macros = {
             **problem.reading(problem.lanes), "PUT_WIDTH": self.put_width, "ROWS": self.rows,
             "CAPACITY": capacity + SPARE, "BLOCKS": 1 if gpu else capacity // (self.rows * self.put_width),
-            "LOADS": problem.profile.tuning.stencil_loads,
+            "LOADS": problem.profile.tuning.stencil_loads, "UNCONVERTED": int(problem.cells.macros["LOAD(x, n)"] == "x"),
         }  # fmt: skip
         shared = {
             "tile_width": self.width, "tile_height": self.height, "fold": self.fold, "pieces": len(pieces),
-            "team_bits": team.bit_length() - 1, "tile_vectors": self.pitch // problem.lanes,
+            "team_bits": self.team.bit_length() - 1, "tile_vectors": self.pitch // problem.lanes,
         }  # fmt: skip
         problem.launch(
             kernel, kernel, space, [problem.geometry.outer_table, np.array(pieces, np.int64), *tables],
@@ -89,13 +92,17 @@ class Tiling(NamedTuple):
 
 def best_tiling(
     problem: StencilProblem, rows: int, put_width: int, *, planes: int = 1, most_cells: int | None = None,
-    taps: int = 1,
+    taps: int = 1, repeats: int = 1, whole: bool = False,
 ) -> Tiling | None:  # fmt: skip
-    """For so many planes at once, in pieces of at most `most_cells` whose height counts in whole `taps`."""
+    """For so many planes at once, in pieces of at most `most_cells` whose height counts in whole `taps`.
+
+    A GPU's work-item makes up to `repeats` blocks.
+    """
     capacity = _capacity(problem) // planes
     x, y = problem.geometry[:2]
     found = []
-    for tiling in (_gpu_tilings if problem.profile.gpu else _cpu_tilings)(problem, rows, put_width):
+    gpu = problem.profile.gpu
+    for tiling in _gpu_tilings(problem, rows, put_width, repeats) if gpu else _cpu_tilings(problem, rows, put_width):
         tiling = tiling._replace(piece_height=y.window.size, piece_width=x.window.size)
         while tiling.staged > capacity or round_up(tiling.piece_height, taps) * tiling.piece_width > (
             most_cells or np.inf
@@ -105,7 +112,28 @@ def best_tiling(
             tiling = smaller
         else:
             found.append(tiling)
-    return min(found, key=_cost, default=None)
+    return min([one for one in found if one.is_whole or not whole], key=_cost, default=None)
+
+
+def swept_tiling(problem: StencilProblem, run: int, put_width: int) -> Tiling | None:
+    """For a box along x, in whole runs. None if its halo would take more than half of the room."""
+    geometry, gpu = problem.geometry, problem.profile.gpu
+    rows, size = 1 if gpu else put_width, geometry.x.window.size
+    unit, halo = math.lcm(run, put_width) * geometry.channels, (size - 1) * geometry.channels
+    room = _capacity(problem) // rows - 2 * problem.lanes
+    if 2 * max(halo, unit) > room:
+        return None
+    wanted = 2 * run * problem.group if gpu else _capacity(problem) // rows // 4
+    units, most = ceil_div(geometry.width, unit), max(1, min(room - halo, max(wanted, 2 * halo)) // unit)
+    tiling = Tiling(problem, rows, put_width, even_share(units, most) * unit, rows, piece_width=size)
+    if gpu:
+        height = max(1, min(wanted // tiling.width, _capacity(problem) // tiling.pitch))
+        team = min(problem.group, power_of_two_above(tiling.width // put_width))
+        return tiling._replace(height=even_share(geometry.y.m, height), team=team)
+    if geometry.y.m >= rows or units <= geometry.y.m:
+        return tiling
+    fold = even_share(ceil_div(units, rows), most) * unit
+    return tiling._replace(width=rows * fold, height=1, fold=fold)
 
 
 def block_rows(problem: StencilProblem, put_width: int) -> int:
@@ -127,18 +155,18 @@ def _capacity(problem: StencilProblem) -> int:
     return room // problem.cells.dtype.itemsize
 
 
-def _gpu_tilings(problem: StencilProblem, rows: int, put_width: int) -> Iterator[Tiling]:
+def _gpu_tilings(problem: StencilProblem, rows: int, put_width: int, repeats: int) -> Iterator[Tiling]:
     group = problem.group
-    for bits in range(group.bit_length()):
-        yield Tiling(problem, rows, put_width, put_width << bits, rows * group >> bits, 0)
+    for bits, blocks in itertools.product(range(group.bit_length()), range(1, repeats + 1)):
+        yield Tiling(problem, rows, put_width, put_width << bits, blocks * rows * group >> bits, 0, 1 << bits)
     if problem.geometry.y.window.size == 1:
-        yield Tiling(problem, rows, put_width, rows * group * put_width, 1, group * put_width)
+        yield Tiling(problem, rows, put_width, rows * group * put_width, 1, group * put_width, group)
 
 
 def _cpu_tilings(problem: StencilProblem, rows: int, put_width: int) -> Iterator[Tiling]:
     geometry, tuning = problem.geometry, problem.profile.tuning
     longest = tuning.cpu_stencil_row_bytes // problem.cells.dtype.itemsize
-    tallest = round_up(FEWEST_TALL * max(rows, geometry.y.window.size - 1), rows)
+    tallest = round_up(TALLEST * max(rows, geometry.y.window.size - 1), rows)
     for across, down in itertools.product((1, 2, 4, 16), (1, 2, 4, 8, 32)):
         width = round_up(even_share(geometry.width, max(longest // across, 1)), put_width)
         height = round_up(even_share(geometry.y.m, max(tallest // down, 1)), rows)
@@ -170,6 +198,7 @@ def _cost(tiling: Tiling) -> float:
     pieces = ceil_div(y.window.size, tiling.piece_height) * ceil_div(x.window.size, tiling.piece_width)
     gap = (2 * tuning.coalesced_items if problem.profile.gpu else 512) // problem.cells.dtype.itemsize
     staging = (tiling.pitch + gap) * (tiling.height + tiling.piece_height - 1) + tiling.width * tiling.height
-    team = tiling.width // tiling.put_width
+    staging += TILE_CELLS * problem.group * problem.profile.gpu
+    team = tiling.team if problem.profile.gpu else 1
     conflicts = max(1, min(tuning.coalesced_items, problem.group) / team) ** 0.5
     return tiles * pieces * staging * float(conflicts)

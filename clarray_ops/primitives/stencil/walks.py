@@ -11,7 +11,6 @@ from clarray_ops.primitives.sort.planner import plan as plan_sort
 from clarray_ops.primitives.stencil.geometry import Geometry, Line
 from clarray_ops.primitives.stencil.problem import StencilProblem
 
-LARGEST_PATCH = 2**24  # cells, beyond which a tile shrinks
 
 
 def walked_geometry(request: Stencil, lines: list[Line]) -> Geometry:
@@ -31,9 +30,8 @@ def walked_geometry(request: Stencil, lines: list[Line]) -> Geometry:
 def walk(problem: StencilProblem) -> None:
     schedule, request, geometry, cells, source, target, _ = problem
     tuning, footprint = problem.profile.tuning, geometry.arranged(request.cells)
-    sides = tuning.patch_sides if footprint.size * (1 + tuning.patch_sides) ** 2 <= LARGEST_PATCH else 0.5
     width, height = (
-        even_share(line.m, max(int(sides * line.window.size), tuning.smallest_patch_side))
+        even_share(line.m, max(line.window.size, tuning.smallest_patch_side))
         for line in (geometry.x, geometry.y)
     )
     members = np.pad(footprint, [(0, 0), (0, height - 1), (0, width - 1)])

@@ -42,8 +42,8 @@ class Tile(NamedTuple):
     width: int
     height: int
     lanes: int
-    lane_x: int = 1
-    lane_y: int = 0
+    span: int
+    downward: bool = False
     team: int = 1
 
 
@@ -64,7 +64,7 @@ def plan(schedule: Schedule, request: Warp, source: View, map: View, *operands: 
         (line for line in lines if line.m >= SHORTEST_ROW),
         lines[0] if lines else Line(steps=(0,) * len(origin)),
     )
-    tile = _tile(profile, x, y)
+    tile = _tile(profile, x, y, target.layout.size)
     others = [line.axis(1) for line in lines if line is not y]
     axes = [x.axis(tile.width, x=1), y.axis(tile.height, y=1), *others]
     tiles = Space.of(
@@ -76,7 +76,7 @@ def plan(schedule: Schedule, request: Warp, source: View, map: View, *operands: 
     taps, rank = request.order + 1, len(request.axes)
     macros = {
         **macros, "ORDER": request.order, "RANK": rank, "TAP_ROWS": taps ** (rank - 1), "PUT_WIDTH": tile.lanes,
-        "RUNS_OF_TAPS": int(not profile.gpu and tile.lanes == CPU_LANES and table[0][1] == 1),
+        "ADJACENT": int(table[0][1] == 1), "AT_ONCE": 1 if profile.gpu else profile.tuning.cpu_warp_span // tile.lanes,
         **({"COLUMNS": len(origin)} if offsets else {}),
     }  # fmt: skip
     per_group = (
@@ -87,8 +87,8 @@ def plan(schedule: Schedule, request: Warp, source: View, map: View, *operands: 
         "mode": MODES.index(TAP_MODES[request.mode]), "bounds": BOUNDS.get(request.mode, 0),
         "margin": request.margin, "centred": request.centred, "diagonal": len(map.layout.shape) == 1,
         "column_stride": map.layout.steps[1] if map.layout.shape[1:] else 0, "tile_width": tile.width,
-        "tile_height": tile.height, "team_bits": tile.team.bit_length() - 1, "lane_x": tile.lane_x,
-        "lane_y": tile.lane_y,
+        "tile_height": tile.height, "team_bits": tile.team.bit_length() - 1, "span": tile.span,
+        "downward": tile.downward,
     }  # fmt: skip
     spans = [abs(end) // one.layout.dtype.itemsize for one in (source, map) for end in one.layout.extent]
     wide = schedule.is_wide(tiles.reach, *spans, *[2 * (n + abs(start)) for n, _, start, *_ in table])
@@ -130,15 +130,17 @@ def _sources(request: Warp, source: View, map: View, offsets: View | None) -> li
     return sorted(reversed(rows), key=lambda row: (row[0] == 1, abs(row[1])))
 
 
-def _tile(profile: DeviceProfile, x: Line, y: Line) -> Tile:
+def _tile(profile: DeviceProfile, x: Line, y: Line, results: int) -> Tile:
     tuning = profile.tuning
     if not profile.gpu:
         lanes = min(CPU_LANES, tuning.cpu_lanes)
         height = even_share(y.m, tuning.warp_tile_height)
         width = even_share(x.m, tuning.warp_tile_width * tuning.warp_tile_height // height)
-        return Tile(round_up(width, lanes), height, lanes)
+        return Tile(round_up(width, lanes), height, lanes, tuning.cpu_warp_span)
     group, lanes = profile.small_group_size, tuning.warp_rows
     if y.m < lanes:
-        return Tile(group * lanes, 1, lanes, group, 0, group)
-    team = min(group, max(tuning.warp_team, group // power_of_two_above(ceil_div(y.m, lanes))))
-    return Tile(team, group // team * lanes, lanes, 0, 1, team)
+        return Tile(group * lanes, 1, lanes, lanes, False, group)
+    # Longer spans share more of their set-up, as long as they leave the device enough work-items.
+    span = round_up(even_share(y.m, min(tuning.warp_span, max(lanes, results // profile.workers))), lanes)
+    team = min(group, max(tuning.warp_team, group // power_of_two_above(ceil_div(y.m, span))))
+    return Tile(team, group // team * span, lanes, span, True, team)
