@@ -24,8 +24,8 @@ class Windows(NamedTuple):
 class Sampling(NamedTuple):
     """How one axis goes from n inputs to m outputs.
 
-    Besides the methods of resize there are "blur", which is gaussian_filter's, and "binomial", which is
-    (1 4 6 4 1) / 16 around the nearest input.
+    Besides the methods of resize there are "blur", which is gaussian_filter's; "binomial", which is
+    (1 4 6 4 1) / 16 around the nearest input; and the B-splines "spline1" to "spline5".
     """
 
     axis: int

@@ -204,9 +204,10 @@ class Tuning:
 
     # Warps
     warp_rows: int = 4  # GPU: results that a work-item makes at once, one below the other, ...
-    warp_span: int = 32  # ... and the most that it makes in all
+    warp_span: int = 32  # ... and the most that it makes in all, which is at most 64, ...
+    listed_span: int = 8  # ... or from listed coordinates
     warp_team: int = 32  # GPU: work-items that lie side by side
-    cpu_warp_span: int = 64  # neighbouring results whose coordinates count from one element
+    cpu_warp_span: int = 64  # neighbouring results whose coordinates count from one element; at most 64
     warp_tile_width: int = 256  # CPU
     warp_tile_height: int = 64
 

@@ -13,6 +13,7 @@ from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.warps import TAP_MODES, Warp
 from clarray_ops.reference.results import cast
 from clarray_ops.reference.stencils import exactly, is_beyond_floats, wrapped
+from clarray_ops.reference.weights import bspline
 
 FARTHEST = 2.0**62  # a point that is further away has no place in a border that repeats
 
@@ -53,16 +54,6 @@ def rounded(x: NDArray[Any], dtype: DType) -> NDArray[Any]:
     return np.where(
         whole >= float(limits.max), dtype.type(limits.max), cast(np.maximum(whole, limits.min), dtype)
     )
-
-
-def bspline(distance: NDArray[np.float64], order: int) -> NDArray[np.float64]:
-    """By its truncated powers, from the nearer end."""
-    inward = (order + 1) / 2 - np.abs(distance)
-    powers = [
-        (-1) ** k * math.comb(order + 1, k) * np.maximum(inward - k, 0) ** order
-        for k in range(order // 2 + 1)
-    ]
-    return np.asarray(sum(powers) / math.factorial(order))
 
 
 def _mapped(

@@ -13,7 +13,7 @@ from clarray_ops.arguments.resampling import Sampling, Windows
 
 RADII = {
     "linear": 1, "cubic": 2, "lanczos3": 3, "lanczos4": 4, "lanczos5": 5, "hamming": 1, "box": 0.5,
-    "mitchell": 2, "gaussian": 1.5,
+    "mitchell": 2, "gaussian": 1.5, **{f"spline{order}": (order + 1) / 2 for order in range(1, 6)},
 }  # fmt: skip
 
 
@@ -86,8 +86,18 @@ def _filtered(x: NDArray[Any], stretch: int, unit: int, sampling: Sampling) -> W
     return Windows(firsts.astype(np.int64), np.where(inside, _kernel(u, sampling), 0.0))
 
 
+def bspline(x: NDArray[np.float64], order: int) -> Any:
+    """Each order is the one before, convolved with a box."""
+    if order == 1:
+        return np.maximum(1 - np.abs(x), 0)
+    half = (order + 1) / 2
+    return ((half + x) * bspline(x + 0.5, order - 1) + (half - x) * bspline(x - 0.5, order - 1)) / order
+
+
 def _kernel(u: NDArray[np.float64], sampling: Sampling) -> Any:
     a = sampling.parameter
+    if sampling.method.startswith("spline"):
+        return bspline(u, int(sampling.method[-1]))
     match sampling.method:
         case "box":
             return 1.0

@@ -49,10 +49,12 @@ INLINE Spot spot_of(const Precise x)
 typedef struct { Precise at[RANK]; } Coordinates;
 
 #ifdef COLUMNS
-INLINE Precise entry(const Params p, global const MAP *map, const Source axis, const idx column)
+// Read anew each time, or a GPU would keep the whole matrix in registers.
+INLINE Precise entry(const Params p, volatile global const MAP *map, const Source axis, const idx column)
 {
     if (column < 0 || (p.diagonal && column != axis.row)) return (Precise)0;
-    return LOAD_MAP(map[axis.map + column * p.column_stride]);
+    const MAP x = map[axis.map + column * p.column_stride];
+    return LOAD_MAP(x);
 }
 #endif
 

@@ -1,4 +1,4 @@
-// A work-item makes spans of results, PUT_WIDTH at a time: along a row on a CPU, and down a column on a GPU, where it
+// A work-item makes spans of up to 64 results, PUT_WIDTH at a time: along a row on a CPU, and down a column on a GPU, where it
 // has one span. What quick.h leaves out goes through points.h, one by one.
 //
 // Macros
@@ -47,27 +47,18 @@ INLINE void find_places(const Params p, Places *places, ENTRIES(Source) axes, co
 #ifdef COLUMNS
         places[k] = (TO(QUICK, W, LANE_NUMBERS) + (first - span.length / 2)) * slopes[k] + middles[k];
 #else
-        global const MAP *listed = span.map + tile.at[AT_MAP] + span.x * p.x_map + span.y * p.y_map + axes[k].map;
+        const idx listed = tile.at[AT_MAP] + span.x * p.x_map + span.y * p.y_map + axes[k].map;
         VEC(MAP, W) given;
         if (GROUP == 1 && span.map_step == 1 && first + W <= span.length)
-            given = VLOAD(W)(0, listed + first);
+            given = VLOAD(W)(0, span.map + listed + first);
         else
-            EVERY_LANE LANE(MAP, given, lane) = listed[min(first + lane, span.length - 1) * span.map_step];
-        if (GROUP == 1) PREFETCH(listed + first + 2 * p.y_map);
+            EVERY_LANE LANE(MAP, given, lane) = span.map[(idx)((uidx)listed + (uidx)(min(first + lane, span.length - 1) * span.map_step))];
+        if (GROUP == 1) PREFETCH(span.map + listed + first + 2 * p.y_map);
         places[k] = LOAD_QUICK(given, W);
 #endif
     }
 }
 #endif
-
-// Apart, so that its registers do not count for the quick path.
-static __attribute__((noinline)) OUT settle(const Params p, ENTRIES(Source) axes, const Point tile, const Span span,
-                                            const int k)
-{
-    const int x = span.x + k * !span.down, y = span.y + k * span.down;
-    const Coordinates point = coordinates_of(p, axes, span.map, span.offsets, tile, x, y);
-    return value_at(p, axes, span.in + span.batch + k * span.batch_step, point);
-}
 
 INLINE void make_span(const Params p, ENTRIES(Source) axes, const Point tile, const Span span, global OUT *out)
 {
@@ -94,6 +85,7 @@ INLINE void make_span(const Params p, ENTRIES(Source) axes, const Point tile, co
     Places places[RANK];
 #endif
 
+    ulong pending = 0;  // a bit for each result of the span
 #pragma unroll 1
     for (int start = 0; start < span.length; start += AT_ONCE * W) {
         const int end = min(span.length, start + AT_ONCE * W);
@@ -122,17 +114,18 @@ INLINE void make_span(const Params p, ENTRIES(Source) axes, const Point tile, co
                     settled |= beyond(frame, places);
                 }
 #endif
-                int pending = 0;
-                if (!all(settled)) EVERY_LANE pending |= !LANE(int, settled, lane) << lane;
-#pragma unroll 1
-                for (; pending; pending &= pending - 1) {
-                    const int own = 31 - clz(pending & -pending);
-                    const OUT value = settle(p, axes, tile, span, first + own);
-                    EVERY_LANE LANE(OUT, results, lane) = lane == own ? value : LANE(OUT, results, lane);
-                }
+                if (!all(settled)) EVERY_LANE pending |= (ulong)!LANE(int, settled, lane) << (first + lane);
             }
 #ifdef EPILOGUE
-            PUT_LANES(out + first * spacing, spacing, min(W, end - first), &results);
+            if (pending >> first) {  // a formula may read what it writes, so nothing is written twice
+                OUT lanes[W];
+                VSTORE(W)(results, 0, lanes);
+#pragma unroll 1
+                for (int at = first; at < min(end, first + W); at++)
+                    if (!(pending >> at & 1)) PUT_ONE(out + at * spacing, lanes[at - first]);
+            } else {
+                PUT_LANES(out + first * spacing, spacing, min(W, end - first), &results);
+            }
 #else
             if (GROUP == 1 && spacing == 1 && first + W <= end)
                 VSTORE(W)(results, 0, out + first);
@@ -140,6 +133,14 @@ INLINE void make_span(const Params p, ENTRIES(Source) axes, const Point tile, co
                 EVERY_LANE if (first + lane < end) out[(first + lane) * spacing] = LANE(OUT, results, lane);
 #endif
         }
+    }
+
+    // Afterwards, so that the two paths share their registers.
+#pragma unroll 1
+    for (; pending; pending &= pending - 1) {
+        const int k = 63 - clz(pending & -pending), x = span.x + k * !span.down, y = span.y + k * span.down;
+        const Coordinates point = coordinates_of(p, axes, span.map, span.offsets, tile, x, y);
+        PUT_ONE(out + k * spacing, value_at(p, axes, span.in + span.batch + k * span.batch_step, point));
     }
 }
 

@@ -16,7 +16,6 @@ from clarray_ops.arguments.common import (
     Shaped,
     axis_of,
     integer,
-    integers,
     number,
     real_dtype,
     shape_of,
@@ -110,7 +109,7 @@ def chosen_axes(axes: Any, rank: int) -> Shape:
         return tuple(range(rank))
     if not (np.isscalar(axes) or np.iterable(axes)):
         raise ValueError(f"axes must be an integer, iterable of integers, or None, not {shown(axes)}")
-    found = tuple([axis_of(NAME, axis, rank) for axis in integers(NAME, "axes", axes)])
+    found = tuple([axis_of(NAME, axis, rank) for axis in map(operator.index, np.ravel(axes).tolist())])
     if len(set(found)) < len(found):
         raise ValueError(f"axes must be unique, not {shown(axes)}")
     return found

@@ -25,6 +25,7 @@ from clarray_ops.arguments.ndimage.common import by_parts, check_real, each, is_
 from clarray_ops.arguments.ndimage.linear import Taps, separable
 from clarray_ops.arguments.ndimage.ranks import element
 from clarray_ops.arguments.ndimage.steps import NAME, Step, copied
+from clarray_ops.arguments.resampling import Resampling, Sampling, Stage
 from clarray_ops.arguments.stencils import Stencil, Window, is_narrow
 from clarray_ops.arguments.warps import TAP_MODES, Warp
 from clarray_ops.errors import ImageArgumentError, shown, warn
@@ -32,6 +33,8 @@ from clarray_ops.errors import ImageArgumentError, shown, warn
 FLOAT32, FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 MARGIN = 12  # that SciPy adds for the two modes for which its prefilter has no border
 MOST_TAPS = 2**24  # for one point
+LONGEST_TABLE = 2**16  # a zoom to a longer axis finds its weights on the device
+BOUNDED_MODES = ("constant", "wrap")  # which act on a point, and not on its taps
 # The border that the prefilter has, where it is not "mirror".
 PREFILTER_MODES = {"nearest": "reflect", "reflect": "reflect", "grid-mirror": "reflect", "grid-wrap": "wrap"}
 # For each order, the B-spline at 0, 1 and 2, times a whole number.
@@ -105,40 +108,35 @@ def shift(
 ) -> Step:  # fmt: skip
     shape = shape_of(input)
     _check_ranks(input, shape)
-    offsets = -_reals("shift", shift, len(shape))
-    return _warped(input, [np.ones(len(shape)), offsets], shape, output, order, mode, cval, prefilter)
+    offsets, is_interpolating = -_reals("shift", shift, len(shape)), prefilter or _order(order) < 2
+    axes = _moving(offsets != 0, is_interpolating)
+    maps = [np.ones(len(axes)), offsets[list(axes)]]
+    return _warped(input, maps, shape, output, order, mode, cval, prefilter, axes=axes)
 
 
 def zoom(
     input: Shaped, zoom: Any, output: Any = None, order: Any = 3, mode: Any = "constant", cval: Any = 0.0,
     prefilter: Any = True, *, grid_mode: Any = False,
 ) -> Step:  # fmt: skip
-    before, order, mode, centred = (
-        shape_of(input),
-        _order(order),
-        mode_of(mode),
-        flag(NAME, "grid_mode", grid_mode),
-    )
+    before, order, mode = shape_of(input), _order(order), mode_of(mode)
     _check_ranks(input, before)
-    factors = _reals("zoom", zoom, len(before))
+    factors, centred = _reals("zoom", zoom, len(before)), flag(NAME, "grid_mode", grid_mode)
     if not np.isfinite(factors).all():
         raise ValueError(f"zoom must be finite, not {shown(zoom)}")
     shape = new_shape(NAME, [round(n * factor) for n, factor in zip(before, factors.tolist(), strict=True)])
     if (factors == 1).all() and prefilter:
         return copied(input, _dtype(output, input, shape))
-    if mode in ("constant", "wrap") and centred:
-        warn(
-            f"It is recommended to use mode = grid-{mode} instead of {mode} when grid_mode is True.",
-            UserWarning,
-        )
-    elif mode in ("constant", "wrap") and 0 not in before:
+    if mode in BOUNDED_MODES and centred:
+        advice = f"It is recommended to use mode = grid-{mode} instead of {mode} when grid_mode is True."
+        warn(advice, UserWarning)
+    elif mode in BOUNDED_MODES and 0 not in before:
         mode = "mirror"  # no point lies outside, unless rounding pushes the last one there
-    corner = not centred
-    steps = np.array(
-        [(n - corner) / (m - corner) if m > corner else 1.0 for n, m in zip(before, shape, strict=True)]
+    axes, corner = _moving(np.not_equal(before, shape), prefilter or order < 2), not centred
+    steps = [(before[k] - corner) / (shape[k] - corner) if shape[k] > corner else 1.0 for k in axes]
+    maps = [np.array(steps), np.full(len(axes), -0.5 * centred)]
+    return _warped(
+        input, maps, shape, output, order, mode, cval, prefilter, axes=axes, centred=centred, stretches=True
     )
-    maps = [steps, np.full(len(shape), -0.5 * centred)]
-    return _warped(input, maps, shape, output, order, mode, cval, prefilter, centred=centred)
 
 
 def rotate(
@@ -226,8 +224,9 @@ def _prefiltered(input: Shaped, order: int, axes: Sequence[int], dtype: DType, m
 
 def _warped(
     input: Shaped, maps: list[Any], shape: Shape, output: Any, order: Any, mode: Any, cval: Any, prefilter: Any, *,
-    axes: Shape | None = None, centred: bool = False,
+    axes: Shape | None = None, centred: bool = False, stretches: bool = False,
 ) -> Step:  # fmt: skip
+    """With `stretches`, the map takes each axis of the result to the whole of the input's."""
     order, mode, dtype = _order(order), mode_of(mode), _dtype(output, input, shape)
     axes = tuple(range(len(input.shape))) if axes is None else axes
     if (order + 1) ** len(axes) > MOST_TAPS:
@@ -238,15 +237,42 @@ def _warped(
     margin = MARGIN * (is_filtered and mode in ("nearest", "grid-constant"))
 
     def real(x: Shaped, own: DType, value: float) -> Step:
-        value = value if mode.endswith("constant") or len(maps) == 1 or 0 in input.shape else 0
         if margin:
             x = _with_margin(x, axes, TAP_MODES[mode], value)
         if is_filtered:
             is_single = is_narrow(x.dtype) and own != FLOAT64
             x = _prefiltered(x, order, axes, FLOAT32 if is_single else FLOAT64, mode)
-        return Step(Warp(NAME, shape, own, axes, order, mode, value, margin, centred), (x, *maps))
+        request = Warp(NAME, shape, own, axes, order, mode, value, margin, centred)
+        return (stretches and _resampled(request, x)) or Step(request, (x, *maps))
 
     return copied(by_parts(input, dtype, cval, real), dtype)
+
+
+def _resampled(request: Warp, x: Shaped) -> Step | None:
+    """A zoom as tap tables, one axis after the other, if they are small and give the warp's values."""
+    _, shape, dtype, axes, order, mode, cval, margin, centred, *_ = request
+    rounds_alike = dtype.kind == "f" or (dtype.kind == "u" and dtype.itemsize <= 2)
+    is_exact = x.dtype.kind == "f" or (x.dtype.kind in "iu" and x.dtype.itemsize <= 2)
+    has_tables = len(axes) > 1 and all(1 < shape[k] <= LONGEST_TABLE and x.shape[k] > 1 for k in axes)
+    if not (order and rounds_alike and is_exact and has_tables) or mode in BOUNDED_MODES:
+        return None
+    coords = "half_pixel" if centred else "align_corners"
+    samplings = [
+        Sampling(k, n, shape[k], f"spline{order}", coords, mode=TAP_MODES[mode], region=(margin, n - margin))
+        for k, n in enumerate(shape_of(x))
+        if k in axes
+    ]
+    stages, border = (Stage(tuple(samplings), dtype),), np.complex128(cval).tobytes()
+    return Step(Resampling(NAME, shape, dtype, stages, "half_up", border, any_size=True), (x,))
+
+
+def _moving(moves: NDArray[np.bool_], is_interpolating: bool) -> Shape:
+    """The axes that need a spline: one that passes through its samples leaves the others as they are.
+
+    Two are always taken, so that an image's kernel does not depend on its shift.
+    """
+    ranked = sorted(range(len(moves)), key=lambda axis: not moves[axis])
+    return tuple(sorted(ranked[: max(2, int(moves.sum())) if is_interpolating else None]))
 
 
 def _with_margin(x: Shaped, axes: Shape, mode: str, cval: float) -> Step:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clarray_ops.arguments.common import DType, Shaped, flag, integer, real_number, shape_of
+from clarray_ops.arguments.common import DType, Shaped, integer, real_number, shape_of
 from clarray_ops.arguments.formulas import Term
 from clarray_ops.arguments.ndimage.common import (
     check_real,
@@ -112,7 +112,6 @@ def binary_erosion(
     input: Shaped, structure: Any = None, iterations: Any = 1, mask: Shaped | None = None, output: Any = None,
     border_value: Any = 0, origin: Any = 0, brute_force: Any = False, *, axes: Any = None,
 ) -> Step:  # fmt: skip
-    flag(NAME, "brute_force", brute_force)
     return _binary("erosion", input, structure, iterations, mask, output, border_value, origin, axes)
 
 
@@ -120,7 +119,6 @@ def binary_dilation(
     input: Shaped, structure: Any = None, iterations: Any = 1, mask: Shaped | None = None, output: Any = None,
     border_value: Any = 0, origin: Any = 0, brute_force: Any = False, *, axes: Any = None,
 ) -> Step:  # fmt: skip
-    flag(NAME, "brute_force", brute_force)
     return _binary(
         "dilation", input, structure, iterations, mask, output, border_value, origin, axes, flipped=True
     )

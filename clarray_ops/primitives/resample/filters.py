@@ -36,6 +36,14 @@ def _lanczos(lobes: int) -> Filter:
     return Filter(2 * lobes, lambda u, _: np.where(u == np.rint(u), u == 0, np.sinc(u) * np.sinc(u / lobes)))
 
 
+def _spline(order: int) -> Filter:
+    def weigh(u: Reals, _: float) -> Any:
+        inward = [np.maximum((order + 1) / 2 - u - k, 0) for k in range(order // 2 + 1)]
+        return sum((-1) ** k * math.comb(order + 1, k) * x**order for k, x in enumerate(inward))
+
+    return Filter(order + 1, weigh)
+
+
 FILTERS = {
     "box": Filter(1, lambda u, _: np.ones_like(u)),
     "linear": Filter(2, lambda u, _: 1 - u),
@@ -44,6 +52,7 @@ FILTERS = {
     "cubic": Filter(4, _cubic),
     "mitchell": Filter(4, _mitchell),
     **{f"lanczos{lobes}": _lanczos(lobes) for lobes in (3, 4, 5)},
+    **{f"spline{order}": _spline(order) for order in range(1, 6)},
 }
 
 

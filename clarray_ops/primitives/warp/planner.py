@@ -64,7 +64,9 @@ def plan(schedule: Schedule, request: Warp, source: View, map: View, *operands: 
         (line for line in lines if line.m >= SHORTEST_ROW),
         lines[0] if lines else Line(steps=(0,) * len(origin)),
     )
-    tile = _tile(profile, x, y, target.layout.size)
+    # Longer spans share more of a map's set-up, as long as they leave a GPU enough work-items.
+    longest = profile.tuning.warp_span if offsets else profile.tuning.listed_span
+    tile = _tile(profile, x, y, min(longest, target.layout.size // profile.workers))
     others = [line.axis(1) for line in lines if line is not y]
     axes = [x.axis(tile.width, x=1), y.axis(tile.height, y=1), *others]
     tiles = Space.of(
@@ -130,7 +132,7 @@ def _sources(request: Warp, source: View, map: View, offsets: View | None) -> li
     return sorted(reversed(rows), key=lambda row: (row[0] == 1, abs(row[1])))
 
 
-def _tile(profile: DeviceProfile, x: Line, y: Line, results: int) -> Tile:
+def _tile(profile: DeviceProfile, x: Line, y: Line, longest: int) -> Tile:
     tuning = profile.tuning
     if not profile.gpu:
         lanes = min(CPU_LANES, tuning.cpu_lanes)
@@ -140,7 +142,6 @@ def _tile(profile: DeviceProfile, x: Line, y: Line, results: int) -> Tile:
     group, lanes = profile.small_group_size, tuning.warp_rows
     if y.m < lanes:
         return Tile(group * lanes, 1, lanes, lanes, False, group)
-    # Longer spans share more of their set-up, as long as they leave the device enough work-items.
-    span = round_up(even_share(y.m, min(tuning.warp_span, max(lanes, results // profile.workers))), lanes)
+    span = round_up(even_share(y.m, max(lanes, longest)), lanes)
     team = min(group, max(tuning.warp_team, group // power_of_two_above(ceil_div(y.m, span))))
     return Tile(team, group // team * span, lanes, span, True, team)
