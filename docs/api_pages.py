@@ -46,10 +46,12 @@ def pages() -> dict[str, str]:
         if names:
             found[re.findall(r"\w+", title)[0].lower()] = _page(title, clo, _entries(clo, names))
     found["array"] = _page("Array", clo, [_entry(clo, "Array")])
+    found["ndimage"] = _module_page(clo.ndimage, _entries(clo.ndimage, clo.ndimage.__all__))
     found["quantized"] = _module_page(clo.quantized, _entries(clo.quantized, clo.quantized.__all__))
     found["testing"] = _module_page(clo.testing, _entries(clo.testing, clo.testing.__all__))
     names = ", ".join(f":py:obj:`~clarray_ops.{name}`" for name in clo.reference.__all__)
-    found["reference"] = _module_page(clo.reference, [f"It has {names}."])
+    twins = "all of :py:mod:`~clarray_ops.ndimage`"
+    found["reference"] = _module_page(clo.reference, [f"It has {names}, and {twins}."])
     return found
 
 
@@ -104,7 +106,7 @@ def _entry(module: Any, name: str) -> str:
         head = f"{name}({inputs}, /, out=None, *, where=True, dtype=None, ...) -> {result}"
         return _directive("function", head, _text(value.__doc__))
     if not inspect.isclass(value):
-        return _function("function", name, value)
+        return _function("function", name, value, module=module)
     if issubclass(value, BaseException):
         return _directive("exception", name, _text(f"{value.__doc__}\n\nA `{value.__base__.__name__}`."))
     head = name if value in (clo.Array, clo.Plan) else _head(name, _signature(value))  # users make neither
@@ -129,10 +131,10 @@ def _members(kind: type) -> list[str]:
     return [re.sub(r"(?<=[ \[])Result\b", "Array", x) for x in found] if kind is clo.Array else found
 
 
-def _function(role: str, name: str, function: Any, doc: str | None = None) -> str:
+def _function(role: str, name: str, function: Any, doc: str | None = None, module: Any = clo) -> str:
     signature = _signature(function, skip=int(role == "method"))
     return _directive(
-        role, _head(name, signature), _text(doc or function.__doc__ or "", signature.parameters)
+        role, _head(name, signature), _text(doc or function.__doc__ or "", signature.parameters, module)
     )
 
 
@@ -154,13 +156,14 @@ def _directive(role: str, head: str, body: str) -> str:
     return f".. py:{role}:: {head}\n\n{textwrap.indent(body, '   ')}"
 
 
-def _text(doc: str, parameters: Collection[str] = ()) -> str:
-    """Public names and the manual's pages become links, except in examples."""
+def _text(doc: str, parameters: Collection[str] = (), module: Any = clo) -> str:
+    """Public names and the manual's pages become links, except in examples. The module's own come first."""
 
     def code(match: re.Match[str]) -> str:
         name = match[1]
-        is_public = name in clo.__all__ and name not in parameters
-        return (f":py:obj:`~clarray_ops.{name}`" if is_public else f"``{name}``") + "\\ " * bool(match[2])
+        home = module if name in module.__all__ else clo
+        is_public = name in home.__all__ and name not in parameters
+        return (f":py:obj:`~{home.__name__}.{name}`" if is_public else f"``{name}``") + "\\ " * bool(match[2])
 
     def prose(text: str) -> str:
         text = re.sub(r"`([^`]+)`(?=(\w?))", code, text)

@@ -48,7 +48,9 @@ def explain(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Pla
     >>> plan.shape, plan.backend, plan.launches[0].variant
     ((4096,), 'opencl', 'column')
     """
-    is_ours = str(getattr(function, "__module__", "")).startswith("clarray_ops.ops.")
+    is_ours = str(getattr(function, "__module__", "")).startswith(
+        ("clarray_ops.ops.", "clarray_ops.ndimage.")
+    )
     if not is_ours and getattr(function, "_is_fused", False) is not True:
         raise TypeError(
             f"explain: expected an operation such as clarray_ops.resize, or a fused one, not {function!r}"

@@ -21,14 +21,15 @@ from clarray_ops.testing.trials import Trial
 def assert_matches_reference(function: Callable[..., Any] | Call, *args: Any, **kw: Any) -> None:
     """Run `function(*args, **kw)` on the device and in `clarray_ops.reference`, and compare all that it does.
 
-    `function` is one of our operations, a ufunc's `reduce`, `accumulate` or `outer`, or a NumPy function that
-    runs on the device; anything else is a TypeError. A drawn call may stand for the function and its
-    arguments. The call runs under `backend="opencl"`, so host data goes to the device too, and what the call
-    raises is passed on.
+    `function` is one of our operations, those of `ndimage` too, a ufunc's `reduce`, `accumulate` or `outer`,
+    or a NumPy function that runs on the device; anything else is a TypeError. A drawn call may stand for the
+    function and its arguments. The call runs under `backend="opencl"`, so host data goes to the device too,
+    and what the call raises is passed on.
 
     The results must have the reference's shapes and dtypes. Movement and integers must be exact, and floats
     within a bound that follows from the operation's roundings. No byte of an input's buffer may change, nor
-    any around `out`. The AssertionError names the first index that differs, the kernels and the device.
+    any around `out` or `output`. The AssertionError names the first index that differs, the kernels and the
+    device.
 
     >>> image = np.arange(60, dtype=np.uint8).reshape(4, 5, 3)
     >>> clo.testing.assert_matches_reference(clo.resize, image, (7, 9), layout="HWC", method="cubic")

@@ -18,6 +18,7 @@ from clarray_ops.reference.quantiles import percentile
 
 _UFUNC_METHODS = ("reduce", "accumulate", "outer")
 _IN_PLACE = ("put", "put_along_axis", "copyto")
+_ON_THE_HOST = {"generate_binary_structure", "iterate_structure"}
 _MENDED: dict[Any, Callable[..., Any]] = {np.percentile: percentile}  # it has no name in `reference`
 
 
@@ -25,6 +26,11 @@ class Operation(NamedTuple):
     name: str
     function: Callable[..., Any]
     reference: Callable[..., Any]
+
+    @property
+    def out_name(self) -> str:
+        """The parameter that takes an array to fill. In `ndimage` it takes a dtype too."""
+        return "output" if self.name.startswith("ndimage.") else "out"
 
     def named(self, args: tuple[Any, ...], keywords: Mapping[str, Any]) -> dict[str, Any]:
         """The arguments of a call that were given, by name. A ufunc's inputs are "args"."""
@@ -39,10 +45,11 @@ class Operation(NamedTuple):
 
     def outs(self, named: Mapping[str, Any]) -> list[Any]:
         """For each of the first results, the array that is to hold it, or None."""
-        out = named.get("out")
+        out = named.get(self.out_name)
         if self.name in _IN_PLACE or (self.name == "nan_to_num" and not named.get("copy", True)):
             out = next(iter(named.values()))
-        return [x if hasattr(x, "strides") else None for x in (out if isinstance(out, tuple) else [out])]
+        outs = out if isinstance(out, tuple) else [out]
+        return [x if hasattr(x, "strides") and not isinstance(x, type) else None for x in outs]
 
 
 def operation_of(function: Any) -> Operation:
@@ -50,12 +57,14 @@ def operation_of(function: Any) -> Operation:
     if isinstance(owner, Ufunc | np.ufunc) and method in _UFUNC_METHODS and id(owner) in _operations():
         name, ours, numpys = _operations()[id(owner)]
         return Operation(f"{name}.{method}", getattr(ours, method), getattr(numpys, method))
-    if id(function) not in _operations():
+    is_ndimage = str(getattr(function, "__module__", "")).startswith("clarray_ops.ndimage.")
+    operations = _of_ndimage() if is_ndimage else _operations()
+    if id(function) not in operations:
         raise TypeError(
             "assert_matches_reference: expected an operation such as clarray_ops.resize, or a NumPy function "
             f"that runs on the device, not {function!r}; compare other results with assert_allclose"
         )
-    return _operations()[id(function)]
+    return operations[id(function)]
 
 
 @functools.cache
@@ -77,6 +86,16 @@ def _operations() -> dict[int, Operation]:
                 found[id(numpys)] = found.get(
                     id(function), Operation(name, function, _MENDED.get(numpys, numpys))
                 )
+    return found
+
+
+@functools.cache
+def _of_ndimage() -> dict[int, Operation]:
+    """Apart from the others, since it imports the module."""
+    found = {}
+    for name in set(clarray_ops.ndimage.__all__) - _ON_THE_HOST:
+        function = getattr(clarray_ops.ndimage, name)
+        found[id(function)] = Operation(f"ndimage.{name}", function, getattr(reference.ndimage, name))
     return found
 
 

@@ -20,6 +20,7 @@ from clarray_ops.runtime.arrays import stream_of
 from clarray_ops.runtime.counters import stats
 from clarray_ops.runtime.devices import describe
 from clarray_ops.runtime.executable import Executable
+from clarray_ops.runtime.streams import Stream
 from clarray_ops.testing.memory import NAME, Snapshot, stray_write
 from clarray_ops.testing.operations import Operation
 from clarray_ops.testing.tolerances import judge
@@ -65,10 +66,10 @@ class Trial(NamedTuple):
                 if id(x) in after and (change := stray_write(self.before[id(x)], after[id(x)], outputs)):
                     return f"{'an input' if key == 'args' else f'the argument {key}'}: {change}"
         results = outs if self.result is None else _results(self.result)
-        if named.get("out") is not None and any(
+        if named.get(self.operation.out_name) is not None and any(
             out is not None and out is not result for out, result in zip(outs, results, strict=False)
         ):
-            return "the result is not the array that was given as out"
+            return f"the result is not the array that was given as {self.operation.out_name}"
         return self._difference([after[id(x)].values() if id(x) in after else _fetched(x) for x in results])
 
     def _difference(self, found: list[NDArray[Any]]) -> str | None:
@@ -86,11 +87,11 @@ class Trial(NamedTuple):
                     return (
                         f"{label}found shape {a.shape} and {a.dtype}, expected shape {b.shape} and {b.dtype}"
                     )
-            rounds = self._device().single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT
+            stream = self._stream()
+            rounds = stream.device.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT
+            abilities = bool(rounds), stream.compiler.profile.float64
             named = operation.named(*self._on_host())
-            verdicts = judge(
-                Outcome(operation.name, operation.reference, named, found, expected, bool(rounds))
-            )
+            verdicts = judge(Outcome(operation.name, operation.reference, named, found, expected, *abilities))
         for label, verdict, values in zip(labels, verdicts, found, strict=True):
             if complaint := verdict.complaint(values):
                 return label + complaint
@@ -111,9 +112,9 @@ class Trial(NamedTuple):
     def _device_arrays(self) -> list[cla.Array]:
         return [x for x in _leaves((self.args, self.keywords, self.result)) if isinstance(x, cla.Array)]
 
-    def _device(self) -> cl.Device:
+    def _stream(self) -> Stream:
         arrays = self._device_arrays()
-        return (stream_of(arrays[0]) if arrays else stream_for(None)).device
+        return stream_of(arrays[0]) if arrays else stream_for(None)
 
     def description(self) -> str:
         args, keywords = _mapped(_Layout, (self.args, self.keywords))
@@ -121,7 +122,7 @@ class Trial(NamedTuple):
         return (
             f"   call: {self.operation.name}({', '.join(given)})\n"
             f"kernels: {', '.join(dict.fromkeys(self._kernels())) or 'none'}\n"
-            f" device: {describe(self._device())}"
+            f" device: {describe(self._stream().device)}"
         )
 
     def _kernels(self) -> list[str]:

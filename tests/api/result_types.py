@@ -25,6 +25,7 @@ def functions(x: Array, plain: cla.Array, host: NDArray[np.uint8], lazy: Dask) -
     assert_type(clo.argmax(host), NDArray[Any])
     assert_type(clo.transpose([[1, 2]]), NDArray[Any])
     assert_type(clo.gaussian_filter(lazy, 1.5), Dask)
+    assert_type((clo.ndimage.median_filter(x, 3), clo.ndimage.zoom(lazy, 2)), tuple[Array, Dask])
     assert_type(clo.dot(host, x), Array)
     assert_type(clo.where(host, lazy, 0), Dask)
     assert_type(clo.concatenate([x, x]), Array)

@@ -13,6 +13,7 @@ import pytest
 import clarray_ops as clo
 from docs import numpy_functions
 from tests.api.support import CHECKOUT, python, script
+from tests.records.ndimage import NDIMAGE
 from tests.records.table import RECORDS
 
 ALIASES = ["sum", "mean", "prod", "min", "max"]
@@ -37,7 +38,25 @@ def test_the_public_names():
 
 
 def test_private_packages_are_not_listed():
-    assert {name for name in dir(clo) if not name.startswith("__")} == {*clo.__all__, "testing"}
+    assert {name for name in dir(clo) if not name.startswith("__")} == {*clo.__all__, "ndimage", "testing"}
+
+
+def test_the_public_names_of_ndimage():
+    recorded = sorted(record.name.removeprefix("clo.ndimage.") for record in NDIMAGE)
+    assert dir(clo.ndimage) == sorted(clo.reference.ndimage.__all__) == recorded
+    assert [name for name in recorded if not getattr(clo.ndimage, name).__doc__] == []
+
+
+def test_ndimage_is_imported_when_it_is_first_used_and_needs_no_scipy():
+    printed = script("""
+        import sys
+        import clarray_ops as clo
+
+        clo.testing.assert_matches_reference(clo.add, [1, 2], 3)
+        print([name for name in sys.modules if "ndimage" in name])
+        print(clo.ndimage.maximum_filter([1, 3, 2, 0], 3), "scipy" in sys.modules)
+    """)
+    assert printed.splitlines() == ["[]", "[3 3 3 2] False"]
 
 
 def test_the_page_of_numpys_functions_is_current():

@@ -69,6 +69,8 @@ def check_refusal(line, error):
         return
     if isinstance(error, OSError) and ".dump(" in line:  # no such file can be made
         return
+    if isinstance(error, NotImplementedError) and "fourier_ellipsoid" in line:  # SciPy's, above three axes
+        return
     if not isinstance(error, (*ERRORS, AttributeError, BufferError) if "dlpack" in line else ERRORS):
         if not _is_numpys_own(line, error, codes):
             raise error

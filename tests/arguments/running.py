@@ -33,6 +33,7 @@ def _to_pyopencl(a):
 
 REFERENCE = SimpleNamespace(
     **{name: getattr(reference, name) for name in reference.__all__},
+    ndimage=reference.ndimage,
     asarray=_anywhere(np.asarray),
     asnumpy=np.asarray,
     to_pyopencl=_to_pyopencl,

@@ -52,7 +52,7 @@ def slots(line):
 def _values(node):
     node = node.value if isinstance(node, ast.keyword) else node
     yield node
-    for inner in getattr(node, "elts", ()) or getattr(node, "args", ()):
+    for inner in node.args if isinstance(node, ast.Call) else getattr(node, "elts", ()):
         yield from _values(inner)
 
 

@@ -12,6 +12,7 @@ import pytest
 import clarray_ops as clo
 from clarray_ops.ops.universal import Ufunc
 from tests.chunked.support import computed, never, noise
+from tests.records.ndimage import BY_SCIPY, ON_THE_HOST
 
 A = (noise((4, 6)) / 40).round(1)
 HOLED = np.where(A > 5, np.float32(np.nan), A)
@@ -23,7 +24,10 @@ VALUES = {
     "axis1": 0, "axis2": 1, "source": 0, "destination": 1, "dtype": "f8", "shape": (4, 6), "sigma": 1.0,
     "new_shape": (3, 5), "levels": 3, "block_shape": [2], "fill_value": 2, "N": 2, "start": 0, "stop": 3,
     "pad_width": 2, "q": 0.5, "repeats": 2, "reps": 2, "shift": 2, "k": 2, "indices_or_sections": 2,
-    "input_shape": [5],
+    "input_shape": [5], "weights": A[:3, :2], "size": 3, "rank": 2, "percentile": 40, "angle": 30,
+    "zoom": 1.5, "matrix": np.array([[1, 0.25], [0, 0.5]]), "coordinates": np.stack([A / 2, A[::-1] / 2]),
+    "derivative": clo.ndimage.sobel, "derivative2": clo.ndimage.sobel, "function": np.ptp, "mapping": tuple,
+    "filter_size": 3, "connectivity": 1, "iterations": 2,
 }  # fmt: skip
 CHANGES = {
     "where": {"x": A, "y": -A},
@@ -38,6 +42,9 @@ CHANGES = {
     "searchsorted": {"a": np.sort(A[0])},
     "matmul": {"x2": A.T},
     "dot": {"b": A.T},
+    "ndimage.correlate1d": {"weights": A[0]},
+    "ndimage.convolve1d": {"weights": A[0]},
+    "ndimage.generic_filter1d": {"function": lambda line, into: into.fill(line.sum())},
 }
 NO_ARRAYS = {"fuse", "explain", "elementwise", "config_context", "set_config"}
 LAZY = """
@@ -46,9 +53,10 @@ LAZY = """
     ptp real reduce_max reduce_mean reduce_min reduce_prod reduce_sum reduce_sum_square resize roll round
     softmax space_to_batch_nd space_to_depth std var where
 """
+EAGER = {record.name.removeprefix("clo.") for record in (*BY_SCIPY, *ON_THE_HOST)}
 FUNCTIONS = {
     prefix + f.__name__: f
-    for prefix, module in (("", clo), ("quantized.", clo.quantized))
+    for prefix, module in (("", clo), ("quantized.", clo.quantized), ("ndimage.", clo.ndimage))
     for f in [getattr(module, name) for name in module.__all__ if name not in NO_ARRAYS]
     if inspect.isfunction(f) and inspect.signature(f).parameters
 }
@@ -80,6 +88,7 @@ def test_functions(name, data):
     ]
     given = {key: VALUES.get(key, data) for key in needed} | CHANGES.get(name, {})
     given |= {"q": Q} if name.startswith("quantized.") else {}
+    given |= {"size": 3} if "footprint" in signature.parameters else {}
 
     def call(key, value):
         bound = signature.bind_partial()
@@ -90,12 +99,15 @@ def test_functions(name, data):
     def tried(key, value):
         return is_lazy(partial(call, key, da.from_array(np.asarray(value), 3)), partial(call, key, value))
 
-    outcomes = [tried(key, x) for key, x in given.items() if not isinstance(x, str | clo.quantized.Params)]
+    arrays = {
+        key: x for key, x in given.items() if not (isinstance(x, str | clo.quantized.Params) or callable(x))
+    }
+    outcomes = [tried(key, x) for key, x in arrays.items()]
     for key, parameter in signature.parameters.items():
         if key not in (*given, "subok") and parameter.kind != parameter.VAR_KEYWORD:  # subok is ignored
             with contextlib.suppress(TypeError, ValueError):  # for a value that makes no sense there
                 tried(key, np.array(parameter.default if isinstance(parameter.default, int | float) else 1))
-    assert outcomes[0] == (name in LAZY.split())
+    assert outcomes[0] == (name not in EAGER if name.startswith("ndimage.") else name in LAZY.split())
 
 
 @pytest.mark.parametrize("name", UFUNCS)

@@ -23,8 +23,8 @@ def described():
 
 
 def test_every_public_name_has_one_entry():
-    expected = {"clarray_ops.testing"}
-    for module in (clo, clo.quantized, clo.testing):
+    expected = {"clarray_ops.ndimage", "clarray_ops.testing"}
+    for module in (clo, clo.ndimage, clo.quantized, clo.testing):
         expected |= {f"{module.__name__}.{name}" for name in module.__all__}
     names = described()
     assert expected - set(names) == set()
@@ -41,6 +41,12 @@ def test_the_members_of_classes_have_entries():
 def test_the_reference_module_lists_its_names():
     listed = re.findall(r"~clarray_ops\.(\w+)", api_pages.pages()["reference"])
     assert set(listed) >= set(clo.reference.__all__)
+
+
+def test_a_name_that_two_modules_have_links_to_the_pages_own():
+    page = api_pages.pages()["ndimage"]
+    assert "`~clarray_ops.ndimage.gaussian_filter`" in page
+    assert "`~clarray_ops.gaussian_filter`" not in page
 
 
 def test_results_have_types():

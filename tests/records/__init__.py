@@ -1,4 +1,4 @@
 """One record for each public function, and the properties that hold for all of them.
 
-A new function needs one `Record` in `table.py`, and nothing else here.
+A new function needs one `Record` in `table.py` or `ndimage.py`, and nothing else here.
 """

@@ -27,7 +27,7 @@ class Record:
     """A function, as `clo.name` or else as `np.name`, which also stands for its other names.
 
     `calls` has the parenthesised arguments of valid calls, over `ARRAYS`, with two spaces between calls.
-    `out` is given by keyword. Floats that are written out may be made a little smaller.
+    `out` or `output` is given by keyword. Floats that are written out may be made a little smaller.
     The calls in `by_values` must read an array's values to find their shapes or their launches.
     The data of the first call may have any of `dtypes`, and any other is a TypeError.
     Those of them in `without_kernel` take the fallback.
@@ -85,7 +85,7 @@ class Sample:
 
     def without_out(self):
         call = self._call()
-        call.keywords = [keyword for keyword in call.keywords if keyword.arg != "out"]
+        call.keywords = [keyword for keyword in call.keywords if keyword.arg not in ("out", "output")]
         return self._like(call)
 
     def with_floats_times(self, factor):

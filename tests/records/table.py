@@ -4,6 +4,7 @@ import numpy as np
 
 import clarray_ops as clo
 from tests.api.support import DTYPES
+from tests.records.ndimage import NDIMAGE
 from tests.records.record import Record, of_kinds
 from tests.records.uses import USES
 
@@ -271,7 +272,7 @@ TOPICS = {
     "ufuncs": UFUNCS, "resampling": RESAMPLING, "blocks": BLOCKS, "reductions": REDUCTIONS,
     "elementwise": ELEMENTWISE, "creation": CREATION, "conversions": CONVERSIONS, "shapes": SHAPES,
     "questions": QUESTIONS, "copies": COPIES, "selection": SELECTION, "sorting": SORTING,
-    "products": PRODUCTS, "quantized": QUANTIZED, "settings": SETTINGS,
+    "products": PRODUCTS, "quantized": QUANTIZED, "settings": SETTINGS, "ndimage": NDIMAGE,
 }  # fmt: skip
 RECORDS = [record for topic in TOPICS.values() for record in topic]
 OPERATIONS = [record for record in RECORDS if record.is_operation]

@@ -10,12 +10,14 @@ import clarray_ops as clo
 from tests.api.functions.twins import as_pyopencl, leaves, on_host
 from tests.api.support import counting, plain, second_queue
 from tests.chunked.support import computed, never
+from tests.records.ndimage import BY_SCIPY
 from tests.records.record import Sample
 from tests.records.support import (
     SAMPLES,
     WITH_ARRAYS,
     arrays_of,
     by_reference,
+    firsts,
     judged,
     over,
     placed,
@@ -59,7 +61,7 @@ def test_one_device_operand_decides_where_the_result_is(sample):
                 assert any(np.shares_memory(x, a) for a in arrays.values() if isinstance(a, np.ndarray))
 
 
-@over([Sample(line) for line in (*FALLBACKS, "np.linalg.norm(m, 2)")])
+@over([*map(Sample, [*FALLBACKS, "np.linalg.norm(m, 2)"]), *firsts(BY_SCIPY)])
 @pytest.mark.filterwarnings("ignore::clarray_ops.FallbackWarning")
 def test_an_option_without_a_kernel_takes_the_fallback(sample):
     function, arrays = sample.as_function(), placed(sample.arrays).values()

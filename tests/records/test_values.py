@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 
 import clarray_ops as clo
+from clarray_ops.testing.operations import operation_of
 from tests.api.functions.twins import leaves, moving_strides, on_device, on_host
 from tests.api.support import DTYPES, counting
 from tests.arguments.outcomes import check
 from tests.arguments.values import SAMPLES as ALL_ARRAYS
 from tests.records import support
+from tests.records.ndimage import NDIMAGE
 from tests.records.record import Sample
 from tests.records.support import arrays_of, assert_unchanged, by_reference, firsts, judged, over, placed
 from tests.records.table import OPERATIONS, UFUNCS, USES
@@ -35,7 +37,7 @@ def with_data_as(sample, dtype):
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
-@over([sample for sample in firsts() if sample in DISTINCT])
+@over([sample for sample in firsts() if sample in DISTINCT and sample.record not in NDIMAGE])
 @pytest.mark.one_in(14)
 @pytest.mark.filterwarnings("ignore::numpy.exceptions.ComplexWarning", "ignore:Converting input from bool")
 def test_each_of_its_dtypes(sample, dtype):
@@ -50,12 +52,20 @@ def test_each_of_its_dtypes(sample, dtype):
             by_reference(sample, with_data_as(sample, dtype))
 
 
+@pytest.mark.parametrize("dtype", DTYPES)
+@over([sample for sample in firsts() if sample.record in NDIMAGE])
+@pytest.mark.one_in(28)  # neighbours share their kernels
+@pytest.mark.filterwarnings("ignore:promoting specified output dtype")
+def test_each_dtype_of_ndimage(sample, dtype):
+    test_each_of_its_dtypes(sample, dtype)
+
+
 @over([sample for sample in firsts() if len(sample.record.dtypes) < len(DTYPES)])
 def test_any_other_dtype_is_refused_by_name(sample):
     sample, function = sample.without_out(), sample.record.function
     for dtype in set(DTYPES) - set(sample.record.dtypes):
         args, keywords = sample.arguments(placed(with_data_as(sample, dtype)))
-        with pytest.raises(TypeError, match=rf"^(quantized\.)?{function.__name__}: "):
+        with pytest.raises(TypeError, match=rf"^(\w+\.)?{function.__name__}: "):
             function(*args, **keywords)
 
 
@@ -105,7 +115,7 @@ def test_arrays_without_elements_are_answered_or_refused_as_by_the_reference(sam
 
 
 def takes_out(record):
-    return "out" in inspect.signature(record.own).parameters
+    return operation_of(record.function).out_name in inspect.signature(record.own).parameters
 
 
 @over(firsts(filter(takes_out, OPERATIONS)))
@@ -116,7 +126,8 @@ def test_out_gets_what_would_be_returned(sample):
 
     def call(values):
         outs = tuple(map(clo.asarray, values))
-        return outs, lambda: function(*args, **keywords, out=outs if outs[1:] else outs[0])
+        given = {operation_of(function).out_name: outs if outs[1:] else outs[0]}
+        return outs, lambda: function(*args, **keywords, **given)
 
     outs, run = call([np.logical_not(x).astype(x.dtype) for x in expected])
     assert list(map(id, leaves(run()))) == list(map(id, outs))
@@ -125,7 +136,7 @@ def test_out_gets_what_would_be_returned(sample):
     misshapen = [np.ones((*x.shape[:-1], 11), x.dtype) for x in expected]
     outs, run = call(misshapen)
     if expected[0].ndim:  # a result without axes may be broadcast
-        with pytest.raises(ValueError, match=rf"^(quantized\.)?{function.__name__}: "):
+        with pytest.raises(ValueError, match=rf"^(\w+\.)?{function.__name__}: "):
             run()
         assert_unchanged(outs, dict(enumerate(misshapen)))
 

@@ -4,6 +4,7 @@ import inspect
 
 import numpy as np
 import pytest
+import scipy.ndimage
 
 import clarray_ops as clo
 from clarray_ops import reference
@@ -54,6 +55,12 @@ def test_same_name_and_parameters(name):
 @pytest.mark.parametrize("name", clo.quantized.__all__)
 def test_same_name_and_parameters_when_quantized(name):
     assert parameters(getattr(reference.quantized, name)) == parameters(getattr(clo.quantized, name))
+
+
+@pytest.mark.parametrize("name", clo.ndimage.__all__)
+@pytest.mark.parametrize("module", [clo.ndimage, reference.ndimage], ids=["public", "twin"])
+def test_ndimage_has_scipys_parameters(module, name):
+    assert parameters(getattr(module, name)) == parameters(getattr(scipy.ndimage, name))
 
 
 def test_our_functions_take_numpys_parameters():

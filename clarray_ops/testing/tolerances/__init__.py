@@ -39,4 +39,8 @@ def judge(outcome: Outcome) -> list[Verdict]:
     is_elementwise = isinstance(outcome.reference, np.ufunc) and not outcome.reference.signature
     is_elementwise = is_elementwise or outcome.name.endswith(".outer")
     with np.errstate(all="ignore"):
+        if outcome.name.startswith("ndimage."):
+            from clarray_ops.testing.tolerances import ndimage  # it imports all the recipes
+
+            return ndimage.judge(outcome)
         return (elementwise.judge if is_elementwise else _RULES.get(outcome.name, exact.same_values))(outcome)

@@ -23,6 +23,7 @@ class Outcome(NamedTuple):
     found: list[NDArray[Any]]
     expected: list[NDArray[Any]]
     rounds_correctly: bool  # whether the device does so when it divides float32 or takes its root
+    has_float64: bool = True
 
     @property
     def data(self) -> NDArray[Any]:
