@@ -9,7 +9,17 @@ import clarray_ops as clo
 
 DEVICE_TESTS = [
     Path(__file__).parent / folder
-    for folder in ("api", "arguments", "compat", "devices", "kernels", "ndimage", "records", "safety", "testing")
+    for folder in (
+        "api",
+        "arguments",
+        "compat",
+        "devices",
+        "kernels",
+        "ndimage",
+        "records",
+        "safety",
+        "testing",
+    )
 ]
 # These test a driver and its float32 functions, so a sample for another driver has all their cases.
 OF_THE_DRIVER = re.compile(r"tests/safety/|tests/api/elementwise/test_loops.py::test_float_loops.*-f4")

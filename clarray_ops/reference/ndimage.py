@@ -31,6 +31,12 @@ from clarray_ops.arguments.stencils import Stencil
 from clarray_ops.arguments.warps import Warp
 from clarray_ops.errors import naming_errors
 from clarray_ops.reference import formulas, resampling, stencils, warps
+from clarray_ops.reference.callbacks import (
+    generic_filter,
+    generic_filter1d,
+    geometric_transform,
+    vectorized_filter,
+)
 from clarray_ops.reference.results import deliver
 
 _MODULES: dict[type, Any] = {Formula: formulas, Resampling: resampling, Stencil: stencils, Warp: warps}
@@ -62,20 +68,6 @@ def _twin(recipe: Callable[..., Step]) -> Callable[..., NDArray[Any]]:
             return _computed(recipe(*call.args, **call.kwargs), call.arguments["output"])
 
     return twin
-
-
-def _scipys(name: str) -> Callable[..., Any]:
-    def function(*args: Any, **keywords: Any) -> Any:
-        try:
-            import scipy.ndimage
-        except ImportError as error:
-            raise ImportError(
-                f"ndimage.{name} calls a Python function, and needs SciPy: pip install scipy"
-            ) from error
-        return getattr(scipy.ndimage, name)(*args, **keywords)
-
-    function.__name__ = function.__qualname__ = name
-    return function
 
 
 def _of_derivatives(
@@ -164,11 +156,6 @@ fourier_gaussian = _twin(fourier.fourier_gaussian)
 fourier_uniform = _twin(fourier.fourier_uniform)
 fourier_ellipsoid = _twin(fourier.fourier_ellipsoid)
 fourier_shift = _twin(fourier.fourier_shift)
-
-generic_filter = _scipys("generic_filter")
-generic_filter1d = _scipys("generic_filter1d")
-geometric_transform = _scipys("geometric_transform")
-vectorized_filter = _scipys("vectorized_filter")
 
 __all__ = [
     "affine_transform", "binary_closing", "binary_dilation", "binary_erosion", "binary_hit_or_miss",

@@ -47,12 +47,18 @@ def padded(a: NDArray[Any], axis: int, places: NDArray[np.int64], mode: Any, cva
 
 
 def wrapped(x: NDArray[Any], dtype: DType) -> NDArray[Any]:
-    """Cast as C casts: toward zero, and then modulo the range of an integer or of a bool's byte."""
+    """Cast as C casts: toward zero, and then modulo the range of an integer or of a bool's byte.
+
+    A float goes through int32 if that holds the dtype. What does not fit becomes its lowest value, as on x86.
+    """
     if dtype.kind == "b":
         return np.asarray(wrapped(x, np.dtype(np.uint8)) != 0)
     if x.dtype == object:
         return x.astype(dtype) if dtype.kind == "f" else cast(_map(_modulo, x).astype(np.uint64), dtype)
     if x.dtype.kind == "f" and dtype.kind in "iu":
+        x = x.astype(float)
+        if np.can_cast(dtype, np.int32):
+            return cast(np.where(np.abs(x) < 2.0**31, x, -(2.0**31)).astype(np.int32), dtype)
         x = np.where(x < 2.0**63, cast(x, np.dtype(np.int64)).view(np.uint64), cast(x, np.dtype(np.uint64)))
     return cast(x, dtype)
 

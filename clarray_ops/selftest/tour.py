@@ -31,6 +31,7 @@ from clarray_ops.selftest.calls import (
     turned,
     with_odd_planes,
 )
+from clarray_ops.selftest.images import STENCILS, WARPS
 from clarray_ops.selftest.stops import Stop, both, cpu, gpu
 
 Keywords: TypeAlias = dict[str, Any]
@@ -231,6 +232,8 @@ FAMILIES = {
     "fused calls": FUSED,
     "sorts": SORTS,
     "products": PRODUCTS,
+    "stencils": STENCILS,
+    "warps": WARPS,
 }
 
 

@@ -26,11 +26,12 @@
 typedef long2 words, words1;
 #define WORDS_OF(x) ((words)((long)((x) >> 32), (long)((x) & 0xffffffff)))
 
-INLINE ulong mean_of_words(const words sum, const long size)
+// Toward zero, for a sum that may have a fraction besides.
+INLINE ulong mean_of_words(const words sum, const long size, const bool has_fraction)
 {
-    const long high = sum.s0 / size - (sum.s0 % size < 0);
-    const long rest = ((sum.s0 - high * size) << 32) + sum.s1, low = rest / size;
-    return ((ulong)high << 32) + low + (high + (low >> 32) < 0 && rest % size);
+    const long upper = sum.s0 + (sum.s1 >> 32), high = upper / size - (upper % size < 0);
+    const long rest = ((upper - high * size) << 32) + (sum.s1 & 0xffffffff), low = rest / size;
+    return ((ulong)high << 32) + low + (high < 0 && (has_fraction || rest % size));
 }
 
 #ifdef cl_khr_fp64
@@ -43,6 +44,12 @@ INLINE doubles plus_product(const doubles sum, const double weight, const double
     const double term = fma(weight, x, 0.0), total = sum.s0 + term, taken = total - sum.s0;
     if (!isfinite(total)) return (doubles)(total, 0);
     return (doubles)(total, sum.s1 + ((sum.s0 - (total - taken)) + (term - taken)) + fma(weight, x, -term));
+}
+
+INLINE ulong mean_of_doubles(const doubles sum, const long size)
+{
+    if (!(fabs(sum.s1) < 0x1p62)) return 1UL << 63;
+    return mean_of_words((words)(sum.s0 * 0x1p-32, floor(sum.s1)), size, sum.s1 != floor(sum.s1));
 }
 
 // Toward zero, and modulo 2^64.

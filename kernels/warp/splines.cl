@@ -117,15 +117,7 @@ INLINE void make_span(const Params p, ENTRIES(Source) axes, const Point tile, co
                 if (!all(settled)) EVERY_LANE pending |= (ulong)!LANE(int, settled, lane) << (first + lane);
             }
 #ifdef EPILOGUE
-            if (pending >> first) {  // a formula may read what it writes, so nothing is written twice
-                OUT lanes[W];
-                VSTORE(W)(results, 0, lanes);
-#pragma unroll 1
-                for (int at = first; at < min(end, first + W); at++)
-                    if (!(pending >> at & 1)) PUT_ONE(out + at * spacing, lanes[at - first]);
-            } else {
-                PUT_LANES(out + first * spacing, spacing, min(W, end - first), &results);
-            }
+            PUT_LANES(out + first * spacing, spacing, min(W, end - first), &results);
 #else
             if (GROUP == 1 && spacing == 1 && first + W <= end)
                 VSTORE(W)(results, 0, out + first);

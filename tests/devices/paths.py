@@ -48,7 +48,15 @@ VARIANTS = {
     "sort/sieve": ("sieve", ""),
     "sort/splits": ("merge", ""),
     "sort/tiles": ("tiles", ""),
+    **{
+        f"stencil/{name}": (name, name)
+        for name in ("chords", "network", "slide", "sweep", "walk", "weighted")
+    },
+    **{f"stencil/{name}": ("bits", "bits") for name in ("erode", "pack", "unpack")},
+    "stencil/march": ("march", ""),
+    "stencil/patches": ("walk", "walk"),
     "transpose/tiles": ("tiles", ""),
+    "warp/splines": ("affine, listed", "affine, listed"),
 }
 
 # The macros that pick code, and their values: "-" for undefined, and "*" for any that is not listed.
@@ -107,16 +115,23 @@ SWITCHES = {
     "sort/heap": {"LANES": "1 *"},
     "sort/ranks": {"LANES": "1 *"},
     "sort/search": {"FINDS": "LEFT RIGHT MEMBERS"},
+    "stencil/": {"ACCESS": "PLAIN ALIGNED SHIFTED", "UNCONVERTED": "- 0 1"},
+    "stencil/chords": {"WEIGHT": "- *"},
+    "stencil/weighted": {"COMPENSATED": _FLAG, "TAPS": "1 *"},
+    "warp/splines": {"ADJACENT": _FLAG, "EXACT": "- *", "ORDER": "0 1 *", "QUICK": "- *"},
     "transpose/tiles": {"JOINED_IN": _FLAG, "JOINED_OUT": _FLAG, "LONG_RUNS": _FLAG, "PACK": "1 *"},
 }  # fmt: skip
 READS = ("RUN", "ALIGNED", "SHIFTED", "SAME", "EVERY2", "EVERY3", "EVERY4", "CYCLE", "SPACED")  # of a formula
 
 # The kernels that `fuse` can give a formula to, and how that reads or writes its operands.
 _RESAMPLERS = [name for name in VARIANTS if name.startswith("resample/")]
+_TILES = [f"stencil/{name}" for name in ("chords", "march", "network", "slide", "sweep", "weighted")]
 FUSED = {
     "PROLOGUE": ["reduce/columns", "reduce/rows", "reduce/short_rows", "reduce/strips", *_RESAMPLERS],
     "EPILOGUE": [name for name in VARIANTS if re.match("resample/|product/|reduce/(?!scan)", name)],
 }
+FUSED["PROLOGUE"] += [*_TILES, "stencil/pack", "stencil/patches", "warp/splines"]
+FUSED["EPILOGUE"] += [*_TILES, "stencil/unpack", "stencil/walk", "warp/splines"]
 FUSED_ACCESSES = ("DENSE", "WORDS", "SHIFTS", "STILL", "RUNS", "STRIDED", "CYCLE")
 
 

@@ -27,7 +27,11 @@ class Call(NamedTuple):
     casts: int = 0  # to an integer, each of which may fall either way
 
     def expected(self):
-        """SciPy has no float16, and its borders go wrong far from a short axis; see `_windows`."""
+        """SciPy has no float16, and its zoom of complex data forgets `grid_mode`."""
+        if self.name == "zoom" and self.data.dtype.kind == "c":
+            keywords = self.keywords | {"cval": 0}
+            imaginary = self._replace(data=self.data.imag, keywords=keywords).expected()
+            return self._replace(data=self.data.real).expected() + 1j * imaginary
         data = self.data.astype("f4") if self.data.dtype == "f2" else self.data
         result = getattr(scipy.ndimage, self.name)(data, **self.keywords)
         return result.astype("f2") if self.data.dtype == "f2" and result.dtype == "f4" else result
@@ -162,18 +166,26 @@ def binary_morphology(draw, dtype="?"):
         structure[tuple(n // 2 + at for n, at in zip(sizes, origins, strict=True))] = True
     mask = draw(SEEDS).random(a.shape) < 0.7 if draw(st.booleans()) else None
     keywords = {"structure": structure, "iterations": iterations, "mask": mask, "brute_force": True}
-    return Call(name, a, {**keywords, "border_value": draw(st.integers(0, 1)), "origin": origins, "axes": axes})
+    return Call(
+        name, a, {**keywords, "border_value": draw(st.integers(0, 1)), "origin": origins, "axes": axes}
+    )
 
 
 @st.composite
 def warps(draw, dtype, order, rank):
     """Maps are in 64ths, whose coordinates are exact; but for zooms and turns, which have no ties here."""
     a, rng = draw(arrays(dtype, [rank])), draw(SEEDS)
-    keywords = {"order": order, **_border(draw, MODES), "prefilter": draw(st.sampled_from([True, True, False]))}
+    keywords = {
+        "order": order,
+        **_border(draw, MODES),
+        "prefilter": draw(st.sampled_from([True, True, False])),
+    }
     if keywords["mode"] in ("reflect", "grid-mirror") and min(a.shape) < 24:
         keywords["prefilter"] = False  # SciPy 1.17 starts that recursion wrongly on a short axis
     shape = draw(arrays("?", [rank])).shape
-    name = draw(st.sampled_from(["affine_transform", "map_coordinates", "shift", "zoom", "rotate"][: 4 + (rank > 1)]))
+    name = draw(
+        st.sampled_from(["affine_transform", "map_coordinates", "shift", "zoom", "rotate"][: 4 + (rank > 1)])
+    )
     if name == "affine_transform":
         matrix = np.eye(rank) + rng.integers(-40, 41, (rank, rank)) / 64
         matrix = matrix if draw(st.booleans()) else np.diag(matrix)
@@ -181,27 +193,39 @@ def warps(draw, dtype, order, rank):
     elif name == "map_coordinates":
         reach = draw(st.sampled_from([0.1, 4]))
         points = [rng.uniform(-reach * n, (1 + reach) * n, shape) for n in a.shape]
-        keywords["coordinates"] = (np.round(np.array(points) * 4) / 4).astype(draw(st.sampled_from(["f4", "f8"])))
+        keywords["coordinates"] = (np.round(np.array(points) * 4) / 4).astype(
+            draw(st.sampled_from(["f4", "f8"]))
+        )
     elif name == "shift":
         keywords["shift"] = rng.integers(-3, 4, rank) * draw(st.sampled_from([0.5, 1.25, 20]))
     elif name == "zoom":
         keywords |= {"zoom": np.divide(shape, a.shape), "grid_mode": draw(st.booleans())}
-        keywords["mode"] = {"constant": "grid-constant", "wrap": "grid-wrap"}.get(keywords["mode"], keywords["mode"])
+        keywords["mode"] = {"constant": "grid-constant", "wrap": "grid-wrap"}.get(
+            keywords["mode"], keywords["mode"]
+        )
     else:
         axes = tuple(draw(st.permutations(range(rank)))[:2])
         angle = draw(st.sampled_from([90, -180, 17.3, 201.7]))
         keywords |= {"angle": angle, "axes": axes, "reshape": draw(st.booleans())}
-    # A place has an error of up to 64 units in its last bit, and coefficients are up to 4 times the data on each axis.
+    # A coordinate is rounded at its own size in float64, and within a span in float32. Coefficients are up to
+    # 4 times the data along each axis.
+    place = max(64, *a.shape) if np.dtype(dtype) == "f8" else 64
     gain = (1 + 3 * keywords["prefilter"] * (order > 1)) ** rank
-    return Call(name, a, keywords, 2 * 64 * rank * gain * (order > 0), 1)
+    return Call(name, a, keywords, 2 * place * rank * gain * (order > 0), 1)
 
 
 @st.composite
 def multipliers(draw, dtype):
     a = draw(arrays(dtype, (1, 2, 3)))
     name, what = draw(
-        st.sampled_from([("gaussian", "sigma"), ("uniform", "size"), ("ellipsoid", "size"), ("shift", "shift")])
+        st.sampled_from(
+            [("gaussian", "sigma"), ("uniform", "size"), ("ellipsoid", "size"), ("shift", "shift")]
+        )
     )
     axis = draw(st.integers(-a.ndim, -1))
-    keywords = {what: draw(SEEDS).uniform(0, 9, a.ndim), "axis": axis, "n": draw(st.sampled_from([-1, 2 * a.shape[axis]]))}
+    keywords = {
+        what: draw(SEEDS).uniform(0, 9, a.ndim),
+        "axis": axis,
+        "n": draw(st.sampled_from([-1, 2 * a.shape[axis]])),
+    }
     return Call(f"fourier_{name}", a, keywords, 256)  # SciPy's own phases and Bessel function lose that much

@@ -20,7 +20,9 @@ fewer = settings(max_examples=settings().max_examples // 4)
 
 def placed(data, values, **keywords):
     """In a drawn view, which is mostly one with whole rows."""
-    view = data.draw(views(values.shape, values.dtype, packed=data.draw(st.sampled_from([0, 1, 2])), **keywords))
+    view = data.draw(
+        views(values.shape, values.dtype, packed=data.draw(st.sampled_from([0, 1, 2])), **keywords)
+    )
     clo.asarray(view.device)[...] = clo.asarray(values)
     view.host[...] = values
     return view
@@ -73,7 +75,8 @@ def test_boxes(kind, variant, dtype, data):
 
 @KINDS
 @pytest.mark.parametrize(
-    ("dtype", "structures"), [("u1", False), ("f2", False), ("f4", True), ("i2", True), ("?", False), ("i8", True)]
+    ("dtype", "structures"),
+    [("u1", False), ("f2", False), ("f4", True), ("i2", True), ("?", False), ("i8", True)],
 )
 @pytest.mark.one_in(2)
 @fewer

@@ -26,6 +26,7 @@ FALLBACKS = {"generic_filter", "generic_filter1d", "geometric_transform", "vecto
 EXPECTED = {
     "test_gauss03|test_map_coordinates_dts": "float32 is summed in float32",
     "test_(white|black)_tophat03": "SciPy keeps other bytes than 0 and 1 in a bool array",
+    "test_binary_dilation34": "it expects a list, which SciPy's assertion takes only beside NumPy's arrays",
     "test_gaussian_filter_float16": "float16 is not refused",
 }
 
@@ -77,6 +78,9 @@ def xp(request, monkeypatch):
     marks = [mark.kwargs for mark in request.node.iter_markers("skip_xp_backends")]
     is_numpys = any(mark.get("np_only") and "cupy" not in mark.get("exceptions", ()) for mark in marks)
     monkeypatch.setitem(vars(array_api), "fft", _HostTransforms())
+    monkeypatch.setitem(
+        vars(array_api), "ndarray", clo.Array
+    )  # which the standard lacks, and one helper uses
     with default_xp(namespace := array_namespace(np.empty(0)) if is_numpys else array_api):
         yield namespace
 

@@ -14,7 +14,7 @@ from clarray_ops.arguments.common import (
     DType,
     Shape,
     Shaped,
-    axis_of,
+    as_listed,
     integer,
     number,
     real_dtype,
@@ -46,7 +46,7 @@ def result_dtype(output: Any, default: DType, shape: Shape, *, is_complex: bool 
         raise ImageArgumentError(
             f"output shape not correct: it is {shape_of(output)}, and the result's is {shape}"
         )
-    if isinstance(output, str) and np.dtype(output).kind not in "biufc":
+    if isinstance(output, str) and not _is_numeric(output):
         raise ImageArgumentError(f"output must have numeric dtype, not {output!r}")
     dtype = supported_dtype(NAME, output.dtype if is_array(output) else output)
     if not is_complex or dtype.kind == "c":
@@ -55,6 +55,13 @@ def result_dtype(output: Any, default: DType, shape: Shape, *, is_complex: bool 
         raise ImageArgumentError(f"output must have complex dtype, not {dtype}")
     warn("promoting specified output dtype to complex", UserWarning)
     return np.promote_types(dtype, np.complex64)
+
+
+def _is_numeric(name: str) -> bool:
+    try:
+        return np.dtype(name).kind in "biufc"
+    except (SyntaxError, ValueError):
+        return False
 
 
 def check_real(*arrays: Shaped) -> None:
@@ -97,7 +104,7 @@ def each(what: str, value: Any, count: int) -> list[Any]:
     """One value for all axes, or one for each."""
     if isinstance(value, str) or not np.iterable(value):
         return [value] * count
-    if len(value) != count:
+    if len(value := as_listed(NAME, what, value)) != count:
         raise ImageArgumentError(
             f"sequence argument must have length equal to input rank: {what} has {len(value)} entries, not {count}"
         )
@@ -109,7 +116,10 @@ def chosen_axes(axes: Any, rank: int) -> Shape:
         return tuple(range(rank))
     if not (np.isscalar(axes) or np.iterable(axes)):
         raise ValueError(f"axes must be an integer, iterable of integers, or None, not {shown(axes)}")
-    found = tuple([axis_of(NAME, axis, rank) for axis in map(operator.index, np.ravel(axes).tolist())])
+    found = tuple(map(operator.index, np.ravel(as_listed(NAME, "axes", axes)).tolist()))
+    if not all(-rank <= axis < rank for axis in found):
+        raise ValueError(f"an axis of {shown(axes)} is out of range for an array of dimension {rank}")
+    found = tuple([axis % rank for axis in found])
     if len(set(found)) < len(found):
         raise ValueError(f"axes must be unique, not {shown(axes)}")
     return found

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -182,7 +183,7 @@ def _data(x: Any) -> Any:
 def _plane(axes: Any, rank: int) -> Shape:
     if rank < 2:
         raise ValueError(f"input array should be at least 2D, not {rank}D")
-    given = [real_number(NAME, "each of axes", axis) for axis in axes]
+    given = [real_number(NAME, "each of axes", axis) for axis in itertools.islice(axes, 3)]
     if len(given) != 2 or not all(axis.is_integer() for axis in given):
         raise ValueError(f"axes should contain exactly two integer values, not {shown(axes)}")
     if not all(-rank <= axis < rank for axis in given) or given[0] % rank == given[1] % rank:

@@ -57,6 +57,8 @@ def mean_cells(profile: DeviceProfile, request: Stencil, data: DType) -> Cells:
     """Integers are summed exactly. Floats are first scaled down by a power of two, so that no sum overflows."""
     size, result = math.prod(request.sizes), request.dtype
     sums, real = {"COMBINE": "SUM", "NEUTRAL": "0"}, real_work(profile, data, result)
+    if _is_long(data):
+        return _long_mean_cells(request, data, sums)
     if data.kind == "f" or not _holds(data, request.cval):
         scale = 0.5 ** (size - 1).bit_length()
         stored = _sum_as("((x) / VALUE(CELL, p.divisor))", real, result, _literal(_slack(real, 16), real))
@@ -65,12 +67,6 @@ def mean_cells(profile: DeviceProfile, request: Stencil, data: DType) -> Cells:
         return _cells(
             request, data, real, loaded, stored, sums, **{k: _bytes(x, real) for k, x in numbers.items()}
         )
-    if _is_long(data):
-        whole = f"TO({value_type(data)}, n, mean_of_words(x, p.size))"
-        fraction = "(((double)(x).s0 * 0x1p32 + (x).s1) / p.size)"
-        stored = store(fraction, FLOAT64, result) if result.kind == "f" else _result(whole, data, result)
-        cval = np.array(divmod(int(request.cval), 2**32), INT64).tobytes()
-        return _cells(request, data, PAIR, "WORDS_OF(x)", stored, {**sums, "CELL": "words"}, cval=cval)
     cell = INT32 if data.itemsize <= 2 and size < 2**15 else INT64
     mean = (
         "((x) / (long)p.size)"
@@ -81,6 +77,20 @@ def mean_cells(profile: DeviceProfile, request: Stencil, data: DType) -> Cells:
     if result.kind == "f":
         stored = store(f"({cast('x', cell, real)} / ({value_type(real)})p.size)", real, result)
     return _cells(request, data, cell, load("x", data, cell), stored, sums, divisor=_bytes(1 / size, FLOAT32))
+
+
+def _long_mean_cells(request: Stencil, data: DType, macros: Macros) -> Cells:
+    """The high and the low words have sums of their own: as doubles, if the constant or the result has a fraction."""
+    if _is_whole(request.cval) and abs(request.cval) < 2**64 and request.dtype.kind != "f":
+        cell, loaded, mean = "words", "WORDS_OF(x)", "mean_of_words(x, p.size, false)"
+        cval = np.array(divmod(int(request.cval), 2**32), INT64)
+    else:
+        cell, loaded, mean = "doubles", "DOUBLES_OF(x)", "mean_of_doubles(x, p.size)"
+        cval, macros = np.array([0, request.cval], FLOAT64), {**macros, "REAL": "double"}
+    stored = _result(mean, np.dtype("u8"), request.dtype)
+    if request.dtype.kind == "f":
+        stored = store("(((x).s0 + (x).s1) / p.size)", FLOAT64, request.dtype)
+    return _cells(request, data, PAIR, loaded, stored, {**macros, "CELL": cell}, cval=cval.tobytes())
 
 
 def ordered_cells(request: Stencil, data: DType) -> Cells:
@@ -110,7 +120,9 @@ def raised_cells(request: Stencil, data: DType, structure: DType) -> Cells:
     raised = f"((x) + {height})"
     if data.kind != "f" and cell.kind == "f":
         own = held_as(data)
-        raised = f"((is_first) ? {raised} : {cast(cast(f'((x) + trunc({height}))', cell, own), own, cell)})"
+        whole = INT32 if cell == FLOAT32 else INT64
+        wrapped = cast(cast(f"((x) + trunc({height}))", cell, whole), whole, own)
+        raised = f"((is_first) ? {raised} : {cast(wrapped, own, cell)})"
     macros = {**_extreme(request, cell), "WEIGHT": kind, "RAISED(x, height, is_first, n)": raised}
     return _cells(request, data, cell, load("x", data, cell), _result("x", cell, request.dtype), macros)
 

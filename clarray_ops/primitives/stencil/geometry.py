@@ -119,7 +119,9 @@ class Geometry(NamedTuple):
         for line in self.others:
             step = (line.in_stride, 0) if line.is_plain else (0, place)
             every = 1 if line.is_plain else depth
-            axes.append(Axis(1, (step[0], line.out_stride, 0, 0, step[1])).every(every, ceil_div(line.m, every)))
+            axes.append(
+                Axis(1, (step[0], line.out_stride, 0, 0, step[1])).every(every, ceil_div(line.m, every))
+            )
             place *= 1 if line.is_plain else line.m
         return Space.of(axes, [0] * 5)
 

@@ -15,7 +15,8 @@ from clarray_ops.primitives.stencil.problem import StencilProblem
 from clarray_ops.primitives.stencil.slides import slide
 from clarray_ops.primitives.stencil.walks import walk, walked_geometry
 
-SHORTEST_ROW = 8  # shorter ones, such as the colours of a pixel, are worth a transposed copy
+SHORTEST_ROW = 8  # shorter ones, such as the colours of a pixel, are worth a transposed copy ...
+LONG_AXIS = 32  # ... in which an axis of this length is the row
 
 
 def plan(schedule: Schedule, request: Stencil, source: View, *operands: View) -> None:
@@ -28,7 +29,7 @@ def plan(schedule: Schedule, request: Stencil, source: View, *operands: View) ->
     if geometry is None:
         _through_copies(schedule, request, source, others, target)
         return
-    if geometry.width < SHORTEST_ROW and max(request.shape, default=0) >= 4 * SHORTEST_ROW:
+    if geometry.width < SHORTEST_ROW and max(request.shape, default=0) >= LONG_AXIS:
         _through_copies(schedule, request, source, others, target, request.shape.index(max(request.shape)))
         return
     problem = StencilProblem(
@@ -70,9 +71,9 @@ def _variants(problem: StencilProblem) -> Mapping[str, Callable[[], None] | None
     found = {"sweep": tiles.sweep(problem) if y.is_plain else None, "slide": partial(slide, problem)}
     if y.window.size < tuning.shortest_slide and x.window.size < tuning.sweep_run:
         return {**chords, **found}
-    longest = max(problem.geometry.others, key=lambda line: line.m, default=y) if y.m == 1 else y
-    if y.is_plain and not found["sweep"] and longest.is_plain and request.shape[longest.number] >= SHORTEST_ROW * 2:
-        turned = problem.schedule, request, problem.source, [], problem.target, longest.number
+    plain = {n: axis for axis, n in enumerate(request.shape) if request.windows[axis].size == 1}
+    if not x.is_plain and not found["sweep"] and max(plain, default=0) >= LONG_AXIS:
+        turned = problem.schedule, request, problem.source, [], problem.target, plain[max(plain)]
         return {"turned": partial(_through_copies, *turned), **found, **chords}
     return {**found, **chords}
 

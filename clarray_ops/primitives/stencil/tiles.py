@@ -23,7 +23,9 @@ def weighted(problem: StencilProblem) -> None:
     profile, taps, room = problem.profile, _taps(problem), problem.profile.tuning.piece_weights
     tiling = _tiling(problem, 1 if profile.gpu else problem.lanes, most_cells=room, taps=taps)
     firsts, down, across = problem.geometry.offsets(problem.request, problem.second.layout)
-    pieces = [one._replace(first=firsts[one.plane] + one.y * down + one.x * across) for one in tiling.pieces()]
+    pieces = [
+        one._replace(first=firsts[one.plane] + one.y * down + one.x * across) for one in tiling.pieces()
+    ]
     tiling.launch(
         "weighted", pieces, {"TAPS": taps, "DEPTH": 1, "WEIGHTS": room}, {"weight_y": down, "weight_x": across},
         operands=[problem.second],
@@ -95,8 +97,13 @@ def network(problem: StencilProblem) -> Callable[[], None] | None:
     """If the whole window fits."""
     profile, geometry, cell = problem.profile, problem.geometry, problem.cells.dtype
     footprint = geometry.arranged(problem.request.cells)
-    put_width, rows = _put_width(problem), profile.tuning.network_rows if profile.gpu else profile.tuning.cpu_network_rows
-    tiling = best_tiling(problem, rows, put_width, planes=geometry.planes, repeats=profile.tuning.network_blocks, whole=True)
+    put_width, rows = (
+        _put_width(problem),
+        profile.tuning.network_rows if profile.gpu else profile.tuning.cpu_network_rows,
+    )
+    tiling = best_tiling(
+        problem, rows, put_width, planes=geometry.planes, repeats=profile.tuning.network_blocks, whole=True
+    )
     if tiling is None:
         return None
     macros = {"NETWORK": selection_network(footprint.tobytes(), footprint.shape, problem.request.rank, rows)}
@@ -114,7 +121,10 @@ def _taps(problem: StencilProblem) -> int:
     if height == math.prod(problem.request.sizes) > 1:  # so that a new length needs no new build
         return min(most, tuning.line_taps)
     rows = block_rows(problem, 1)
-    return min(range(1, min(most, height) + 1), key=lambda taps: height // taps * (rows + taps) + height % taps * rows)
+    return min(
+        range(1, min(most, height) + 1),
+        key=lambda taps: height // taps * (rows + taps) + height % taps * rows,
+    )
 
 
 def _put_width(problem: StencilProblem) -> int:

@@ -102,7 +102,9 @@ def best_tiling(
     x, y = problem.geometry[:2]
     found = []
     gpu = problem.profile.gpu
-    for tiling in _gpu_tilings(problem, rows, put_width, repeats) if gpu else _cpu_tilings(problem, rows, put_width):
+    for tiling in (
+        _gpu_tilings(problem, rows, put_width, repeats) if gpu else _cpu_tilings(problem, rows, put_width)
+    ):
         tiling = tiling._replace(piece_height=y.window.size, piece_width=x.window.size)
         while tiling.staged > capacity or round_up(tiling.piece_height, taps) * tiling.piece_width > (
             most_cells or np.inf

@@ -12,7 +12,6 @@ from clarray_ops.primitives.stencil.geometry import Geometry, Line
 from clarray_ops.primitives.stencil.problem import StencilProblem
 
 
-
 def walked_geometry(request: Stencil, lines: list[Line]) -> Geometry:
     """y is the axis along which the fewest cells enter. Cells that no window of a tile has would slow the walk."""
     cells = request.cells

@@ -60,6 +60,23 @@ def _region(request: Warp, low: float, high: float, n: int) -> tuple[int, Runs]:
     first, last = math.ceil(low) - reach - 1, math.floor(high) + reach + 1
     if request.mode == "constant":  # the points beyond the ends read nothing
         first, last = min(max(first, -reach), n - 1), max(min(last, n - 1 + reach), 0)
-    laps = max(first, 0) // period(n, mode) * period(n, mode) if mode in PERIODIC and n > 1 else 0
+    if mode not in PERIODIC or n == 1:
+        region = region_for(first, last, n, mode)
+        return region.start, runs_of(region, n)
+    cycle = period(n, mode)
+    laps = first // cycle * cycle
+    if mode != "wrap" and last - laps < cycle and not first - laps <= n - 1 <= last - laps:
+        if first - laps < n:
+            return first, (range(first - laps, last - laps + 1),)
+        # The taps all lie in a mirror image, as they then do in that of the region.
+        end = cycle - (mode == "symmetric") + laps
+        return laps + cycle - period(last - first + 1, mode) - (end - last), (
+            range(end - last, end - first + 1),
+        )
+    laps += cycle * (last - laps >= cycle)  # so that they lie round the first element, or the last
     region = region_for(first - laps, last - laps, n, mode)
-    return (laps + region.start, runs_of(region, n)) if len(region) < n or mode == "wrap" else whole
+    if mode != "wrap" and len(region) == n:
+        return whole
+    if mode == "reflect" and last < 0 <= first - laps:  # a tie at the far end falls by the point's sign
+        laps += period(len(region), mode)
+    return laps + region.start, runs_of(region, n)

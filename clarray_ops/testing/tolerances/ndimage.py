@@ -15,9 +15,10 @@ from clarray_ops.arguments.formulas import Formula
 from clarray_ops.arguments.host import host_array
 from clarray_ops.arguments.ndimage.linear import of_derivatives
 from clarray_ops.arguments.ndimage.steps import OPERANDS, Repeated, Step, converged, evaluate, norm, total
+from clarray_ops.arguments.resampling import Resampling
 from clarray_ops.arguments.stencils import BINARY, Stencil, is_narrow
 from clarray_ops.arguments.warps import Warp
-from clarray_ops.reference import stencils, warps
+from clarray_ops.reference import resampling, stencils, warps
 from clarray_ops.testing.differences import Verdict
 from clarray_ops.testing.tolerances.bounds import Bounded, of_formula
 from clarray_ops.testing.tolerances.common import Outcome, arithmetic, epsilon, magnitudes, unless_overflowing
@@ -60,6 +61,8 @@ def _apply(outcome: Outcome, request: Any, inputs: list[Any]) -> Bounded:
     operands = [x if isinstance(x, Bounded) else Bounded.exactly(x) for x in inputs]
     if isinstance(request, Formula):
         return of_formula(request, operands, outcome.rounds_correctly)
+    if isinstance(request, Resampling):
+        return _zoomed(request, outcome.has_float64, operands[0].unwrapped())
     x, others = operands[0].unwrapped(), [one.value for one in operands[1:]]
     work = _work(x.value.dtype, request.dtype, outcome.has_float64)
     if isinstance(request, Warp):
@@ -138,6 +141,22 @@ def _chosen(request: Stencil, x: Bounded, structure: NDArray[Any] | None = None)
         error = error if is_exact else unless_overflowing(error + rounding, rounding / epsilon(work), work)
     exact = stencils.compute(request._replace(dtype=_DOUBLE), x.value, structure)
     return Bounded.cast(value, exact, error)
+
+
+def _zoomed(request: Resampling, has_float64: bool, x: Bounded) -> Bounded:
+    """As in a warp, the weights are positive and add up to 1; but they come from exact coordinates."""
+    work, cval = _work(x.value.dtype, request.dtype, has_float64), np.frombuffer(request.cval, float)[0]
+    wide = request._replace(dtype=_DOUBLE, stages=(request.stages[0]._replace(dtype=_DOUBLE),))
+
+    def zoomed(a: NDArray[Any], border: float) -> NDArray[Any]:
+        return resampling.compute(wide._replace(cval=np.complex128(border).tobytes()), a)
+
+    sizes, roundings = zoomed(magnitudes(x.value) + x.reach, abs(cval)), 8 * len(request.samplings)
+    error = unless_overflowing(
+        roundings * (epsilon(work) * sizes + float(arithmetic(work).tiny)), sizes, work
+    )
+    value = resampling.compute(request, x.value)
+    return Bounded.cast(value, zoomed(x.value, cval), error + zoomed(x.reach, 0), saturates=True)
 
 
 def _warped(request: Warp, work: DType, x: Bounded, *maps: NDArray[Any]) -> Bounded:
