@@ -6,24 +6,24 @@ from typing import NamedTuple
 
 from clarray_ops.arguments.common import DType, Shape
 
-# For each of SciPy's modes, the `numpy.pad` mode of what the taps around a point see. "constant" and "wrap" first
-# deal with a point that lies beyond the first or the last element.
+# For each of SciPy's modes, the `numpy.pad` mode of what the taps around a point see. "constant" and "wrap"
+# first deal with a point that lies beyond the first or the last element.
 TAP_MODES = {
-    "constant": "reflect", "grid-constant": "constant", "nearest": "edge", "wrap": "reflect", "grid-wrap": "wrap",
-    "mirror": "reflect", "reflect": "symmetric", "grid-mirror": "symmetric",
+    "constant": "reflect", "grid-constant": "constant", "nearest": "edge", "wrap": "reflect",
+    "grid-wrap": "wrap", "mirror": "reflect", "reflect": "symmetric", "grid-mirror": "symmetric",
 }  # fmt: skip
 
 
 class Warp(NamedTuple):
-    """Its operands are the spline's coefficients; and a matrix or its diagonal, and offsets; or else coordinates.
+    """Its operands are the spline's coefficients, and either coordinates or a matrix and offsets.
 
-    An integer result is rounded half away from zero, and saturates.
+    The matrix may be only its diagonal. An integer result is rounded half away from zero, and saturates.
     """
 
     name: str
     shape: Shape
     dtype: DType
-    axes: Shape  # of the input, that the spline runs along. If there are others, the result has them in their places.
+    axes: Shape  # that the spline runs along. If the input has others, the result has them in their places.
     order: int
     mode: str
     cval: float

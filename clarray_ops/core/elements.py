@@ -101,7 +101,7 @@ def vector_access(gpu: bool, layout: Layout, lanes: int, steps: list[int]) -> st
 
 
 def real_work(profile: DeviceProfile, data: DType, result: DType) -> DType:
-    """The dtype of a weighted sum: float32 if that holds the data, and the result too or the device has no more."""
+    """The dtype of a weighted sum: float32 if it holds the data, and the result too or there is no wider."""
     fits = np.can_cast(result, FLOAT32) or (result != FLOAT64 and not profile.float64)
     return FLOAT32 if fits and np.can_cast(data, FLOAT32) else FLOAT64
 

@@ -1,4 +1,4 @@
-"""The functions that call one of the user's. Those that call it for each element or line can only do so on the host."""
+"""The functions that call one of the user's: for whole arrays on the device, and for less on the host."""
 
 from __future__ import annotations
 
@@ -99,8 +99,8 @@ def vectorized_filter(
     array([6, 8, 8, 4])
     """
     return _on_host(
-        reference.vectorized_filter, input, function, size=size, footprint=footprint, output=output, mode=mode,
-        cval=cval, origin=origin, axes=axes, batch_memory=batch_memory,
+        reference.vectorized_filter, input, function, size=size, footprint=footprint, output=output,
+        mode=mode, cval=cval, origin=origin, axes=axes, batch_memory=batch_memory,
     )  # fmt: skip
 
 
@@ -110,7 +110,7 @@ def geometric_transform(
     mode: str = "constant", cval: complex = 0.0, prefilter: bool = True, extra_arguments: Sequence[Any] = (),
     extra_keywords: Keywords = None,
 ) -> Any:  # fmt: skip
-    """SciPy's own, as a fallback: a function gives each result's point. `map_coordinates` stays on the device.
+    """SciPy's own, as a fallback: a function gives each result's point. See also `map_coordinates`.
 
     >>> clo.ndimage.geometric_transform(np.array([2, 8, 0, 4]), lambda at: (3 - at[0],), order=0)
     array([4, 0, 8, 2])
@@ -126,10 +126,10 @@ def _on_host(function: Callback, *args: Any, **keywords: Any) -> Any:
 
 
 def _combined(
-    name: str, combine: Callable[..., Term], input: Any, function: Callback, output: Any, mode: Any, axes: Any,
-    cval: Any, extra_arguments: Sequence[Any], extra_keywords: Keywords,
+    name: str, combine: Callable[..., Term], input: Any, function: Callback, output: Any, mode: Any,
+    axes: Any, cval: Any, extra_arguments: Sequence[Any], extra_keywords: Keywords,
 ) -> Any:  # fmt: skip
-    """As in SciPy, the first call has an array to fill and the others a dtype. For a lazy input, all have that."""
+    """As in SciPy, the first call has an array to fill, unless it is lazy, and the others have a dtype."""
     leave_staging()
     data, output, first = operand(name, input), argument(name, "output", output), [True]
 

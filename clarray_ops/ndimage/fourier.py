@@ -1,4 +1,4 @@
-"""Multipliers for an array that is a Fourier transform. With `n`, `axis` has the transform of n real numbers."""
+"""Multipliers for a Fourier transform. With `n`, `axis` has the transform of n real numbers."""
 
 from __future__ import annotations
 

@@ -31,7 +31,7 @@ def generic_filter(
     mode: Any = "reflect", cval: Any = 0.0, origin: Any = 0, extra_arguments: Sequence[Any] = (),
     extra_keywords: Keywords = None, *, axes: Any = None,
 ) -> Any:  # fmt: skip
-    """SciPy reads outside the array for a border that lies several reflections away, so that is made first."""
+    """SciPy reads outside the array for a border several reflections away, so that is made first."""
     a = host_array(NAME, input)
     axes, kept, dtype = chosen_axes(axes, a.ndim), [slice(None)] * a.ndim, real_result(output, a)
     if size is not None or footprint is not None:
@@ -48,8 +48,9 @@ def generic_filter(
 
 
 def generic_filter1d(
-    input: Any, function: Callback, filter_size: Any, axis: Any = -1, output: Any = None, mode: Any = "reflect",
-    cval: Any = 0.0, origin: Any = 0, extra_arguments: Sequence[Any] = (), extra_keywords: Keywords = None,
+    input: Any, function: Callback, filter_size: Any, axis: Any = -1, output: Any = None,
+    mode: Any = "reflect", cval: Any = 0.0, origin: Any = 0, extra_arguments: Sequence[Any] = (),
+    extra_keywords: Keywords = None,
 ) -> Any:  # fmt: skip
     check_window(box_sizes(filter_size, 1))
     rest = axis, output, mode, cval, origin, extra_arguments, extra_keywords

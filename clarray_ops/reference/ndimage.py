@@ -1,4 +1,4 @@
-"""`clarray_ops.ndimage` in plain NumPy, for host data. It shares the recipes, whose oracle is SciPy itself."""
+"""`clarray_ops.ndimage` in plain NumPy, for host data. It shares the recipes, whose oracle is SciPy."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ def _repeat(node: Repeated, inputs: list[Any]) -> Any:
 def _computed(step: Step, output: Any) -> NDArray[Any]:
     out = host_out(NAME, output, "output") if is_array(output) else None
     result = np.asarray(evaluate(step, _apply, _repeat), order="C")
-    return result if out is None else deliver(result, out)  # type: ignore[no-any-return]
+    return result if out is None else deliver(result, out)
 
 
 def _twin(recipe: Callable[..., Step]) -> Callable[..., NDArray[Any]]:

@@ -39,8 +39,8 @@ def padded(a: NDArray[Any], axis: int, places: NDArray[np.int64], mode: Any, cva
     n = a.shape[axis]
     margin = max(0, -int(places.min()), int(places.max()) - n + 1)
     fill = {"constant_values": n} if mode == "constant" else {}
-    seen = np.pad(np.arange(n), margin, mode, **fill)[places + margin]  # type: ignore[call-overload]
-    result = a.take(np.minimum(seen, n - 1), axis)
+    seen = np.pad(np.arange(n), margin, mode, **fill)[places + margin]
+    result: NDArray[Any] = a.take(np.minimum(seen, n - 1), axis)
     if (seen == n).any():
         result[(slice(None),) * axis + (seen == n,)] = cval
     return result

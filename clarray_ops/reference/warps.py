@@ -44,7 +44,7 @@ def rounded(x: NDArray[Any], dtype: DType) -> NDArray[Any]:
     limits = np.iinfo(dtype)
     if x.dtype.kind in "biu":
         own = np.iinfo(np.uint8 if x.dtype == bool else x.dtype)
-        return np.clip(x, max(own.min, limits.min), min(own.max, limits.max)).astype(dtype)
+        return np.asarray(np.clip(x, max(own.min, limits.min), min(own.max, limits.max)), dtype)
     if x.dtype == object:
         nearest = np.frompyfunc(lambda v: (int(2 * v) + (1 if v > 0 else -1) * (int(2 * v) % 2)) // 2, 1, 1)
         return np.asarray(nearest(np.clip(np.where(x == x, x, 0), limits.min, limits.max)), object).astype(
@@ -63,13 +63,16 @@ def _mapped(
     grid, first = np.indices(request.shape, sparse=True), request.first or [0] * len(request.shape)
     indices = [grid[axis] + first[axis] + request.centred / 2 for axis in request.columns(rank)]
     return [
-        sum((float(entry) * index for entry, index in zip(row, indices, strict=True)), np.float64(offset))
+        sum(
+            (float(entry) * index for entry, index in zip(row, indices, strict=True)),
+            np.asarray(offset, float),
+        )
         for row, offset in zip(matrix, np.broadcast_to(offsets, len(matrix)), strict=True)
     ]
 
 
 def _taps(request: Warp, x: NDArray[np.float64], start: int, n: int) -> tuple[list[Any], NDArray[np.bool_]]:
-    """Each tap's element, or n for the constant, with its weight; and the points whose result is the constant."""
+    """Each tap's element, or n for the constant, with its weight; and where the result is the constant."""
     mode, order = TAP_MODES[request.mode], request.order
     filled = np.isnan(x) if mode == "edge" else ~(np.abs(x) <= FARTHEST)
     x = np.where(filled, start, np.clip(x, -FARTHEST, FARTHEST))

@@ -27,6 +27,7 @@ def chained(function: Function) -> Function:
 
 
 SUMS = call(ndimage.correlate, WEIGHTS[0], mode="constant", cval=5)
+BLUR = call(ndimage.gaussian_filter, (1, 4, 0))
 VOLUME = call(ndimage.correlate, WEIGHTS + 2, mode="wrap")
 CHORDS = call(ndimage.minimum_filter, footprint=DIAMOND, mode="mirror")
 SWEEP = call(ndimage.maximum_filter1d, 19)
@@ -37,7 +38,7 @@ AFFINE = call(ndimage.affine_transform, SHEAR, (1.5, -2), order=1)
 
 STENCILS = [
     *both("weighted sums", "weighted", "f4", (19, 68), SUMS),
-    *both("a Gaussian in pieces", "weighted", "f4", (9, 41, 3), call(ndimage.gaussian_filter, (1, 4, 0)), small=True),
+    *both("a Gaussian in pieces", "weighted", "f4", (9, 41, 3), BLUR, small=True),
     *both("sums of 64 bits", "weighted", "i8", (5, 37), SUMS, wide=True, doubles=True),
     gpu("a march", "march", "u1", (5, 9, 37), VOLUME),
     *both("chords", "chords", "u1", (19, 67), CHORDS),

@@ -1,4 +1,4 @@
-"""Where the right answer is not SciPy's, faults that other libraries have shipped, and what a call may cost."""
+"""Faults that other libraries have shipped, SciPy among them, and what a call may cost."""
 
 import warnings
 
@@ -17,10 +17,11 @@ from tests.kernels.machines import H100, forced, planned_for
 BIG = 2**60
 RNG = np.random.default_rng(0)
 IMAGE = RNG.random((40, 70), np.float32)
+LONGS, LINEAR, CONSTANT = BIG + np.array([1, 5, 3, 7]), {"order": 1, "cval": 9}, {"mode": "constant"}
 KINDS = pytest.mark.parametrize("kind", ["gpu", "cpu"])
 ANSWERS = [
-    ("affine_transform", [8.0, 4, 12], ([[1]], 0.25), {"order": 1, "cval": -4}, [7, 6, -4]),
-    ("affine_transform", [8.0, 4, 12], ([[1]], 0.25), {"order": 1, "cval": -4, "mode": "grid-constant"}, [7, 6, 8]),
+    ("affine_transform", [8.0, 4, 12], ([[1]], 0.25, None, None, 1, "constant", -4), {}, [7, 6, -4]),
+    ("affine_transform", [8.0, 4, 12], ([[1]], 0.25, None, None, 1, "grid-constant", -4), {}, [7, 6, 8]),
     ("median_filter", [40, 7, 19, 88, 3, 61, 25], (7,), {"mode": "constant"}, [7, 7, 19, 25, 19, 19, 3]),
     ("correlate", [0.0, 0, 1, 0, 0], ([1, 10],), {}, [0, 0, 10, 1, 0]),
     ("convolve", [0.0, 0, 1, 0, 0], ([1, 10],), {}, [0, 1, 10, 0, 0]),
@@ -33,18 +34,18 @@ ANSWERS = [
     ("median_filter", [3, -nan, 1, 6, nan, nan], (3,), {}, [3, 3, 6, 6, nan, nan]),
     ("rank_filter", [3, nan, 1, 6], (0, 3), {}, [3, 1, 1, 1]),
     ("shift", [1, 2, 3, nan, 5, inf, 7, 8], (1,), {"order": 1}, [0, 1, 2, 3, nan, 5, inf, 7]),
-    ("map_coordinates", [1.0, 2], ([[nan, inf, -inf, 1e300]],), {"order": 1, "mode": "mirror", "cval": 9}, [9] * 4),
-    ("map_coordinates", [1.0, 2], ([[nan, inf, -inf]],), {"order": 1, "mode": "nearest", "cval": 9}, [9, 2, 1]),
+    ("map_coordinates", [1.0, 2], ([[nan, inf, -inf, 1e300]],), {**LINEAR, "mode": "mirror"}, [9] * 4),
+    ("map_coordinates", [1.0, 2], ([[nan, inf, -inf]],), {**LINEAR, "mode": "nearest"}, [9, 2, 1]),
     ("affine_transform", [1.0, 2], ([[nan]],), {"order": 1, "cval": 9}, [9, 9]),
     # Nothing passes through a double, and no sum overflows on the way.
-    ("minimum_filter", BIG + np.array([1, 5, 3, 7]), (3,), {}, BIG + np.array([1, 1, 3, 3])),
-    ("median_filter", BIG + np.array([1, 5, 3, 7]), (3,), {}, BIG + np.array([1, 3, 5, 7])),
-    ("correlate", BIG + np.array([1, 5, 3, 7]), ([-1, 1, 1],), {}, BIG + np.array([5, 7, 5, 11])),
+    ("minimum_filter", LONGS, (3,), {}, BIG + np.array([1, 1, 3, 3])),
+    ("median_filter", LONGS, (3,), {}, BIG + np.array([1, 3, 5, 7])),
+    ("correlate", LONGS, ([-1, 1, 1],), {}, BIG + np.array([5, 7, 5, 11])),
     ("uniform_filter", 7 * BIG + np.array([1, 5, 3, 7]), (3,), {}, 7 * BIG + np.array([2, 3, 5, 5])),
     ("uniform_filter", -7 * BIG - np.array([1, 5, 3, 7]), (3,), {}, -7 * BIG - np.array([2, 3, 5, 5])),
-    ("uniform_filter", [-BIG - 1] * 3, (2,), {"mode": "constant", "cval": 0.5}, [-BIG // 2, -BIG - 1, -BIG - 1]),
-    ("shift", BIG + np.array([1, 5, 3, 7]), (1,), {"order": 0, "cval": BIG + 9}, BIG + np.array([9, 1, 5, 3])),
-    ("shift", BIG + np.array([1, 5, 3, 7]), (0.5,), {"order": 1, "mode": "nearest"}, BIG + np.array([1, 3, 4, 5])),
+    ("uniform_filter", [-BIG - 1] * 3, (2,), {**CONSTANT, "cval": 0.5}, [-BIG // 2] + [-BIG - 1] * 2),
+    ("shift", LONGS, (1,), {"order": 0, "cval": BIG + 9}, BIG + np.array([9, 1, 5, 3])),
+    ("shift", LONGS, (0.5,), {"order": 1, "mode": "nearest"}, BIG + np.array([1, 3, 4, 5])),
     ("uniform_filter", np.full(4, 2.0**127, "f4"), (3,), {}, [2.0**127] * 4),
     # SciPy drops small weights, fills a footprint's holes on one axis, and rounds its last point outside.
     ("correlate", [1.0, 2], ([2.0**-70],), {}, [2.0**-70, 2.0**-69]),
@@ -52,7 +53,7 @@ ANSWERS = [
     ("zoom", np.ones(30), (1.6,), {"order": 0}, np.ones(48)),
     ("gaussian_filter", np.full(9, 255, "u1"), (1.7,), {}, [255] * 9),
     ("minimum_filter", np.array([7, 9], "u1"), (3,), {"mode": "constant", "cval": inf}, [7, 7]),
-    ("minimum_filter", np.array([7, 9], "u1"), (2, None, "f4"), {"mode": "constant", "cval": -0.5}, [-0.5, 7]),
+    ("minimum_filter", np.array([7, 9], "u1"), (2, None, "f4"), {**CONSTANT, "cval": -0.5}, [-0.5, 7]),
 ]  # fmt: skip
 
 

@@ -28,8 +28,8 @@ from clarray_ops.errors import ImageArgumentError, shown, warn
 
 LARGEST_WINDOW = 2**24  # elements of weights, a footprint or a structure; or of a box along one axis
 FILTER_MODES = {
-    "reflect": "symmetric", "grid-mirror": "symmetric", "mirror": "reflect", "nearest": "edge", "wrap": "wrap",
-    "grid-wrap": "wrap", "constant": "constant", "grid-constant": "constant",
+    "reflect": "symmetric", "grid-mirror": "symmetric", "mirror": "reflect", "nearest": "edge",
+    "wrap": "wrap", "grid-wrap": "wrap", "constant": "constant", "grid-constant": "constant",
 }  # fmt: skip
 
 
@@ -91,7 +91,7 @@ def by_parts(input: Shaped, dtype: DType, cval: Any, recipe: Callable[[Shaped, D
 
 
 def constant(cval: Any) -> float:
-    """An integer stays one, so that 64 bits of it count. All NaNs are one object, which equals itself in a key."""
+    """An integer keeps its 64 bits. All NaNs are one object, which equals itself in a key."""
     value = number(NAME, "cval", cval)
     if isinstance(value, complex):
         raise TypeError(f"cval must be real, not {shown(cval)}")
@@ -106,7 +106,7 @@ def each(what: str, value: Any, count: int) -> list[Any]:
         return [value] * count
     if len(value := as_listed(NAME, what, value)) != count:
         raise ImageArgumentError(
-            f"sequence argument must have length equal to input rank: {what} has {len(value)} entries, not {count}"
+            f"{what} must be one value or have one for each of {count} axes, not {len(value)}"
         )
     return list(value)
 
@@ -142,7 +142,7 @@ def window(size: int, origin: Any, mode: Any, *, flipped: bool = False) -> Windo
     before = size // 2 + integer(NAME, "origin", origin)
     if not 0 <= before < size:
         raise ValueError(
-            f"invalid origin {origin}: for a length of {size} it must be from {-(size // 2)} to {(size - 1) // 2}"
+            f"invalid origin {origin}: a length of {size} allows {-(size // 2)} to {(size - 1) // 2}"
         )
     return Window(size, before + 1 - size if flipped else -before, FILTER_MODES[mode_of(mode)])
 

@@ -20,7 +20,7 @@ Reals = NDArray[np.float64]
 
 
 def _disk(r: NDArray[Any]) -> Any:
-    """2 J1(r) / r, by the midpoint rule, which is exact once it has more points than the integrand has waves."""
+    """2 J1(r) / r, by the midpoint rule, which is exact with more points than the integrand has waves."""
     count = 24 + int(np.nan_to_num(np.max(r, initial=0), posinf=0))
     angles = (np.arange(count) + 0.5) * np.pi / 2 / count
     return sum(np.sin(angle) ** 2 * np.cos(r.astype(float) * np.cos(angle)) for angle in angles) * 2 / count
@@ -74,7 +74,7 @@ def _dtype(input: Shaped, output: Any, is_complex: bool) -> DType:
 
 
 def _cycles(input: Shaped, what: str, lengths: Any, n: Any, axis: Any) -> list[Reals]:
-    """Along each axis, each frequency times the filter's length. With n >= 0, `axis` has a real transform of n."""
+    """Each axis's frequencies times the filter's length. With n >= 0, `axis` has a real transform of n."""
     shape = shape_of(input)
     axis, n, found = axis_of(NAME, axis, len(shape)), integer(NAME, "n", n), []
     for k, (m, length) in enumerate(zip(shape, each(what, lengths, len(shape)), strict=True)):

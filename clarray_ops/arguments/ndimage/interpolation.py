@@ -56,8 +56,8 @@ def spline_filter(input: Shaped, order: Any = 3, output: Any = np.float64, mode:
 
 
 def map_coordinates(
-    input: Shaped, coordinates: Shaped, output: Any = None, order: Any = 3, mode: Any = "constant", cval: Any = 0.0,
-    prefilter: Any = True,
+    input: Shaped, coordinates: Shaped, output: Any = None, order: Any = 3, mode: Any = "constant",
+    cval: Any = 0.0, prefilter: Any = True,
 ) -> Step:  # fmt: skip
     check_real(coordinates)
     rank, shape = len(input.shape), shape_of(coordinates)[1:]
@@ -70,8 +70,8 @@ def map_coordinates(
 
 
 def affine_transform(
-    input: Shaped, matrix: Any, offset: Any = 0.0, output_shape: Any = None, output: Any = None, order: Any = 3,
-    mode: Any = "constant", cval: Any = 0.0, prefilter: Any = True,
+    input: Shaped, matrix: Any, offset: Any = 0.0, output_shape: Any = None, output: Any = None,
+    order: Any = 3, mode: Any = "constant", cval: Any = 0.0, prefilter: Any = True,
 ) -> Step:  # fmt: skip
     rank = len(input.shape)
     shape = (
@@ -224,8 +224,8 @@ def _prefiltered(input: Shaped, order: int, axes: Sequence[int], dtype: DType, m
 
 
 def _warped(
-    input: Shaped, maps: list[Any], shape: Shape, output: Any, order: Any, mode: Any, cval: Any, prefilter: Any, *,
-    axes: Shape | None = None, centred: bool = False, stretches: bool = False,
+    input: Shaped, maps: list[Any], shape: Shape, output: Any, order: Any, mode: Any, cval: Any,
+    prefilter: Any, *, axes: Shape | None = None, centred: bool = False, stretches: bool = False,
 ) -> Step:  # fmt: skip
     """With `stretches`, the map takes each axis of the result to the whole of the input's."""
     order, mode, dtype = _order(order), mode_of(mode), _dtype(output, input, shape)

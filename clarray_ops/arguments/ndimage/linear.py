@@ -67,8 +67,8 @@ class Taps(NamedTuple):
 
 
 def correlate(
-    input: Shaped, weights: Shaped, output: Any = None, mode: Any = "reflect", cval: Any = 0.0, origin: Any = 0, *,
-    axes: Any = None,
+    input: Shaped, weights: Shaped, output: Any = None, mode: Any = "reflect", cval: Any = 0.0,
+    origin: Any = 0, *, axes: Any = None,
 ) -> Step:  # fmt: skip
     rank = len(input.shape)
     windows = windows_of("weights", shape_of(weights), rank, chosen_axes(axes, rank), origin, mode)
@@ -76,8 +76,8 @@ def correlate(
 
 
 def convolve(
-    input: Shaped, weights: Shaped, output: Any = None, mode: Any = "reflect", cval: Any = 0.0, origin: Any = 0, *,
-    axes: Any = None,
+    input: Shaped, weights: Shaped, output: Any = None, mode: Any = "reflect", cval: Any = 0.0,
+    origin: Any = 0, *, axes: Any = None,
 ) -> Step:  # fmt: skip
     rank = len(input.shape)
     windows = windows_of(
@@ -87,15 +87,15 @@ def convolve(
 
 
 def correlate1d(
-    input: Shaped, weights: Shaped, axis: Any = -1, output: Any = None, mode: Any = "reflect", cval: Any = 0.0,
-    origin: Any = 0,
+    input: Shaped, weights: Shaped, axis: Any = -1, output: Any = None, mode: Any = "reflect",
+    cval: Any = 0.0, origin: Any = 0,
 ) -> Step:  # fmt: skip
     return _correlated(input, weights, output, _line(input, weights, axis, origin, mode, False), cval, False)
 
 
 def convolve1d(
-    input: Shaped, weights: Shaped, axis: Any = -1, output: Any = None, mode: Any = "reflect", cval: Any = 0.0,
-    origin: Any = 0,
+    input: Shaped, weights: Shaped, axis: Any = -1, output: Any = None, mode: Any = "reflect",
+    cval: Any = 0.0, origin: Any = 0,
 ) -> Step:  # fmt: skip
     return _correlated(input, weights, output, _line(input, weights, axis, origin, mode, True), cval, True)
 
@@ -128,8 +128,8 @@ def gaussian_filter(
 
 
 def gaussian_laplace(
-    input: Shaped, sigma: Any, output: Any = None, mode: Any = "reflect", cval: Any = 0.0, *, axes: Any = None,
-    **kwargs: Any,
+    input: Shaped, sigma: Any, output: Any = None, mode: Any = "reflect", cval: Any = 0.0, *,
+    axes: Any = None, **kwargs: Any,
 ) -> Step:  # fmt: skip
     dtype = _dtype(output, input)
     terms = _gaussian_derivatives(input, 2, sigma, dtype, mode, cval, axes, kwargs)
@@ -137,8 +137,8 @@ def gaussian_laplace(
 
 
 def gaussian_gradient_magnitude(
-    input: Shaped, sigma: Any, output: Any = None, mode: Any = "reflect", cval: Any = 0.0, *, axes: Any = None,
-    **kwargs: Any,
+    input: Shaped, sigma: Any, output: Any = None, mode: Any = "reflect", cval: Any = 0.0, *,
+    axes: Any = None, **kwargs: Any,
 ) -> Step:  # fmt: skip
     dtype = _dtype(output, input)
     terms = _gaussian_derivatives(input, 1, sigma, dtype, mode, cval, axes, kwargs)
@@ -183,13 +183,13 @@ def uniform_filter1d(
 
 
 def uniform_filter(
-    input: Shaped, size: Any = 3, output: Any = None, mode: Any = "reflect", cval: Any = 0.0, origin: Any = 0, *,
-    axes: Any = None,
+    input: Shaped, size: Any = 3, output: Any = None, mode: Any = "reflect", cval: Any = 0.0, origin: Any = 0,
+    *, axes: Any = None,
 ) -> Step:  # fmt: skip
     axes, dtype = chosen_axes(axes, len(input.shape)), _dtype(output, input)
     sizes = [int(real_number(NAME, "size", n)) for n in each("size", size, len(axes))]
     columns = zip(axes, sizes, each("origin", origin, len(axes)), each("mode", mode, len(axes)), strict=True)
-    return _means(input, {axis: window(n, *rest) for axis, n, *rest in columns if n > 1}, dtype, cval)  # type: ignore[call-arg]
+    return _means(input, {axis: window(n, *rest) for axis, n, *rest in columns if n > 1}, dtype, cval)
 
 
 def of_derivatives(
@@ -346,7 +346,7 @@ def _smoothed_difference(
 
 
 def _may_join(input: Shaped, dtype: DType, cval: Any, passes: Sequence[Taps]) -> bool:
-    """Whether whole weights give the same without the casts between axes. Wrapping commutes with their sums."""
+    """Whether whole weights give the same without the casts between axes, as they do if those only wrap."""
     is_whole = input.dtype.kind in "biu" and dtype.kind in "iu" and number(NAME, "cval", cval).real % 1 == 0
     return len(passes) <= MOST_JOINED_AXES and (is_whole or dtype.kind in "fc")
 

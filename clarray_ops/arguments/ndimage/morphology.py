@@ -210,14 +210,12 @@ def _binary_dtype(output: Any, input: Shaped) -> DType:
 
 
 def _binary(
-    kind: str, input: Shaped, structure: Any, iterations: Any, mask: Shaped | None, output: Any, border_value: Any,
-    origin: Any, axes: Any, *, flipped: bool = False,
+    kind: str, input: Shaped, structure: Any, iterations: Any, mask: Shaped | None, output: Any,
+    border_value: Any, origin: Any, axes: Any, *, flipped: bool = False,
 ) -> Step:  # fmt: skip
-    times, shape = (
-        integer(NAME, "iterations", int(iterations) if type(iterations) is bool else iterations),
-        shape_of(input),
-    )
-    check_real(input, *[mask] * (mask is not None))  # type: ignore[list-item]
+    times, shape = integer(NAME, "iterations", iterations), shape_of(input)
+    masks = () if mask is None else (mask,)
+    check_real(input, *masks)
     axes, dtype = chosen_axes(axes, len(shape)), _binary_dtype(output, input)
     cells = generate_binary_structure(len(axes), 1) if structure is None else footprint_of(structure)
     windows = windows_of("structure", cells.shape, len(shape), axes, origin, "constant", flipped=flipped)
@@ -225,7 +223,6 @@ def _binary(
         raise ImageArgumentError(f"mask and input must have equal sizes, not {shape_of(mask)} and {shape}")
     border = int(int(real_number(NAME, "border_value", border_value)) != 0)
     request = Stencil(NAME, shape, BOOL, kind, windows, border, packed(np.flip(cells) if flipped else cells))
-    masks = () if mask is None else (mask,)
     if not 1 <= times <= MOST_UNWATCHED:
         step = Step(request._replace(iterations=MOST_AT_ONCE), (input, *masks))
         return copied(Repeated(step, times if times > 0 else None), dtype)

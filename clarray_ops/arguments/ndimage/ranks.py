@@ -63,8 +63,8 @@ def maximum_filter(
 
 
 def rank_filter(
-    input: Shaped, rank: Any, size: Any = None, footprint: Any = None, output: Any = None, mode: Any = "reflect",
-    cval: Any = 0.0, origin: Any = 0, *, axes: Any = None,
+    input: Shaped, rank: Any, size: Any = None, footprint: Any = None, output: Any = None,
+    mode: Any = "reflect", cval: Any = 0.0, origin: Any = 0, *, axes: Any = None,
 ) -> Step:  # fmt: skip
     wanted = operator.index(rank)
     return _ranked(
@@ -151,25 +151,27 @@ def _along_one_axis(
 
 
 def _box(kind: str, x: Any, windows: dict[int, Window], dtype: DType, cval: float) -> Step:
-    """As in SciPy, the constant is compared before it is cast, and the result of each axis is cast."""
-    shape = shape_of(x)
+    """As in SciPy, the result of each axis is cast."""
+    shape, cells = shape_of(x), math.prod([one.size for one in windows.values()])
     passes = [along(len(shape), axis, one) for axis, one in windows.items()]
-    if (
-        passes
-        and math.prod([one.size for one in windows.values()]) <= LARGEST_JOINED_BOX
-        and np.can_cast(x.dtype, dtype)
-    ):
+    if passes and cells <= LARGEST_JOINED_BOX and np.can_cast(x.dtype, dtype):
         passes = [tuple([windows.get(axis, Window()) for axis in range(len(shape))])]
     for own in passes:
         value = cval if any(one.mode == "constant" for one in own) else 0
-        held = _nearest(x.dtype, value)
-        never_wins = held <= value if kind == "minimum" else held >= value
-        if not (held == value or (never_wins and held in _limits(x.dtype)) or _nearest(dtype, value) == held):
-            wider = np.promote_types(x.dtype, dtype if dtype.kind == "f" else np.float32)
-            if value == value or x.dtype.kind != "f":
-                x = x if wider == x.dtype or x.dtype.itemsize == 8 and dtype.kind != "f" else copied(x, wider)
+        x = _beside(kind, x, dtype, value)
         x = Step(Stencil(NAME, shape, dtype, kind, own, _nearest(x.dtype, value)), (x,))
     return copied(x, dtype)
+
+
+def _beside(kind: str, x: Shaped, dtype: DType, cval: float) -> Shaped:
+    """As floats, if it takes those to compare it with the constant before that is cast, as SciPy does."""
+    low, high = _limits(x.dtype)
+    never_wins = cval >= high if kind == "minimum" else cval <= low
+    is_alike = low <= cval <= high and _nearest(dtype, cval) == _nearest(dtype, _nearest(x.dtype, cval))
+    wider = np.promote_types(x.dtype, dtype if dtype.kind == "f" else np.float32)
+    if never_wins or is_alike or wider == x.dtype or (x.dtype.itemsize == 8 and dtype.kind != "f"):
+        return x
+    return copied(x, wider)
 
 
 def _ranked(

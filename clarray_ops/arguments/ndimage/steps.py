@@ -73,7 +73,7 @@ def converged(
     apply: Callable[[Any, list[Any]], Any], equal: Callable[[Any, Any], Any], request: Any, times: int | None,
     x: Any, *others: Any,
 ) -> Any:  # fmt: skip
-    """A repeated request. A state is kept at each power of two, which any cycle comes back to (Brent, 1980)."""
+    """A repeated request. The state at each power of two is kept, to notice a cycle (Brent, 1980)."""
     done, kept, kept_at = 0, None, 0
     while times is None or done < times:
         count = request.iterations if times is None else min(request.iterations, times - done)
@@ -82,9 +82,7 @@ def converged(
             break
         if kept is not None and equal(x, kept):
             if times is None:
-                raise ValueError(
-                    "the result cycles and never settles, since the structure lacks its origin; give iterations"
-                )
+                raise ValueError("the result cycles, since the structure lacks its origin; give iterations")
             times = done + (times - done) % (done - kept_at)
         if done >= 2 * kept_at:
             kept, kept_at = x, done

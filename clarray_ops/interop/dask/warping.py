@@ -14,7 +14,7 @@ from clarray_ops.primitives.warp.regions import part
 
 
 def warp(primitive: Interpolate, given: Sequence[Any], source: Source, *maps: Source) -> Any:
-    """`given` are the operands as the function got them. Only a map that is not lazy tells what a chunk reads."""
+    """`given` are the call's own operands. Only a map that is not lazy tells what a chunk reads."""
     request, shapes = primitive.request, tuple([x.shape for x in (source, *maps)])
     is_known = isinstance(given[0], Source) and not any(isinstance(x, Source) for x in given[1:])
     values = [values_of(request.name, x) for x in given[1:]] if is_known else None

@@ -8,7 +8,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import Shape
-from clarray_ops.arguments.stencils import BINARY, Stencil
+from clarray_ops.arguments.stencils import BINARY, Stencil, Window
 from clarray_ops.core.borders import region_for, runs_of
 from clarray_ops.core.layout import Layout
 from clarray_ops.core.profile import SMALL_HOST_RESIZE
@@ -47,7 +47,7 @@ class Filter(Primitive[Stencil]):
         windows, read = [], []
         for cut, n, (size, start, mode) in axes:
             region = region_for(cut.start + start, cut.stop + start + size - 2, n, mode)
-            windows.append(request.windows[len(read)]._replace(start=cut.start + start - region.start))
+            windows.append(Window(size, cut.start + start - region.start, mode))
             read.append(runs_of(region, n))
         others = [tuple([(range(n),) for n in shape]) for shape in shapes[1:]]
         own = request._replace(shape=tuple(map(len, box)), windows=tuple(windows))

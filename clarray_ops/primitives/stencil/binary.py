@@ -135,7 +135,8 @@ def _unpack(image: BitImage, bits: View, flip: int) -> None:
     )
     problem._replace(cells=truth_cells(BYTE, problem.request.dtype)).launch(
         "unpack", "bits", runs, [], [bits, problem.target], {"PUT_WIDTH": lanes},
-        {"run": run, "factor": UINT.type(flip).tobytes()}, problem.per_group(runs.size, run * lanes, own=True),
+        {"run": run, "factor": UINT.type(flip).tobytes()},
+        problem.per_group(runs.size, run * lanes, own=True),
     )  # fmt: skip
 
 

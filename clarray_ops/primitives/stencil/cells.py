@@ -25,7 +25,7 @@ from clarray_ops.core.elements import (
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Macros, Params
 
-BYTE, INT32, INT64 = map(np.dtype, ("u1", "i4", "i8"))
+BYTE, INT32, INT64, UINT64 = map(np.dtype, ("u1", "i4", "i8", "u8"))
 PAIR = np.dtype("V16")  # of words or of doubles, which has no vectors
 
 
@@ -37,24 +37,23 @@ class Cells(NamedTuple):
 
 def weighted_cells(profile: DeviceProfile, request: Stencil, data: DType, weights: DType) -> Cells:
     real = real_work(profile, data, request.dtype)
-    own = {"WEIGHT": parameter(weights, real)[0], "LOAD_WEIGHT(x)": parameter(weights, real)[1]}
-    own |= {"REAL": value_type(real), "COMPENSATED": str(int(_is_long(data)))}
+    kind, loaded = parameter(weights, real)
+    own = {"WEIGHT": kind, "LOAD_WEIGHT(x)": loaded, "REAL": value_type(real), "COMPENSATED": "0"}
     slack = _slack(real, 0 if request.exact else math.prod(request.sizes))
     if not _is_long(data):
         stored = _sum_as("x", real, request.dtype, "VALUE(CELL, p.factor)")
         return _cells(request, data, real, load("x", data, real), stored, own, factor=slack)
-    stored = store("(x).s0 + (x).s1", real, request.dtype).replace("(x).s0 + (x).s1", "((x).s0 + (x).s1)")
+    stored = store("((x).s0 + (x).s1)", real, request.dtype)
     if request.dtype.kind != "f":
-        stored = _result("whole_of(x, VALUE(double, p.factor))", np.dtype("u8"), request.dtype)
-    cval = np.array(
-        [request.cval, request.cval - int(float(request.cval)) if _is_whole(request.cval) else 0], real
-    )
-    own["CELL"] = "doubles"
-    return _cells(request, data, PAIR, "DOUBLES_OF(x)", stored, own, factor=slack, cval=cval.tobytes())
+        stored = _result("whole_of(x, VALUE(double, p.factor))", UINT64, request.dtype)
+    rest = request.cval - int(float(request.cval)) if _is_whole(request.cval) else 0
+    own |= {"CELL": "doubles", "COMPENSATED": "1"}
+    cval = _bytes([request.cval, rest], real)
+    return _cells(request, data, PAIR, "DOUBLES_OF(x)", stored, own, factor=slack, cval=cval)
 
 
 def mean_cells(profile: DeviceProfile, request: Stencil, data: DType) -> Cells:
-    """Integers are summed exactly. Floats are first scaled down by a power of two, so that no sum overflows."""
+    """Integers are summed exactly. Floats are scaled down by a power of two, so that no sum overflows."""
     size, result = math.prod(request.sizes), request.dtype
     sums, real = {"COMBINE": "SUM", "NEUTRAL": "0"}, real_work(profile, data, result)
     if _is_long(data):
@@ -80,14 +79,14 @@ def mean_cells(profile: DeviceProfile, request: Stencil, data: DType) -> Cells:
 
 
 def _long_mean_cells(request: Stencil, data: DType, macros: Macros) -> Cells:
-    """The high and the low words have sums of their own: as doubles, if the constant or the result has a fraction."""
+    """High and low words are summed apart: as doubles, if the constant or the result has a fraction."""
     if _is_whole(request.cval) and abs(request.cval) < 2**64 and request.dtype.kind != "f":
         cell, loaded, mean = "words", "WORDS_OF(x)", "mean_of_words(x, p.size, false)"
         cval = np.array(divmod(int(request.cval), 2**32), INT64)
     else:
         cell, loaded, mean = "doubles", "DOUBLES_OF(x)", "mean_of_doubles(x, p.size)"
         cval, macros = np.array([0, request.cval], FLOAT64), {**macros, "REAL": "double"}
-    stored = _result(mean, np.dtype("u8"), request.dtype)
+    stored = _result(mean, UINT64, request.dtype)
     if request.dtype.kind == "f":
         stored = store("(((x).s0 + (x).s1) / p.size)", FLOAT64, request.dtype)
     return _cells(request, data, PAIR, loaded, stored, {**macros, "CELL": cell}, cval=cval.tobytes())
@@ -128,15 +127,9 @@ def raised_cells(request: Stencil, data: DType, structure: DType) -> Cells:
 
 
 def truth_cells(data: DType, result: DType) -> Cells:
-    macros = {"IN": memory_type(data), "OUT": memory_type(result), "CELL": "uchar"}
+    types = {"IN": memory_type(data), "OUT": memory_type(result), "CELL": "uchar"}
     return Cells(
-        BYTE,
-        {
-            **macros,
-            "LOAD(x, n)": load("x", data, BOOL),
-            "STORE(x, n)": store("x", BYTE, held_as(result) if result == BOOL else result),
-        },
-        {},
+        BYTE, {**types, "LOAD(x, n)": load("x", data, BOOL), "STORE(x, n)": store("x", BOOL, result)}, {}
     )
 
 

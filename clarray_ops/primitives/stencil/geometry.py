@@ -45,9 +45,10 @@ def lines_of(request: Stencil, source: Layout, target: Layout) -> list[Line]:
     columns = zip(source.shape, target.shape, request.windows, source.steps, target.steps, strict=True)
     found = [Line(k, *column) for k, column in enumerate(columns)]
     lines: list[Line] = []
+    found.reverse()
     if not target.c_contiguous:
-        found.sort(key=lambda one: -abs(one.out_stride) if one.m > 1 else -math.inf)
-    for line in sorted(reversed(found), key=lambda one: one.n == one.m == 1):
+        found.sort(key=lambda one: abs(one.out_stride) if one.m > 1 else math.inf)
+    for line in sorted(found, key=lambda one: one.n == one.m == 1):
         last = lines[-1] if lines else Line(n=0)
         follows = line[-2:] == (last.n * last.in_stride, last.n * last.out_stride)
         if follows and line.is_plain and last.is_plain:
@@ -110,7 +111,7 @@ class Geometry(NamedTuple):
         return max(sum(line.n * abs(line.in_stride) for line in lines), max(spans) * self.channels)
 
     def tiles(self, width: int, height: int, x_stride: int = 1, depth: int = 1) -> Space:
-        """The forms of each tile's first result. With a `depth`, of every so many along the one outer axis."""
+        """The forms of each tile's first result. Along the one outer axis, tiles lie `depth` apart."""
         axes = [
             Axis(ceil_div(self.width, width), (0, width * x_stride, width, 0, 0)),
             Axis(ceil_div(self.y.m, height), (0, height * self.y.out_stride, 0, height, 0)),

@@ -1,7 +1,7 @@
 """Selection networks for one rank of a footprint, shared by results that lie one below the other.
 
-What their windows have in common is sorted once, and cut to the values that can still have the rank. The results
-are then split in halves, each of which merges in what it has in common besides (after Adams, 2021).
+What their windows have in common is sorted once, and cut to the values that can still have the rank. The
+results are then split in halves, each of which merges in what it has in common besides (after Adams, 2021).
 """
 
 from __future__ import annotations
@@ -37,7 +37,7 @@ class _Network:
     def selected(
         self, windows: list[frozenset[Cell]], known: Wires, rank: int, taken: frozenset[Cell]
     ) -> Wires:
-        """`known` has those of the `taken` cells that are still in question, in order, and `rank` counts from them."""
+        """`known` has the `taken` cells that are still in question, in order. `rank` counts from them."""
         common = frozenset.intersection(*windows)
         rows = [list(row) for _, row in itertools.groupby(sorted(common - taken), lambda cell: cell[0])]
         lines = [self._sorted([[self._wire("AT", plane, y, x)] for y, plane, x in row]) for row in rows]

@@ -73,8 +73,8 @@ def _variants(problem: StencilProblem) -> Mapping[str, Callable[[], None] | None
         return {**chords, **found}
     plain = {n: axis for axis, n in enumerate(request.shape) if request.windows[axis].size == 1}
     if not x.is_plain and not found["sweep"] and max(plain, default=0) >= LONG_AXIS:
-        turned = problem.schedule, request, problem.source, [], problem.target, plain[max(plain)]
-        return {"turned": partial(_through_copies, *turned), **found, **chords}
+        turned = partial(_through_copies, problem.schedule, request, problem.source, [], problem.target)
+        return {"turned": partial(turned, plain[max(plain)]), **found, **chords}
     return {**found, **chords}
 
 

@@ -52,19 +52,21 @@ class StencilProblem(NamedTuple):
         return self.profile.tasks_per_group(tasks, cells_per_task * self.cells.dtype.itemsize)
 
     def launch(
-        self, kernel: str, variant: str, space: Space, tables: Sequence[Table], operands: Sequence[View | None],
-        macros: Macros, params: Params, per_group: int, tasks: int | None = None,
+        self, kernel: str, variant: str, space: Space, tables: Sequence[Table],
+        operands: Sequence[View | None], macros: Macros, params: Params, per_group: int,
+        tasks: int | None = None,
     ) -> None:  # fmt: skip
         """`space` is the first table. By default, each of its points is a task."""
         tasks = space.size if tasks is None else tasks
         sizes = [abs(end) // x.layout.dtype.itemsize for x in operands if x for end in x.layout.extent]
         wide = self.schedule.is_wide(space.reach, self.geometry.reach, tasks, *sizes)
-        single = {"LANES": 1, "ACCESS": "PLAIN", "PUT_WIDTH": 1}
+        single: Macros = {"LANES": 1, "ACCESS": "PLAIN", "PUT_WIDTH": 1}
         counts = {"tasks": tasks, "tasks_per_group": per_group}
         self.schedule.launches.append(
             Launch(
                 f"stencil/{kernel}", variant, ceil_div(tasks, per_group), self.group, wide,
                 {**single, **self.cells.macros, **macros},
-                {**self.geometry.params, **self.cells.params, **counts, **params}, [(space,), *tables], operands,
+                {**self.geometry.params, **self.cells.params, **counts, **params}, [(space,), *tables],
+                operands,
             )
         )  # fmt: skip

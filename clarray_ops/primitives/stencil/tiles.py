@@ -27,8 +27,8 @@ def weighted(problem: StencilProblem) -> None:
         one._replace(first=firsts[one.plane] + one.y * down + one.x * across) for one in tiling.pieces()
     ]
     tiling.launch(
-        "weighted", pieces, {"TAPS": taps, "DEPTH": 1, "WEIGHTS": room}, {"weight_y": down, "weight_x": across},
-        operands=[problem.second],
+        "weighted", pieces, {"TAPS": taps, "DEPTH": 1, "WEIGHTS": room},
+        {"weight_y": down, "weight_x": across}, operands=[problem.second],
     )  # fmt: skip
 
 
@@ -48,7 +48,8 @@ def march(problem: StencilProblem) -> Callable[[], None] | None:
     strides = {"weight_z": firsts[1] - firsts[0], "weight_y": down, "weight_x": across, "z_out": z.out_stride}
     return partial(
         tiling.launch, "march", [next(tiling.pieces())._replace(first=firsts[0])],
-        {"TAPS": taps, "DEPTH": planes, "WEIGHTS": room}, {**strides, "depth": tiling.depth}, operands=[problem.second],
+        {"TAPS": taps, "DEPTH": planes, "WEIGHTS": room}, {**strides, "depth": tiling.depth},
+        operands=[problem.second],
     )  # fmt: skip
 
 

@@ -68,8 +68,8 @@ class Tiling(NamedTuple):
             yield Piece(plane, y, x, min(self.piece_height, height - y), min(self.piece_width, width - x))
 
     def launch(
-        self, kernel: str, pieces: Sequence[Piece], macros: Macros, params: Params, *, tables: Sequence[Table] = (),
-        operands: Sequence[View | None] = (),
+        self, kernel: str, pieces: Sequence[Piece], macros: Macros, params: Params, *,
+        tables: Sequence[Table] = (), operands: Sequence[View | None] = (),
     ) -> None:  # fmt: skip
         """`tables` and `operands` are those that not all tile kernels have."""
         problem, capacity = self.problem, _capacity(self.problem)
@@ -77,7 +77,8 @@ class Tiling(NamedTuple):
         shared_macros = {
             **problem.reading(problem.lanes), "PUT_WIDTH": self.put_width, "ROWS": self.rows,
             "CAPACITY": capacity + SPARE, "BLOCKS": 1 if gpu else capacity // (self.rows * self.put_width),
-            "LOADS": problem.profile.tuning.stencil_loads, "UNCONVERTED": int(problem.cells.macros["LOAD(x, n)"] == "x"),
+            "LOADS": problem.profile.tuning.stencil_loads,
+            "UNCONVERTED": int(problem.cells.macros["LOAD(x, n)"] == "x"),
         }  # fmt: skip
         shared = {
             "tile_width": self.width, "tile_height": self.height, "fold": self.fold, "pieces": len(pieces),
@@ -192,7 +193,7 @@ def _with_smaller_pieces(tiling: Tiling, taps: int) -> Tiling | None:
 
 
 def _cost(tiling: Tiling) -> float:
-    """In cells. Each row that is staged costs a few more, and a GPU's work-items are idle in a partial tile."""
+    """In cells. Each staged row costs a few more, and a partial tile costs as much as a whole one."""
     problem = tiling.problem
     geometry, tuning = problem.geometry, problem.profile.tuning
     x, y = geometry[:2]

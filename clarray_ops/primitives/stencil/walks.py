@@ -1,4 +1,4 @@
-"""A rank of any footprint: tiles are copied into patches, sorted, and walked down (kernels/stencil/walk.cl)."""
+"""A rank of any footprint, by the sorted patches of kernels/stencil/walk.cl."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from clarray_ops.primitives.stencil.problem import StencilProblem
 
 
 def walked_geometry(request: Stencil, lines: list[Line]) -> Geometry:
-    """y is the axis along which the fewest cells enter. Cells that no window of a tile has would slow the walk."""
+    """y is the axis along which the fewest cells enter. A tile has no axis without a window."""
     cells = request.cells
     windowed = [line for line in lines if line.window.size > 1]
 
@@ -57,15 +57,15 @@ def walk(problem: StencilProblem) -> None:
         "planes": planes,
     }
     walking = {
-        "x_out": geometry.x.out_stride, "patch_width": patch_width, "patch_cells": members.size, "size": len(own),
-        "rank": request.rank, "guess": request.rank * members.size // len(own), "edges": len(leaving),
-        "extent": members.size, "tile_width": width, "tile_height": height,
+        "x_out": geometry.x.out_stride, "patch_width": patch_width, "patch_cells": members.size,
+        "size": len(own), "rank": request.rank, "guess": request.rank * members.size // len(own),
+        "edges": len(leaving), "extent": members.size, "tile_width": width, "tile_height": height,
     }  # fmt: skip
     for first in range(0, tiles.size, batch):
         count = min(batch, tiles.size - first)
         problem.launch(
-            "patches", "walk", tiles, [geometry.outer_table], [source, patches], {}, {**copying, "first_task": first},
-            problem.per_group(count, members.size, own=False), count,
+            "patches", "walk", tiles, [geometry.outer_table], [source, patches], {},
+            {**copying, "first_task": first}, problem.per_group(count, members.size, own=False), count,
         )  # fmt: skip
         schedule.launches += sort
         problem.launch(

@@ -16,7 +16,7 @@ from clarray_ops.reference import warps
 
 
 class Interpolate(Primitive[Warp]):
-    """What a box of its result reads depends on the map's values, so `regions.part` takes the place of `part`."""
+    """What a box of its result reads depends on the map's values, so its `part` is in regions.py."""
 
     takes_prologue = takes_epilogue = True
 

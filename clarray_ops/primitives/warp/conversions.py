@@ -34,9 +34,10 @@ def conversions(
     real = real_work(profile, data, result) if request.order else FLOAT32
     work = real if request.order else held_as(data)
     macros = {
-        "IN": memory_type(data), "WORK": value_type(work), "REAL": value_type(real), "OUT": memory_type(result),
-        "OUT_MASK": value_type(np.dtype(f"i{result.itemsize}")), "DOUBLES": str(int(profile.float64)),
-        "LOAD(x, n)": load("x", data, work), "STORE(x, n)": _stored("(x)", work, result),
+        "IN": memory_type(data), "WORK": value_type(work), "REAL": value_type(real),
+        "OUT": memory_type(result), "OUT_MASK": value_type(np.dtype(f"i{result.itemsize}")),
+        "DOUBLES": str(int(profile.float64)), "LOAD(x, n)": load("x", data, work),
+        "STORE(x, n)": _stored("(x)", work, result),
     }  # fmt: skip
     for name, dtype in (("MAP", map), ("OFFSET", offsets or FLOAT32)):
         kind, loaded = parameter(dtype, held_as(dtype))
@@ -64,4 +65,5 @@ def _stored(x: str, work: DType, result: DType) -> str:
         return f"TO_SATURATED({value_type(result)}, n, {x})"
     if result.itemsize > 2:
         return f"TO_SATURATED({value_type(result)}, n, ROUNDED({kind}, {x}))"
-    return f"TO({value_type(result)}, n, TO(int, n, WITHIN({kind}, ROUNDED({kind}, {x}), {limits.min}, {limits.max})))"
+    within = f"WITHIN({kind}, ROUNDED({kind}, {x}), {limits.min}, {limits.max})"
+    return f"TO({value_type(result)}, n, TO(int, n, {within}))"

@@ -13,6 +13,7 @@ from clarray_ops.core.borders import MODES
 from clarray_ops.core.layout import Axis, Space
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Launch, Schedule, View
+from clarray_ops.primitives.map.formulas import compute
 from clarray_ops.primitives.warp.conversions import conversions
 
 BOUNDS = {"constant": 1, "wrap": 2}
@@ -49,36 +50,29 @@ class Tile(NamedTuple):
 
 def plan(schedule: Schedule, request: Warp, source: View, map: View, *operands: View) -> None:
     offsets, target, profile = operands[0] if operands[1:] else None, operands[-1], schedule.profile
-    macros, params = conversions(
-        profile, request, source.layout.dtype, map.layout.dtype, offsets and offsets.layout.dtype
-    )
+    dtypes = source.layout.dtype, map.layout.dtype, offsets and offsets.layout.dtype
+    macros, params = conversions(profile, request, *dtypes)
     if not source.layout.size:
-        from clarray_ops.primitives.map.formulas import compute
-
-        compute(schedule, Term(Special.CONSTANT, request.dtype, (), params["fill"]), target)  # type: ignore[arg-type]
+        compute(schedule, Term(Special.CONSTANT, request.dtype, (), params["fill"]), target)
         return
     lines, origin = _lines(request, source, map, target, affine=offsets is not None)
-    x = next((line for line in lines if line.m >= SHORTEST_ROW), lines[0])
-    lines.remove(x)
-    y = next(
-        (line for line in lines if line.m >= SHORTEST_ROW),
-        lines[0] if lines else Line(steps=(0,) * len(origin)),
-    )
+    lines.append(Line(steps=(0,) * len(origin)))  # for a result of one axis
+    x, y, *others = sorted(lines, key=lambda line: line.m < SHORTEST_ROW)
     # Longer spans share more of a map's set-up, as long as they leave a GPU enough work-items.
     longest = profile.tuning.warp_span if offsets else profile.tuning.listed_span
     tile = _tile(profile, x, y, min(longest, target.layout.size // profile.workers))
-    others = [line.axis(1) for line in lines if line is not y]
-    axes = [x.axis(tile.width, x=1), y.axis(tile.height, y=1), *others]
-    tiles = Space.of(
-        sorted(axes, key=lambda axis: abs(axis.strides[1]) / (tile.width if axis is axes[0] else 1)),
-        (0, 0, 0, 0, *origin),
-    )
+    # The channels of a tile follow each other, and find its inputs in the cache.
+    channels = [line.axis(1) for line in others if abs(line.out_stride) < abs(x.out_stride)]
+    slower = [line.axis(1) for line in others if abs(line.out_stride) >= abs(x.out_stride)]
+    axes = [*channels, x.axis(tile.width, x=1), y.axis(tile.height, y=1), *slower]
+    tiles = Space.of(axes, (0, 0, 0, 0, *origin))
 
     table = _sources(request, source, map, offsets)
     taps, rank = request.order + 1, len(request.axes)
     macros = {
-        **macros, "ORDER": request.order, "RANK": rank, "TAP_ROWS": taps ** (rank - 1), "PUT_WIDTH": tile.lanes,
-        "ADJACENT": int(table[0][1] == 1), "AT_ONCE": 1 if profile.gpu else profile.tuning.cpu_warp_span // tile.lanes,
+        **macros, "ORDER": request.order, "RANK": rank, "TAP_ROWS": taps ** (rank - 1),
+        "PUT_WIDTH": tile.lanes, "ADJACENT": int(table[0][1] == 1),
+        "AT_ONCE": 1 if profile.gpu else profile.tuning.cpu_warp_span // tile.lanes,
         **({"COLUMNS": len(origin)} if offsets else {}),
     }  # fmt: skip
     per_group = (
@@ -124,12 +118,13 @@ def _sources(request: Warp, source: View, map: View, offsets: View | None) -> li
     shape, steps = source.layout.shape, source.layout.steps
     rows = [
         (
-            shape[axis], steps[axis], request.starts[row] if request.starts else 0, row, row * map.layout.steps[0],
+            shape[axis], steps[axis], request.starts[row] if request.starts else 0, row,
+            row * map.layout.steps[0],
             row * offsets.layout.steps[0] if offsets and offsets.layout.shape else 0,
         )
         for row, axis in enumerate(request.axes)
     ]  # fmt: skip
-    return sorted(reversed(rows), key=lambda row: (row[0] == 1, abs(row[1])))
+    return sorted(rows, key=lambda row: (row[0] == 1, abs(row[1])))
 
 
 def _tile(profile: DeviceProfile, x: Line, y: Line, longest: int) -> Tile:

@@ -1,4 +1,4 @@
-"""Parts without seams: each has the coordinates of the whole result, and reads the box around its own points."""
+"""Parts without seams: each has the whole result's coordinates, and reads the box around its points."""
 
 from __future__ import annotations
 
