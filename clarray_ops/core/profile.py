@@ -198,7 +198,8 @@ class Tuning:
     network_rows: int = 8  # GPU: results that share one, ...
     network_blocks: int = 4  # ... and the most such blocks that a work-item makes
     cpu_network_rows: int = 4
-    smallest_patch_side: int = 8  # a tile that is sorted has its window's side, but at least this
+    smallest_patch_side: int = 8  # a tile that is sorted has its window's side, but at least this, ...
+    cpu_patch_sides: int = 2  # ... or on a CPU so many times that side
     patch_batch: int = 2**24  # GPU: cells that are sorted at once
     cpu_patch_batch: int = 2**20
 

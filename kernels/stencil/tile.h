@@ -129,6 +129,10 @@ INLINE int stage(const Params p, FAST CELL *cells, global const IN *in, ENTRIES(
     for (int k = 0; k < width - (end - begin); k++) {
         const int column = k < begin ? k : k + end - begin;
         const idx x = inside ? seen_in_row(p, left + column) : -1;
+        if (x >= 0 && x - left >= begin && x - left < end) {  // it shows a column that is there already
+            for (int row = 0; row < height; row++) cells[row * PITCH + column] = cells[row * PITCH + (int)(x - left)];
+            continue;
+        }
         for (int row = 0; row < height; row++) {
             const idx y = seen_at(top + row, p.y_n, p.y_mode);
             cells[row * PITCH + column] = (x | y) < 0 ? CVAL : cell_of(p, READ_ONE(in + y * p.y_in + x));

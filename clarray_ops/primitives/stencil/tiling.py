@@ -127,7 +127,7 @@ def swept_tiling(problem: StencilProblem, run: int, put_width: int) -> Tiling | 
     if 2 * max(halo, unit) > room:
         return None
     wanted = 2 * run * problem.group if gpu else _capacity(problem) // rows // 4
-    units, most = ceil_div(geometry.width, unit), max(1, min(room - halo, max(wanted, 2 * halo)) // unit)
+    units, most = ceil_div(geometry.width, unit), max(1, min(room - halo, max(wanted, 8 * halo)) // unit)
     tiling = Tiling(problem, rows, put_width, even_share(units, most) * unit, rows, piece_width=size)
     if gpu:
         height = max(1, min(wanted // tiling.width, _capacity(problem) // tiling.pitch))

@@ -29,8 +29,9 @@ def walked_geometry(request: Stencil, lines: list[Line]) -> Geometry:
 def walk(problem: StencilProblem) -> None:
     schedule, request, geometry, cells, source, target, _ = problem
     tuning, footprint = problem.profile.tuning, geometry.arranged(request.cells)
+    sides = 1 if problem.profile.gpu or footprint.size > tuning.cpu_patch_batch else tuning.cpu_patch_sides
     width, height = (
-        even_share(line.m, max(line.window.size, tuning.smallest_patch_side))
+        even_share(line.m, max(sides * line.window.size, tuning.smallest_patch_side))
         for line in (geometry.x, geometry.y)
     )
     members = np.pad(footprint, [(0, 0), (0, height - 1), (0, width - 1)])
