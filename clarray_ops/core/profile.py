@@ -189,9 +189,14 @@ class Tuning:
     marched_planes: int = 5  # GPU: a window with up to this many planes shares them along a march ...
     marched_rows: int = 8  # ... of blocks with this many rows ...
     marched_depth: int = 16  # ... through this many tiles
-    sweep_run: int = 16  # a shorter box along x is summed by chords; even, and 1 less on a GPU
     piece_weights: int = 512  # a larger window is applied in pieces
-    shortest_slide: int = 12  # a shorter box along y is summed cell by cell
+    doubling_cost: int = 5  # GPU: of doubling a tile's chords, in lookups
+    cpu_doubling_cost: int = 3
+    widest_chords: int = 96  # a wider footprint has its long chords made for the whole array, ...
+    lowest_level: int = 5  # ... from this power of two on
+    shortest_box: int = 5  # GPU: a shorter box along one axis is made of chords
+    cpu_shortest_box: int = 16
+    sweep_run: int = 16  # pixels of a box along x that share their totals; a power of two, less 1 on a GPU
     slide_rows: int = 8  # suffixes that a work-item holds
     network_cells: int = 81  # a larger footprint gets no selection network, ...
     network_results: int = 2**16  # ... nor does a smaller array, for which building one takes too long

@@ -42,6 +42,7 @@ STENCILS = [
     *both("sums of 64 bits", "weighted", "i8", (5, 37), SUMS, wide=True, doubles=True),
     gpu("a march", "march", "u1", (5, 9, 37), VOLUME),
     *both("chords", "chords", "u1", (19, 67), CHORDS),
+    *both("long chords", None, "u1", (9, 37), CHORDS, small=True),
     *both("a structure", "chords", "i2", (9, 37), call(ndimage.grey_dilation, structure=WEIGHTS[0])),
     *both("a sweep", "sweep", "f2", (9, 131), SWEEP),
     cpu("a sweep of one row", "sweep", "u2", (701,), call(ndimage.uniform_filter1d, 19)),

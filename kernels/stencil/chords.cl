@@ -13,6 +13,12 @@
 
 #include "stencil/tile.h"
 
+#if GROUP == 1
+#define UNROLL_LOOKUPS _Pragma("unroll 1")
+#else
+#define UNROLL_LOOKUPS _Pragma("unroll 2")
+#endif
+
 typedef struct { idx cell, height; } Lookup;  // offsets: among the staged cells, and in the structure
 
 // In place: no cell is read after it has been written.
@@ -69,8 +75,7 @@ KERNEL stencil_chords(PARAMS, TABLE(Axis) tiles, TABLE(Outer) axes, TABLE(Piece)
                 Lanes totals[ROWS];
                 UNROLL for (int row = 0; row < ROWS; row++)
                     totals[row] = piece.first || GROUP > 1 ? kept[block][row] : (Lanes)(NEUTRAL);
-#pragma unroll 1
-                for (idx j = piece.first; j < piece.first + piece.count; j++) {
+                UNROLL_LOOKUPS for (idx j = piece.first; j < piece.first + piece.count; j++) {
                     const Lookup lookup = lookups[j];
                     FAST const CELL *column = cells + skew + y * PITCH + x + (int)lookup.cell;
 #ifdef WEIGHT

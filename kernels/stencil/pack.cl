@@ -20,9 +20,9 @@ KERNEL stencil_pack(PARAMS, TABLE(Axis) runs, OPERAND(in), OPERAND(bits) FUSED_A
                         word |= LANE(uint, truths, quad) * 0x10204080u >> 28 << (first + 4 * quad);
                 }
             } else {
-#pragma unroll 1
-                for (int bit = 0; bit < 32; bit++)
-                    word |= (uint)(x + bit < p.x_n ? cell_of(p, READ_ONE(row + x + bit)) : CVAL) << bit;
+#pragma unroll 8
+                for (int bit = 0; bit < 32; bit++) word |= (uint)cell_of(p, READ_ONE(row + min(x + bit, p.x_n - 1))) << bit;
+                if (x + 32 > p.x_n) word = word & ~0u >> (x + 32 - p.x_n) | (CVAL ? ~0u << (p.x_n - x) : 0);
             }
             FIRST(uint, bits)[at.at[AT_OUT] + k] = word ^ VALUE(uint, p.factor);
         }

@@ -91,7 +91,8 @@ KERNEL stencil_sweep(PARAMS, TABLE(Axis) tiles, TABLE(Outer) axes, TABLE(Piece) 
             for (int c = 0; c < channels; c++) totals[run * channels + c] = run_total(turned + run * stride + c, channels);
         for (int run = 0; run * stride < width; run++) {
             for (int c = 0; c < channels; c++) {
-                Lanes results[RUN], *own = turned + run * stride + c;
+                Lanes results[RUN];
+                private Lanes *own = turned + run * stride + c;
                 sweep(p, results, own, totals + run * channels + c);
                 UNROLL for (int k = 0; k < RUN; k++) own[k * channels] = results[k];
             }

@@ -49,18 +49,19 @@ INLINE Spot spot_of(const Precise x)
 typedef struct { Precise at[RANK]; } Coordinates;
 
 #ifdef COLUMNS
-// Read anew each time, or a GPU would keep the whole matrix in registers.
-INLINE Precise entry(const Params p, volatile global const MAP *map, const Source axis, const idx column)
+// With `anew` it is read again, so that a GPU need not keep the whole matrix in its registers until then.
+INLINE Precise entry(const Params p, global const MAP *map, const Source axis, const idx column, const bool anew)
 {
     if (column < 0 || (p.diagonal && column != axis.row)) return (Precise)0;
-    const MAP x = map[axis.map + column * p.column_stride];
+    map += axis.map + column * p.column_stride;
+    const MAP x = anew ? *(volatile global const MAP *)map : *map;
     return LOAD_MAP(x);
 }
 #endif
 
 // Of the result at (x, y) in a tile. The terms are added in SciPy's order, so that its ties fall the same way.
 INLINE Coordinates coordinates_of(const Params p, ENTRIES(Source) axes, global const MAP *map,
-                                  global const OFFSET *offsets, const Point tile, const idx x, const idx y)
+                                  global const OFFSET *offsets, const Point tile, const idx x, const idx y, const bool anew)
 {
     Coordinates found;
     UNROLL for (int k = 0; k < RANK; k++) {
@@ -70,7 +71,7 @@ INLINE Coordinates coordinates_of(const Params p, ENTRIES(Source) axes, global c
         UNROLL for (int column = 0; column < COLUMNS; column++) {
             const idx index = tile.at[AT_MAP + column] + (column == p.x_map ? x : column == p.y_map ? y : 0);
             const Precise place = plus_product(PRECISE(index), PRECISE(p.centred), PRECISE(0.5f));
-            sum = plus_product(sum, entry(p, map, axis, column), place);
+            sum = plus_product(sum, entry(p, map, axis, column, anew), place);
         }
 #else
         const Precise sum = LOAD_MAP(map[tile.at[AT_MAP] + x * p.x_map + y * p.y_map + axis.map]);

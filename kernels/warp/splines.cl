@@ -70,12 +70,12 @@ INLINE void make_span(const Params p, ENTRIES(Source) axes, const Point tile, co
 #ifdef COLUMNS
     const int middle = span.length / 2;
     const Coordinates centre = coordinates_of(p, axes, span.map, span.offsets, tile, span.x + middle * !span.down,
-                                              span.y + middle * span.down);
+                                              span.y + middle * span.down, false);
     UNROLL for (int k = 0; k < RANK; k++) {
         const Spot spot = spot_of(centre.at[k]);
-        wholes[k] = spot.whole, slopes[k] = LEADING(entry(p, span.map, axes[k], span.down ? p.y_map : p.x_map));
+        wholes[k] = spot.whole, slopes[k] = LEADING(entry(p, span.map, axes[k], span.down ? p.y_map : p.x_map, false));
         middles[k] = !spot.lost && fabs(slopes[k]) * middle <= REACH ? (QUICK)spot.rest : NAN;
-        if (GROUP == 1) ahead += (int)((float)LEADING(entry(p, span.map, axes[k], p.y_map)) * ROWS_AHEAD) * axes[k].stride;
+        if (GROUP == 1) ahead += (int)((float)LEADING(entry(p, span.map, axes[k], p.y_map, false)) * ROWS_AHEAD) * axes[k].stride;
     }
 #else
     UNROLL for (int k = 0; k < RANK; k++) wholes[k] = p.margin;
@@ -131,7 +131,7 @@ INLINE void make_span(const Params p, ENTRIES(Source) axes, const Point tile, co
 #pragma unroll 1
     for (; pending; pending &= pending - 1) {
         const int k = 63 - clz(pending & -pending), x = span.x + k * !span.down, y = span.y + k * span.down;
-        const Coordinates point = coordinates_of(p, axes, span.map, span.offsets, tile, x, y);
+        const Coordinates point = coordinates_of(p, axes, span.map, span.offsets, tile, x, y, true);
         PUT_ONE(out + k * spacing, value_at(p, axes, span.in + span.batch + k * span.batch_step, point));
     }
 }

@@ -127,7 +127,7 @@ def _pack(image: BitImage, problem: StencilProblem, bits: View, flip: int) -> No
 def _unpack(image: BitImage, bits: View, flip: int) -> None:
     problem, profile = image.problem, image.problem.profile
     lanes = max(4, 16 // problem.target.layout.dtype.itemsize if profile.gpu else profile.tuning.cpu_lanes)
-    vectors = ceil_div(problem.geometry.width, lanes)
+    vectors = ceil_div(problem.geometry.width + (lanes - 1) * profile.gpu, lanes)
     run = image.run(min(vectors, profile.tuning.cpu_stencil_row_bytes))
     forms = [(stride, line.out_stride) for line, stride in zip(image.lines, image.strides, strict=True)]
     runs = image.rows(

@@ -11,6 +11,7 @@ from clarray_ops.primitives.copy.transfer import transfer
 from clarray_ops.primitives.stencil import cells, tiles
 from clarray_ops.primitives.stencil.binary import erode
 from clarray_ops.primitives.stencil.geometry import Geometry, lines_of
+from clarray_ops.primitives.stencil.levels import by_levels
 from clarray_ops.primitives.stencil.problem import StencilProblem
 from clarray_ops.primitives.stencil.slides import slide
 from clarray_ops.primitives.stencil.walks import walk, walked_geometry
@@ -66,10 +67,12 @@ def _variants(problem: StencilProblem) -> Mapping[str, Callable[[], None] | None
         return {"network": network, **walked} if network else walked
     chords = {"chords": partial(tiles.chords, problem)}
     windowed = [line for line in (x, y, *problem.geometry.others) if not line.is_plain]
+    if request.footprint and not problem.second and x.window.size >= tuning.widest_chords:
+        return {"levels": partial(by_levels, problem, plan), **chords}
     if request.footprint or problem.second or len(windowed) != 1:
         return chords
     found = {"sweep": tiles.sweep(problem) if y.is_plain else None, "slide": partial(slide, problem)}
-    if y.window.size < tuning.shortest_slide and x.window.size < tuning.sweep_run:
+    if windowed[0].window.size < (tuning.shortest_box if problem.profile.gpu else tuning.cpu_shortest_box):
         return {**chords, **found}
     plain = {n: axis for axis, n in enumerate(request.shape) if request.windows[axis].size == 1}
     if not x.is_plain and not found["sweep"] and max(plain, default=0) >= LONG_AXIS:

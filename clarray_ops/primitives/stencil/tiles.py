@@ -8,14 +8,12 @@ from functools import partial
 
 import numpy as np
 
-from clarray_ops.core.arithmetic import even_share
+from clarray_ops.core.arithmetic import even_share, power_of_two_within
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.primitives.stencil.chords import lookups_for
 from clarray_ops.primitives.stencil.networks import selection_network
 from clarray_ops.primitives.stencil.problem import StencilProblem
 from clarray_ops.primitives.stencil.tiling import Piece, Tiling, best_tiling, block_rows, swept_tiling
-
-DOUBLING = 3  # accesses to fast memory for each staged cell, where a lookup has one for each result
 
 
 def weighted(problem: StencilProblem) -> None:
@@ -56,16 +54,25 @@ def march(problem: StencilProblem) -> Callable[[], None] | None:
 def sweep(problem: StencilProblem) -> Callable[[], None] | None:
     """For a box along x that has at least a run, and fits."""
     profile, size = problem.profile, problem.geometry.x.window.size
-    run = profile.tuning.sweep_run - profile.gpu
+    run = (
+        min(profile.tuning.sweep_run, power_of_two_within(size + 1)) - 1
+        if profile.gpu
+        else profile.tuning.sweep_run
+    )
     put_width = _put_width(problem) if profile.gpu else min(problem.lanes, 32 // problem.cells.dtype.itemsize)
-    tiling = swept_tiling(problem, run, put_width) if size >= profile.tuning.sweep_run else None
+    tiling = swept_tiling(problem, run, put_width) if 2 < run <= size else None
     return tiling and partial(tiling.launch, "sweep", list(tiling.pieces()), {"RUN": run}, {"size": size})
 
 
 def chords(problem: StencilProblem) -> None:
     request, geometry, structure = problem.request, problem.geometry, problem.second
     tiling, footprint = _tiling(problem, _put_width(problem)), geometry.arranged(request.cells)
-    doubling = math.inf if structure else DOUBLING * tiling.staged / (tiling.width * tiling.height)
+    cost = (
+        problem.profile.tuning.doubling_cost
+        if problem.profile.gpu
+        else problem.profile.tuning.cpu_doubling_cost
+    )
+    doubling = math.inf if structure else cost * tiling.staged / (tiling.width * tiling.height)
     firsts, down, across = (
         geometry.offsets(request, structure.layout) if structure else ([0] * geometry.planes, 0, 0)
     )

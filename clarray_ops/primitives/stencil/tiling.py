@@ -126,7 +126,9 @@ def swept_tiling(problem: StencilProblem, run: int, put_width: int) -> Tiling | 
     room = _capacity(problem) // rows - 2 * problem.lanes
     if 2 * max(halo, unit) > room:
         return None
-    wanted = 2 * run * problem.group if gpu else _capacity(problem) // rows // 4
+    wanted = (
+        2 * (problem.profile.tuning.sweep_run - 1) * problem.group if gpu else _capacity(problem) // rows // 4
+    )
     units, most = ceil_div(geometry.width, unit), max(1, min(room - halo, max(wanted, 8 * halo)) // unit)
     tiling = Tiling(problem, rows, put_width, even_share(units, most) * unit, rows, piece_width=size)
     if gpu:
