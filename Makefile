@@ -3,6 +3,7 @@
 #   make demo  [FILES="a.jpg b.png"]
 #   make test  [QUICKER=] [ARGS="-k resize"]
 #   make test-slow
+#   make test-scipy     [ARGS="--cases 3"]
 #   make test-pocl      [SAMPLE=] [ARGS="-k resize"]
 #   make test-oclgrind  [SAMPLE=] [ARGS="tests/kernels -k resize"]
 #   make bench [ARGS="--rows 1,2,13"]
@@ -16,7 +17,7 @@ PYTHON ?= python3
 BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PYTEST := .venv-test/$(BIN)/python -m pytest -n auto --dist worksteal
 
-.PHONY: demo test test-slow test-pocl test-oclgrind bench cliffs costs programs lint docs clean
+.PHONY: demo test test-slow test-scipy test-pocl test-oclgrind bench cliffs costs programs lint docs clean
 
 demo: .venv-demo/ready
 	.venv-demo/$(BIN)/python examples/demo.py $(FILES)
@@ -29,12 +30,16 @@ test: .venv-test/ready
 test-slow: .venv-test/ready
 	$(PYTEST) -m slow $(ARGS)
 
+# SciPy's own tests of ndimage, from the installed package and without its settings.
+test-scipy: .venv-test/ready
+	$(PYTEST) -q -c tests/plugins/scipy_suite.ini --noconftest --pyargs scipy.ndimage.tests $(ARGS)
+
 # These two need the system's PoCL and Oclgrind, which are slow, so they run a fixed sample. With SAMPLE=
 # they run every case and example. Unless ARGS picks tests, they fail if a path through the kernels never ran.
 SHORTER = -m 'not large and not slow and not packaging' $(SAMPLE)
 
 # The tests whose results depend on the compiler or the driver.
-COMPILED = tests/devices/test_tour.py tests/kernels tests/safety tests/api/elementwise \
+COMPILED = tests/devices/test_tour.py tests/kernels tests/ndimage/test_variants.py tests/safety tests/api/elementwise \
 	tests/api/test_borrowing.py tests/api/test_host_images.py
 
 test-pocl: SAMPLE = --cases 1 --examples 2
@@ -42,7 +47,8 @@ test-pocl: .venv-test/ready
 	CLARRAY_OPS_DEVICE=pocl $(PYTEST) --pocl $(SHORTER) $(or $(ARGS),--every-path $(COMPILED))
 
 SIMULATOR = CLARRAY_OPS_DEVICE=oclgrind oclgrind --num-threads 1 --global-mem-size 2147483648
-SIMULATED = tests/devices tests/kernels --ignore tests/kernels/test_long.py --ignore tests/devices/test_plugins.py
+SIMULATED = tests/devices tests/kernels tests/ndimage/test_variants.py \
+	--ignore tests/kernels/test_long.py --ignore tests/devices/test_plugins.py
 
 test-oclgrind: SAMPLE = --cases 4 --examples 3
 test-oclgrind: .venv-test/ready

@@ -43,6 +43,7 @@ class Stencil(NamedTuple):
     footprint: bytes | None = None  # packed bits, unless it is the whole window
     flipped: bool = False  # whether the weights or the structure are read backwards along each axis
     exact: bool = False  # whether a sum is known to have no rounding errors
+    single: bool = False  # whether the input was made of narrow data, so that float32 will do if need be
     rank: int = 0
     iterations: int = 1
 

@@ -106,11 +106,11 @@ def real_work(profile: DeviceProfile, data: DType, result: DType) -> DType:
     return FLOAT32 if fits and np.can_cast(data, FLOAT32) else FLOAT64
 
 
-def parameter(source: DType, target: DType) -> tuple[str, str]:
-    """The type in memory of a weight or a coordinate, and one such element `(x)` as a value of `target`.
+def parameter(source: DType, target: DType, x: str = "(x)") -> tuple[str, str]:
+    """The type in memory of a weight or a coordinate, and one such element as a value of `target`.
 
     float64 arrives as its bits, so that any device takes the host's; see kernels/doubles.h.
     """
     if source == FLOAT64:
-        return "ulong", f"DOUBLE_AS({value_type(target)}, (x))"
-    return memory_type(source), re.sub(r"\bn,", "1,", load("(x)", source, target))
+        return "ulong", f"DOUBLE_AS({value_type(target)}, {x})"
+    return memory_type(source), re.sub(r"\bn,", "1,", load(x, source, target))

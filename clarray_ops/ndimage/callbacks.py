@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -131,13 +132,13 @@ def _combined(
 ) -> Any:  # fmt: skip
     """As in SciPy, the first call has an array to fill, unless it is lazy, and the others have a dtype."""
     leave_staging()
-    data, output, first = operand(name, input), argument(name, "output", output), [True]
+    data, output, calls = operand(name, input), argument(name, "output", output), itertools.count()
 
     def derivative(axis: int, dtype: DType, border: Any) -> Any:
         if isinstance(data, Lazy):
             found = function(data.array, axis, dtype, border, cval, *extra_arguments, **extra_keywords or {})
             return operand(name, interop("binding").wrapped(name, found))
-        own = zeros_like(data, dtype) if first and first.pop() else dtype
+        own = zeros_like(data, dtype) if next(calls) == 0 else dtype
         found = function(data, axis, own, border, cval, *extra_arguments, **extra_keywords or {})
         return operand(name, found if own is dtype else own)
 

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 
 from clarray_ops.arguments.ndimage import fourier
 from clarray_ops.dispatch.calls import operation
+from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data
 from clarray_ops.hints import Result
 from clarray_ops.ndimage.running import Output, run
@@ -56,4 +57,4 @@ def fourier_shift(
     >>> clo.ndimage.fourier_shift(clo.ones(3), 0.5).round(3)
     Array([1. +0.j   , 0.5-0.866j, 0.5+0.866j])
     """
-    return run(fourier.fourier_shift, input, shift, n, axis, output)
+    return run(fourier.fourier_shift, input, on_host("ndimage.fourier_shift", shift), n, axis, output)

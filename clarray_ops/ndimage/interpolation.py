@@ -70,7 +70,7 @@ def rotate(
 
 @operation
 def shift(
-    input: Data, shift: ArrayLike, output: Output = None, order: int = 3, mode: str = "constant",
+    input: Data, shift: Data, output: Output = None, order: int = 3, mode: str = "constant",
     cval: complex = 0.0, prefilter: bool = True,
 ) -> Result:  # fmt: skip
     """Move by any distance along each axis.

@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike
 
 from clarray_ops.arguments.formulas import Formula
 from clarray_ops.arguments.ndimage.common import is_array
-from clarray_ops.arguments.ndimage.steps import OPERANDS, Repeated, Step, converged, evaluate
+from clarray_ops.arguments.ndimage.steps import OPERANDS, OPTIONAL, Repeated, Step, converged, evaluate
 from clarray_ops.arguments.resampling import Resampling
 from clarray_ops.arguments.stencils import Stencil
 from clarray_ops.arguments.warps import Warp
@@ -26,6 +26,8 @@ from clarray_ops.primitives.map import Elementwise
 from clarray_ops.primitives.resample import Resample
 from clarray_ops.primitives.stencil import Filter
 from clarray_ops.primitives.warp import Interpolate
+
+MOST_LAZY_ITERATIONS = 4096  # more reach so far that they are one task, which can stop early
 
 Modes: TypeAlias = str | Sequence[str]
 Output: TypeAlias = Out | DTypeLike  # an array to fill, or the result's dtype
@@ -49,7 +51,7 @@ def argument(name: str, key: str, x: Any) -> Any:
     """As a recipe takes it."""
     if key == "output":
         return writable(name, x, "output") if isinstance(x, Lazy) or is_array(x) else x
-    if key not in OPERANDS or (x is None and key in ("structure", "mask")):
+    if key not in OPERANDS or (x is None and key in OPTIONAL):
         return on_host(name, x)
     return as_ours(operand(name, x)) if isinstance(x, cla.Array) and key == "matrix" else operand(name, x)
 
@@ -76,9 +78,16 @@ def _repeat(name: str, node: Repeated, inputs: list[Any]) -> Any:
         node.step.request,
         node.times,
     )
-    if any(isinstance(x, Lazy) for x in inputs):
+    if not any(isinstance(x, Lazy) for x in inputs):
+        return function(*inputs)
+    if node.times is None or node.times > MOST_LAZY_ITERATIONS:
         return interop("binding").in_one_task(name, function, inputs, node.dtype)
-    return function(*inputs)
+    (x, *others), request = inputs, node.step.request
+    for done in range(0, node.times, request.iterations):
+        x = _apply(
+            name, request._replace(iterations=min(request.iterations, node.times - done)), [x, *others]
+        )
+    return x
 
 
 def _are_equal(name: str, a: Any, b: Any) -> bool:

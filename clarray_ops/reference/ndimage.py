@@ -19,6 +19,7 @@ from clarray_ops.arguments.ndimage.morphology import generate_binary_structure
 from clarray_ops.arguments.ndimage.steps import (
     NAME,
     OPERANDS,
+    OPTIONAL,
     Repeated,
     Step,
     converged,
@@ -63,7 +64,7 @@ def _twin(recipe: Callable[..., Step]) -> Callable[..., NDArray[Any]]:
         call.apply_defaults()
         with naming_errors(f"ndimage.{recipe.__name__}"):
             for key in OPERANDS & call.arguments.keys():
-                if call.arguments[key] is not None or key not in ("structure", "mask"):
+                if call.arguments[key] is not None or key not in OPTIONAL:
                     call.arguments[key] = host_array(NAME, call.arguments[key])
             return _computed(recipe(*call.args, **call.kwargs), call.arguments["output"])
 

@@ -124,10 +124,12 @@ def _extreme(request: Stencil, a: NDArray[Any], structure: NDArray[Any] | None) 
     heights = sign * (structure.astype(float) if structure.dtype.kind in "bf" else structure.astype(np.int64))
     result = None
     for cell, values in _cells(request, a, request.cval):
-        if a.dtype.kind == "f" or (result is None and a.itemsize < 8):
+        if a.dtype.kind == "f" or (result is None and (a.itemsize < 8 or request.dtype.kind == "f")):
             raised = values.astype(float) + heights[cell]
         else:
             raised = values + wrapped(np.asarray(heights[cell]), a.dtype)
+            fraction = np.fmod(heights[cell], 1) if result is None else 0
+            raised = raised + ((fraction > 0) & (raised < 0)) - ((fraction < 0) & (raised > 0))
         result = raised if result is None else combine(result, raised)
     return result
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import DType
-from clarray_ops.arguments.warps import TAP_MODES, Warp
+from clarray_ops.arguments.warps import NEARLY_ONE, TAP_MODES, Warp, affine_map
 from clarray_ops.reference.results import cast
 from clarray_ops.reference.stencils import exactly, is_beyond_floats, wrapped
 from clarray_ops.reference.weights import bspline
@@ -40,7 +40,7 @@ def compute(
 def rounded(x: NDArray[Any], dtype: DType) -> NDArray[Any]:
     """Half away from zero, and within the dtype's limits. NaN gives 0. A bool is cast as in C."""
     if dtype.kind not in "iu":
-        return wrapped(x, dtype)
+        return wrapped(x * NEARLY_ONE if dtype.kind == "b" and x.dtype.kind == "f" else x, dtype)
     limits = np.iinfo(dtype)
     if x.dtype.kind in "biu":
         own = np.iinfo(np.uint8 if x.dtype == bool else x.dtype)
@@ -59,7 +59,7 @@ def rounded(x: NDArray[Any], dtype: DType) -> NDArray[Any]:
 def _mapped(
     request: Warp, rank: int, matrix: NDArray[Any], offsets: NDArray[Any]
 ) -> list[NDArray[np.float64]]:
-    matrix = np.diag(matrix) if matrix.ndim == 1 else matrix
+    matrix, offsets = affine_map(len(request.axes), matrix, offsets)
     grid, first = np.indices(request.shape, sparse=True), request.first or [0] * len(request.shape)
     indices = [grid[axis] + first[axis] + request.centred / 2 for axis in request.columns(rank)]
     return [
@@ -67,7 +67,7 @@ def _mapped(
             (float(entry) * index for entry, index in zip(row, indices, strict=True)),
             np.asarray(offset, float),
         )
-        for row, offset in zip(matrix, np.broadcast_to(offsets, len(matrix)), strict=True)
+        for row, offset in zip(matrix, offsets, strict=True)
     ]
 
 

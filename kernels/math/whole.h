@@ -27,3 +27,11 @@ static T F(whole_lcm)(const T a, const T b)
     const ulong divisor = F(whole_gcd)(a, b);
     return divisor ? F(whole_magnitude)(a) / divisor * F(whole_magnitude)(b) : 0;
 }
+
+// The square root of 32 bits, rounded down. That of a negative number is what a NaN is cast to.
+static T F(whole_root)(const T a)
+{
+    if (a < 0) return INT_MIN;
+    const long near = sqrt((float)a);
+    return near - (near * near > a) + ((near + 1) * (near + 1) <= a);
+}

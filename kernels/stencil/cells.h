@@ -15,6 +15,10 @@
 // Before a sum is truncated. One that misses an integer by no more than its rounding errors reaches it.
 #define NUDGED(type, x, slack) ((x) + LEAST(GREATEST((x) * (slack), (type)-0.0625f), (type)0.0625f))
 
+// An integer plus a fraction between -1 and 1, truncated.
+#define TOWARD_ZERO(n, x, fraction) \
+    ((fraction) < 0 ? ((x) > 0 ? (x) - 1 : (x)) : (fraction) > 0 ? ((x) < 0 ? (x) + 1 : (x)) : (x))
+
 // A sum of 8- or 16-bit integers over p.size, toward zero. The estimate in floats is off by at most 1.
 #define ESTIMATE(n, x) TO(int, n, TO(float, n, x) * VALUE(float, p.divisor))
 #define AS_MASK(n, condition) ((condition) ? (VEC(int, n))(-1) : (VEC(int, n))0)

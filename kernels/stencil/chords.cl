@@ -9,7 +9,7 @@
 //   COMBINE(a, b), NEUTRAL  on cells
 //   WEIGHT, RAISED(x, height, is_first, n)  if defined: the type of a structure, and a cell with its element of that
 
-#define OWN_PARAMS idx first_height;  /* its offset */
+#define OWN_PARAMS idx first_lookup;  /* that of the structure's first element */
 
 #include "stencil/tile.h"
 
@@ -84,7 +84,7 @@ KERNEL stencil_chords(PARAMS, TABLE(Axis) tiles, TABLE(Outer) axes, TABLE(Piece)
                     UNROLL for (int row = 0; row < ROWS; row++) {
                         Lanes cell = VLOAD(PUT_WIDTH)(0, column + row * ROW_STEP);
 #ifdef WEIGHT
-                        cell = RAISED(cell, height, lookup.height == p.first_height, PUT_WIDTH);
+                        cell = RAISED(cell, height, j == p.first_lookup, PUT_WIDTH);
 #endif
                         totals[row] = COMBINE(totals[row], cell);
                     }

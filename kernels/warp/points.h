@@ -170,7 +170,7 @@ INLINE OUT value_at(const Params p, ENTRIES(Source) axes, global const IN *in, c
         }
     }
 #ifdef EXACT
-    if (base) return EXACT(moved(base, sum));
+    if (base) return EXACT(moved(base, sum), 1);
 #endif
     return STORE(sum, 1);
 }

@@ -25,7 +25,7 @@ INLINE Frame frame_at(ENTRIES(Source) axes, const long *wholes, const idx batch)
     frame.first = batch;
     UNROLL for (int k = 0; k < RANK; k++) {
         const Source axis = axes[k];
-        const idx whole = clamp(wholes[k] - axis.start, -(long)axis.n - 4 * REACH, (long)axis.n + 4 * REACH);
+        const long whole = wholes[k] - axis.start;
         frame.low[k] = -whole, frame.high[k] = axis.n - 1 - whole, frame.stride[k] = axis.stride;
         frame.first = (uidx)frame.first + (uidx)(whole - ORDER / 2) * (uidx)axis.stride;
     }
@@ -39,8 +39,9 @@ INLINE void find_footing(Footing *footing, const Frame frame, const Places *plac
 {
     UNROLL for (int k = 0; k < RANK; k++) {
         const Places place = places[k], rounded = (ORDER % 2 ? place - 0.5f : place) + ROUNDER;
+        const QUICK low = frame.low[k] > -0x1p22f ? frame.low[k] : -0x1p22f;  // beyond these, ROUNDER fails
         const QUICK high = frame.high[k] < 0x1p22f ? frame.high[k] : 0x1p22f;
-        inside &= TO(int, W, (place > frame.low[k] + (ORDER / 2 + SLACK)) & (place < high - (ORDER / 2 + SLACK)));
+        inside &= TO(int, W, (place > low + (ORDER / 2 + SLACK)) & (place < high - (ORDER / 2 + SLACK)));
         const Reals rest = TO(REAL, W, place - (rounded - ROUNDER)), t = footing->t[k] = ORDER % 2 ? rest : rest + 0.5f;
         if (ORDER == 0) inside &= TO(int, W, fabs(rest) < 0.5f - SLACK);
         found += TO(INDEX, W, CAT(INTEGER_OF_, QUICK)(rounded)) * (ADJACENT && k == 0 ? 1 : frame.stride[k]);
@@ -53,10 +54,8 @@ INLINE void find_footing(Footing *footing, const Frame frame, const Places *plac
 INLINE Mask beyond(const Frame frame, const Places *places)
 {
     Mask outside = 0;
-    UNROLL for (int k = 0; k < RANK; k++) {
-        const QUICK high = frame.high[k] < 0x1p22f ? frame.high[k] : INFINITY;
-        outside |= TO(int, W, (places[k] < frame.low[k] - SLACK) | (places[k] > high + SLACK));
-    }
+    UNROLL for (int k = 0; k < RANK; k++)
+        outside |= TO(int, W, (places[k] < frame.low[k] - SLACK) | (places[k] > frame.high[k] + SLACK));
     return outside;
 }
 

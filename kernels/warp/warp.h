@@ -9,6 +9,7 @@
 //   COLUMNS           if defined, the points are an affine map of so many axes of the result; else they are listed
 //   MAP, OFFSET       the types of the matrix or the list, and of the map's offsets; LOAD_MAP(x) and LOAD_OFFSET(x)
 //                     make them Precise
+//   EXACT(x, n)       if defined, the input has 64-bit integers, and this converts one to OUT
 //   DOUBLES           whether the device has them
 //   FUSED             fusion/fused.h. With a PROLOGUE the input's addresses are only flat indices, and with an
 //                     EPILOGUE the result's.

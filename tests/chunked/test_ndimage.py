@@ -46,6 +46,7 @@ CALLS = {
     "dilation": lambda x: ndimage.binary_dilation(x > 250, iterations=4),
     "rotate": lambda x: ndimage.rotate(x, 30, reshape=False),
     "far shift": lambda x: ndimage.shift(x, (300.5, -411.25), order=1, mode="mirror"),
+    "cyclic shift": lambda x: ndimage.shift(x, (140.5, 170), order=1, mode="wrap"),
     "zoom": lambda x: ndimage.zoom(x, 1.5, mode="nearest"),
     "listed": lambda x: ndimage.map_coordinates(x, np.indices(x.shape)[::-1] + 0.5, order=1),
     "pyramid": lambda x: clo.gaussian_pyramid(x, 2)[-1],
@@ -81,3 +82,21 @@ def test_a_callback_gets_the_dask_array():
     np.testing.assert_allclose(
         computed(lazy), scipy.ndimage.generic_gradient_magnitude(a, scipy.ndimage.sobel)
     )
+
+
+@pytest.mark.parametrize("mode", ["constant", "nearest", "mirror", "reflect", "wrap", "grid-wrap"])
+@pytest.mark.parametrize("order", [0, 1])
+def test_points_far_from_the_origin(mode, order):
+    """Each chunk of the result has its points on halves, somewhere within two lengths of the axis."""
+    a = noise(4001)
+    points = np.add.outer(np.arange(-8000, 12_000, 1000), np.arange(-100, 100) / 2).reshape(1, -1)
+    with clo.config_context(backend="opencl"):
+        lazy = ndimage.map_coordinates(da.from_array(a, 200), points.astype("f4"), order=order, mode=mode)
+    np.testing.assert_allclose(
+        computed(lazy), scipy.ndimage.map_coordinates(a, points, order=order, mode=mode), 1e-6
+    )
+
+
+def test_many_iterations():
+    lazy = ndimage.binary_dilation(da.from_array(np.arange(5000) == 2000, 500), iterations=300)
+    assert computed(lazy).sum() == 601

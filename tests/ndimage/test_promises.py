@@ -51,6 +51,13 @@ ANSWERS = [
     ("correlate", [1.0, 2], ([2.0**-70],), {}, [2.0**-70, 2.0**-69]),
     ("median_filter", [1, 9, 2, 8, 3], (None, [1, 1, 0, 0, 1]), {"mode": "wrap"}, [3, 3, 3, 2, 8]),
     ("zoom", np.ones(30), (1.6,), {"order": 0}, np.ones(48)),
+    ("shift", np.ones((8, 8), bool), (0,), {}, np.ones((8, 8))),
+    ("grey_erosion", [10, 20, 30], (), {"structure": [0.5] * 3}, [9, 9, 19]),
+    ("grey_erosion", [10, 20, 30], (), {"structure": [0.5] * 3, "output": float}, [9.5, 9.5, 19.5]),
+    ("grey_erosion", np.array([10, 50, 90], "u1"), (), {"structure": [0, -inf, -inf]}, [10, 10, 50]),
+    ("grey_erosion", np.float32(3), (), {"structure": np.array(1.0)}, 2),
+    ("median_filter", np.array([10, 50, 90], "u1"), (3,), {**CONSTANT, "cval": -1}, [10, 50, 50]),
+    ("affine_transform", [8.0, 4, 12], ([[1, 1], [0, 1]], None), {"order": 0}, [4, 12, 0]),
     ("gaussian_filter", np.full(9, 255, "u1"), (1.7,), {}, [255] * 9),
     ("minimum_filter", np.array([7, 9], "u1"), (3,), {"mode": "constant", "cval": inf}, [7, 7]),
     ("minimum_filter", np.array([7, 9], "u1"), (2, None, "f4"), {**CONSTANT, "cval": -0.5}, [-0.5, 7]),
@@ -76,6 +83,16 @@ def test_an_output_may_be_the_input_or_overlap_it():
         x = clo.asarray(IMAGE)
         expected = getattr(ndimage, name)(x[1:], *args).get()
         assert_array_equal(getattr(ndimage, name)(x[1:], *args, output=x[:-1]).get(), expected)
+
+
+def test_a_broadcast_structure_is_like_its_copy():
+    heights = clo.broadcast_to(clo.asarray(np.float32(2.5)), (3,))
+    assert ndimage.grey_erosion(clo.asarray([9, 1, 9, 9], "u1"), structure=heights).tolist() == [6, 6, 255, 6]
+
+
+def test_the_transform_of_a_very_large_disk():
+    a = np.ones((9, 16))
+    assert_allclose(ndimage.fourier_ellipsoid(a, 1e7), scipy.ndimage.fourier_ellipsoid(a, 1e7), 0, 1e-15)
 
 
 def test_a_border_many_reflections_away():
@@ -114,7 +131,10 @@ def test_parameters_on_the_device_are_not_downloaded():
     found = ndimage.affine_transform(
         ndimage.grey_erosion(ndimage.convolve(x, weights), structure=weights), matrix
     )
+    moved = ndimage.shift(x, matrix[:, 2], order=1)
     assert clo.stats()["bytes_to_host"] == before
+    assert_allclose(moved.get(), scipy.ndimage.shift(IMAGE, (3, 0.5), order=1), atol=1e-6)
+    assert clo.explain(ndimage.affine_transform, x, clo.ArraySpec((3, 3), "f4")).shape == x.shape
     eroded = scipy.ndimage.grey_erosion(scipy.ndimage.convolve(IMAGE, IMAGE[:3, :3]), structure=IMAGE[:3, :3])
     assert_allclose(found.get(), scipy.ndimage.affine_transform(eroded, matrix.get()), atol=2e-5)
 
@@ -137,7 +157,8 @@ def test_a_long_axis_without_float64(kind):
     ("name", "args", "keywords"),
     [
         ("correlate", (np.ones((3, 3)) / 9,), {"output": "i4"}),
-        ("gaussian_gradient_magnitude", (1,), {"output": "f4"}),
+        ("gaussian_gradient_magnitude", (1,), {"output": "i4"}),
+        ("correlate", (np.full((9, 9), 1j),), {}),
         ("uniform_filter", (5,), {"mode": "constant", "cval": 0.5}),
         ("grey_opening", (), {"structure": np.ones((2, 2))}),
         ("rotate", (10,), {"mode": "nearest"}),

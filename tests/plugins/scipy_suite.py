@@ -1,8 +1,6 @@
 """SciPy's own tests of `ndimage`, from the installed package, with our functions and our `xp`.
 
-    pytest -p tests.plugins.scipy_suite --noconftest --pyargs scipy.ndimage.tests
-
-It takes the place of SciPy's conftest. A test that calls a function which we lack is skipped.
+`make test-scipy` runs them, with this in place of SciPy's conftest. A test that calls a function which we lack is skipped.
 """
 
 import os
@@ -20,7 +18,6 @@ import clarray_ops as clo
 from clarray_ops import array_api, ndimage
 from clarray_ops.errors import ignoring
 
-MARKS = "skip_xp_backends xfail_xp_backends uses_xp_capabilities thread_unsafe fail_slow slow xfail_on_32bit"
 FALLBACKS = {"generic_filter", "generic_filter1d", "geometric_transform", "vectorized_filter"}
 # By a test's name: why it may fail. docs/ndimage.md explains each kind.
 EXPECTED = {
@@ -56,9 +53,7 @@ class _HostTransforms:
         return lambda x, **keywords: clo.asarray(getattr(np.fft, name)(x.get(), **keywords))
 
 
-def pytest_configure(config):
-    for mark in MARKS.split():
-        config.addinivalue_line("markers", f"{mark}: SciPy's")
+def pytest_configure():
     for name in scipy.ndimage.__all__:
         ours = _ours(name)
         xp_capabilities_table[ours] = xp_capabilities_table[getattr(scipy.ndimage, name)]

@@ -74,7 +74,16 @@ def multiplying(xp, a, **out):
     return xp.matmul(a[..., 0], a[..., 0].swapaxes(1, 2), **out)
 
 
+def imaging(name, *args, **keywords):
+    return lambda xp, a, out=None: getattr(xp.ndimage, name)(a, *args, output=out, **keywords)
+
+
 BOTH = [
+    ("weighted", GREY, imaging("correlate", np.ones((2, 3, 3, 1)))),
+    ("chords", COLOUR, imaging("minimum_filter", (2, 2, 2, 1))), ("bits", GREY, imaging("binary_erosion")),
+    ("slide", WIDE, imaging("uniform_filter1d", 9, 1)), ("sweep", GREY, imaging("maximum_filter1d", 9, 2)),
+    ("walk", GREY, imaging("median_filter", (2, 3, 3, 1))),
+    (None, COLOUR, imaging("shift", (1, 2, -3, 0), order=0)),
     ("vectors", COLOUR, subtracting), ("general", COLOUR, subtracting), (None, COLOUR, taking),
     (None, COLOUR, assigning), ("lines", COLOUR, scanning(0)), ("lines", COLOUR, scanning(1)),
     ("direct", WIDE, resizing(48, 5)), ("general", COLOUR, resizing(48, 24)),

@@ -63,6 +63,12 @@ def test_formulas(batch):
     assert_array_equal(flat[-PICTURE.size :].get(), batch.image(-1).ravel() ^ 5)
 
 
+def test_stencils_and_warps(batch):
+    batch.check(lambda xp, a: xp.ndimage.correlate(a, [[1, 0], [2, -1]], axes=(1, 2)))
+    batch.check(lambda xp, a: xp.ndimage.maximum_filter1d(a, 17, 1))
+    batch.check(lambda xp, a: xp.ndimage.rotate(a, 90, (1, 2), order=0))
+
+
 def test_copies(batch):
     batch.check(lambda xp, a: xp.space_to_batch_nd(a, (2, 2), [(1, 1), (0, 2)], constant_values=7), blocks=4)
     batch.check(lambda xp, a: xp.resize(a, (1031, 1025), layout="NHWC", method="nearest"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -20,10 +21,14 @@ Reals = NDArray[np.float64]
 
 
 def _disk(r: NDArray[Any]) -> Any:
-    """2 J1(r) / r, by the midpoint rule, which is exact with more points than the integrand has waves."""
-    count = 24 + int(np.nan_to_num(np.max(r, initial=0), posinf=0))
-    angles = (np.arange(count) + 0.5) * np.pi / 2 / count
-    return sum(np.sin(angle) ** 2 * np.cos(r.astype(float) * np.cos(angle)) for angle in angles) * 2 / count
+    """2 J1(r) / r: by the midpoint rule on its integral, or far out by Hankel's expansion."""
+    x, angles = r.astype(float), (np.arange(48) + 0.5) * np.pi / 96
+    near = sum(np.sin(angle) ** 2 * np.cos(x * np.cos(angle)) for angle in angles) / 24
+    terms = itertools.accumulate(
+        (1j * (4 - (2 * k - 1) ** 2) / (8 * k * x) for k in range(1, 14)), np.multiply
+    )
+    far = (8 / np.pi / x**3) ** 0.5 * (sum(terms, 1) * np.exp(1j * x) * np.exp(-0.75j * np.pi)).real
+    return np.where(x < 60, near, far)
 
 
 def _ball(r: NDArray[Any]) -> Any:

@@ -25,7 +25,7 @@ from clarray_ops.arguments.common import (
 from clarray_ops.arguments.ndimage.common import by_parts, check_real, each, is_array, mode_of, result_dtype
 from clarray_ops.arguments.ndimage.linear import Taps, separable
 from clarray_ops.arguments.ndimage.ranks import element
-from clarray_ops.arguments.ndimage.steps import NAME, Step, copied
+from clarray_ops.arguments.ndimage.steps import NAME, Step, copied, formula, negated
 from clarray_ops.arguments.resampling import Resampling, Sampling, Stage
 from clarray_ops.arguments.stencils import Stencil, Window, is_narrow
 from clarray_ops.arguments.warps import TAP_MODES, Warp
@@ -74,45 +74,47 @@ def affine_transform(
     order: Any = 3, mode: Any = "constant", cval: Any = 0.0, prefilter: Any = True,
 ) -> Step:  # fmt: skip
     rank = len(input.shape)
-    shape = (
-        shape_of(output if is_array(output) else input)
-        if output_shape is None
-        else new_shape(NAME, output_shape)
-    )
+    like = output if is_array(output) else input
+    shape = shape_of(like) if output_shape is None else new_shape(NAME, output_shape)
     _check_ranks(input, shape)
-    check_real(matrix, offset)
-    if matrix.ndim not in (1, 2) or not matrix.shape[0]:
-        raise ImageArgumentError(f"no proper affine matrix provided: it has shape {shape_of(matrix)}")
-    if shape_of(matrix) in ((rank, rank + 1), (rank + 1, rank + 1)):
+    check_real(matrix)
+    sides = shape_of(matrix)
+    if len(sides) not in (1, 2) or not sides[0]:
+        raise ImageArgumentError(f"no proper affine matrix provided: it has shape {sides}")
+    if sides in ((rank, rank + 1), (rank + 1, rank + 1)):
         last = [0] * rank + [1]
-        if matrix.shape[0] > rank and matrix[rank].tolist() != last:
-            raise ValueError(
-                f"the bottom row of a homogeneous matrix must be {last}, not {matrix[rank].tolist()}"
-            )
-        matrix, offset = matrix[:rank, :rank], matrix[:rank, rank]
-    if matrix.shape[0] != rank:
-        raise ImageArgumentError(f"affine matrix has wrong number of rows: {matrix.shape[0]} for {rank} axes")
-    if matrix.shape[-1] != len(shape):
-        raise ImageArgumentError(
-            f"affine matrix has wrong number of columns: {matrix.shape[-1]} for {len(shape)} axes"
-        )
-    if shape_of(offset) not in ((), (rank,)):
-        raise ImageArgumentError(
-            f"no proper offset provided: it has shape {shape_of(offset)} for {rank} axes"
-        )
+        if sides[0] > rank and hasattr(matrix, "tolist") and (found := matrix[rank].tolist()) != last:
+            raise ValueError(f"the bottom row of a homogeneous matrix must be {last}, not {found}")
+        sides, offset = (rank, rank), matrix
+    elif offset is None or shape_of(offset) not in ((), (rank,)):
+        raise ImageArgumentError(f"no proper offset provided: it must be one number, or {rank}")
+    check_real(offset)
+    if sides[0] != rank:
+        raise ImageArgumentError(f"affine matrix has wrong number of rows: {sides[0]} for {rank} axes")
+    if sides[-1] != len(shape):
+        raise ImageArgumentError(f"affine matrix has wrong number of columns: {sides[-1]}, not {len(shape)}")
     return _warped(input, [_data(matrix), _data(offset)], shape, output, order, mode, cval, prefilter)
 
 
 def shift(
-    input: Shaped, shift: Any, output: Any = None, order: Any = 3, mode: Any = "constant", cval: Any = 0.0,
+    input: Shaped, shift: Shaped, output: Any = None, order: Any = 3, mode: Any = "constant", cval: Any = 0.0,
     prefilter: Any = True,
 ) -> Step:  # fmt: skip
     shape = shape_of(input)
     _check_ranks(input, shape)
-    offsets, is_interpolating = -_reals("shift", shift, len(shape)), prefilter or _order(order) < 2
-    axes = _moving(offsets != 0, is_interpolating)
-    maps = [np.ones(len(axes)), offsets[list(axes)]]
-    return _warped(input, maps, shape, output, order, mode, cval, prefilter, axes=axes)
+    check_real(shift)
+    if shape_of(shift) not in ((), (len(shape),)):
+        raise ImageArgumentError(f"shift must be one number or {len(shape)}, not of shape {shape_of(shift)}")
+    if isinstance(shift, np.ndarray):
+        distances = np.broadcast_to(shift, len(shape)).astype(FLOAT64)
+        axes = _moving(distances != 0, prefilter or _order(order) < 2)
+        offsets: Shaped = -distances[list(axes)]
+    else:
+        axes, real = tuple(range(len(shape))), np.promote_types(shift.dtype, FLOAT32)
+        offsets = formula(lambda x: negated(x.cast(real)), shift)
+    return _warped(
+        input, [np.ones(len(axes)), offsets], shape, output, order, mode, cval, prefilter, axes=axes
+    )
 
 
 def zoom(
@@ -244,7 +246,8 @@ def _warped(
             is_single = is_narrow(x.dtype) and own != FLOAT64
             x = _prefiltered(x, order, axes, FLOAT32 if is_single else FLOAT64, mode)
         request = Warp(NAME, shape, own, axes, order, mode, value, margin, centred)
-        return (stretches and _resampled(request, x)) or Step(request, (x, *maps))
+        resampled = _resampled(request, x) if stretches else None
+        return Step(request, (x, *maps)) if resampled is None else resampled
 
     return copied(by_parts(input, dtype, cval, real), dtype)
 

@@ -50,7 +50,7 @@ from clarray_ops.arguments.ndimage.steps import (
     real_part,
     total,
 )
-from clarray_ops.arguments.stencils import Stencil, Window
+from clarray_ops.arguments.stencils import Stencil, Window, is_narrow
 from clarray_ops.errors import ImageArgumentError, shown
 
 MOST_JOINED_AXES = 3  # a derivative over more axes than this takes a pass for each
@@ -132,6 +132,11 @@ def gaussian_laplace(
     axes: Any = None, **kwargs: Any,
 ) -> Step:  # fmt: skip
     dtype = _dtype(output, input)
+    sigmas = dict(
+        zip(chosen := chosen_axes(axes, len(input.shape)), each("sigma", sigma, len(chosen)), strict=True)
+    )
+    if len(chosen) < len(input.shape):  # the other axes are not blurred, though SciPy's gradient blurs them
+        sigma = [sigmas.get(axis, 0) for axis in range(len(input.shape))]
     terms = _gaussian_derivatives(input, 2, sigma, dtype, mode, cval, axes, kwargs)
     return formula(total, *terms) if terms[1:] else copied(terms[0] if terms else input, dtype)
 
@@ -210,10 +215,10 @@ def separable(input: Shaped, passes: Sequence[Taps], dtype: DType, cval: Any) ->
     """One axis after the other, and each result is cast to the dtype."""
 
     def real(x: Any, own: DType, value: float) -> Step:
+        single = is_narrow(x.dtype)
         for axis, weights, mode in passes:
-            x = _weighted(
-                x, weights, along(len(input.shape), axis, window(len(weights), 0, mode)), own, value
-            )
+            step = _weighted(x, weights, along(len(x.shape), axis, window(len(weights), 0, mode)), own, value)
+            x = step._replace(request=step.request._replace(single=single))
         return copied(x, own)
 
     return copied(by_parts(input, dtype, cval, real), dtype)
@@ -249,6 +254,8 @@ def _correlated(
     if weights.dtype.kind != "c":
         return copied(by_parts(input, dtype, cval, lambda data, _, value: by(weights, data, value)), dtype)
     value, real, imaginary = number(NAME, "cval", cval), real_part(weights), imaginary_part(weights)
+    if isinstance(weights, np.ndarray):
+        real, imaginary = weights.real, weights.imag
     if input.dtype.kind != "c" and isinstance(value, complex):
         raise ValueError("Cannot provide a complex-valued cval when the input is real")
     a, b = (real_part(input), imaginary_part(input)) if input.dtype.kind == "c" else (input, None)
@@ -269,7 +276,7 @@ def _weighted(
 ) -> Step:
     exact = False
     if isinstance(weights, np.ndarray):
-        weights = np.ascontiguousarray(weights, np.float64)
+        weights = np.asarray(weights, np.float64, order="C")
         exact = dtype.kind != "f" and _is_exact(input.dtype, weights, cval)
     cval = cval if any(one.mode == "constant" for one in windows) else 0
     request = Stencil(NAME, shape_of(input), dtype, "weighted", windows, cval, flipped=flipped, exact=exact)
@@ -319,9 +326,6 @@ def _gaussian_derivatives(
     """Along each axis. As in SciPy, a term has the mode of its own axis on all."""
     rank = len(input.shape)
     axes = chosen_axes(axes, rank)
-    sigmas = each("sigma", sigma, len(axes)) if order == 2 or np.size(sigma) not in (1, rank) else None
-    if sigmas is not None and len(axes) < rank:
-        sigma = [sigmas[axes.index(k)] if k in axes else 0 for k in range(rank)]
     return [
         gaussian_filter(
             input, sigma, [order * (k == axis) for k in range(rank)], dtype, border, cval, **keywords
@@ -362,11 +366,10 @@ def _joined(
 
 def _means(input: Shaped, windows: dict[int, Window], dtype: DType, cval: Any) -> Step:
     def real(x: Any, own: DType, value: float) -> Step:
+        request = Stencil(NAME, shape_of(x), own, "mean", (), single=is_narrow(x.dtype))
         for axis, one in windows.items():
             border = value if one.mode == "constant" else 0
-            x = Step(
-                Stencil(NAME, shape_of(input), own, "mean", along(len(input.shape), axis, one), border), (x,)
-            )
+            x = Step(request._replace(windows=along(len(input.shape), axis, one), cval=border), (x,))
         return copied(x, own)
 
     return copied(by_parts(input, dtype, cval, real), dtype)

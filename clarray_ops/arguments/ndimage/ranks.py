@@ -7,9 +7,9 @@ import operator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import DType, Shaped, axis_of, real_number, shape_of
-from clarray_ops.arguments.host import host_array
 from clarray_ops.arguments.ndimage.common import (
     along,
     box_sizes,
@@ -108,8 +108,7 @@ def extreme(
         raise ImageArgumentError("no footprint provided: give size or footprint")
     dtype, rank = real_result(output, input), len(input.shape)
     axes, cells = chosen_axes(axes, rank), None if footprint is None else footprint_of(footprint)
-    if cells is not None and not cells.any():
-        raise ValueError("All-zero footprint is not supported")
+    _check_footprint(cells)
     if structure is None and (cells is None or cells.all()):
         sizes = box_sizes(size if cells is None else cells.shape, len(axes))
         columns = zip(
@@ -117,24 +116,30 @@ def extreme(
         )
         windows = {axis: window(n, at, border, flipped=flipped) for axis, n, at, border in columns if n > 1}
         return _box(kind, input, windows, dtype, constant(cval))
-    heights = []
-    if structure is not None:
-        heights = [structure if hasattr(structure, "dtype") else host_array(NAME, structure)]
-        check_real(*heights)
-        check_window(shape_of(heights[0]))
-        if cells is not None and cells.shape != shape_of(heights[0]):
-            raise ImageArgumentError(
-                f"structure has shape {shape_of(heights[0])}, but footprint {cells.shape}"
-            )
-        if isinstance(heights[0], np.ndarray) and input.dtype.itemsize < 8:
-            heights = [np.ascontiguousarray(heights[0], np.float64)]
+    heights = [] if structure is None else [_heights(structure, input.dtype, cells)]
     sizes = shape_of(heights[0] if cells is None else cells)
-    windows_ = windows_of("footprint", sizes, rank, axes, origin, mode, flipped=flipped)
+    if isinstance(structure, np.ndarray) and input.dtype.kind != "f" and np.isneginf(structure).any():
+        cells = ~np.isneginf(structure) & (True if cells is None else cells)  # no integer can take that
+        _check_footprint(cells)
+    own = windows_of("footprint", sizes, rank, axes, origin, mode, flipped=flipped)
     bits = None if cells is None else packed(np.flip(cells) if flipped else cells)
-    request = Stencil(
-        NAME, shape_of(input), dtype, kind, windows_, element(input.dtype, windows_, cval), bits, flipped
-    )
+    request = Stencil(NAME, shape_of(input), dtype, kind, own, element(input.dtype, own, cval), bits, flipped)
     return Step(request, (input, *heights))
+
+
+def _check_footprint(cells: NDArray[np.bool_] | None) -> None:
+    if cells is not None and not cells.any():
+        raise ValueError("All-zero footprint is not supported")
+
+
+def _heights(structure: Shaped, data: DType, cells: NDArray[np.bool_] | None) -> Shaped:
+    """Host numbers all take one form, unless they are integers that may have 64 bits like the data."""
+    check_real(structure)
+    check_window(shape_of(structure))
+    if cells is not None and cells.shape != shape_of(structure):
+        raise ImageArgumentError(f"structure has shape {shape_of(structure)}, but footprint {cells.shape}")
+    is_converted = isinstance(structure, np.ndarray) and data.itemsize < 8
+    return np.asarray(structure, np.float64, order="C") if is_converted else structure
 
 
 def _along_one_axis(
@@ -166,7 +171,7 @@ def _box(kind: str, x: Any, windows: dict[int, Window], dtype: DType, cval: floa
 def _beside(kind: str, x: Shaped, dtype: DType, cval: float) -> Shaped:
     """As floats, if it takes those to compare it with the constant before that is cast, as SciPy does."""
     low, high = _limits(x.dtype)
-    never_wins = cval >= high if kind == "minimum" else cval <= low
+    never_wins = {"minimum": cval >= high, "maximum": cval <= low}.get(kind)
     is_alike = low <= cval <= high and _nearest(dtype, cval) == _nearest(dtype, _nearest(x.dtype, cval))
     wider = np.promote_types(x.dtype, dtype if dtype.kind == "f" else np.float32)
     if never_wins or is_alike or wider == x.dtype or (x.dtype.itemsize == 8 and dtype.kind != "f"):
@@ -202,13 +207,16 @@ def _ranked(
     if not 0 <= rank < count:
         raise ImageArgumentError(f"rank not within filter footprint size, which is {count}")
     # A NaN has the last rank, so among floats the least is not the minimum, which it wins.
-    is_extreme = rank == count - 1 or (rank == 0 and input.dtype.kind != "f")
+    is_extreme = rank == count - 1 or (rank == 0 and (input.dtype.kind != "f" or not isinstance(mode, str)))
     if is_extreme and len(sizes) == len(axes) and list(axes) == sorted(axes):
         return extreme(
             "maximum" if rank else "minimum", input, size, cells, None, dtype, mode, cval, origin, axes
         )
     windows = windows_of("footprint", sizes, len(input.shape), axes, origin, mode)
     bits, value = None if cells is None else packed(cells), element(input.dtype, windows, cval)
+    if len(input.shape) == 1 and windows[0].mode == "constant":  # there, SciPy does not wrap the constant
+        input = _beside("rank", input, dtype, constant(cval))
+        value = _nearest(input.dtype, constant(cval))
     return Step(Stencil(NAME, shape_of(input), dtype, "rank", windows, value, bits, rank=rank), (input,))
 
 

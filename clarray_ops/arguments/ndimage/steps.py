@@ -14,7 +14,8 @@ from clarray_ops.arguments.formulas import Formula, Rule, Term, input_term
 
 NAME = "ndimage"  # in requests and errors, until the function's own takes its place
 # The parameters of recipes that are operands, whose values a recipe may look at only if they are on the host.
-OPERANDS = frozenset(["input", "weights", "structure", "mask", "coordinates", "matrix", "offset"])
+OPERANDS = frozenset(["input", "weights", "structure", "mask", "coordinates", "matrix", "offset", "shift"])
+OPTIONAL = frozenset(["structure", "mask", "offset"])
 
 _ADD = Rule(np.add, {"b": "a | b", "iu": "convert_U(a) + convert_U(b)", "fc": "a + b"})
 _SUBTRACT = Rule(np.subtract, {"iu": "convert_U(a) - convert_U(b)", "fc": "a - b"})
@@ -24,6 +25,7 @@ _MULTIPLY = Rule(
 )
 _NEGATE = Rule(np.negative, {"f": "-a"})
 _ROOT = Rule(np.sqrt, {"f": "sqrt(a)", "c": "complex_sqrt(a)"})
+_WHOLE_ROOT = Rule(np.sqrt, {"iu": "whole_root(a)"})
 _DIFFER = Rule(np.not_equal, {"b": "a != b"})
 _EXCEED = Rule(np.greater, {"b": "a > b"})
 
@@ -133,15 +135,18 @@ def total(*terms: Term) -> Term:
 def norm(*terms: Term) -> Term:
     """Integers wrap, as in SciPy. Halves are squared as floats, which have room for that."""
     wide = [x.cast(np.dtype(np.float32)) if x.dtype == np.float16 else x for x in terms]
-    return root(total(*[times(x, x) for x in wide]))
+    square = total(*[times(x, x) for x in wide])
+    if square.dtype.kind in "iu" and square.dtype.itemsize == 4:  # which needs no float64
+        return Term(_WHOLE_ROOT, square.dtype, (square,))
+    return root(square)
 
 
 def real_part(x: Shaped) -> Shaped:
-    return x.real if isinstance(x, np.ndarray) and x.size < 2**12 else formula(lambda z: parts(z)[0], x)
+    return formula(lambda z: parts(z)[0], x)
 
 
 def imaginary_part(x: Shaped) -> Shaped:
-    return x.imag if isinstance(x, np.ndarray) and x.size < 2**12 else formula(lambda z: parts(z)[1], x)
+    return formula(lambda z: parts(z)[1], x)
 
 
 def complex_of(real: Shaped, imaginary: Shaped) -> Step:

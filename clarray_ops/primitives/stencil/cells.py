@@ -36,11 +36,11 @@ class Cells(NamedTuple):
 
 
 def weighted_cells(profile: DeviceProfile, request: Stencil, data: DType, weights: DType) -> Cells:
-    real = real_work(profile, data, request.dtype)
+    real = _real(profile, request, data)
     kind, loaded = parameter(weights, real)
     own = {"WEIGHT": kind, "LOAD_WEIGHT(x)": loaded, "REAL": value_type(real), "COMPENSATED": "0"}
     slack = _slack(real, 0 if request.exact else math.prod(request.sizes))
-    if not _is_long(data):
+    if not _is_long(data) or real == FLOAT32:
         stored = _sum_as("x", real, request.dtype, "VALUE(CELL, p.factor)")
         return _cells(request, data, real, load("x", data, real), stored, own, factor=slack)
     stored = store("((x).s0 + (x).s1)", real, request.dtype)
@@ -55,8 +55,8 @@ def weighted_cells(profile: DeviceProfile, request: Stencil, data: DType, weight
 def mean_cells(profile: DeviceProfile, request: Stencil, data: DType) -> Cells:
     """Integers are summed exactly. Floats are scaled down by a power of two, so that no sum overflows."""
     size, result = math.prod(request.sizes), request.dtype
-    sums, real = {"COMBINE": "SUM", "NEUTRAL": "0"}, real_work(profile, data, result)
-    if _is_long(data):
+    sums, real = {"COMBINE": "SUM", "NEUTRAL": "0"}, _real(profile, request, data)
+    if _is_long(data) and (real == FLOAT64 or _is_whole(request.cval)):
         return _long_mean_cells(request, data, sums)
     if data.kind == "f" or not _holds(data, request.cval):
         scale = 0.5 ** (size - 1).bit_length()
@@ -113,16 +113,21 @@ def ordered_cells(request: Stencil, data: DType) -> Cells:
 
 def raised_cells(request: Stencil, data: DType, structure: DType) -> Cells:
     """As in SciPy, a structure is added to integers in their own dtype, but for its first element."""
-    cell = data if _is_long(data) else FLOAT32 if is_narrow(data) else FLOAT64
-    kind, loaded = parameter(structure, INT64 if _is_long(data) else cell)
-    height = f"({value_type(cell)})({'-' * (request.kind == 'minimum')}{loaded.replace('(x)', '(height)')})"
-    raised = f"((x) + {height})"
-    if data.kind != "f" and cell.kind == "f":
-        own = held_as(data)
+    own, sign = held_as(data), "-" * (request.kind == "minimum")
+    is_whole = _is_long(data) and request.dtype.kind != "f"
+    cell = data if is_whole else FLOAT32 if is_narrow(data) else FLOAT64
+    kind, height = parameter(structure, INT64 if is_whole else cell, "(height)")
+    first = raised = f"((x) + ({value_type(cell)})({sign}{height}))"
+    if is_whole and structure.kind == "f":
+        _, real = parameter(structure, FLOAT64 if structure == FLOAT64 else FLOAT32, "(height)")
+        first = f"TOWARD_ZERO(n, {raised}, {sign}({real} - trunc({real})))"
+    elif own.kind != "f" and not is_whole:
         whole = INT32 if cell == FLOAT32 else INT64
-        wrapped = cast(cast(f"((x) + trunc({height}))", cell, whole), whole, own)
-        raised = f"((is_first) ? {raised} : {cast(wrapped, own, cell)})"
-    macros = {**_extreme(request, cell), "WEIGHT": kind, "RAISED(x, height, is_first, n)": raised}
+        raised = cast(cast(cast(f"((x) + trunc({sign}{height}))", cell, whole), whole, own), own, cell)
+    macros = {**_extreme(request, cell), "WEIGHT": kind}
+    macros["RAISED(x, height, is_first, n)"] = (
+        raised if first is raised else f"((is_first) ? {first} : {raised})"
+    )
     return _cells(request, data, cell, load("x", data, cell), _result("x", cell, request.dtype), macros)
 
 
@@ -131,6 +136,10 @@ def truth_cells(data: DType, result: DType) -> Cells:
     return Cells(
         BYTE, {**types, "LOAD(x, n)": load("x", data, BOOL), "STORE(x, n)": store("x", BOOL, result)}, {}
     )
+
+
+def _real(profile: DeviceProfile, request: Stencil, data: DType) -> DType:
+    return real_work(profile, FLOAT32 if request.single and not profile.float64 else data, request.dtype)
 
 
 def _cells(

@@ -77,7 +77,8 @@ def chords(problem: StencilProblem) -> None:
         geometry.offsets(request, structure.layout) if structure else ([0] * geometry.planes, 0, 0)
     )
     pieces: list[Piece] = []
-    tables, used = [], 0
+    numbers = geometry.arranged(np.arange(footprint.size).reshape(request.sizes)) if structure else footprint
+    tables, orders, used = [], [], 0
     for piece in tiling.pieces():
         part = footprint[piece.plane, piece.y : piece.y + piece.height, piece.x : piece.x + piece.width]
         if not part.any():
@@ -86,6 +87,7 @@ def chords(problem: StencilProblem) -> None:
         levels, rows, xs = lookups_for(part, doubling, overlap=request.kind != "mean")
         heights = firsts[piece.plane] + (piece.y + rows) * down + (piece.x + xs) * across
         tables.append(np.stack([rows * tiling.pitch + xs * geometry.channels, heights], axis=1))
+        orders.append(numbers[piece.plane, piece.y + rows, piece.x + xs])
         for level, count in enumerate(np.bincount(levels).tolist()):
             pieces.append(
                 piece._replace(first=used, count=count, shift=(1 << level >> 1) * geometry.channels)
@@ -93,11 +95,7 @@ def chords(problem: StencilProblem) -> None:
             used += count
     params = {"size": math.prod(request.sizes)}
     if structure:
-        order = geometry.arranged(
-            np.where(request.cells, np.arange(footprint.size).reshape(request.sizes), footprint.size)
-        )
-        plane, y, x = np.unravel_index(order.argmin(), order.shape)
-        params["first_height"] = int(firsts[plane] + y * down + x * across)
+        params["first_lookup"] = int(np.concatenate(orders).argmin())
     tiling.launch("chords", pieces, {}, params, tables=[np.concatenate(tables)], operands=[structure])
 
 

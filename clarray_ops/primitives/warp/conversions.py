@@ -6,7 +6,7 @@ import numpy as np
 
 from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.stencils import is_narrow
-from clarray_ops.arguments.warps import Warp
+from clarray_ops.arguments.warps import NEARLY_ONE, Warp
 from clarray_ops.core.elements import (
     BOOL,
     FLOAT32,
@@ -46,7 +46,7 @@ def conversions(
             f"LOAD_{name}(x)": "PRECISE_BITS(x)" if dtype == FLOAT64 else f"PRECISE({loaded})",
         }
     if request.order and data.kind in "iu" and data.itemsize == 8 and result.kind in "iu":
-        macros["EXACT(x)"] = _stored("(x)", data, result).replace(", n,", ", 1,")
+        macros["EXACT(x, n)"] = _stored("(x)", data, result)
     elif (quick := real if offsets or is_narrow(map) else FLOAT64) == FLOAT32 or profile.float64:
         listed = "AS(double, n, x)" if map == FLOAT64 else load("x", map, quick)
         macros |= {"QUICK": value_type(quick), "LOAD_QUICK(x, n)": "" if offsets else listed}
@@ -57,6 +57,7 @@ def conversions(
 
 def _stored(x: str, work: DType, result: DType) -> str:
     if result == BOOL:
+        x = f"({x} * {NEARLY_ONE.hex()}f)" if work.kind == "f" else x
         return store(cast(x, work, BYTE), BYTE, BOOL)
     if result.kind == "f" or work == result:
         return store(x, work, result)

@@ -116,11 +116,12 @@ def _lines(
 def _sources(request: Warp, source: View, map: View, offsets: View | None) -> list[tuple[int, ...]]:
     """The fastest first."""
     shape, steps = source.layout.shape, source.layout.steps
+    down, across, *_ = *(offsets.layout.steps if offsets else ()), 0, 0  # they may be a matrix's last column
     rows = [
         (
             shape[axis], steps[axis], request.starts[row] if request.starts else 0, row,
             row * map.layout.steps[0],
-            row * offsets.layout.steps[0] if offsets and offsets.layout.shape else 0,
+            row * down + len(request.axes) * across,
         )
         for row, axis in enumerate(request.axes)
     ]  # fmt: skip

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import Shape
-from clarray_ops.arguments.warps import TAP_MODES, Warp
-from clarray_ops.core.borders import PERIODIC, period, region_for, runs_of
+from clarray_ops.arguments.warps import TAP_MODES, Warp, affine_map
+from clarray_ops.core.borders import period, region_for, runs_of, seen_at
 from clarray_ops.primitives.base import Box, Part, Runs
 from clarray_ops.primitives.warp import Interpolate
 
@@ -40,7 +40,8 @@ def _corners(
 ) -> list[tuple[float, float]]:
     ends = np.array([(box[axis][0], box[axis][-1]) for axis in request.columns(rank)]) + request.centred / 2
     with np.errstate(all="ignore"):
-        terms = (np.diag(matrix) if matrix.ndim == 1 else matrix)[:, :, None] * ends
+        matrix, offsets = affine_map(len(request.axes), matrix, offsets)
+        terms = matrix[:, :, None] * ends
         return list(zip(terms.min(2).sum(1) + offsets, terms.max(2).sum(1) + offsets, strict=True))
 
 
@@ -54,29 +55,39 @@ def _region(request: Warp, low: float, high: float, n: int) -> tuple[int, Runs]:
     whole, mode = (0, (range(n),)), TAP_MODES[request.mode]
     if not (n and -FARTHEST < low <= high < FARTHEST):
         return whole
-    if request.mode == "wrap" and not 0 < low <= high < n - 1:
-        return whole
-    reach = request.order // 2 + 1
-    first, last = math.ceil(low) - reach - 1, math.floor(high) + reach + 1
+    reach = request.order // 2 + 2
+    first, last = math.ceil(low) - reach, math.floor(high) + reach
     if request.mode == "constant":  # the points beyond the ends read nothing
         first, last = min(max(first, -reach), n - 1), max(min(last, n - 1 + reach), 0)
-    if mode not in PERIODIC or n == 1:
+    if mode in ("constant", "edge", "wrap") or request.mode == "constant":
         region = region_for(first, last, n, mode)
         return region.start, runs_of(region, n)
-    cycle = period(n, mode)
-    laps = first // cycle * cycle
-    if mode != "wrap" and last - laps < cycle and not first - laps <= n - 1 <= last - laps:
-        if first - laps < n:
-            return first, (range(first - laps, last - laps + 1),)
-        # The taps all lie in a mirror image, as they then do in that of the region.
-        end = cycle - (mode == "symmetric") + laps
-        return laps + cycle - period(last - first + 1, mode) - (end - last), (
-            range(end - last, end - first + 1),
-        )
-    laps += cycle * (last - laps >= cycle)  # so that they lie round the first element, or the last
-    region = region_for(first - laps, last - laps, n, mode)
-    if mode != "wrap" and len(region) == n:
+    if last - first + 2 >= n:
         return whole
-    if mode == "reflect" and last < 0 <= first - laps:  # a tie at the far end falls by the point's sign
-        laps += period(len(region), mode)
-    return laps + region.start, runs_of(region, n)
+    return _cyclic(first, last, n) if request.mode == "wrap" else _mirrored(first, last, n, mode)
+
+
+def _mirrored(first: int, last: int, n: int, mode: str) -> tuple[int, Runs]:
+    """The elements that those taps see, placed so that they and their own mirror images show the same."""
+    taps = np.arange(first, last + 1)
+    seen = seen_at(taps, n, mode)
+    region = range(seen.min(), seen.max() + 1)
+    cycle, element = period(len(region), mode), int(seen[0]) - region.start
+    start = first - element
+    if not np.array_equal(seen_at(taps - start, len(region), mode) + region.start, seen):
+        start = first - (cycle - (mode == "symmetric") - element)  # the first tap lies in a mirror image
+    # A tie at the far end falls by the sign of its point.
+    return start + 2 * cycle * (last < 0), (region,)
+
+
+def _cyclic(first: int, last: int, n: int) -> tuple[int, Runs]:
+    """For SciPy's "wrap", whose last element lies on the first. Round such a seam, both ends are read."""
+    laps, after = divmod(last, n - 1)
+    before = laps * (n - 1) - first
+    if before <= 0:
+        return first, (range(-before, after + 1),)
+    # The seam becomes a like one of the two runs: before their start, at it, at their end or beyond that.
+    return laps * (n - 1) - min(max(laps, -1), 2) * (after + before + 1), (
+        range(after + 1),
+        range(n - 1 - before, n),
+    )

@@ -120,6 +120,8 @@ def _of_term(term: Term, args: list[Bounded], rounds_correctly: bool) -> Bounded
     function, carried = term.op.function, np.asarray(sum(x.reach for x in args))
     if function is np.multiply:
         carried = _of_product(*args)
+    elif function is np.sqrt and value.dtype.kind in "iu":
+        carried = np.where(args[0].value <= carried, np.where(carried, np.inf, 0), np.ceil(np.sqrt(carried)))
     elif function is np.sqrt:
         is_signed = any(x.dtype.kind == "i" for x in term.args[0].args)  # squares that may have wrapped
         carried = _of_root(args[0], is_signed, rounds_correctly)

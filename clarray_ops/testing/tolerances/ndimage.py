@@ -64,7 +64,8 @@ def _apply(outcome: Outcome, request: Any, inputs: list[Any]) -> Bounded:
     if isinstance(request, Resampling):
         return _zoomed(request, outcome.has_float64, operands[0].unwrapped())
     x, others = operands[0].unwrapped(), [one.value for one in operands[1:]]
-    work = _work(x.value.dtype, request.dtype, outcome.has_float64)
+    is_single = isinstance(request, Stencil) and request.single and not outcome.has_float64
+    work = _work(_SINGLE if is_single else x.value.dtype, request.dtype, outcome.has_float64)
     if isinstance(request, Warp):
         return _warped(request, work, x, *others)
     if request.kind in BINARY:
