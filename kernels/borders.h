@@ -16,7 +16,10 @@ INLINE idx seen_at(idx place, const idx n, const int mode)
     if (mode == CONSTANT) return -1;
     if (mode == EDGE || n == 1) return place < 0 ? 0 : n - 1;
     const idx period = period_of(n, mode);
-    if (place < -period || place >= period) place %= period;
-    if (place < 0) place += period;
+    // The remainder by shifts, since a GPU's compiler would prepare a division for every caller that never needs it.
+    idx rest = place < 0 ? -1 - place : place;
+#pragma unroll 1
+    while (rest >= period) rest -= period << max((int)(clz(period) - clz(rest)) - 1, 0);
+    place = place < 0 ? period - 1 - rest : rest;
     return place < n ? place : period - (mode == SYMMETRIC) - place;
 }

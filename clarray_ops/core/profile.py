@@ -181,6 +181,7 @@ class Tuning:
     stencil_rows: int = 16  # GPU: results that a work-item makes, one below the other, ...
     stencil_taps: int = 16  # ... and the most weights of a column that meet them at once
     stencil_loads: int = 3  # GPU: loads in flight while a tile is staged
+    fixed_pitch_results: int = 2**22  # GPU: so many results are worth a build for their tiles' shape
     cpu_stencil_tile_bytes: int = 2**17
     cpu_stencil_row_bytes: int = 2**11  # CPU: a tile's rows are this long, if the array's are
     cpu_stencil_rows: int = 4

@@ -33,7 +33,8 @@
 typedef struct {
     Bits cval, factor, divisor;
     idx tasks, tasks_per_group;
-    idx x_n, x_m, x_start, x_mode, channels;
+    idx x_n, x_m, x_start, x_mode, x_pixels, channels;
+    Divisor pixel;  // by `channels`
     idx y_n, y_m, y_start, y_mode, y_in, y_out;
     idx outer_axes;
     idx size;                   // of the window, in elements

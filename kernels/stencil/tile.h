@@ -6,6 +6,7 @@
 //   ROWS      in a block
 //   CAPACITY  cells in fast memory, of which the planner leaves the last few for reads whose results are dropped
 //   BLOCKS    in a CPU's largest tile
+//   PITCH     if defined, the cells from one staged row to the next, and ROW_STEP from one row of a block to the next
 //   LOADS     that a GPU's work-item has in flight; UNCONVERTED is whether LOAD leaves them as they are
 //
 // Params
@@ -26,8 +27,10 @@
 #define ME ((int)get_local_id(0))
 #endif
 #define DECLARE_TILE FAST CELL cells[CAPACITY] __attribute__((aligned(64)));
+#ifndef PITCH
 #define PITCH ((int)p.tile_vectors.value * LANES)
 #define ROW_STEP (p.fold ? (int)p.fold : PITCH)
+#endif
 
 // A box of the window, and a kernel's own numbers for it. x and width count pixels.
 typedef struct { idx plane, y, x, height, width, first, count, shift; } Piece;
@@ -84,23 +87,46 @@ INLINE void put_block(const Params p, global OUT *out, const Tile tile, const in
 // The element of a row that is seen at x; negative for the constant.
 INLINE idx seen_in_row(const Params p, const idx x)
 {
-    if (p.channels == 1 || (uidx)x < (uidx)p.x_n) return seen_at(x, p.x_n, p.x_mode);
-    const idx pixel = (x < 0 ? x - p.channels + 1 : x) / p.channels;
-    return (seen_at(pixel, p.x_n / p.channels, p.x_mode) - pixel) * p.channels + x;
+    idx pixel = x < 0 ? p.channels - 1 - x : x;
+    fast_divmod(&pixel, p.pixel);
+    pixel = x < 0 ? -pixel : pixel;
+    return (seen_at(pixel, p.x_pixels, p.x_mode) - pixel) * p.channels + x;
 }
 
 #if UNCONVERTED && LANES > 4
 // As whole words, which a GPU's compiler would otherwise take apart and put together again.
 typedef uint4 Loaded, Staged;
 #define AS_LOADED as_uint4
-#define AS_STAGED as_uint4
 #define STAGED_OF(x) (x)
 #else
 typedef InLanes Loaded;
 typedef VEC(CELL, LANES) Staged;
 #define AS_LOADED(x) (x)
-#define AS_STAGED(x) (x)
 #define STAGED_OF(x) cells_of(p, x)
+#endif
+
+#if GROUP > 1
+// The cells of the columns outside [0, whole) and then of the rows outside the input, or of all if it is not `inside`.
+INLINE void stage_border(const Params p, local CELL *cells, global const IN *in, const bool inside, const idx left,
+                         const idx top, const int width, const int height, const idx whole)
+{
+    const int begin = clamp(-left, (idx)0, (idx)width), end = clamp(whole - left, (idx)begin, (idx)width);
+    const int above = inside ? clamp(-top, (idx)0, (idx)height) : height, below = clamp(p.y_n - top, (idx)above, (idx)height);
+    const int tall = 32 - clz(height - 1), wide = 32 - clz(max(end - begin, 1) - 1);  // in bits
+    const int sides = (width - (end - begin)) << tall, all = sides + ((height - (below - above)) << wide);
+#pragma unroll 1
+    for (int k = ME; k < all; k += GROUP) {
+        int row = k & ((1 << tall) - 1), column = k >> tall;
+        column += column < begin ? 0 : end - begin;
+        if (k >= sides) {
+            row = (k - sides) >> wide, column = begin + ((k - sides) & ((1 << wide) - 1));
+            row += row < above ? 0 : below - above;
+        }
+        if (k < sides ? row >= height : column >= end) continue;
+        const idx x = inside ? seen_in_row(p, left + column) : -1, y = seen_at(top + row, p.y_n, p.y_mode);
+        cells[row * PITCH + column] = (x | y) < 0 ? CVAL : cell_of(p, READ_ONE(in + y * p.y_in + x));
+    }
+}
 #endif
 
 // Copies the inputs under a piece, and returns where the first of them lies in `cells`.
@@ -139,40 +165,25 @@ INLINE int stage(const Params p, FAST CELL *cells, global const IN *in, ENTRIES(
         }
     }
 #else
-    // Whole vectors, several loads at a time, and the columns that those leave out. No load waits for another.
-    const int skew = left & (LANES - 1), vectors = height * p.tile_vectors.value;
+    // The whole vectors of the rows that the input has come several at a time. The rest is staged while they are on the way.
+    const int skew = left & (LANES - 1), vectors = height * (PITCH / LANES);
     const idx whole = (max(p.x_n - FETCH_REACH, (idx)0) + LANES - 1) & -LANES, stop = min(whole, left + width);
-    const int begin = clamp(-left, (idx)0, (idx)width), end = clamp(whole - left, (idx)begin, (idx)width);
-    const int columns = width - (end - begin);
-    int first = ME, rest = ME;
-    do {
-        IN edge;
-        int place = 0, is_edge = 0;  // as `found`
-        if (rest < columns * height) {
-            const int k = columns == 1 ? 0 : rest / height, row = rest - k * height, column = k < begin ? k : k + end - begin;
-            const idx x = inside ? seen_in_row(p, left + column) : -1, y = seen_at(top + row, p.y_n, p.y_mode);
-            place = row * PITCH + skew + column, is_edge = (x | y) < 0 ? -1 : 1;
-            if (is_edge > 0) edge = READ_ONE(in + y * p.y_in + x);
-        }
+    const uidx rows = inside ? clamp(top + height, (idx)0, p.y_n) : 0, span = max(stop, (idx)0);
+    const bool has_border = top < 0 || top + height > p.y_n || !inside || left < 0 || left + width > whole;
+#pragma unroll 1
+    for (int done = 0; done < vectors; done += LOADS * GROUP) {
         Loaded loaded[LOADS];
-        int found[LOADS];  // 1 for the input, and -1 for the constant
+        bool found[LOADS];
         UNROLL for (int k = 0; k < LOADS; k++) {
-            idx row = first + k * GROUP;
-            const idx x = left - skew + fast_divmod(&row, p.tile_vectors) * LANES;
-            found[k] = 0;
-            if (row < height && x >= 0 && x < stop) {
-                const idx y = seen_at(top + row, p.y_n, p.y_mode);
-                found[k] = inside && y >= 0 ? 1 : -1;
-                if (found[k] > 0) loaded[k] = AS_LOADED(READ_LANES(in + y * p.y_in + x));
-            }
+            idx y = done + k * GROUP + ME;
+            const idx x = left - skew + fast_divmod(&y, p.tile_vectors) * LANES;
+            found[k] = (uidx)(y += top) < rows && (uidx)x < span;
+            if (found[k]) loaded[k] = AS_LOADED(READ_LANES(in + (idx)((uidx)y * p.y_in + x)));
         }
-        UNROLL for (int k = 0; k < LOADS; k++) {
-            local Staged *vector = (local Staged *)cells + first + k * GROUP;
-            if (found[k]) *vector = found[k] > 0 ? STAGED_OF(loaded[k]) : AS_STAGED((VEC(CELL, LANES))(CVAL));
-        }
-        if (is_edge) cells[place] = is_edge > 0 ? cell_of(p, edge) : CVAL;
-        first += LOADS * GROUP, rest += GROUP;
-    } while (first < vectors || rest < columns * height);
+        if (has_border && !done) stage_border(p, cells + skew, in, inside, left, top, width, height, whole);
+        UNROLL for (int k = 0; k < LOADS; k++)
+            if (found[k]) ((local Staged *)cells)[done + k * GROUP + ME] = STAGED_OF(loaded[k]);
+    }
 #endif
     return skew;
 }

@@ -73,6 +73,7 @@ SMALL = Tuning(
     stencil_rows=4,
     stencil_taps=3,
     stencil_loads=2,
+    fixed_pitch_results=4000,
     cpu_stencil_tile_bytes=4096,
     cpu_stencil_row_bytes=128,
     cpu_stencil_rows=2,

@@ -1,6 +1,7 @@
 """SciPy's own tests of `ndimage`, from the installed package, with our functions and our `xp`.
 
-`make test-scipy` runs them, with this in place of SciPy's conftest. A test that calls a function which we lack is skipped.
+`make test-scipy` runs them, with this in place of SciPy's conftest.
+A test that calls a function which we lack is skipped.
 """
 
 import os
@@ -54,7 +55,7 @@ class _HostTransforms:
 
 
 def pytest_configure():
-    for name in scipy.ndimage.__all__:
+    for name in set(scipy.ndimage.__all__) - {"sum"}:  # with which the tests of the multipliers add up
         ours = _ours(name)
         xp_capabilities_table[ours] = xp_capabilities_table[getattr(scipy.ndimage, name)]
         setattr(scipy.ndimage, name, ours)

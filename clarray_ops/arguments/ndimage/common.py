@@ -106,7 +106,7 @@ def each(what: str, value: Any, count: int) -> list[Any]:
         return [value] * count
     if len(value := as_listed(NAME, what, value)) != count:
         raise ImageArgumentError(
-            f"{what} must be one value or have one for each of {count} axes, not {len(value)}"
+            f"sequence argument must have length equal to input rank: {what} has {len(value)}, not {count}"
         )
     return list(value)
 

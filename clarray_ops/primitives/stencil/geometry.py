@@ -92,6 +92,7 @@ class Geometry(NamedTuple):
     def params(self) -> dict[str, int]:
         return {
             **self.x.params("x", self.channels), **self.y.params("y"), "channels": self.channels,
+            "pixel": self.channels, "x_pixels": self.x.n,
             "y_in": self.y.in_stride, "y_out": self.y.out_stride, "outer_axes": len(self.outer),
         }  # fmt: skip
 
