@@ -181,14 +181,14 @@ class Tuning:
     stencil_rows: int = 16  # GPU: results that a work-item makes, one below the other, ...
     stencil_taps: int = 16  # ... and the most weights of a column that meet them at once
     stencil_loads: int = 3  # GPU: loads in flight while a tile is staged
-    fixed_pitch_results: int = 2**22  # GPU: so many results are worth a build for their tiles' shape
+    light_weights: int = 32  # GPU: a sum of up to so many has registers for twice as many
     cpu_stencil_tile_bytes: int = 2**17
     cpu_stencil_row_bytes: int = 2**11  # CPU: a tile's rows are this long, if the array's are
     cpu_stencil_rows: int = 4
     cpu_stencil_taps: int = 5
     line_taps: int = 8  # the same for weights along one axis, whatever their length
     marched_planes: int = 5  # GPU: a window with up to this many planes shares them along a march ...
-    marched_rows: int = 8  # ... of blocks with this many rows ...
+    marched_sums: int = 48  # ... on which a work-item keeps up to this many sums, ...
     marched_depth: int = 16  # ... through this many tiles
     piece_weights: int = 512  # a larger window is applied in pieces
     doubling_cost: int = 5  # GPU: of doubling a tile's chords, in lookups

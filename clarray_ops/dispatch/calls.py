@@ -40,23 +40,26 @@ class Operation:
     """A function that looks only at its arguments, and at a device array's values only through `bind`.
 
     With `binds_numbers`, it only converts the numbers among them to operands, so they are not part of its
-    signature; but for those that `is_special` picks.
+    signature; but for those that `is_special` picks. A host array of up to `constant_size` elements is part
+    of it, and stays on the device.
     """
 
-    __slots__ = ("direct", "function", "is_special", "name", "numbers")
+    __slots__ = ("constant_size", "direct", "function", "is_special", "name", "numbers")
 
     def __init__(
         self, name: str, function: Callable[..., Any], *, direct: Callable[..., Any] | None = None,
         binds_numbers: bool = False, is_special: Callable[[Any], bool] | None = None,
+        constant_size: int = LONGEST_SEQUENCE,
     ) -> None:  # fmt: skip
+        self.constant_size = constant_size
         self.name, self.function, self.direct = name, function, direct or function
         self.numbers, self.is_special = _NUMBERS if binds_numbers else frozenset(), is_special
 
 
-def operation(function: Callable[P, R], *, binds_numbers: bool = False) -> Function[P, R]:
+def operation(function: Callable[P, R], **options: Any) -> Function[P, R]:
     """For a public function that is an Operation. As under `errors.named`, its errors name it."""
     name = public_name(function)
-    staged = Operation(name, function, direct=lazy.taking_dask(name, function), binds_numbers=binds_numbers)
+    staged = Operation(name, function, direct=lazy.taking_dask(name, function), **options)
 
     @functools.wraps(function)
     def public(*args: Any, **keywords: Any) -> Any:
@@ -70,6 +73,11 @@ def operation(function: Callable[P, R], *, binds_numbers: bool = False) -> Funct
 
 def operation_of_numbers(function: Callable[P, R]) -> Function[P, R]:
     return operation(function, binds_numbers=True)
+
+
+def operation_of_windows(function: Callable[P, R]) -> Function[P, R]:
+    """Weights and footprints seldom change, and on a GPU an upload can wait for the queue."""
+    return operation(function, constant_size=32 * 32)
 
 
 def call(operation: Operation, args: Sequence[Any], keywords: Mapping[str, Any] = _NO_KEYWORDS) -> Any:
@@ -96,7 +104,7 @@ def call(operation: Operation, args: Sequence[Any], keywords: Mapping[str, Any] 
             signature.append(x)
         elif kind in _EXACT:
             signature += kind, x
-        elif not _describe(x, signature, arrays, operation.name):
+        elif not _describe(x, signature, arrays, operation):
             return operation.direct(*args, **keywords)
     if not arrays:
         return operation.direct(*args, **keywords)
@@ -145,7 +153,7 @@ def call(operation: Operation, args: Sequence[Any], keywords: Mapping[str, Any] 
     return None
 
 
-def _describe(x: Any, signature: list[Any], arrays: list[Any], name: str) -> bool:
+def _describe(x: Any, signature: list[Any], arrays: list[Any], operation: Operation) -> bool:
     """Add what tells the value from all others, and collect the device arrays in it. False if nothing can."""
     kind = type(x)
     if kind is float:
@@ -159,21 +167,23 @@ def _describe(x: Any, signature: list[Any], arrays: list[Any], name: str) -> boo
         for item in x:
             if type(item) is int:
                 signature.append(item)
-            elif not _describe(item, signature, arrays, name):
+            elif not _describe(item, signature, arrays, operation):
                 return False
     elif isinstance(x, cla.Array):
         if x.dtype not in DTYPES:
             return False
-        signature.append(x.__dict__.get("_aval") or aval_of(name, x))
+        signature.append(x.__dict__.get("_aval") or aval_of(operation.name, x))
         arrays.append(x)
     elif kind is complex:
         signature += kind, _bits(x.real), _bits(x.imag)
-    elif kind in _NUMPY_SCALARS or (kind is np.ndarray and x.size <= LONGEST_SEQUENCE and x.dtype in DTYPES):
+    elif kind in _NUMPY_SCALARS or (
+        kind is np.ndarray and x.size <= operation.constant_size and x.dtype in DTYPES
+    ):
         signature += kind, x.dtype, x.shape, x.strides, x.tobytes()
     elif kind is slice:
         signature.append(kind)
         return all(type(n) is int or n is None for n in (x.start, x.stop, x.step)) and _describe(
-            (x.start, x.stop, x.step), signature, arrays, name
+            (x.start, x.stop, x.step), signature, arrays, operation
         )
     else:
         return False
@@ -206,7 +216,7 @@ def _found(
     if scalars is None:
         exact = [key]
         for x in numbers:
-            _describe(x, exact, [], "")
+            _describe(x, exact, [], operation)
         staged = cache.get(tuple(exact)) if numbers else staged
         if staged is None:
             staged = stage(operation.name, operation.function, args, keywords, arrays, numbers, aliases)

@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 
 from clarray_ops.arguments.common import Ints
 from clarray_ops.arguments.ndimage import linear, ranks
-from clarray_ops.dispatch.calls import operation
+from clarray_ops.dispatch.calls import operation_of_windows
 from clarray_ops.dispatch.operands import Data
 from clarray_ops.hints import Result
 from clarray_ops.ndimage.running import Modes, Output, run
 
 
-@operation
+@operation_of_windows
 def correlate(
     input: Data, weights: Data, output: Output = None, mode: str = "reflect", cval: complex = 0.0,
     origin: Ints = 0, *, axes: Ints | None = None,
@@ -29,7 +29,7 @@ def correlate(
     return run(linear.correlate, input, weights, output, mode, cval, origin, axes=axes)
 
 
-@operation
+@operation_of_windows
 def convolve(
     input: Data, weights: Data, output: Output = None, mode: str = "reflect", cval: complex = 0.0,
     origin: Ints = 0, *, axes: Ints | None = None,
@@ -42,7 +42,7 @@ def convolve(
     return run(linear.convolve, input, weights, output, mode, cval, origin, axes=axes)
 
 
-@operation
+@operation_of_windows
 def correlate1d(
     input: Data, weights: Data, axis: int = -1, output: Output = None, mode: str = "reflect",
     cval: complex = 0.0, origin: int = 0,
@@ -55,7 +55,7 @@ def correlate1d(
     return run(linear.correlate1d, input, weights, axis, output, mode, cval, origin)
 
 
-@operation
+@operation_of_windows
 def convolve1d(
     input: Data, weights: Data, axis: int = -1, output: Output = None, mode: str = "reflect",
     cval: complex = 0.0, origin: int = 0,
@@ -68,7 +68,7 @@ def convolve1d(
     return run(linear.convolve1d, input, weights, axis, output, mode, cval, origin)
 
 
-@operation
+@operation_of_windows
 def gaussian_filter(
     input: Data, sigma: ArrayLike, order: Ints = 0, output: Output = None, mode: Modes = "reflect",
     cval: complex = 0.0, truncate: float = 4.0, *, radius: Ints | None = None, axes: Ints | None = None,
@@ -86,7 +86,7 @@ def gaussian_filter(
     )
 
 
-@operation
+@operation_of_windows
 def gaussian_filter1d(
     input: Data, sigma: float, axis: int = -1, order: int = 0, output: Output = None, mode: str = "reflect",
     cval: complex = 0.0, truncate: float = 4.0, *, radius: int | None = None,
@@ -101,7 +101,7 @@ def gaussian_filter1d(
     )
 
 
-@operation
+@operation_of_windows
 def gaussian_laplace(
     input: Data, sigma: ArrayLike, output: Output = None, mode: Modes = "reflect", cval: complex = 0.0, *,
     axes: Ints | None = None, **kwargs: Any,
@@ -114,7 +114,7 @@ def gaussian_laplace(
     return run(linear.gaussian_laplace, input, sigma, output, mode, cval, axes=axes, **kwargs)
 
 
-@operation
+@operation_of_windows
 def gaussian_gradient_magnitude(
     input: Data, sigma: ArrayLike, output: Output = None, mode: Modes = "reflect", cval: complex = 0.0, *,
     axes: Ints | None = None, **kwargs: Any,
@@ -127,7 +127,7 @@ def gaussian_gradient_magnitude(
     return run(linear.gaussian_gradient_magnitude, input, sigma, output, mode, cval, axes=axes, **kwargs)
 
 
-@operation
+@operation_of_windows
 def sobel(
     input: Data, axis: int = -1, output: Output = None, mode: Modes = "reflect", cval: complex = 0.0
 ) -> Result:
@@ -140,7 +140,7 @@ def sobel(
     return run(linear.sobel, input, axis, output, mode, cval)
 
 
-@operation
+@operation_of_windows
 def prewitt(
     input: Data, axis: int = -1, output: Output = None, mode: Modes = "reflect", cval: complex = 0.0
 ) -> Result:
@@ -152,7 +152,7 @@ def prewitt(
     return run(linear.prewitt, input, axis, output, mode, cval)
 
 
-@operation
+@operation_of_windows
 def laplace(
     input: Data, output: Output = None, mode: Modes = "reflect", cval: complex = 0.0, *,
     axes: Ints | None = None,
@@ -165,7 +165,7 @@ def laplace(
     return run(linear.laplace, input, output, mode, cval, axes=axes)
 
 
-@operation
+@operation_of_windows
 def uniform_filter(
     input: Data, size: Ints = 3, output: Output = None, mode: Modes = "reflect", cval: complex = 0.0,
     origin: Ints = 0, *, axes: Ints | None = None,
@@ -178,7 +178,7 @@ def uniform_filter(
     return run(linear.uniform_filter, input, size, output, mode, cval, origin, axes=axes)
 
 
-@operation
+@operation_of_windows
 def uniform_filter1d(
     input: Data, size: int, axis: int = -1, output: Output = None, mode: str = "reflect", cval: complex = 0.0,
     origin: int = 0,
@@ -191,7 +191,7 @@ def uniform_filter1d(
     return run(linear.uniform_filter1d, input, size, axis, output, mode, cval, origin)
 
 
-@operation
+@operation_of_windows
 def minimum_filter(
     input: Data, size: Ints | None = None, footprint: Data | None = None, output: Output = None,
     mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *, axes: Ints | None = None,
@@ -204,7 +204,7 @@ def minimum_filter(
     return run(ranks.minimum_filter, input, size, footprint, output, mode, cval, origin, axes=axes)
 
 
-@operation
+@operation_of_windows
 def maximum_filter(
     input: Data, size: Ints | None = None, footprint: Data | None = None, output: Output = None,
     mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *, axes: Ints | None = None,
@@ -217,7 +217,7 @@ def maximum_filter(
     return run(ranks.maximum_filter, input, size, footprint, output, mode, cval, origin, axes=axes)
 
 
-@operation
+@operation_of_windows
 def minimum_filter1d(
     input: Data, size: int, axis: int = -1, output: Output = None, mode: str = "reflect", cval: float = 0.0,
     origin: int = 0,
@@ -230,7 +230,7 @@ def minimum_filter1d(
     return run(ranks.minimum_filter1d, input, size, axis, output, mode, cval, origin)
 
 
-@operation
+@operation_of_windows
 def maximum_filter1d(
     input: Data, size: int, axis: int = -1, output: Output = None, mode: str = "reflect", cval: float = 0.0,
     origin: int = 0,
@@ -243,7 +243,7 @@ def maximum_filter1d(
     return run(ranks.maximum_filter1d, input, size, axis, output, mode, cval, origin)
 
 
-@operation
+@operation_of_windows
 def rank_filter(
     input: Data, rank: int, size: Ints | None = None, footprint: Data | None = None, output: Output = None,
     mode: str = "reflect", cval: float = 0.0, origin: Ints = 0, *, axes: Ints | None = None,
@@ -256,7 +256,7 @@ def rank_filter(
     return run(ranks.rank_filter, input, rank, size, footprint, output, mode, cval, origin, axes=axes)
 
 
-@operation
+@operation_of_windows
 def median_filter(
     input: Data, size: Ints | None = None, footprint: Data | None = None, output: Output = None,
     mode: str = "reflect", cval: float = 0.0, origin: Ints = 0, *, axes: Ints | None = None,
@@ -269,7 +269,7 @@ def median_filter(
     return run(ranks.median_filter, input, size, footprint, output, mode, cval, origin, axes=axes)
 
 
-@operation
+@operation_of_windows
 def percentile_filter(
     input: Data, percentile: float, size: Ints | None = None, footprint: Data | None = None,
     output: Output = None, mode: str = "reflect", cval: float = 0.0, origin: Ints = 0, *,

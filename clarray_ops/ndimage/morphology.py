@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from clarray_ops.arguments.common import Ints
 from clarray_ops.arguments.ndimage import morphology
-from clarray_ops.dispatch.calls import operation
+from clarray_ops.dispatch.calls import operation_of_windows
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data
 from clarray_ops.hints import Result
 from clarray_ops.ndimage.running import Modes, Output, run
 
 
-@operation
+@operation_of_windows
 def grey_erosion(
     input: Data, size: Ints | None = None, footprint: Data | None = None, structure: Data | None = None,
     output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *,
@@ -27,7 +27,7 @@ def grey_erosion(
     )
 
 
-@operation
+@operation_of_windows
 def grey_dilation(
     input: Data, size: Ints | None = None, footprint: Data | None = None, structure: Data | None = None,
     output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *,
@@ -43,7 +43,7 @@ def grey_dilation(
     )
 
 
-@operation
+@operation_of_windows
 def grey_opening(
     input: Data, size: Ints | None = None, footprint: Data | None = None, structure: Data | None = None,
     output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *,
@@ -59,7 +59,7 @@ def grey_opening(
     )
 
 
-@operation
+@operation_of_windows
 def grey_closing(
     input: Data, size: Ints | None = None, footprint: Data | None = None, structure: Data | None = None,
     output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *,
@@ -75,7 +75,7 @@ def grey_closing(
     )
 
 
-@operation
+@operation_of_windows
 def morphological_gradient(
     input: Data, size: Ints | None = None, footprint: Data | None = None, structure: Data | None = None,
     output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *,
@@ -100,7 +100,7 @@ def morphological_gradient(
     )
 
 
-@operation
+@operation_of_windows
 def morphological_laplace(
     input: Data, size: Ints | None = None, footprint: Data | None = None, structure: Data | None = None,
     output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *,
@@ -125,7 +125,7 @@ def morphological_laplace(
     )
 
 
-@operation
+@operation_of_windows
 def white_tophat(
     input: Data, size: Ints | None = None, footprint: Data | None = None, structure: Data | None = None,
     output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *,
@@ -141,7 +141,7 @@ def white_tophat(
     )
 
 
-@operation
+@operation_of_windows
 def black_tophat(
     input: Data, size: Ints | None = None, footprint: Data | None = None, structure: Data | None = None,
     output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *,
@@ -157,7 +157,7 @@ def black_tophat(
     )
 
 
-@operation
+@operation_of_windows
 def binary_erosion(
     input: Data, structure: Data | None = None, iterations: int = 1, mask: Data | None = None,
     output: Output = None, border_value: int = 0, origin: Ints = 0, brute_force: bool = False, *,
@@ -186,7 +186,7 @@ def binary_erosion(
     )
 
 
-@operation
+@operation_of_windows
 def binary_dilation(
     input: Data, structure: Data | None = None, iterations: int = 1, mask: Data | None = None,
     output: Output = None, border_value: int = 0, origin: Ints = 0, brute_force: bool = False, *,
@@ -212,7 +212,7 @@ def binary_dilation(
     )
 
 
-@operation
+@operation_of_windows
 def binary_opening(
     input: Data, structure: Data | None = None, iterations: int = 1, output: Output = None, origin: Ints = 0,
     mask: Data | None = None, border_value: int = 0, brute_force: bool = False, *, axes: Ints | None = None,
@@ -237,7 +237,7 @@ def binary_opening(
     )
 
 
-@operation
+@operation_of_windows
 def binary_closing(
     input: Data, structure: Data | None = None, iterations: int = 1, output: Output = None, origin: Ints = 0,
     mask: Data | None = None, border_value: int = 0, brute_force: bool = False, *, axes: Ints | None = None,
@@ -262,7 +262,7 @@ def binary_closing(
     )
 
 
-@operation
+@operation_of_windows
 def binary_hit_or_miss(
     input: Data, structure1: Data | None = None, structure2: Data | None = None, output: Output = None,
     origin1: Ints = 0, origin2: Ints | None = None, *, axes: Ints | None = None,

@@ -52,14 +52,18 @@ STENCILS = [
     *both("a walk", "walk", "f4", (19, 23), call(ndimage.rank_filter, 7, (3, 5))),
     *both("packed bits", "bits", "u1", (19, 131), lambda x: ndimage.binary_dilation(BITS(x), mask=x)),
     *both("sums in a chain", "weighted", "u1", (9, 37), chained(SUMS)),
-    gpu("a march in a chain", "march", "f4", (3, 5, 37), chained(VOLUME), wide=True),
+    gpu("a march in a chain", "march", "f4", (3, 5, 37), chained(VOLUME)),
+    gpu("a march", "march", "f4", (3, 5, 37), VOLUME, wide=True),
     *(
         stop
         for variant, function in [
             ("chords", CHORDS), ("sweep", SWEEP), ("slide", SLIDE), ("network", MEDIAN), ("walk", MEDIAN),
             ("bits", BITS),
         ]
-        for stop in both(f"{variant} in a chain", variant, "i2", (21, 37), chained(function), wide=True)
+        for stop in [
+            *both(f"{variant} in a chain", variant, "i2", (21, 37), chained(function)),
+            gpu(variant, variant, "i2", (21, 37), function, wide=True),
+        ]
     ),
 ]  # fmt: skip
 
@@ -67,6 +71,7 @@ WARPS = [
     *both("an affine map", None, "f4", (19, 37), AFFINE),
     *both("a turn of bytes", None, "u1", (13, 19, 3), call(ndimage.rotate, 90, order=0, mode="nearest")),
     *both("listed points", None, "f4", (19, 37), call(ndimage.map_coordinates, POINTS, mode="grid-constant")),
-    *both("a warp in a chain", None, "f4", (19, 37), chained(AFFINE), wide=True),
+    *both("a warp in a chain", None, "f4", (19, 37), chained(AFFINE)),
+    gpu("an affine map", None, "f4", (19, 37), AFFINE, wide=True),
     cpu("a warp of 64 bits", None, "i8", (37,), call(ndimage.shift, 0.25, order=1), doubles=True),
 ]

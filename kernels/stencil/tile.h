@@ -6,7 +6,6 @@
 //   ROWS      in a block
 //   CAPACITY  cells in fast memory, of which the planner leaves the last few for reads whose results are dropped
 //   BLOCKS    in a CPU's largest tile
-//   PITCH     if defined, the cells from one staged row to the next, and ROW_STEP from one row of a block to the next
 //   LOADS     that a GPU's work-item has in flight; UNCONVERTED is whether LOAD leaves them as they are
 //
 // Params
@@ -27,10 +26,8 @@
 #define ME ((int)get_local_id(0))
 #endif
 #define DECLARE_TILE FAST CELL cells[CAPACITY] __attribute__((aligned(64)));
-#ifndef PITCH
 #define PITCH ((int)p.tile_vectors.value * LANES)
 #define ROW_STEP (p.fold ? (int)p.fold : PITCH)
-#endif
 
 // A box of the window, and a kernel's own numbers for it. x and width count pixels.
 typedef struct { idx plane, y, x, height, width, first, count, shift; } Piece;
@@ -166,7 +163,7 @@ INLINE int stage(const Params p, FAST CELL *cells, global const IN *in, ENTRIES(
     }
 #else
     // The whole vectors of the rows that the input has come several at a time. The rest is staged while they are on the way.
-    const int skew = left & (LANES - 1), vectors = height * (PITCH / LANES);
+    const int skew = left & (LANES - 1), vectors = height * p.tile_vectors.value;
     const idx whole = (max(p.x_n - FETCH_REACH, (idx)0) + LANES - 1) & -LANES, stop = min(whole, left + width);
     const uidx rows = inside ? clamp(top + height, (idx)0, p.y_n) : 0, span = max(stop, (idx)0);
     const bool has_border = top < 0 || top + height > p.y_n || !inside || left < 0 || left + width > whole;

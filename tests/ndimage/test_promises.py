@@ -125,6 +125,16 @@ def test_new_parameters_build_nothing(kind):
     assert clo.stats()["builds"] == before
 
 
+def test_host_weights_go_up_once_and_their_changes_count():
+    x, weights = clo.asarray(IMAGE), np.ones((31, 31), np.float32)
+    first = ndimage.correlate(x, weights)
+    before = clo.stats()["bytes_to_device"]
+    ndimage.correlate(x, weights)
+    assert clo.stats()["bytes_to_device"] == before
+    weights *= 2
+    assert_array_equal(ndimage.correlate(x, weights).get(), 2 * first.get())
+
+
 def test_parameters_on_the_device_are_not_downloaded():
     x, weights, matrix = map(clo.asarray, (IMAGE, IMAGE[:3, :3], np.array([[1, 0.2, 3], [0, 1, 0.5]], "f4")))
     before = clo.stats()["bytes_to_host"]

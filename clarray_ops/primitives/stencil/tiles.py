@@ -25,7 +25,7 @@ def weighted(problem: StencilProblem) -> None:
         one._replace(first=firsts[one.plane] + one.y * down + one.x * across) for one in tiling.pieces()
     ]
     tiling.launch(
-        "weighted", pieces, {"TAPS": taps, "DEPTH": 1, "WEIGHTS": room},
+        "weighted", pieces, {"TAPS": taps, "DEPTH": 1, "WEIGHTS": room, "LOADS": _loads(problem)},
         {"weight_y": down, "weight_x": across}, operands=[problem.second],
     )  # fmt: skip
 
@@ -37,7 +37,7 @@ def march(problem: StencilProblem) -> Callable[[], None] | None:
     planes, room = geometry.planes, tuning.piece_weights
     if not problem.profile.gpu or len(geometry.outer) != 1 or not 1 < planes <= tuning.marched_planes:
         return None
-    rows = min(block_rows(problem, 1), tuning.marched_rows)
+    rows = min(block_rows(problem, 1), power_of_two_within(tuning.marched_sums // planes))
     tiling = best_tiling(problem, rows, 1, most_cells=room // planes, taps=taps, whole=True)
     if tiling is None:
         return None
@@ -46,8 +46,8 @@ def march(problem: StencilProblem) -> Callable[[], None] | None:
     strides = {"weight_z": firsts[1] - firsts[0], "weight_y": down, "weight_x": across, "z_out": z.out_stride}
     return partial(
         tiling.launch, "march", [next(tiling.pieces())._replace(first=firsts[0])],
-        {"TAPS": taps, "DEPTH": planes, "WEIGHTS": room}, {**strides, "depth": tiling.depth},
-        operands=[problem.second],
+        {"TAPS": taps, "DEPTH": planes, "WEIGHTS": room, "LOADS": _loads(problem)},
+        {**strides, "depth": tiling.depth}, operands=[problem.second],
     )  # fmt: skip
 
 
@@ -131,6 +131,13 @@ def _taps(problem: StencilProblem) -> int:
         range(1, min(most, height) + 1),
         key=lambda taps: height // taps * (rows + taps) + height % taps * rows,
     )
+
+
+def _loads(problem: StencilProblem) -> int:
+    """Few weights leave registers for more. Along one axis it is the same for every length."""
+    tuning, sides = problem.profile.tuning, [line.window.size for line in problem.geometry[:2]]
+    is_light = min(sides) > 1 and math.prod(problem.request.sizes) <= tuning.light_weights
+    return tuning.stencil_loads * (1 + is_light)
 
 
 def _put_width(problem: StencilProblem) -> int:

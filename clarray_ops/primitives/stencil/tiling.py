@@ -80,10 +80,6 @@ class Tiling(NamedTuple):
             "LOADS": problem.profile.tuning.stencil_loads,
             "UNCONVERTED": int(problem.cells.macros["LOAD(x, n)"] == "x"),
         }  # fmt: skip
-        # A known pitch spares a GPU an addition for each load. On a line, each length would be a build.
-        is_line = max(problem.request.sizes, default=1) == math.prod(problem.request.sizes)
-        if gpu and not is_line and problem.target.layout.size >= problem.profile.tuning.fixed_pitch_results:
-            shared_macros |= {"PITCH": self.pitch, "ROW_STEP": self.fold or self.pitch}
         shared = {
             "tile_width": self.width, "tile_height": self.height, "fold": self.fold, "pieces": len(pieces),
             "team_bits": self.team.bit_length() - 1, "tile_vectors": self.pitch // problem.lanes,
