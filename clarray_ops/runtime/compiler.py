@@ -19,6 +19,7 @@ from clarray_ops.runtime.devices import (
     describe,
     has_float64,
     has_old_compiler,
+    has_paired_shorts,
     is_gpu,
     is_nvidia,
     is_pocl,
@@ -56,7 +57,7 @@ def reported_profile(device: cl.Device) -> DeviceProfile:
         argument_bytes=device.max_parameter_size,
         # Only there is a conversion slow. Other compilers take options from the environment, which may flush.
         subnormal_loads=is_nvidia(device) and not is_pocl(device) and keeps_subnormals(device),
-        paired_shorts=is_nvidia(device) and not is_pocl(device) and device.compute_capability_major_nv >= 9,
+        paired_shorts=has_paired_shorts(device),
     )
 
 

@@ -80,6 +80,13 @@ def is_nvidia(device: cl.Device) -> bool:
     return "cl_nv_device_attribute_query" in device.extensions.split()
 
 
+def has_paired_shorts(device: cl.Device) -> bool:
+    """Whether one instruction takes two minima of 16-bit integers, as from NVIDIA's Hopper on."""
+    with contextlib.suppress(cl.Error, AttributeError):
+        return is_nvidia(device) and not is_pocl(device) and device.compute_capability_major_nv >= 9
+    return False
+
+
 def lockstep_width(device: cl.Device) -> int | None:
     """How many work-items of a GPU run as one: a warp, a wavefront or a SIMD group. None if it won't say."""
     queries = ["preferred_work_group_size_multiple"]  # of OpenCL 3.0

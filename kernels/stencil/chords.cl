@@ -13,7 +13,7 @@
 
 #include "stencil/tile.h"
 
-#if GROUP == 1
+#if ON_CPU
 #define UNROLL_LOOKUPS _Pragma("unroll 1")
 #else
 #define UNROLL_LOOKUPS _Pragma("unroll 2")
@@ -24,7 +24,7 @@ typedef struct { idx cell, height; } Lookup;  // offsets: among the staged cells
 // In place: no cell is read after it has been written.
 INLINE void double_chords(FAST CELL *cells, const int count, const int shift)
 {
-#if GROUP == 1
+#if ON_CPU
     for (int k = 0; k < count; k += LANES) {
         const VEC(CELL, LANES) a = VLOAD(LANES)(0, cells + k), b = VLOAD(LANES)(0, cells + k + shift);
         VSTORE(LANES)(COMBINE(a, b), 0, cells + k);
@@ -56,7 +56,7 @@ KERNEL stencil_chords(PARAMS, TABLE(Axis) tiles, TABLE(Outer) axes, TABLE(Piece)
     OPEN_FUSED(in, out)
     FOR_EACH_TASK(task, p) {
         const Tile tile = tile_of(p, tiles, task);
-        if (GROUP > 1) {
+        if (!ON_CPU) {
             UNROLL for (int row = 0; row < ROWS; row++) kept[0][row] = (Lanes)(NEUTRAL);
         }
         int skew = 0;
@@ -74,7 +74,7 @@ KERNEL stencil_chords(PARAMS, TABLE(Axis) tiles, TABLE(Outer) axes, TABLE(Piece)
             FOR_EACH_BLOCK(block, x, y, tile) {
                 Lanes totals[ROWS];
                 UNROLL for (int row = 0; row < ROWS; row++)
-                    totals[row] = piece.first || GROUP > 1 ? kept[block][row] : (Lanes)(NEUTRAL);
+                    totals[row] = piece.first || !ON_CPU ? kept[block][row] : (Lanes)(NEUTRAL);
                 UNROLL_LOOKUPS for (idx j = piece.first; j < piece.first + piece.count; j++) {
                     const Lookup lookup = lookups[j];
                     FAST const CELL *column = cells + skew + y * PITCH + x + (int)lookup.cell;

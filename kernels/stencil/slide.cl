@@ -14,7 +14,7 @@
 #include "stencil/stencil.h"
 
 #define EACH_VECTOR for (int v = 0; v < vectors; v++)
-#if GROUP == 1
+#if ON_CPU
 #define EACH_ROW _Pragma("unroll 1") for (int row = 0; row < ROWS; row++)
 #else
 #define EACH_ROW UNROLL for (int row = 0; row < ROWS; row++)
@@ -31,8 +31,8 @@ INLINE void find_rows(const Params p, idx *rows, const idx top, const idx first,
 
 INLINE Lanes with_row(const Params p, const Lanes total, global const IN *in, const idx y)
 {
-    if (GROUP == 1 && y < 0) return y == -1 ? COMBINE(total, (Lanes)(CVAL)) : total;
-    if (GROUP == 1) READ_AHEAD(in + y * p.y_in + VECTORS * LANES);
+    if (ON_CPU && y < 0) return y == -1 ? COMBINE(total, (Lanes)(CVAL)) : total;
+    if (ON_CPU) READ_AHEAD(in + y * p.y_in + VECTORS * LANES);
     const Lanes x = cells_of(p, READ_LANES(in + max(y, (idx)0) * p.y_in));
     const Lanes seen = y >= 0 ? x : y == -1 ? (Lanes)(CVAL) : (Lanes)(NEUTRAL);
     return COMBINE(total, seen);
@@ -49,7 +49,7 @@ KERNEL stencil_slide(PARAMS, TABLE(Axis) strips, OPERAND(in), OPERAND(scratch), 
         const int vectors = VECTORS == 1 ? 1 : min((idx)VECTORS, (p.x_m - left + LANES - 1) / LANES);
         global const IN *in = FIRST(IN, in) + at.at[AT_IN];
         global OUT *out = FIRST(OUT, out) + at.at[AT_OUT] - left;
-#if GROUP == 1
+#if ON_CPU
 #define CHECKPOINT(k, v) FIRST(Lanes, scratch)[(get_group_id(0) * p.checkpoints + (k)) * VECTORS + (v)]
 #else
 #define CHECKPOINT(k, v) FIRST(Lanes, scratch)[(k) * p.tasks + task]

@@ -7,6 +7,7 @@
 //   OUT, STORE(x, n)  the result's type, and the conversion to it
 //   LANES, ACCESS     how the input is read, as in access.h
 //   PUT_WIDTH         neighbouring results that are made at once
+//   ON_CPU            whether the launch is laid out for a CPU, with one work-item in a group
 //   FUSED             fusion/fused.h. With a PROLOGUE the input's addresses are only flat indices, and with an
 //                     EPILOGUE the result's.
 
@@ -93,7 +94,7 @@ INLINE void put(const Params p, global OUT *at, const Lanes x, const idx count)
 #else
     if (PUT_WIDTH == 1 || count >= PUT_WIDTH) {
         PUT(PUT_WIDTH, at, results);
-#if GROUP == 1
+#if ON_CPU
     } else {
         OUT lanes[PUT_WIDTH];
         VSTORE(PUT_WIDTH)(results, 0, lanes);

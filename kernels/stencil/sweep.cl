@@ -11,7 +11,7 @@
 
 #include "stencil/tile.h"
 
-#if GROUP == 1
+#if ON_CPU
 typedef Lanes Item;
 #else
 typedef CELL Item;
@@ -45,7 +45,7 @@ INLINE void sweep(const Params p, Item *results, FAST const Item *own, FAST cons
     }
 }
 
-#if GROUP == 1
+#if ON_CPU
 #define INTERLEAVED CAT(INTERLEAVED_, PUT_WIDTH)
 #define INTERLEAVED_2 s01
 #define INTERLEAVED_4 s0213
@@ -72,13 +72,13 @@ KERNEL stencil_sweep(PARAMS, TABLE(Axis) tiles, TABLE(Outer) axes, TABLE(Piece) 
                      OPERAND(out) FUSED_ARGUMENTS)
 {
     DECLARE_TILE
-    FAST Item totals[CAPACITY / RUN / (GROUP == 1 ? ROWS : 1) + 1];
+    FAST Item totals[CAPACITY / RUN / (ON_CPU ? ROWS : 1) + 1];
     OPEN_FUSED(in, out)
     const int channels = p.channels, stride = RUN * channels, halo = (p.size - 1) * channels;
     FOR_EACH_TASK(task, p) {
         const Tile tile = tile_of(p, tiles, task);
         FAST CELL *rows = cells + stage(p, cells, FIRST(IN, in), axes, tile, pieces[0]);
-#if GROUP == 1
+#if ON_CPU
         Lanes turned[CAPACITY / ROWS + ROWS];
         const int width = p.fold ? min((int)p.fold, tile.width) : tile.width;
         for (int x = 0; x < width + halo; x += ROWS) {

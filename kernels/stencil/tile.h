@@ -16,7 +16,7 @@
 
 #include "stencil/stencil.h"
 
-#if GROUP == 1
+#if ON_CPU
 #define FAST private
 #define SYNCHRONIZE()
 #define ME 0
@@ -42,7 +42,7 @@ INLINE Tile tile_of(const Params p, ENTRIES(Axis) tiles, const idx task)
 }
 
 // Runs the statement that follows for each block of this work-item: its number, and its place in the tile.
-#if GROUP == 1
+#if ON_CPU
 #define FOR_EACH_BLOCK(block, x, y, tile)                  \
     for (int block = 0, y = 0; y < tile.height; y += ROWS) \
         for (int x = 0; x < tile.width; x += p.fold ? ROWS * PUT_WIDTH : PUT_WIDTH, block++)
@@ -67,7 +67,7 @@ INLINE void put_block(const Params p, global OUT *out, const Tile tile, const in
         UNROLL for (int row = 0; row < ROWS; row++) put(p, out + row * step, results[row], PUT_WIDTH);
         return;
     }
-#if GROUP == 1
+#if ON_CPU
     Lanes copies[ROWS];
     UNROLL for (int row = 0; row < ROWS; row++) copies[row] = results[row];
     results = copies;
@@ -102,7 +102,7 @@ typedef VEC(CELL, LANES) Staged;
 #define STAGED_OF(x) cells_of(p, x)
 #endif
 
-#if GROUP > 1
+#if !ON_CPU
 // The cells of the columns outside [0, whole) and then of the rows outside the input, or of all if it is not `inside`.
 INLINE void stage_border(const Params p, local CELL *cells, global const IN *in, const bool inside, const idx left,
                          const idx top, const int width, const int height, const idx whole)
@@ -136,7 +136,7 @@ INLINE int stage(const Params p, FAST CELL *cells, global const IN *in, ENTRIES(
     const idx top = tile.first.at[AT_Y] + p.y_start + piece.y;
     const int width = tile.width + (piece.width - 1) * p.channels, height = tile.height + piece.height - 1;
     in += offset;
-#if GROUP == 1
+#if ON_CPU
     const int skew = 0, begin = clamp(-left, (idx)0, (idx)width), inner = clamp(p.x_n - left, (idx)begin, (idx)width) - begin;
     const int end = begin + (inner < LANES ? 0 : inner);
     for (int row = 0; row < height; row++) {

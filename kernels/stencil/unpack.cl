@@ -12,10 +12,10 @@ KERNEL stencil_unpack(PARAMS, TABLE(Axis) runs, OPERAND(bits), OPERAND(out) FUSE
         const Point at = locate(runs, task);
         global OUT *row = FIRST(OUT, out) + at.at[AT_OUT] - at.at[AT_X];
         global const uint *words = FIRST(uint, bits) + at.at[AT_IN];
-        const idx skew = GROUP == 1 ? 0 : (size_t)row / sizeof(OUT) % PUT_WIDTH;
+        const idx skew = ON_CPU ? 0 : (size_t)row / sizeof(OUT) % PUT_WIDTH;
         for (idx k = 0, first = at.at[AT_X] - skew; k < p.run && first < p.x_m; k++, first += PUT_WIDTH) {
             const idx x = max(first, (idx)0);
-            const uint next = GROUP == 1 ? 0 : words[(x >> 5) + 1] << 1 << (31 - (x & 31));
+            const uint next = ON_CPU ? 0 : words[(x >> 5) + 1] << 1 << (31 - (x & 31));
             const uint word = (words[x >> 5] >> (x & 31) | next) ^ VALUE(uint, p.factor);
             Lanes truths;
             UNROLL for (int quad = 0; quad < PUT_WIDTH / 4; quad++)

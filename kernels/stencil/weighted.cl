@@ -13,7 +13,7 @@ KERNEL stencil_weighted(PARAMS, TABLE(Axis) tiles, TABLE(Outer) axes, TABLE(Piec
     OPEN_FUSED(in, out)
     FOR_EACH_TASK(task, p) {
         const Tile tile = tile_of(p, tiles, task);
-        if (GROUP > 1) {
+        if (!ON_CPU) {
             UNROLL for (int row = 0; row < ROWS; row++) kept[0][row] = 0;
         }
 #pragma unroll 1
@@ -25,7 +25,7 @@ KERNEL stencil_weighted(PARAMS, TABLE(Axis) tiles, TABLE(Outer) axes, TABLE(Piec
             SYNCHRONIZE();
             FOR_EACH_BLOCK(block, x, y, tile) {
                 Lanes sums[ROWS];
-                UNROLL for (int row = 0; row < ROWS; row++) sums[row] = k || GROUP > 1 ? kept[block][row] : (Lanes)0;
+                UNROLL for (int row = 0; row < ROWS; row++) sums[row] = k || !ON_CPU ? kept[block][row] : (Lanes)0;
                 add_piece(p, sums, cells + skew + y * PITCH + x, staged, piece);
                 if (k + 1 == p.pieces) {
                     put_block(p, FIRST(OUT, out), tile, x, y, sums);

@@ -64,9 +64,9 @@ INLINE void read_taps(const Params p, Sums *taps, global const IN *in, const idx
                       const idx stride)
 {
     idx offsets[W];  // added without a sign, or a GPU would add them in 64 bits
-    EVERY_LANE offsets[lane] = GROUP == 1 ? firsts[lane] : (idx)((uidx)firsts[lane] + (uidx)row);
-    in += GROUP == 1 ? row : 0;
-#if ADJACENT && GROUP == 1 && W == 8 && !defined(PROLOGUE)
+    EVERY_LANE offsets[lane] = ON_CPU ? firsts[lane] : (idx)((uidx)firsts[lane] + (uidx)row);
+    in += ON_CPU ? row : 0;
+#if ADJACENT && ON_CPU && W == 8 && !defined(PROLOGUE)
 #define EACH_RUN(n, lane) VLOAD(n)(0, in + offsets[lane]), VLOAD(n)(0, in + offsets[lane + 1]), \
     VLOAD(n)(0, in + offsets[lane + 2]), VLOAD(n)(0, in + offsets[lane + 3])
     const int whole = TAPS / 2 * 2;

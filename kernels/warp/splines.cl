@@ -49,11 +49,11 @@ INLINE void find_places(const Params p, Places *places, ENTRIES(Source) axes, co
 #else
         const idx listed = tile.at[AT_MAP] + span.x * p.x_map + span.y * p.y_map + axes[k].map;
         VEC(MAP, W) given;
-        if (GROUP == 1 && span.map_step == 1 && first + W <= span.length)
+        if (ON_CPU && span.map_step == 1 && first + W <= span.length)
             given = VLOAD(W)(0, span.map + listed + first);
         else
             EVERY_LANE LANE(MAP, given, lane) = span.map[(idx)((uidx)listed + (uidx)(min(first + lane, span.length - 1) * span.map_step))];
-        if (GROUP == 1) PREFETCH(span.map + listed + first + 2 * p.y_map);
+        if (ON_CPU) PREFETCH(span.map + listed + first + 2 * p.y_map);
         places[k] = LOAD_QUICK(given, W);
 #endif
     }
@@ -75,7 +75,7 @@ INLINE void make_span(const Params p, ENTRIES(Source) axes, const Point tile, co
         const Spot spot = spot_of(centre.at[k]);
         wholes[k] = spot.whole, slopes[k] = LEADING(entry(p, span.map, axes[k], span.down ? p.y_map : p.x_map, false));
         middles[k] = !spot.lost && fabs(slopes[k]) * middle <= REACH ? (QUICK)spot.rest : NAN;
-        if (GROUP == 1) ahead += (int)((float)LEADING(entry(p, span.map, axes[k], p.y_map, false)) * ROWS_AHEAD) * axes[k].stride;
+        if (ON_CPU) ahead += (int)((float)LEADING(entry(p, span.map, axes[k], p.y_map, false)) * ROWS_AHEAD) * axes[k].stride;
     }
 #else
     UNROLL for (int k = 0; k < RANK; k++) wholes[k] = p.margin;
@@ -96,7 +96,7 @@ INLINE void make_span(const Params p, ENTRIES(Source) axes, const Point tile, co
             const Mask numbers = LANE_NUMBERS + first;
             find_footing(footings + k, frame, places, numbers < end, TO(INDEX, W, numbers) * span.batch_step);
 #ifndef PROLOGUE
-            if (GROUP == 1) PREFETCH(span.in + footings[k].offsets[W / 2] + ahead);
+            if (ON_CPU) PREFETCH(span.in + footings[k].offsets[W / 2] + ahead);
 #endif
         }
 #endif
@@ -119,7 +119,7 @@ INLINE void make_span(const Params p, ENTRIES(Source) axes, const Point tile, co
 #ifdef EPILOGUE
             PUT_LANES(out + first * spacing, spacing, min(W, end - first), &results);
 #else
-            if (GROUP == 1 && spacing == 1 && first + W <= end)
+            if (ON_CPU && spacing == 1 && first + W <= end)
                 VSTORE(W)(results, 0, out + first);
             else
                 EVERY_LANE if (first + lane < end) out[(first + lane) * spacing] = LANE(OUT, results, lane);
@@ -140,11 +140,11 @@ KERNEL warp_splines(PARAMS, TABLE(Axis) tiles, TABLE(Source) axes, OPERAND(in), 
                     OPERAND(out) FUSED_ARGUMENTS)
 {
     OPEN_FUSED(in, out)
-    const int down = GROUP > 1 && p.downward;
+    const int down = !ON_CPU && p.downward;
     FOR_EACH_TASK(task, p) {
         const Point tile = locate(tiles, task);
         const int width = min(p.tile_width, p.x_m - tile.at[AT_X]), height = min(p.tile_height, p.y_m - tile.at[AT_Y]);
-#if GROUP == 1
+#if ON_CPU
         for (int y = 0; y < height; y++)
             for (int x = 0; x < width; x += p.span)
 #else

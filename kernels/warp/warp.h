@@ -11,6 +11,7 @@
 //                     make them Precise
 //   EXACT(x, n)       if defined, the input has 64-bit integers, and this converts one to OUT
 //   DOUBLES           whether the device has them
+//   ON_CPU            whether the launch is laid out for a CPU, with one work-item in a group
 //   FUSED             fusion/fused.h. With a PROLOGUE the input's addresses are only flat indices, and with an
 //                     EPILOGUE the result's.
 

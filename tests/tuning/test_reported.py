@@ -35,6 +35,12 @@ def test_coalescing_follows_the_reported_width(answers, width):
     assert reported_profile(MockDevice(**answers)).tuning == Tuning(coalesced_items=width)
 
 
+def test_only_a_recent_nvidia_gpu_pairs_its_shorts():
+    devices = [MockDevice(extensions=NVIDIA, compute_capability_major_nv=major) for major in (9, 8)]
+    devices += MockDevice(extensions=NVIDIA), MockDevice()
+    assert [reported_profile(device).paired_shorts for device in devices] == [True, False, False, False]
+
+
 @pytest.mark.parametrize(("floats", "size"), [(4, 16), (8, 32), (16, 64), (1, 32)])
 def test_a_cpu_permutes_the_vectors_that_it_reports(floats, size):
     device = MockDevice(type=cl.device_type.CPU, native_vector_width_float=floats)

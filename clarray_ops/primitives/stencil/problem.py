@@ -65,7 +65,7 @@ class StencilProblem(NamedTuple):
         self.schedule.launches.append(
             Launch(
                 f"stencil/{kernel}", variant, ceil_div(tasks, per_group), self.group, wide,
-                {**single, **self.cells.macros, **macros},
+                {**single, "ON_CPU": int(not self.profile.gpu), **self.cells.macros, **macros},
                 {**self.geometry.params, **self.cells.params, **counts, **params}, [(space,), *tables],
                 operands,
             )

@@ -71,7 +71,7 @@ def plan(schedule: Schedule, request: Warp, source: View, map: View, *operands: 
     taps, rank = request.order + 1, len(request.axes)
     macros = {
         **macros, "ORDER": request.order, "RANK": rank, "TAP_ROWS": taps ** (rank - 1),
-        "PUT_WIDTH": tile.lanes, "ADJACENT": int(table[0][1] == 1),
+        "PUT_WIDTH": tile.lanes, "ADJACENT": int(table[0][1] == 1), "ON_CPU": int(not profile.gpu),
         "AT_ONCE": 1 if profile.gpu else profile.tuning.cpu_warp_span // tile.lanes,
         **({"COLUMNS": len(origin)} if offsets else {}),
     }  # fmt: skip
