@@ -64,7 +64,7 @@ def test_a_call_is_planned_again_for_a_kernel_that_allows_only_small_groups(call
         return compiler.Compiler.prepare(own, schedule)
 
     x = clo.asarray(a)
-    monkeypatch.setattr(own, "prepare", prepare)
+    monkeypatch.setitem(vars(own), "prepare", prepare)  # setattr would leave the bound method behind
     monkeypatch.setattr(compiler, "is_nvidia", lambda device: False)
     monkeypatch.setattr(compiler.Compiled, "largest_group", property(lambda compiled: limit))
     with planned_for(replace(own.profile, gpu=True)):
