@@ -27,7 +27,9 @@ class Call(NamedTuple):
     casts: int = 0  # to an integer, each of which may fall either way
 
     def expected(self):
-        """SciPy has no float16, and its zoom of complex data forgets `grid_mode`."""
+        """SciPy has no float16, forgets `grid_mode` for complex data, and divides offsets by a 1-D matrix."""
+        if np.ndim(matrix := self.keywords.get("matrix")) == 1:
+            return self._replace(keywords=self.keywords | {"matrix": np.diag(matrix)}).expected()
         if self.name == "zoom" and self.data.dtype.kind == "c":
             keywords = self.keywords | {"cval": 0}
             imaginary = self._replace(data=self.data.imag, keywords=keywords).expected()

@@ -19,6 +19,7 @@ RNG = np.random.default_rng(0)
 IMAGE = RNG.random((40, 70), np.float32)
 LONGS, LINEAR, CONSTANT = BIG + np.array([1, 5, 3, 7]), {"order": 1, "cval": 9}, {"mode": "constant"}
 KINDS = pytest.mark.parametrize("kind", ["gpu", "cpu"])
+TIED = (np.arange(20) * 51 + 23 + 32) // 64  # the last point is 15.5
 ANSWERS = [
     ("affine_transform", [8.0, 4, 12], ([[1]], 0.25, None, None, 1, "constant", -4), {}, [7, 6, -4]),
     ("affine_transform", [8.0, 4, 12], ([[1]], 0.25, None, None, 1, "grid-constant", -4), {}, [7, 6, 8]),
@@ -50,6 +51,7 @@ ANSWERS = [
     # SciPy drops small weights, fills a footprint's holes on one axis, and rounds its last point outside.
     ("correlate", [1.0, 2], ([2.0**-70],), {}, [2.0**-70, 2.0**-69]),
     ("median_filter", [1, 9, 2, 8, 3], (None, [1, 1, 0, 0, 1]), {"mode": "wrap"}, [3, 3, 3, 2, 8]),
+    ("affine_transform", np.arange(20), ([51 / 64], 15.5 - 19 * 51 / 64, (20,), None, 0), {}, TIED),
     ("zoom", np.ones(30), (1.6,), {"order": 0}, np.ones(48)),
     ("shift", np.ones((8, 8), bool), (0,), {}, np.ones((8, 8))),
     ("grey_erosion", [10, 20, 30], (), {"structure": [0.5] * 3}, [9, 9, 19]),
@@ -239,6 +241,20 @@ def test_the_variants_of_a_large_image(name, args, variants):
     with planned_for(H100):
         plan = clo.explain(getattr(ndimage, name), clo.ArraySpec((4096, 4096), "u2"), *args)
     assert [launch.variant for launch in plan.launches] == variants
+
+
+def test_a_window_far_taller_than_a_tile():
+    a, weights = RNG.integers(0, 9, (3900, 40)), np.zeros((8001, 1), int)
+    weights[[0, -1]] = 1
+    with forced("cpu", None, small=False):
+        found = ndimage.correlate(clo.asarray(a), weights, mode="wrap").get()
+    assert_array_equal(found, np.roll(a, 4000, 0) + np.roll(a, -4000, 0))
+
+
+def test_a_footprint_far_wider_than_the_array_makes_no_padded_copies():
+    footprint = np.arange(20_001)[None] % 1000 != 1
+    plan = clo.explain(ndimage.grey_erosion, clo.ArraySpec((60_000, 40), "i8"), footprint=footprint)
+    assert [launch.variant for launch in plan.launches] == ["chords"]
 
 
 def test_a_zoom_is_resampled_along_the_axes_that_change():

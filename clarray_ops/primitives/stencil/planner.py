@@ -18,6 +18,7 @@ from clarray_ops.primitives.stencil.walks import walk, walked_geometry
 
 SHORTEST_ROW = 8  # shorter ones, such as the colours of a pixel, are worth a transposed copy ...
 LONG_AXIS = 32  # ... in which an axis of this length is the row
+MOST_PADDING = 4  # times their length, by which rows may grow in the copies that hold long chords
 
 
 def plan(schedule: Schedule, request: Stencil, source: View, *operands: View) -> None:
@@ -67,7 +68,8 @@ def _variants(problem: StencilProblem) -> Mapping[str, Callable[[], None] | None
         return {"network": network, **walked} if network else walked
     chords = {"chords": partial(tiles.chords, problem)}
     windowed = [line for line in (x, y, *problem.geometry.others) if not line.is_plain]
-    if request.footprint and not problem.second and x.window.size >= tuning.widest_chords:
+    is_wide = tuning.widest_chords <= x.window.size <= MOST_PADDING * x.m
+    if request.footprint and not problem.second and is_wide:
         return {"levels": partial(by_levels, problem, plan), **chords}
     if request.footprint or problem.second or len(windowed) != 1:
         return chords

@@ -171,7 +171,7 @@ def _gpu_tilings(problem: StencilProblem, rows: int, put_width: int, repeats: in
 def _cpu_tilings(problem: StencilProblem, rows: int, put_width: int) -> Iterator[Tiling]:
     geometry, tuning = problem.geometry, problem.profile.tuning
     longest = tuning.cpu_stencil_row_bytes // problem.cells.dtype.itemsize
-    tallest = round_up(TALLEST * max(rows, geometry.y.window.size - 1), rows)
+    tallest = min(TALLEST * max(rows, geometry.y.window.size - 1), _capacity(problem) // put_width)
     for across, down in itertools.product((1, 2, 4, 16), (1, 2, 4, 8, 32)):
         width = round_up(even_share(geometry.width, max(longest // across, 1)), put_width)
         height = round_up(even_share(geometry.y.m, max(tallest // down, 1)), rows)
