@@ -230,4 +230,6 @@ def multipliers(draw, dtype):
         "axis": axis,
         "n": draw(st.sampled_from([-1, 2 * a.shape[axis]])),
     }
+    if name == "ellipsoid" and a.ndim == 3:  # SciPy's formula cancels near 0; test_promises.py has that range
+        keywords[what] += np.divide(a.shape, 8)
     return Call(f"fourier_{name}", a, keywords, 256)  # SciPy's own phases and Bessel function lose that much

@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 import pytest
 import scipy.ndimage
+import scipy.special
 from numpy import inf, nan
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -95,6 +96,12 @@ def test_a_broadcast_structure_is_like_its_copy():
 def test_the_transform_of_a_very_large_disk():
     a = np.ones((9, 16))
     assert_allclose(ndimage.fourier_ellipsoid(a, 1e7), scipy.ndimage.fourier_ellipsoid(a, 1e7), 0, 1e-15)
+
+
+def test_the_transform_of_a_very_small_ball():
+    found = ndimage.fourier_ellipsoid(clo.ones((1, 1, 500), "f8"), 0.4, n=1000).get()[0, 0, 1:]
+    radii = np.pi * 0.4 * np.arange(1, 500) / 1000
+    assert_allclose(found, 3 * scipy.special.spherical_jn(1, radii) / radii, 1e-14)
 
 
 def test_a_border_many_reflections_away():
