@@ -14,7 +14,7 @@ from clarray_ops.arguments.common import DType, real_dtype
 from clarray_ops.core.layout import WORD, Layout
 from clarray_ops.core.profile import DeviceProfile
 
-BOOL, FLOAT16, FLOAT32, FLOAT64 = map(np.dtype, ("?", "f2", "f4", "f8"))
+BOOL, BYTE, FLOAT16, FLOAT32, FLOAT64 = map(np.dtype, ("?", "u1", "f2", "f4", "f8"))
 
 _VALUE_TYPES = {
     "b1": "uchar", "i1": "char", "i2": "short", "i4": "int", "i8": "long",
@@ -98,6 +98,11 @@ def vector_access(gpu: bool, layout: Layout, lanes: int, steps: list[int]) -> st
     if math.gcd(layout.misalignment // itemsize + origin, *strides) % lanes == 0:
         return "ALIGNED"
     return "SHIFTED" if itemsize < 4 and lanes * itemsize == WORD else "PLAIN"
+
+
+def store_as_c(x: str, source: DType, target: DType) -> str:
+    """`store`, but a bool is cast as a byte first, as in SciPy."""
+    return store(cast(x, source, BYTE), BYTE, BOOL) if target == BOOL else store(x, source, target)
 
 
 def real_work(profile: DeviceProfile, data: DType, result: DType) -> DType:

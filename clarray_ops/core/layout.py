@@ -71,6 +71,11 @@ class Layout(NamedTuple):
         """How many elements the highest in memory lies after element (0, ..., 0)."""
         return self.extent[1] // self.dtype.itemsize - 1
 
+    @property
+    def reach(self) -> int:
+        """A bound on the offsets of its elements, in elements and to either side."""
+        return max(map(abs, self.extent)) // self.dtype.itemsize
+
     def viewed(self, shape: Shape, strides: Shape, shift: int) -> Layout:
         """Of a view that starts `shift` bytes further on, with a stride of 0 on each axis of length 1."""
         moving = tuple([stride if n > 1 else 0 for n, stride in zip(shape, strides, strict=True)])

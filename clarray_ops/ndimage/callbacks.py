@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pyopencl.array as cla
 
 from clarray_ops.arguments.common import DType, Ints
 from clarray_ops.arguments.formulas import Term
-from clarray_ops.arguments.ndimage.linear import of_derivatives
+from clarray_ops.arguments.ndimage.derivatives import of_derivatives
 from clarray_ops.arguments.ndimage.steps import norm, total
 from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.foreign import by_numpy
@@ -22,9 +22,7 @@ from clarray_ops.modes import leave_staging
 from clarray_ops.ndimage.running import Modes, Output, argument, bound
 from clarray_ops.ops.creation import zeros_like
 from clarray_ops.reference import ndimage as reference
-
-Callback = Callable[..., Any]
-Keywords = Mapping[str, Any] | None
+from clarray_ops.reference.callbacks import Callback, Keywords
 
 
 @operation

@@ -7,7 +7,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from clarray_ops.arguments.common import Ints
-from clarray_ops.arguments.ndimage import linear, ranks
+from clarray_ops.arguments.ndimage import derivatives, linear, ranks
 from clarray_ops.dispatch.calls import operation_of_windows
 from clarray_ops.dispatch.operands import Data
 from clarray_ops.hints import Result
@@ -111,7 +111,7 @@ def gaussian_laplace(
     >>> clo.ndimage.gaussian_laplace(clo.asarray([0.0, 0, 9, 0, 0]), 1).round(2)
     Array([ 1.78,  0.02, -3.59,  0.02,  1.78])
     """
-    return run(linear.gaussian_laplace, input, sigma, output, mode, cval, axes=axes, **kwargs)
+    return run(derivatives.gaussian_laplace, input, sigma, output, mode, cval, axes=axes, **kwargs)
 
 
 @operation_of_windows
@@ -124,7 +124,7 @@ def gaussian_gradient_magnitude(
     >>> clo.ndimage.gaussian_gradient_magnitude(clo.asarray([0.0, 0, 9, 9]), 1).round(2)
     Array([0.97, 3.27, 3.27, 0.97])
     """
-    return run(linear.gaussian_gradient_magnitude, input, sigma, output, mode, cval, axes=axes, **kwargs)
+    return run(derivatives.gaussian_gradient_magnitude, input, sigma, output, mode, cval, axes=axes, **kwargs)
 
 
 @operation_of_windows
@@ -137,7 +137,7 @@ def sobel(
     >>> clo.ndimage.sobel(clo.asarray([2, 8, 0, 4, 1, 9]))
     Array([ 6, -2, -4,  1,  5,  8])
     """
-    return run(linear.sobel, input, axis, output, mode, cval)
+    return run(derivatives.sobel, input, axis, output, mode, cval)
 
 
 @operation_of_windows
@@ -149,7 +149,7 @@ def prewitt(
     >>> clo.ndimage.prewitt(clo.asarray([2, 8, 0, 4, 1, 9]))
     Array([ 6, -2, -4,  1,  5,  8])
     """
-    return run(linear.prewitt, input, axis, output, mode, cval)
+    return run(derivatives.prewitt, input, axis, output, mode, cval)
 
 
 @operation_of_windows
@@ -162,7 +162,7 @@ def laplace(
     >>> clo.ndimage.laplace(clo.asarray([2, 8, 0, 4, 1, 9]))
     Array([  6, -14,  12,  -7,  11,  -8])
     """
-    return run(linear.laplace, input, output, mode, cval, axes=axes)
+    return run(derivatives.laplace, input, output, mode, cval, axes=axes)
 
 
 @operation_of_windows

@@ -6,6 +6,7 @@ Array([ 5., 13.])
 
 import numpy as np
 
+from clarray_ops.arguments.spellings import ADD, MULTIPLY, SQRT, SUBTRACT
 from clarray_ops.ops.loops import SQUARE
 from clarray_ops.ops.universal import PairUfunc, Ufunc
 
@@ -29,11 +30,9 @@ _BEYOND = "(VEC(int, n))4096"  # every exponent. Oclgrind misreads scalar limits
 _A, _B = "any(isnotequal(a, (T)0))", "any(isnotequal(b, (T)0))"  # whether a complex argument is true
 
 # Arithmetic
-add = Ufunc(np.add, b="a | b", iu="convert_U(a) + convert_U(b)", fc="a + b")
-subtract = Ufunc(np.subtract, iu="convert_U(a) - convert_U(b)", fc="a - b")
-multiply = Ufunc(
-    np.multiply, b="a & b", iu="convert_U(a) * convert_U(b)", f="a * b", c="complex_multiply(a, b)"
-)
+add = Ufunc(np.add, **ADD)
+subtract = Ufunc(np.subtract, **SUBTRACT)
+multiply = Ufunc(np.multiply, **MULTIPLY)
 divide = Ufunc(np.divide, f="a / b", c="complex_divide(a, b)")
 floor_divide = Ufunc(np.floor_divide, **_QUOTIENT)
 remainder = Ufunc(np.remainder, **_REMAINDER)
@@ -66,7 +65,7 @@ lcm = Ufunc(np.lcm, iu="whole_lcm(a, b)", identity="1")
 # Powers and logarithms
 power = Ufunc(np.power, iu="whole_power(a, b)", f="MENDED(pow)(a, b)", c="complex_power(a, b)")
 float_power = Ufunc(np.float_power, f="MENDED(pow)(a, b)", c="complex_power(a, b)")
-sqrt = Ufunc(np.sqrt, f="sqrt(a)", c="complex_sqrt(a)")
+sqrt = Ufunc(np.sqrt, **SQRT)
 cbrt = Ufunc(np.cbrt, f="cbrt(a)")
 hypot = Ufunc(np.hypot, f="hypot(a, b)", identity="0")
 exp = Ufunc(np.exp, f="MENDED(exp)(a)", c="complex_exp(a)")

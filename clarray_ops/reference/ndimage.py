@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.formulas import Formula, Term
 from clarray_ops.arguments.host import host_array, host_out
-from clarray_ops.arguments.ndimage import fourier, interpolation, linear, morphology, ranks
+from clarray_ops.arguments.ndimage import derivatives, fourier, interpolation, linear, morphology, ranks
 from clarray_ops.arguments.ndimage.common import each, is_array
 from clarray_ops.arguments.ndimage.morphology import generate_binary_structure
 from clarray_ops.arguments.ndimage.steps import (
@@ -47,13 +47,13 @@ def _apply(request: Any, inputs: list[Any]) -> Any:
     return _MODULES[type(request)].compute(request, *inputs)
 
 
-def _repeat(node: Repeated, inputs: list[Any]) -> Any:
+def repeat(node: Repeated, inputs: list[Any]) -> Any:
     return converged(_apply, np.array_equal, node.step.request, node.times, *inputs)
 
 
 def _computed(step: Step, output: Any) -> NDArray[Any]:
     out = host_out(NAME, output, "output") if is_array(output) else None
-    result = np.asarray(evaluate(step, _apply, _repeat), order="C")
+    result = np.asarray(evaluate(step, _apply, repeat), order="C")
     return result if out is None else deliver(result, out)
 
 
@@ -71,10 +71,11 @@ def _twin(recipe: Callable[..., Step]) -> Callable[..., NDArray[Any]]:
     return twin
 
 
-def _of_derivatives(
+def callback_steps(
     combine: Callable[..., Term], input: Any, function: Callable[..., Any], output: Any, mode: Any, axes: Any,
     extras: Sequence[Any], keywords: Mapping[str, Any] | None,
-) -> NDArray[Any]:  # fmt: skip
+) -> Step:  # fmt: skip
+    """That combine what the user's function gives for each axis."""
     data = host_array(NAME, input)
 
     def derivative(axis: int, dtype: DType, border: Any) -> NDArray[Any]:
@@ -82,29 +83,27 @@ def _of_derivatives(
         found = function(data, axis, own, border, *extras, **keywords or {})
         return own if found is None else host_array(NAME, found)
 
-    return _computed(linear.of_derivatives(combine, data, derivative, output, mode, axes), output)
+    return derivatives.of_derivatives(combine, data, derivative, output, mode, axes)
 
 
 def generic_laplace(
     input: Any, derivative2: Callable[..., Any], output: Any = None, mode: Any = "reflect", cval: Any = 0.0,
     extra_arguments: Sequence[Any] = (), extra_keywords: Mapping[str, Any] | None = None, *, axes: Any = None,
 ) -> NDArray[Any]:  # fmt: skip
-    return _of_derivatives(
-        total, input, derivative2, output, mode, axes, (cval, *extra_arguments), extra_keywords
-    )
+    extras = (cval, *extra_arguments), extra_keywords
+    return _computed(callback_steps(total, input, derivative2, output, mode, axes, *extras), output)
 
 
 def generic_gradient_magnitude(
     input: Any, derivative: Callable[..., Any], output: Any = None, mode: Any = "reflect", cval: Any = 0.0,
     extra_arguments: Sequence[Any] = (), extra_keywords: Mapping[str, Any] | None = None, *, axes: Any = None,
 ) -> NDArray[Any]:  # fmt: skip
-    return _of_derivatives(
-        norm, input, derivative, output, mode, axes, (cval, *extra_arguments), extra_keywords
-    )
+    extras = (cval, *extra_arguments), extra_keywords
+    return _computed(callback_steps(norm, input, derivative, output, mode, axes, *extras), output)
 
 
 def iterate_structure(structure: Any, iterations: Any, origin: Any = None) -> Any:
-    found = evaluate(morphology.iterated_structure(structure, iterations), _apply, _repeat)
+    found = evaluate(morphology.iterated_structure(structure, iterations), _apply, repeat)
     if origin is None or iterations < 2:
         return found
     return found, [iterations * at for at in each("origin", origin, found.ndim)]
@@ -116,11 +115,11 @@ correlate1d = _twin(linear.correlate1d)
 convolve1d = _twin(linear.convolve1d)
 gaussian_filter = _twin(linear.gaussian_filter)
 gaussian_filter1d = _twin(linear.gaussian_filter1d)
-gaussian_laplace = _twin(linear.gaussian_laplace)
-gaussian_gradient_magnitude = _twin(linear.gaussian_gradient_magnitude)
-sobel = _twin(linear.sobel)
-prewitt = _twin(linear.prewitt)
-laplace = _twin(linear.laplace)
+gaussian_laplace = _twin(derivatives.gaussian_laplace)
+gaussian_gradient_magnitude = _twin(derivatives.gaussian_gradient_magnitude)
+sobel = _twin(derivatives.sobel)
+prewitt = _twin(derivatives.prewitt)
+laplace = _twin(derivatives.laplace)
 uniform_filter = _twin(linear.uniform_filter)
 uniform_filter1d = _twin(linear.uniform_filter1d)
 minimum_filter = _twin(ranks.minimum_filter)

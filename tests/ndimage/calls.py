@@ -14,8 +14,6 @@ from clarray_ops.arguments.ndimage.common import FILTER_MODES
 from tests.kernels.strategies import lengths
 
 MODES = st.sampled_from(sorted(FILTER_MODES))
-# SciPy's filters of several axes take these two for other borders than its filters of one do.
-WINDOW_MODES = st.sampled_from(sorted(set(FILTER_MODES) - {"grid-constant", "grid-wrap"}))
 SEEDS = st.integers(0, 2**16).map(np.random.default_rng)
 
 
@@ -73,8 +71,8 @@ def _windows(draw, shape, cells, *, count=None):
     return axes, sizes, [draw(st.just(0) | st.integers(-(n // 2), (n - 1) // 2)) for n in sizes]
 
 
-def _border(draw, modes=WINDOW_MODES):
-    return {"mode": draw(modes), "cval": draw(st.sampled_from([0, 7, 101]))}
+def _border(draw):
+    return {"mode": draw(MODES), "cval": draw(st.sampled_from([0, 7, 101]))}
 
 
 def _footprint(draw, sizes):
@@ -98,7 +96,7 @@ def correlations(draw, dtype, ranks=(1, 2, 2, 3, 4), cells=60):
 @st.composite
 def derivatives(draw, dtype):
     a, name = draw(arrays(dtype, high=20)), draw(st.sampled_from(["sobel", "prewitt", "laplace"]))
-    keywords = _border(draw) | {"mode": [draw(WINDOW_MODES) for _ in a.shape]}
+    keywords = _border(draw) | {"mode": [draw(MODES) for _ in a.shape]}
     return Call(name, a, keywords | ({} if name == "laplace" else {"axis": draw(st.integers(-a.ndim, 0))}))
 
 
@@ -120,7 +118,7 @@ def boxes(draw, dtype, names=("minimum_filter", "maximum_filter", "uniform_filte
     axes = draw(st.lists(st.integers(0, a.ndim - 1), min_size=1, unique=True))
     sizes = [draw(lengths(1, 9) | lengths(1, 90) | st.just(400)) for _ in axes]
     origins = [draw(st.integers(-(n // 2), (n - 1) // 2)) for n in sizes]
-    keywords = {**_border(draw), "mode": [draw(WINDOW_MODES) for _ in axes]}
+    keywords = {**_border(draw), "mode": [draw(MODES) for _ in axes]}
     is_rounded = name == "uniform_filter" and a.dtype.kind in "fc"
     roundings = is_rounded * sum(2 + math.sqrt(n) for n in sizes)
     return Call(name, a, {**keywords, "size": sizes, "axes": axes, "origin": origins}, roundings)
@@ -179,7 +177,7 @@ def warps(draw, dtype, order, rank):
     a, rng = draw(arrays(dtype, [rank])), draw(SEEDS)
     keywords = {
         "order": order,
-        **_border(draw, MODES),
+        **_border(draw),
         "prefilter": draw(st.sampled_from([True, True, False])),
     }
     if keywords["mode"] in ("reflect", "grid-mirror") and min(a.shape) < 24:

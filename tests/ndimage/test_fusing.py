@@ -5,6 +5,7 @@ import pytest
 
 import clarray_ops as clo
 from clarray_ops import ndimage
+from tests.api.support import counting
 from tests.kernels.checks import assert_same_bits
 from tests.kernels.machines import forced
 
@@ -21,11 +22,6 @@ STEPS = {
 }
 
 
-def launches(function, *args):
-    before = clo.stats()["launches"]
-    return function(*args), clo.stats()["launches"] - before
-
-
 @pytest.mark.parametrize("kind", ["gpu", "cpu"])
 @pytest.mark.parametrize("step", STEPS)
 @pytest.mark.one_in(2)
@@ -37,7 +33,10 @@ def test_formulas_join_on_both_sides(kind, step):
     outs = [clo.ones((53, 23), "f4").T for _ in range(2)]
     with forced(kind, None):
         pipeline(raw, gain, outs[0])
-        _, alone = launches(STEPS[step], raw[1:] * gain)
-        _, fused = launches(clo.fuse(pipeline), raw, gain, outs[1])
+        scaled = raw[1:] * gain
+        with counting() as alone:
+            STEPS[step](scaled)
+        with counting() as fused:
+            clo.fuse(pipeline)(raw, gain, outs[1])
     assert_same_bits(outs[1].get(), outs[0].get())
-    assert fused == alone - (step == "bits")
+    assert fused["launches"] == alone["launches"] - (step == "bits")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from clarray_ops.arguments.common import (
     Shape,
     Shaped,
     as_listed,
+    axis_of,
     integer,
     number,
     real_dtype,
@@ -78,16 +79,27 @@ def real_result(output: Any, input: Shaped, shape: Shape | None = None) -> DType
     return dtype
 
 
+def sum_dtype(output: Any, input: Shaped, *others: Shaped) -> DType:
+    """For a result of the input's shape, which is complex if any operand is."""
+    is_complex = any(x.dtype.kind == "c" for x in (input, *others))
+    return result_dtype(output, input.dtype, shape_of(input), is_complex=is_complex)
+
+
 def by_parts(input: Shaped, dtype: DType, cval: Any, recipe: Callable[[Shaped, DType, float], Step]) -> Step:
     """A real recipe of the input, the result's dtype and the constant, for data that may be complex."""
-    value = number(NAME, "cval", cval)
+    value = constant_for(input, cval)
     if input.dtype.kind == "c":
         real = real_dtype(dtype)
         halves = recipe(real_part(input), real, value.real), recipe(imaginary_part(input), real, value.imag)
         return complex_of(*halves)
-    if isinstance(value, complex):
-        raise ValueError("Cannot provide a complex-valued cval when the input is real")
     return recipe(input, real_dtype(dtype), constant(value))
+
+
+def constant_for(input: Shaped, cval: Any) -> complex:
+    value = number(NAME, "cval", cval)
+    if isinstance(value, complex) and input.dtype.kind != "c":
+        raise ValueError("Cannot provide a complex-valued cval when the input is real")
+    return value
 
 
 def constant(cval: Any) -> float:
@@ -152,8 +164,9 @@ def check_window(sizes: Shape) -> None:
         raise ValueError(f"a window of shape {sizes} has more than the limit of {LARGEST_WINDOW:,} elements")
 
 
-def along(rank: int, axis: int, one: Window) -> tuple[Window, ...]:
-    return tuple([one if k == axis else Window() for k in range(rank)])
+def along(rank: int, windows: Mapping[int, Window]) -> tuple[Window, ...]:
+    """Those along their axes, and one element along the others."""
+    return tuple([windows.get(axis, Window()) for axis in range(rank)])
 
 
 def windows_of(
@@ -169,13 +182,21 @@ def windows_of(
         zip(axes if len(axes) < rank else range(rank), each("origin", origin, len(axes)), strict=True)
     )
     own = {k: window(n, origins[k], mode, flipped=flipped) for k, n in zip(sorted(axes), sizes, strict=True)}
-    return tuple([own[k] if k in own and own[k].size > 1 else Window() for k in range(rank)])
+    return along(rank, {k: one for k, one in own.items() if one.size > 1})
 
 
 def box_sizes(size: Any, count: int) -> Shape:
     """SciPy takes a float that is whole, too."""
     sizes = each("size", size, count)
     return tuple([operator.index(int(n) if isinstance(n, float) and n.is_integer() else n) for n in sizes])
+
+
+def box_line(rank: int, axis: Any, size: Any, origin: Any, mode: Any) -> dict[int, Window]:
+    """The window of a box along one axis."""
+    axis, (size,) = axis_of(NAME, axis, rank), box_sizes(size, 1)
+    if size < 1:
+        raise ImageArgumentError(f"incorrect filter size {size}")
+    return {axis: window(size, origin, mode)}
 
 
 def footprint_of(footprint: Any) -> NDArray[np.bool_]:

@@ -22,7 +22,15 @@ from clarray_ops.arguments.common import (
     real_number,
     shape_of,
 )
-from clarray_ops.arguments.ndimage.common import by_parts, check_real, each, is_array, mode_of, result_dtype
+from clarray_ops.arguments.ndimage.common import (
+    along,
+    by_parts,
+    check_real,
+    each,
+    is_array,
+    mode_of,
+    result_dtype,
+)
 from clarray_ops.arguments.ndimage.linear import Taps, separable
 from clarray_ops.arguments.ndimage.ranks import element
 from clarray_ops.arguments.ndimage.steps import NAME, Step, copied, formula, negated
@@ -281,6 +289,6 @@ def _moving(moves: NDArray[np.bool_], is_interpolating: bool) -> Shape:
 
 def _with_margin(x: Shaped, axes: Shape, mode: str, cval: float) -> Step:
     """A window of one element copies."""
-    windows = tuple([Window(1, -MARGIN, mode) if k in axes else Window() for k in range(len(x.shape))])
+    windows = along(len(x.shape), dict.fromkeys(axes, Window(1, -MARGIN, mode)))
     shape = tuple([n - 2 * one.start for n, one in zip(shape_of(x), windows, strict=True)])
     return Step(Stencil(NAME, shape, x.dtype, "minimum", windows, element(x.dtype, windows, cval)), (x,))

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clarray_ops.arguments.common import DType, Shaped, axis_of, real_number, shape_of
+from clarray_ops.arguments.common import DType, Shaped, real_number, shape_of
 from clarray_ops.arguments.ndimage.common import (
     along,
+    box_line,
     box_sizes,
     check_real,
     check_window,
@@ -145,22 +146,16 @@ def _heights(structure: Shaped, data: DType, cells: NDArray[np.bool_] | None) ->
 def _along_one_axis(
     kind: str, input: Shaped, size: Any, axis: Any, output: Any, mode: Any, cval: Any, origin: Any
 ) -> Step:
-    dtype, axis, (size,) = (
-        real_result(output, input),
-        axis_of(NAME, axis, len(input.shape)),
-        box_sizes(size, 1),
-    )
-    if size < 1:
-        raise ImageArgumentError(f"incorrect filter size {size}")
-    return _box(kind, input, {axis: window(size, origin, mode)}, dtype, constant(cval))
+    dtype = real_result(output, input)
+    return _box(kind, input, box_line(len(input.shape), axis, size, origin, mode), dtype, constant(cval))
 
 
 def _box(kind: str, x: Any, windows: dict[int, Window], dtype: DType, cval: float) -> Step:
     """As in SciPy, the result of each axis is cast."""
     shape, cells = shape_of(x), math.prod([one.size for one in windows.values()])
-    passes = [along(len(shape), axis, one) for axis, one in windows.items()]
+    passes = [along(len(shape), {axis: one}) for axis, one in windows.items()]
     if passes and cells <= LARGEST_JOINED_BOX and np.can_cast(x.dtype, dtype):
-        passes = [tuple([windows.get(axis, Window()) for axis in range(len(shape))])]
+        passes = [along(len(shape), windows)]
     for own in passes:
         value = cval if any(one.mode == "constant" for one in own) else 0
         x = _beside(kind, x, dtype, value)

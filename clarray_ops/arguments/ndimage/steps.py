@@ -11,20 +11,18 @@ import numpy as np
 from clarray_ops.arguments.common import DType, Shape, Shaped, shape_of
 from clarray_ops.arguments.complex_parts import joined, parts
 from clarray_ops.arguments.formulas import Formula, Rule, Term, input_term
+from clarray_ops.arguments.spellings import ADD, MULTIPLY, SQRT, SUBTRACT
 
 NAME = "ndimage"  # in requests and errors, until the function's own takes its place
 # The parameters of recipes that are operands, whose values a recipe may look at only if they are on the host.
 OPERANDS = frozenset(["input", "weights", "structure", "mask", "coordinates", "matrix", "offset", "shift"])
 OPTIONAL = frozenset(["structure", "mask", "offset"])
 
-_ADD = Rule(np.add, {"b": "a | b", "iu": "convert_U(a) + convert_U(b)", "fc": "a + b"})
-_SUBTRACT = Rule(np.subtract, {"iu": "convert_U(a) - convert_U(b)", "fc": "a - b"})
-_MULTIPLY = Rule(
-    np.multiply,
-    {"b": "a & b", "iu": "convert_U(a) * convert_U(b)", "f": "a * b", "c": "complex_multiply(a, b)"},
-)
+_ADD = Rule(np.add, ADD)
+_SUBTRACT = Rule(np.subtract, SUBTRACT)
+_MULTIPLY = Rule(np.multiply, MULTIPLY)
 _NEGATE = Rule(np.negative, {"f": "-a"})
-_ROOT = Rule(np.sqrt, {"f": "sqrt(a)", "c": "complex_sqrt(a)"})
+_ROOT = Rule(np.sqrt, SQRT)
 _WHOLE_ROOT = Rule(np.sqrt, {"iu": "whole_root(a)"})
 _DIFFER = Rule(np.not_equal, {"b": "a != b"})
 _EXCEED = Rule(np.greater, {"b": "a > b"})

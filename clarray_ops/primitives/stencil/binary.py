@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 
 from clarray_ops.arguments.formulas import constant
 from clarray_ops.core.arithmetic import ceil_div, round_up
+from clarray_ops.core.elements import BYTE
 from clarray_ops.core.layout import Axis, Space
 from clarray_ops.core.schedule import View
 from clarray_ops.primitives.map.formulas import compute
-from clarray_ops.primitives.stencil.cells import BYTE, truth_cells
+from clarray_ops.primitives.stencil.cells import truth_cells
 from clarray_ops.primitives.stencil.chords import lookups_for
 from clarray_ops.primitives.stencil.geometry import Line
 from clarray_ops.primitives.stencil.problem import StencilProblem

@@ -11,6 +11,7 @@ from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.stencils import Stencil, is_narrow
 from clarray_ops.core.elements import (
     BOOL,
+    BYTE,
     FLOAT32,
     FLOAT64,
     cast,
@@ -20,12 +21,13 @@ from clarray_ops.core.elements import (
     parameter,
     real_work,
     store,
+    store_as_c,
     value_type,
 )
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Macros, Params
 
-BYTE, INT32, INT64, UINT64 = map(np.dtype, ("u1", "i4", "i8", "u8"))
+INT32, INT64, UINT64 = map(np.dtype, ("i4", "i8", "u8"))
 PAIR = np.dtype("V16")  # of words or of doubles, which has no vectors
 
 
@@ -45,7 +47,7 @@ def weighted_cells(profile: DeviceProfile, request: Stencil, data: DType, weight
         return _cells(request, data, real, load("x", data, real), stored, own, factor=slack)
     stored = store("((x).s0 + (x).s1)", real, request.dtype)
     if request.dtype.kind != "f":
-        stored = _result("whole_of(x, VALUE(double, p.factor))", UINT64, request.dtype)
+        stored = store_as_c("whole_of(x, VALUE(double, p.factor))", UINT64, request.dtype)
     rest = request.cval - int(float(request.cval)) if _is_whole(request.cval) else 0
     own |= {"CELL": "doubles", "COMPENSATED": "1"}
     cval = _bytes([request.cval, rest], real)
@@ -72,7 +74,7 @@ def mean_cells(profile: DeviceProfile, request: Stencil, data: DType) -> Cells:
         if cell == INT64
         else f"MEAN_OF_{'SIGNED' if data.kind == 'i' else 'POSITIVE'}(n, x)"
     )
-    stored = _result(mean, cell, result)
+    stored = store_as_c(mean, cell, result)
     if result.kind == "f":
         stored = store(f"({cast('x', cell, real)} / ({value_type(real)})p.size)", real, result)
     return _cells(request, data, cell, load("x", data, cell), stored, sums, divisor=_bytes(1 / size, FLOAT32))
@@ -86,7 +88,7 @@ def _long_mean_cells(request: Stencil, data: DType, macros: Macros) -> Cells:
     else:
         cell, loaded, mean = "doubles", "DOUBLES_OF(x)", "mean_of_doubles(x, p.size)"
         cval, macros = np.array([0, request.cval], FLOAT64), {**macros, "REAL": "double"}
-    stored = _result(mean, UINT64, request.dtype)
+    stored = store_as_c(mean, UINT64, request.dtype)
     if request.dtype.kind == "f":
         stored = store("(((x).s0 + (x).s1) / p.size)", FLOAT64, request.dtype)
     return _cells(request, data, PAIR, loaded, stored, {**macros, "CELL": cell}, cval=cval.tobytes())
@@ -98,14 +100,16 @@ def ordered_cells(request: Stencil, data: DType) -> Cells:
     macros = _extreme(request, cell)
     if data.kind != "f":
         loaded = load("x", data, cell)
-        return _cells(request, data, cell, loaded, _result("x", cell, request.dtype), macros)
+        return _cells(request, data, cell, loaded, store_as_c("x", cell, request.dtype), macros)
     kind, limits = value_type(cell), np.iinfo(cell)
     infinity, bits = (int(np.array(x, data).view(cell)) for x in (np.inf, request.cval))
     nan = limits.min if request.kind == "minimum" else limits.max
     loaded = f"KEY({kind}, n, AS({kind}, n, x), {limits.max}L, {infinity}L, {_whole(nan)})"
     element = f"AS({memory_type(data)}, n, REORDERED({kind}, n, x, {limits.max}L))"
     stored = (
-        element if data == request.dtype else _result(load(element, data, data), held_as(data), request.dtype)
+        element
+        if data == request.dtype
+        else store_as_c(load(element, data, data), held_as(data), request.dtype)
     )
     key = nan if math.isnan(request.cval) else bits ^ limits.max if bits < 0 else bits
     return _cells(request, data, cell, loaded, stored, macros, cval=_bytes(key, cell))
@@ -128,7 +132,7 @@ def raised_cells(request: Stencil, data: DType, structure: DType) -> Cells:
     macros["RAISED(x, height, is_first, n)"] = (
         raised if first is raised else f"((is_first) ? {first} : {raised})"
     )
-    return _cells(request, data, cell, load("x", data, cell), _result("x", cell, request.dtype), macros)
+    return _cells(request, data, cell, load("x", data, cell), store_as_c("x", cell, request.dtype), macros)
 
 
 def truth_cells(data: DType, result: DType) -> Cells:
@@ -164,13 +168,8 @@ def _extreme(request: Stencil, cell: DType) -> dict[str, str]:
     }
 
 
-def _result(x: str, source: DType, target: DType) -> str:
-    """A bool is cast as a byte first, as in SciPy."""
-    return store(cast(x, source, BYTE), BYTE, BOOL) if target == BOOL else store(x, source, target)
-
-
 def _sum_as(x: str, real: DType, target: DType, slack: str) -> str:
-    return _result(x if target.kind == "f" else f"NUDGED(VEC(CELL, n), {x}, {slack})", real, target)
+    return store_as_c(x if target.kind == "f" else f"NUDGED(VEC(CELL, n), {x}, {slack})", real, target)
 
 
 def _slack(real: DType, terms: int) -> bytes:

@@ -58,7 +58,7 @@ class StencilProblem(NamedTuple):
     ) -> None:  # fmt: skip
         """`space` is the first table. By default, each of its points is a task."""
         tasks = space.size if tasks is None else tasks
-        sizes = [abs(end) // x.layout.dtype.itemsize for x in operands if x for end in x.layout.extent]
+        sizes = [x.layout.reach for x in operands if x]
         wide = self.schedule.is_wide(space.reach, self.geometry.reach, tasks, *sizes)
         single: Macros = {"LANES": 1, "ACCESS": "PLAIN", "PUT_WIDTH": 1}
         counts = {"tasks": tasks, "tasks_per_group": per_group}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from clarray_ops.core.arithmetic import ceil_div
-from clarray_ops.primitives.stencil.cells import BYTE
+from clarray_ops.core.elements import BYTE
 from clarray_ops.primitives.stencil.geometry import Geometry, Line
 from clarray_ops.primitives.stencil.problem import StencilProblem
 

@@ -11,20 +11,18 @@ from clarray_ops.core.elements import (
     BOOL,
     FLOAT32,
     FLOAT64,
-    cast,
     held_as,
     load,
     memory_type,
     parameter,
     real_work,
     store,
+    store_as_c,
     value_type,
 )
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Macros, Params
 from clarray_ops.reference.warps import rounded
-
-BYTE = np.dtype(np.uint8)
 
 
 def conversions(
@@ -57,8 +55,7 @@ def conversions(
 
 def _stored(x: str, work: DType, result: DType) -> str:
     if result == BOOL:
-        x = f"({x} * {NEARLY_ONE.hex()}f)" if work.kind == "f" else x
-        return store(cast(x, work, BYTE), BYTE, BOOL)
+        return store_as_c(f"({x} * {NEARLY_ONE.hex()}f)" if work.kind == "f" else x, work, BOOL)
     if result.kind == "f" or work == result:
         return store(x, work, result)
     kind, limits = f"VEC({value_type(work)}, n)", np.iinfo(result)

@@ -86,7 +86,7 @@ def plan(schedule: Schedule, request: Warp, source: View, map: View, *operands: 
         "tile_height": tile.height, "team_bits": tile.team.bit_length() - 1, "span": tile.span,
         "downward": tile.downward,
     }  # fmt: skip
-    spans = [abs(end) // one.layout.dtype.itemsize for one in (source, map) for end in one.layout.extent]
+    spans = source.layout.reach, map.layout.reach
     wide = schedule.is_wide(tiles.reach, *spans, *[2 * (n + abs(start)) for n, _, start, *_ in table])
     schedule.launches.append(
         Launch(

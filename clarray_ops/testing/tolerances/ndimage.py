@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.formulas import Formula
 from clarray_ops.arguments.host import host_array
-from clarray_ops.arguments.ndimage.linear import of_derivatives
-from clarray_ops.arguments.ndimage.steps import OPERANDS, Repeated, Step, converged, evaluate, norm, total
+from clarray_ops.arguments.ndimage.steps import OPERANDS, Repeated, Step, evaluate, norm, total
 from clarray_ops.arguments.resampling import Resampling
 from clarray_ops.arguments.stencils import BINARY, Stencil, is_narrow
 from clarray_ops.arguments.warps import Warp
 from clarray_ops.reference import resampling, stencils, warps
+from clarray_ops.reference.ndimage import callback_steps, repeat
 from clarray_ops.testing.differences import Verdict
 from clarray_ops.testing.tolerances.bounds import Bounded, of_formula
 from clarray_ops.testing.tolerances.common import Outcome, arithmetic, epsilon, magnitudes, unless_overflowing
@@ -48,13 +48,8 @@ def _steps(outcome: Outcome) -> Step:
     if outcome.name not in _OF_DERIVATIVES:
         return inspect.unwrap(outcome.reference)(*call.args, **call.kwargs)  # type: ignore[no-any-return]
     data, function, output, mode, cval, extras, keywords, axes = given.values()
-
-    def derivative(axis: int, dtype: DType, border: Any) -> NDArray[Any]:
-        own = np.zeros(data.shape, dtype)
-        result = function(data, axis, own, border, cval, *extras, **keywords or {})
-        return own if result is None else host_array(outcome.name, result)
-
-    return of_derivatives(_OF_DERIVATIVES[outcome.name], data, derivative, output, mode, axes)
+    combine = _OF_DERIVATIVES[outcome.name]
+    return callback_steps(combine, data, function, output, mode, axes, (cval, *extras), keywords)
 
 
 def _apply(outcome: Outcome, request: Any, inputs: list[Any]) -> Bounded:
@@ -76,12 +71,7 @@ def _apply(outcome: Outcome, request: Any, inputs: list[Any]) -> Bounded:
 
 
 def _repeat(node: Repeated, inputs: list[Any]) -> Bounded:
-    values = [x.value if isinstance(x, Bounded) else x for x in inputs]
-
-    def step(request: Stencil, arrays: list[Any]) -> NDArray[Any]:
-        return stencils.compute(request, *arrays)
-
-    return Bounded.exactly(converged(step, np.array_equal, node.step.request, node.times, *values))
+    return Bounded.exactly(repeat(node, [x.value if isinstance(x, Bounded) else x for x in inputs]))
 
 
 def _work(data: DType, result: DType, has_float64: bool) -> DType:
