@@ -118,21 +118,21 @@ max = reduce_max
 
 if _typing.TYPE_CHECKING:
     from clarray_ops import ndimage as ndimage
+    from clarray_ops import segmentation as segmentation
 
     testing: _typing.Any
 else:
+    _MODULES = "ndimage", "segmentation", "testing"
 
     def __getattr__(name):
         """These modules are imported when they are first used."""
-        if name in ("ndimage", "testing"):
+        if name in _MODULES:
             return _importlib.import_module(f"clarray_ops.{name}")
         raise AttributeError(f"module 'clarray_ops' has no attribute {name!r}")
 
     def __dir__():
         """Without the private packages."""
-        return sorted(
-            [*__all__, "ndimage", "testing", *(name for name in globals() if name.startswith("__"))]
-        )
+        return sorted([*__all__, *_MODULES, *(name for name in globals() if name.startswith("__"))])
 
 
 __all__ = [

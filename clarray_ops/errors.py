@@ -47,6 +47,10 @@ class ImageArgumentError(ValueError, RuntimeError):
     """A bad argument of a function in `ndimage`, for which SciPy raises RuntimeError."""
 
 
+class AsymmetryError(ValueError, AssertionError):
+    """A structure that connects elements is not its own mirror image. SciPy raises AssertionError."""
+
+
 class NestingError(ValueError, RecursionError):
     """A sequence holds itself, or is nested more deeply than Python can follow."""
 
@@ -138,7 +142,9 @@ def lazy_refusal(name: str) -> TypeError:
 
 def public_name(function: Callable[..., Any]) -> str:
     modules = getattr(function, "__module__", "").split(".")
-    name = "".join(f"{x}." for x in ("quantized", "ndimage") if x in modules) + function.__name__
+    name = (
+        "".join(f"{x}." for x in ("quantized", "ndimage", "segmentation") if x in modules) + function.__name__
+    )
     _names.add(name)
     return name
 

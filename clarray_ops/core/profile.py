@@ -9,6 +9,7 @@ from clarray_ops.core.arithmetic import ceil_div, power_of_two_within
 # Host data of fewer elements than this, input and result together, is faster in NumPy than on a device.
 SMALL_HOST_CALL = 2**18
 SMALL_HOST_RESIZE = 2**14
+SMALL_HOST_LABELS = 2**12
 
 
 @dataclass(frozen=True)
@@ -218,6 +219,9 @@ class Tuning:
     warp_tile_width: int = 256  # CPU
     warp_tile_height: int = 64
 
+    # Connected components
+    paint_steps: int = 4  # GPU: vectors of labels that a work-item writes
+
     # Resampling with a reduction
     folded_weights: int = 16  # the most y weights that a work-item holds, for all its rows
     folded_bytes: int = 2**17  # CPU: the lines of all planes, ...
@@ -244,6 +248,7 @@ class DeviceProfile:
         False  # whether to read small integers as subnormal floats, which spares a conversion
     )
     paired_shorts: bool = False  # whether PTX's min and max take two 16-bit lanes at once
+    racy_words: bool = True  # whether to read plainly what others lower by atomics; Oclgrind reports that
     variant: str | None = None  # to be preferred wherever it can do the work
     wide_indices: bool = False  # whether to index with 64 bits even where 32 would do
 

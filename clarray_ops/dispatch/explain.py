@@ -49,7 +49,7 @@ def explain(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Pla
     ((4096,), 'opencl', 'column')
     """
     is_ours = str(getattr(function, "__module__", "")).startswith(
-        ("clarray_ops.ops.", "clarray_ops.ndimage.")
+        ("clarray_ops.ops.", "clarray_ops.ndimage.", "clarray_ops.segmentation.")
     )
     if not is_ours and getattr(function, "_is_fused", False) is not True:
         raise TypeError(
@@ -64,6 +64,8 @@ def explain(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Pla
     result = result[0] if isinstance(result, tuple | list) else result
     if result is None:  # it changes its first argument
         result = args[0] if args else next(iter(keywords.values()))
+    if function.__name__ == "label" and isinstance(result, int):  # it fills its last argument
+        result = keywords["output"] if "output" in keywords else args[-1]
     if not hasattr(result, "dtype"):
         raise TypeError(f"explain: {function.__name__} works on shapes alone, so it has no plan")
     backend = next((name for name in ("numpy", "opencl") if name in trace.reasons), None)

@@ -45,12 +45,15 @@ from clarray_ops.ndimage.interpolation import (
     spline_filter1d,
     zoom,
 )
+from clarray_ops.ndimage.labelling import label
 from clarray_ops.ndimage.morphology import (
     binary_closing,
     binary_dilation,
     binary_erosion,
+    binary_fill_holes,
     binary_hit_or_miss,
     binary_opening,
+    binary_propagation,
     black_tophat,
     grey_closing,
     grey_dilation,
@@ -63,6 +66,7 @@ from clarray_ops.ndimage.morphology import (
 from clarray_ops.ndimage.structures import generate_binary_structure, iterate_structure
 
 __all__ = [
+    "label", "binary_fill_holes", "binary_propagation",
     "affine_transform", "binary_closing", "binary_dilation", "binary_erosion", "binary_hit_or_miss",
     "binary_opening", "black_tophat", "convolve", "convolve1d", "correlate", "correlate1d",
     "fourier_ellipsoid", "fourier_gaussian", "fourier_shift", "fourier_uniform", "gaussian_filter",

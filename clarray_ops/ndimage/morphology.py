@@ -275,3 +275,32 @@ def binary_hit_or_miss(
     return run(
         morphology.binary_hit_or_miss, input, structure1, structure2, output, origin1, origin2, axes=axes
     )
+
+
+@operation_of_windows
+def binary_propagation(
+    input: Data, structure: Data | None = None, mask: Data | None = None, output: Output = None,
+    border_value: int = 0, origin: Ints = 0, *, axes: Ints | None = None,
+) -> Result:  # fmt: skip
+    """Dilations within the mask, until nothing changes.
+
+    >>> seeds = clo.asarray([0, 1, 0, 0, 0, 0])
+    >>> clo.ndimage.binary_propagation(seeds, mask=[1, 1, 1, 0, 1, 1]).astype(int)
+    Array([1, 1, 1, 0, 0, 0])
+    """
+    structure = on_host("ndimage.binary_propagation", structure)
+    return run(morphology.binary_propagation, input, structure, mask, output, border_value, origin, axes=axes)
+
+
+@operation_of_windows
+def binary_fill_holes(
+    input: Data, structure: Data | None = None, output: Output = None, origin: Ints = 0, *,
+    axes: Ints | None = None,
+) -> Result:  # fmt: skip
+    """The foreground, and the background that cannot be reached from outside the array.
+
+    >>> clo.ndimage.binary_fill_holes(clo.asarray([0, 1, 0, 0, 1, 0])).astype(int)
+    Array([0, 1, 1, 1, 1, 0])
+    """
+    structure = on_host("ndimage.binary_fill_holes", structure)
+    return run(morphology.binary_fill_holes, input, structure, output, origin, axes=axes)

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import pyopencl.array as cla
 from numpy.typing import DTypeLike
 
+from clarray_ops.arguments.components import Selection
 from clarray_ops.arguments.formulas import Formula
 from clarray_ops.arguments.ndimage.common import is_array
 from clarray_ops.arguments.ndimage.steps import OPERANDS, OPTIONAL, Repeated, Step, converged, evaluate
@@ -22,6 +23,7 @@ from clarray_ops.dispatch.lazy import Lazy, interop
 from clarray_ops.dispatch.operands import Out, operand, writable
 from clarray_ops.dispatch.views import as_ours
 from clarray_ops.ops.logic import array_equal
+from clarray_ops.primitives.label import Select
 from clarray_ops.primitives.map import Elementwise
 from clarray_ops.primitives.resample import Resample
 from clarray_ops.primitives.stencil import Filter
@@ -35,6 +37,7 @@ Output: TypeAlias = Out | DTypeLike  # an array to fill, or the result's dtype
 _PRIMITIVES: dict[type, Any] = {
     Formula: Elementwise,
     Resampling: Resample,
+    Selection: Select,
     Stencil: Filter,
     Warp: Interpolate,
 }

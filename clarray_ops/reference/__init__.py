@@ -93,7 +93,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> _typing.Any:
-    """`ndimage` is imported when it is first used."""
-    if name == "ndimage":
-        return _importlib.import_module("clarray_ops.reference.ndimage")
+    """These modules are imported when they are first used."""
+    if name in ("ndimage", "segmentation"):
+        return _importlib.import_module(f"clarray_ops.reference.{name}")
     raise AttributeError(f"module 'clarray_ops.reference' has no attribute {name!r}")

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import DType
+from clarray_ops.arguments.components import Selection
 from clarray_ops.arguments.formulas import Formula, Term
 from clarray_ops.arguments.host import host_array, host_out
 from clarray_ops.arguments.ndimage import derivatives, fourier, interpolation, linear, morphology, ranks
@@ -31,16 +32,19 @@ from clarray_ops.arguments.resampling import Resampling
 from clarray_ops.arguments.stencils import Stencil
 from clarray_ops.arguments.warps import Warp
 from clarray_ops.errors import naming_errors
-from clarray_ops.reference import formulas, resampling, stencils, warps
+from clarray_ops.reference import components, formulas, resampling, stencils, warps
 from clarray_ops.reference.callbacks import (
     generic_filter,
     generic_filter1d,
     geometric_transform,
     vectorized_filter,
 )
+from clarray_ops.reference.components import label
 from clarray_ops.reference.results import deliver
 
-_MODULES: dict[type, Any] = {Formula: formulas, Resampling: resampling, Stencil: stencils, Warp: warps}
+_MODULES: dict[type, Any] = {
+    Formula: formulas, Resampling: resampling, Selection: components, Stencil: stencils, Warp: warps,
+}  # fmt: skip
 
 
 def _apply(request: Any, inputs: list[Any]) -> Any:
@@ -143,6 +147,8 @@ binary_dilation = _twin(morphology.binary_dilation)
 binary_opening = _twin(morphology.binary_opening)
 binary_closing = _twin(morphology.binary_closing)
 binary_hit_or_miss = _twin(morphology.binary_hit_or_miss)
+binary_propagation = _twin(morphology.binary_propagation)
+binary_fill_holes = _twin(morphology.binary_fill_holes)
 
 affine_transform = _twin(interpolation.affine_transform)
 map_coordinates = _twin(interpolation.map_coordinates)
@@ -158,6 +164,7 @@ fourier_ellipsoid = _twin(fourier.fourier_ellipsoid)
 fourier_shift = _twin(fourier.fourier_shift)
 
 __all__ = [
+    "label", "binary_fill_holes", "binary_propagation",
     "affine_transform", "binary_closing", "binary_dilation", "binary_erosion", "binary_hit_or_miss",
     "binary_opening", "black_tophat", "convolve", "convolve1d", "correlate", "correlate1d",
     "fourier_ellipsoid", "fourier_gaussian", "fourier_shift", "fourier_uniform", "gaussian_filter",

@@ -23,6 +23,7 @@ from clarray_ops.runtime.devices import (
     is_gpu,
     is_nvidia,
     is_pocl,
+    is_simulator,
     keeps_subnormals,
     lockstep_width,
     permutes_quickly,
@@ -58,6 +59,7 @@ def reported_profile(device: cl.Device) -> DeviceProfile:
         # Only there is a conversion slow. Other compilers take options from the environment, which may flush.
         subnormal_loads=is_nvidia(device) and not is_pocl(device) and keeps_subnormals(device),
         paired_shorts=has_paired_shorts(device),
+        racy_words=not is_simulator(device),
     )
 
 

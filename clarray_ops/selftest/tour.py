@@ -31,6 +31,7 @@ from clarray_ops.selftest.calls import (
     turned,
     with_odd_planes,
 )
+from clarray_ops.selftest.components import COMPONENTS
 from clarray_ops.selftest.images import STENCILS, WARPS
 from clarray_ops.selftest.stops import Stop, both, cpu, gpu
 
@@ -234,7 +235,9 @@ FAMILIES = {
     "products": PRODUCTS,
     "stencils": STENCILS,
     "warps": WARPS,
+    "labels": COMPONENTS,
 }
+
 
 
 def tour_for(profile: DeviceProfile) -> list[tuple[str, Stop]]:

@@ -18,6 +18,7 @@ from clarray_ops.reference.quantiles import percentile
 
 _UFUNC_METHODS = ("reduce", "accumulate", "outer")
 _IN_PLACE = ("put", "put_along_axis", "copyto")
+_DISTANCES = "ndimage.distance_transform"
 _ON_THE_HOST = {"generate_binary_structure", "iterate_structure"}
 _MENDED: dict[Any, Callable[..., Any]] = {np.percentile: percentile}  # it has no name in `reference`
 
@@ -31,6 +32,11 @@ class Operation(NamedTuple):
     def out_name(self) -> str:
         """The parameter that takes an array to fill. In `ndimage` it takes a dtype too."""
         return "output" if self.name.startswith("ndimage.") else "out"
+
+    @property
+    def returns_outs(self) -> bool:
+        """Whether its result holds the arrays that it fills."""
+        return not self.name.startswith(("ndimage.label", _DISTANCES))
 
     def named(self, args: tuple[Any, ...], keywords: Mapping[str, Any]) -> dict[str, Any]:
         """The arguments of a call that were given, by name. A ufunc's inputs are "args"."""
@@ -46,6 +52,8 @@ class Operation(NamedTuple):
     def outs(self, named: Mapping[str, Any]) -> list[Any]:
         """For each of the first results, the array that is to hold it, or None."""
         out = named.get(self.out_name)
+        if self.name.startswith(_DISTANCES):
+            out = named.get("distances"), named.get("indices")
         if self.name in _IN_PLACE or (self.name == "nan_to_num" and not named.get("copy", True)):
             out = next(iter(named.values()))
         outs = out if isinstance(out, tuple) else [out]
@@ -57,8 +65,8 @@ def operation_of(function: Any) -> Operation:
     if isinstance(owner, Ufunc | np.ufunc) and method in _UFUNC_METHODS and id(owner) in _operations():
         name, ours, numpys = _operations()[id(owner)]
         return Operation(f"{name}.{method}", getattr(ours, method), getattr(numpys, method))
-    is_ndimage = str(getattr(function, "__module__", "")).startswith("clarray_ops.ndimage.")
-    operations = _of_ndimage() if is_ndimage else _operations()
+    home = str(getattr(function, "__module__", "")).removeprefix("clarray_ops.").partition(".")[0]
+    operations = _of_module(home) if home in ("ndimage", "segmentation") else _operations()
     if id(function) not in operations:
         raise TypeError(
             "assert_matches_reference: expected an operation such as clarray_ops.resize, or a NumPy function "
@@ -90,13 +98,13 @@ def _operations() -> dict[int, Operation]:
 
 
 @functools.cache
-def _of_ndimage() -> dict[int, Operation]:
-    """Apart from the others, since it imports the module."""
-    found = {}
-    for name in set(clarray_ops.ndimage.__all__) - _ON_THE_HOST:
-        function = getattr(clarray_ops.ndimage, name)
-        found[id(function)] = Operation(f"ndimage.{name}", function, getattr(reference.ndimage, name))
-    return found
+def _of_module(module: str) -> dict[int, Operation]:
+    """Apart from the others, since it imports that module."""
+    ours, twins = getattr(clarray_ops, module), getattr(reference, module)
+    return {
+        id(getattr(ours, name)): Operation(f"{module}.{name}", getattr(ours, name), getattr(twins, name))
+        for name in set(ours.__all__) - _ON_THE_HOST
+    }
 
 
 _signature = functools.lru_cache(maxsize=512)(inspect.signature)

@@ -65,12 +65,19 @@ class Trial(NamedTuple):
             for x in _leaves(given):
                 if id(x) in after and (change := stray_write(self.before[id(x)], after[id(x)], outputs)):
                     return f"{'an input' if key == 'args' else f'the argument {key}'}: {change}"
-        results = outs if self.result is None else _results(self.result)
+        results = self._results(self.result, outs)
         if named.get(self.operation.out_name) is not None and any(
             out is not None and out is not result for out, result in zip(outs, results, strict=False)
         ):
             return f"the result is not the array that was given as {self.operation.out_name}"
         return self._difference([after[id(x)].values() if id(x) in after else _fetched(x) for x in results])
+
+    def _results(self, result: Any, outs: list[Any]) -> list[Any]:
+        """All that a call has given or filled."""
+        filled = [x for x in outs if x is not None]
+        if result is None:
+            return filled
+        return _flattened(result) if self.operation.returns_outs else filled + _flattened(result)
 
     def _difference(self, found: list[NDArray[Any]]) -> str | None:
         operation = self.operation
@@ -101,8 +108,8 @@ class Trial(NamedTuple):
         args, keywords = self._on_host()
         with np.errstate(all="ignore"):
             result = self.operation.reference(*args, **keywords)
-        results = self.operation.outs(self.operation.named(args, keywords)) if result is None else result
-        return list(map(np.asarray, _results(results)))
+        outs = self.operation.outs(self.operation.named(args, keywords))
+        return list(map(np.asarray, self._results(result, outs)))
 
     def _on_host(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         """The arguments as they were. Each array is a copy of its own, so no write can disturb a read."""
@@ -176,8 +183,13 @@ def _mapped(function: Callable[[Any], Any], x: Any) -> Any:
     return function(x) if isinstance(x, _Array) else x
 
 
-def _results(result: Any) -> list[Any]:
-    return list(result) if isinstance(result, list | tuple) else [result]
+def _flattened(x: Any) -> list[Any]:
+    """Its arrays and numbers. A dict's keys come first, as the bytes of their names."""
+    if isinstance(x, dict):
+        return [np.array(list(" ".join(map(str, x)).encode()), np.uint8), *_flattened(list(x.values()))]
+    if isinstance(x, list | tuple) or (isinstance(x, np.ndarray) and x.dtype == object):
+        return [leaf for item in getattr(x, "flat", x) for leaf in _flattened(item)]
+    return [(x.start, x.stop) if isinstance(x, slice) else () if x is None else x]
 
 
 def _fetched(result: Any) -> NDArray[Any]:

@@ -16,6 +16,10 @@ VARIANTS = {
     "copy/runs": ("", "runs"),
     "copy/turns": ("", "turns"),
     "copy/words": ("words, cast", "words, cast"),
+    **{
+        f"label/{name}": ("runs", "runs")
+        for name in ("flatten", "merge", "number", "offsets", "pack", "paint", "select", "weigh")
+    },
     "map/claim": ("claim", "claim"),
     "map/formula": ("vectors, general", "vectors, general"),
     "map/indexed": ("gather, scatter", "gather, scatter"),
@@ -70,6 +74,8 @@ SWITCHES = {
     "copy/runs": {**_WINDOWED, "RUN": "0 *"},
     "copy/turns": {"PICKS": "0 *"},
     "copy/words": _WINDOWED,
+    "label/merge": {"VALUE_OF": "- *"},
+    "label/pack": {"VALUE_OF": "- *"},
     "map/formula": {
         "WALKS": _FLAG, "FLAT": _FLAG, "TWO_AXES": _FLAG, "REALIGNED": _FLAG, "LANES": "1 *",
         "WRITING": "ALIGNED RUN SPACED", "PIECES": _FLAG,

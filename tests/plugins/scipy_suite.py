@@ -19,7 +19,10 @@ import clarray_ops as clo
 from clarray_ops import array_api, ndimage
 from clarray_ops.errors import ignoring
 
-FALLBACKS = {"generic_filter", "generic_filter1d", "geometric_transform", "vectorized_filter"}
+FALLBACKS = {
+    "distance_transform_bf", "generic_filter", "generic_filter1d", "geometric_transform",
+    "labeled_comprehension", "vectorized_filter", "watershed_ift",
+}  # fmt: skip
 # By a test's name: why it may fail. docs/ndimage.md explains each kind.
 EXPECTED = {
     "test_gauss03|test_map_coordinates_dts": "float32 is summed in float32",

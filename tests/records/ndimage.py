@@ -35,7 +35,12 @@ MORPHOLOGY = [
     *records("grey_erosion", "(m, structure=square)", dtypes=REALS),
     *records("grey_dilation grey_opening grey_closing white_tophat black_tophat", "(m, 3)", dtypes=REALS),
     *records("morphological_gradient morphological_laplace", "(m, 3)", dtypes=of_kinds("iuf")),
-    *records("binary_erosion", "(mask, border_value=1)", by_values="(mask, iterations=0)", dtypes=REALS),
+    *records(
+        "binary_erosion",
+        "(mask, border_value=1)  (mask, iterations=0)",
+        by_values="(mask, [[1, 1]], 0)",
+        dtypes=REALS,
+    ),
     *records("binary_dilation", "(mask, mask=m)", dtypes=REALS),
     *records("binary_opening binary_closing", "(mask, [[1, 1]])", dtypes=REALS),
     *records("binary_hit_or_miss", "(mask, [[1, 0]])", dtypes=REALS),

@@ -32,7 +32,8 @@ class Record:
     The data of the first call may have any of `dtypes`, and any other is a TypeError.
     Those of them in `without_kernel` take the fallback.
     An operation has its reference and its tolerance in `clarray_ops.testing`. Settings, conversions and
-    questions about shapes are not operations.
+    questions about shapes are not operations. One that `summarises` downloads a small summary, and gives host
+    values made from that.
     """
 
     name: str
@@ -41,6 +42,7 @@ class Record:
     dtypes: tuple = tuple(DTYPES)
     without_kernel: tuple = ()
     is_operation: bool = True
+    summarises: bool = False
 
     @property
     def function(self):

@@ -5,6 +5,7 @@ import numpy as np
 import clarray_ops as clo
 from tests.api.support import DTYPES
 from tests.records.ndimage import NDIMAGE
+from tests.records.objects import OBJECTS
 from tests.records.record import Record, of_kinds
 from tests.records.uses import USES
 
@@ -273,6 +274,7 @@ TOPICS = {
     "elementwise": ELEMENTWISE, "creation": CREATION, "conversions": CONVERSIONS, "shapes": SHAPES,
     "questions": QUESTIONS, "copies": COPIES, "selection": SELECTION, "sorting": SORTING,
     "products": PRODUCTS, "quantized": QUANTIZED, "settings": SETTINGS, "ndimage": NDIMAGE,
+    "objects": OBJECTS,
 }  # fmt: skip
 RECORDS = [record for topic in TOPICS.values() for record in topic]
 OPERATIONS = [record for record in RECORDS if record.is_operation]

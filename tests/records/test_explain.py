@@ -38,6 +38,7 @@ def test_the_plan_has_the_shape_the_dtype_and_the_launches_of_the_call(sample, p
     with counting() as running:
         result = sample.record.own(*args, **keywords)
     first = args[0] if result is None else leaves(result)[0]
+    first = keywords.get("output", first) if type(first) is int else first
     first = np.asarray(first) if isinstance(first, bool) else first
     assert (plan.shape, plan.dtype, len(plan.launches)) == (first.shape, first.dtype, running["launches"])
     assert plan.backend == "opencl" or not plan.launches

@@ -36,7 +36,7 @@ def test_plain_pyopencl_operands_give_our_arrays(sample, backend):
     arrays = placed(sample.arrays, as_pyopencl)
     with clo.config_context(backend=backend):
         result = judged(sample, arrays)
-    assert {type(x) for x in new_arrays(result, arrays)} <= {clo.Array}
+    assert sample.record.summarises or {type(x) for x in new_arrays(result, arrays)} <= {clo.Array}
 
 
 @pytest.mark.parametrize("backend", ["auto", "opencl", "numpy"])
@@ -49,7 +49,7 @@ def test_host_operands_give_host_results(sample, backend):
     assert backend != "numpy" or not any(rise.values())
 
 
-@over([sample for sample in WITH_ARRAYS if len(sample.arrays) > 1])
+@over([sample for sample in WITH_ARRAYS if len(sample.arrays) > 1 and not sample.record.summarises])
 def test_one_device_operand_decides_where_the_result_is(sample):
     queue = second_queue()
     for name, a in sample.arrays.items():

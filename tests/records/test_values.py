@@ -40,6 +40,7 @@ def with_data_as(sample, dtype):
 @over([sample for sample in firsts() if sample in DISTINCT and sample.record not in NDIMAGE])
 @pytest.mark.one_in(14)
 @pytest.mark.filterwarnings("ignore::numpy.exceptions.ComplexWarning", "ignore:Converting input from bool")
+@pytest.mark.filterwarnings("ignore:.*Did you mean to give a bool array")
 def test_each_of_its_dtypes(sample, dtype):
     sample = sample.without_out()
     if dtype in sample.record.without_kernel:
@@ -115,7 +116,8 @@ def test_arrays_without_elements_are_answered_or_refused_as_by_the_reference(sam
 
 
 def takes_out(record):
-    return operation_of(record.function).out_name in inspect.signature(record.own).parameters
+    operation = operation_of(record.function)
+    return operation.returns_outs and operation.out_name in inspect.signature(record.own).parameters
 
 
 @over(firsts(filter(takes_out, OPERATIONS)))
@@ -171,4 +173,5 @@ def test_a_repeated_call_builds_nothing_and_downloads_no_data(sample):
     with counting() as rise:
         function(*arrays.values())
     assert rise["builds"] == rise["fallbacks"] == 0
-    assert rise["bytes_to_host"] <= 24  # a truth, or the total, the least and the greatest of some values
+    # A truth, or the total, the least and the greatest of some values; or 256 counts.
+    assert rise["bytes_to_host"] <= (24 + 2048 if sample.record.summarises else 24)

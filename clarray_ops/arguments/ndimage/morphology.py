@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import DType, Shaped, integer, real_number, shape_of
-from clarray_ops.arguments.formulas import Term
+from clarray_ops.arguments.components import Adjacency, Selection, is_symmetric
+from clarray_ops.arguments.formulas import Term, constant
 from clarray_ops.arguments.ndimage.common import (
     check_real,
     check_window,
@@ -28,6 +29,7 @@ from clarray_ops.arguments.ndimage.steps import (
     differs,
     exceeds,
     formula,
+    inverted,
     minus,
     plus,
 )
@@ -156,6 +158,27 @@ def binary_hit_or_miss(
     return formula(exceeds, fits, meets, dtype=_binary_dtype(output, input))
 
 
+def binary_propagation(
+    input: Shaped, structure: Any = None, mask: Shaped | None = None, output: Any = None,
+    border_value: Any = 0, origin: Any = 0, *, axes: Any = None,
+) -> Step:  # fmt: skip
+    return binary_dilation(input, structure, -1, mask, output, border_value, origin, axes=axes)
+
+
+def binary_fill_holes(
+    input: Shaped, structure: Any = None, output: Any = None, origin: Any = 0, *, axes: Any = None
+) -> Step:
+    background, dtype = formula(inverted, input), _binary_dtype(output, input)
+    nothing = formula(lambda _: constant(False, BOOL), input)
+    once = binary_dilation(nothing, structure, 1, background, None, 1, origin, axes=axes)
+    if (graph := _adjacency(once.request)) is None:
+        outside = binary_propagation(nothing, structure, background, None, 1, origin, axes=axes)
+        return formula(inverted, outside, dtype=dtype)
+    depths = tuple([int(any(steps)) for steps in graph.offsets(len(input.shape)).T])
+    request = Selection(NAME, shape_of(input), BOOL, graph._replace(inverted=True), depths, inverted=True)
+    return copied(Step(request, (input,)), dtype)
+
+
 def iterated_structure(structure: Any, iterations: Any) -> Step | NDArray[Any]:
     """For a structure on the host."""
     times, cells = integer(NAME, "iterations", iterations) - 1, footprint_of(structure)
@@ -223,6 +246,8 @@ def _binary(
         raise ImageArgumentError(f"mask and input must have equal sizes, not {shape_of(mask)} and {shape}")
     border = int(int(real_number(NAME, "border_value", border_value)) != 0)
     request = Stencil(NAME, shape, BOOL, kind, windows, border, packed(np.flip(cells) if flipped else cells))
+    if times < 1 and (graph := _adjacency(request)) is not None:
+        return copied(_flooded(Step(request, (input, *masks)), graph), dtype)
     if not 1 <= times <= MOST_UNWATCHED:
         step = Step(request._replace(iterations=MOST_AT_ONCE), (input, *masks))
         return copied(Repeated(step, times if times > 0 else None), dtype)
@@ -230,3 +255,19 @@ def _binary(
     while times > MOST_AT_ONCE:
         x, times = Step(request._replace(iterations=MOST_AT_ONCE), (x, *masks)), times - MOST_AT_ONCE
     return Step(request._replace(dtype=dtype, iterations=times), (x, *masks))
+
+
+def _adjacency(request: Stencil) -> Adjacency | None:
+    """If the footprint has its origin, and makes neighbours of each other, it spreads over components."""
+    if any(window[:2] not in ((1, 0), (3, -1)) for window in request.windows):
+        return None
+    cells = request.cells
+    return Adjacency.of(cells) if is_symmetric(cells) and cells.flat[cells.size // 2] else None
+
+
+def _flooded(once: Step, graph: Adjacency) -> Step:
+    """Repeating that step to the end changes each component of the mask in which it leaves a seed."""
+    (input, *masks), erodes = once.inputs, once.request.kind == "erosion"
+    mask = masks[0] if masks else formula(lambda _: constant(True, BOOL), input)
+    request = Selection(NAME, once.shape, BOOL, graph, seeded=True, inverted=erodes)
+    return Step(request, (mask, formula(inverted, once) if erodes else once))

@@ -10,7 +10,7 @@ import numpy as np
 
 from clarray_ops.arguments.common import DType, Shape, Shaped, shape_of
 from clarray_ops.arguments.complex_parts import joined, parts
-from clarray_ops.arguments.formulas import Formula, Rule, Term, input_term
+from clarray_ops.arguments.formulas import Formula, Rule, Term, constant, input_term
 from clarray_ops.arguments.spellings import ADD, MULTIPLY, SQRT, SUBTRACT
 
 NAME = "ndimage"  # in requests and errors, until the function's own takes its place
@@ -119,6 +119,12 @@ def minus(a: Term, b: Term) -> Term:
 
 def negated(x: Term) -> Term:
     return Term(_NEGATE, x.dtype, (x,))
+
+
+def inverted(x: Term) -> Term:
+    """Whether it is zero."""
+    truth = x.cast(np.dtype(bool))
+    return differs(truth, constant(True, truth.dtype))
 
 
 def root(x: Term) -> Term:

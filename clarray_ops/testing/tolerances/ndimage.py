@@ -11,13 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import DType
+from clarray_ops.arguments.components import Selection
 from clarray_ops.arguments.formulas import Formula
 from clarray_ops.arguments.host import host_array
 from clarray_ops.arguments.ndimage.steps import OPERANDS, Repeated, Step, evaluate, norm, total
 from clarray_ops.arguments.resampling import Resampling
 from clarray_ops.arguments.stencils import BINARY, Stencil, is_narrow
 from clarray_ops.arguments.warps import Warp
-from clarray_ops.reference import resampling, stencils, warps
+from clarray_ops.reference import components, resampling, stencils, warps
 from clarray_ops.reference.ndimage import callback_steps, repeat
 from clarray_ops.testing.differences import Verdict
 from clarray_ops.testing.tolerances.bounds import Bounded, of_formula
@@ -56,6 +57,8 @@ def _apply(outcome: Outcome, request: Any, inputs: list[Any]) -> Bounded:
     operands = [x if isinstance(x, Bounded) else Bounded.exactly(x) for x in inputs]
     if isinstance(request, Formula):
         return of_formula(request, operands, outcome.rounds_correctly)
+    if isinstance(request, Selection):
+        return Bounded.exactly(components.compute(request, *[x.value for x in operands]))
     if isinstance(request, Resampling):
         return _zoomed(request, outcome.has_float64, operands[0].unwrapped())
     x, others = operands[0].unwrapped(), [one.value for one in operands[1:]]

@@ -1,0 +1,61 @@
+"""Choosing a threshold from an image's histogram."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clarray_ops.arguments.segmentation import check_otsu
+from clarray_ops.core.elements import bits_of
+from clarray_ops.dispatch.device import on_host, values_of
+from clarray_ops.dispatch.operands import Data, Operand, optional_operand
+from clarray_ops.dispatch.reductions import total
+from clarray_ops.errors import named
+from clarray_ops.ops import ufuncs
+from clarray_ops.ops.copies import astype
+from clarray_ops.ops.counting import histogram, tally
+from clarray_ops.ops.sets import unique_counts
+from clarray_ops.ops.shapes import flattened
+from clarray_ops.reference.thresholds import best_split, given_histogram
+
+NAME = "segmentation.threshold_otsu"
+MOST_BINS = 2**20  # integers of a wider range are sorted, so that only those that occur have bins
+
+
+@named
+def threshold_otsu(image: Data | None = None, nbins: int = 256, *, hist: Any = None) -> Any:
+    """The value that splits the histogram best (Otsu, 1979), as a NumPy scalar. Integers have a bin each.
+
+    The device counts, and only the counts are downloaded.
+
+    >>> clo.segmentation.threshold_otsu(clo.asarray([1, 2, 2, 3, 8, 9, 9]))
+    np.int64(3)
+    """
+    data = optional_operand(NAME, image)
+    check_otsu(data, hist)
+    if data is not None:
+        extremes = [total(NAME, op, data) for op in ("min", "max")]
+        low, high = (values_of(NAME, x)[()] for x in extremes)
+        if low == high:
+            return low
+        if hist is None:
+            return best_split(*_histogram(flattened(NAME, data), nbins, low, high))
+    return best_split(*given_histogram(NAME, on_host(NAME, hist)))
+
+
+def _histogram(data: Operand, nbins: int, low: Any, high: Any) -> tuple[NDArray[Any], NDArray[Any]]:
+    if data.dtype.kind not in "iu":
+        values = astype(data, np.uint8) if data.dtype.kind == "b" else data
+        edges = np.histogram_bin_edges(np.array([low, high], values.dtype), nbins)
+        counts = histogram(values, nbins, edges[[0, -1]])[0]
+        return values_of(NAME, counts), (edges[:-1] + edges[1:]) / 2.0
+    centres = np.dtype(np.uint64 if high > np.iinfo(np.int64).max else np.int64)
+    if int(high) - int(low) >= MOST_BINS:
+        values, counts = (values_of(NAME, x) for x in unique_counts(data))
+        return counts, values.astype(centres)
+    count, unsigned = int(high) - int(low) + 1, bits_of(data.dtype)
+    if low:
+        data = ufuncs.subtract(data, low, dtype=unsigned, casting="unsafe")
+    return values_of(NAME, tally(NAME, data, count)), np.arange(count, dtype=centres) + centres.type(low)
