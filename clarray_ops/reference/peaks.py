@@ -1,0 +1,77 @@
+"""Local maxima, one label and one peak at a time."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clarray_ops.arguments.host import host_array
+from clarray_ops.arguments.peaks import Peaks, Spacing, check_peaks
+from clarray_ops.errors import naming_errors
+from clarray_ops.reference import ndimage
+
+
+def peaks(request: Peaks, whole: NDArray[Any], labels: NDArray[Any] | None) -> NDArray[np.int64]:
+    image, found = whole[request.crop], [np.empty((0, whole.ndim), np.int64)]
+    if not image.size:
+        return found[0]
+    with np.errstate(over="ignore"):
+        above = image > request.threshold(whole.min, whole.max)
+    if labels is None:
+        maxima = _maxima(request, whole)
+        is_flat = maxima.all() and math.prod(request.window) > 1 and whole.size > 1
+        points = _spaced(request.spacing, image, np.argwhere(maxima[request.crop] & above & (not is_flat)))
+    else:
+        labels = labels[request.crop]
+        for label in np.unique(labels[labels > 0]):
+            own = np.argwhere(_within(request, image, labels == label) & above)
+            found.append(_spaced(request.spacing, image, own)[: request.most_per_label])
+        points = np.concatenate(found)
+        if request.most is not None and len(points) > request.most:
+            points = _spaced(request.spacing, image, np.unique(points, axis=0))
+    return np.array(points[: request.most] + [axis.start for axis in request.interior], np.int64, order="C")
+
+
+def _maxima(request: Peaks, image: NDArray[Any]) -> NDArray[np.bool_]:
+    window = {"size": request.window} if request.footprint is None else {"footprint": request.cells}
+    return np.asarray(image == ndimage.maximum_filter(image, mode="nearest", **window))
+
+
+def _within(request: Peaks, image: NDArray[Any], inside: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The maxima of one label, in its box. If it has nothing else, they are what an opening removes."""
+    box = tuple([slice(along.min(), along.max() + 1) for along in np.nonzero(inside)])
+    lowest = image.dtype.type(-np.inf if image.dtype.kind == "f" else np.iinfo(image.dtype).min)
+    own, found = inside[box], np.zeros_like(inside)
+    maxima = _maxima(request, np.where(own, image[box], lowest))
+    is_flat = maxima[own].all() and math.prod(request.window) > 1
+    found[box] = own & (~ndimage.binary_opening(own) if is_flat else maxima)
+    return found
+
+
+def _spaced(spacing: Spacing | None, image: NDArray[Any], points: NDArray[Any]) -> NDArray[Any]:
+    points = points[np.argsort(-image[tuple(points.T)], stable=True)]
+    if spacing is None:
+        return points
+    kept = [points[:0]]
+    while len(points):
+        kept.append(points[:1].copy())
+        points = points[1:][~spacing.is_near(list(abs(points[1:] - points[0]).T * 1.0))]
+    return np.concatenate(kept)
+
+
+def peak_local_max(
+    image: Any, min_distance: Any = 1, threshold_abs: Any = None, threshold_rel: Any = None,
+    exclude_border: Any = True, num_peaks: Any = math.inf, footprint: Any = None, labels: Any = None,
+    num_peaks_per_label: Any = math.inf, p_norm: Any = math.inf,
+) -> NDArray[np.int64]:  # fmt: skip
+    name = "segmentation.peak_local_max"
+    with naming_errors(name):
+        data, regions = host_array(name, image), None if labels is None else host_array(name, labels)
+        request = check_peaks(
+            name, data, min_distance, threshold_abs, threshold_rel, exclude_border, num_peaks, footprint,
+            regions, num_peaks_per_label, p_norm,
+        )  # fmt: skip
+        return peaks(request, data, regions)

@@ -1,0 +1,47 @@
+// A cell takes the root of the neighbour that is flooded first. It waits for all that tie in level and steps.
+
+#include "flood/order.h"
+
+typedef struct { POSITION link, root; } State;
+
+INLINE bool take(Fields *f, const idx from, const idx to, State *state)
+{
+    const KEY level = f->level[from];
+    idx first = from;
+    if (f->root[to] == TIED) {
+        const POSITION steps = f->steps[from];
+#define TIES(cell) ((cell != from) & (f->level[cell] == level) & (f->steps[cell] == steps))
+        idx awaited = 0, rival = 0;
+        int rivals = 0;
+        EACH_NEIGHBOUR(k, f) {
+            const idx cell = to - f->offsets[k];
+            const bool ties = TIES(cell);
+            rivals += ties, rival = ties ? cell : rival;
+            awaited = ties & (f->link[cell] < 0) ? cell : awaited;
+        }
+        if (awaited) {
+            state->link = ~awaited, state->root = TIED;
+            return true;
+        }
+        if (precedes(f, rival, first)) first = rival;
+        if (rivals > 1) {
+            EACH_NEIGHBOUR(k, f) {
+                const idx cell = to - f->offsets[k];
+                if (TIES(cell) && cell != rival && precedes(f, cell, first)) first = cell;
+            }
+        }
+    }
+    const POSITION beyond = f->link[first];
+    state->link = level == f->level[to] ? beyond : first, state->root = f->root[first];
+    return true;
+}
+
+// A cell that the flood does not reach waits for cell 0, which is a wall.
+INLINE bool pull(Fields *f, const idx at, State *state)
+{
+    const POSITION link = f->link[at];
+    return link < 0 && f->link[~link] >= 0 && take(f, ~link, at, state);
+}
+
+INLINE void commit(Fields *f, const idx at, const State state) { f->link[at] = state.link, f->root[at] = state.root; }
+INLINE bool reaches(Fields *f, const idx from, const idx to) { return f->link[to] == ~from && f->link[from] >= 0; }
