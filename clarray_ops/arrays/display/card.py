@@ -74,10 +74,11 @@ def _pictures(array: Any, framing: Framing, summary: Summary | None) -> str:
         caption = markup.note(_spelled(index)) if framing.images > 1 else ""
         figures.append(f'<div style="display:inline-block;margin:6px 6px 0 0">{image}{caption}</div>')
     shown = len(figures)
+    ends = f"black is {_number(found.black, found.white)}, white {_number(found.white, found.black)}"
     facts = [
         f"{shown} of {framing.images:,} images" * (shown < framing.images),
         "magnitude" * (array.dtype.kind == "c"),
-        f"black is {_number(found.black, found.white)}, white {_number(found.white, found.black)}",
+        "labels in colours, and 0 in black" if found.has_labels else ends,
         "NaN and infinity are transparent" * found.has_gaps + ", or magenta if lone" * found.has_marks,
     ]
     return f"<div>{''.join(figures)}</div>{markup.note('; '.join(filter(None, facts)))}"

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clarray_ops.arrays.display.framing import Framing
+from clarray_ops.arrays.display.labels import are_labels, coloured
 from clarray_ops.arrays.display.marks import hidden_gaps
 from clarray_ops.arrays.display.readings import Reading, by_reading
 from clarray_ops.arrays.display.summary import Summary, summary_of_part
@@ -33,6 +34,7 @@ class Thumbnails(NamedTuple):
     white: float
     has_gaps: bool = False  # whether the array has NaN or infinity, which is transparent
     has_marks: bool = False  # whether some are magenta instead, as they would not have been seen
+    has_labels: bool = False  # whether each value has a colour
 
 
 def thumbnails_of(array: Any, framing: Framing, whole: Summary | None) -> Thumbnails:
@@ -41,6 +43,9 @@ def thumbnails_of(array: Any, framing: Framing, whole: Summary | None) -> Thumbn
     if array.dtype == np.uint8 and is_colour:
         return Thumbnails(_shrunk(sample(array), framing, np.uint8).get(), 0, WHITE)
     summary = whole or summary_of_part(array, sample)
+    if not is_colour and _has_labels(array, framing, summary):
+        labels = _shrunk(sample(array), framing, array.dtype, "nearest")[..., 0]
+        return Thumbnails(coloured(labels).get(), 0, summary.high, has_labels=True)
     black, white = (0, 1) if array.dtype == bool else _ends(summary.low, summary.high, array.dtype, is_colour)
 
     def shaded(kind: type[Reading]) -> Thumbnails:
@@ -59,6 +64,17 @@ def thumbnails_of(array: Any, framing: Framing, whole: Summary | None) -> Thumbn
         return Thumbnails(pixels, black, white, True, 0 < share <= MOST_MARKED)
 
     return by_reading(array, shaded)
+
+
+def _has_labels(array: Any, framing: Framing, summary: Summary) -> bool:
+    """Bytes are pictures or masks more often than not."""
+    if array.dtype.kind not in "iu" or array.dtype.itemsize == 1 or summary.low < 0:
+        return False
+    before, early, late = [slice(None)] * framing.spatial[0], slice(-1), slice(1, None)
+    shifts = (early, early), (early, late), (late, early)
+    return summary.high > max(summary.low, 1) and are_labels(
+        *[_sample(framing, array[(*before, *x)]) for x in shifts]
+    )
 
 
 def _images(framing: Framing, array: Any) -> list[Any]:
@@ -101,10 +117,10 @@ def _levels(reading: Reading, black: float, white: float) -> Any:
     return steps.run(steps(u.multiply, share.cast(FLOAT32), float(WHITE)))
 
 
-def _shrunk(images: Any, framing: Framing, dtype: Any) -> Any:
+def _shrunk(images: Any, framing: Framing, dtype: Any, method: str = "area") -> Any:
     """Small images keep their size, and the browser enlarges them."""
     shape = tuple(map(min, images.shape[1:3], framing.box))
-    return resize(images, shape, layout="NHWC", method="area", dtype=dtype)
+    return resize(images, shape, layout="NHWC", method=method, dtype=dtype)
 
 
 def _with_gaps(levels: Any, finite: Any, framing: Framing) -> tuple[Any, Any, Any]:

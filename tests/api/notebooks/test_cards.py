@@ -367,3 +367,24 @@ def test_a_plan_without_launches_has_no_table():
     page = Page(clo.explain(clo.transpose, clo.ArraySpec((2, 3), "f4")))
     assert page.texts[0] == "Plan (3, 2) float32"
     assert "table" not in page.tags
+
+
+@pytest.mark.parametrize("dtype", ["i4", "i8", "u2"])
+def test_labels_have_distinct_colours(dtype):
+    labels = np.arange(900).reshape(30, 30).repeat(64, 0).repeat(64, 1).astype(dtype)
+    page = Page(clo.asarray(labels))
+    colours = np.unique(page.pictures[0].reshape(-1, 3), axis=0)
+    assert (len(colours), "labels in colours" in page.text) == (900, True)
+    assert not page.pictures[0][0, 0].any()
+    assert page.rise["bytes_to_host"] < MOST_BYTES
+
+
+def test_other_integers_stay_grey():
+    stripes = np.arange(64).repeat(64).reshape(64, 64)
+    for image in (
+        noise(64, 64).astype("u2"),
+        noise(64, 64).astype("i4") * (stripes > 50),
+        stripes,
+        stripes.T,
+    ):
+        assert picture_of(image).ndim == 2
