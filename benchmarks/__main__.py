@@ -18,7 +18,7 @@ from benchmarks.floor import copy_bandwidth
 from benchmarks.measure import measure
 from benchmarks.peers import CLASSES, COMPILED_PEERS, CPU_PEERS, GPU_PEERS, ready_peers
 from benchmarks.results import Run
-from benchmarks.rows import IMAGE_ROWS, ROWS, Row
+from benchmarks.rows import IMAGE_ROWS, OBJECT_ROWS, ROWS, Row
 
 
 def main() -> int:
@@ -27,8 +27,9 @@ def main() -> int:
     def say(text: str) -> None:
         print(f"{time.monotonic() - start:3.0f} s  {text}", file=sys.stderr, flush=True)
 
-    if any(row.name in IMAGE_ROWS for row in options.rows) and not importlib.util.find_spec("scipy"):
-        sys.exit("The image rows are checked against SciPy. Install it, or choose other rows with --rows.")
+    for rows, module, package in (IMAGE_ROWS, "scipy", "SciPy"), (OBJECT_ROWS, "skimage", "scikit-image"):
+        if any(row.name in rows for row in options.rows) and not importlib.util.find_spec(module):
+            sys.exit(f"Some rows are checked against {package}. Install it, or choose others with --rows.")
     queue = machine.default_queue()
     cpu = machine.is_cpu(queue)
     cases = [case for row in options.rows for case in row.cases(twins=not options.no_twins, cpu=cpu)]
@@ -53,7 +54,7 @@ def _parser() -> argparse.ArgumentParser:
         "--rows",
         type=_rows,
         default=list(ROWS.values()),
-        help="only these, as in 1,13,S,E1; A, E, F, H or I stands for all the rows with that letter",
+        help="only these, as in 1,13,S,E1; A, E, F, H, I or O stands for all the rows with that letter",
     )
     parser.add_argument("--no-twins", action="store_true", help="leave out the odd-sized twins")
     peers = parser.add_mutually_exclusive_group()

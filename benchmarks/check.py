@@ -2,7 +2,7 @@
 
 The reference is slow, so it computes pieces from both ends of a function row's output, and of a product's.
 NumPy computes all of an array row's. A fused row must have the bits of the same calls without `fuse`.
-SciPy computes a few blocks of an image row's.
+SciPy computes a few blocks of an image row's. It and scikit-image compute the object rows'.
 """
 
 from __future__ import annotations
@@ -22,6 +22,7 @@ from benchmarks.algorithm_work import Matmul, Sort
 from benchmarks.array_work import ArrayWork
 from benchmarks.fused_work import FusedWork
 from benchmarks.image_work import ImageWork, Warp
+from benchmarks.object_work import ObjectWork
 from benchmarks.rows import Case
 from benchmarks.work import Index, Reduce, Resize, SpaceToBatch
 from clarray_ops import reference
@@ -47,6 +48,7 @@ class Piece:
     dtype: np.dtype[Any]
     tolerance: float | NDArray[Any] = 0
     rounds: bool = False  # whether a peer may round otherwise, although we may not
+    agreement: float = 1.0  # the share of the values that must be right
 
 
 def expected(case: Case, operands: tuple[NDArray[Any], ...]) -> list[Piece]:
@@ -56,6 +58,10 @@ def expected(case: Case, operands: tuple[NDArray[Any], ...]) -> list[Piece]:
     if isinstance(case.work, ImageWork):
         blocks = image_check.blocks(case.work, case.shape)
         return [_image_piece(case.work, operands, index) for index in blocks]
+    if isinstance(case.work, ObjectWork):
+        index, values = case.work.known(*operands)
+        tolerance = case.work.error and case.work.error * np.abs(values)
+        return [Piece(index, values, values.dtype, tolerance, values.dtype.kind == "f", case.work.agreement)]
     if isinstance(case.work, Sort):
         return [Piece((), np.sort(*operands), operands[0].dtype)]
     if isinstance(case.work, Matmul):
@@ -90,7 +96,7 @@ def mismatch(pieces: list[Piece], read: Callable[[Index], NDArray[Any]], *, peer
             right = found == piece.values
         else:
             right = _bits(found) == _bits(piece.values)
-        if not right.all():
+        if np.count_nonzero(right) < piece.agreement * right.size:
             first = np.argmin(right)
             return (
                 f"{right.size - np.count_nonzero(right)} of {right.size} values in a piece differ from the "

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import importlib
 import math
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -15,8 +16,9 @@ from benchmarks.work import Shape
 # A prime, so that no two rows, planes or images start at the same place in the block.
 PERIOD = 1_000_003
 SHARED_KEPT = 8
-# Primes too. Noise that is smoothed and cut like this leaves about a fifth of a volume set.
-BLOB_TILE, BLOB_SIGMA, BLOB_LEVEL = (61, 67, 71), 3, 0.508
+# By the number of axes: a tile of primes, a sigma and a level, which leave a third or a fifth of it set.
+BLOBS = {2: ((1021, 1031), 6, 0.505), 3: ((61, 67, 71), 3, 0.508)}
+PEAK_WINDOW = 11
 RIPPLE_PIXELS, PIXELS_PER_RADIAN = 5, 100
 
 
@@ -37,12 +39,43 @@ def scores(shape: Shape, dtype: str) -> NDArray[Any]:
     return a
 
 
-def blobs(shape: Shape) -> NDArray[np.bool_]:
-    """A mask of a volume, from one tile that joins itself without seams."""
-    from scipy import ndimage  # only the image rows need it
+def field(shape: Shape) -> NDArray[np.float64]:
+    """Smoothed noise, from one tile that joins itself without seams."""
+    return _tiled(_smooth_tile(len(shape)), shape)
 
-    noise = np.random.default_rng(0).random(BLOB_TILE)
-    tile = ndimage.gaussian_filter(noise, BLOB_SIGMA, mode="wrap") > BLOB_LEVEL
+
+def blobs(shape: Shape) -> NDArray[np.bool_]:
+    """Where that is high."""
+    return _tiled(_smooth_tile(len(shape)) > BLOBS[len(shape)][2], shape)
+
+
+@functools.lru_cache(SHARED_KEPT)
+def blob_labels(shape: Shape) -> tuple[NDArray[np.int32], int]:
+    labels, count = _ndimage().label(blobs(shape))
+    return labels, count
+
+
+@functools.lru_cache(2)
+def blob_depths(shape: Shape) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
+    """The distance to the background, and a marker on each of its peaks."""
+    tile = BLOBS[len(shape)][0]
+    around = np.pad(blobs(tile), [(n // 4, n // 4) for n in tile], "wrap")
+    depth = _ndimage().distance_transform_edt(around)[tuple(slice(n // 4, n // 4 + n) for n in tile)]
+    peaks = (depth == _ndimage().maximum_filter(depth, PEAK_WINDOW, mode="wrap")) & (depth > 0)
+    return _tiled(depth, shape), _ndimage().label(_tiled(peaks, shape), np.ones((3,) * len(shape)))[0]
+
+
+def _ndimage() -> Any:
+    return importlib.import_module("scipy.ndimage")  # only the image and object rows need it
+
+
+@functools.cache
+def _smooth_tile(rank: int) -> Any:
+    tile, sigma, _ = BLOBS[rank]
+    return _ndimage().gaussian_filter(np.random.default_rng(0).random(tile), sigma, mode="wrap")
+
+
+def _tiled(tile: NDArray[Any], shape: Shape) -> NDArray[Any]:
     for axis in reversed(range(tile.ndim)):
         tile = tile.take(np.arange(shape[axis]), axis, mode="wrap")
     return tile

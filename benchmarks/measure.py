@@ -18,6 +18,7 @@ from benchmarks import plans
 from benchmarks.array_work import ArrayWork
 from benchmarks.check import Piece, expected, last_piece, mismatch
 from benchmarks.fused_work import FusedWork
+from benchmarks.object_work import Table
 from benchmarks.peers import summarise
 from benchmarks.peers.base import Peer, Way
 from benchmarks.results import PeerResult, Result
@@ -85,7 +86,7 @@ def _measure_ours(case: Case, operands: Operands, pieces: list[Piece], result: R
     # The timed calls may then reuse its memory.
     del y
     if result.error is None:
-        seconds = median_seconds(call, lambda y: y.queue.finish())
+        seconds = median_seconds(call, lambda y: isinstance(y, np.ndarray) or y.queue.finish())
         result.ours_ms, result.host_us = 1e3 * seconds.finished, 1e6 * seconds.returned
 
 
@@ -99,7 +100,7 @@ def _measure_from_host(case: Case, operands: Operands, pieces: list[Piece], resu
 def _our_mismatch(case: Case, y: Any, pieces: list[Piece]) -> str | None:
     if y.shape != case.result_shape:
         return f"the shape is {y.shape}, not {case.result_shape}"
-    if isinstance(y, np.ndarray) != case.from_host:
+    if isinstance(y, np.ndarray) != (case.from_host or isinstance(case.work, Table)):
         return "the result is not where the input is"
     # A transposed view has the right values without the work.
     if not y.flags.c_contiguous:

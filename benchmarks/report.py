@@ -16,6 +16,7 @@ from benchmarks.rows import (
     HOST_ROWS,
     IMAGE_ROWS,
     MEAN_ROWS,
+    OBJECT_ROWS,
     PILLOW_ROW,
     ROWS,
     SMALL_BYTES,
@@ -66,6 +67,7 @@ def as_markdown(run: Run) -> str:
         _rows(run, "Fused functions.", FUSED_ROWS, times | over_floor | fused),
         _rows(run, "Sorting and products.", ALGORITHM_ROWS, times | over_torch | over_numpy),
         _rows(run, "Filters, morphology and warps.", IMAGE_ROWS, images),
+        _rows(run, "Labels, distances, basins and measurements.", OBJECT_ROWS, times | over_floor),
         _notes(run),
     )
     return "\n\n".join(part for part in parts if part)

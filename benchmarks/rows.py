@@ -1,4 +1,4 @@
-"""The workloads: function rows, which are one call, and array, fused, algorithm and image rows.
+"""The workloads: function rows, which are one call, and array, fused, algorithm, image and object rows.
 
 To run one by hand:
 
@@ -24,6 +24,7 @@ from benchmarks.algorithm_work import Matmul, Sort, TopK
 from benchmarks.array_work import Add, ArrayWork, Cast, Normalise, Transpose
 from benchmarks.fused_work import Chain, Distances, FusedWork, Labels, Preprocess
 from benchmarks.image_work import Affine, Box, Correlate, Dilate, Gaussian, Remap, Rotate, Sobel, TopHat
+from benchmarks.object_work import Distance, FillHoles, Label, Mean, ObjectWork, Reconstruct, Table, Watershed
 from benchmarks.work import Reduce, Resize, Shape, SpaceToBatch, Work
 
 CPU_DIVISOR = 8
@@ -65,6 +66,8 @@ class Case:
 
     def make_input(self) -> NDArray[Any]:
         """The first operand, which in a function row is the only one."""
+        if isinstance(self.work, ObjectWork):
+            return self.work.first_operand(self.shape, self.dtype)
         if isinstance(self.work, Dilate):
             return inputs.blobs(self.shape)
         picks_greatest = isinstance(self.work, Reduce) and self.work.function in ("argmax", "max")
@@ -232,12 +235,27 @@ _IMAGE_ROWS = tuple(
         ("I16", "bool", _VOLUME, _CPU_VOLUME, Dilate(5)),
     )
 )
+_OBJECT_ROWS = tuple(
+    Row(name, dtype, shape, _IMAGE_SHIFTS[len(shape)], work, cpu_shape=cpu_shape)
+    for name, dtype, shape, cpu_shape, work in (
+        ("O1", "bool", _SMALL_PLANE, (2048, 2048), FillHoles()),
+        ("O2", "bool", _PLANE, _CPU_PLANE, Label()),
+        ("O3", "bool", _VOLUME, _CPU_VOLUME, Label()),
+        ("O4", "bool", _VOLUME, _CPU_VOLUME, Distance()),
+        ("O5", "float32", _PLANE, _CPU_PLANE, Mean()),
+        ("O6", "float64", _SMALL_PLANE, (2048, 2048), Watershed()),
+        ("O7", "float32", (2048, 2048), (1024, 2048), Reconstruct()),
+        ("O8", "float32", _SMALL_PLANE, (2048, 2048), Table()),
+    )
+)
 _ALL_ROWS = (
     *_FUNCTION_ROWS, *_SMALL_ROWS, *_HOST_ROWS, *_ARRAY_ROWS, *_FUSED_ROWS, *_ALGORITHM_ROWS, *_IMAGE_ROWS,
+    *_OBJECT_ROWS,
 )  # fmt: skip
 ROWS = {row.name: row for row in _ALL_ROWS}
 ALGORITHM_ROWS = frozenset(row.name for row in _ALGORITHM_ROWS)
 IMAGE_ROWS = frozenset(row.name for row in _IMAGE_ROWS)
+OBJECT_ROWS = frozenset(row.name for row in _OBJECT_ROWS)
 FUSED_ROWS = frozenset(row.name for row in _FUSED_ROWS)
 SMALL_ROWS = frozenset(row.name for row in _SMALL_ROWS)
 HOST_ROWS = frozenset(row.name for row in _HOST_ROWS)

@@ -7,7 +7,16 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from benchmarks.results import OVER_PLAIN, Run
-from benchmarks.rows import ARRAY_ROWS, IMAGE_ROWS, MEAN_ROWS, OVERHEAD_ROW, PILLOW_ROW, PLAIN_ROW, SMALL_ROWS
+from benchmarks.rows import (
+    ARRAY_ROWS,
+    IMAGE_ROWS,
+    MEAN_ROWS,
+    OBJECT_ROWS,
+    OVERHEAD_ROW,
+    PILLOW_ROW,
+    PLAIN_ROW,
+    SMALL_ROWS,
+)
 
 
 @dataclass(frozen=True)
@@ -51,6 +60,7 @@ class Outcome:
 # The image rows that do little arithmetic for each byte, and those that OpenCV has a call for.
 _LIGHT_ROWS = ("I1", "I3", "I4", "I6", "I9", "I10")
 _OPENCV_ROWS = ("I2", "I3", "I4", "I5", "I8", "I9", "I10", "I11", "I14", "I15")
+_MASK_ROWS = ("O1", "O2", "O3", "O4")
 
 _EVERYWHERE = (
     Target("Host microseconds of a call, rows S to S3", SMALL_ROWS, "host us", at_most(20)),
@@ -77,6 +87,10 @@ GPU_TARGETS = (
     Target("Image rows, speed-up over CuPy, mean", IMAGE_ROWS, "CuPy/ours", Bound(6), mean=True),
     Target("Image rows, speed-up over CuPy, worst", IMAGE_ROWS, "CuPy/ours", Bound(1)),
     Target(f"Rows {', '.join(_LIGHT_ROWS)} over the floor", _LIGHT_ROWS, "ours/floor", at_most(2)),
+    Target("Rows O1 to O4, speed-up over CuPy, mean", _MASK_ROWS, "CuPy/ours", Bound(3), mean=True),
+    Target("Rows O1 to O4, speed-up over CuPy, worst", _MASK_ROWS, "CuPy/ours", Bound(1.2)),
+    Target("Row O5 over the floor", {"O5"}, "ours/floor", at_most(3)),
+    Target("Row O6, speed-up over scikit-image", {"O6"}, "scikit-image/ours", Bound(50)),
 )
 CPU_TARGETS = (
     Target("Speed-up over the best peer, mean", MEAN_ROWS, "best/ours", Bound(2), mean=True),
@@ -89,7 +103,10 @@ CPU_TARGETS = (
     Target("Image rows, speed-up over SciPy, worst", IMAGE_ROWS, "SciPy/ours", Bound(2)),
     Target("Image rows, speed-up over OpenCV, mean", _OPENCV_ROWS, "OpenCV/ours", Bound(1), mean=True),
     Target("Image rows, speed-up over OpenCV, worst", _OPENCV_ROWS, "OpenCV/ours", Bound(0.5)),
+    Target("Object rows, speed-up over the peer, mean", OBJECT_ROWS, "best/ours", Bound(5), mean=True),
+    Target("Object rows, speed-up over the peer, worst", OBJECT_ROWS, "best/ours", Bound(1.2)),
 )
+HARD_SHAPE_TIME = at_most(10)  # of `benchmarks.shapes`
 
 # Those of `benchmarks.costs`.
 IMPORT_MS, COLD_CALL_MS, WARM_CALL_MS = at_most(50), at_most(500), at_most(50)

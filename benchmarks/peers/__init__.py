@@ -18,6 +18,7 @@ from benchmarks.workers import sharing_out
 CLASSES = {
     "NumPy": ("with_numpy", "NumPy"),
     "SciPy": ("with_scipy", "SciPy"),
+    "scikit-image": ("with_skimage", "ScikitImage"),
     "OpenCV": ("with_opencv", "OpenCV"),
     "Pillow": ("with_pillow", "Pillow"),
     "PyTorch": ("with_torch", "Eager"),
@@ -26,8 +27,8 @@ CLASSES = {
     "torch.compile": ("with_torch", "Compiled"),
     "JAX": ("with_jax", "Jax"),
 }
-CPU_PEERS = ("NumPy", "SciPy", "OpenCV", "Pillow", "PyTorch")
-GPU_PEERS = ("PyTorch", "CuPy", "NPP")
+CPU_PEERS = ("NumPy", "SciPy", "scikit-image", "OpenCV", "Pillow", "PyTorch")
+GPU_PEERS = ("PyTorch", "CuPy", "NPP", "scikit-image")
 COMPILED_PEERS = ("torch.compile", "JAX")
 # These keep what they compile on disk, so other processes can compile for them.
 CACHING_PEERS = ("CuPy", "torch.compile")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from benchmarks.array_work import ArrayWork
 from benchmarks.fused_work import Labels, Preprocess
 from benchmarks.image_work import ImageWork
+from benchmarks.object_work import ObjectWork
 from benchmarks.rows import PILLOW_ROW, Case
 from benchmarks.work import Index, Reduce, Resize, Shape, SpaceToBatch
 
@@ -34,6 +36,7 @@ class Peer:
     # Whether its calls take up to seconds, with nothing to warm up.
     slow = False
     version: str
+    libraries: Any  # what the object rows call
 
     def __init__(self, name: str, cpu: bool) -> None:
         self.name, self.cpu = name, cpu
@@ -41,6 +44,8 @@ class Peer:
     def takes_part(self, case: Case) -> bool:
         if isinstance(case.work, ImageWork):
             return self.filters
+        if isinstance(case.work, ObjectWork):
+            return self.name in case.work.peers
         return case.row != PILLOW_ROW and not (self.images_only and isinstance(case.work, ArrayWork))
 
     def compile_ahead(self, cases: Sequence[Case]) -> None:
@@ -55,6 +60,8 @@ class Peer:
             return [way for resize in resizes for way in self.labels(resize)]
         if isinstance(case.work, ImageWork):
             return self.image_work(case, case.work)
+        if isinstance(case.work, ObjectWork):
+            return [functools.partial(case.work.apply, self.libraries)]
         if isinstance(case.work, ArrayWork):
             return self.array_work(case.work)
         if isinstance(case.work, Resize):

@@ -6,6 +6,7 @@ import functools
 from typing import Any
 
 import cupy
+import cupyx.scipy
 import numpy as np
 from cupyx.scipy import ndimage
 from numpy.typing import NDArray
@@ -21,6 +22,7 @@ class CuPy(NumPy):
     version = cupy.__version__
     xp = cupy
     filters = True
+    libraries = cupyx.scipy
 
     def __init__(self, name: str, cpu: bool) -> None:
         super().__init__(name, cpu)
