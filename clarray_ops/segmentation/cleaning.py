@@ -107,7 +107,7 @@ def clear_border(
     request, compared = checks.check_border(name, data, buffer_size, inside, target)
     value = np.array(real_number(name, "bgval", bgval), data.dtype)[()]
     values = converted(name, data, compared, "K", copy=False)
-    seeds = [] if inside is None else [ufuncs.logical_not(inside)]
+    seeds: list[Any] = [] if inside is None else [ufuncs.logical_not(inside)]
     cleared = bind(Select(request), values, *seeds)
     if value or compared != data.dtype:  # the background counts as one object, however it is connected
         empty = ufuncs.logical_not(values)

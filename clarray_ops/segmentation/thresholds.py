@@ -47,7 +47,7 @@ def threshold_otsu(image: Data | None = None, nbins: int = 256, *, hist: Any = N
 
 def _histogram(data: Operand, nbins: int, low: Any, high: Any) -> tuple[NDArray[Any], NDArray[Any]]:
     if data.dtype.kind not in "iu":
-        values = astype(data, np.uint8) if data.dtype.kind == "b" else data
+        values: Any = astype(data, np.uint8) if data.dtype.kind == "b" else data
         edges = np.histogram_bin_edges(np.array([low, high], values.dtype), nbins)
         counts = histogram(values, nbins, edges[[0, -1]])[0]
         return values_of(NAME, counts), (edges[:-1] + edges[1:]) / 2.0

@@ -1,6 +1,7 @@
 """Worker processes."""
 
 import os
+import math
 import re
 from unittest import mock
 
@@ -124,3 +125,23 @@ def test_the_example_shrinks_a_volume_larger_than_its_workers_memory():
     printed = python("examples/downscale_zarr.py", "--workers", "1", "--shape", "2048", "1024", "1024")
     assert "4.00 GiB, 4.0 times the workers' 1.00 GiB" in printed
     assert int(re.search(r"peak memory .+, (\d+) launches", printed)[1])
+
+
+def measured(shape, *options):
+    """Each hollow ball is filled, and has the voxels and the radius of a whole one."""
+    printed = python("examples/measure_zarr.py", "--shape", *map(str, shape), *options)
+    squares = sum(np.ix_(*[np.arange(-20, 21) ** 2] * 3))
+    voxels, mean = (squares <= 400).sum(), 1000 * (squares[squares <= 400] > 144).mean()
+    assert f"\n{math.prod(shape) // 50**3:,} objects" in printed
+    for name, value in ("voxels", voxels), ("mean", mean), ("radius", 401**0.5):
+        assert f"{name}: {value:.6g} to {value:.6g}" in printed
+    return printed
+
+
+def test_the_example_measures_objects_across_chunks():
+    assert re.search(r"peak memory .+, [1-9]\d* launches", measured((100, 150, 100), "--chunk", "64"))
+
+
+@pytest.mark.slow
+def test_the_example_measures_a_volume_larger_than_its_workers_memory():
+    assert "4.00 GiB, 4.0 times the workers' 1.00 GiB" in measured((2150, 1000, 1000))

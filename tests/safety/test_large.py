@@ -170,3 +170,16 @@ def test_host_data(batch):
         assert_array_equal(host[b], batch.image(b)[0])
         assert_array_equal(sums[b], host[b].sum(axis=(0, 1)))
     batch.check(lambda xp, a: a)
+
+
+def test_components(limit):
+    """Each plane has a ring. Labels would take too much memory, but they come from the same forest."""
+    ring = np.zeros(IMAGE[:2], bool)
+    ring[10:-10, 20:-20] = True
+    disk = ring.copy()
+    ring[30:-30, 40:-40] = False
+    rings = clo.broadcast_to(clo.asarray(ring), (limit // ring.size + 3, *ring.shape))
+    filled = clo.ndimage.binary_fill_holes(rings, axes=(1, 2))
+    for plane in (0, 2**31 // ring.size, -1):
+        assert_array_equal(filled[plane].get(), disk)
+    assert int(clo.count_nonzero(filled)) == len(filled) * disk.sum()

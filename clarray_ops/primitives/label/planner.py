@@ -89,12 +89,12 @@ class Forest:
         )  # fmt: skip
         self.launch("offsets", [self.views[1]], groups=1)
         operands = [source if macros else None, *self.views, schedule.scratch((words,), BYTE)]
-        merge = "merge", operands, [axes, neighbours], macros | {"AXES": len(axes[0].axes)}
-        self.launch(*merge, neighbours=len(neighbours), linking=1)
+        macros["AXES"], tables = len(axes[0].axes), (axes, neighbours)
+        self.launch("merge", operands, tables, macros, neighbours=len(neighbours), linking=1)
         if len(neighbours):
             if profile.gpu:  # or each work-item would walk the length of a comb's tooth
                 self.launch("flatten", [*self.views, None, None])
-            self.launch(*merge, neighbours=len(neighbours))
+            self.launch("merge", operands, tables, macros, neighbours=len(neighbours))
 
     def for_each_run(self) -> View:
         return self._schedule.scratch((self._runs,), UINT)
