@@ -1,4 +1,4 @@
-"""The tour notebook runs, and its own checks pass."""
+"""The notebooks run, and their own checks pass."""
 
 import re
 import sys
@@ -10,7 +10,7 @@ from tests.api.support import CHECKOUT
 
 nbclient, nbformat, jupyter_client = map(pytest.importorskip, ("nbclient", "nbformat", "jupyter_client"))
 
-TOUR = CHECKOUT / "examples" / "tour.ipynb"
+TOUR, COUNTING = (CHECKOUT / "examples" / f"{name}.ipynb" for name in ("tour", "count_objects"))
 MOST_BYTES = 250_000
 
 
@@ -22,8 +22,9 @@ def kinds(notebook):
     return [sorted(output.get("data", [output.get("name")])) for output in outputs(notebook)]
 
 
-def test_the_tour_runs_as_it_is_stored(monkeypatch):
-    stored, notebook = nbformat.read(TOUR, 4), nbformat.read(TOUR, 4)
+def run(path, monkeypatch):
+    """What it prints. Its outputs are of the kinds that are stored."""
+    stored, notebook = nbformat.read(path, 4), nbformat.read(path, 4)
     monkeypatch.delenv("CLARRAY_OPS_BACKEND", raising=False)
     monkeypatch.delenv("MPLBACKEND", raising=False)
     with tempfile.TemporaryDirectory() as folder:  # its path is short enough for a socket
@@ -34,15 +35,28 @@ def test_the_tour_runs_as_it_is_stored(monkeypatch):
         client = nbclient.NotebookClient(notebook, km=manager, timeout=300, coalesce_streams=True)
         client.execute(cleanup_kc=True, cwd=CHECKOUT)
     printed = "".join(output.get("text", "") for output in outputs(notebook))
-    assert printed.count(" agrees") == 4
-    assert "fell back to NumPy: 0" in printed
     assert "Warning" not in printed
     assert [x for x in kinds(notebook) if x != ["stderr"]] == kinds(stored)
+    return printed
 
 
-def test_the_stored_tour_is_small_and_has_no_paths():
-    notebook = nbformat.read(TOUR, 4)
+def test_the_tour(monkeypatch):
+    printed = run(TOUR, monkeypatch)
+    assert printed.count(" agrees") == 4
+    assert "fell back to NumPy: 0" in printed
+
+
+def test_objects_are_counted_as_on_the_host_and_no_image_comes_down(monkeypatch):
+    printed = run(COUNTING, monkeypatch).replace(",", "")
+    assert re.findall(r"The host agrees: (\d+)", printed) == ["24", "150"]
+    counts = re.findall(r"(\d+) objects; (\d+) bytes came down", printed)
+    assert [int(down) <= 4096 + 256 * int(objects) for objects, down in counts] == [True, True]
+
+
+@pytest.mark.parametrize("path", [TOUR, COUNTING], ids=lambda path: path.stem)
+def test_a_stored_notebook_is_small_and_has_no_paths(path):
+    notebook = nbformat.read(path, 4)
     nbformat.validate(notebook)
     texts = [x.get("text") or x["data"]["text/plain"] for x in outputs(notebook)]
     assert not re.search(r"(?<!\w)(/\w+/|[A-Z]:\\)", str([texts, notebook.metadata]))
-    assert TOUR.stat().st_size <= MOST_BYTES
+    assert path.stat().st_size <= MOST_BYTES
