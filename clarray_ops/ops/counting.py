@@ -9,10 +9,12 @@ import numpy as np
 
 from clarray_ops.arguments.bins import Tally
 from clarray_ops.arguments.common import integer, shape_of
-from clarray_ops.core.elements import FLOAT64
+from clarray_ops.arguments.formulas import input_term
+from clarray_ops.core.elements import FLOAT64, bits_of
 from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.bind import bind
+from clarray_ops.dispatch.calls import Operation, call
 from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, operand, optional_operand
@@ -51,19 +53,35 @@ def bincount(x: Data, /, weights: Data | None = None, minlength: int = 0) -> Res
         raise TypeError(f"{name}: weights must be real, not {shares.dtype}")
     if not values.size:
         return tally(name, values, count)
-    if values.dtype.kind == "i" and (lowest := values_of(name, total(name, "min", values))) < 0:
+    greatest = int(values_of(name, call(_GREATEST, (name, values))))
+    if values.dtype.kind == "i" and greatest > np.iinfo(values.dtype).max:
+        lowest = values_of(name, total(name, "min", values))
         raise ValueError(f"{name}: x must have no negative element, but has {lowest}")
-    count = max(count, int(values_of(name, total(name, "max", values))) + 1)
+    count = max(count, greatest + 1)
     if count > sys.maxsize:
         raise ValueError(f"{name}: {count} bins are too many")
     if shares is None:
         return tally(name, values, count)
-    return bind(Histogram(Tally(name, (count,), FLOAT64, None, True)), values, shares)
+    return call(_TALLY, (name, count, values, shares))
 
 
 def tally(name: str, values: Operand, count: int) -> Any:
     """How often each of range(count) occurs in a 1-D array. Other values are left out."""
-    return bind(Histogram(Tally(name, (count,), np.dtype(np.intp), None, False)), values)
+    return call(_TALLY, (name, count, values))
+
+
+def _tally(name: str, count: int, values: Operand, *weights: Operand) -> Any:
+    dtype = FLOAT64 if weights else np.dtype(np.intp)
+    return bind(Histogram(Tally(name, (count,), dtype, None, bool(weights))), values, *weights)
+
+
+def _greatest_bits(name: str, values: Operand) -> Any:
+    """As an unsigned integer, so that a negative value wins."""
+    unsigned = input_term(0, values.dtype).cast(bits_of(values.dtype))
+    return total(name, "max", values, before=unsigned if values.dtype.kind == "i" else None)
+
+
+_TALLY, _GREATEST = Operation("tally", _tally), Operation("max", _greatest_bits)
 
 
 @narrowed

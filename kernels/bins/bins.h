@@ -4,10 +4,7 @@
 #include "elements.h"
 
 typedef struct {
-    idx workers;
-    idx size;          // values
-    idx start, reach;  // worker k takes values from k * start, for this far ...
-    idx step;          // ... in steps of this
+    idx size, share;  // values: in all, and of a work-group
     idx bins, rows;
-    idx value_stride, weight_stride, edge_stride;
+    idx value_stride, edge_stride;
 } Params;

@@ -43,3 +43,23 @@ def test_weighted_counts(kind, data):
     with forced(kind, None):
         found = clo.bincount(view.device, weights.device).get()
     np.testing.assert_array_equal(found, np.bincount(view.host, weights.host))  # whole sums below 2^53
+
+
+@TALLIES
+def test_counts_of_long_runs_in_many_bins(kind, variant):
+    rng = np.random.default_rng(0)
+    values = rng.integers(-9000, 9000, 90).clip(0).repeat(rng.integers(1, 70, 90)).astype("i4")
+    with forced(kind, variant):
+        assert_matches_reference(clo.bincount, clo.asarray(values))
+
+
+@pytest.mark.parametrize("kind", ["gpu", "cpu"])
+@pytest.mark.parametrize("dtype", ["f8", "c8", "i8"])
+@pytest.mark.one_in(2)
+@fewer
+@given(data=st.data())
+def test_weighted_histogram(kind, dtype, data):
+    shape = data.draw(shapes())
+    view, weights = data.draw(views(shape, "f4")), data.draw(views(shape, dtype))
+    with forced(kind, None):
+        assert_matches_reference(clo.histogram, view.device, [-20, -1, 0, 2], weights=weights.device)

@@ -1,0 +1,124 @@
+"""Where each label is, and how its values are spread."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any
+
+import numpy as np
+
+from clarray_ops.arguments.common import shape_of
+from clarray_ops.arguments.measurements import (
+    INDEX,
+    as_objects,
+    as_slices,
+    bin_edges,
+    binned_labels,
+    box_statistics,
+    check_objects,
+    check_real,
+    check_regions,
+    check_values,
+    listed_objects,
+)
+from clarray_ops.dispatch.calls import operation
+from clarray_ops.dispatch.device import on_host, values_of
+from clarray_ops.dispatch.lazy import Lazy, interop, require_concrete
+from clarray_ops.dispatch.operands import Data, operand, optional_operand
+from clarray_ops.dispatch.reductions import total
+from clarray_ops.dispatch.views import check_parts, sliced
+from clarray_ops.ndimage.regions import mask_of
+from clarray_ops.ops import ufuncs
+from clarray_ops.ops.binning import binned
+from clarray_ops.ops.copies import converted
+from clarray_ops.ops.measuring import changes_in, greatest_label, objects_of
+from clarray_ops.ops.positions import gather, index_operand, selected
+from clarray_ops.ops.shapes import flattened
+from clarray_ops.ops.sorting import in_order
+
+
+@operation
+def find_objects(input: Data, max_label: int = 0) -> Any:
+    """The slices of the bounding box of each label from 1 on, or None if it does not occur.
+
+    >>> clo.ndimage.find_objects(clo.asarray([0, 3, 3, 1]))
+    [(slice(3, 4, None),), None, (slice(1, 3, None),)]
+    """
+    name = "ndimage.find_objects"
+    labels = operand(name, input)
+    length = check_objects(name, labels, on_host(name, max_label))
+    if labels.dtype.kind == "f":
+        labels = converted(name, labels, INDEX, "K")
+    if isinstance(labels, Lazy):
+        return interop("measurements").boxes(name, labels, length)
+    length = listed_objects(name, greatest_label(name, labels)) if length is None else length
+    (objects,) = objects_of(name, labels, length, [(box_statistics(labels.ndim), labels)])
+    return as_slices(objects, labels.ndim, length)
+
+
+@operation
+def value_indices(arr: Data, *, ignore_value: int | None = None) -> Any:
+    """For each value that occurs, in rising order, `nonzero(arr == value)`.
+
+    >>> clo.ndimage.value_indices(clo.asarray([0, 3, 3, 1]), ignore_value=0)
+    {np.int64(1): (Array([3]),), np.int64(3): (Array([1, 2]),)}
+    """
+    name = "ndimage.value_indices"
+    data = operand(name, arr)
+    require_concrete([data])
+    ignored = check_values(name, data, on_host(name, ignore_value))
+
+    def taken(line: Any, positions: Any) -> Any:
+        return gather(name, line, positions, (0,), 0)
+
+    flat = flattened(name, data)
+    if ignored is None:
+        places = in_order(name, flat, 0, positions=True)
+    else:
+        kept = selected(name, ufuncs.not_equal(flat, ignored))
+        places = taken(kept, in_order(name, taken(flat, kept), 0, positions=True))
+    if not places.size:
+        return {}
+    ordered = taken(flat, places)
+    ends = np.append(values_of(name, changes_in(name, ordered)) + 1, places.size)
+    check_parts(name, range(ends.size * data.ndim))
+    keys, axes = values_of(name, taken(ordered, ends - 1)), list[Any]()
+    for length in shape_of(data)[:0:-1]:
+        places, rest = ufuncs.divmod(places, length)
+        axes.insert(0, rest)
+    axes = [places, *axes][: data.ndim]
+    parts = itertools.starmap(slice, itertools.pairwise([0, *ends.tolist()]))
+    return {
+        key: tuple([sliced(name, x, 0, part) for x in axes]) for key, part in zip(keys, parts, strict=True)
+    }
+
+
+@operation
+def histogram(
+    input: Data, min: float, max: float, bins: int, labels: Data | None = None, index: Data | None = None
+) -> Any:
+    """The counts in `bins` equal bins. With an `index` it waits, and a label that does not occur gets None.
+
+    >>> clo.ndimage.histogram(clo.asarray([3, 1, 4, 1, 5]), 0, 6, 2, [1, 1, 0, 2, 2], [1, 7]).tolist()
+    [Array([1, 1]), None]
+    """
+    name = "ndimage.histogram"
+    data, marks = operand(name, input), optional_operand(name, labels)
+    check_real(name, "the input", data)
+    edges = bin_edges(name, *on_host(name, [min, max, bins]))
+    given = None if index is None else values_of(name, index_operand(name, index))
+    wanted, shape = binned_labels(name, given, marks), check_regions(name, data, marks, None)
+    if wanted is None:
+        marks = None if marks is None else mask_of(marks, None)
+    present, rows = np.unique([True] if wanted is None else wanted.ravel(), return_inverse=True)
+    if isinstance(data, Lazy) or isinstance(marks, Lazy):
+        rows = rows.reshape(() if wanted is None else wanted.shape)
+        return interop("measurements").histograms(name, data, marks, shape, edges, present, rows)
+    table = binned(name, data, marks, edges, present)
+    counts = sliced(name, table, 1, slice(1, -1))
+    if wanted is None:
+        return sliced(name, counts, 0, 0)
+    check_parts(name, rows)
+    occurs, counts = values_of(name, total(name, "any", table, 1)), gather(name, counts, rows, (0,), 0)
+    items = [sliced(name, counts, 0, k) if occurs[row] else None for k, row in enumerate(rows.tolist())]
+    return as_objects(items, wanted.shape)
