@@ -52,7 +52,7 @@ class Transform(NamedTuple):
 class Stage(NamedTuple):
     """Some of the axes, along which the image is all of a larger one.
 
-    The operand is the indices of the nearest sites along the axes before; the first is -1 where there is none.
+    The operand has the indices of the nearest sites along the axes before; the first is -1 without one.
     """
 
     axes: range
@@ -135,13 +135,14 @@ def check_cdt(name: str, input: Shaped, metric: Any, wanted: Wanted) -> tuple[An
         if metric not in _METRICS:
             raise ValueError(f"invalid metric provided: {shown(metric)} is none of {', '.join(_METRICS)}")
         known = _METRICS[metric]
-        cells = _structure(known, len(image)) if wanted.return_indices else b""
+        cells = structure_of(known, len(image)).tobytes() if wanted.return_indices else b""
     else:
         given = footprint_of(metric)
         if given.shape != (3,) * len(image):
             raise ValueError(f"metric sizes must be equal to 3 along {len(image)} axes, not {given.shape}")
-        cells, half = given.tobytes(), slice(given.size // 2)
-        known = next((x for x in _METRICS.values() if _structure(x, len(image))[half] == cells[half]), "")
+        cells, half = (given != 0).tobytes(), slice(given.size // 2)
+        halves = {structure_of(x, len(image)).tobytes()[half]: x for x in ("chessboard", "taxicab")}
+        known = halves.get(cells[half], "")
     chamfer = Chamfer(name, image, "distances", cells)
     return (
         Transform(name, image, INDEX, "distances", known) if known else chamfer,
@@ -149,11 +150,12 @@ def check_cdt(name: str, input: Shaped, metric: Any, wanted: Wanted) -> tuple[An
     )
 
 
-def _structure(metric: str, rank: int) -> bytes:
+def structure_of(metric: str, rank: int) -> NDArray[np.bool_]:
+    """Right in the cells before the centre."""
     check_window((3,) * rank)
     cells = np.full(3**rank, metric == "chessboard")
     cells[3**rank // 2 - 3 ** np.arange(rank)] = True
-    return cells.tobytes()
+    return cells.reshape((3,) * rank)
 
 
 def check_expansion(name: str, labels: Shaped, distance: Any, spacing: Any) -> Transform:

@@ -1,7 +1,8 @@
-"""Distance transforms: SciPy's for whole images, and bisection in NumPy for a stage of a chunked one."""
+"""Distance transforms in NumPy. Where SciPy is installed it searches whole images, several times faster."""
 
 from __future__ import annotations
 
+import importlib
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from clarray_ops.arguments.distances import (
     check_cdt,
     check_edt,
     check_expansion,
+    structure_of,
 )
 from clarray_ops.arguments.host import host_array, host_out
 from clarray_ops.errors import naming_errors
@@ -26,22 +28,39 @@ from clarray_ops.reference.results import cast, deliver
 def compute(request: Transform | Chamfer, x: NDArray[Any]) -> NDArray[Any]:
     if 0 in request.image:
         return np.zeros(request.shape, request.dtype)
-    if isinstance(request, Transform) and request.stage:
-        return _staged(request, request.stage, x)
-    ndimage, is_far = peer(request.name, "scipy.ndimage"), np.reshape(x != 0, request.image)
-    if isinstance(request, Chamfer) or request.metric != "euclidean":
-        metric = request.structure if isinstance(request, Chamfer) else request.metric
-        flags = request.gives == "distances", request.gives == "indices"
-        return np.array(ndimage.distance_transform_cdt(is_far, metric, *flags), order="C")
-    is_far = ~is_far if request.gives == "labels" else is_far
-    steps = np.divide(request.spacing, _unit(request)) if request.spacing else None
-    indices: NDArray[Any] = ndimage.distance_transform_edt(is_far, steps, False, True)
+    if isinstance(request, Chamfer):
+        return _chamfer(x != 0, request.structure, request.gives)
+    if request.metric != "euclidean":
+        return _chamfer(x != 0, structure_of(request.metric, x.ndim), request.gives)
+    if request.stage:
+        indices, origin = _searched(request, request.stage, x), request.stage.origin
+    else:
+        is_far = np.reshape((x == 0) if request.gives == "labels" else (x != 0), request.image)
+        indices, origin = _nearest(request, is_far), (0,) * is_far.ndim
     if request.gives == "indices":
-        return indices
-    distances = _distances(request, indices, (0,) * len(request.image))
+        return indices.astype(INDEX, order="C", copy=indices is x)
+    with np.errstate(over="ignore", under="ignore"):
+        distances = np.sqrt(_squares(request, indices, origin)) * _unit(request)
     if request.gives == "labels":
         return np.where((distances <= request.reach) & (indices[0] >= 0), x[tuple(indices)], x.dtype.type(0))
     return cast(distances, request.dtype)
+
+
+def _scipy() -> Any:
+    """Its `ndimage`, or None."""
+    try:
+        return importlib.import_module("scipy.ndimage")
+    except ImportError:
+        return None
+
+
+def _nearest(request: Transform, is_far: NDArray[np.bool_]) -> NDArray[Any]:
+    if ndimage := _scipy():
+        steps = np.divide(request.spacing, _unit(request)) if request.spacing else None
+        return np.asarray(ndimage.distance_transform_edt(is_far, steps, False, True))
+    first = _cheapest(np.where(is_far, np.inf, 0), 0, 1)
+    stage = Stage(range(1, is_far.ndim), (0,) * is_far.ndim, request.image)
+    return _searched(request, stage, np.where(is_far.all(0), -1, first)[None])
 
 
 def _unit(request: Transform) -> float:
@@ -58,31 +77,23 @@ def _squares(request: Transform, indices: NDArray[Any], origin: tuple[int, ...])
     return total
 
 
-def _distances(request: Transform, indices: NDArray[Any], origin: tuple[int, ...]) -> NDArray[Any]:
-    with np.errstate(over="ignore", under="ignore"):
-        return np.asarray(np.sqrt(_squares(request, indices, origin)) * _unit(request))
-
-
-def _staged(request: Transform, stage: Stage, indices: NDArray[Any]) -> NDArray[Any]:
+def _searched(request: Transform, stage: Stage, indices: NDArray[Any]) -> NDArray[Any]:
     for axis in stage.axes:
-        costs = np.moveaxis(
-            np.where(indices[0] < 0, np.inf, _squares(request, indices, stage.origin)), axis, -1
-        )
-        step = request.spacing[axis] / _unit(request) if request.spacing else 1
-        chosen = np.moveaxis(
-            _cheapest(costs.reshape(-1, costs.shape[-1]), step).reshape(costs.shape), -1, axis
-        )
-        indices = np.concatenate([np.take_along_axis(indices, chosen[None], axis + 1), chosen[None]])
-    if request.gives == "indices":
-        return indices.astype(INDEX, order="C")
-    return cast(_distances(request, indices, stage.origin), request.dtype)
+        costs = np.where(indices[0] < 0, np.inf, _squares(request, indices, stage.origin))
+        chosen = _cheapest(costs, axis, request.spacing[axis] / _unit(request) if request.spacing else 1)[
+            None
+        ]
+        indices = np.concatenate([np.take_along_axis(indices, chosen, axis + 1), chosen])
+    return indices
 
 
-def _cheapest(costs: NDArray[Any], step: float) -> NDArray[np.intp]:
-    """For each i of each row, the first j with the least costs[j] + ((j - i) step)^2.
+def _cheapest(costs: NDArray[Any], axis: int, step: float) -> NDArray[np.intp]:
+    """For each i along the axis, the first j with the least costs[j] + ((j - i) step)^2.
 
     That j never falls as i rises, so it lies between those of two positions that have been done.
     """
+    lines = np.moveaxis(costs, axis, -1)
+    costs = lines.reshape(-1, lines.shape[-1])
     rows, n = costs.shape
     chosen = np.zeros((rows, n + 2), np.intp)  # with a bound at each end
     chosen[:, -1] = n - 1
@@ -95,7 +106,39 @@ def _cheapest(costs: NDArray[Any], step: float) -> NDArray[np.intp]:
         offers = costs[owner // at.size, j] + np.square((j + 1 - at[owner % at.size]) * step)
         is_least = offers == np.minimum.reduceat(offers, starts)[owner]
         chosen[:, at] = np.minimum.reduceat(np.where(is_least, j, n), starts).reshape(rows, -1)
-    return chosen[:, 1:-1]
+    return np.moveaxis(chosen[:, 1:-1].reshape(lines.shape), -1, axis)
+
+
+def _chamfer(is_far: NDArray[np.bool_], structure: NDArray[np.bool_], gives: str) -> NDArray[Any]:
+    if ndimage := _scipy():
+        found = ndimage.distance_transform_cdt(is_far, structure, gives == "distances", gives == "indices")
+        return np.array(found, order="C")
+    # Each element has its steps and its indices. No path crosses the margin.
+    inner = (slice(1, -1),) * is_far.ndim
+    state = np.full((1 + is_far.ndim, *np.add(is_far.shape, 2)), np.inf)
+    state[:, *inner] = [np.where(is_far, np.inf, 0), *np.indices(is_far.shape)]
+    offsets = np.argwhere(structure)[: np.count_nonzero(structure.flat[: structure.size // 2])] - 1
+    for seen in (state, np.flip(state, tuple(range(1, state.ndim)))):
+        for row in np.ndindex(is_far.shape[:-1]):
+            _relax(seen, np.add(row, 1, dtype=int, casting="unsafe"), offsets)
+    steps, indices = state[0, *inner], state[1:, *inner]
+    return (indices if gives == "indices" else np.where(steps < np.inf, steps, -1)).astype(INDEX, order="C")
+
+
+def _relax(state: NDArray[Any], row: NDArray[Any], offsets: NDArray[Any]) -> None:
+    """The row's elements take what a neighbour offers, wherever that is fewer steps."""
+    own = state[:, *row, 1:-1]
+    x = np.arange(own.shape[1])
+    for *across, along in offsets.tolist():
+        if any(across):
+            offered = state[:, *row + across, x + 1 + along]
+            offered[0] += 1
+        else:
+            heights = own[0] - x
+            sources = np.maximum.accumulate(x * (heights == np.minimum.accumulate(heights)))
+            offered = own[:, sources]
+            offered[0] += x - sources
+        np.copyto(own, offered, where=offered[0] < own[0])
 
 
 def _wanted(name: str, return_distances: Any, return_indices: Any, distances: Any, indices: Any) -> Wanted:

@@ -17,6 +17,6 @@ INLINE idx take_coordinate(idx *flat, const Axis axis)
 INLINE idx phantom(const idx axis) { return axis == 0 ? -1 : 0; }
 
 #ifdef ROOT
-// NVIDIA's root of 0 takes a slow path.
-#define DISTANCE(cost) (OUT)((cost) == 0 ? 0 : sqrt((ROOT)(cost)) * (SPACED ? VALUE(ROOT, p.unit) : 1))
+#define SCALED(root) (root) * (SPACED ? VALUE(ROOT, p.unit) : 1)
+#define DISTANCE(cost) (OUT)((cost) == 0 ? 0 : SCALED(sqrt((ROOT)(cost))))  // NVIDIA's root of 0 is slow
 #endif

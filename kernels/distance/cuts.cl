@@ -13,7 +13,7 @@
 INLINE idx cut_of(const Params p, const Line line, const idx node, const idx child)
 {
     idx at = node * BAND, low = 0, high = p.length;
-    if (line.bands[(node - 1) * p.lines.value].y >> (BAND - 1) & line.bands[node * p.lines.value].y) return at;
+    if (meets_at_zeros(p, line, node)) return at;
     for (int probes = 1; low < high; probes++) {
         const idx left = cheapest_in(p, line, cheapest_band(p, line, node - child, child >> 1, at), at);
         const idx right = cheapest_in(p, line, cheapest_band(p, line, node, child >> 1, at), at);

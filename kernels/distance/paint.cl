@@ -13,6 +13,7 @@
 #include "distance/distance.h"
 #include "distance/axes.h"
 #include "distance/tree.h"
+#include "elements.h"
 
 #define ROW (BAND + 1)  // odd, to use every bank
 
@@ -90,6 +91,10 @@ KERNEL distance_paint(const Params p, TABLE(Axis) axes, TABLE(COST) spacings, LI
         fast_divmod(&row, p.row_lines);
         target = number * p.length + row * p.padding + start;
         count = min(p.length - start, (idx)BAND);
+#if GROUP == 1  // the next task writes the next line
+        WITH_COSTS(UNROLL for (int k = 0; k < BAND; k += 64 / sizeof(OUT)) PREFETCH(FIRST(OUT, out) + target + 2 * p.length + k);)
+        WITH_KEYS(UNROLL for (int k = 0; k < BAND; k += 64 / sizeof(idx)) PREFETCH(FIRST(idx, out_keys) + target + 2 * p.length + k);)
+#endif
         UNROLL for (int k = 0; k < BAND; k++) KEEP(k, 0, 0)
 
         const Line line = LINE(number);
@@ -119,7 +124,14 @@ KERNEL distance_paint(const Params p, TABLE(Axis) axes, TABLE(COST) spacings, LI
             }
         }
 #if GROUP == 1
-        for (int k = 0; k < count; k++) WRITE(target + k, k)
+        int k = 0;
+#ifdef ROOT
+        for (; k + 4 <= count; k += 4) {
+            const VEC(ROOT, 4) squares = TO(ROOT, 4, VLOAD(4)(0, kept_costs + k));
+            VSTORE(4)(TO(OUT, 4, zeros == ~0u ? squares : SCALED(sqrt(squares))), 0, FIRST(OUT, out) + target + k);
+        }
+#endif
+        for (; k < count; k++) WRITE(target + k, k)
 #endif
     }
 

@@ -18,6 +18,12 @@ INLINE Offer offer_of(const Params p, const Line line, const idx at)
     return (Offer){at, BINARY ? 0 : line.costs[at * p.pitch]};
 }
 
+// Whether the elements on both sides of a node cost 0.
+INLINE bool meets_at_zeros(const Params p, const Line line, const idx node)
+{
+    return node < p.bands && (line.bands[(node - 1) * p.lines.value].y >> (BAND - 1) & line.bands[node * p.lines.value].y);
+}
+
 // Among the bands from `band` on that lie under a node with children of that size.
 INLINE idx cheapest_band(const Params p, const Line line, idx band, idx child, const idx at)
 {

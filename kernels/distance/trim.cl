@@ -10,8 +10,11 @@ KERNEL distance_trim(const Params p, LINE_OPERANDS, OPERAND(links))
         idx band = task;
         const idx number = fast_divmod(&band, p.lines);
         const Line line = LINE(number);
-        uint hull = line.bands[band * p.lines.value].x, next = 0;
-        idx from = 0, until = hull ? p.length : 0;
+        const uint2 bits = line.bands[band * p.lines.value];
+        uint hull = bits.x, next = 0;
+        // Between elements that cost 0, no other band's positions come here, and its own go no further.
+        const bool is_closed = (bits.y & 1) && meets_at_zeros(p, line, band + 1);
+        idx from = 0, until = hull && !is_closed ? p.length : 0;
         for (idx child = 1; child <= p.half_tree && from < until; child <<= 1) {
             const idx node = (band & -child) | child;
             if (node >= p.bands) continue;

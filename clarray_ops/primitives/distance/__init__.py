@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import Shape
 from clarray_ops.arguments.distances import Chamfer, Transform
+from clarray_ops.core.profile import SMALL_HOST_LABELS
 from clarray_ops.core.schedule import Schedule, View
 from clarray_ops.primitives.base import Box, Part, Primitive
 from clarray_ops.reference import distances
@@ -39,5 +40,4 @@ class Nearest(Primitive[Transform | Chamfer]):
 
     @property
     def small_on_host(self) -> float:
-        """The reference needs SciPy."""
-        return 0
+        return SMALL_HOST_LABELS

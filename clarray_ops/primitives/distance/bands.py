@@ -11,10 +11,11 @@ from clarray_ops.arguments.common import DType, real_dtype
 from clarray_ops.core.arithmetic import ceil_div, power_of_two_above, power_of_two_within
 from clarray_ops.core.elements import value_type
 from clarray_ops.core.layout import Space
-from clarray_ops.core.schedule import Macros, Params, View
+from clarray_ops.core.schedule import Macros, Params, Table, View
 from clarray_ops.primitives.distance.problem import BAND, Problem
 
 WORD_PAIR = np.dtype(np.uint64)
+STRIP = 64  # lines, whose bytes fill a cache line
 
 
 class Planes(NamedTuple):
@@ -55,19 +56,35 @@ class Pass:
         self._paint([*line, links], target, next_axis)
 
     def _hull(self, hulls: View) -> None:
-        problem, source = self.problem, self.source.costs
+        problem, source, profile = self.problem, self.source.costs, self.problem.schedule.profile
         assert source is not None
-        macros, params, lines, group = self.macros, self.params, None, 0
+        tables: list[Table] = [None]
+        macros, params, group = self.macros, self.params, 0
         if self.is_binary:
-            shape, steps = source.layout.shape or (1,), source.layout.steps or (0,)
+            dtype, shape, steps = (
+                source.layout.dtype,
+                source.layout.shape or (1,),
+                source.layout.steps or (0,),
+            )
             later = slice(None, self.axis, -1)  # the axes before have length 1
-            lines = (Space.over(shape[later], steps[later], steps[later]).ordered(lambda _: 0),)
-            macros = {**macros, **_site_test(source.layout.dtype, problem.request.gives == "labels")}
-            params = {**params, "pitch": steps[self.axis]}
+            lines = Space.over(shape[later], steps[later], steps[later]).ordered(lambda _: 0)
+            macros = {**macros, **_site_test(dtype, problem.request.gives == "labels")}
+            params, tables = {**params, "pitch": steps[self.axis]}, [(lines,)]
+            if (
+                not profile.gpu
+                and lines.fastest == (self.lines, (1, 1))
+                and self.lines >= STRIP
+                and dtype.itemsize <= 8
+            ):
+                strips = ceil_div(self.lines, STRIP)
+                macros = {**macros, "LANES": profile.tuning.cpu_lanes, "STRIP": STRIP}
+                work = strips * self.bands, STRIP * self.task_bytes
+                problem.launch("strips", *work, macros, {**params, "strips": strips}, [], [source, hulls])
+                return
         else:
             group = problem.group_size(BAND * problem.cost.itemsize)
         problem.launch(
-            "hull", self.tasks, self.task_bytes, macros, params, [lines], [source, hulls], group=group
+            "hull", self.tasks, self.task_bytes, macros, params, tables, [source, hulls], group=group
         )
 
     def _cuts(self, line: list[View | None]) -> None:
@@ -122,5 +139,5 @@ def _site_test(dtype: DType, inverted: bool) -> Macros:
     if dtype.kind in "fc":
         size = real_dtype(dtype).itemsize
         magnitude = ("7f" + "ff" * (size - 1)) * (min(dtype.itemsize, 8) // size)
-        bits = f"({bits}) & 0x{magnitude}"
-    return {"IN": bits_type(dtype), "IS_SITE(x)": f"(({bits}) {'!=' if inverted else '=='} 0)"}
+        bits = f"({bits}) & ({'ulong' if dtype.itemsize > 8 else 'IN'})0x{magnitude}"
+    return {"IN": bits_type(dtype), "IS_SITE(x)": f"(({bits}) {'!=' if inverted else '=='} (uchar)0)"}
