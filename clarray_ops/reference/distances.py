@@ -42,8 +42,9 @@ def compute(request: Transform | Chamfer, x: NDArray[Any]) -> NDArray[Any]:
     with np.errstate(over="ignore", under="ignore"):
         distances = np.sqrt(_squares(request, indices, origin)) * _unit(request)
     if request.gives == "labels":
-        return np.where((distances <= request.reach) & (indices[0] >= 0), x[tuple(indices)], x.dtype.type(0))
-    return cast(distances, request.dtype)
+        is_near = (distances <= request.reach) & (indices[0] >= 0)
+        return np.asarray(np.where(is_near, x[tuple(indices)], x.dtype.type(0)), order="C")
+    return np.asarray(cast(distances, request.dtype), order="C")
 
 
 def _scipy() -> Any:
@@ -114,7 +115,7 @@ def _chamfer(is_far: NDArray[np.bool_], structure: NDArray[np.bool_], gives: str
         found = ndimage.distance_transform_cdt(is_far, structure, gives == "distances", gives == "indices")
         return np.array(found, order="C")
     # Each element has its steps and its indices. No path crosses the margin.
-    inner = (slice(1, -1),) * is_far.ndim
+    inner: Any = (slice(1, -1),) * is_far.ndim
     state = np.full((1 + is_far.ndim, *np.add(is_far.shape, 2)), np.inf)
     state[:, *inner] = [np.where(is_far, np.inf, 0), *np.indices(is_far.shape)]
     offsets = np.argwhere(structure)[: np.count_nonzero(structure.flat[: structure.size // 2])] - 1

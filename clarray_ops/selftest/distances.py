@@ -49,7 +49,7 @@ STOPS = [
     gpu("expanded labels", None, "u1", (35, 37), expanded, wide=True),
     cpu("taxicab distances", None, "u1", (4, 70), taxicab, wide=True),
     gpu("chessboard distances", None, "u1", (4, 37), chessboard),
-    gpu("a chamfer's fronts", None, "u1", (20, 41, 2), chamfer_indices),
+    gpu("a chamfer's fronts", None, "u1", (24, 26, 2), chamfer_indices),
     gpu("a chamfer's rows", None, "u1", (5, 37), chamfer_steps, wide=True),
     cpu("a chamfer's rows", None, "u1", (5, 37), chamfer_indices),
 ]

@@ -33,5 +33,5 @@ typedef struct {
 
 INLINE int highest(const uint bits) { return 31 - clz(bits); }
 INLINE int lowest(const uint bits) { return highest(bits & -bits); }
-INLINE bool several(const uint bits) { return bits & (bits - 1); }
+INLINE bool several(const uint bits) { return popcount(bits) > 1; }
 INLINE uint up_to(const int bit) { return ~0u >> (31 - bit); }

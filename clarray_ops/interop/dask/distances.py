@@ -1,7 +1,7 @@
 """Euclidean distances across chunks.
 
-After the first axis, a task takes a slab that is whole along all others, and so needs no other slab. Where even
-one plane is too large, the axes are searched in several stages, between which the indices change their chunks.
+After the first axis, a task takes a slab that is whole along all others, and so needs no other slab. Where
+even one plane is too large, the axes are searched in stages, between which the indices change their chunks.
 """
 
 from __future__ import annotations
@@ -9,7 +9,6 @@ from __future__ import annotations
 import bisect
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from clarray_ops.arguments.distances import Stage, Transform, Wanted
 from clarray_ops.interop.dask.cuts import Cuts, chunk_limit, fitted

@@ -1,7 +1,7 @@
 """The nearest zero along the first axis of a chunked array, which keeps only a bit for each element.
 
 Chunks are packed into words along that axis. A plane with the last zero so far is handed down each column of
-chunks, and one with the next zero is handed up. Each word with its two planes then answers for its 32 elements.
+chunks, and one with the next zero is handed up. A word and its two planes then answer for its elements.
 """
 
 from __future__ import annotations
@@ -91,7 +91,7 @@ def _words(rows: range) -> range:
 
 
 def _pieces(rows: range, rest: Shape) -> Iterator[tuple[slice, slice, Shape]]:
-    """Each is whole words or a part of one: its rows and its words, from the first, and its shape by words."""
+    """Whole words or a part of one: the rows and the words, from the first, and the shape by words."""
     head = -rows.start % BITS
     for piece in cut_at([head, head + (len(rows) - head) // BITS * BITS], len(rows)):
         first, words = (rows.start % BITS + piece.start) // BITS, ceil_div(len(piece), BITS)
@@ -114,14 +114,16 @@ def _packed(region: Region, *chunks: Any) -> Any:
 
 def _running(name: str, start: int, step: int, words: Any, plane: Any) -> Any:
     """For each word in that direction and one more, the nearest zero in those before it."""
-    found, formula = empty_like(words, None, "C", shape=(len(words) + 1, *words.shape[1:])), Builder(name)
+    found: Any = empty_like(words, None, "C", shape=(len(words) + 1, *words.shape[1:]))
+    formula = Builder(name)
     found[:1] = -1 if plane is None else beside(words, plane)
     ends = start + BITS * np.arange(len(words)) + (BITS - 1) * (step > 0)
     terms = [formula.term(x, INDEX) for x in (words, _spread(ends, words.ndim), -1)]
     formula.run(Term(_LAST if step > 0 else _NEXT, INDEX, tuple(terms)), found[1:][::step])
     if step > 0:
         return ufuncs.maximum.accumulate(found)
-    return ufuncs.minimum.accumulate(found.view(np.uint32)).view(INDEX)  # in which -1 is the greatest
+    least: Any = ufuncs.minimum.accumulate(found.view(np.uint32))  # in which -1 is the greatest
+    return least.view(INDEX)
 
 
 def _handed_on(name: str, start: int, step: int, words: Any, plane: Any = None) -> Any:

@@ -12,7 +12,7 @@ from clarray_ops.arguments.common import Shape
 from clarray_ops.arguments.distances import Chamfer
 from clarray_ops.core.arithmetic import ceil_div
 from clarray_ops.core.layout import packed_strides
-from clarray_ops.core.schedule import Launch, Schedule, View
+from clarray_ops.core.schedule import Launch, Schedule, Table, View
 from clarray_ops.primitives.distance.problem import axes_table
 
 
@@ -32,16 +32,17 @@ def sweep(schedule: Schedule, request: Chamfer, steps: View, keys: View | None, 
     neighbours = np.stack([-earlier @ packed_strides(image), borders], 1)
 
     size, length = math.prod(image), image[-1]
-    group = profile.group_size if profile.gpu else 1
+    few = min(profile.tuning.coalesced_items, profile.group_size)
+    group = (few if length < profile.group_size else profile.group_size) if profile.gpu else 1
     macros = {"FORMS": 2, "KEYS": int(bool(keys))}
     params = {"size": size, "length": length, "run": ceil_div(length, group), "neighbours": len(earlier)}
     params["along_row"] = int(is_in_row.any())
-    fronts = _fronts(schedule, image[:-1])
+    fronts: list[Any] = _fronts(schedule, image[:-1])
     for backwards in (0, 1):
         for rows in fronts or [None]:
             groups, each = (1, size // length) if rows is None else (len(rows), 1)
             own = {**params, "backwards": backwards, "listed": int(rows is not None), "tasks_per_group": each}
-            tables = [axes_table(image), neighbours, rows]
+            tables: list[Table] = [axes_table(image), neighbours, rows]
             variant = "fronts" if fronts else "raster"
             schedule.launches.append(
                 Launch("distance/chamfer", variant, groups, group, wide, macros, own, tables, [steps, keys])

@@ -73,5 +73,5 @@ def _sites(problem: Problem, gives: str, source: View, keys: View | None, out: V
         macros, params = {**macros, **own_macros}, {**params, **own_params}
     elif gives == "labels":
         macros, params = {**macros, "OUT": bits_type(request.dtype)}, {**params, "too_far": problem.too_far()}
-    tables = [problem.axes(slowest, problem.padding(slowest) * (gives == "costs")), problem.spacings]
+    tables = problem.axes(slowest, problem.padding(slowest) * (gives == "costs")), problem.spacings
     problem.launch("sites", problem.size, 16, macros, params, tables, [source, keys, out])

@@ -74,7 +74,7 @@ class Problem:
             cost = max(int(reach * reach) - 2, 0)
             while math.sqrt(cost) <= reach and cost <= self.largest:
                 cost += 1
-            return self.cost.type(min(cost, self.largest + 1)).tobytes()
+            return np.array(min(cost, self.largest + 1), self.cost).tobytes()
         real = self.cost.type
         with np.errstate(under="ignore"):
             square = np.nextafter(real(reach) * real(reach), real(0))
