@@ -26,8 +26,10 @@ def peaks(request: Peaks, whole: NDArray[Any], labels: NDArray[Any] | None) -> N
         points = _spaced(request.spacing, image, np.argwhere(maxima[request.crop] & above & (not is_flat)))
     else:
         labels = labels[request.crop]
-        for label in np.unique(labels[labels > 0]):
-            own = np.argwhere(_within(request, image, labels == label) & above)
+        numbers = labels[labels > 0]
+        cells = np.argwhere(labels > 0)[np.argsort(numbers, stable=True)]
+        for own in np.split(cells, np.cumsum(np.unique_counts(numbers).counts))[:-1]:
+            own = own[_within(request, image, own) & above[*own.T]]
             found.append(_spaced(request.spacing, image, own)[: request.most_per_label])
         points = np.concatenate(found)
         if request.most is not None and len(points) > request.most:
@@ -40,15 +42,15 @@ def _maxima(request: Peaks, image: NDArray[Any]) -> NDArray[np.bool_]:
     return np.asarray(image == ndimage.maximum_filter(image, mode="nearest", **window))
 
 
-def _within(request: Peaks, image: NDArray[Any], inside: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """The maxima of one label, in its box. If it has nothing else, they are what an opening removes."""
-    box = tuple([slice(along.min(), along.max() + 1) for along in np.nonzero(inside)])
-    lowest = image.dtype.type(-np.inf if image.dtype.kind == "f" else np.iinfo(image.dtype).min)
-    own, found = inside[box], np.zeros_like(inside)
-    maxima = _maxima(request, np.where(own, image[box], lowest))
-    is_flat = maxima[own].all() and math.prod(request.window) > 1
-    found[box] = own & (~ndimage.binary_opening(own) if is_flat else maxima)
-    return found
+def _within(request: Peaks, image: NDArray[Any], cells: NDArray[Any]) -> NDArray[np.bool_]:
+    """Which cells of a label are maxima, within its box. If all are, those count that an opening removes."""
+    places, sides = tuple((cells - cells.min(axis=0)).T), np.ptp(cells, axis=0) + 1
+    box = np.full(sides, -np.inf if image.dtype.kind == "f" else np.iinfo(image.dtype).min, image.dtype)
+    inside = np.zeros(sides, bool)
+    box[places], inside[places] = image[*cells.T], True
+    maxima = _maxima(request, box)[places]
+    is_flat = maxima.all() and math.prod(request.window) > 1
+    return np.asarray(~ndimage.binary_opening(inside)[places] if is_flat else maxima)
 
 
 def _spaced(spacing: Spacing | None, image: NDArray[Any], points: NDArray[Any]) -> NDArray[Any]:

@@ -26,3 +26,20 @@ INLINE bool reaches(Fields *f, const idx from, const idx to)
 {
     return offer(f->VALUES[from], f->GUIDES[from], f->GUIDES[to]) < f->VALUES[to];
 }
+
+// What LANES cells would fall to, by the neighbours from number `first` on.
+INLINE States lowered(Fields *f, const idx at, const int first, const int count)
+{
+    States least = READ(f->VALUES, at);
+    const Keys guides = READ(f->GUIDES, at);
+    EACH(k, 0, count) {
+        const idx from = at - f->offsets[first + k];
+        least = min(least, offers(READ(f->VALUES, from), READ(f->GUIDES, from), guides));
+    }
+    return least;
+}
+
+INLINE bool may_pull(Fields *f, const idx at)
+{
+    return ANY(lowered(f, at, 0, 2 * HALVES(f)) < READ(f->VALUES, at));
+}

@@ -7,12 +7,14 @@
 //   KEY, POSITION  the types of a level, and of a count of steps or the number of a cell
 //   HALF           how many neighbours follow a cell, and how many precede it; 0 for p.half_count.
 //                  An offset of 0 fills up either half.
+//   LANES          the width of a CPU's vectors
 //   RULE           the header that says how a cell changes:
 //
-//   pull(f, at, &state)      whether its neighbours give the cell a new state
-//   commit(f, at, state)     stores that
-//   reaches(f, from, to)     whether a cell may change one that it floods
+//   pull(f, at, &state)        whether its neighbours give the cell a new state
+//   commit(f, at, state)       stores that
+//   reaches(f, from, to)       whether a cell may change one that it floods
 //   take(f, from, to, &state)  `pull`, once that is known
+//   may_pull(f, at)            false if none of LANES cells would
 
 #include "common.h"
 #include "elements.h"
@@ -47,12 +49,13 @@ typedef struct {
     global uchar *woken, *fresh;  // of a tile: whether to look at its rim, and at all of it
     global int *busy;
     global const uchar *markers;
-    int half_count;
+    ENTRIES(idx) listed;  // the offsets, for a loop that is not unrolled
 #if HALF
     idx offsets[2 * HALF];
 #else
     ENTRIES(idx) offsets;
 #endif
+    int half_count;
 } Fields;
 
 #if HALF
@@ -63,6 +66,18 @@ typedef struct {
 #define EACH(k, first, end) for (int k = first; k < end; k++)
 #endif
 #define EACH_NEIGHBOUR(k, f) EACH(k, 0, 2 * HALVES(f))
+#define EACH_LISTED(k, f) _Pragma("unroll 1") for (int k = 0; k < 2 * HALVES(f); k++)
+
+typedef VEC(KEY, LANES) Keys;
+typedef VEC(POSITION, LANES) Positions;
+#define READ(field, at) VLOAD(LANES)(0, (field) + (at))
+#define WRITE(field, at, value) VSTORE(LANES)(value, 0, (field) + (at))
+#define WHERE(condition) TO(POSITION, LANES, condition)
+#if LANES == 1
+#define ANY(condition) (condition)
+#else
+#define ANY(condition) any(condition)
+#endif
 
 INLINE void open_fields(Fields *f, const Params p, ENTRIES(idx) offsets, global uchar *state)
 {
@@ -70,7 +85,7 @@ INLINE void open_fields(Fields *f, const Params p, ENTRIES(idx) offsets, global 
     f->ground = FIELD(KEY, p.ground), f->level = FIELD(KEY, p.level);
     f->steps = FIELD(POSITION, p.steps), f->link = FIELD(POSITION, p.link), f->root = FIELD(POSITION, p.ground);
     f->cut = FIELD(char, p.cut), f->woken = FIELD(uchar, p.woken), f->fresh = FIELD(uchar, p.fresh);
-    f->busy = FIELD(int, 0), f->half_count = p.half_count;
+    f->busy = FIELD(int, 0), f->listed = offsets, f->half_count = p.half_count;
 #if HALF
     EACH_NEIGHBOUR(k, f) f->offsets[k] = offsets[k];
 #else

@@ -19,8 +19,8 @@ INLINE bool pull(Fields *f, const idx at, State *state)
 {
     if (f->cut[at] >= 0 || f->root[at] < 0) return false;
     bool is_cut = false, waits = false;
-    EACH_NEIGHBOUR(k, f) {
-        const idx cell = at - f->offsets[k];
+    EACH_LISTED(k, f) {
+        const idx cell = at - f->listed[k];
         if (!differ(f, at, cell)) continue;
         if (precedes(f, cell, at))
             is_cut |= f->cut[cell] == 0, waits |= f->cut[cell] < 0;
@@ -37,4 +37,14 @@ INLINE bool take(Fields *f, const idx from, const idx to, State *state) { return
 INLINE bool reaches(Fields *f, const idx from, const idx to)
 {
     return f->cut[to] < 0 && f->cut[from] >= 0 && differ(f, from, to);
+}
+
+// No cell asks whether one is cut that has only neighbours of its own root.
+INLINE bool may_pull(Fields *f, const idx at)
+{
+    const Positions roots = READ(f->root, at);
+    Positions others = 0;
+    EACH_NEIGHBOUR(k, f)
+        others |= (roots ^ READ(f->root, at - f->offsets[k])) | (roots ^ READ(f->root, at + f->offsets[k]));
+    return ANY(others != 0);
 }

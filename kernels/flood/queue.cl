@@ -2,32 +2,31 @@
 // through a queue. If that is full, or has taken too long, the tile is left fresh for the next round.
 //
 // Macros
-//   ROOM    entries of the queue: a power of two, and at least two rows of a tile
-//   SWEEPS  whether to sweep a fresh tile down and up first, for a rule of falling.h
+//   ROOM    entries of the queue: a power of two, and at least four rows of a tile
+//   SWEEPS  how often to sweep a fresh tile down and up first, for the levels. `forward` and `backward` say
+//           whether a cell floods the next in its row, and the one before.
 //
 // An entry has a cell's coordinates in the tile, each below two bits that are 01 while it stays inside.
 
-#define OWN_PARAMS idx budget;
+#define OWN_PARAMS idx budget, forward, backward;
 #include "flood/flood.h"
 
 #if SWEEPS
-// With a `sign` of 1, each cell takes from those before it.
+// With a `sign` of 1, each row takes from those before it, and then each cell from the one before it.
 INLINE void sweep(Fields *f, const Params p, const Tile tile, const int sign)
 {
-    const int first = sign > 0 ? 0 : HALVES(f);
-    const idx last = cell_at(p, tile, tile.width - 1, tile.height - 1, tile.depth - 1);
+    const idx last = cell_at(p, tile, 0, tile.height - 1, tile.depth - 1);
     for (int z = 0; z < tile.depth; z++)
         for (int y = 0; y < tile.height; y++) {
-            const idx row = cell_at(p, tile, 0, y, z);
-            for (idx at = sign > 0 ? row : last - (row - tile.first), left = tile.width; left; at += sign, left--) {
-                State least = f->VALUES[at];
-                const KEY guide = f->GUIDES[at];
-                EACH(k, 0, HALVES(f)) {
-                    const idx from = at - f->offsets[first + k];
-                    least = min(least, offer(f->VALUES[from], f->GUIDES[from], guide));
-                }
-                f->VALUES[at] = least;
+            const idx row = sign > 0 ? cell_at(p, tile, 0, y, z) : last + tile.first - cell_at(p, tile, 0, y, z);
+            for (int x = 0; x + LANES <= tile.width; x += LANES) {
+                const idx at = row + (sign > 0 ? tile.width - LANES - x : x);  // no load waits for a store
+                WRITE(f->level, at, lowered(f, at, sign > 0 ? 0 : HALVES(f), HALVES(f)));
             }
+            if (!(sign > 0 ? p.forward : p.backward)) continue;
+            KEY level = TOP;
+            for (idx at = sign > 0 ? row : row + tile.width - 1, left = tile.width; left; at += sign, left--)
+                f->level[at] = level = min(f->level[at], max(level, f->ground[at]));
         }
 }
 #endif
@@ -42,7 +41,7 @@ KERNEL flood_queue(const Params p, TABLE(Axis) tiles, TABLE(idx) offsets, OPERAN
     const bool is_fresh = f.fresh[tile.number];
     f.woken[tile.number] = f.fresh[tile.number] = 0;
 #if SWEEPS
-    if (is_fresh) sweep(&f, p, tile, 1), sweep(&f, p, tile, -1);
+    for (int turn = 0; turn < SWEEPS && is_fresh; turn++) sweep(&f, p, tile, 1), sweep(&f, p, tile, -1);
 #endif
 
     ENTRIES(idx) moves = offsets + 2 * HALVES(&f);
@@ -58,13 +57,16 @@ KERNEL flood_queue(const Params p, TABLE(Axis) tiles, TABLE(idx) offsets, OPERAN
             const idx row = cell_at(p, tile, 0, y, z);
             const uint entry = inside | y << y_shift | z << z_shift;
             const int rim = is_face(p, tile, y, z) ? tile.width : p.x_reach, far_rim = tile.width - rim;
-            for (int x = 0; x < tile.width; x++) {
-                if (!is_fresh && x >= rim && x < far_rim && (x = far_rim) == tile.width) break;
-                const bool changes = pull(&f, row + x, &state);
-                if (changes) commit(&f, row + x, state);
-                if (changes || (is_fresh && (x < rim || x >= far_rim))) queue[tail++ % ROOM] = entry | x;
+            for (int x = 0; x < tile.width;) {
+                const int end = min(x < rim ? min(rim, x + LANES) : x + LANES, (int)tile.width);
+                if (end < x + LANES || may_pull(&f, row + x))
+                    for (; x < end; x++)
+                        if (pull(&f, row + x, &state)) commit(&f, row + x, state), queue[tail++ % ROOM] = entry | x;
+                x = is_fresh || end < rim ? end : max(end, far_rim);
             }
-            if (tail - head < ROOM / 2 - tile.width && (y < tile.height - 1 || z < tile.depth - 1)) continue;
+            for (int x = 0; is_fresh && x < tile.width; x = x + 1 < rim ? x + 1 : max(x + 1, far_rim))
+                queue[tail++ % ROOM] = entry | x;  // the sweeps, or a round that was cut short, have woken no tile
+            if (tail - head < ROOM / 2 && (y < tile.height - 1 || z < tile.depth - 1)) continue;
 
             while (head != tail) {
                 const uint cell = queue[head++ % ROOM];

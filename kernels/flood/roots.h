@@ -11,24 +11,18 @@ INLINE bool take(Fields *f, const idx from, const idx to, State *state)
     if (f->root[to] == TIED) {
         const POSITION steps = f->steps[from];
 #define TIES(cell) ((cell != from) & (f->level[cell] == level) & (f->steps[cell] == steps))
-        idx awaited = 0, rival = 0;
-        int rivals = 0;
+        idx awaited = 0;
         EACH_NEIGHBOUR(k, f) {
             const idx cell = to - f->offsets[k];
-            const bool ties = TIES(cell);
-            rivals += ties, rival = ties ? cell : rival;
-            awaited = ties & (f->link[cell] < 0) ? cell : awaited;
+            awaited = TIES(cell) & (f->link[cell] < 0) ? cell : awaited;
         }
         if (awaited) {
             state->link = ~awaited, state->root = TIED;
             return true;
         }
-        if (precedes(f, rival, first)) first = rival;
-        if (rivals > 1) {
-            EACH_NEIGHBOUR(k, f) {
-                const idx cell = to - f->offsets[k];
-                if (TIES(cell) && cell != rival && precedes(f, cell, first)) first = cell;
-            }
+        EACH_LISTED(k, f) {
+            const idx cell = to - f->listed[k];
+            if (TIES(cell) && precedes(f, cell, first)) first = cell;
         }
     }
     const POSITION beyond = f->link[first];
@@ -45,3 +39,5 @@ INLINE bool pull(Fields *f, const idx at, State *state)
 
 INLINE void commit(Fields *f, const idx at, const State state) { f->link[at] = state.link, f->root[at] = state.root; }
 INLINE bool reaches(Fields *f, const idx from, const idx to) { return f->link[to] == ~from && f->link[from] >= 0; }
+
+INLINE bool may_pull(Fields *f, const idx at) { return ANY(READ(f->link, at) < -1); }

@@ -14,7 +14,7 @@ from clarray_ops.primitives.map.parts import renumbered
 
 
 def begin(schedule: Schedule, flood: Flood, *operands: View) -> None:
-    *inputs, state = operands
+    *inputs, state = *map(as_bits, operands[:-1]), operands[-1]
     space, (_, dtype, _, descending) = workspace_of(flood), flood.terrain
     heights, far = key_of(0, dtype, descending), constant(np.iinfo(space.position).max, space.position)
     if flood.rules == MINIMA:
@@ -24,10 +24,8 @@ def begin(schedule: Schedule, flood: Flood, *operands: View) -> None:
         ground = spelled("b == ~(T)0 ? b : a", space.key, heights, seed) if dtype.kind == "f" else heights
         fields = {"ground": ground, "level": spelled("max(a, b)", space.key, heights, seed)}
     else:
-        is_marker, *mask = [input_term(k, as_bits(x).layout.dtype).cast(BOOL) for k, x in enumerate(inputs)][
-            1:
-        ]
-        steps = spelled("convert_M(a) != (M)0 ? b : c", far.dtype, is_marker, constant(1, far.dtype), far)
+        is_marker, *mask = [input_term(k, x.layout.dtype).cast(BOOL) for k, x in enumerate(inputs) if k]
+        steps = _chosen(is_marker, constant(1, far.dtype), far)
         fields = {
             "ground": _within(heights, *mask),
             "level": _within(heights, is_marker, *mask),
@@ -38,12 +36,7 @@ def begin(schedule: Schedule, flood: Flood, *operands: View) -> None:
     compute(schedule, constant(-1, state.layout.dtype), space.run(schedule, state, 0, space.starts["woken"]))
     for field, whole in fields.items():
         term, used = renumbered(whole)
-        compute(
-            schedule,
-            term,
-            *[as_bits(inputs[k]) for k in used],
-            space.image(schedule, state, field, term.dtype),
-        )
+        compute(schedule, term, *[inputs[k] for k in used], space.image(schedule, state, field, term.dtype))
 
 
 def finish(schedule: Schedule, flood: Flood, state: View, *operands: View) -> None:
@@ -62,19 +55,24 @@ def finish(schedule: Schedule, flood: Flood, state: View, *operands: View) -> No
             fields.append(space.image(schedule, state, "cut", BYTE))
             is_marker = spelled("a == b", BOOL, position, POSITION.cast(space.position))
             kept = spelled(
-                "a != (T)0 && (b == (T)0 || c != (T)0)", BOOL, kept, input_term(1, BYTE), is_marker
+                "a != (T)0 && (b != (T)1 || c != (T)0)", BOOL, kept, input_term(1, BYTE), is_marker
             )
         table = Term(Special.TABLE, bits, (), len(fields))
         label = Term(Special.LOOKUP, bits, (table, spelled("max(a, (T)0)", space.position, position)))
-        term = spelled("convert_M(a) != (M)0 ? b : c", bits, kept, label, constant(0, bits))
+        term = _chosen(kept, label, constant(0, bits))
         markers = as_bits(operands[0])
         compute(
             schedule, term, *fields, schedule.part(markers, (markers.layout.size,), (bits.itemsize,), 0), out
         )
 
 
+def _chosen(condition: Term, yes: Term, no: Term) -> Term:
+    """Not by `?:`, which on two constants becomes arithmetic that Oclgrind gets wrong."""
+    return spelled("select(c, b, convert_M(convert_M(a) != (M)0))", yes.dtype, condition, yes, no)
+
+
 def _within(term: Term, *conditions: Term) -> Term:
     """All bits are set where a condition fails, as they are in a wall."""
     for condition in conditions:
-        term = spelled("a | (b - (T)1)", term.dtype, term, condition.cast(term.dtype))
+        term = _chosen(condition, term, constant((~np.zeros((), term.dtype)).item(), term.dtype))
     return term

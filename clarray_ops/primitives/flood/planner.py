@@ -18,7 +18,7 @@ from clarray_ops.core.schedule import Launch, Schedule, View
 from clarray_ops.primitives.copy.transfer import transfer
 from clarray_ops.primitives.flood import Stage
 from clarray_ops.primitives.flood.tiling import Tiling
-from clarray_ops.primitives.flood.workspace import MOST_LANES, Workspace, workspace_of
+from clarray_ops.primitives.flood.workspace import Workspace, workspace_of
 from clarray_ops.primitives.map.formulas import compute
 
 UNROLLED = (2, 3, 4, 13)  # half the neighbours of the crosses and the boxes in two and three axes
@@ -27,6 +27,7 @@ FEWEST_STAGED = 16  # cells of a tile
 
 
 class Kernel(NamedTuple):
+    name: str
     tiling: Tiling
     group_size: int
     macros: dict[str, int]
@@ -41,45 +42,39 @@ def relax(schedule: Schedule, stage: Stage, source: View, *operands: View) -> No
         transfer(schedule, source, state)
     profile, space, rule = schedule.profile, workspace_of(stage.flood), stage.rule
     offsets = _in_halves(space, -space.offsets if rule == "lines" else space.offsets)
-    half, flat = len(offsets) // 2, offsets @ space.strides
-    variant, kernel = schedule.choose({x[0]: x for x in _kernels(profile, space, rule, offsets).items()})
+    half, flat, wide = len(offsets) // 2, offsets @ space.strides, schedule.is_wide(space.cells)
+    kernel = schedule.choose({one.name: one for one in _kernels(profile, space, rule, offsets)})
+    lanes = 1 if profile.gpu else min(profile.tuning.cpu_lanes, profile.tuning.flood_lanes)
     macros: dict[str, str | int] = {
-        "FORMS": 3, "KEY": value_type(space.key), "POSITION": value_type(space.position),
-        "HALF": half if half in UNROLLED else 0, "HISTORY": HISTORY,
+        "FORMS": 3, "KEY": value_type(space.key), "POSITION": value_type(space.position), "LANES": lanes,
+        "HALF": half if half in UNROLLED else 0,
     }  # fmt: skip
     flags = round_up(kernel.tiling.size, WORD)
     params = space.params | {"half_count": half, "fresh": space.params["woken"] + flags // WORD}
-    wide = schedule.is_wide(space.cells)
+
     if stage.batch == 0:
         ones = constant(0x01010101, state.layout.dtype)
         compute(schedule, ones, space.run(schedule, state, space.starts["woken"], 2 * flags))
     if stage.batch == 0 and rule in ("steps", "roots"):
-        lanes, group = (
-            (1, profile.group_size) if profile.gpu else (min(profile.tuning.cpu_lanes, MOST_LANES), 1)
-        )
-        tasks = space.span // lanes
-        share = 1 if profile.gpu else profile.tasks_per_group(tasks, lanes * space.key.itemsize)
-        own = macros | {"LANES": lanes, "ROOTS": int(rule == "roots")}
-        counts = params | {"tasks": tasks, "tasks_per_group": share}
-        groups = ceil_div(tasks, share * group)
-        schedule.launches.append(
+        tasks, own = space.span // lanes, macros | {"ROOTS": int(rule == "roots")}
+        group, share = (profile.group_size, 1) if profile.gpu else (1, profile.tasks_per_group(tasks, lanes))
+        groups, counts = ceil_div(tasks, share * group), params | {"tasks": tasks, "tasks_per_group": share}
+        schedule.launches += [
             Launch("flood/prepare", rule, groups, group, wide, own, counts, [flat], [state])
-        )
+        ]
 
-    macros |= {"RULE": f"flood/{rule}.h", **kernel.macros}
-    macros |= {"LABEL": value_type(bits_of(x.layout.dtype)) for x in markers}
+    macros = macros | {"RULE": f"flood/{rule}.h", "HISTORY": HISTORY, **kernel.macros}
+    if markers:
+        macros["LABEL"] = value_type(bits_of(markers[0].layout.dtype))
     params |= kernel.tiling.params | kernel.params
     colours, table = list(kernel.tiling.colours()), np.concatenate([flat, kernel.moves])
     rounds = max(2, min(2 << stage.batch, profile.tuning.flood_launches // len(colours)))
-    for turn in range(rounds):
-        for number, tiles in enumerate(colours):
-            flagged = params | {"clears": int(turn == number == 0), "reports": int(turn == rounds - 1)}
-            schedule.launches.append(
-                Launch(
-                    f"flood/{variant}", rule, tiles.size, kernel.group_size, wide, macros, flagged,
-                    [(tiles,), table], [state, markers[0] if markers else None],
-                )
-            )  # fmt: skip
+    name, views = f"flood/{kernel.name}", [state, markers[0] if markers else None]
+    for number, tiles in enumerate(colours * rounds):
+        counts = params | {"clears": int(number == 0), "reports": int(number // len(colours) == rounds - 1)}
+        schedule.launches.append(
+            Launch(name, rule, tiles.size, kernel.group_size, wide, macros, counts, [(tiles,), table], views)
+        )
 
 
 def _in_halves(space: Workspace, offsets: NDArray[Any]) -> NDArray[Any]:
@@ -91,13 +86,14 @@ def _in_halves(space: Workspace, offsets: NDArray[Any]) -> NDArray[Any]:
     return np.concatenate([np.pad(x, [(0, half - len(x)), (0, 0)]) for x in halves])
 
 
-def _kernels(profile: DeviceProfile, space: Workspace, rule: str, offsets: NDArray[Any]) -> dict[str, Kernel]:
+def _kernels(profile: DeviceProfile, space: Workspace, rule: str, offsets: NDArray[Any]) -> list[Kernel]:
+    """The best first."""
     if not profile.gpu:
-        return {"queue": _queue(profile, space, rule, offsets)}
+        return [_queue(profile, space, rule, offsets)]
     cells = power_of_two_within(profile.tuning.flood_tile)
-    group = min(profile.group_size, power_of_two_within(profile.tuning.flood_group_size), cells)
+    group = power_of_two_within(min(profile.max_group_size, profile.tuning.flood_group_size, cells))
     own = {"OWN": cells // group}
-    direct = {"direct": Kernel(Tiling(space, cells, cells), group, own, {}, np.empty(0, np.int64))}
+    direct = [Kernel("direct", Tiling(space, cells, cells), group, own, {}, np.empty(0, np.int64))]
     if rule not in FALLING or any(space.reach[:-3]):
         return direct
 
@@ -109,7 +105,7 @@ def _kernels(profile: DeviceProfile, space: Workspace, rule: str, offsets: NDArr
     passes = profile.tuning.flood_passes * (profile.racy_words and value.itemsize == 4)
     params = {"box": math.prod(tiling.box), "box_row": tiling.box[-1], "box_column": tiling.box[-2]}
     near = offsets @ packed_strides(tiling.box)
-    return {"staged": Kernel(tiling, group, own | {"ROOM": room, "PASSES": passes}, params, near), **direct}
+    return [Kernel("staged", tiling, group, own | {"ROOM": room, "PASSES": passes}, params, near), *direct]
 
 
 def _queue(profile: DeviceProfile, space: Workspace, rule: str, offsets: NDArray[Any]) -> Kernel:
@@ -119,5 +115,8 @@ def _queue(profile: DeviceProfile, space: Workspace, rule: str, offsets: NDArray
     sides = np.array(tiling.sides[-3:])
     leaves, *units = packed_strides((1, *(4 * sides).tolist()))
     moves = np.clip(offsets[:, -3:], -sides, sides) @ units + leaves * offsets[:, :-3].any(axis=1)
-    macros = {"ROOM": tuning.flood_queue, "SWEEPS": int(rule == "levels")}
-    return Kernel(tiling, 1, macros, {"budget": tuning.flood_budget * math.prod(tiling.sides)}, moves)
+    macros = {"ROOM": tuning.flood_queue, "SWEEPS": tuning.flood_sweeps * (rule == "levels")}
+    along = {name: int(step in offsets @ space.strides) for name, step in (("forward", 1), ("backward", -1))}
+    return Kernel(
+        "queue", tiling, 1, macros, {"budget": tuning.flood_budget * math.prod(tiling.sides), **along}, moves
+    )

@@ -58,7 +58,9 @@ def plan_thinning(schedule: Schedule, request: Thinning, source: View, cells: Vi
     if source.slot != state.slot:
         transfer(schedule, source, state)
     tuning, shape, count = schedule.profile.tuning, request.image, request.count
-    macros = {"COUNT": memory_type(request.dtype)} | {"LABEL": memory_type(x.layout.dtype) for x in labels}
+    macros = {"COUNT": memory_type(request.dtype)}
+    if labels:
+        macros["LABEL"] = memory_type(labels[0].layout.dtype)
     reach = [min(int(request.spacing.distance), n - 1) for n in shape]
     table = np.concatenate([packed_strides(shape), reach, _row_reaches(request.spacing, reach).ravel()])
     rounds = max(2, min(2 << request.batch, tuning.flood_launches // 2))
@@ -74,7 +76,7 @@ def plan_thinning(schedule: Schedule, request: Thinning, source: View, cells: Vi
 
 
 def _narrows_inward(cells: NDArray[np.bool_]) -> bool:
-    """Whether a step toward the centre along any axis never leaves it, so that the nearest cell adds nothing."""
+    """Whether no step toward the centre leaves it. A label's box then makes no difference."""
     for axis, n in enumerate(cells.shape):
         lines = np.moveaxis(cells, axis, 0)
         if (lines[: n // 2] > lines[1 : n // 2 + 1]).any() or (
@@ -101,10 +103,9 @@ def _launch(
     profile, rank = schedule.profile, len(shape)
     group, share = (profile.group_size, 1) if profile.gpu else (1, profile.tasks_per_group(tasks, 1 + rank))
     space = Space.over(shape[::-1], *map(tuple, np.eye(rank, dtype=int)[:, ::-1].tolist()))
+    groups, wide = ceil_div(tasks, group * share), schedule.is_wide(space.size, table.size)
+    macros = {"FORMS": rank, "STEP": step.upper(), **macros}
+    params = {"tasks": tasks, "tasks_per_group": share, **params}
     schedule.launches.append(
-        Launch(
-            f"peaks/{kernel}", step, ceil_div(tasks, group * share), group, schedule.is_wide(space.size, table.size),
-            {"FORMS": rank, "STEP": step.upper(), **macros}, {"tasks": tasks, "tasks_per_group": share, **params},
-            [(space,), table], operands,
-        )
-    )  # fmt: skip
+        Launch(f"peaks/{kernel}", step, groups, group, wide, macros, params, [(space,), table], operands)
+    )
