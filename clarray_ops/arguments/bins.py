@@ -11,6 +11,7 @@ class Tally(NamedTuple):
     """Its operands are 1-D: the values, then the edges if `compared_as`, then the weights if `weighted`.
 
     Without edges a value is the number of its bin. Weights are summed in `dtype`, which has 64 bits a part.
+    Counts may have bins after the last edge, and two axes: the last operand then has each value's row, or -1.
     """
 
     name: str

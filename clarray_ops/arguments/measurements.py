@@ -149,7 +149,7 @@ def as_points(columns: Sequence[NDArray[Any]], count: int, *, several: bool) -> 
 
 
 def unraveled(positions: NDArray[Any], shape: Shape) -> list[NDArray[Any]]:
-    return list(np.unravel_index(positions, shape)) if shape else []
+    return [positions // math.prod(shape[axis + 1 :]) % max(n, 1) for axis, n in enumerate(shape)]
 
 
 def moments_of(name: str, own: Shape, shape: Shape) -> list[str]:
@@ -171,7 +171,8 @@ def bin_edges(name: str, low: Any, high: Any, bins: Any) -> NDArray[Any]:
     first, last = real_number(name, "min", low), real_number(name, "max", high)
     if not (math.isfinite(last - first) and first <= last):
         raise ValueError(f"{name}: min and max must be finite and rise, not {shown(low)} and {shown(high)}")
-    return np.linspace(*[x if isinstance(x, np.floating) else float(x) for x in (low, high)], count + 1)
+    ends: list[Any] = [x if isinstance(x, np.floating) else float(x) for x in (low, high)]
+    return np.asarray(np.linspace(ends[0], ends[1], count + 1))
 
 
 def binned_labels(name: str, index: NDArray[Any] | None, labels: Shaped | None) -> NDArray[Any] | None:
@@ -227,7 +228,7 @@ def as_slices(objects: dict[str, NDArray[Any]], rank: int, length: int) -> list[
     axes = [map(slice, starts, stops) for starts, stops in zip(ends[:rank], ends[rank:], strict=True)]
     labels, found = objects["label"].tolist(), [None] * length
     for label, box in zip(labels, zip(*axes, strict=True) if rank else [()] * len(labels), strict=True):
-        found[label - 1] = box  # type: ignore[call-overload]
+        found[label - 1] = box
     return found
 
 

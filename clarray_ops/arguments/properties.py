@@ -14,6 +14,10 @@ from clarray_ops.errors import shown
 
 NAME = "segmentation.regionprops_table"
 
+_OF_TENSOR = (
+    "inertia_tensor", "inertia_tensor_eigvals", "axis_major_length", "axis_minor_length", "eccentricity",
+    "orientation",
+)  # fmt: skip
 # What each is computed from.
 _SOURCES = {
     "label": "", "area": "", "num_pixels": "", "equivalent_diameter_area": "",
@@ -21,10 +25,7 @@ _SOURCES = {
     "centroid": "coordinates", "centroid_weighted": "sum moments",
     "intensity_min": "minimum", "intensity_max": "maximum", "intensity_mean": "mean",
     "intensity_std": "standard_deviation",
-    **dict.fromkeys(
-        "inertia_tensor inertia_tensor_eigvals axis_major_length axis_minor_length eccentricity orientation".split(),
-        "box coordinates products",
-    ),
+    **dict.fromkeys(_OF_TENSOR, "box coordinates products"),
     "perimeter": "",
 }  # fmt: skip
 _PLANAR = ("eccentricity", "orientation", "perimeter")

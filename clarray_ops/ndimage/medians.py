@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from clarray_ops.arguments.measurements import REAL, check_real, is_long
+from clarray_ops.arguments.measurements import check_real, is_long
 from clarray_ops.dispatch.lazy import require_concrete
 from clarray_ops.ndimage.regions import Call
-from clarray_ops.ops.copies import converted
 from clarray_ops.ops.elementwise import where
+from clarray_ops.ops.joining import stack
 from clarray_ops.ops.measuring import measured
 from clarray_ops.ops.positions import gather, selected
 from clarray_ops.ops.quantiles import median
@@ -44,11 +44,11 @@ def medians(call: Call) -> Any:
     low, high = [
         taken(values, taken(by_value, taken(by_label, where(greater(counts, 0), x, 0)))) for x in middles
     ]
-    return reshape(_halfway(name, low, high), call.result_shape)
+    return reshape(_halfway(low, high), call.result_shape)
 
 
-def _halfway(name: str, low: Any, high: Any) -> Any:
+def _halfway(low: Any, high: Any) -> Any:
     if is_long(low.dtype):
         odd = divide(add(bitwise_and(low, 1), bitwise_and(high, 1)), 2)
         return add(add(right_shift(low, 1), right_shift(high, 1)), odd)
-    return divide(add(low if low.dtype.kind == "f" else converted(name, low, REAL, "K"), high), 2)
+    return median(stack([low, high]), 0)

@@ -25,13 +25,12 @@ from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.lazy import Lazy, interop, require_concrete
 from clarray_ops.dispatch.operands import Data, operand, optional_operand
-from clarray_ops.dispatch.reductions import total
 from clarray_ops.dispatch.views import check_parts, sliced
 from clarray_ops.ndimage.regions import mask_of
 from clarray_ops.ops import ufuncs
 from clarray_ops.ops.binning import binned
 from clarray_ops.ops.copies import converted
-from clarray_ops.ops.measuring import changes_in, greatest_label, objects_of
+from clarray_ops.ops.measuring import Regions, changes_in, downloaded, greatest_label, objects_of
 from clarray_ops.ops.positions import gather, index_operand, selected
 from clarray_ops.ops.shapes import flattened
 from clarray_ops.ops.sorting import in_order
@@ -109,16 +108,18 @@ def histogram(
     given = None if index is None else values_of(name, index_operand(name, index))
     wanted, shape = binned_labels(name, given, marks), check_regions(name, data, marks, None)
     if wanted is None:
-        marks = None if marks is None else mask_of(marks, None)
+        marks = None if marks is None else mask_of(name, marks, None)
     present, rows = np.unique([True] if wanted is None else wanted.ravel(), return_inverse=True)
     if isinstance(data, Lazy) or isinstance(marks, Lazy):
         rows = rows.reshape(() if wanted is None else wanted.shape)
         return interop("measurements").histograms(name, data, marks, shape, edges, present, rows)
-    table = binned(name, data, marks, edges, present)
-    counts = sliced(name, table, 1, slice(1, -1))
-    if wanted is None:
+    counts = binned(name, data, marks, edges, present)
+    if marks is None or wanted is None:
         return sliced(name, counts, 0, 0)
     check_parts(name, rows)
-    occurs, counts = values_of(name, total(name, "any", table, 1)), gather(name, counts, rows, (0,), 0)
-    items = [sliced(name, counts, 0, k) if occurs[row] else None for k, row in enumerate(rows.tolist())]
+    sizes = downloaded(name, ["count"], Regions(marks, marks, present))["count"] * (0 not in shape)
+    counts = gather(name, counts, rows, (0,), 0)
+    if getattr(counts, "_is_host_data", False):  # `fuse` does not look into an array of objects
+        counts = values_of(name, counts)
+    items = [sliced(name, counts, 0, k) if size else None for k, size in enumerate(sizes[rows].tolist())]
     return as_objects(items, wanted.shape)

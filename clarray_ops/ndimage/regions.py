@@ -23,7 +23,7 @@ SHORTEST_RANGE = 256  # a shorter index on the host is not checked for consecuti
 
 
 class Call(NamedTuple):
-    """The checked arguments. Without a sequence of labels there is one region, and the labels are its mask."""
+    """The checked arguments. Without a sequence of labels there is one region, and they are its mask."""
 
     name: str
     regions: Regions
@@ -75,7 +75,7 @@ def call_of(name: str, input: Any, labels: Any, index: Any) -> Call:
         check_real(name, "index", wanted)
     if wanted is None or not wanted.ndim:
         shape = check_regions(name, data, marks, None)
-        return Call(name, Regions(mask_of(marks, index), data, range(1, 2), True), shape, (), False)
+        return Call(name, Regions(mask_of(name, marks, index), data, range(1, 2), True), shape, (), False)
     shape = check_regions(name, data, marks, shape_of(wanted))
     slots = wanted.derived(np.ravel) if isinstance(wanted, Lazy) else flattened(name, wanted)
     if is_counted and isinstance(slots, np.ndarray):
@@ -83,11 +83,11 @@ def call_of(name: str, input: Any, labels: Any, index: Any) -> Call:
     return Call(name, Regions(marks, data, slots), shape, shape_of(wanted), False)
 
 
-def mask_of(labels: Any, index: Any) -> Any:
+def mask_of(name: str, labels: Any, index: Any) -> Any:
     """For one label, or for all above 0."""
-    if index is not None:
-        return ufuncs.equal(labels, index)
-    return labels if labels.dtype == bool else ufuncs.greater(labels, 0)
+    if index is None and labels.dtype == bool:
+        return labels
+    return operand(name, ufuncs.greater(labels, 0) if index is None else ufuncs.equal(labels, index))
 
 
 def as_range(index: Any) -> Any:
@@ -95,5 +95,5 @@ def as_range(index: Any) -> Any:
     if index.size < SHORTEST_RANGE or index.dtype.kind not in "iu":
         return index
     first, stop = int(index[0]), int(index[-1]) + 1
-    is_range = 0 <= first and stop == first + index.size < 2**63 and (index[1:] > index[:-1]).all()
+    is_range = first >= 0 and stop == first + index.size < 2**63 and (index[1:] > index[:-1]).all()
     return range(first, stop) if is_range else index

@@ -25,7 +25,7 @@ from clarray_ops.primitives.measure import Measure
 
 Columns: TypeAlias = dict[str, NDArray[Any]]  # by statistic
 
-# A table has a row for each label up to the greatest, if that is this low or there are so many elements to each.
+# A table has a row for each label up to the greatest, if that is this low or each has so many elements.
 FEW_LABELS, ELEMENTS_PER_LABEL = 2**12, 16
 
 

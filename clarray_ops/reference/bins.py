@@ -11,15 +11,18 @@ from clarray_ops.arguments.bins import Tally
 
 
 def compute(request: Tally, values: NDArray[Any], *others: NDArray[Any]) -> NDArray[Any]:
-    (bins,) = request.shape
+    bins = request.shape[-1]
     numbers = values.astype(np.intp if request.compared_as is None else request.compared_as)
     if request.compared_as is not None:
         edges = others[0].astype(request.compared_as)
-        numbers = np.searchsorted(edges, numbers, "right") - 1 - np.isin(numbers, edges[-1:])
-    inside = (numbers >= 0) & (numbers < bins)
-    totals = np.zeros(bins, request.dtype)
-    with np.errstate(all="ignore"):
-        np.add.at(
-            totals, numbers[inside], others[-1][inside].astype(request.dtype) if request.weighted else 1
+        numbers, bins = (
+            np.searchsorted(edges, numbers, "right") - 1 - np.isin(numbers, edges[-1:]),
+            edges.size - 1,
         )
+    places = [others[-1], numbers] if request.shape[1:] else [numbers]
+    inside = (places[0] >= 0) & (numbers >= 0) & (numbers < bins)
+    totals = np.zeros(request.shape, request.dtype)
+    with np.errstate(all="ignore"):
+        terms = others[-1][inside].astype(request.dtype) if request.weighted else 1
+        np.add.at(totals, tuple([x[inside] for x in places]), terms)
     return totals

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from clarray_ops.arguments import measurements as checks
 from clarray_ops.arguments.host import host_array
+from clarray_ops.reference import quantiles
 from clarray_ops.reference.peers import peer
 from clarray_ops.reference.statistics import Groups
 
@@ -33,7 +34,7 @@ class _Regions:
             marks = np.array(True if marks is None else marks > 0 if index is None else marks == index)
             wanted = np.array([True])
         assert marks is not None
-        self.labels, self.values = np.broadcast_arrays(marks, self.data)
+        self.labels, self.values = [np.broadcast_to(x, self.whole) for x in (marks, self.data)]
         self.index = wanted.ravel()
 
     def groups(self, values: NDArray[Any] | None = None) -> Groups:
@@ -106,18 +107,15 @@ def extrema(input: Any, labels: Any = None, index: Any = None) -> Any:
 def median(input: Any, labels: Any = None, index: Any = None) -> Any:
     regions = _Regions("median", input, labels, index)
     if not regions.shape:
-        return np.median(regions.values[regions.labels])
+        return quantiles.median(regions.values[regions.labels])
     values, marks, groups = regions.values.ravel(), regions.labels.ravel(), regions.groups()
     ordered, counts = values[np.lexsort((values, marks))], groups["count"]
     with np.errstate(all="ignore"):
         starts = np.searchsorted(np.sort(marks), regions.index.astype(marks.dtype))
-        low, high = [ordered[np.where(counts, starts + n // 2, 0)] for n in (counts - 1, counts)]
-        both = (
-            low + high
-            if values.dtype.kind == "f"
-            else (low.astype(object) + high.astype(object)).astype(float)
-        )
-        return (both / 2).reshape(regions.shape)
+    middles = [ordered[np.where(counts, starts + n // 2, 0)] for n in (counts - 1, counts)]
+    if checks.is_long(values.dtype):
+        return (np.sum(np.array(middles, object), 0).astype(float) / 2).reshape(regions.shape)
+    return quantiles.median(np.array(middles), 0).reshape(regions.shape)
 
 
 def center_of_mass(input: Any, labels: Any = None, index: Any = None) -> Any:

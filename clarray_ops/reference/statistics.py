@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import itertools
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clarray_ops.arguments.common import Shape
+from clarray_ops.arguments.common import Shape, broadcast_shape
 from clarray_ops.arguments.measurements import (
     PIECE_BITS,
     Measurement,
@@ -38,7 +39,8 @@ class Groups:
         self, labels: NDArray[Any], values: NDArray[Any], index: NDArray[Any], nan_is_least: bool = False,
         origin: Shape = (), whole: Shape = (),
     ) -> None:  # fmt: skip
-        labels, values = np.broadcast_arrays(labels, values)
+        shape = broadcast_shape("measure", (labels.shape, values.shape))
+        labels, values = np.broadcast_to(labels, shape), np.broadcast_to(values, shape)
         with np.errstate(all="ignore"):
             cut = np.trunc(index) if index.dtype.kind == "f" and labels.dtype.kind != "f" else index
             wanted = cut.astype(labels.dtype)
@@ -68,7 +70,8 @@ class Groups:
         return np.repeat(each, self.counts)
 
     def _at(self, axis: int) -> Any:
-        return np.unravel_index(self.places, self.labels.shape)[axis] + self.origin[axis]
+        shape = self.labels.shape
+        return self.places // math.prod(shape[axis + 1 :]) % shape[axis] + self.origin[axis]
 
     def _first(self, extremes: Any) -> Any:
         spread, positions = self._spread(extremes), np.zeros(self.x.size, np.int64)

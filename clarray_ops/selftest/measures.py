@@ -42,5 +42,6 @@ STOPS = [
     *both("positions", None, "i8", SHAPE, _positions, wide=True),
     *both("a table of objects", None, "u1", SHAPE, _table),
     gpu("perimeters", None, "u1", SHAPE, _table, wide=True),
+    *both("histograms", None, "f4", SHAPE, lambda x: ndimage.histogram(x, 1, 6.5, 4, LABELS, INDEX)[1]),
     *both("weighted bins", None, "f4", (3001,), _weighted, doubles=True),
 ]

@@ -6,5 +6,6 @@
 typedef struct {
     idx size, share;  // values: in all, and of a work-group
     idx bins, rows;
-    idx value_stride, edge_stride;
+    idx between_edges, line_bins;  // of those bins
+    idx value_stride, edge_stride, line_stride;
 } Params;

@@ -4,6 +4,7 @@
 // Macros
 //   IN, LOAD(x, n)          the values' type, and the conversion to EDGE or, without edges, to the bin's number
 //   EDGES, EDGE, LOAD_EDGE  their type in memory, and as they are compared. The last bin is closed.
+//   LINE                    if the bins are in lines: the type of each value's, which is negative for none
 //   SHARING                 OWN; or LOCAL if all bins fit local memory, and else GLOBAL
 //   LOCAL_BINS              words of local memory, a power of two
 //   RACY                    whether a word that is set once, by an atomic, may be read plainly
@@ -26,14 +27,28 @@
 INLINE idx bin_of(const Params p, const IN element, global const uchar *edges)
 {
 #ifdef EDGES
-    return bin_between(p, edges, p.bins, LOAD(element, 1));
+    return bin_between(p, edges, p.between_edges, LOAD(element, 1));
 #else
     const long x = LOAD(element, 1);
     return x < 0 || x >= p.bins ? -1 : x;
 #endif
 }
 
-KERNEL bins_tally(const Params p, OPERAND(values), OPERAND(edges), OPERAND(rows))
+#ifdef LINE
+#define LINED 1
+#define LINE_AT(k) (idx)FIRST(LINE, lines)[(k) * p.line_stride]
+#else
+#define LINED 0
+#define LINE_AT(k) 0
+#endif
+
+INLINE idx cell_of(const Params p, const IN element, global const uchar *edges, const idx line)
+{
+    const idx bin = line < 0 ? -1 : bin_of(p, element, edges);
+    return bin < 0 ? -1 : line * p.line_bins + bin;
+}
+
+KERNEL bins_tally(const Params p, OPERAND(values), OPERAND(edges), OPERAND(lines), OPERAND(rows))
 {
     const idx first = (idx)get_group_id(0) * p.share, end = min(first + p.share, p.size);
     global uint *row = FIRST(uint, rows) + (idx)get_group_id(0) % p.rows * p.bins;
@@ -48,7 +63,7 @@ KERNEL bins_tally(const Params p, OPERAND(values), OPERAND(edges), OPERAND(rows)
 
     for (idx at = first + get_local_id(0); at < end; at += AT_ONCE * GROUP) {
 #if SHARING == OWN
-        if (p.value_stride == 1 && at + 16 <= end) {
+        if (!LINED && p.value_stride == 1 && at + 16 <= end) {
             const ulong2 differs = as_ulong2(convert_char16(VLOAD(16)(0, values + at) != values[at]));
             if (!(differs.x | differs.y)) {
                 const idx bin = bin_of(p, values[at], FIRST(uchar, edges));
@@ -58,15 +73,16 @@ KERNEL bins_tally(const Params p, OPERAND(values), OPERAND(edges), OPERAND(rows)
         }
 #pragma clang loop vectorize(disable)
         for (idx k = at; k < min(at + 16, end); k++) {
-            const idx bin = bin_of(p, values[k * p.value_stride], FIRST(uchar, edges));
+            const idx bin = cell_of(p, values[k * p.value_stride], FIRST(uchar, edges), LINE_AT(k));
             if (bin >= 0) row[bin]++;
         }
 #else
         IN elements[AT_ONCE];
         UNROLL for (int k = 0; k < AT_ONCE; k++) elements[k] = values[min(at + k * GROUP, end - 1) * p.value_stride];
         UNROLL for (int k = 0; k < AT_ONCE; k++) {
-            const idx bin = bin_of(p, elements[k], FIRST(uchar, edges));
-            if (bin < 0 || at + k * GROUP >= end) continue;
+            const idx here = at + k * GROUP;
+            const idx bin = here < end ? cell_of(p, elements[k], FIRST(uchar, edges), LINE_AT(here)) : -1;
+            if (bin < 0) continue;
 #if SHARING == LOCAL
             atomic_inc(counts + bin);
 #else

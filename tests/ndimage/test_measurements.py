@@ -52,8 +52,8 @@ def test_as_scipy(name, backend, seed, index, has_labels):
     [
         ("mean", "f4", "i4"), ("variance", "f8", "u1"), ("standard_deviation", "i8", "i2"),
         ("center_of_mass", "u2", "i8"), ("extrema", "f2", "f4"), ("extrema", "u8", "?"),
-        ("sum", "i4", "u8"), ("minimum", "f8", "i1"), ("maximum_position", "i1", "f2"), ("median", "f4", "i2"),
-        ("variance", "f4", "f8"), ("extrema", "?", "u2"),
+        ("sum", "i4", "u8"), ("minimum", "f8", "i1"), ("maximum_position", "i1", "f2"),
+        ("median", "f4", "i2"), ("variance", "f4", "f8"), ("extrema", "?", "u2"),
     ],
 )  # fmt: skip
 @pytest.mark.one_in(3)
@@ -173,7 +173,7 @@ def test_value_indices(shape, seed, ignored):
 
 @pytest.mark.parametrize("dtype", ["f4", "u1"])
 @pytest.mark.parametrize("index", [None, 3, 77, [5, 77, 1, 5], [1, 2, 3]], ids=str)
-@pytest.mark.parametrize("bins", [(0.1, 0.7, 6), (-3, 300, 7), (1, 1, 2)], ids=str)
+@pytest.mark.parametrize("bins", [(0.1, 0.7, 6), (-3, 300, 7), (1, 1, 2), (-9, -4, 2)], ids=str)
 def test_histogram(dtype, index, bins):
     labels, data = patches((9, 14), 6), (np.arange(9 * 14).reshape(9, 14) % 23 / 10).astype(dtype)
     expected = as_lists(scipy.ndimage.histogram(data.astype(float), *bins, labels, index))
@@ -185,7 +185,8 @@ def test_histogram(dtype, index, bins):
     ("line", "error"),
     [
         ("mean(x, [1, 2], [1])", ValueError), ("mean(x[:0], x[:0], [1])", ValueError),
-        ("minimum(x, x, 9)", ValueError), ("maximum_position(x[:0])", ValueError), ("sum(x * 1j, x, [1])", TypeError),
+        ("minimum(x, x, 9)", ValueError), ("maximum_position(x[:0])", ValueError),
+        ("sum(x * 1j, x, [1])", TypeError),
         ("center_of_mass(x[0])", IndexError), ("histogram(x, 5, 0, 2)", ValueError),
         ("histogram(x, 0, 5, 2, None, [1])", ValueError), ("histogram(x, 0, 5, 2, x, [1.5])", ValueError),
         ("find_objects(x * 1.0)", TypeError), ("find_objects(x[:0])", ValueError),

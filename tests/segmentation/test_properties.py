@@ -13,9 +13,11 @@ from tests.api.support import counting
 from tests.kernels.machines import forced
 from tests.ndimage.labelled import patches
 
-SOLID = """label area num_pixels bbox area_bbox extent centroid centroid_weighted intensity_min intensity_max
-    intensity_mean intensity_std equivalent_diameter_area inertia_tensor inertia_tensor_eigvals
-    axis_major_length axis_minor_length""".split()
+SOLID = [
+    "label", "area", "num_pixels", "bbox", "area_bbox", "extent", "centroid", "centroid_weighted",
+    "intensity_min", "intensity_max", "intensity_mean", "intensity_std", "equivalent_diameter_area",
+    "inertia_tensor", "inertia_tensor_eigvals", "axis_major_length", "axis_minor_length",
+]  # fmt: skip
 PLANAR = [*SOLID, "eccentricity", "orientation", "perimeter"]
 
 

@@ -124,7 +124,7 @@ def histograms(
 ) -> DaskOperand:
     tree = _Tree(name, shape, [x for x in (data, labels) if x is not None], [], edges, wanted, rows)
     root = tree.grown(functools.partial(_binned, name, edges, wanted), sum)
-    return tree.array(root, functools.partial(_inner_bins, rows), (*rows.shape, edges.size - 1), INDEX)
+    return tree.array(root, functools.partial(_rows_of, rows), (*rows.shape, edges.size - 1), INDEX)
 
 
 def objects(
@@ -186,8 +186,8 @@ def _binned(
     return asnumpy(binned(name, data, labels, edges, wanted))
 
 
-def _inner_bins(rows: NDArray[Any], table: NDArray[Any]) -> Any:
-    return table[rows, 1:-1]
+def _rows_of(rows: NDArray[Any], table: NDArray[Any]) -> Any:
+    return table[rows]
 
 
 def _objects(

@@ -25,7 +25,9 @@ def plan(schedule: Schedule, request: Tally, values: View, *operands: View) -> N
     if request.weighted:
         _plan_sums(schedule, request, values, edges, *operands[-2:])
     else:
-        _plan_counts(schedule, request, values, edges, operands[-1])
+        _plan_counts(
+            schedule, request, values, edges, operands[-2] if request.shape[1:] else None, operands[-1]
+        )
 
 
 def _plan_sums(
@@ -43,9 +45,11 @@ def _plan_sums(
         measure.plan(schedule, sums, values, part(weights, which), *index, part(result, which))
 
 
-def _plan_counts(schedule: Schedule, request: Tally, values: View, edges: View | None, result: View) -> None:
+def _plan_counts(
+    schedule: Schedule, request: Tally, values: View, edges: View | None, lines: View | None, result: View
+) -> None:
     profile, tuning = schedule.profile, schedule.profile.tuning
-    (bins,), size = request.shape, values.layout.size
+    bins, size = result.layout.size, values.layout.size
     local_bins = power_of_two_within(min(tuning.local_bins, profile.local_share // COUNT.itemsize))
     atomics = ["local"] * (bins <= local_bins) + ["global"] if profile.gpu else []
     sharing = schedule.choose({name: name for name in [*atomics, "own"]})
@@ -74,15 +78,18 @@ def _plan_counts(schedule: Schedule, request: Tally, values: View, edges: View |
             "EDGE": value_type(compared),
             "LOAD_EDGE(x, n)": load("x", own, compared),
         }
-    views = {"value_stride": values, "edge_stride": edges}
+    if lines:
+        macros["LINE"] = value_type(lines.layout.dtype)
+    views = {"value_stride": values, "edge_stride": edges, "line_stride": lines}
     params = {"size": size, "share": round_up(ceil_div(size, groups), group), "bins": bins, "rows": rows}
+    params |= {"between_edges": edges.layout.size - 1 if edges else 0, "line_bins": request.shape[-1]}
     params |= {field: view.layout.steps[0] for field, view in views.items() if view}
 
-    totals = schedule.scratch((rows, bins), COUNT)
+    totals = schedule.scratch((rows, *request.shape), COUNT)
     compute(schedule, constant(0, COUNT), totals)
     reaches = [view.layout.size * abs(view.layout.steps[0]) for view in views.values() if view]
     wide = schedule.is_wide(size, rows * bins, *reaches)
     schedule.launches.append(
-        Launch("bins/tally", sharing, groups, group, wide, macros, params, [], [values, edges, totals])
+        Launch("bins/tally", sharing, groups, group, wide, macros, params, [], [values, edges, lines, totals])
     )
     reduce.plan(schedule, Reduction(request.name, request.shape, request.dtype, "sum", (0,)), totals, result)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clarray_ops.arguments.common import DType
+from clarray_ops.arguments.common import DType, broadcast_shape
 from clarray_ops.arguments.formulas import constant
 from clarray_ops.arguments.measurements import REAL, WORD, Measurement, dtype_of
 from clarray_ops.core.arithmetic import ceil_div, power_of_two_above, power_of_two_within, round_up
@@ -37,7 +37,7 @@ def plan(schedule: Schedule, request: Measurement, labels: View, *operands: View
     values = operands[0] if request.reads_values else None
     index = None if request.lookup == "range" else operands[-2]
     layouts = labels.layout, values.layout if values else Layout.contiguous((), BYTE)
-    shape, dtype = np.broadcast_shapes(*[x.shape for x in layouts]), layouts[1].dtype
+    shape, dtype = broadcast_shape(request.name, (layouts[0].shape, layouts[1].shape)), layouts[1].dtype
 
     is_large = schedule.is_wide(math.prod(request.whole or shape) // 4, max(request.origin, default=0))
     totals = Totals(dtype, shared=profile.gpu, wide=is_large, nan_is_least=request.nan_is_least)
@@ -65,8 +65,8 @@ def plan(schedule: Schedule, request: Measurement, labels: View, *operands: View
     def for_each_slot(kernel: str, macros: Macros, own: Params, *used: View | None) -> None:
         groups, group, tasks = _tasks(profile, slots, 64)
         fields: dict[str, Any] = {**params, **own, **tasks}
-        launch = kernel, request.lookup, groups, group, wide, {**lookup, **macros}, fields, []
-        schedule.launches.append(Launch(*launch, [index, hashed, *used]))
+        launch = kernel, request.lookup, groups, group, wide, {**lookup, **macros}, fields
+        schedule.launches.append(Launch(*launch, [], [index, hashed, *used]))
 
     def listed(names: Iterable[str]) -> str:
         return _listed((totals.found[name].type, name, lines[name]) for name in names)

@@ -45,7 +45,7 @@ def _mean(outcome: Outcome) -> list[Verdict]:
 
 
 def _variance_error(variance: Any, counts: Any, sizes: Any) -> Any:
-    """Each deviation is off by the error of the mean. That cancels to first order, unless chunks are merged."""
+    """Each deviation is off by the error of the mean."""
     shift, variance = _EPSILON * sizes, magnitudes(variance)
     error = (counts + 4) * _EPSILON * variance + shift * (shift + 2 * np.sqrt(variance))
     return unless_overflowing(error + np.finfo(float).tiny, sizes**2, _WIDE)
@@ -82,9 +82,8 @@ def _centres(outcome: Outcome) -> list[Verdict]:
 
 
 def _median(outcome: Outcome) -> list[Verdict]:
-    """Half of a sum, which may overflow or be rounded."""
-    (found,), (expected,) = outcome.found, outcome.expected
-    return [within(found, expected, np.where(np.isinf(expected), np.inf, 0))]
+    """Half of a sum, which is rounded."""
+    return [within(outcome.found[0], outcome.expected[0], 0)]
 
 
 def _table(outcome: Outcome) -> list[Verdict]:
@@ -107,7 +106,7 @@ def _table(outcome: Outcome) -> list[Verdict]:
             return equal(found, expected)
         if "orientation" in key:  # of an axis, which has no direction
             expected = expected + np.pi * np.nan_to_num(np.round((found - expected) / np.pi))
-        errors = {
+        errors: dict[str, Callable[[], Any]] = {
             "weighted": lambda: _quotient_error(expected, length, counts, sizes, sums),
             "std": lambda: _root_error(expected, _variance_error(expected**2, counts, sizes)),
             "mean": lambda: unless_overflowing(_EPSILON * sizes, sizes, _WIDE),
