@@ -131,6 +131,7 @@ def check_cdt(name: str, input: Shaped, metric: Any, wanted: Wanted) -> tuple[An
         raise ValueError("the input needs at least one axis")
     if sum(image) > LONGEST_AXIS and 0 not in image:
         raise ValueError(f"int32 cannot hold the distances in an array of shape {image}")
+    check_window((3,) * len(image))
     if isinstance(metric, str):
         if metric not in _METRICS:
             raise ValueError(f"invalid metric provided: {shown(metric)} is none of {', '.join(_METRICS)}")
@@ -152,7 +153,6 @@ def check_cdt(name: str, input: Shaped, metric: Any, wanted: Wanted) -> tuple[An
 
 def structure_of(metric: str, rank: int) -> NDArray[np.bool_]:
     """Right in the cells before the centre."""
-    check_window((3,) * rank)
     cells = np.full(3**rank, metric == "chessboard")
     cells[3**rank // 2 - 3 ** np.arange(rank)] = True
     return cells.reshape((3,) * rank)

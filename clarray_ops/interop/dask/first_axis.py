@@ -2,6 +2,7 @@
 
 Chunks are packed into words along that axis. A plane with the last zero so far is handed down each column of
 chunks, and one with the next zero is handed up. A word and its two planes then answer for its elements.
+All of those wait on the host, where spilling them frees memory; a device's pool would keep it.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 from clarray_ops.arguments.common import Shape
 from clarray_ops.arguments.distances import INDEX
 from clarray_ops.arguments.formulas import Rule, Term
+from clarray_ops.arrays import asnumpy
 from clarray_ops.core.arithmetic import ceil_div, round_up
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.interop.dask.cuts import Cuts, cut_at, evenly, fitted, longest
@@ -58,12 +60,15 @@ def nearest_zeros(name: str, source: Source, grid: Sequence[Cuts], most: int) ->
     graph = Graph(name, [marks], grid)
     for index, (rows, *others) in cells(grid):
         region, keys = graph.reading(marks, [(part,) for part in (range(3), _words(rows), *others)])
-        graph.add("", (0, *index), graph.task(_nearest, region, rows), *keys)
+        graph.add("", (0, *index), graph.task(_nearest, source.meta, region, rows), *keys)
     return Source(name, graph.result([[range(1)], *grid], INDEX))
 
 
 def _marks(name: str, source: Source, most: int) -> Source:
-    """Along a new first axis: the words, the last zero before each, and the first after it."""
+    """Along a new first axis: the words, the last zero before each, and the first after it.
+
+    Its chunks are on the host, whatever it declares.
+    """
     first, *others = fitted(source.grid, range(source.ndim), most)
     grid = fitted(
         [evenly(round_up(longest(first), BITS), source.shape[0]), *others], range(1, source.ndim), most
@@ -78,11 +83,13 @@ def _marks(name: str, source: Source, most: int) -> Source:
         for step in (1, -1):
             plane: list[Key] = []
             for k, following in itertools.pairwise(range(len(words))[::step]):
-                task = graph.task(_handed_on, name, grid[0][k].start, step)
+                task = graph.task(_handed_on, name, source.meta, grid[0][k].start, step)
                 plane = [graph.add("plane", (step, k, *column), task, words[k], *plane)]
                 carried[following] += plane
         for k, rows in enumerate(grid[0]):
-            graph.add("", (0, k, *column), graph.task(_marked, name, rows.start), words[k], *carried[k])
+            graph.add(
+                "", (0, k, *column), graph.task(_marked, name, source.meta, rows.start), words[k], *carried[k]
+            )
     return Source(name, graph.result([[range(3)], list(map(_words, grid[0])), *grid[1:]], INDEX))
 
 
@@ -109,7 +116,7 @@ def _packed(region: Region, *chunks: Any) -> Any:
     for rows, words, shape in _pieces(range(length), tuple(rest)):
         bits = ufuncs.multiply(is_zero[rows].reshape(shape), _spread(_WEIGHTS[: shape[1]], is_zero.ndim))
         reduce_sum(bits, 1, dtype=INDEX, out=packed[words])
-    return packed
+    return asnumpy(packed)
 
 
 def _running(name: str, start: int, step: int, words: Any, plane: Any) -> Any:
@@ -126,22 +133,23 @@ def _running(name: str, start: int, step: int, words: Any, plane: Any) -> Any:
     return least.view(INDEX)
 
 
-def _handed_on(name: str, start: int, step: int, words: Any, plane: Any = None) -> Any:
-    return _running(name, start, step, words, plane)[-1:].copy()
+def _handed_on(name: str, like: Any, start: int, step: int, words: Any, plane: Any = None) -> Any:
+    return asnumpy(_running(name, start, step, beside(like, words), plane)[-1:].copy())
 
 
-def _marked(name: str, start: int, words: Any, *planes: Any) -> Any:
+def _marked(name: str, like: Any, start: int, words: Any, *planes: Any) -> Any:
     """The first chunk of a column has no plane from above, and the last none from below."""
     above, below, *_ = [None] * (start == 0) + [*planes, None]
+    words = beside(like, words)
     marks = empty_like(words, None, "C", shape=(3, *words.shape))
     marks[0] = words
     marks[1] = _running(name, start, 1, words, above)[:-1]
     marks[2] = _running(name, start, -1, words, below)[-2::-1]
-    return marks
+    return asnumpy(marks)
 
 
-def _nearest(region: Region, rows: range, *chunks: Any) -> Any:
-    marks = region.joined(chunks)
+def _nearest(like: Any, region: Region, rows: range, *chunks: Any) -> Any:
+    marks = beside(like, region.joined(chunks))
     found = empty_like(marks, None, "C", shape=(1, len(rows), *marks.shape[2:]))
     for own, words, shape in _pieces(rows, marks.shape[2:]):
         formula = Builder(region.name)

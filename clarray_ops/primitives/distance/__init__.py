@@ -34,9 +34,7 @@ class Nearest(Primitive[Transform | Chamfer]):
             read.append(range(max(own.start - margin, 0), min(own.stop + margin, n)))
             crop.append(range(own.start - read[-1].start, own.stop - read[-1].start))
         smaller = Nearest(request._replace(image=tuple(map(len, read))))
-        return Part(
-            smaller, (tuple([(run,) for run in read]),), None if crop == read == list(box) else tuple(crop)
-        )
+        return Part(smaller, (tuple([(run,) for run in read]),), None if read == list(box) else tuple(crop))
 
     @property
     def small_on_host(self) -> float:

@@ -16,6 +16,8 @@ from clarray_ops.primitives.distance.problem import BAND, Problem
 
 WORD_PAIR = np.dtype(np.uint64)
 STRIP = 64  # lines, whose bytes fill a cache line
+# In the first pass all metrics choose the same sites, so up to the painting one build serves them.
+_ANY_METRIC: Macros = {"BINARY": 1, "METRIC": "TAXICAB", "COST": "uint", "NONE": "0", "SPACED": 0}
 
 
 class Planes(NamedTuple):
@@ -33,7 +35,7 @@ class Pass:
         self.length = problem.request.image[axis]
         self.lines, self.bands = problem.size // self.length, ceil_div(self.length, BAND)
         self.tasks, self.task_bytes = self.lines * self.bands, 8 * min(self.length, BAND)
-        self.macros: Macros = {"BINARY": int(is_binary)}
+        self.macros: Macros = _ANY_METRIC if is_binary else {"BINARY": 0}
         self.params: Params = {
             "lines": self.lines,
             "length": self.length,
@@ -107,7 +109,8 @@ class Pass:
 
     def _paint(self, line: list[View | None], target: Planes, next_axis: int | None) -> None:
         problem, image = self.problem, self.problem.request.image
-        macros = {**self.macros, "KEYS": int(bool(target.keys)), "CHAINED": int(bool(self.source.keys))}
+        macros: dict[str, str | int] = {"BINARY": int(self.is_binary), "KEYS": int(bool(target.keys))}
+        macros["CHAINED"] = int(bool(self.source.keys))
         params = {
             **self.params,
             "width_bits": (min(self.length, BAND) - 1).bit_length(),
