@@ -86,17 +86,13 @@ class Wanted(NamedTuple):
     distances: Any
     indices: Any
 
-    def check_flags(self) -> None:
+    def check(self, image: Shape, dtype: DType) -> None:
         if not (self.return_distances or self.return_indices):
             raise ImageArgumentError("at least one of return_distances/return_indices must be True")
         for what, returns, out in zip(("distances", "indices"), self[:2], self[2:], strict=True):
             if out is not None and not returns:
                 raise ImageArgumentError(f"return_{what} must be True if {what} is supplied")
-
-    def check(self, image: Shape, dtype: DType) -> None:
-        self.check_flags()
-        if max(image, default=0) > LONGEST_AXIS and 0 not in image:
-            raise ValueError(f"an axis of shape {image} is longer than the limit of {LONGEST_AXIS:,}")
+        _check_axes(image)
         for what, out, shape, own in [
             ("distances", self.distances, image, dtype),
             ("indices", self.indices, (len(image), *image), INDEX),
@@ -162,9 +158,15 @@ def check_expansion(name: str, labels: Shaped, distance: Any, spacing: Any) -> T
     image = shape_of(labels)
     if not image:
         raise ValueError("label_image needs at least one axis")
+    _check_axes(image)
     reach = real_number(name, "distance", distance)
     steps = _spacing("spacing", spacing, len(image))
     return Transform(name, image, labels.dtype, "labels", spacing=steps, reach=reach if reach >= 0 else -1.0)
+
+
+def _check_axes(image: Shape) -> None:
+    if max(image, default=0) > LONGEST_AXIS and 0 not in image:
+        raise ValueError(f"an axis of shape {image} is longer than the limit of {LONGEST_AXIS:,}")
 
 
 def _spacing(what: str, given: Any, rank: int) -> tuple[float, ...] | None:

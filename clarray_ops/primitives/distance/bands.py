@@ -11,7 +11,7 @@ from clarray_ops.arguments.common import DType, real_dtype
 from clarray_ops.core.arithmetic import ceil_div, power_of_two_above, power_of_two_within
 from clarray_ops.core.elements import value_type
 from clarray_ops.core.layout import Space
-from clarray_ops.core.schedule import Macros, Params, Table, View
+from clarray_ops.core.schedule import Macros, Params, View
 from clarray_ops.primitives.distance.problem import BAND, Problem
 
 WORD_PAIR = np.dtype(np.uint64)
@@ -50,43 +50,37 @@ class Pass:
         links = hulls = scratch((self.tasks,), WORD_PAIR)
         cuts = scratch((self.tasks,), problem.index) if self.bands > 1 else None
         line = [None if self.is_binary else self.source.costs, hulls, cuts]
-        self._hull(hulls)
+        if self.is_binary and self.source.costs:
+            self._first_hulls(self.source.costs, hulls)
+        else:
+            self._hulls(line[:2])
         if cuts:
             self._cuts(line)
             links = scratch((self.tasks,), WORD_PAIR)
             problem.launch("trim", self.tasks, self.task_bytes, self.macros, self.params, [], [*line, links])
         self._paint([*line, links], target, next_axis)
 
-    def _hull(self, hulls: View) -> None:
-        problem, source, profile = self.problem, self.source.costs, self.problem.schedule.profile
-        assert source is not None
-        tables: list[Table] = [None]
-        macros, params, group = self.macros, self.params, 0
-        if self.is_binary:
-            dtype, shape, steps = (
-                source.layout.dtype,
-                source.layout.shape or (1,),
-                source.layout.steps or (0,),
-            )
-            later = slice(None, self.axis, -1)  # the axes before have length 1
-            lines = Space.over(shape[later], steps[later], steps[later]).ordered(lambda _: 0)
-            macros = {**macros, **_site_test(dtype, problem.request.gives == "labels")}
-            params, tables = {**params, "pitch": steps[self.axis]}, [(lines,)]
-            if (
-                not profile.gpu
-                and lines.fastest == (self.lines, (1, 1))
-                and self.lines >= STRIP
-                and dtype.itemsize <= 8
-            ):
-                strips = ceil_div(self.lines, STRIP)
-                macros = {**macros, "LANES": profile.tuning.cpu_lanes, "STRIP": STRIP}
-                work = strips * self.bands, STRIP * self.task_bytes
-                problem.launch("strips", *work, macros, {**params, "strips": strips}, [], [source, hulls])
-                return
-        else:
-            group = problem.group_size(BAND * problem.cost.itemsize)
+    def _hulls(self, operands: list[View | None]) -> None:
+        group, work = (
+            self.problem.group_size(BAND * self.problem.cost.itemsize),
+            (self.tasks, self.task_bytes),
+        )
+        self.problem.launch("hull", *work, self.macros, self.params, [None], operands, group=group)
+
+    def _first_hulls(self, source: View, hulls: View) -> None:
+        problem, profile, layout = self.problem, self.problem.schedule.profile, source.layout
+        later = slice(None, self.axis, -1)  # the axes before have length 1
+        lines = Space.over(layout.shape[later], *[layout.steps[later]] * 2).ordered(lambda _: 0)
+        macros = {**self.macros, **_site_test(layout.dtype, problem.request.gives == "labels")}
+        params = {**self.params, "pitch": layout.steps[self.axis] if layout.shape else 0}
+        are_adjacent = lines.fastest == (self.lines, (1, 1)) and layout.dtype.itemsize <= 8
+        if profile.gpu or self.lines < STRIP or not are_adjacent:
+            problem.launch("hull", self.tasks, self.task_bytes, macros, params, [(lines,)], [source, hulls])
+            return
+        macros |= {"LANES": profile.tuning.cpu_lanes, "STRIP": STRIP}
+        params["strips"] = strips = ceil_div(self.lines, STRIP)
         problem.launch(
-            "hull", self.tasks, self.task_bytes, macros, params, tables, [source, hulls], group=group
+            "strips", strips * self.bands, STRIP * self.task_bytes, macros, params, [], [source, hulls]
         )
 
     def _cuts(self, line: list[View | None]) -> None:
