@@ -19,11 +19,11 @@ from clarray_ops.arguments.common import (
     real_number,
     shape_of,
 )
+from clarray_ops.arguments.components import Adjacency
 from clarray_ops.arguments.ndimage.common import check_window, footprint_of
 from clarray_ops.arguments.ndimage.morphology import generate_binary_structure
 from clarray_ops.errors import ZeroStepError, shown
 
-HISTORY = 32  # plateaus on the way back to its marker that tell when an element is flooded
 MOST_NEIGHBOURS = 2**16
 
 
@@ -47,6 +47,11 @@ class Terrain(NamedTuple):
     def offsets(self) -> NDArray[np.int64]:
         rank = len(self.shape)
         return np.frombuffer(self.moves, np.int64).reshape(len(self.moves) // 8 // max(rank, 1), rank)
+
+    @property
+    def adjacency(self) -> Adjacency:
+        """If the moves are those of a whole number of `connectivity`."""
+        return Adjacency(self.offsets[: len(self.offsets) // 2].astype(np.int8).tobytes())
 
 
 class Watershed(NamedTuple):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -24,7 +25,7 @@ class Spacing(NamedTuple):
     def is_near(self, distances: list[NDArray[Any]]) -> NDArray[np.bool_]:
         """Given the distances along each axis, as float64. Roots are rounded as in scikit-image."""
         if self.p_norm == math.inf:
-            return np.asarray(np.max(np.broadcast_arrays(*distances), axis=0) < self.distance)
+            return np.asarray(functools.reduce(np.maximum, distances) < self.distance)
         with np.errstate(over="ignore"):
             total = np.asarray(sum([x**self.p_norm for x in distances]))
             limit = np.float64(self.distance) ** self.p_norm
@@ -67,18 +68,18 @@ class Maxima(NamedTuple):
 
 
 class Thinning(NamedTuple):
-    """A batch of the work on `count` peaks in an image. The result is its state."""
+    """A batch of the work on so many peaks in an image. The result is its state."""
 
     name: str
     dtype: DType
     image: Shape
-    count: int  # type: ignore[assignment]
+    peaks: int
     spacing: Spacing
     batch: int
 
     @property
     def shape(self) -> Shape:
-        return (2 + 3 * self.count,)
+        return (2 + 3 * self.peaks,)
 
 
 def cells_of(window: Shape, footprint: bytes | None) -> NDArray[np.bool_]:
@@ -86,8 +87,9 @@ def cells_of(window: Shape, footprint: bytes | None) -> NDArray[np.bool_]:
 
 
 def check_peaks(
-    name: str, image: Shaped, min_distance: Any, threshold_abs: Any, threshold_rel: Any, exclude_border: Any,
-    num_peaks: Any, footprint: Any, labels: Shaped | None, num_peaks_per_label: Any, p_norm: Any,
+    name: str, image: Shaped, labels: Shaped | None, min_distance: Any, threshold_abs: Any,
+    threshold_rel: Any, exclude_border: Any, num_peaks: Any, footprint: Any, num_peaks_per_label: Any,
+    p_norm: Any,
 ) -> Peaks:  # fmt: skip
     shape, distance = shape_of(image), real_number(name, "min_distance", min_distance)
     if image.dtype.kind in "bc":

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clarray_ops.arguments.components import Adjacency, label_dtype
+from clarray_ops.arguments.components import label_dtype
 from clarray_ops.arguments.flooding import (
-    HISTORY,
     Reconstruction,
     Terrain,
     Watershed,
@@ -21,8 +20,9 @@ from clarray_ops.arguments.flooding import (
     marker_count,
     marker_grid,
 )
-from clarray_ops.arguments.host import host_array
-from clarray_ops.errors import naming_errors
+from clarray_ops.arguments.host import host_array, host_out
+from clarray_ops.arguments.ndimage.common import check_window, footprint_of, is_array
+from clarray_ops.errors import ImageArgumentError, naming_errors
 from clarray_ops.reference.components import labelled
 from clarray_ops.reference.peers import peer
 
@@ -40,7 +40,7 @@ class _Walled:
     def listed(self, image: NDArray[Any], wall: int) -> list[Any]:
         walled = np.full(self._shape, wall, image.dtype)
         walled[self._image] = image
-        return walled.ravel().tolist()  # type: ignore[no-any-return]
+        return walled.ravel().tolist()
 
     def image(self, cells: list[Any], dtype: Any) -> NDArray[Any]:
         return np.array(np.array(cells, dtype).reshape(self._shape)[self._image], order="C")
@@ -53,7 +53,7 @@ def reconstructed(request: Reconstruction, seed: NDArray[Any], mask: NDArray[Any
         both = np.stack([seed.astype(terrain.dtype), mask.astype(terrain.dtype)])
     both = np.where(np.isnan(both).any(axis=0), np.nan, both) if both.dtype.kind == "f" else both
     values, ranks = np.unique(both, return_inverse=True)
-    sign, numbers = -1 if terrain.descending else 1, np.count_nonzero(values == values)
+    sign, numbers = -1 if terrain.descending else 1, int(np.sum(values == values))
     ranks = np.where(ranks < numbers, sign * ranks, numbers)  # NaN is last in both directions
     levels, grounds = (walled.listed(np.asarray(x), numbers) for x in ranks)
     queue = sorted((level, at) for at, level in enumerate(levels) if level < numbers)
@@ -63,14 +63,14 @@ def reconstructed(request: Reconstruction, seed: NDArray[Any], mask: NDArray[Any
             if (offer := max(level, grounds[to])) < levels[to]:
                 levels[to] = offer
                 heapq.heappush(queue, (offer, to))
-    return np.asarray(values[abs(walled.image(levels, int))], request.dtype)
+    return np.asarray(values[abs(walled.image(levels, int)).astype(np.intp)], request.dtype)
 
 
 def basins(
     request: Watershed, count: float | None, image: NDArray[Any], markers: NDArray[Any] | None,
     mask: NDArray[Any] | None,
 ) -> NDArray[Any]:  # fmt: skip
-    """An element's history is the level and the steps of each plateau on its way back to a marker."""
+    """A history is a level, the steps on its plateau, and the rank of the history before that plateau."""
     inside, walled = np.ones(image.shape, bool) if mask is None else mask != 0, _Walled(request.terrain)
     ranks = np.unique(image, return_inverse=True)[1].reshape(image.shape)
     if count is not None:
@@ -78,25 +78,26 @@ def basins(
         points = markers[marker_grid(image.shape, count, int(inside.sum()))]
         points[...] = np.arange(points.size).reshape(points.shape) + 1
     elif markers is None:
-        earlier = request.terrain.offsets[: len(walled.offsets) // 2].astype(np.int8)
-        markers = labelled(Adjacency(earlier.tobytes()), _minima(walled, ranks) & inside)
+        markers = labelled(request.terrain.adjacency, _minima(walled, ranks) & inside)
         markers = markers.astype(label_dtype(image.size))
 
     labels, heights = walled.listed(markers * inside, 0), walled.listed(ranks, 0)
     is_open = walled.listed(inside & (markers == 0), 0)
     shown = labels.copy()  # what the neighbours see: of the elements in the queue, only the markers
     result = labels.copy()
-    queue = sorted(((heights[at], 1), at, at) for at, label in enumerate(labels) if label)
+    queue = sorted(((heights[at], 1, 0), at, at) for at, label in enumerate(labels) if label)
+    rank, last = 0, (0, 0, 0)
     while queue:
         history, root, at = heapq.heappop(queue)
+        (level, steps, past), rank, last = history, rank + (history != last), history
         label, neighbours = labels[root], [at + offset for offset in walled.offsets]
         is_cut = request.lines and any(shown[to] not in (0, label) for to in neighbours)
         shown[at] = 0 if is_cut else label
         result[at] = result[at] or shown[at]
         for to in filter(is_open.__getitem__, neighbours):
-            is_open[to], (level, steps, *earlier) = False, history
-            own = (heights[to], 1, *history) if heights[to] > level else (level, steps + 1, *earlier)
-            heapq.heappush(queue, (own[: 2 * HISTORY], root, to))
+            is_open[to] = False
+            own = (heights[to], 1, rank) if heights[to] > level else (level, steps + 1, past)
+            heapq.heappush(queue, (own, root, to))
     return walled.image(result, markers.dtype)
 
 
@@ -140,4 +141,15 @@ def watershed(
 
 def watershed_ift(input: Any, markers: Any, structure: Any = None, output: Any = None) -> Any:
     """SciPy's own."""
-    return peer("ndimage.watershed_ift", "scipy.ndimage").watershed_ift(input, markers, structure, output)
+    name = "ndimage.watershed_ift"
+    with naming_errors(name):
+        images, cells = (host_array(name, input), host_array(name, markers)), None
+        if structure is None:
+            check_window((3,) * images[0].ndim)
+        else:
+            cells = footprint_of(structure)
+        out = host_out(name, output, "output") if is_array(output) else None
+        try:
+            return peer(name, "scipy.ndimage").watershed_ift(*images, cells, out)
+        except RuntimeError as error:
+            raise ImageArgumentError(str(error)) from None

@@ -73,7 +73,7 @@ def peak_local_max(
     with naming_errors(name):
         data, regions = host_array(name, image), None if labels is None else host_array(name, labels)
         request = check_peaks(
-            name, data, min_distance, threshold_abs, threshold_rel, exclude_border, num_peaks, footprint,
-            regions, num_peaks_per_label, p_norm,
+            name, data, regions, min_distance, threshold_abs, threshold_rel, exclude_border, num_peaks,
+            footprint, num_peaks_per_label, p_norm,
         )  # fmt: skip
         return peaks(request, data, regions)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from clarray_ops.arguments.common import Ints, shape_of
-from clarray_ops.arguments.components import Adjacency, Labelling, label_dtype
+from clarray_ops.arguments.components import Labelling, label_dtype
 from clarray_ops.arguments.flooding import Watershed, check_watershed, marker_count, marker_grid
 from clarray_ops.arguments.formulas import POSITION
 from clarray_ops.core.elements import BOOL
@@ -94,5 +94,4 @@ def _minima(request: Watershed, result: Layout, image: Any, mask: Any = True) ->
     steps = Steps(NAME)
     uneven = steps(ufuncs.greater, steps.term(lowest), steps.term(total(NAME, "all", lowest)))
     chosen = steps.run(steps(ufuncs.logical_and, uneven, steps.term(mask)))
-    earlier = terrain.offsets[: len(terrain.offsets) // 2].astype(np.int8)
-    return labels_of(Labelling(NAME, result.shape, result.dtype, Adjacency(earlier.tobytes())), chosen)[0]
+    return labels_of(Labelling(NAME, result.shape, result.dtype, terrain.adjacency), chosen)[0]

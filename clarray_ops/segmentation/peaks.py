@@ -53,10 +53,8 @@ def peak_local_max(
            [1]])
     """
     data, regions = operand(NAME, image), optional_operand(NAME, labels)
-    options = on_host(
-        NAME, (min_distance, threshold_abs, threshold_rel, exclude_border, num_peaks, footprint)
-    )
-    request = check_peaks(NAME, data, *options, regions, *on_host(NAME, (num_peaks_per_label, p_norm)))
+    given = min_distance, threshold_abs, threshold_rel, exclude_border, num_peaks, footprint
+    request = check_peaks(NAME, data, regions, *on_host(NAME, (*given, num_peaks_per_label, p_norm)))
     return in_stages(
         NAME, functools.partial(_peaks, request), functools.partial(peaks, request), (data, regions)
     )

@@ -20,7 +20,7 @@
 #include "elements.h"
 
 typedef struct {
-    idx level, ground, steps, link, cut, woken, fresh;  // where the fields start, in units of 16 bytes
+    idx level, ground, steps, link, past, cut, woken, fresh;  // where the fields start, in units of 16 bytes
     idx half_count;
     idx margin;                         // the position of the first cell
     Divisor row, column, pile;          // the last three axes, with their walls
@@ -44,6 +44,7 @@ typedef struct {
     global KEY *ground, *level;
     global POSITION *steps;  // from where the flood entered the plateau of that level
     global POSITION *link;   // the lower cell from which it did, or 0 for a marker; ~cell while it waits for one
+    global ulong *past;      // the fingerprint of that cell's history
     global POSITION *root;   // the marker that it comes from, in C order. It replaces the ground.
     global char *cut;        // whether it is on a line between basins; -1 until that is known
     global uchar *woken, *fresh;  // of a tile: whether to look at its rim, and at all of it
@@ -84,7 +85,8 @@ INLINE void open_fields(Fields *f, const Params p, ENTRIES(idx) offsets, global 
 #define FIELD(type, start) (global type *)(state + (size_t)(start) * 16)
     f->ground = FIELD(KEY, p.ground), f->level = FIELD(KEY, p.level);
     f->steps = FIELD(POSITION, p.steps), f->link = FIELD(POSITION, p.link), f->root = FIELD(POSITION, p.ground);
-    f->cut = FIELD(char, p.cut), f->woken = FIELD(uchar, p.woken), f->fresh = FIELD(uchar, p.fresh);
+    f->past = FIELD(ulong, p.past), f->cut = FIELD(char, p.cut);
+    f->woken = FIELD(uchar, p.woken), f->fresh = FIELD(uchar, p.fresh);
     f->busy = FIELD(int, 0), f->listed = offsets, f->half_count = p.half_count;
 #if HALF
     EACH_NEIGHBOUR(k, f) f->offsets[k] = offsets[k];
@@ -114,10 +116,14 @@ INLINE bool open_tile(Tile *tile, Fields *f, const Params p, ENTRIES(Axis) tiles
     if (p.clears && get_global_id(0) == 0) *f->busy = 0;
     const Point point = locate(tiles, get_group_id(0));
     const idx shift = (p.chequered & point.at[2]) << p.x_bits;
-    if (point.at[1] + shift >= p.width) return false;
     *tile = tile_from(p, point.at[0] + shift);
-    return f->woken[tile->number];
+    const bool is_open = point.at[1] + shift < p.width && f->woken[tile->number];
+    tile->width = is_open ? tile->width : 0;
+    return is_open;
 }
+
+// PoCL 3.1 miscompiles a return before a loop of barriers, so there the group goes on with an empty tile.
+#define LEAVE_UNLESS(is_open) if (!CLANG_CPU && !(is_open)) return
 
 INLINE void wake(Fields *f, const Params p, const idx cell)
 {

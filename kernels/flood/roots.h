@@ -2,7 +2,7 @@
 
 #include "flood/order.h"
 
-typedef struct { POSITION link, root; } State;
+typedef struct { ulong past; POSITION link, root; } State;
 
 INLINE bool take(Fields *f, const idx from, const idx to, State *state)
 {
@@ -17,7 +17,7 @@ INLINE bool take(Fields *f, const idx from, const idx to, State *state)
             awaited = TIES(cell) & (f->link[cell] < 0) ? cell : awaited;
         }
         if (awaited) {
-            state->link = ~awaited, state->root = TIED;
+            state->link = ~awaited, state->root = TIED, state->past = 0;
             return true;
         }
         EACH_LISTED(k, f) {
@@ -26,7 +26,9 @@ INLINE bool take(Fields *f, const idx from, const idx to, State *state)
         }
     }
     const POSITION beyond = f->link[first];
-    state->link = level == f->level[to] ? beyond : first, state->root = f->root[first];
+    const ulong past = f->past[first], whole = fingerprint(f, first);
+    const bool is_level = level == f->level[to];
+    state->link = is_level ? beyond : first, state->past = is_level ? past : whole, state->root = f->root[first];
     return true;
 }
 
@@ -37,7 +39,11 @@ INLINE bool pull(Fields *f, const idx at, State *state)
     return link < 0 && f->link[~link] >= 0 && take(f, ~link, at, state);
 }
 
-INLINE void commit(Fields *f, const idx at, const State state) { f->link[at] = state.link, f->root[at] = state.root; }
+INLINE void commit(Fields *f, const idx at, const State state)
+{
+    f->link[at] = state.link, f->past[at] = state.past, f->root[at] = state.root;
+}
+
 INLINE bool reaches(Fields *f, const idx from, const idx to) { return f->link[to] == ~from && f->link[from] >= 0; }
 
 INLINE bool may_pull(Fields *f, const idx at) { return ANY(READ(f->link, at) < -1); }

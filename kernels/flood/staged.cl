@@ -21,9 +21,10 @@ KERNEL flood_staged(const Params p, TABLE(Axis) tiles, TABLE(idx) offsets, OPERA
     Fields f;
     Tile tile;
     open_fields(&f, p, offsets, FIRST(uchar, state));
-    if (!open_tile(&tile, &f, p, tiles)) return;
+    const bool is_open = open_tile(&tile, &f, p, tiles);
+    LEAVE_UNLESS(is_open);
 
-    for (int cell = get_local_id(0); cell < p.box; cell += GROUP) {
+    for (int cell = get_local_id(0); cell < p.box && is_open; cell += GROUP) {
         idx z = cell;
         const idx x = fast_divmod(&z, p.box_row) - p.x_reach, y = fast_divmod(&z, p.box_column) - p.y_reach;
         z -= p.z_reach;
@@ -36,7 +37,7 @@ KERNEL flood_staged(const Params p, TABLE(Axis) tiles, TABLE(idx) offsets, OPERA
     }
     if (get_local_id(0) == 0) changed[0] = changed[1] = 0;
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    if (get_local_id(0) == 0) f.woken[tile.number] = 0;
+    if (get_local_id(0) == 0 && is_open) f.woken[tile.number] = 0;
 
 #if HALF
     int near[2 * HALF];
@@ -54,7 +55,8 @@ KERNEL flood_staged(const Params p, TABLE(Axis) tiles, TABLE(idx) offsets, OPERA
         cells[j] = exists ? cells[j] : -1;
     }
 
-    for (int turn = 0;; turn ^= 1) {
+    int turn = 0, goes_on;
+    do {
         bool falls = false;
         for (int pass = 0; pass < max(PASSES, 1); pass++)
             EACH_OWN(j) {
@@ -67,13 +69,13 @@ KERNEL flood_staged(const Params p, TABLE(Axis) tiles, TABLE(idx) offsets, OPERA
             }
         if (falls) changed[turn] = 1;
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (!changed[turn]) break;
+        goes_on = changed[turn], turn ^= 1;
         if (!PASSES && falls) {
             EACH_OWN(j) if (cells[j] >= 0) values[cells[j]] = own[j];
         }
-        if (get_local_id(0) == 0) changed[turn ^ 1] = 0;
+        if (get_local_id(0) == 0) changed[turn] = 0;
         barrier(CLK_LOCAL_MEM_FENCE);
-    }
+    } while (goes_on);
 
     EACH_OWN(j) {
         if (!own_cell(p, tile, j, &x, &y, &z)) continue;

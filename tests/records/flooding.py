@@ -19,7 +19,7 @@ RECORDS = [
     ),
     Record(
         "clo.ndimage.watershed_ift",
-        "(stored, np.eye(6, 3, dtype='i4') + np.zeros((1, 4, 1, 1), 'i4'))",
+        "(stored, np.eye(24, 3, dtype='i4').reshape(1, 4, 6, 3))",
         is_operation=False,
     ),
 ]

@@ -104,6 +104,15 @@ def test_a_winding_path_is_shared_evenly(kind):
     assert np.bincount(found[path]).tolist() == [0, 76, 77]  # the first marker wins the middle
 
 
+@KINDS
+def test_histories_that_differ_only_far_back(kind):
+    ramp, markers = np.indices((90, 20), np.float32).sum(axis=0), np.zeros((90, 20), np.int32)
+    markers[0, 0], markers[9, 3] = 1, 2
+    with forced(kind, None):
+        assert_same(watershed(clo.asarray(ramp), markers), theirs(ramp, markers))
+    assert_same(reference.watershed(ramp, markers), theirs(ramp, markers))
+
+
 def blobs(shape, sigma):
     mask = ndi.gaussian_filter(np.random.default_rng(0).random(shape), sigma) > 0.505
     distances, markers = ndi.distance_transform_edt(mask).astype(np.float32), np.zeros(shape, np.int32)

@@ -16,7 +16,7 @@ from clarray_ops.primitives.map.parts import renumbered
 def begin(schedule: Schedule, flood: Flood, *operands: View) -> None:
     *inputs, state = *map(as_bits, operands[:-1]), operands[-1]
     space, (_, dtype, _, descending) = workspace_of(flood), flood.terrain
-    heights, far = key_of(0, dtype, descending), constant(np.iinfo(space.position).max, space.position)
+    heights, far = key_of(0, dtype, descending), constant(space.far, space.position)
     if flood.rules == MINIMA:
         fields = {"level": heights, "steps": far}
     elif flood.rules == LEVELS:
@@ -46,7 +46,7 @@ def finish(schedule: Schedule, flood: Flood, state: View, *operands: View) -> No
         term = value_of(input_term(0, space.key), dtype, descending)
         compute(schedule, term, space.image(schedule, state, "level", space.key), out)
     elif flood.rules == MINIMA:
-        term = spelled(f"a == (T){np.iinfo(space.position).max}L", BOOL, position)
+        term = spelled(f"a == (T){space.far}L", BOOL, position)
         compute(schedule, term, space.image(schedule, state, "steps", space.position), out)
     else:
         bits, fields = out.layout.dtype, [space.image(schedule, state, "ground", space.position)]

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from clarray_ops.arguments.flooding import HISTORY
 from clarray_ops.arguments.formulas import constant
 from clarray_ops.core.arithmetic import ceil_div, power_of_two_within, round_up
 from clarray_ops.core.elements import bits_of, value_type
@@ -63,7 +62,7 @@ def relax(schedule: Schedule, stage: Stage, source: View, *operands: View) -> No
             Launch("flood/prepare", rule, groups, group, wide, own, counts, [flat], [state])
         ]
 
-    macros = macros | {"RULE": f"flood/{rule}.h", "HISTORY": HISTORY, **kernel.macros}
+    macros = macros | {"RULE": f"flood/{rule}.h", **kernel.macros}
     if markers:
         macros["LABEL"] = value_type(bits_of(markers[0].layout.dtype))
     params |= kernel.tiling.params | kernel.params

@@ -50,6 +50,7 @@ class Workspace:
         self.cells = self.span + 2 * self.margin
         self.key = key_dtype(terrain.dtype)
         self.position = np.dtype(np.int32 if self.cells < NARROW_INDEX_LIMIT else np.int64)
+        self.far = 2 ** (8 * self.position.itemsize - 1) - 1  # FAR in flood.h
 
         rules, key, position = flood.rules, self.key.itemsize, self.position.itemsize
         itemsizes = {
@@ -57,6 +58,7 @@ class Workspace:
             "ground": max(key * ("levels" in rules), position * ("roots" in rules)),
             "steps": position * ("steps" in rules),
             "link": position * ("roots" in rules),
+            "past": 8 * ("roots" in rules),
             "cut": "lines" in rules,
             "woken": 1,  # and `fresh`, for tiles of any size
         }

@@ -57,7 +57,7 @@ def plan_thinning(schedule: Schedule, request: Thinning, source: View, cells: Vi
     order, *labels, state = operands
     if source.slot != state.slot:
         transfer(schedule, source, state)
-    tuning, shape, count = schedule.profile.tuning, request.image, request.count
+    tuning, shape, count = schedule.profile.tuning, request.image, request.peaks
     macros = {"COUNT": memory_type(request.dtype)}
     if labels:
         macros["LABEL"] = memory_type(labels[0].layout.dtype)
