@@ -124,7 +124,7 @@ def check_cdt(name: str, input: Shaped, metric: Any, wanted: Wanted) -> tuple[An
     image = shape_of(input)
     wanted.check(image, INDEX)
     if not image:
-        raise ValueError("the input needs at least one axis")
+        raise TypeError("the input needs at least one axis")
     if sum(image) > LONGEST_AXIS and 0 not in image:
         raise ValueError(f"int32 cannot hold the distances in an array of shape {image}")
     check_window((3,) * len(image))
