@@ -10,9 +10,8 @@ import numpy as np
 from clarray_ops.arguments.common import DType, Shaped, integer, real_number, shape_of
 from clarray_ops.arguments.components import Adjacency, Labelling, Selection, label_dtype
 from clarray_ops.arguments.ndimage.common import check_real
-from clarray_ops.arguments.ndimage.morphology import generate_binary_structure
+from clarray_ops.arguments.ndimage.morphology import BOOL, generate_binary_structure
 from clarray_ops.arguments.reductions import INT64
-from clarray_ops.core.elements import BOOL
 from clarray_ops.errors import shown, warn
 
 BOUNDARY_MODES = "thick", "inner", "outer", "subpixel"
