@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from clarray_ops.arguments.common import shape_of
+from clarray_ops.arguments.formulas import POSITION
 from clarray_ops.arguments.measurements import (
     INDEX,
     as_objects,
@@ -30,10 +31,14 @@ from clarray_ops.ndimage.regions import mask_of
 from clarray_ops.ops import ufuncs
 from clarray_ops.ops.binning import binned
 from clarray_ops.ops.copies import converted
+from clarray_ops.ops.joining import concatenate
 from clarray_ops.ops.measuring import Regions, changes_in, downloaded, greatest_label, objects_of
 from clarray_ops.ops.positions import gather, index_operand, selected
+from clarray_ops.ops.scans import cumsum
 from clarray_ops.ops.shapes import flattened
 from clarray_ops.ops.sorting import in_order
+from clarray_ops.ops.tiling import repeat
+from clarray_ops.ops.universal import Steps
 
 
 @operation
@@ -66,22 +71,15 @@ def value_indices(arr: Data, *, ignore_value: int | None = None) -> Any:
     data = operand(name, arr)
     require_concrete([data])
     ignored = check_values(name, data, on_host(name, ignore_value))
-
-    def taken(line: Any, positions: Any) -> Any:
-        return gather(name, line, positions, (0,), 0)
-
-    flat = flattened(name, data)
-    if ignored is None:
-        places = in_order(name, flat, 0, positions=True)
-    else:
-        kept = selected(name, ufuncs.not_equal(flat, ignored))
-        places = taken(kept, in_order(name, taken(flat, kept), 0, positions=True))
+    if not data.size:
+        return {}
+    values, ends, places = _grouped(name, flattened(name, data), ignored)
     if not places.size:
         return {}
-    ordered = taken(flat, places)
-    ends = np.append(values_of(name, changes_in(name, ordered)) + 1, places.size)
-    check_parts(name, range(ends.size * data.ndim))
-    keys, axes = values_of(name, taken(ordered, ends - 1)), list[Any]()
+    lasts = np.append(values_of(name, changes_in(name, values)), values.size - 1)
+    keys, ends = [values_of(name, _taken(name, x, lasts)) for x in (values, ends)]
+    check_parts(name, range(keys.size * data.ndim))
+    axes: list[Any] = []
     for length in shape_of(data)[:0:-1]:
         places, rest = ufuncs.divmod(places, length)
         axes.insert(0, rest)
@@ -123,3 +121,26 @@ def histogram(
         counts = values_of(name, counts)
     items = [sliced(name, counts, 0, k) if size else None for k, size in enumerate(sizes[rows].tolist())]
     return as_objects(items, wanted.shape)
+
+
+def _grouped(name: str, flat: Any, ignored: Any) -> tuple[Any, Any, Any]:
+    """Of the runs of equal values, sorted: their values, their ends, and their elements' positions."""
+    bounds = concatenate([[0], ufuncs.add(changes_in(name, flat), 1), [flat.size]])
+    starts, stops = sliced(name, bounds, 0, slice(-1)), sliced(name, bounds, 0, slice(1, None))
+    runs = [_taken(name, flat, starts), starts, stops]
+    if ignored is not None:
+        kept = selected(name, ufuncs.not_equal(runs[0], ignored))
+        runs = [_taken(name, x, kept) for x in runs]
+    if not runs[0].size:
+        return runs[0], runs[1], runs[2]
+    order = in_order(name, runs[0], 0, positions=True)
+    values, starts, stops = [_taken(name, x, order) for x in runs]
+    lengths = ufuncs.subtract(stops, starts)
+    ends = cumsum(lengths)
+    steps = Steps(name)
+    shifts = steps.term(repeat(ufuncs.subtract(stops, ends), lengths))
+    return values, ends, steps.run(steps(ufuncs.add, shifts, POSITION))
+
+
+def _taken(name: str, line: Any, positions: Any) -> Any:
+    return gather(name, line, positions, (0,), 0)

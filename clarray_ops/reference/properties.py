@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,7 +24,17 @@ def regionprops_table(
     present = np.unique(labels[labels > 0])
     numbers = np.searchsorted(present, labels, "right")
     values = None if intensity is None else intensity.astype(float)
-    columns = peer(NAME, "skimage.measure").regionprops_table(
-        numbers, values, list(table.properties), separator=separator, spacing=table.spacing
-    )
+
+    def theirs(image: Any, names: list[str]) -> Any:
+        function = peer(NAME, "skimage.measure").regionprops_table
+        with np.errstate(all="ignore"):
+            return function(numbers, image, names, separator=separator, spacing=table.spacing)
+
+    columns = theirs(values, list(table.properties))
+    weighted = [given for given, name in table.properties.items() if name == "centroid_weighted"]
+    if weighted and values is not None and not (finite := np.isfinite(values)).all():
+        # There, a NaN reaches every object in whose box it lies.
+        are_finite = itertools.cycle(theirs(finite, ["intensity_min"]).values())
+        for key, column in theirs(np.where(finite, values, 0), weighted).items():
+            columns[key] = np.where(next(are_finite), column, np.nan)
     return columns | {"label": present.astype(np.int64)} if "label" in columns else columns

@@ -22,7 +22,7 @@ def _table(x: Any) -> Any:
 
 
 def _positions(x: Any) -> Any:
-    return clo.asarray(ndimage.minimum_position(x[:, 1::2], LABELS[:, ::2], INDEX))
+    return clo.asarray(ndimage.minimum_position(x[:, 1::2], (x * 0 + LABELS)[:, ::2], INDEX))
 
 
 def _weighted(x: Any) -> Any:
@@ -43,5 +43,5 @@ STOPS = [
     *both("a table of objects", None, "u1", SHAPE, _table),
     gpu("perimeters", None, "u1", SHAPE, _table, wide=True),
     *both("histograms", None, "f4", SHAPE, lambda x: ndimage.histogram(x, 1, 6.5, 4, LABELS, INDEX)[1]),
-    *both("weighted bins", None, "f4", (3001,), _weighted, doubles=True),
+    *both("a weighted histogram", None, "f4", (3001,), _weighted),
 ]

@@ -10,9 +10,7 @@ from clarray_ops.testing import assert_matches_reference
 from tests.kernels.machines import forced
 from tests.kernels.strategies import lengths, shapes, views
 
-TALLIES = pytest.mark.parametrize(
-    ("kind", "variant"), [("gpu", "local"), ("gpu", "global"), ("gpu", "own"), ("cpu", "own")]
-)
+TALLIES = pytest.mark.parametrize(("kind", "variant"), [("gpu", "local"), ("gpu", "global"), ("cpu", "own")])
 fewer = settings(max_examples=settings().max_examples // 5)
 
 

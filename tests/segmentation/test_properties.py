@@ -54,6 +54,14 @@ def test_the_columns_are_scikit_images(backend, scale):
         np.testing.assert_allclose(found[key], column, 1e-6, 1e-9, err_msg=key, strict=True)
 
 
+def test_a_nan_in_an_objects_box_does_not_reach_it():
+    labels, intensity = clo.asarray([[1, 2], [0, 1]]), np.array([[1, np.nan], [np.inf, 3]], "f4")
+    for function in regionprops_table, clo.reference.segmentation.regionprops_table:
+        found = function(labels.get(), intensity, ["centroid_weighted"])
+        np.testing.assert_array_equal(list(found.values()), [[0.75, np.nan]] * 2)
+    assert_matches_reference(regionprops_table, labels, intensity, ["centroid_weighted"])
+
+
 def test_only_the_table_is_downloaded():
     labels = clo.asarray(patches((200, 200), 5).astype("i8") << 50)
     with counting() as rise:

@@ -51,11 +51,11 @@ def _plan_counts(
     profile, tuning = schedule.profile, schedule.profile.tuning
     bins, size = result.layout.size, values.layout.size
     local_bins = power_of_two_within(min(tuning.local_bins, profile.local_share // COUNT.itemsize))
-    atomics = ["local"] * (bins <= local_bins) + ["global"] if profile.gpu else []
-    sharing = schedule.choose({name: name for name in [*atomics, "own"]})
+    eligible = ["local"] * (bins <= local_bins) + ["global"] if profile.gpu else ["own"]
+    sharing = schedule.choose({name: name for name in eligible})
     rows = max(1, ceil_div(size, MOST_IN_A_ROW))
     workers = max(1, min(profile.workers, size // tuning.fewest_slots_per_item))
-    group = profile.group_size if profile.gpu and sharing != "own" else 1
+    group = profile.group_size if profile.gpu else 1
     groups = max(rows, ceil_div(workers, group))
     if sharing == "own":
         room = max(tuning.private_bins_bytes, values.layout.nbytes) // (bins * COUNT.itemsize)

@@ -81,6 +81,11 @@ def _centres(outcome: Outcome) -> list[Verdict]:
     return list(map(within, outcome.found, outcome.expected, errors.ravel()))
 
 
+def _extremes(outcome: Outcome) -> list[Verdict]:
+    """The two zeros are equal."""
+    return list(map(equal, outcome.found, outcome.expected))
+
+
 def _median(outcome: Outcome) -> list[Verdict]:
     """Half of a sum, which is rounded."""
     return [within(outcome.found[0], outcome.expected[0], 0)]
@@ -133,6 +138,7 @@ RULES: dict[str, Callable[[Outcome], list[Verdict]]] = {
     "ndimage.variance": _variance,
     "ndimage.standard_deviation": _deviation,
     "ndimage.center_of_mass": _centres,
+    **{f"ndimage.{name}": _extremes for name in ("minimum", "maximum", "extrema")},
     "ndimage.median": _median,
     "segmentation.regionprops_table": _table,
 }
