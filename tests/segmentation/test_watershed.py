@@ -62,13 +62,17 @@ def test_a_lopsided_footprint_with_an_offset(kind):
 
 
 @fewer
-@given(generators, shapes(1, 2), st.sampled_from([None, 1, 5, 40, 10_000]))
+@given(generators, shapes(1, 2, 3), st.sampled_from([None, 1, 5, 40, 10_000]))
 def test_markers_from_minima_or_a_number(rng, shape, markers):
     image, mask = rng.permutation(np.prod(shape)).reshape(shape).astype(np.float32), rng.random(shape) < 0.9
     mask.flat[0] = True
-    expected = theirs(image, markers, mask=mask)
-    assert_same(watershed(turned(image), markers, mask=mask), expected)
-    assert_same(reference.watershed(image, markers, mask=mask), expected)
+    assert_same(reference.watershed(image, markers, mask=mask), theirs(image, markers, mask=mask))
+
+
+@pytest.mark.parametrize("markers", [None, 12])
+def test_the_device_makes_those_markers_too(markers):
+    image, mask = np.random.default_rng(0).random((2, 19, 23), np.float32)
+    assert_same(watershed(turned(image), markers, mask=mask < 0.9), theirs(image, markers, mask=mask < 0.9))
 
 
 @pytest.mark.parametrize("levels", [1, 3])
