@@ -42,5 +42,5 @@ STOPS = [
     *both("a reconstruction along a bar", None, "f4", (3, 37), domes(BAR)),
     *both("peaks", None, "f4", (9, 19), peaks),
     *both("peaks of labels", None, "f4", (9, 19), peaks_by_label()),
-    gpu("peaks in the boxes of labels", None, "f4", (9, 19), peaks_by_label(RING), wide=True),
+    *both("peaks in the boxes of labels", None, "f4", (9, 19), peaks_by_label(RING), wide=True),
 ]

@@ -8,6 +8,7 @@
 //   HALF           how many neighbours follow a cell, and how many precede it; 0 for p.half_count.
 //                  An offset of 0 fills up either half.
 //   LANES          the width of a CPU's vectors
+//   OWN            GPU: how many cells of a tile a work-item has
 //   RULE           the header that says how a cell changes:
 //
 //   pull(f, at, &state)        whether its neighbours give the cell a new state

@@ -1,21 +1,14 @@
 // Lets the values of a tile fall until they rest, in local memory. A work-item owns OWN of its cells.
 //
 // Macros
-//   ROOM    cells of a tile and its halo
-//   PASSES  if not 0, values are lowered in place, so many times between barriers. A stale read only delays.
+//   ROOM  cells of a tile and its halo
 
 #define OWN_PARAMS Divisor box_row, box_column; idx box;
 #include "flood/flood.h"
 
-#if PASSES
-#define SHARED volatile local
-#else
-#define SHARED local
-#endif
-
 KERNEL flood_staged(const Params p, TABLE(Axis) tiles, TABLE(idx) offsets, OPERAND(state), OPERAND(markers))
 {
-    SHARED State values[ROOM];
+    local State values[ROOM];
     local KEY guides[ROOM];
     local int changed[2];
     Fields f;
@@ -58,19 +51,17 @@ KERNEL flood_staged(const Params p, TABLE(Axis) tiles, TABLE(idx) offsets, OPERA
     int turn = 0, goes_on;
     do {
         bool falls = false;
-        for (int pass = 0; pass < max(PASSES, 1); pass++)
-            EACH_OWN(j) {
-                if (is_final(own[j], guide[j])) continue;
-                State least = own[j];
-                EACH_NEIGHBOUR(k, &f)
-                    least = min(least, offer(values[cells[j] - near[k]], guides[cells[j] - near[k]], guide[j]));
-                if (PASSES && least < own[j]) values[cells[j]] = least;
-                falls |= least < own[j], own[j] = least;
-            }
+        EACH_OWN(j) {
+            if (is_final(own[j], guide[j])) continue;
+            State least = own[j];
+            EACH_NEIGHBOUR(k, &f)
+                least = min(least, offer(values[cells[j] - near[k]], guides[cells[j] - near[k]], guide[j]));
+            falls |= least < own[j], own[j] = least;
+        }
         if (falls) changed[turn] = 1;
         barrier(CLK_LOCAL_MEM_FENCE);
         goes_on = changed[turn], turn ^= 1;
-        if (!PASSES && falls) {
+        if (falls) {
             EACH_OWN(j) if (cells[j] >= 0) values[cells[j]] = own[j];
         }
         if (get_local_id(0) == 0) changed[turn] = 0;

@@ -23,6 +23,7 @@ from clarray_ops.primitives.map.formulas import compute
 UNROLLED = (2, 3, 4, 13)  # half the neighbours of the crosses and the boxes in two and three axes
 FALLING = ("levels", "steps")  # the rules of falling.h
 FEWEST_STAGED = 16  # cells of a tile
+LEAST_ROOM = 256  # for such a tile and its halo
 
 
 class Kernel(NamedTuple):
@@ -89,22 +90,21 @@ def _kernels(profile: DeviceProfile, space: Workspace, rule: str, offsets: NDArr
     """The best first."""
     if not profile.gpu:
         return [_queue(profile, space, rule, offsets)]
-    cells = power_of_two_within(profile.tuning.flood_tile)
-    group = power_of_two_within(min(profile.max_group_size, profile.tuning.flood_group_size, cells))
-    own = {"OWN": cells // group}
+    group, cells = profile.group_size, power_of_two_within(profile.tuning.direct_flood_tile)
+    own = {"OWN": ceil_div(cells, group)}
     direct = [Kernel("direct", Tiling(space, cells, cells), group, own, {}, np.empty(0, np.int64))]
     if rule not in FALLING or any(space.reach[:-3]):
         return direct
 
-    value = space.key if rule == "levels" else space.position
-    room = min(max(2 * cells, 256), (profile.local_share - WORD) // (value.itemsize + space.key.itemsize))
+    cells = power_of_two_within(profile.tuning.flood_tile)
+    cell_bytes = space.key.itemsize + (space.key if rule == "levels" else space.position).itemsize
+    room = min(max(2 * cells, LEAST_ROOM), (profile.local_share - WORD) // cell_bytes)
+    macros = {"OWN": ceil_div(cells, group), "ROOM": room}
     while math.prod((tiling := Tiling(space, cells, cells)).box) > room:
         if (cells := cells // 2) < max(FEWEST_STAGED, group // 4):
             return direct
-    passes = profile.tuning.flood_passes * (profile.racy_words and value.itemsize == 4)
     params = {"box": math.prod(tiling.box), "box_row": tiling.box[-1], "box_column": tiling.box[-2]}
-    near = offsets @ packed_strides(tiling.box)
-    return [Kernel("staged", tiling, group, own | {"ROOM": room, "PASSES": passes}, params, near), *direct]
+    return [Kernel("staged", tiling, group, macros, params, offsets @ packed_strides(tiling.box)), *direct]
 
 
 def _queue(profile: DeviceProfile, space: Workspace, rule: str, offsets: NDArray[Any]) -> Kernel:
