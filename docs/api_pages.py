@@ -46,11 +46,11 @@ def pages() -> dict[str, str]:
         if names:
             found[re.findall(r"\w+", title)[0].lower()] = _page(title, clo, _entries(clo, names))
     found["array"] = _page("Array", clo, [_entry(clo, "Array")])
-    found["ndimage"] = _module_page(clo.ndimage, _entries(clo.ndimage, clo.ndimage.__all__))
-    found["quantized"] = _module_page(clo.quantized, _entries(clo.quantized, clo.quantized.__all__))
-    found["testing"] = _module_page(clo.testing, _entries(clo.testing, clo.testing.__all__))
+    for stem in ("ndimage", "segmentation", "quantized", "testing"):
+        module = getattr(clo, stem)
+        found[stem] = _module_page(module, _entries(module, module.__all__))
     names = ", ".join(f":py:obj:`~clarray_ops.{name}`" for name in clo.reference.__all__)
-    twins = "all of :py:mod:`~clarray_ops.ndimage`"
+    twins = "all of :py:mod:`~clarray_ops.ndimage` and :py:mod:`~clarray_ops.segmentation`"
     found["reference"] = _module_page(clo.reference, [f"It has {names}, and {twins}."])
     return found
 

@@ -13,6 +13,11 @@ from clarray_ops.ndimage.callbacks import (
     geometric_transform,
     vectorized_filter,
 )
+from clarray_ops.ndimage.distances import (
+    distance_transform_bf,
+    distance_transform_cdt,
+    distance_transform_edt,
+)
 from clarray_ops.ndimage.filters import (
     convolve,
     convolve1d,
@@ -46,6 +51,21 @@ from clarray_ops.ndimage.interpolation import (
     zoom,
 )
 from clarray_ops.ndimage.labelling import label
+from clarray_ops.ndimage.measurements import (
+    center_of_mass,
+    extrema,
+    labeled_comprehension,
+    maximum,
+    maximum_position,
+    mean,
+    median,
+    minimum,
+    minimum_position,
+    standard_deviation,
+    sum,
+    sum_labels,
+    variance,
+)
 from clarray_ops.ndimage.morphology import (
     binary_closing,
     binary_dilation,
@@ -63,20 +83,25 @@ from clarray_ops.ndimage.morphology import (
     morphological_laplace,
     white_tophat,
 )
+from clarray_ops.ndimage.objects import find_objects, histogram, value_indices
 from clarray_ops.ndimage.structures import generate_binary_structure, iterate_structure
+from clarray_ops.ndimage.watersheds import watershed_ift
 
 __all__ = [
-    "label", "binary_fill_holes", "binary_propagation",
-    "affine_transform", "binary_closing", "binary_dilation", "binary_erosion", "binary_hit_or_miss",
-    "binary_opening", "black_tophat", "convolve", "convolve1d", "correlate", "correlate1d",
-    "fourier_ellipsoid", "fourier_gaussian", "fourier_shift", "fourier_uniform", "gaussian_filter",
-    "gaussian_filter1d", "gaussian_gradient_magnitude", "gaussian_laplace", "generate_binary_structure",
-    "generic_filter", "generic_filter1d", "generic_gradient_magnitude", "generic_laplace",
-    "geometric_transform", "grey_closing", "grey_dilation", "grey_erosion", "grey_opening",
-    "iterate_structure", "laplace", "map_coordinates", "maximum_filter", "maximum_filter1d", "median_filter",
-    "minimum_filter", "minimum_filter1d", "morphological_gradient", "morphological_laplace",
-    "percentile_filter", "prewitt", "rank_filter", "rotate", "shift", "sobel", "spline_filter",
-    "spline_filter1d", "uniform_filter", "uniform_filter1d", "vectorized_filter", "white_tophat", "zoom",
+    "affine_transform", "binary_closing", "binary_dilation", "binary_erosion", "binary_fill_holes",
+    "binary_hit_or_miss", "binary_opening", "binary_propagation", "black_tophat", "center_of_mass",
+    "convolve", "convolve1d", "correlate", "correlate1d", "distance_transform_bf", "distance_transform_cdt",
+    "distance_transform_edt", "extrema", "find_objects", "fourier_ellipsoid", "fourier_gaussian",
+    "fourier_shift", "fourier_uniform", "gaussian_filter", "gaussian_filter1d", "gaussian_gradient_magnitude",
+    "gaussian_laplace", "generate_binary_structure", "generic_filter", "generic_filter1d",
+    "generic_gradient_magnitude", "generic_laplace", "geometric_transform", "grey_closing", "grey_dilation",
+    "grey_erosion", "grey_opening", "histogram", "iterate_structure", "label", "labeled_comprehension",
+    "laplace", "map_coordinates", "maximum", "maximum_filter", "maximum_filter1d", "maximum_position", "mean",
+    "median", "median_filter", "minimum", "minimum_filter", "minimum_filter1d", "minimum_position",
+    "morphological_gradient", "morphological_laplace", "percentile_filter", "prewitt", "rank_filter",
+    "rotate", "shift", "sobel", "spline_filter", "spline_filter1d", "standard_deviation", "sum", "sum_labels",
+    "uniform_filter", "uniform_filter1d", "value_indices", "variance", "vectorized_filter", "watershed_ift",
+    "white_tophat", "zoom",
 ]  # fmt: skip
 
 

@@ -68,7 +68,7 @@ def generic_filter(
     array([6, 8, 8, 4])
     """
     args = input, function, size, footprint, output, mode, cval, origin, extra_arguments, extra_keywords
-    return _on_host(reference.generic_filter, *args, axes=axes)
+    return by_scipy(reference.generic_filter, *args, axes=axes)
 
 
 @named
@@ -83,7 +83,7 @@ def generic_filter1d(
     array([ 4, 10,  8,  4])
     """
     args = input, function, filter_size, axis, output, mode, cval, origin, extra_arguments, extra_keywords
-    return _on_host(reference.generic_filter1d, *args)
+    return by_scipy(reference.generic_filter1d, *args)
 
 
 @named
@@ -97,7 +97,7 @@ def vectorized_filter(
     >>> clo.ndimage.vectorized_filter(np.array([2, 8, 0, 4]), np.ptp, size=3)
     array([6, 8, 8, 4])
     """
-    return _on_host(
+    return by_scipy(
         reference.vectorized_filter, input, function, size=size, footprint=footprint, output=output,
         mode=mode, cval=cval, origin=origin, axes=axes, batch_memory=batch_memory,
     )  # fmt: skip
@@ -115,10 +115,10 @@ def geometric_transform(
     array([4, 0, 8, 2])
     """
     args = input, mapping, output_shape, output, order, mode, cval, prefilter, extra_arguments, extra_keywords
-    return _on_host(reference.geometric_transform, *args)
+    return by_scipy(reference.geometric_transform, *args)
 
 
-def _on_host(function: Callback, *args: Any, **keywords: Any) -> Any:
+def by_scipy(function: Callback, *args: Any, **keywords: Any) -> Any:
     if not any(isinstance(x, cla.Array) for x in (*args, *keywords.values())):
         return function(*args, **keywords)
     return by_numpy(f"ndimage.{function.__name__}", function, args, keywords, stacklevel=4)

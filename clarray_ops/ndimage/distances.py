@@ -14,7 +14,7 @@ from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.lazy import Lazy, NotLazy, interop, require_concrete
 from clarray_ops.dispatch.operands import Data, Out, operand, writable
 from clarray_ops.errors import named
-from clarray_ops.ndimage.callbacks import _on_host
+from clarray_ops.ndimage.callbacks import by_scipy
 from clarray_ops.ops.assignment import assign
 from clarray_ops.primitives.distance import Nearest
 from clarray_ops.reference import distances as reference
@@ -76,7 +76,7 @@ def distance_transform_bf(
     array([2., 1., 0., 1.])
     """
     args = input, metric, sampling, return_distances, return_indices, distances, indices
-    return _on_host(reference.distance_transform_bf, *args)
+    return by_scipy(reference.distance_transform_bf, *args)
 
 
 def _wanted(name: str, return_distances: Any, return_indices: Any, distances: Any, indices: Any) -> Wanted:

@@ -25,7 +25,7 @@ from clarray_ops.dispatch.operands import Data
 from clarray_ops.dispatch.reductions import total
 from clarray_ops.errors import named
 from clarray_ops.hints import Result
-from clarray_ops.ndimage.callbacks import _on_host
+from clarray_ops.ndimage.callbacks import by_scipy
 from clarray_ops.ndimage.medians import medians
 from clarray_ops.ndimage.regions import Call, call_of
 from clarray_ops.ops import ufuncs
@@ -180,7 +180,7 @@ def labeled_comprehension(
     >>> clo.ndimage.labeled_comprehension(np.array([3, 1, 4, 9]), [1, 1, 2, 2], [1, 2, 3], np.ptp, int, -1)
     array([ 2,  5, -1])
     """
-    return _on_host(
+    return by_scipy(
         reference.labeled_comprehension, input, labels, index, func, out_dtype, default, pass_positions
     )
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from clarray_ops.dispatch.operands import Data
 from clarray_ops.errors import named
-from clarray_ops.ndimage.callbacks import _on_host
+from clarray_ops.ndimage.callbacks import by_scipy
 from clarray_ops.ndimage.running import Output
 from clarray_ops.reference import flooding as reference
 
@@ -18,4 +18,4 @@ def watershed_ift(input: Data, markers: Data, structure: Data | None = None, out
     >>> clo.ndimage.watershed_ift(np.array([0, 1, 9, 8, 8], "u1"), np.array([1, 0, 0, 0, 2]))
     array([1, 1, 2, 2, 2])
     """
-    return _on_host(reference.watershed_ift, input, markers, structure, output)
+    return by_scipy(reference.watershed_ift, input, markers, structure, output)

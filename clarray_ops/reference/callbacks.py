@@ -19,6 +19,7 @@ from clarray_ops.arguments.ndimage.common import (
     windows_of,
 )
 from clarray_ops.arguments.ndimage.steps import NAME
+from clarray_ops.reference.peers import peer
 from clarray_ops.reference.results import deliver
 from clarray_ops.reference.stencils import padded
 
@@ -77,10 +78,4 @@ def geometric_transform(
 
 
 def _scipys(name: str) -> Any:
-    try:
-        import scipy.ndimage
-    except ImportError as error:
-        raise ImportError(
-            f"ndimage.{name} calls a Python function, and needs SciPy: pip install scipy"
-        ) from error
-    return getattr(scipy.ndimage, name)
+    return getattr(peer(f"ndimage.{name}", "scipy.ndimage"), name)

@@ -40,6 +40,30 @@ from clarray_ops.reference.callbacks import (
     vectorized_filter,
 )
 from clarray_ops.reference.components import label
+from clarray_ops.reference.distances import (
+    distance_transform_bf,
+    distance_transform_cdt,
+    distance_transform_edt,
+)
+from clarray_ops.reference.flooding import watershed_ift
+from clarray_ops.reference.measurements import (
+    center_of_mass,
+    extrema,
+    find_objects,
+    histogram,
+    labeled_comprehension,
+    maximum,
+    maximum_position,
+    mean,
+    median,
+    minimum,
+    minimum_position,
+    standard_deviation,
+    sum,
+    sum_labels,
+    value_indices,
+    variance,
+)
 from clarray_ops.reference.results import deliver
 
 _MODULES: dict[type, Any] = {
@@ -164,15 +188,18 @@ fourier_ellipsoid = _twin(fourier.fourier_ellipsoid)
 fourier_shift = _twin(fourier.fourier_shift)
 
 __all__ = [
-    "label", "binary_fill_holes", "binary_propagation",
-    "affine_transform", "binary_closing", "binary_dilation", "binary_erosion", "binary_hit_or_miss",
-    "binary_opening", "black_tophat", "convolve", "convolve1d", "correlate", "correlate1d",
-    "fourier_ellipsoid", "fourier_gaussian", "fourier_shift", "fourier_uniform", "gaussian_filter",
-    "gaussian_filter1d", "gaussian_gradient_magnitude", "gaussian_laplace", "generate_binary_structure",
-    "generic_filter", "generic_filter1d", "generic_gradient_magnitude", "generic_laplace",
-    "geometric_transform", "grey_closing", "grey_dilation", "grey_erosion", "grey_opening",
-    "iterate_structure", "laplace", "map_coordinates", "maximum_filter", "maximum_filter1d", "median_filter",
-    "minimum_filter", "minimum_filter1d", "morphological_gradient", "morphological_laplace",
-    "percentile_filter", "prewitt", "rank_filter", "rotate", "shift", "sobel", "spline_filter",
-    "spline_filter1d", "uniform_filter", "uniform_filter1d", "vectorized_filter", "white_tophat", "zoom",
+    "affine_transform", "binary_closing", "binary_dilation", "binary_erosion", "binary_fill_holes",
+    "binary_hit_or_miss", "binary_opening", "binary_propagation", "black_tophat", "center_of_mass",
+    "convolve", "convolve1d", "correlate", "correlate1d", "distance_transform_bf", "distance_transform_cdt",
+    "distance_transform_edt", "extrema", "find_objects", "fourier_ellipsoid", "fourier_gaussian",
+    "fourier_shift", "fourier_uniform", "gaussian_filter", "gaussian_filter1d", "gaussian_gradient_magnitude",
+    "gaussian_laplace", "generate_binary_structure", "generic_filter", "generic_filter1d",
+    "generic_gradient_magnitude", "generic_laplace", "geometric_transform", "grey_closing", "grey_dilation",
+    "grey_erosion", "grey_opening", "histogram", "iterate_structure", "label", "labeled_comprehension",
+    "laplace", "map_coordinates", "maximum", "maximum_filter", "maximum_filter1d", "maximum_position", "mean",
+    "median", "median_filter", "minimum", "minimum_filter", "minimum_filter1d", "minimum_position",
+    "morphological_gradient", "morphological_laplace", "percentile_filter", "prewitt", "rank_filter",
+    "rotate", "shift", "sobel", "spline_filter", "spline_filter1d", "standard_deviation", "sum", "sum_labels",
+    "uniform_filter", "uniform_filter1d", "value_indices", "variance", "vectorized_filter", "watershed_ift",
+    "white_tophat", "zoom",
 ]  # fmt: skip

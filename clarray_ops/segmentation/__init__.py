@@ -2,9 +2,17 @@
 
 from clarray_ops.segmentation.boundaries import find_boundaries
 from clarray_ops.segmentation.cleaning import clear_border, label, remove_small_holes, remove_small_objects
+from clarray_ops.segmentation.expansion import expand_labels
+from clarray_ops.segmentation.flooding import watershed
+from clarray_ops.segmentation.peaks import peak_local_max
+from clarray_ops.segmentation.properties import regionprops_table
+from clarray_ops.segmentation.reconstructing import reconstruction
 from clarray_ops.segmentation.thresholds import threshold_otsu
 
-__all__ = ["clear_border", "find_boundaries", "label", "remove_small_holes", "remove_small_objects", "threshold_otsu"]
+__all__ = [
+    "clear_border", "expand_labels", "find_boundaries", "label", "peak_local_max", "reconstruction",
+    "regionprops_table", "remove_small_holes", "remove_small_objects", "threshold_otsu", "watershed",
+]  # fmt: skip
 
 
 def __dir__() -> list[str]:

@@ -43,7 +43,7 @@ def chamfer_steps(x: Any) -> Any:
     return ndimage.distance_transform_cdt(sparse(x), [[1, 0, 1], [1, 0, 1], [1, 0, 1]])
 
 
-STOPS = [
+DISTANCES = [
     *both("Euclidean distances", None, "u1", (35, 70), distances),
     gpu("sampled distances", None, "u1", (3, 5, 37), sampled),
     gpu("expanded labels", None, "u1", (35, 37), expanded, wide=True),

@@ -35,7 +35,7 @@ def peaks_by_label(footprint: Any = None) -> Any:
     return found
 
 
-STOPS = [
+FLOODS = [
     *both("basins and their lines", None, "u1", (9, 19), lines, small=True),
     gpu("basins in global memory", "direct", "u1", (9, 19), lines, wide=True),
     *both("a reconstruction", None, "f4", (9, 37), domes(), wide=True),

@@ -29,7 +29,7 @@ def _weighted(x: Any) -> Any:
     return clo.histogram(x, 5, (0, 10), weights=x.astype(np.int32))[0]
 
 
-STOPS = [
+MEASURES = [
     *both(
         "variances",
         None,

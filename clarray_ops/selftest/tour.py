@@ -32,7 +32,10 @@ from clarray_ops.selftest.calls import (
     with_odd_planes,
 )
 from clarray_ops.selftest.components import COMPONENTS
+from clarray_ops.selftest.distances import DISTANCES
+from clarray_ops.selftest.floods import FLOODS
 from clarray_ops.selftest.images import STENCILS, WARPS
+from clarray_ops.selftest.measures import MEASURES
 from clarray_ops.selftest.stops import Stop, both, cpu, gpu
 
 Keywords: TypeAlias = dict[str, Any]
@@ -117,7 +120,6 @@ REDUCTIONS = [
     gpu("scan of the widest totals", "tiles", "c16", (301,), lambda x: clo.cumprod(x * 0 + 1j), doubles=True),
     *both("positions", None, "?", (3001,), np.flatnonzero, wide=True),
     *(gpu(f"{name} bins", name, "u1", (3001,), clo.bincount) for name in ("local", "global")),
-    gpu("weighted bins", "own", "u1", (3001,), lambda x: clo.bincount(x, x.astype("f4")), doubles=True),
     cpu("histogram", "own", "f4", (3001,), lambda x: clo.histogram(x, 5, (0, 10))[0], wide=True),
 ]
 
@@ -236,8 +238,10 @@ FAMILIES = {
     "stencils": STENCILS,
     "warps": WARPS,
     "labels": COMPONENTS,
+    "floods": FLOODS,
+    "measurements": MEASURES,
+    "distances": DISTANCES,
 }
-
 
 
 def tour_for(profile: DeviceProfile) -> list[tuple[str, Stop]]:

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 import pyopencl as cl
 import pytest
+import scipy.ndimage
 
 import clarray_ops as clo
 from docs import numpy_functions
 from tests.api.support import CHECKOUT, python, script
-from tests.records.ndimage import NDIMAGE
 from tests.records.table import RECORDS
 
 ALIASES = ["sum", "mean", "prod", "min", "max"]
@@ -38,13 +38,24 @@ def test_the_public_names():
 
 
 def test_private_packages_are_not_listed():
-    assert {name for name in dir(clo) if not name.startswith("__")} == {*clo.__all__, "ndimage", "testing"}
+    assert {name for name in dir(clo) if not name.startswith("__")} == {
+        *clo.__all__,
+        "ndimage",
+        "segmentation",
+        "testing",
+    }
 
 
-def test_the_public_names_of_ndimage():
-    recorded = sorted(record.name.removeprefix("clo.ndimage.") for record in NDIMAGE)
-    assert dir(clo.ndimage) == sorted(clo.reference.ndimage.__all__) == recorded
-    assert [name for name in recorded if not getattr(clo.ndimage, name).__doc__] == []
+@pytest.mark.parametrize("module", ["ndimage", "segmentation"])
+def test_the_public_names_of_a_module(module):
+    ours, prefix = getattr(clo, module), f"clo.{module}."
+    recorded = sorted(x.name.removeprefix(prefix) for x in RECORDS if x.name.startswith(prefix))
+    assert dir(ours) == sorted(getattr(clo.reference, module).__all__) == recorded
+    assert [name for name in recorded if not getattr(ours, name).__doc__] == []
+
+
+def test_ndimage_has_all_of_scipys_names():
+    assert set(scipy.ndimage.__all__) == set(clo.ndimage.__all__)
 
 
 def test_ndimage_is_imported_when_it_is_first_used_and_needs_no_scipy():

@@ -1,7 +1,7 @@
 """Worker processes."""
 
-import os
 import math
+import os
 import re
 from unittest import mock
 

@@ -8,6 +8,7 @@ import dask
 import dask.array as da
 import numpy as np
 import pytest
+from dask.delayed import Delayed
 
 import clarray_ops as clo
 from clarray_ops.ops.universal import Ufunc
@@ -42,6 +43,9 @@ CHANGES = {
     "searchsorted": {"a": np.sort(A[0])},
     "matmul": {"x2": A.T},
     "dot": {"b": A.T},
+    "ndimage.histogram": {"min": 0, "max": 6, "bins": 3},
+    "ndimage.find_objects": {"input": WHOLE},
+    "ndimage.value_indices": {"arr": WHOLE},
     "ndimage.correlate1d": {"weights": A[0]},
     "ndimage.convolve1d": {"weights": A[0]},
     "ndimage.generic_filter1d": {"function": lambda line, into: into.fill(line.sum())},
@@ -54,6 +58,7 @@ LAZY = """
     softmax space_to_batch_nd space_to_depth std var where
 """
 EAGER = {record.name.removeprefix("clo.") for record in (*BY_SCIPY, *ON_THE_HOST)}
+EAGER |= {"ndimage.distance_transform_cdt", "ndimage.median", "ndimage.value_indices"}
 FUNCTIONS = {
     prefix + f.__name__: f
     for prefix, module in (("", clo), ("quantized.", clo.quantized), ("ndimage.", clo.ndimage))
@@ -73,6 +78,10 @@ def is_lazy(lazily, whole):
                 raise
             return False
     expected = whole()
+    if isinstance(found, Delayed):
+        return found.compute() == expected
+    if isinstance(found, da.Array) and isinstance(expected, tuple):  # coordinates
+        expected = np.array(expected)
     pairs = zip(found, expected, strict=True) if isinstance(expected, list | tuple) else [(found, expected)]
     for lazy, values in pairs:
         np.testing.assert_allclose(computed(lazy), values, rtol=1e-5, strict=True)

@@ -10,7 +10,6 @@ KERNELS = Path(__file__).parents[2] / "kernels"
 
 # For each kernel, its variants on a GPU and on a CPU.
 VARIANTS = {
-    "bins/tally": ("local, global, own", "own"),
     "copy/lines": ("", "lines"),
     "copy/packs": ("packs", ""),
     "copy/runs": ("", "runs"),
@@ -20,6 +19,22 @@ VARIANTS = {
         f"label/{name}": ("runs", "runs")
         for name in ("flatten", "merge", "number", "offsets", "pack", "paint", "select", "weigh")
     },
+    "bins/tally": ("local, global", "own"),
+    "measure/finish": ("range, listed, edges", "range, listed, edges"),
+    "measure/insert": ("listed", "listed"),
+    "measure/outline": ("outline", "outline"),
+    "measure/runs": ("", "range, listed, edges"),
+    "measure/strips": ("range, listed, edges", ""),
+    **{f"distance/{name}": ("bands", "bands") for name in ("cuts", "hull", "paint", "trim")},
+    "distance/chamfer": ("fronts, raster", "raster"),
+    "distance/sites": ("sites", "sites"),
+    "distance/strips": ("", "bands"),
+    "flood/direct": ("levels, steps, roots, lines", ""),
+    "flood/prepare": ("steps, roots", "steps, roots"),
+    "flood/queue": ("", "levels, steps, roots, lines"),
+    "flood/staged": ("levels, steps", ""),
+    "peaks/maxima": ("extents, maxima, loners", "extents, maxima, loners"),
+    "peaks/spacing": ("rank, claim, clear", "serial"),
     "map/claim": ("claim", "claim"),
     "map/formula": ("vectors, general", "vectors, general"),
     "map/indexed": ("gather, scatter", "gather, scatter"),
@@ -68,7 +83,6 @@ VARIANTS = {
 _FLAG = "0 1"
 _WINDOWED = {"WINDOWS": "0 1 *", "LOOKUPS": "0 1 *", "FILL": _FLAG}
 SWITCHES = {
-    "bins/tally": {"SHARING": "OWN LOCAL GLOBAL", "EDGES": "- *", "WEIGHT": "- *"},
     "copy/lines": {**_WINDOWED, "PICKS": "0 1 *", "UNIT": "- uchar uint"},
     "copy/packs": _WINDOWED,
     "copy/runs": {**_WINDOWED, "RUN": "0 *"},
@@ -76,6 +90,18 @@ SWITCHES = {
     "copy/words": _WINDOWED,
     "label/merge": {"VALUE_OF": "- *"},
     "label/pack": {"VALUE_OF": "- *"},
+    "bins/tally": {"SHARING": "OWN LOCAL GLOBAL", "EDGES": "- *", "LINE": "- *"},
+    "measure/finish": {"SHARED": _FLAG},
+    "measure/runs": {"LABEL_VECTORS": _FLAG, "VALUE_VECTORS": _FLAG},
+    "measure/strips": {"LABEL_VECTORS": _FLAG, "VALUE_VECTORS": _FLAG},
+    "distance/chamfer": {"KEYS": _FLAG},
+    "distance/hull": {"BINARY": _FLAG, "METRIC": "EUCLIDEAN TAXICAB CHESSBOARD", "SPACED": _FLAG},
+    "distance/paint": {"BINARY": _FLAG, "KEYS": _FLAG, "CHAINED": _FLAG, "OUT": "- *", "ROOT": "- *"},
+    "distance/sites": {"GIVES": "INDICES DISTANCES LABELS", "KEYS": _FLAG},
+    "flood/queue": {"HALF": "0 *"},
+    "flood/staged": {"HALF": "0 *"},
+    "peaks/maxima": {"BOXED": _FLAG},
+    "peaks/spacing": {"LABEL": "- *"},
     "map/formula": {
         "WALKS": _FLAG, "FLAT": _FLAG, "TWO_AXES": _FLAG, "REALIGNED": _FLAG, "LANES": "1 *",
         "WRITING": "ALIGNED RUN SPACED", "PIECES": _FLAG,

@@ -100,6 +100,22 @@ SMALL = Tuning(
     folded_bytes=8192,
     folded_sums=32,
     folded_channels=24,
+    distance_nodes=4,
+    distance_lines=2,
+    distance_padding=1,
+    chamfer_rows=1,
+    measured_rows=5,
+    cached_labels=4,
+    shortest_measured_axis=6,
+    measured_line=80,
+    flood_tile=32,
+    direct_flood_tile=16,
+    cpu_flood_tile=64,
+    smallest_flood_tile=32,
+    flood_queue=32,
+    flood_budget=2,
+    flood_launches=8,
+    spacing_batch=16,
 )
 
 OTHER_BUILDS = [

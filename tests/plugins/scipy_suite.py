@@ -1,7 +1,6 @@
 """SciPy's own tests of `ndimage`, from the installed package, with our functions and our `xp`.
 
 `make test-scipy` runs them, with this in place of SciPy's conftest.
-A test that calls a function which we lack is skipped.
 """
 
 import os
@@ -28,17 +27,16 @@ EXPECTED = {
     "test_gauss03|test_map_coordinates_dts": "float32 is summed in float32",
     "test_(white|black)_tophat03": "SciPy keeps other bytes than 0 and 1 in a bool array",
     "test_binary_dilation34": "it expects a list, which SciPy's assertion takes only beside NumPy's arrays",
+    "test_distance_transform_cdt05": "SciPy reads a float metric's bytes as its cells",
     "test_gaussian_filter_float16": "float16 is not refused",
 }
 
 
 def _ours(name):
     """A fallback finds SciPy's own function in place. No other may fall back."""
-    theirs, function = getattr(scipy.ndimage, name), getattr(ndimage, name, None)
+    theirs, function = getattr(scipy.ndimage, name), getattr(ndimage, name)
 
     def call(*args, **keywords):
-        if function is None:
-            pytest.skip(f"clarray_ops.ndimage has no {name}")
         if name not in FALLBACKS:
             with clo.config_context(backend="opencl"):
                 return function(*args, **keywords)
@@ -58,7 +56,7 @@ class _HostTransforms:
 
 
 def pytest_configure():
-    for name in set(scipy.ndimage.__all__) - {"sum"}:  # with which the tests of the multipliers add up
+    for name in scipy.ndimage.__all__:
         ours = _ours(name)
         xp_capabilities_table[ours] = xp_capabilities_table[getattr(scipy.ndimage, name)]
         setattr(scipy.ndimage, name, ours)

@@ -4,7 +4,7 @@ from tests.records.record import Record, of_kinds
 
 REALS = of_kinds("biuf")
 
-RECORDS = [
+FLOODING = [
     Record(
         "clo.segmentation.watershed",
         "(m, ii, mask=mask)  (m)",
@@ -16,10 +16,5 @@ RECORDS = [
         "clo.segmentation.peak_local_max",
         by_values="(m, 2, exclude_border=False)  (m, labels=ii, threshold_abs=2.5, exclude_border=0)",
         dtypes=of_kinds("iuf"),
-    ),
-    Record(
-        "clo.ndimage.watershed_ift",
-        "(stored, np.eye(24, 3, dtype='i4').reshape(1, 4, 6, 3))",
-        is_operation=False,
     ),
 ]

@@ -67,6 +67,9 @@ BY_SCIPY = [
     *records("generic_filter1d", "(m, lambda line, into: into.fill(line.sum()), 3)", is_operation=False),
     *records("vectorized_filter", "(m, np.ptp, size=3)", is_operation=False),
     *records("geometric_transform", "(square, lambda at: at[::-1], order=1)", is_operation=False),
+    *records("labeled_comprehension", "(m, ints, i, np.ptp, float, 0)", is_operation=False),
+    *records("watershed_ift", "(stored, np.eye(24, 3, dtype='i4').reshape(1, 4, 6, 3))", is_operation=False),
+    *records("distance_transform_bf", "(mask, 'taxicab')", is_operation=False),
 ]
 
 NDIMAGE = [*SUMS, *RANKS, *MORPHOLOGY, *WARPS, *FOURIER, *ON_THE_HOST, *BY_SCIPY]

@@ -29,7 +29,7 @@ class Record:
     `calls` has the parenthesised arguments of valid calls, over `ARRAYS`, with two spaces between calls.
     `out` or `output` is given by keyword. Floats that are written out may be made a little smaller.
     The calls in `by_values` must read an array's values to find their shapes or their launches.
-    The data of the first call may have any of `dtypes`, and any other is a TypeError.
+    The data of the first call may have any of `dtypes`, and any other is its `refusal`.
     Those of them in `without_kernel` take the fallback.
     An operation has its reference and its tolerance in `clarray_ops.testing`. Settings, conversions and
     questions about shapes are not operations. One that `summarises` downloads a small summary, and gives host
@@ -43,6 +43,7 @@ class Record:
     without_kernel: tuple = ()
     is_operation: bool = True
     summarises: bool = False
+    refusal: type = TypeError
 
     @property
     def function(self):

@@ -4,6 +4,9 @@ import numpy as np
 
 import clarray_ops as clo
 from tests.api.support import DTYPES
+from tests.records.distances import DISTANCES
+from tests.records.flooding import FLOODING
+from tests.records.measurements import MEASUREMENTS
 from tests.records.ndimage import NDIMAGE
 from tests.records.objects import OBJECTS
 from tests.records.record import Record, of_kinds
@@ -274,7 +277,7 @@ TOPICS = {
     "elementwise": ELEMENTWISE, "creation": CREATION, "conversions": CONVERSIONS, "shapes": SHAPES,
     "questions": QUESTIONS, "copies": COPIES, "selection": SELECTION, "sorting": SORTING,
     "products": PRODUCTS, "quantized": QUANTIZED, "settings": SETTINGS, "ndimage": NDIMAGE,
-    "objects": OBJECTS,
+    "objects": OBJECTS, "flooding": FLOODING, "measurements": MEASUREMENTS, "distances": DISTANCES,
 }  # fmt: skip
 RECORDS = [record for topic in TOPICS.values() for record in topic]
 OPERATIONS = [record for record in RECORDS if record.is_operation]

@@ -28,7 +28,8 @@ def assert_fuses(function, sample, offsets):
         assert type(found[0]) is type(expected[0])
         for one, other in zip(leaves(found), leaves(expected), strict=True):
             if not isinstance(other, cla.Array):
-                assert (type(one), one) == (type(other), other)
+                assert type(one) is type(other)
+                np.testing.assert_equal(one, other)
             elif is_set(sample):
                 assert_same_array(one, other)
             else:

@@ -77,7 +77,7 @@ def needs_out(sample):
     return bool(written_by(sample)) or "where=" in sample.line
 
 
-@over(WITH_ARRAYS)
+@over([sample for sample in WITH_ARRAYS if not sample.record.summarises])  # see tests/chunked for those
 def test_a_dask_array_gives_a_lazy_result_or_is_refused(sample):
     """With each operand alone in chunks, and with all of them."""
     sample, function = sample.without_out(), sample.record.own

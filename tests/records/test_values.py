@@ -49,7 +49,7 @@ def test_each_of_its_dtypes(sample, dtype):
     elif dtype in sample.record.dtypes:
         judged(sample, placed(with_data_as(sample, dtype)))
     else:
-        with pytest.raises(TypeError):
+        with pytest.raises(sample.record.refusal):
             by_reference(sample, with_data_as(sample, dtype))
 
 
@@ -66,7 +66,7 @@ def test_any_other_dtype_is_refused_by_name(sample):
     sample, function = sample.without_out(), sample.record.function
     for dtype in set(DTYPES) - set(sample.record.dtypes):
         args, keywords = sample.arguments(placed(with_data_as(sample, dtype)))
-        with pytest.raises(TypeError, match=rf"^(\w+\.)?{function.__name__}: "):
+        with pytest.raises(sample.record.refusal, match=rf"^(\w+\.)?{function.__name__}: "):
             function(*args, **keywords)
 
 

@@ -38,7 +38,7 @@ class DaskOperand(Source):
         if out is not None:
             raise NotLazy(out)
         name = primitive.request.name
-        sources = [_source(name, x, primitive.takes_scalars) for x in inputs]
+        sources = [as_source(name, x, primitive.takes_scalars) for x in inputs]
         if isinstance(primitive, Interpolate):
             return DaskOperand(name, warp(primitive, inputs, *sources))
         build: Callable[..., Any] = _GRAPHS.get(type(primitive), chunked)
@@ -49,7 +49,7 @@ def in_one_task(
     name: str, function: Callable[..., Any], operands: Sequence[Any], dtype: DType
 ) -> DaskOperand:
     """For a function of whole arrays, in which any element of the result may depend on any of theirs."""
-    sources = [_source(name, x, False) for x in operands]
+    sources = [as_source(name, x, False) for x in operands]
     graph, shape = Graph(name, sources, function), sources[0].shape
     read = [graph.reading(x, [(range(n),) for n in x.shape]) for x in sources]
     task = graph.task(_of_whole_arrays, function, [region for region, _ in read])
@@ -68,7 +68,7 @@ def wrapped(name: str, x: Any) -> Any:
     return DaskOperand(name, x) if isinstance(x, da.Array) else x
 
 
-def _source(name: str, x: Any, takes_scalars: bool) -> Any:
+def as_source(name: str, x: Any, takes_scalars: bool) -> Any:
     """Another operand becomes one chunk, or stays a scalar. The user may go on to change host data."""
     if isinstance(x, Source):
         return x

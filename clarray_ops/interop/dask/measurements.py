@@ -25,7 +25,7 @@ from clarray_ops.arguments.measurements import (
 from clarray_ops.arrays import asarray, asnumpy
 from clarray_ops.dispatch.lazy import Lazy
 from clarray_ops.interop.dask import partials
-from clarray_ops.interop.dask.binding import DaskOperand, _source
+from clarray_ops.interop.dask.binding import DaskOperand, as_source
 from clarray_ops.interop.dask.graphs import Graph, Key, Source, cells, joined
 from clarray_ops.interop.dask.tasks import together
 from clarray_ops.ops.binning import binned
@@ -50,7 +50,7 @@ class _Tree(Graph):
         self, name: str, shape: Shape, operands: Sequence[Any], whole: Sequence[Any], *identity: Any
     ):
         self.shape, self.cut = shape, len(operands)
-        self.sources = [_source(name, x, not x.shape) for x in (*operands, *whole)]
+        self.sources = [as_source(name, x, not x.shape) for x in (*operands, *whole)]
         given = [x for x in (*operands, *whole) if isinstance(x, Source)]
         super().__init__(name, [*given, *self.sources], *identity)
         self.is_on_device = isinstance(given[0].meta, cla.Array)

@@ -39,7 +39,7 @@ def judge(outcome: Outcome) -> list[Verdict]:
     is_elementwise = isinstance(outcome.reference, np.ufunc) and not outcome.reference.signature
     is_elementwise = is_elementwise or outcome.name.endswith(".outer")
     with np.errstate(all="ignore"):
-        if outcome.name.startswith("ndimage.") and outcome.name != "ndimage.label":
+        if outcome.name.startswith(("ndimage.", "segmentation.")):
             from clarray_ops.testing.tolerances import ndimage  # it imports all the recipes
 
             return ndimage.judge(outcome)

@@ -21,6 +21,7 @@ from clarray_ops.arguments.warps import Warp
 from clarray_ops.reference import components, resampling, stencils, warps
 from clarray_ops.reference.ndimage import callback_steps, repeat
 from clarray_ops.testing.differences import Verdict
+from clarray_ops.testing.tolerances import distances, exact, measurements
 from clarray_ops.testing.tolerances.bounds import Bounded, of_formula
 from clarray_ops.testing.tolerances.common import Outcome, arithmetic, epsilon, magnitudes, unless_overflowing
 
@@ -31,6 +32,9 @@ _OF_DERIVATIVES = {"ndimage.generic_laplace": total, "ndimage.generic_gradient_m
 
 
 def judge(outcome: Outcome) -> list[Verdict]:
+    is_recipe = inspect.unwrap(outcome.reference).__module__.startswith("clarray_ops.arguments.")
+    if not is_recipe and outcome.name not in _OF_DERIVATIVES:
+        return (distances.RULES | measurements.RULES).get(outcome.name, exact.same_values)(outcome)
     (found,), (expected,) = outcome.found, outcome.expected
     if not found.size:
         return [Bounded.exactly(expected).verdict(found)]

@@ -132,6 +132,10 @@ def by_numpy(line, samples=SAMPLES):
 
 
 def leaves(result):
+    if isinstance(result, dict):
+        result = list(result.items())
+    if isinstance(result, np.ndarray) and result.dtype == object:
+        result = result.ravel().tolist()
     return [x for item in result for x in leaves(item)] if isinstance(result, list | tuple) else [result]
 
 
