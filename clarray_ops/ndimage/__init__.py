@@ -1,4 +1,4 @@
-"""`scipy.ndimage`'s filters, morphology and warps, with its signatures, for arrays on any device.
+"""`scipy.ndimage`, with its signatures, for arrays on any device.
 
 >>> from clarray_ops import ndimage
 >>> ndimage.median_filter(clo.asarray([40, 7, 19, 88, 3, 61, 25]), 7, mode="constant")

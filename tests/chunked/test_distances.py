@@ -7,14 +7,13 @@ import pytest
 import scipy.ndimage
 import skimage.segmentation
 from dask.callbacks import Callback
-from distributed import Client, LocalCluster
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import clarray_ops as clo
 from tests.chunked.support import chunkings, computed, never, on_device
-from tests.ndimage.masks import masks, spacings
+from tests.ndimage.sites import masks, spacings
 
 edt = clo.ndimage.distance_transform_edt
 fewer = settings(max_examples=settings().max_examples // 6)
@@ -83,6 +82,8 @@ def test_less_than_the_input_is_ever_held():
 def test_on_a_cluster(tmp_path, device):
     mask = np.random.default_rng(0).random((100, 20, 30)) > 0.001
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": tmp_path}
+    from distributed import Client, LocalCluster
+
     with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster):
         found = computed(edt(on_device(mask, (40, 10, 30))), clo.Array)
     assert_array_equal(found, scipy.ndimage.distance_transform_edt(mask), strict=True)

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import clarray_ops as clo
 from clarray_ops import ndimage
 from tests.kernels.machines import H100, forced, planned_for
-from tests.ndimage.masks import masks, spacings
+from tests.ndimage.sites import masks, spacings
 
 KINDS = pytest.mark.parametrize("kind", ["gpu", "cpu"])
 fewer = settings(max_examples=settings().max_examples // 2)

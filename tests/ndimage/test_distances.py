@@ -14,7 +14,7 @@ import clarray_ops as clo
 from clarray_ops import ndimage
 from clarray_ops.reference import ndimage as reference
 from tests.kernels.machines import forced
-from tests.ndimage.masks import masks, spacings
+from tests.ndimage.sites import masks, spacings
 
 edt, cdt = ndimage.distance_transform_edt, ndimage.distance_transform_cdt
 MASK = np.random.default_rng(0).random((9, 40)) > 0.05
