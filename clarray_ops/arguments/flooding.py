@@ -90,6 +90,8 @@ def check_watershed(
     else:
         cells = footprint_of(connectivity)
     terrain = Terrain(shape, image.dtype, _moves(name, "connectivity", cells, offset, shape))
+    if markers is None and offset is not None and set(integers(name, "offset", offset)) != {1}:
+        raise ValueError(f"without markers, offset must be the centre, not {shown(offset)}")
     return Watershed(terrain, flag(name, "watershed_line", watershed_line))
 
 

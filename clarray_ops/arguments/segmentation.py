@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from clarray_ops.arguments.common import DType, Shaped, integer, real_number, shape_of
+from clarray_ops.arguments.common import DType, Shaped, integer, number, real_number, shape_of
 from clarray_ops.arguments.components import Adjacency, Labelling, Selection, label_dtype
 from clarray_ops.arguments.ndimage.common import check_real
 from clarray_ops.arguments.ndimage.morphology import BOOL, generate_binary_structure
@@ -21,6 +21,12 @@ DEFAULT_SIZE = 64
 def within(name: str, connectivity: Any, rank: int) -> Adjacency:
     """Neighbours differ along at most so many axes."""
     return Adjacency.of(generate_binary_structure(rank, integer(name, "connectivity", connectivity)))
+
+
+def exact_number(name: str, what: str, value: Any) -> float:
+    """An integer stays one."""
+    found = number(name, what, value)
+    return found if isinstance(found, int) else real_number(name, what, value)
 
 
 def of_equal_values(graph: Adjacency, dtype: DType, background: int) -> tuple[Adjacency, DType]:
@@ -38,11 +44,16 @@ def check_labelling(name: str, image: Shaped, background: Any, connectivity: Any
     reach = len(shape) if connectivity is None else integer(name, "connectivity", connectivity)
     if not 1 <= reach <= len(shape):
         raise ValueError(f"connectivity must be from 1 to the image's rank, {len(shape)}, not {reach}")
-    value = 0 if background is None else int(real_number(name, "background", background))
+    value = 0 if background is None else int(exact_number(name, "background", background))
     graph, compared = of_equal_values(within(name, reach, len(shape)), image.dtype, value)
     return Labelling(
         name, shape, label_dtype(math.prod(shape)) if compared == BOOL else INT64, graph
     ), compared
+
+
+def is_numbered_by_columns(image: Shaped) -> bool:
+    """scikit-image labels such an image with its axes reversed."""
+    return shape_of(image)[2:] == (1,) and image.dtype.kind != "b"
 
 
 def check_out(image: Shaped, out: Shaped | None) -> None:

@@ -11,8 +11,13 @@ from clarray_ops.dispatch.device import checked_value
 from clarray_ops.dispatch.lazy import Lazy, interop
 from clarray_ops.dispatch.operands import Operand
 from clarray_ops.dispatch.views import viewed
+from clarray_ops.ops import ufuncs
 from clarray_ops.ops.copies import converted
+from clarray_ops.ops.elementwise import where
+from clarray_ops.ops.sets import unique_inverse
 from clarray_ops.primitives.label import Label
+
+SMALL_TABLE = 2**16  # entries, which cost less than sorting any image
 
 
 def labels_of(request: Labelling, data: Operand) -> tuple[Any, Any]:
@@ -35,3 +40,11 @@ def labels_as(request: Labelling, data: Operand, dtype: DType) -> tuple[Any, Any
     labels, count = labels_of(request, data)
     check_count(count := counted(request.name, count), dtype)
     return converted(request.name, labels, dtype, "C", copy=False), count
+
+
+def compacted(labels: Operand, largest: int) -> tuple[Any, int]:
+    """Labels in the same order, and the largest, such that a table of them is no larger than the image."""
+    if largest <= max(labels.size, SMALL_TABLE):
+        return labels, largest
+    values, ranks = unique_inverse(labels)
+    return where(ufuncs.greater(labels, 0), ufuncs.add(ranks, 1), 0), values.size

@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from clarray_ops.arguments import segmentation as checks
@@ -78,6 +79,10 @@ def find_boundaries(label_img: Any, connectivity: Any = 1, mode: Any = "thick", 
     with naming_errors(name := "segmentation.find_boundaries"):
         checks.check_boundaries(name, data := host_array(name, label_img), connectivity, mode, background)
         data = data.astype("f4") if data.dtype == "f2" else data  # which SciPy lacks
+        if data.dtype in (np.int64, np.uint64) and mode != "subpixel":  # its filters would round them
+            values, ranks = np.unique(data, return_inverse=True)
+            numbers = {value: rank for rank, value in enumerate(values.tolist())}
+            data, background = ranks.astype(np.int32), numbers.get(np.asarray(background).item(), -1)
         return _theirs(name, "segmentation", data, connectivity, mode, background)
 
 

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from clarray_ops.arguments.host import host_array
 
+LARGEST_UNSHIFTED = 2**32  # beyond it, float64 sums would lose the differences between integer centres
+
 
 def given_histogram(name: str, hist: Any) -> tuple[NDArray[Any], NDArray[Any]]:
     """Counts, or counts and the bins' centres."""
@@ -28,10 +30,12 @@ def best_split(counts: NDArray[Any], centres: NDArray[Any]) -> Any:
 
     The variance is flat there, so its rounding decides: these dtypes and this order are scikit-image's.
     """
-    counts = counts.astype(np.float32)
+    counts, places = counts.astype(np.float32), centres
+    if centres.dtype.kind in "iu" and abs(int(least := centres.min())) > LARGEST_UNSHIFTED:
+        places = (centres - least).astype(np.uint64)
     classes = []
     for step in (1, -1):
         sizes = np.cumsum(counts[::step])
-        classes.append((sizes[::step], (np.cumsum((counts * centres)[::step]) / sizes)[::step]))
+        classes.append((sizes[::step], (np.cumsum((counts * places)[::step]) / sizes)[::step]))
     (lower, lower_mean), (upper, upper_mean) = classes
     return centres[np.argmax(lower[:-1] * upper[1:] * (lower_mean[:-1] - upper_mean[1:]) ** 2)]

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from clarray_ops.arguments import segmentation as checks
-from clarray_ops.arguments.common import real_number
 from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.device import values_of
@@ -17,12 +16,12 @@ from clarray_ops.errors import warn
 from clarray_ops.hints import Result
 from clarray_ops.ops import ufuncs
 from clarray_ops.ops.assignment import assign
-from clarray_ops.ops.components import counted, labels_of
+from clarray_ops.ops.components import compacted, counted, labels_of
 from clarray_ops.ops.copies import converted
 from clarray_ops.ops.counting import tally
 from clarray_ops.ops.elementwise import where
 from clarray_ops.ops.selection import take
-from clarray_ops.ops.shapes import flattened
+from clarray_ops.ops.shapes import flattened, transpose
 from clarray_ops.primitives.label import Select
 
 
@@ -40,8 +39,10 @@ def label(
     """
     name = "segmentation.label"
     data = operand(name, label_image)
-    request, compared = checks.check_labelling(name, data, background, connectivity)
+    turned: Any = transpose if checks.is_numbered_by_columns(data) else lambda x: x
+    request, compared = checks.check_labelling(name, data := turned(data), background, connectivity)
     labels, count = labels_of(request, converted(name, data, compared, "K", copy=False))
+    labels = converted(name, turned(labels), None, "C", copy=False)
     return (labels, counted(name, count)) if return_num else labels
 
 
@@ -73,8 +74,9 @@ def _of_large_labels(name: str, labels: Operand, limit: int) -> Any:
         raise ValueError(f"negative labels are not supported, but there is {least}; relabel the image")
     if (largest := int(values_of(name, total(name, "max", labels)))) == 1:
         warn("there is only one label. Did you mean to give a bool array?", UserWarning)
-    is_large = ufuncs.greater(tally(name, flattened(name, labels), largest + 1), limit)
-    return where(take(is_large, labels, mode="clip"), labels, 0)
+    numbers, largest = compacted(labels, largest)
+    is_large = ufuncs.greater(tally(name, flattened(name, numbers), largest + 1), limit)
+    return where(take(is_large, numbers, mode="clip"), labels, 0)
 
 
 @operation
@@ -105,12 +107,12 @@ def clear_border(
     name = "segmentation.clear_border"
     data, inside, target = operand(name, labels), optional_operand(name, mask), output(name, out)
     request, compared = checks.check_border(name, data, buffer_size, inside, target)
-    value = np.array(real_number(name, "bgval", bgval), data.dtype)[()]
+    value = np.array(checks.exact_number(name, "bgval", bgval), data.dtype)[()]
     values = converted(name, data, compared, "K", copy=False)
-    seeds: list[Any] = [] if inside is None else [ufuncs.logical_not(inside)]
+    seeds: list[Any] = [] if inside is None else [operand(name, ufuncs.logical_not(inside))]
     cleared = bind(Select(request), values, *seeds)
     if value or compared != data.dtype:  # the background counts as one object, however it is connected
-        empty = ufuncs.logical_not(values)
+        empty = operand(name, ufuncs.logical_not(values))
         alone = request._replace(graph=request.graph._replace(background=None))
         touches = ufuncs.logical_and(empty, seeds[0]) if seeds else bind(Select(alone), empty)
         cleared = ufuncs.logical_or(

@@ -26,6 +26,7 @@ from clarray_ops.hints import Result, narrowed
 from clarray_ops.ndimage.filters import maximum_filter
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.assignment import assign
+from clarray_ops.ops.components import compacted
 from clarray_ops.ops.copies import converted
 from clarray_ops.ops.positions import INT32, INT64, gather
 from clarray_ops.ops.relaxing import LAST_BATCH, in_stages, is_set
@@ -95,7 +96,8 @@ def _candidates(request: Peaks, whole: Any, labels: Any) -> Any:
     heights = steps.term(image)
     chosen = _above(steps, heights, request.threshold(*extremes))
     if labels is not None:
-        count = power_of_two_above(max(int(values_of(NAME, total(NAME, "max", labels))), 0) + 1)
+        labels, largest = compacted(labels, int(values_of(NAME, total(NAME, "max", labels))))
+        count = power_of_two_above(max(largest, 0) + 1)
         maxima = Maxima(NAME, shape_of(image), BOOL, request.window, request.footprint, count)
         chosen = steps(u.logical_and, chosen, steps.term(bind(LabelledMaxima(maxima), image, labels)))
     elif math.prod(request.window) > 1 and whole.size > 1:

@@ -14,7 +14,6 @@ from clarray_ops.dispatch.operands import Data, Operand, optional_operand
 from clarray_ops.dispatch.reductions import total
 from clarray_ops.errors import named
 from clarray_ops.ops import ufuncs
-from clarray_ops.ops.copies import astype
 from clarray_ops.ops.counting import histogram, tally
 from clarray_ops.ops.sets import unique_counts
 from clarray_ops.ops.shapes import flattened
@@ -47,10 +46,13 @@ def threshold_otsu(image: Data | None = None, nbins: int = 256, *, hist: Any = N
 
 def _histogram(data: Operand, nbins: int, low: Any, high: Any) -> tuple[NDArray[Any], NDArray[Any]]:
     if data.dtype.kind not in "iu":
-        values: Any = astype(data, np.uint8) if data.dtype.kind == "b" else data
-        edges = np.histogram_bin_edges(np.array([low, high], values.dtype), nbins)
-        counts = histogram(values, nbins, edges[[0, -1]])[0]
-        return values_of(NAME, counts), (edges[:-1] + edges[1:]) / 2.0
+        if data.dtype.kind == "b":
+            ones = int(values_of(NAME, total(NAME, "sum", data)))
+            counts, edges = np.histogram([0, 1], nbins, weights=[data.size - ones, ones])
+        else:
+            edges = np.histogram_bin_edges(np.array([low, high], data.dtype), nbins)
+            counts = values_of(NAME, histogram(data, nbins, edges[[0, -1]])[0])
+        return counts, (edges[:-1] + edges[1:]) / 2.0
     centres = np.dtype(np.uint64 if high > np.iinfo(np.int64).max else np.int64)
     if int(high) - int(low) >= MOST_BINS:
         values, counts = (values_of(NAME, x) for x in unique_counts(data))

@@ -95,6 +95,43 @@ def test_threshold_otsu_of_a_histogram_and_of_wide_integers():
     assert segmentation.threshold_otsu(clo.asarray(np.array([1, 2**40, 2**63 + 1, 2**63 + 9], "u8"))) == 2**40
 
 
+def test_threshold_otsu_of_a_mask_needs_no_float64():
+    mask = np.arange(9) > 2
+    with forced("cpu", None, float64=False):
+        assert segmentation.threshold_otsu(clo.asarray(mask)) == 1 / 512
+
+
+def test_one_channel_is_numbered_by_columns():
+    image = np.arange(6).reshape(2, 3, 1)
+    assert_array_equal(
+        segmentation.label(clo.asarray(image)).get(), skimage.measure.label(image), strict=True
+    )
+
+
+def test_64_bit_labels_are_exact_and_need_no_table_of_their_range():
+    big = 2**62 + 1
+    labels = clo.asarray([big, big, 0, big - 1, 0, 7, 7])
+    assert segmentation.label(labels, background=big).tolist() == [0, 0, 1, 2, 3, 4, 4]
+    assert segmentation.remove_small_objects(labels, max_size=1).tolist() == [big, big, 0, 0, 0, 7, 7]
+    assert segmentation.clear_border(labels, bgval=big + 2)[-1].item() == big + 2
+    assert segmentation.threshold_otsu(clo.asarray([1, 2, 3, 8, 9]) + big) == big + 3
+
+
+@pytest.mark.parametrize("mode", ["inner", "outer"])
+def test_boundaries_of_64_bit_labels_are_those_of_narrow_ones(mode):
+    labels = np.pad(np.array([[1, 1, 1, 2]] * 3, "i4"), 2)
+    wide = np.where(labels, labels.astype("i8") + 2**62, 0)
+    for module in (segmentation, clo.reference.segmentation):
+        assert_array_equal(
+            module.find_boundaries(wide, mode=mode), skimage.segmentation.find_boundaries(labels, mode=mode)
+        )
+
+
+@pytest.mark.parametrize("mask", [None, np.array(True)])
+def test_one_element_without_axes_has_no_border(mask):
+    assert segmentation.clear_border(np.array(1), bgval=3, mask=mask) == 1
+
+
 @pytest.mark.parametrize("name", ["remove_small_objects", "remove_small_holes", "clear_border"])
 def test_out_may_be_the_input(name):
     mask = skimage.data.coins() > 110

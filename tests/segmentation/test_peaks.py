@@ -82,6 +82,14 @@ def test_a_threshold_is_compared_as_by_numpy_without_float64(dtype, peak, thresh
         assert_same(peak_local_max(clo.asarray(image), **options), theirs(image, **options))
 
 
+def test_labels_may_be_huge():
+    image, labels = (
+        np.array([[1, 2, 3, 1, 9, 5, 4]], "f4"),
+        np.array([[2**62, 2**62, 7, 7, -3, 2**40, 2**40]]),
+    )
+    assert peak_local_max(clo.asarray(image), exclude_border=False, labels=labels)[:, 1].tolist() == [2, 5, 1]
+
+
 @pytest.mark.parametrize("labels", [None, np.ones((1, 7), np.int32)])
 def test_nothing_beside_a_nan_is_a_peak(labels):
     image = np.array([[0, 5, np.nan, 0, 0, 3, 1]], np.float32)

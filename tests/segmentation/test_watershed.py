@@ -158,6 +158,7 @@ def test_real_images_agree_with_scikit_image(make):
         ({"markers": 0}, ZeroDivisionError, "positive"),
         ({"markers": 2, "connectivity": np.ones((2, 2))}, ValueError, "odd"),
         ({"offset": (3, 0)}, ValueError, "index into"),
+        ({"offset": (0, 1)}, ValueError, "the centre"),
     ],
 )
 def test_refusals(options, error, words):
