@@ -7,9 +7,10 @@
 //   FLOATING    whether the highest key is NaN
 //   BOXED       whether a neighbour outside the label's box is the nearest cell inside, or else is left out
 //
-// The table has the sides of the image, and then the coordinates of each neighbour.
+// The table has the sides of the image, and then the coordinates of each neighbour, in boxes of rising size. With
+// p.bounded, the search ends at the first of those that lies all round the label's box.
 
-#define OWN_PARAMS idx neighbours;
+#define OWN_PARAMS idx neighbours, bounded;
 #include "peaks/peaks.h"
 
 #define EXTENTS 0
@@ -55,10 +56,18 @@ KERNEL peaks_maxima(const Params p, TABLE(Axis) space, TABLE(idx) table, OPERAND
 #elif STEP == MAXIMA
             const KEY own = FIRST(KEY, keys)[cell];
             KEY highest = 0;
-            for (idx k = 1; k <= p.neighbours && highest <= own; k++) {
+            uidx reach = p.bounded ? 0 : ~(uidx)0, distance = 0;
+            if (p.bounded) {
+                EACH_AXIS(axis) {
+                    const idx at = point.at[axis];
+                    reach = max(reach, (uidx)max(at + box[2 * axis], box[2 * axis + 1] - at));
+                }
+            }
+            for (idx k = 1; k <= p.neighbours && highest <= own && distance <= reach; k++) {
                 Point near;
                 EACH_AXIS(axis) {
                     near.at[axis] = point.at[axis] + table[k * FORMS + axis];
+                    distance = max(distance, (uidx)abs(table[k * FORMS + axis]));
                     if (BOXED) near.at[axis] = clamp(near.at[axis], (idx)-box[2 * axis], (idx)box[2 * axis + 1]);
                 }
                 const idx other = cell_of(table, near);

@@ -82,6 +82,15 @@ def test_a_threshold_is_compared_as_by_numpy_without_float64(dtype, peak, thresh
         assert_same(peak_local_max(clo.asarray(image), **options), theirs(image, **options))
 
 
+@KINDS
+def test_a_wide_window_reaches_the_far_corner_of_a_label(kind):
+    image = np.random.default_rng(0).permutation(13 * 25).reshape(13, 25).astype(np.float32)
+    labels = np.arange(13, dtype=np.int32)[:, None] // 3 * 7 + np.arange(25, dtype=np.int32) // 4
+    options = {"footprint": np.ones((23, 25), bool), "exclude_border": False, "labels": labels}
+    with forced(kind, None):
+        assert_same(peak_local_max(clo.asarray(image), **options), theirs(image, **options))
+
+
 def test_labels_may_be_huge():
     image, labels = (
         np.array([[1, 2, 3, 1, 9, 5, 4]], "f4"),

@@ -19,38 +19,31 @@ from clarray_ops.primitives.flood.keys import as_bits, key_of
 from clarray_ops.primitives.map.formulas import compute
 
 EXTENT = np.dtype(np.int32)
+SMALL_WINDOW = 512  # cells; a search of more is worth the pass that finds the boxes of the labels
 
 
 def plan_maxima(schedule: Schedule, request: Maxima, image: View, labels: View, out: View) -> None:
     shape, cells, dtype = request.shape, cells_of(request.window, request.footprint), image.layout.dtype
     offsets, is_boxed = np.argwhere(cells) - np.array(cells.shape) // 2, not _narrows_inward(cells)
     offsets = offsets if is_boxed else offsets[(abs(offsets) < shape).all(axis=1)]
-    table = np.vstack([shape, offsets[np.argsort((offsets**2).sum(axis=1), stable=True)]])
+    table = np.vstack([shape, offsets[np.lexsort([(offsets**2).sum(axis=1), abs(offsets).max(axis=1)])]])
+    params = {"neighbours": len(offsets), "bounded": int(not is_boxed and len(offsets) > SMALL_WINDOW)}
+    has_boxes = is_boxed or bool(params["bounded"])
 
     key = key_of(0, dtype)
     keys, varied = schedule.scratch(shape, key.dtype), schedule.scratch((request.labels,), BYTE)
     compute(schedule, key, as_bits(image), keys)
     compute(schedule, constant(cells.size == 1, BYTE), varied)  # without neighbours, no label counts as flat
-    boxes = schedule.scratch((request.labels, len(shape), 2), EXTENT) if is_boxed else None
+    boxes = schedule.scratch((request.labels, len(shape), 2), EXTENT) if has_boxes else None
     if boxes:
         compute(schedule, constant(np.iinfo(EXTENT).min, EXTENT), boxes)
     macros: Macros = {
         "KEY": memory_type(key.dtype), "LABEL": memory_type(labels.layout.dtype),
         "FLOATING": int(dtype.kind == "f"), "BOXED": int(is_boxed),
     }  # fmt: skip
-    for step in ["extents"] * is_boxed + ["maxima", "loners"]:
+    for step in ["extents"] * has_boxes + ["maxima", "loners"]:
         operands = [keys, labels, boxes, varied, out]
-        _launch(
-            schedule,
-            "maxima",
-            step,
-            shape,
-            out.layout.size,
-            macros,
-            {"neighbours": len(offsets)},
-            table,
-            operands,
-        )
+        _launch(schedule, "maxima", step, shape, out.layout.size, macros, params, table, operands)
 
 
 def plan_thinning(schedule: Schedule, request: Thinning, source: View, cells: View, *operands: View) -> None:
