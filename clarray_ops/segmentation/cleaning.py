@@ -10,6 +10,7 @@ from clarray_ops.arguments import segmentation as checks
 from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.device import values_of
+from clarray_ops.dispatch.lazy import Lazy
 from clarray_ops.dispatch.operands import Data, Operand, Out, operand, optional_operand, output
 from clarray_ops.dispatch.reductions import total
 from clarray_ops.errors import warn
@@ -39,11 +40,15 @@ def label(
     """
     name = "segmentation.label"
     data = operand(name, label_image)
-    turned: Any = transpose if checks.is_numbered_by_columns(data) else lambda x: x
+    turned: Any = _transposed if checks.is_numbered_by_columns(data) else lambda x: x
     request, compared = checks.check_labelling(name, data := turned(data), background, connectivity)
     labels, count = labels_of(request, converted(name, data, compared, "K", copy=False))
     labels = converted(name, turned(labels), None, "C", copy=False)
     return (labels, counted(name, count)) if return_num else labels
+
+
+def _transposed(x: Any) -> Any:
+    return x.derived(np.transpose) if isinstance(x, Lazy) else transpose(x)
 
 
 @operation

@@ -31,6 +31,11 @@ def test_labels_have_the_numbers_of_the_whole(data):
     assert count.compute() == number
 
 
+def test_one_channel_is_numbered_as_by_scikit_image():
+    image = np.arange(12).reshape(3, 4, 1) // 2
+    assert_array_equal(computed(segmentation.label(da.from_array(image, 2))), skimage.measure.label(image))
+
+
 @given(data=st.data())
 def test_floods(data):
     mask, seeds = (data.draw(masks.masks(shape)) for shape in [data.draw(masks.shapes())] * 2)

@@ -22,6 +22,7 @@ from numpy.typing import NDArray
 from clarray_ops.arguments.common import DType, Shape
 from clarray_ops.arguments.components import Labelling, Selection, check_count, label_dtype
 from clarray_ops.arrays import asnumpy
+from clarray_ops.errors import naming_errors
 from clarray_ops.interop.dask.cuts import Cuts
 from clarray_ops.interop.dask.graphs import Graph, Key, Region, Source, cells, empty_result, grid_like
 from clarray_ops.interop.dask.tasks import beside
@@ -161,7 +162,8 @@ def _tables(request: Request, dtype: DType, grid: Sequence[Cuts], *surveys: _Sur
     measures = np.concatenate([survey.measures for survey in surveys])
     distinct, totals = np.flatnonzero(roots == np.arange(roots.size)), np.zeros_like(measures)
     if isinstance(request, Labelling):
-        check_count(distinct.size, dtype)
+        with naming_errors(request.name):
+            check_count(distinct.size, dtype)
         np.minimum.at(measures, roots, measures.copy())
         totals[distinct[np.argsort(measures[distinct])]] = np.arange(1, distinct.size + 1)
     else:
