@@ -10,7 +10,7 @@ from clarray_ops.arguments.common import DType, Shape
 class Tally(NamedTuple):
     """Its operands are 1-D: the values, then the edges if `compared_as`, then the weights if `weighted`.
 
-    Without edges a value is the number of its bin. Weights are summed in `dtype`, which has 64 bits a part.
+    Without edges a value is the number of its bin. Weights are summed with 64 bits a part or more.
     Counts may have bins after the last edge, and two axes: the last operand then has each value's row, or -1.
     """
 

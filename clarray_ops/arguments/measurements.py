@@ -33,8 +33,8 @@ _INTEGERS = _OF_LABELS | {
 }  # fmt: skip
 _REALS = {
     "sum", "mean", "variance", "standard_deviation",
-    "squares",  # of the deviations from the mean
-    "excess",  # the sum of 64-bit integers, each less the minimum
+    "centre",  # the mean, as it was rounded; of 64-bit integers, less their minimum
+    "deviations", "squares",  # the sum of the differences from that, and of their squares
     "moment",  # the sum of the values times a coordinate
 }  # fmt: skip
 
@@ -82,8 +82,10 @@ def reads_values(statistics: Sequence[str]) -> bool:
 
 
 def dtype_of(statistic: str, values: DType) -> DType:
-    """The "minimum" and the "maximum" have that of the values."""
+    """The "minimum" and the "maximum" have that of the values. A "single" sum is rounded to float32."""
     stem = parsed(statistic)[0]
+    if stem == "single":
+        return np.dtype(np.float32)
     return INDEX if stem in _INTEGERS else REAL if stem in _REALS else values
 
 
@@ -115,6 +117,14 @@ def lines_of(request: Measurement, values: DType, result: NDArray[Any]) -> dict[
         return {request.statistics[0]: result}
     pairs = zip(request.statistics, result, strict=True)
     return {one: line.view(dtype_of(one, values))[: line.size] for one, line in pairs}
+
+
+def as_labels(index: NDArray[Any], dtype: DType) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The index in the labels' dtype, and where that holds it. As in SciPy, a float is cut to an integer."""
+    with np.errstate(all="ignore"):
+        cut = np.trunc(index) if index.dtype.kind == "f" and dtype.kind != "f" else index
+        wanted = cut.astype(dtype)
+        return wanted, (wanted.astype(cut.dtype) == cut) & ((wanted < 0) == (cut < 0))
 
 
 def check_regions(name: str, data: Shaped, labels: Shaped | None, index: Shape | None) -> Shape:

@@ -28,7 +28,8 @@ from clarray_ops.ops.positions import index_operand
 from clarray_ops.ops.shapes import flattened
 from clarray_ops.primitives.bins import Histogram
 
-_SUMS = {kind: np.dtype(code) for kind, code in zip("biufc", ("i8", "i8", "u8", "f8", "c16"), strict=True)}
+# The narrowest sums of each kind of weights.
+_SUMS = {kind: np.dtype(code) for kind, code in zip("biufc", ("i8", "i8", "u8", "f4", "c8"), strict=True)}
 
 
 @narrowed
@@ -116,7 +117,7 @@ def histogram(
     beside = [*arrays, *([] if np.ndim(given) == 0 else [operand(name, bins)])]
     edges = empty_beside(name, Layout.contiguous(host_edges.shape, host_edges.dtype), beside)
     assign(name, edges, host_edges)
-    summed = _SUMS["i" if shares is None else shares.dtype.kind]
+    summed = _SUMS["i"] if shares is None else np.promote_types(shares.dtype, _SUMS[shares.dtype.kind])
     compared = np.result_type(data.dtype, edges.dtype)
     request = Tally(name, (max(edges.size - 1, 0),), summed, compared, shares is not None)
     counts = bind(Histogram(request), arrays[0], edges, *arrays[1:])

@@ -82,8 +82,8 @@ def objects_of(
     The first also has "label" and "count".
     """
     slots: Any = range(1, max(greatest, 0) + 1)
-    if greatest > max(FEW_LABELS, labels.size // ELEMENTS_PER_LABEL):
-        found = values_of(name, _distinct(name, flattened(name, labels)))
+    if is_sparse(greatest, labels.size):
+        found = distinct(name, labels)
         slots = found[(found > 0) & (found <= greatest)]
     (first, values), *others = work
     tables = [
@@ -100,10 +100,16 @@ def changes_in(name: str, flat: Operand) -> Any:
     return selected(name, ufuncs.not_equal(*[sliced(name, flat, 0, x) for x in (slice(1, None), slice(-1))]))
 
 
-def _distinct(name: str, flat: Operand) -> Any:
-    """Only one element of each run is sorted."""
+def is_sparse(rows: int, elements: int) -> bool:
+    """Whether a table is so long that it pays to find the labels that occur first."""
+    return rows > max(FEW_LABELS, elements // ELEMENTS_PER_LABEL)
+
+
+def distinct(name: str, labels: Operand) -> NDArray[Any]:
+    """Those that occur, rising. Only one element of each run is sorted."""
+    flat = flattened(name, labels)
     ends = gather(name, flat, changes_in(name, flat), (0,), 0)
-    return unique_values(concatenate([ends, sliced(name, flat, 0, slice(-1, None))]))
+    return values_of(name, unique_values(concatenate([ends, sliced(name, flat, 0, slice(-1, None))])))
 
 
 _GREATEST = Operation("max", lambda name, labels: total(name, "max", labels))

@@ -21,8 +21,8 @@ def compute(request: Tally, values: NDArray[Any], *others: NDArray[Any]) -> NDAr
         )
     places = [others[-1], numbers] if request.shape[1:] else [numbers]
     inside = (places[0] >= 0) & (numbers >= 0) & (numbers < bins)
-    totals = np.zeros(request.shape, request.dtype)
+    totals = np.zeros(request.shape, np.promote_types(request.dtype, np.uint32))
     with np.errstate(all="ignore"):
-        terms = others[-1][inside].astype(request.dtype) if request.weighted else 1
+        terms = others[-1][inside].astype(totals.dtype) if request.weighted else 1
         np.add.at(totals, tuple([x[inside] for x in places]), terms)
-    return totals
+        return totals.astype(request.dtype, copy=False)

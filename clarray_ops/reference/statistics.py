@@ -14,6 +14,7 @@ from clarray_ops.arguments.measurements import (
     PIECE_BITS,
     Measurement,
     absent,
+    as_labels,
     dtype_of,
     is_long,
     lines_of,
@@ -41,11 +42,7 @@ class Groups:
     ) -> None:  # fmt: skip
         shape = broadcast_shape("measure", (labels.shape, values.shape))
         labels, values = np.broadcast_to(labels, shape), np.broadcast_to(values, shape)
-        with np.errstate(all="ignore"):
-            cut = np.trunc(index) if index.dtype.kind == "f" and labels.dtype.kind != "f" else index
-            wanted = cut.astype(labels.dtype)
-            fits = (wanted.astype(cut.dtype) == cut) & ((wanted < 0) == (cut < 0))
-        flat = labels.ravel()
+        (wanted, fits), flat = as_labels(index, labels.dtype), labels.ravel()
         chosen = np.flatnonzero(np.isin(flat, wanted[fits]))
         self.places = chosen[np.argsort(flat[chosen], stable=True)]
         self.x = values.ravel()[self.places]
@@ -80,8 +77,10 @@ class Groups:
         hits = (self.x == spread) | ((self.x != self.x) & (spread != spread))
         return np.minimum.reduceat(np.where(hits, positions, positions.max()), self.starts)
 
-    def _above_least(self) -> Any:
-        return (self.x - self._spread(self.minimum())).astype(np.uint64).astype(float)
+    def _reals(self) -> Any:
+        """64-bit integers count from their minimum."""
+        x = (self.x - self._spread(self.minimum())).astype(np.uint64) if is_long(self.x.dtype) else self.x
+        return x.astype(float)
 
     def count(self) -> Any:
         return self.counts
@@ -117,12 +116,14 @@ class Groups:
     def mean(self) -> Any:
         return self.sum() / self.counts
 
-    def excess(self) -> Any:
-        return self._added(self._above_least())
+    def centre(self) -> Any:
+        return self._added(self._reals()) / self.counts
+
+    def deviations(self) -> Any:
+        return self._added(self._reals() - self._spread(self.centre()))
 
     def squares(self) -> Any:
-        x = self._above_least() if is_long(self.x.dtype) else self.x.astype(float)
-        return self._added((x - self._spread(self._added(x) / self.counts)) ** 2)
+        return self._added((self._reals() - self._spread(self.centre())) ** 2)
 
     def variance(self) -> Any:
         return self.squares() / self.counts

@@ -100,7 +100,7 @@ class _Objects:
             products = self.found[0][f"products_{j}_{k}"] - middles[j] * sums[k] - middles[k] * offsets[j]
             central = products - offsets[j].astype(float) * offsets[k] / count
             found[j, k] = found[k, j] = central * (self.spacing[j] * self.spacing[k]) / count
-        return found
+        return found + 0.0  # a negative spacing makes -0.0, which would turn an orientation
 
     @functools.cached_property
     def inertia_tensor(self) -> Any:

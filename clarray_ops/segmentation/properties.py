@@ -36,9 +36,10 @@ def regionprops_table(
     labels, intensity = operand(NAME, label_image), optional_operand(NAME, intensity_image)
     table = check_table(labels, intensity, *on_host(NAME, [properties, separator, extra_properties, spacing]))
     of_intensity = table.statistics(of_intensity=True)
-    channels = _channels(intensity, table.channels) if of_intensity else [labels]
+    is_only_lazy = isinstance(intensity, Lazy) and not isinstance(labels, Lazy)  # it then gives the chunks
+    channels = _channels(intensity, table.channels) if of_intensity or is_only_lazy else [labels]
     work = [(table.statistics(of_intensity=False) + of_intensity, channels[0])]
-    work += [(of_intensity, x) for x in channels[1:]]
+    work += [(of_intensity, x) for x in channels[1:] if of_intensity]
     if table.steps:
         work.append((table.steps, bind(Steps(Outline(NAME, shape_of(labels), BYTE)), labels)))
     if isinstance(labels, Lazy) or isinstance(channels[0], Lazy):

@@ -10,7 +10,9 @@ from numpy.testing import assert_allclose
 
 import clarray_ops as clo
 from clarray_ops import ndimage
+from tests.api.support import counting
 from tests.chunked.support import chunkings, computed, never, on_device
+from tests.kernels.machines import forced
 from tests.ndimage.labelled import SUMS, patches
 from tests.segmentation.test_properties import PLANAR
 
@@ -46,6 +48,36 @@ def test_chunks_on_a_device_with_broadcast_labels_and_a_lazy_index():
     lazy = lazily(ndimage.extrema, on_device(data, (12, 16)), LABELS[3], da.from_array(index, 2))
     for ours, theirs in zip(lazy, clo.reference.ndimage.extrema(data, LABELS[3], index), strict=True):
         np.testing.assert_array_equal(computed(ours, clo.Array), theirs)
+
+
+@pytest.mark.parametrize(("kind", "offset"), [("gpu", 2.0**38), ("cpu", 2.0**38), ("gpu", -(2**62))])
+def test_the_variance_of_values_far_from_zero(kind, offset):
+    lazy = lazily(ndimage.variance, on_device(DATA + offset, 7), LABELS, range(1, 4))
+    with forced(kind, None), dask.config.set(scheduler="sync"):
+        assert_allclose(lazy.compute().get(), [DATA[k == LABELS].var() for k in (1, 2, 3)], rtol=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("labels", "index"),
+    [
+        (LABELS.astype("u1"), range(1, 5000)),
+        (LABELS - 3, np.arange(5000)[::-1] / 2 - 9),
+        (np.where(LABELS == 2, np.nan, LABELS / 2), da.arange(5000, chunks=999) % 2500),
+    ],
+    ids=["range", "list", "lazy"],
+)
+def test_a_chunk_does_not_pay_for_a_long_index(labels, index):
+    data = DATA.astype("f4")
+    lazy = lazily(ndimage.maximum, on_device(data, ((12, 0, 11), 16)), on_device(labels, 12), index)
+    with counting() as rise:
+        found = computed(lazy, clo.Array)
+    assert rise["bytes_to_host"] < 16 * found.size  # which each chunk's whole table would have
+    np.testing.assert_array_equal(found, clo.reference.ndimage.maximum(data, labels, np.asarray(index)))
+
+
+def test_a_table_is_lazy_even_if_it_does_not_read_its_lazy_intensities():
+    lazy = lazily(clo.segmentation.regionprops_table, LABELS, da.ones((*SHAPE, 2), chunks=16), ["area"])
+    assert lazy.compute()["area"].tolist() == [n for n in np.bincount(LABELS.ravel())[1:] if n]
 
 
 def test_an_empty_region_is_an_error_when_it_is_computed():

@@ -61,3 +61,18 @@ def test_weighted_histogram(kind, dtype, data):
     view, weights = data.draw(views(shape, "f4")), data.draw(views(shape, dtype))
     with forced(kind, None):
         assert_matches_reference(clo.histogram, view.device, [-20, -1, 0, 2], weights=weights.device)
+
+
+@pytest.mark.parametrize("kind", ["gpu", "cpu"])
+def test_float32_weights_need_no_float64(kind):
+    bins = [
+        [3e38, 3e38, -3e38], [2.0**40, -1, -(2.0**40)], [1e-30, 3e-30], [-0.1] * 999, [], [3e38, 3e38],
+        [1, np.inf], [-np.inf, 1], [np.inf, -np.inf], [np.nan, 1],
+    ]  # fmt: skip
+    values = np.arange(10, dtype="f4").repeat(list(map(len, bins)))
+    weights = np.concatenate(bins).astype("f4")
+    with forced(kind, None, float64=False):
+        found = clo.histogram(clo.asarray(values), 10, (0, 10), weights=clo.asarray(weights))[0].get()
+    with np.errstate(all="ignore"):
+        expected = np.bincount(values.astype(int), weights).astype("f4")
+    np.testing.assert_allclose(found, expected, rtol=2**-23, strict=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -16,6 +17,7 @@ from clarray_ops.arguments.common import DType, Shape, shape_of
 from clarray_ops.arguments.measurements import (
     INDEX,
     absent,
+    as_labels,
     as_slices,
     box_statistics,
     check_occupied,
@@ -26,10 +28,19 @@ from clarray_ops.arrays import asarray, asnumpy
 from clarray_ops.dispatch.lazy import Lazy
 from clarray_ops.interop.dask import partials
 from clarray_ops.interop.dask.binding import DaskOperand, as_source
+from clarray_ops.interop.dask.cuts import longest
 from clarray_ops.interop.dask.graphs import Graph, Key, Source, cells, joined
 from clarray_ops.interop.dask.tasks import together
 from clarray_ops.ops.binning import binned
-from clarray_ops.ops.measuring import Columns, Regions, downloaded, greatest_label, objects_of
+from clarray_ops.ops.measuring import (
+    Columns,
+    Regions,
+    distinct,
+    downloaded,
+    greatest_label,
+    is_sparse,
+    objects_of,
+)
 
 FAN_IN = 8
 
@@ -59,11 +70,11 @@ class _Tree(Graph):
             for axis, cuts in enumerate(source.grid, len(shape) - source.ndim):
                 self.grid[axis] = cuts if cuts[-1].stop == shape[axis] else self.grid[axis]
 
-    def grown(self, leaf: Callable[..., Any], merge: Callable[..., Any]) -> Key:
+    def grown(self, leaf: Callable[..., Any], merge: Callable[..., Any], *, with_whole: bool = True) -> Key:
         """`leaf` takes a chunk's origin and the operands' parts, and `merge` a list of results."""
-        keys = []
+        keys, sources = [], self.sources if with_whole else self.sources[: self.cut]
         for index, box in cells(self.grid):
-            read = [self._part(x, box if k < self.cut else None) for k, x in enumerate(self.sources)]
+            read = [self._part(x, box if k < self.cut else None) for k, x in enumerate(sources)]
             task = self.task(
                 _of_chunk, leaf, tuple([run.start for run in box]), [region for region, _ in read]
             )
@@ -73,6 +84,12 @@ class _Tree(Graph):
             starts, level = range(0, len(keys), FAN_IN), level + 1
             keys = [self.add("merge", (level, k), task, *keys[k : k + FAN_IN]) for k in starts]
         return keys[0]
+
+    def followed(self, root: Key, step: Callable[..., Any]) -> Key:
+        """`step` takes the root's result, and the whole operands on the host."""
+        read = [self._part(x, None) for x in self.sources[self.cut :]]
+        task = self.task(_of_root, step, [region for region, _ in read])
+        return self.add("root", (), task, root, *[key for _, own in read for key in own])
 
     def array(self, root: Key, finish: Callable[[Any], Any], shape: Shape, dtype: DType) -> DaskOperand:
         """Of one chunk."""
@@ -105,10 +122,15 @@ def measured(
     parts, counted = partials.parts_of(statistics, values.dtype), slots if isinstance(slots, range) else None
     index = [slots] if counted is None else []
     tree = _Tree(name, shape, [labels, values], index, statistics, counted, nan_is_least, result_shape)
+    # So that no chunk pays for a long index, each then measures its own labels, which are looked up last.
+    is_late = is_sparse(regions.length, math.prod(map(longest, tree.grid)))
     root = tree.grown(
-        functools.partial(_statistics, name, parts, counted, nan_is_least, shape),
+        functools.partial(_statistics, name, parts, None if is_late else counted, nan_is_least, shape),
         functools.partial(partials.merged, nan_is_least=nan_is_least),
+        with_whole=not is_late,
     )
+    if is_late:
+        root = tree.followed(root, functools.partial(_looked_up, counted))
     last = functools.partial(_for_each_slot, name, statistics, regions.length, occupied, finish)
     return tree.array(root, last, result_shape, dtype or dtype_of(statistics[0], values.dtype))
 
@@ -147,6 +169,10 @@ def _of_chunk(leaf: Callable[..., Any], origin: Shape, regions: Sequence[Any], *
     return leaf(origin, *together(joined(regions, chunks)))
 
 
+def _of_root(step: Callable[..., Any], regions: Sequence[Any], found: Any, *chunks: Any) -> Any:
+    return step(found, *map(asnumpy, joined(regions, chunks)))
+
+
 def _of_all(merge: Callable[..., Any], *found: Any) -> Any:
     return merge(found)
 
@@ -160,12 +186,21 @@ def _statistics(
     name: str, parts: Sequence[str], slots: range | None, nan_is_least: bool, whole: Shape, origin: Shape,
     labels: Any, values: Any, *index: Any,
 ) -> Columns:  # fmt: skip
-    """Here a "label" is the number of a slot."""
-    table = downloaded(
-        name, parts, Regions(labels, values, index[0] if index else slots, nan_is_least, origin, whole)
-    )
+    """Given slots or an index, a "label" is a number in those."""
+    own = distinct(name, labels) if slots is None and not index else None
+    wanted = own if own is not None else index[0] if index else slots
+    table = downloaded(name, parts, Regions(labels, values, wanted, nan_is_least, origin, whole))
     occur = np.flatnonzero(table["count"])
-    return {"label": occur, **{key: x[occur] for key, x in table.items()}}
+    return {"label": occur if own is None else own[occur], **{key: x[occur] for key, x in table.items()}}
+
+
+def _looked_up(slots: range | None, table: Columns, *index: NDArray[Any]) -> Columns:
+    """From rows by label to rows by slot."""
+    labels = table["label"]
+    wanted, fits = as_labels(index[0] if slots is None else np.arange(slots.start, slots.stop), labels.dtype)
+    occur = np.flatnonzero(fits & np.isin(wanted, labels))
+    rows = np.searchsorted(labels, wanted[occur])
+    return {**{key: x[rows] for key, x in table.items()}, "label": occur}
 
 
 def _for_each_slot(

@@ -17,7 +17,7 @@ _MERGES = {"start": np.minimum, "stop": np.maximum, "maximum": np.maximum}
 def parts_of(statistics: Sequence[str], dtype: DType) -> list[str]:
     """What each chunk must find for them."""
     sums = ["sum"] if dtype.kind == "f" else [f"piece_{k}" for k in range(pieces_of(dtype))]
-    spread = ["squares", *(["minimum", "excess"] if is_long(dtype) else sums)]
+    spread = ["centre", "deviations", "squares", *["minimum"] * is_long(dtype)]
     parts = {"sum": sums, "mean": sums, "variance": spread, "standard_deviation": spread}
     parts |= {f"{one}_position": [one, f"{one}_position"] for one in ("minimum", "maximum")}
     return list(dict.fromkeys(["count", *[part for one in statistics for part in parts.get(one, [one])]]))
@@ -38,15 +38,21 @@ def merged(tables: Sequence[Columns], *, nan_is_least: bool) -> Columns:
                 own, best = rows[which], found[which].repeat(lengths)
                 hits = (own == best) | ((own != own) & (best != best))
                 found[key] = np.minimum.reduceat(np.where(hits, rows[key], rows[key].max()), starts)
-        if "excess" in rows:
-            rows["excess"] += (
-                (rows["minimum"] - found["minimum"].repeat(lengths)).view(np.uint64) * 1.0 * rows["count"]
-            )
-            found["excess"] = np.add.reduceat(rows["excess"], starts)
         if "squares" in rows:
-            own, centre = [(x["excess"] if "excess" in x else _sum(x)) / x["count"] for x in (rows, found)]
-            found["squares"] += np.add.reduceat(rows["count"] * (own - centre.repeat(lengths)) ** 2, starts)
+            if "minimum" in rows and is_long(rows["minimum"].dtype):
+                rows["centre"] += (rows["minimum"] - found["minimum"].repeat(lengths)).view(np.uint64)
+            found |= _recentred(rows, starts, lengths)
     return {"label": labels, **found}
+
+
+def _recentred(rows: Columns, starts: Any, lengths: Any) -> Columns:
+    """The sums about each label's common centre. The deviations make up for the rounding of a row's own."""
+    count, own, deviations = rows["count"], rows["centre"], rows["deviations"]
+    centre = np.add.reduceat(count * own + deviations, starts) / np.add.reduceat(count, starts)
+    shift = own - centre.repeat(lengths)
+    moved = deviations + count * shift
+    squares = np.add.reduceat(rows["squares"] + shift * (deviations + moved), starts)
+    return {"centre": centre, "deviations": np.add.reduceat(moved, starts), "squares": squares.clip(0)}
 
 
 def finished(table: Columns, statistics: Sequence[str]) -> Columns:

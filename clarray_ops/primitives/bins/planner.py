@@ -38,8 +38,9 @@ def _plan_sums(
         slot, layout = schedule.part(view, view.layout.shape, view.layout.strides, which * dtype.itemsize)
         return View(slot, layout._replace(dtype=dtype))
 
-    statistic = "wrapped" if request.dtype.kind in "iu" else "sum"
-    sums = Measurement(*request[:2], real_dtype(request.dtype), (statistic,), "edges" if edges else "range")
+    dtype = real_dtype(request.dtype)
+    statistic = "wrapped" if dtype.kind in "iu" else "single" if dtype == np.float32 else "sum"
+    sums = Measurement(*request[:2], dtype, (statistic,), "edges" if edges else "range")
     for which in range(2 if request.dtype.kind == "c" else 1):
         index = [edges] if edges else []
         measure.plan(schedule, sums, values, part(weights, which), *index, part(result, which))

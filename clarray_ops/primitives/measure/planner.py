@@ -40,7 +40,7 @@ def plan(schedule: Schedule, request: Measurement, labels: View, *operands: View
     shape, dtype = broadcast_shape(request.name, (layouts[0].shape, layouts[1].shape)), layouts[1].dtype
 
     is_large = schedule.is_wide(math.prod(request.whole or shape) // 4, max(request.origin, default=0))
-    totals = Totals(dtype, shared=profile.gpu, wide=is_large, nan_is_least=request.nan_is_least)
+    totals = Totals(dtype, profile, wide=is_large, nan_is_least=request.nan_is_least)
     results = [(_stored_as(one, dtype), totals.spelled(one)) for one in request.statistics]
     passes = totals.passes()
     space = elements(request, shape, layouts, totals.axes)

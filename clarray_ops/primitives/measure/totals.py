@@ -10,6 +10,7 @@ import numpy as np
 from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.measurements import PIECE_BITS, is_long, parsed, pieces_of
 from clarray_ops.core.elements import BOOL, FLOAT16, FLOAT64, bits_of, memory_type
+from clarray_ops.core.profile import DeviceProfile
 
 POSITION = -1  # in place of an axis
 
@@ -38,11 +39,12 @@ def from_bits(x: str, dtype: DType) -> str:
 class Totals:
     """Collects what some statistics need. A method of a statistic's name gives its expression.
 
-    In a `shared` table every word has 32 bits. `wide` is for counts and positions that need more.
+    In the shared table of a GPU every word has 32 bits. `wide` is for counts and positions that need more.
     """
 
-    def __init__(self, dtype: DType, *, shared: bool, wide: bool, nan_is_least: bool) -> None:
-        self.dtype, self.shared, self.wide, self.nan_is_least = dtype, shared, wide, nan_is_least
+    def __init__(self, dtype: DType, profile: DeviceProfile, *, wide: bool, nan_is_least: bool) -> None:
+        self.dtype, self.wide, self.nan_is_least = dtype, wide, nan_is_least
+        self.shared, self.has_doubles = profile.gpu, profile.float64
         self.found: dict[str, Total] = {}  # each after those that it needs
         self.axes: list[int] = []  # whose coordinates are the forms from 2 on
         self.x = from_bits("raw", dtype)
@@ -92,19 +94,26 @@ class Totals:
         return self._whole("wrapped", self.x)
 
     def piece(self, number: int) -> str:
-        """The highest has the sign."""
-        mask = f" & {2**PIECE_BITS - 1}" if number < pieces_of(self.dtype) - 1 else ""
-        return self._whole(f"piece_{number}", f"{self.x} >> {number * PIECE_BITS}{mask}")
+        return self._piece(self.x, number, pieces_of(self.dtype))
 
     def sum(self) -> str:
         if self.dtype.kind == "f":
             return self._real("sum", self.x, self._range)
-        # With the carries passed up first, no piece cancels another that has been rounded.
-        top, rest = f"(long){self.piece(0)}", "0"
-        for number in range(1, pieces_of(self.dtype)):
-            rest = f"{rest} + (({top} & {2**PIECE_BITS - 1}) << {(number - 1) * PIECE_BITS})"
-            top = f"((long){self.piece(number)} + ({top} >> {PIECE_BITS}))"
-        return f"((double){top} * 0x1p{(pieces_of(self.dtype) - 1) * PIECE_BITS} + ({rest}))"
+        top, shift, rest = self._exact_sum(self.x, pieces_of(self.dtype))
+        return f"((double){top} * 0x1p{shift} + {rest})"
+
+    def single(self) -> str:
+        """Without doubles, the terms are integers that reach 61 bits below the label's largest."""
+        if self.has_doubles:
+            return f"(float){self.sum()}"
+        exponent = self._greatest("exponent", f"as_uint({self.x}) >> 23 & 0xff", "uint")
+        unit = f"((int){exponent} - 127 - 61)"
+        top, shift, rest = self._exact_sum(f"convert_long_sat(ldexp({self.x}, -{unit}))", 3)
+        small, large = f"(float)({top} * (1L << {shift}) + {rest})", f"{top} * 0x1p{shift}f + {rest}"
+        finite = f"ldexp(abs({top}) >> {62 - shift} ? {large} : {small}, {unit})"
+        up = self._greatest("upward", f"!({self.x} < INFINITY)", "uint")
+        down = self._greatest("downward", f"!({self.x} > -INFINITY)", "uint")
+        return f"({up} && {down} ? NAN : {up} ? INFINITY : {down} ? -INFINITY : {finite})"
 
     def moment(self, axis: int) -> str:
         return self._real(f"moment_{axis}", f"(double){self.x} * {self._at(axis)}", self._range)
@@ -112,14 +121,17 @@ class Totals:
     def mean(self) -> str:
         return f"{self.sum()} / {self.count()}"
 
-    def excess(self) -> str:
-        return self._real("excess", self._above_least(), _WHOLE_RANGE)
+    def centre(self) -> str:
+        total = self._real("excess", self._above_least(), _WHOLE_RANGE) if is_long(self.dtype) else self.sum()
+        return self._named("centre", Total("DERIVED", "double", f"{total} / {self.count()}"))
+
+    def deviations(self) -> str:
+        form = _BELOW_LARGEST if self.dtype.kind == "f" else _WHOLE_RANGE
+        return self._real("deviations", self._deviation(), form)
 
     def squares(self) -> str:
-        x, total = (self._above_least(), self.excess()) if is_long(self.dtype) else (self.x, self.sum())
-        centre = self._named("centre", Total("DERIVED", "double", f"{total} / {self.count()}"))
         form = _SQUARES_BELOW_LARGEST if self.dtype.kind == "f" else _WHOLE_RANGE
-        return self._real("squares", f"({x} - {centre}) * ({x} - {centre})", form)
+        return self._real("squares", f"{self._deviation()} * {self._deviation()}", form)
 
     def variance(self) -> str:
         return f"{self.squares()} / {self.count()}"
@@ -163,6 +175,19 @@ class Totals:
     def _whole(self, name: str, term: str) -> str:
         return self._named(name, Total("WHOLE", "ulong", term))
 
+    def _piece(self, x: str, number: int, pieces: int) -> str:
+        """The highest has the sign."""
+        mask = f" & {2**PIECE_BITS - 1}" if number < pieces - 1 else ""
+        return self._whole(f"piece_{number}", f"{x} >> {number * PIECE_BITS}{mask}")
+
+    def _exact_sum(self, x: str, pieces: int) -> tuple[str, int, str]:
+        """As top * 2^shift + rest. With the carries passed up, no piece cancels one that has been rounded."""
+        top, rest = f"(long){self._piece(x, 0, pieces)}", "0"
+        for number in range(1, pieces):
+            rest = f"{rest} + (({top} & {2**PIECE_BITS - 1}) << {(number - 1) * PIECE_BITS})"
+            top = f"((long){self._piece(x, number, pieces)} + ({top} >> {PIECE_BITS}))"
+        return top, (pieces - 1) * PIECE_BITS, f"({rest})"
+
     def _real(self, name: str, term: str, form: tuple[int, str]) -> str:
         words, base = form if self.shared else (2, "0")
         if "{exponent}" in base:
@@ -205,6 +230,9 @@ class Totals:
     def _position(self, which: str) -> str:
         term = f"{self._rank(which)} == {self._extreme(which)} ? {self._at(POSITION)} : -1"
         return self._least(f"{which}_position", term)
+
+    def _deviation(self) -> str:
+        return f"({self._above_least() if is_long(self.dtype) else self.x} - {self.centre()})"
 
     def _above_least(self) -> str:
         return f"(double)({self._extreme('least')} - {self._rank('least')})"
