@@ -67,4 +67,4 @@ def test_a_terminal_shows_the_progress(monkeypatch, capsys):
     bars = [line for line in capsys.readouterr().err.split("\r") if line.strip()]
     assert (len(bars), failures) == (count, [])
     assert "0% copies" in bars[0]
-    assert "% warps" in bars[-1]
+    assert "% distances" in bars[-1]
