@@ -21,6 +21,7 @@ from dask.utils import format_bytes, parse_bytes
 from distributed import Client, LocalCluster
 from downscale_zarr import worker_report
 
+import clarray_ops as clo
 from clarray_ops import ndimage
 
 SPACING, RADIUS, HOLLOW = 50, 20, 12  # of the balls
@@ -28,24 +29,18 @@ SPACING, RADIUS, HOLLOW = 50, 20, 12  # of the balls
 
 def measure(volume: da.Array, level: float, folder: Path) -> dict[str, np.ndarray]:
     """Each stage is stored, so that the next reads it and no worker has to hold it."""
-    with timed("binary_fill_holes"):
+    with stage("binary_fill_holes"):
         mask, _ = stored(ndimage.binary_fill_holes(volume > level), folder / "mask.zarr")
-    with timed("label"):
+    with stage("label"):
         labels, count = ndimage.label(mask)
         labels, (count,) = stored(labels, folder / "labels.zarr", count)
-    with timed("distance_transform_edt"):
+    with stage("distance_transform_edt"):
         depth, _ = stored(ndimage.distance_transform_edt(mask, dtype=np.float32), folder / "depth.zarr")
-    with timed("measurements"):
+        print(f"The deepest voxel is {depth.max().compute():.6g} from the background")
+    with stage("measurements"):
         index = np.arange(1, count + 1)
-        voxels, mean = dask.compute(
-            ndimage.sum_labels(mask, labels, index), ndimage.mean(volume, labels, index)
-        )
-        return {
-            "label": index,
-            "voxels": voxels,
-            "mean": mean,
-            "radius": ndimage.maximum(depth, labels, index).compute(),
-        }
+        voxels, mean = ndimage.sum_labels(mask, labels, index), ndimage.mean(volume, labels, index)
+        return dask.compute({"label": index, "voxels": voxels, "mean": mean})[0]
 
 
 def stored(x: da.Array, path: Path, *others: da.Array) -> tuple[da.Array, tuple[int, ...]]:
@@ -63,10 +58,12 @@ def hollow_balls(shape: list[int], chunk: int) -> da.Array:
 
 
 @contextlib.contextmanager
-def timed(stage: str) -> Iterator[None]:
+def stage(name: str) -> Iterator[None]:
+    """The next has arrays of other sizes, so the workers give back the memory that they keep for reuse."""
     start = time.perf_counter()
     yield
-    print(f"{stage}: {time.perf_counter() - start:.0f} s", flush=True)
+    print(f"{name}: {time.perf_counter() - start:.0f} s", flush=True)
+    Client.current().run(clo.free_memory)
 
 
 def parse() -> argparse.Namespace:

@@ -133,8 +133,9 @@ def measured(shape, *options):
     squares = sum(np.ix_(*[np.arange(-20, 21) ** 2] * 3))
     voxels, mean = (squares <= 400).sum(), 1000 * (squares[squares <= 400] > 144).mean()
     assert f"\n{math.prod(shape) // 50**3:,} objects" in printed
-    for name, value in ("voxels", voxels), ("mean", mean), ("radius", 401**0.5):
+    for name, value in ("voxels", voxels), ("mean", mean):
         assert f"{name}: {value:.6g} to {value:.6g}" in printed
+    assert f"deepest voxel is {401**0.5:.6g} " in printed
     return printed
 
 
