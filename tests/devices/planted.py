@@ -31,7 +31,9 @@ FAULTS = {
     "table": Fault("cpu direct", "resample/resample.h", "x_starts + x]", "x_starts + x + 1]", "Invalid read"),
     "local_memory": Fault("gpu row", "reduce/rows.cl", "[GROUP]", "[GROUP - 1]", "at local|array size"),
     "barrier": Fault("gpu row", "reduce/team.h", "barrier(CLK_LOCAL_MEM_FENCE);", "", "race at local"),
-    "atomic": Fault("gpu global bins", "bins/tally.cl", "atomic_inc(row + bin)", "row[bin]++", "race at"),
+    "atomic": Fault(
+        "gpu global bins", "bins/tally.cl", "atomic_inc(counts + line)", "counts[line]++", "race at"
+    ),
     "claims": Fault("gpu scatter", "map/indexed.cl", "(CLAIMED && ", "(0 && ", "Write-write data race"),
     "divergence": Fault("gpu row", "reduce/team.h", "barrier(", "if (seat.member) barrier(", "divergence"),
     "alignment": Fault("gpu direct", "access.h", "% sizeof(VEC(OUT, n)) == 0", "", "not aligned"),

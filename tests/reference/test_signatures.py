@@ -5,6 +5,7 @@ import inspect
 import numpy as np
 import pytest
 import scipy.ndimage
+import skimage
 
 import clarray_ops as clo
 from clarray_ops import reference
@@ -60,7 +61,18 @@ def test_same_name_and_parameters_when_quantized(name):
 @pytest.mark.parametrize("name", clo.ndimage.__all__)
 @pytest.mark.parametrize("module", [clo.ndimage, reference.ndimage], ids=["public", "twin"])
 def test_ndimage_has_scipys_parameters(module, name):
-    assert parameters(getattr(module, name)) == parameters(getattr(scipy.ndimage, name))
+    own = [("dtype", inspect.Parameter.KEYWORD_ONLY, None)] * (name == "distance_transform_edt")
+    assert parameters(getattr(module, name)) == parameters(getattr(scipy.ndimage, name)) + own
+
+
+@pytest.mark.parametrize("name", clo.segmentation.__all__)
+@pytest.mark.parametrize("module", [clo.segmentation, reference.segmentation], ids=["public", "twin"])
+def test_segmentation_has_scikit_images_parameters(module, name):
+    """None is our default for those that it deprecates."""
+    homes = skimage.measure, skimage.segmentation, skimage.morphology, skimage.feature, skimage.filters
+    theirs = parameters(next(getattr(home, name) for home in homes if hasattr(home, name)))
+    expected = [(key, kind, None if key in ("min_size", "area_threshold") else x) for key, kind, x in theirs]
+    assert parameters(getattr(module, name)) == expected
 
 
 def test_our_functions_take_numpys_parameters():
