@@ -28,6 +28,7 @@ SAMPLES = {
     "all three": pytest.mark.every_case,
     "no float64": pytest.mark.one_in(4),
     "64 items": pytest.mark.one_in(4),
+    "one item": pytest.mark.one_in(2),
 }
 
 

@@ -12,7 +12,6 @@ from tests.api.support import DTYPES, counting
 from tests.arguments.outcomes import check
 from tests.arguments.values import SAMPLES as ALL_ARRAYS
 from tests.records import support
-from tests.records.ndimage import NDIMAGE
 from tests.records.record import Sample
 from tests.records.support import arrays_of, assert_unchanged, by_reference, firsts, judged, over, placed
 from tests.records.table import OPERATIONS, UFUNCS, USES
@@ -20,6 +19,7 @@ from tests.records.table import OPERATIONS, UFUNCS, USES
 # tests/api/elementwise has every loop of the ufuncs, and they share one kernel for each layout.
 _PLAIN_UFUNCS = [record.samples[0] for record in UFUNCS if not record.samples[1:]]
 DISTINCT = [sample for sample in support.WITH_ARRAYS if sample not in _PLAIN_UFUNCS]
+OF_IMAGES = [sample for sample in firsts() if sample.line.startswith(("clo.ndimage.", "clo.segmentation."))]
 # In elements. A call is first planned, then kept, and then served from what was kept.
 OFFSETS = [0, 0, 0, 64, 32, 1, 0]
 
@@ -37,10 +37,9 @@ def with_data_as(sample, dtype):
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
-@over([sample for sample in firsts() if sample in DISTINCT and sample.record not in NDIMAGE])
+@over([sample for sample in firsts() if sample in DISTINCT and sample not in OF_IMAGES])
 @pytest.mark.one_in(14)
 @pytest.mark.filterwarnings("ignore::numpy.exceptions.ComplexWarning", "ignore:Converting input from bool")
-@pytest.mark.filterwarnings("ignore:.*Did you mean to give a bool array")
 def test_each_of_its_dtypes(sample, dtype):
     sample = sample.without_out()
     if dtype in sample.record.without_kernel:
@@ -54,10 +53,10 @@ def test_each_of_its_dtypes(sample, dtype):
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
-@over([sample for sample in firsts() if sample.record in NDIMAGE])
+@over(OF_IMAGES)
 @pytest.mark.one_in(28)  # neighbours share their kernels
-@pytest.mark.filterwarnings("ignore:promoting specified output dtype")
-def test_each_dtype_of_ndimage(sample, dtype):
+@pytest.mark.filterwarnings("ignore:promoting specified output dtype", "ignore:.*Did you mean to give a bool")
+def test_each_dtype_of_images(sample, dtype):
     test_each_of_its_dtypes(sample, dtype)
 
 

@@ -11,7 +11,7 @@ from clarray_ops.core.profile import Tuning
 from clarray_ops.core.tuned import REVISION
 from clarray_ops.runtime import profiles
 from clarray_ops.runtime.compiler import Compiler
-from tests.api.support import python, script
+from tests.api.support import script
 from tests.tuning.devices import MockDevice
 
 FORMAT_1 = Path(__file__).parent / "stored" / "format-1.json"  # released: never edit it
@@ -131,4 +131,12 @@ def test_a_later_process_loads_the_profile_and_the_report_names_it():
         print(stream_for(None).compiler.profile.tuning.{field})
     """
     assert int(script(source)) == value
-    assert f"{profiles.path_of(device)} ({field} = {value})" in python("-m", "clarray_ops")
+    report = """
+        import runpy
+
+        from clarray_ops.selftest import tour
+
+        tour.FAMILIES = {}  # this cache is empty, so the self-test would build every kernel
+        runpy.run_module("clarray_ops", run_name="__main__")
+    """
+    assert f"{profiles.path_of(device)} ({field} = {value})" in script(report)
