@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from clarray_ops.arguments.common import DType, Shaped, integer, number, real_number, shape_of
+from clarray_ops.arguments.common import DType, Shaped, integer, is_one_of, number, real_number, shape_of
 from clarray_ops.arguments.components import Adjacency, Labelling, Selection, label_dtype
 from clarray_ops.arguments.ndimage.common import check_real
 from clarray_ops.arguments.ndimage.morphology import BOOL, generate_binary_structure
@@ -115,7 +115,7 @@ def check_boundaries(name: str, labels: Shaped, connectivity: Any, mode: Any, ba
     check_real(labels)
     integer(name, "connectivity", connectivity)
     real_number(name, "background", background)
-    if not isinstance(mode, str) or mode not in BOUNDARY_MODES:
+    if not is_one_of(mode, *BOUNDARY_MODES):
         raise ValueError(f"mode must be one of {', '.join(BOUNDARY_MODES)}, not {shown(mode)}")
     if labels.dtype.kind == "f" and mode in ("outer", "subpixel"):
         raise ValueError(f"mode {mode!r} needs integer labels, not {labels.dtype}")

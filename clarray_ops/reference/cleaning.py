@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 
 from clarray_ops.arguments import segmentation as checks
 from clarray_ops.arguments.host import host_array, host_out
-from clarray_ops.errors import naming_errors
+from clarray_ops.errors import ignoring, naming_errors
 from clarray_ops.reference.peers import peer
 from clarray_ops.reference.results import deliver
 from clarray_ops.reference.thresholds import given_histogram
@@ -19,7 +18,7 @@ from clarray_ops.reference.thresholds import given_histogram
 def _theirs(name: str, module: str, *args: Any, **keywords: Any) -> Any:
     """Our checks have given its warnings."""
     function = getattr(peer(name, f"skimage.{module}"), name.partition(".")[2])
-    with warnings.catch_warnings(action="ignore"):
+    with ignoring(Warning):
         return function(*args, **keywords)
 
 

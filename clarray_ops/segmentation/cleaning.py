@@ -21,6 +21,7 @@ from clarray_ops.ops.components import compacted, counted, labels_of
 from clarray_ops.ops.copies import converted
 from clarray_ops.ops.counting import tally
 from clarray_ops.ops.elementwise import where
+from clarray_ops.ops.measuring import greatest_label
 from clarray_ops.ops.selection import take
 from clarray_ops.ops.shapes import flattened, transpose
 from clarray_ops.primitives.label import Select
@@ -77,7 +78,7 @@ def _of_large_labels(name: str, labels: Operand, limit: int) -> Any:
         return converted(name, labels, labels.dtype, "C", copy=True)
     if labels.dtype.kind == "i" and (least := values_of(name, total(name, "min", labels))) < 0:
         raise ValueError(f"negative labels are not supported, but there is {least}; relabel the image")
-    if (largest := int(values_of(name, total(name, "max", labels)))) == 1:
+    if (largest := greatest_label(name, labels)) == 1:
         warn("there is only one label. Did you mean to give a bool array?", UserWarning)
     numbers, largest = compacted(labels, largest)
     is_large = ufuncs.greater(tally(name, flattened(name, numbers), largest + 1), limit)
