@@ -45,7 +45,7 @@ def operand(name: str, x: Any, python_dtype: DType | None = None) -> Operand:
         return Placeholder(Layout.contiguous(x.shape, x.dtype))
     if isinstance(x, Placeholder | Lazy):
         return cast("Operand", x)
-    if isinstance(x, list | tuple) and _holds_device_array(x):
+    if isinstance(x, list | tuple) and holds_device_array(x):
         return _stacked(name, [operand(name, item, python_dtype) for item in x])
     return host_array(name, x, python_dtype)
 
@@ -76,12 +76,12 @@ def following(operands: Sequence[Any], result: T) -> T:
     return result
 
 
-def _holds_device_array(items: Sequence[Any]) -> bool:
+def holds_device_array(items: Sequence[Any]) -> bool:
     kinds = set(map(type, items))
     if any(issubclass(kind, cla.Array) for kind in kinds):
         return True
     return bool(kinds & {list, tuple}) and any(
-        _holds_device_array(x) for x in items if type(x) in (list, tuple)
+        holds_device_array(x) for x in items if type(x) in (list, tuple)
     )
 
 

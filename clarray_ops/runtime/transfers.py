@@ -12,15 +12,17 @@ from numpy.typing import NDArray
 
 from clarray_ops.core.layout import Layout
 from clarray_ops.core.ordering import axes_by_stride
-from clarray_ops.runtime.arrays import in_host_memory, wrap
+from clarray_ops.runtime.arrays import from_fields, in_host_memory, wrap
 from clarray_ops.runtime.buffers import buffer_of
 from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.devices import is_gpu
 from clarray_ops.runtime.forks import check_process
 from clarray_ops.runtime.host_memory import check_host
-from clarray_ops.runtime.pending import release_finished
+from clarray_ops.runtime.pending import hold, release_finished
 from clarray_ops.runtime.pinned import Ring, ring_for
 from clarray_ops.runtime.streams import Stream
+
+MOST_SENT_BYTES = 2**20
 
 
 def as_uploaded(host: NDArray[Any], order: str = "K") -> Layout:
@@ -54,6 +56,23 @@ def upload_as(name: str, stream: Stream, host: NDArray[Any], layout: Layout) -> 
         stream.needing_memory(name, host.nbytes, ring.send, host, memory, 0)
     count("bytes_to_device", host.nbytes)
     return wrap(stream, layout, memory, stream.pool)
+
+
+def send(name: str, stream: Stream, host: NDArray[Any]) -> cla.Array:
+    """`upload`, for the few values that one call needs: a copy of them is queued, into a block of the pool.
+
+    A buffer of their own would cost more, and on a GPU freeing it waits for the queue.
+    """
+    if not 0 < host.nbytes <= MOST_SENT_BYTES:
+        return upload(name, stream, host, "C")
+    check_process()
+    packed = np.array(host, order="C")
+    memory = stream.allocate(name, packed.nbytes, stream.pool)
+    copy = functools.partial(cl.enqueue_copy, is_blocking=False)
+    event = stream.needing_memory(name, packed.nbytes, copy, stream.queue, memory, packed)
+    hold(event, [])  # to drop the event is to wait for it
+    count("bytes_to_device", packed.nbytes)
+    return from_fields(stream.aval(packed.shape, packed.strides, packed.dtype, 0, 0).fields, memory, [event])
 
 
 def new_host_array(layout: Layout) -> NDArray[Any]:

@@ -1,0 +1,83 @@
+"""Parameters that are data, such as matrices and boxes. New values of them stage and build nothing."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyopencl.array as cla
+from numpy.typing import NDArray
+
+from clarray_ops.dispatch import lazy
+from clarray_ops.dispatch.calls import operation
+from clarray_ops.dispatch.config import backend
+from clarray_ops.dispatch.explaining import ArraySpec, Placeholder
+from clarray_ops.dispatch.operands import holds_device_array
+from clarray_ops.errors import REFUSALS, public_name, with_name
+from clarray_ops.hints import Function, P, R, narrowed
+from clarray_ops.modes import current
+from clarray_ops.runtime.arrays import stream_of
+from clarray_ops.runtime.streams import Stream
+from clarray_ops.runtime.transfers import send
+
+Prepare: TypeAlias = Callable[[str, Any], NDArray[Any]]  # of the function's name and a host value
+
+
+def operation_of_parameters(**preparers: Prepare) -> Callable[[Callable[P, R]], Function[P, R]]:
+    """`operation`, for a function with such parameters.
+
+    One that is given on the host is checked and made an ndarray by its preparer. Beside a device array it is
+    then sent to that device, so that only its shape and dtype are in the call's signature.
+    """
+
+    def decorator(function: Callable[P, R]) -> Function[P, R]:
+        name, staged = public_name(function), operation(function)
+        names = list(inspect.signature(function).parameters)
+        places = [(names.index(key), key, prepare) for key, prepare in preparers.items()]
+
+        @functools.wraps(function)
+        def public(*given: Any, **keywords: Any) -> Any:
+            args = list(given)
+            try:
+                stream = _stream_beside((*given, *keywords.values()))
+                for place, key, prepare in places:
+                    if place < len(args):
+                        args[place] = _passed(name, args[place], prepare, stream)
+                    elif key in keywords:
+                        keywords[key] = _passed(name, keywords[key], prepare, stream)
+            except REFUSALS as error:
+                raise with_name(name, error) from None
+            return staged(*args, **keywords)
+
+        return narrowed(public)
+
+    return decorator
+
+
+def _stream_beside(values: Iterable[Any]) -> Stream | None:
+    """Of the first device array. None if the call is only described, or stands for one on the host."""
+    mode = current.get()
+    if (mode is None or (mode.defers and not mode.explains)) and backend() != "numpy":
+        for x in values:
+            if isinstance(x, cla.Array) and not x.__dict__.get("_is_host_data"):
+                return stream_of(x)
+    return None
+
+
+def _passed(name: str, value: Any, prepare: Prepare, stream: Stream | None) -> Any:
+    if type(value) is not np.ndarray and not _is_on_host(value):
+        return value
+    prepared = prepare(name, value)
+    return prepared if stream is None else send(name, stream, prepared)
+
+
+def _is_on_host(value: Any) -> bool:
+    if value is None or isinstance(value, cla.Array | ArraySpec | Placeholder | lazy.Lazy):
+        return False
+    is_listed = isinstance(value, list | tuple)
+    if is_listed and (holds_device_array(value) or any(isinstance(x, ArraySpec) for x in value)):
+        return False
+    return not lazy.is_among([value])
