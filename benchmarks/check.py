@@ -3,6 +3,7 @@
 The reference is slow, so it computes pieces from both ends of a function row's output, and of a product's.
 NumPy computes all of an array row's. A fused row must have the bits of the same calls without `fuse`.
 SciPy computes a few blocks of an image row's. It and scikit-image compute the object rows'.
+The reference computes the end of a vision row's first result.
 """
 
 from __future__ import annotations
@@ -24,6 +25,7 @@ from benchmarks.fused_work import FusedWork
 from benchmarks.image_work import ImageWork, Warp
 from benchmarks.object_work import ObjectWork
 from benchmarks.rows import Case
+from benchmarks.vision_work import VisionWork
 from benchmarks.work import Index, Reduce, Resize, SpaceToBatch
 from clarray_ops import reference
 
@@ -62,6 +64,10 @@ def expected(case: Case, operands: tuple[NDArray[Any], ...]) -> list[Piece]:
         index, values = case.work.known(*operands)
         tolerance = case.work.error and case.work.error * np.abs(values)
         return [Piece(index, values, values.dtype, tolerance, values.dtype.kind == "f", case.work.agreement)]
+    if isinstance(case.work, VisionWork):
+        index, values = case.work.known(*operands)
+        exact = values.astype(np.float64) if case.work.tolerance else values
+        return [Piece(index, exact, values.dtype, case.work.tolerance)]
     if isinstance(case.work, Sort):
         return [Piece((), np.sort(*operands), operands[0].dtype)]
     if isinstance(case.work, Matmul):

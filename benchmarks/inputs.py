@@ -19,6 +19,7 @@ SHARED_KEPT = 8
 # By the number of axes: a tile of primes, a sigma and a level, which leave a third or a fifth of it set.
 BLOBS = {2: ((1021, 1031), 6, 0.505), 3: ((61, 67, 71), 3, 0.508)}
 PEAK_WINDOW = 11
+BOXES_PER_OBJECT = 20
 RIPPLE_PIXELS, PIXELS_PER_RADIAN = 5, 100
 
 
@@ -79,6 +80,16 @@ def _tiled(tile: NDArray[Any], shape: Shape) -> NDArray[Any]:
     for axis in reversed(range(tile.ndim)):
         tile = tile.take(np.arange(shape[axis]), axis, mode="wrap")
     return tile
+
+
+def detections(count: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Boxes that cluster around objects in a square image, and their scores, of which none tie."""
+    random, objects = np.random.default_rng(0), count // BOXES_PER_OBJECT
+    owners = random.integers(objects, size=count)
+    centres, sides = (random.uniform(*span, (objects, 2))[owners] for span in ((0, 1000), (20, 200)))
+    centres, sides = random.normal(centres, 0.15 * sides), sides * random.lognormal(0, 0.2, sides.shape)
+    boxes = np.hstack([centres - sides / 2, centres + sides / 2], dtype=np.float32)
+    return boxes, ((random.permutation(count) + 1) / count).astype(np.float32)
 
 
 def ripples(shape: Shape, dtype: str) -> NDArray[Any]:

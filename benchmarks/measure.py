@@ -24,6 +24,7 @@ from benchmarks.peers.base import Peer, Way
 from benchmarks.results import PeerResult, Result
 from benchmarks.rows import OVERHEAD_ROW, Case
 from benchmarks.timing import median_seconds
+from benchmarks.vision_work import VisionWork
 from benchmarks.work import Resize
 from benchmarks.workers import CORES
 
@@ -49,7 +50,8 @@ def _measure(
 ) -> Result:
     """A failure of any library is recorded and ends nothing: the other times are still wanted."""
     result = Result(case.row, case.twin, case.name, case.describe(), operands[0].nbytes)
-    if case.row != OVERHEAD_ROW and not case.from_host:
+    has_floor = case.work.has_floor if isinstance(case.work, VisionWork) else case.row != OVERHEAD_ROW
+    if has_floor and not case.from_host:
         result.floor_ms = 1e3 * case.bytes_moved(operands, pieces[0].dtype) / bytes_per_second
     try:
         (_measure_from_host if case.from_host else _measure_ours)(case, operands, pieces, result)

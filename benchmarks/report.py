@@ -21,6 +21,7 @@ from benchmarks.rows import (
     ROWS,
     SMALL_BYTES,
     SMALL_ROWS,
+    VISION_ROWS,
 )
 from benchmarks.targets import judge, targets
 
@@ -50,6 +51,7 @@ def as_markdown(run: Run) -> str:
     pillow["Speed-up over Pillow"] = _figure(run, "Pillow/ours")
     over_torch = {"Over PyTorch": _figure(run, "ours/PyTorch")}
     over_numpy = {"Speed-up over NumPy": _figure(run, "NumPy/ours")}
+    over_opencv = {"Speed-up over OpenCV": _figure(run, "OpenCV/ours")}
     fused = {"Unfused": lambda result: number(result.unfused_ms), "Over row 1": pillow["Over row 1"]}
     fused["Speed-up over PyTorch"] = _figure(run, "PyTorch/ours")
     images = {"Floor": times["Floor"], "Ours": times["Ours"]} | over_floor
@@ -68,6 +70,7 @@ def as_markdown(run: Run) -> str:
         _rows(run, "Sorting and products.", ALGORITHM_ROWS, times | over_torch | over_numpy),
         _rows(run, "Filters, morphology and warps.", IMAGE_ROWS, images),
         _rows(run, "Labels, distances, basins and measurements.", OBJECT_ROWS, times | over_floor),
+        _rows(run, "A model's input and output.", VISION_ROWS, times | over_floor | over_opencv),
         _notes(run),
     )
     return "\n\n".join(part for part in parts if part)

@@ -1,4 +1,4 @@
-"""The workloads: function rows, which are one call, and array, fused, algorithm, image and object rows.
+"""The workloads: function rows, which are one call, and the other families.
 
 To run one by hand:
 
@@ -25,6 +25,7 @@ from benchmarks.array_work import Add, ArrayWork, Cast, Normalise, Transpose
 from benchmarks.fused_work import Chain, Distances, FusedWork, Labels, Preprocess
 from benchmarks.image_work import Affine, Box, Correlate, Dilate, Gaussian, Remap, Rotate, Sobel, TopHat
 from benchmarks.object_work import Distance, FillHoles, Label, Mean, ObjectWork, Reconstruct, Table, Watershed
+from benchmarks.vision_work import Crops, Decode, RoiAlign, Rotations, Suppress, VisionWork
 from benchmarks.work import Reduce, Resize, Shape, SpaceToBatch, Work
 
 CPU_DIVISOR = 8
@@ -66,7 +67,7 @@ class Case:
 
     def make_input(self) -> NDArray[Any]:
         """The first operand, which in a function row is the only one."""
-        if isinstance(self.work, ObjectWork):
+        if isinstance(self.work, ObjectWork | VisionWork):
             return self.work.first_operand(self.shape, self.dtype)
         if isinstance(self.work, Dilate):
             return inputs.blobs(self.shape)
@@ -81,6 +82,8 @@ class Case:
         """The work, ready to time. `library` may be the row's reference: ours, or NumPy for an array row."""
         if isinstance(self.work, FusedWork) and library is clo:
             return functools.partial(clo.fuse(functools.partial(self.work.apply, clo)), *operands)
+        if isinstance(self.work, VisionWork):
+            return functools.partial(self.work.ours(self.shape), *operands)
         if isinstance(self.work, ArrayWork):
             return functools.partial(self.work.apply, library, *operands)
         return functools.partial(getattr(library, self.work.function), *operands, **self.work.keywords())
@@ -122,7 +125,7 @@ class Row:
             shape = _shrink(shape, SMALL_BYTES // np.dtype(self.dtype).itemsize)
         if twin:
             shape = tuple(n + step for n, step in zip(shape, self.shift, strict=True))
-            if isinstance(work, Resize) and self.twin_size:
+            if isinstance(work, Resize | Crops | Decode) and self.twin_size:
                 work = replace(work, size=self.twin_size)
             if isinstance(work, Preprocess):
                 work = Preprocess(replace(work.resize, size=self.twin_size))
@@ -248,14 +251,25 @@ _OBJECT_ROWS = tuple(
         ("O8", "float32", _SMALL_PLANE, (2048, 2048), Table()),
     )
 )
+_VISION_ROWS = (
+    Row("V1", "uint8", _FRAMES, _FRAMES_SHIFT, Rotations(30)),
+    Row("V2", "float32", (2, 256, 200, 304), (0, -3, 3, -1), RoiAlign(), cpu_shape=(1, 64, 200, 304)),
+    Row("V3", "uint8", _FRAMES, _FRAMES_SHIFT, Crops(), (223, 227)),
+    Row("V4", "uint8", (256, 224, 224, 3), (-1, -1, 3, 0), Rotations(180)),
+    Row("V5", "uint8", (32, 1620, 1920), (0, -3, 6), Decode(), (639, 643)),
+    Row("V6", "float32", (1000, 4), (-3, 0), Suppress(), cpu_shape=(1000, 4)),
+    Row("V7", "float32", (20000, 4), (3, 0), Suppress(), cpu_shape=(20000, 4)),
+    Row("V8", "uint8", _FRAMES, _FRAMES_SHIFT, Crops(antialias=True), (223, 227)),
+)
 _ALL_ROWS = (
     *_FUNCTION_ROWS, *_SMALL_ROWS, *_HOST_ROWS, *_ARRAY_ROWS, *_FUSED_ROWS, *_ALGORITHM_ROWS, *_IMAGE_ROWS,
-    *_OBJECT_ROWS,
+    *_OBJECT_ROWS, *_VISION_ROWS,
 )  # fmt: skip
 ROWS = {row.name: row for row in _ALL_ROWS}
 ALGORITHM_ROWS = frozenset(row.name for row in _ALGORITHM_ROWS)
 IMAGE_ROWS = frozenset(row.name for row in _IMAGE_ROWS)
 OBJECT_ROWS = frozenset(row.name for row in _OBJECT_ROWS)
+VISION_ROWS = frozenset(row.name for row in _VISION_ROWS)
 FUSED_ROWS = frozenset(row.name for row in _FUSED_ROWS)
 SMALL_ROWS = frozenset(row.name for row in _SMALL_ROWS)
 HOST_ROWS = frozenset(row.name for row in _HOST_ROWS)

@@ -61,6 +61,9 @@ class Outcome:
 _LIGHT_ROWS = ("I1", "I3", "I4", "I6", "I9", "I10")
 _OPENCV_ROWS = ("I2", "I3", "I4", "I5", "I8", "I9", "I10", "I11", "I14", "I15")
 _MASK_ROWS = ("O1", "O2", "O3", "O4")
+# The peers take V8's crops one by one, which would flatter a mean. OpenCV has neither that nor V2.
+_MODEL_ROWS = ("V1", "V2", "V3", "V4", "V5", "V6", "V7")
+_OPENCV_MODEL_ROWS = tuple(row for row in _MODEL_ROWS if row != "V2")
 
 _EVERYWHERE = (
     Target("Host microseconds of a call, rows S to S3", SMALL_ROWS, "host us", at_most(20)),
@@ -91,6 +94,9 @@ GPU_TARGETS = (
     Target("Rows O1 to O4, speed-up over CuPy, worst", _MASK_ROWS, "CuPy/ours", Bound(1.2)),
     Target("Row O5 over the floor", {"O5"}, "ours/floor", at_most(3)),
     Target("Row O6, speed-up over scikit-image", {"O6"}, "scikit-image/ours", Bound(50)),
+    Target("Rows V1 to V7, speed-up over the best peer, mean", _MODEL_ROWS, "best/ours", Bound(3), mean=True),
+    Target("Rows V1 to V7, speed-up over the best peer, worst", _MODEL_ROWS, "best/ours", Bound(1)),
+    Target("Row V1 over the floor", {"V1"}, "ours/floor", at_most(2.5)),
 )
 CPU_TARGETS = (
     Target("Speed-up over the best peer, mean", MEAN_ROWS, "best/ours", Bound(2), mean=True),
@@ -105,6 +111,10 @@ CPU_TARGETS = (
     Target("Image rows, speed-up over OpenCV, worst", _OPENCV_ROWS, "OpenCV/ours", Bound(0.5)),
     Target("Object rows, speed-up over the peer, mean", OBJECT_ROWS, "best/ours", Bound(5), mean=True),
     Target("Object rows, speed-up over the peer, worst", OBJECT_ROWS, "best/ours", Bound(1.2)),
+    Target(
+        "Vision rows, speed-up over OpenCV, mean", _OPENCV_MODEL_ROWS, "OpenCV/ours", Bound(1.3), mean=True
+    ),
+    Target("Vision rows, speed-up over OpenCV, worst", _OPENCV_MODEL_ROWS, "OpenCV/ours", Bound(0.6)),
 )
 HARD_SHAPE_TIME = at_most(10)  # of `benchmarks.shapes`
 

@@ -15,6 +15,7 @@ from benchmarks.fused_work import Labels, Preprocess
 from benchmarks.image_work import ImageWork
 from benchmarks.object_work import ObjectWork
 from benchmarks.rows import PILLOW_ROW, Case
+from benchmarks.vision_work import VisionWork
 from benchmarks.work import Index, Reduce, Resize, Shape, SpaceToBatch
 
 Way = Callable[..., Any]
@@ -44,7 +45,7 @@ class Peer:
     def takes_part(self, case: Case) -> bool:
         if isinstance(case.work, ImageWork):
             return self.filters
-        if isinstance(case.work, ObjectWork):
+        if isinstance(case.work, ObjectWork | VisionWork):
             return self.name in case.work.peers
         return case.row != PILLOW_ROW and not (self.images_only and isinstance(case.work, ArrayWork))
 
@@ -62,6 +63,8 @@ class Peer:
             return self.image_work(case, case.work)
         if isinstance(case.work, ObjectWork):
             return [functools.partial(case.work.apply, self.libraries)]
+        if isinstance(case.work, VisionWork):
+            return [case.work.fed(case.shape, way) for way in self.vision_work(case, case.work)]
         if isinstance(case.work, ArrayWork):
             return self.array_work(case.work)
         if isinstance(case.work, Resize):
@@ -75,6 +78,10 @@ class Peer:
 
     def image_work(self, case: Case, work: ImageWork) -> list[Way]:
         raise NoSuchCallError("it has no such filter or warp")
+
+    def vision_work(self, case: Case, work: VisionWork) -> list[Way]:
+        """Each takes the operands, and then one call's parameters from the host."""
+        raise NoSuchCallError("it has nothing for models")
 
     def caveat(self, case: Case) -> str | None:
         """How its work differs from the row's, if by so much that its values cannot be checked."""

@@ -18,9 +18,8 @@ import numpy as np
 # Values of NppiInterpolationMode.
 NEAREST, LINEAR, SUPERSAMPLING = 1, 2, 8
 # NppiResizeBatchCXR.
-BATCH_ENTRY = np.dtype(
-    [("source", "u8"), ("source_step", "i4"), ("target", "u8"), ("target_step", "i4")], True
-)
+BATCH_FIELDS = [("source", "u8"), ("source_step", "i4"), ("target", "u8"), ("target_step", "i4")]
+BATCH_ENTRY = np.dtype(BATCH_FIELDS, True)
 
 
 class Size(ctypes.Structure):

@@ -10,11 +10,12 @@ from typing import Any
 import cupy
 import numpy as np
 
-from benchmarks.peers import npp, recipes
+from benchmarks.peers import npp, npp_vision, recipes
 from benchmarks.peers.base import NoSuchCallError, Way
 from benchmarks.peers.npp import Rect, Size
 from benchmarks.peers.with_cupy import CuPy
 from benchmarks.rows import Case
+from benchmarks.vision_work import Decode, VisionWork
 from benchmarks.work import Reduce, Resize, Shape, SpaceToBatch
 
 METHODS = {"nearest": npp.NEAREST, "linear": npp.LINEAR, "area": npp.SUPERSAMPLING}
@@ -88,6 +89,14 @@ class Npp(CuPy):
             return y
 
         return [batched, one_by_one] if count > 1 else [one_by_one]
+
+    def vision_work(self, case: Case, work: VisionWork) -> list[Way]:
+        return npp_vision.ways(work, case.shape, self.context)
+
+    def caveat(self, case: Case) -> str | None:
+        if isinstance(case.work, Decode):
+            return "its NV12 has the full range, so its values were not checked"
+        return None
 
     def space_to_batch(self, case: Case, work: SpaceToBatch) -> list[Way]:
         raise NoSuchCallError("it has no space to batch")

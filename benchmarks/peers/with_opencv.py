@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from typing import Any
 
@@ -13,6 +14,7 @@ from benchmarks.image_work import Box, Correlate, ImageWork, Remap, Rotate, Sobe
 from benchmarks.peers import recipes
 from benchmarks.peers.base import NoSuchCallError, Peer, Way
 from benchmarks.rows import Case
+from benchmarks.vision_work import Crops, Decode, Rotations, VisionWork
 from benchmarks.work import Reduce, Resize
 
 # The most channels that its sum takes.
@@ -97,6 +99,18 @@ class OpenCV(Peer):
                 return [lambda a: cv2.morphologyEx(a, cv2.MORPH_TOPHAT, disk, borderType=BORDER)]
         return super().image_work(case, work)
 
+    def vision_work(self, case: Case, work: VisionWork) -> list[Way]:
+        match work:
+            case Rotations():
+                return [_rotated]
+            case Crops(antialias=True):
+                raise NoSuchCallError("it has no antialiased linear filter")
+            case Crops():
+                return [functools.partial(_cropped, work)]
+            case Decode():
+                return [functools.partial(_decoded, work), functools.partial(_looked_up, work)]
+        return [_suppressed]
+
     def caveat(self, case: Case) -> str | None:
         if isinstance(case.work, Rotate):
             return "its cubic is another one, without a prefilter, so its values were not checked"
@@ -107,3 +121,43 @@ def _channel_variances(a: NDArray[Any]) -> NDArray[Any]:
     """The variance of each channel of an NCHW array."""
     channels = a.reshape(*a.shape[:2], -1).swapaxes(0, 1)
     return np.array([cv2.meanStdDev(channel)[1].item() ** 2 for channel in channels])
+
+
+def _rotated(a: NDArray[Any], matrices: NDArray[Any]) -> NDArray[Any]:
+    result = np.empty_like(a)
+    for image, matrix, target in zip(a, matrices, result, strict=True):
+        cv2.warpAffine(image, matrix, image.shape[1::-1], dst=target)
+    return result
+
+
+def _cropped(work: Crops, a: NDArray[Any], boxes: NDArray[Any], indices: NDArray[Any]) -> NDArray[Any]:
+    result = np.empty(work.result_shape(a.shape), a.dtype)
+    for k, (left, top, right, bottom), target in zip(
+        indices, boxes.astype(int).tolist(), result, strict=True
+    ):
+        cv2.resize(a[k, top:bottom, left:right], work.size[::-1], dst=target)
+    return result
+
+
+def _small_frames(work: Decode, frames: NDArray[Any]) -> list[Any]:
+    return [cv2.resize(cv2.cvtColor(x, cv2.COLOR_YUV2RGB_NV12), work.size[::-1]) for x in frames]
+
+
+def _decoded(work: Decode, frames: NDArray[Any], mean: NDArray[Any], std: NDArray[Any]) -> Any:
+    """Its blobs are float32."""
+    params = cv2.dnn.Image2BlobParams((1 / (255 * std)).tolist(), work.size[::-1], (255 * mean).tolist())
+    return cv2.dnn.blobFromImagesWithParams(_small_frames(work, frames), params)
+
+
+def _looked_up(work: Decode, frames: NDArray[Any], mean: NDArray[Any], std: NDArray[Any]) -> NDArray[Any]:
+    tables = ((np.arange(256) / 255 - mean[:, None]) / std[:, None]).astype(np.float16).view(np.uint16)
+    result = np.empty(work.result_shape(frames.shape), np.uint16)
+    for image, targets in zip(_small_frames(work, frames), result, strict=True):
+        for plane, table, target in zip(cv2.split(image), tables, targets, strict=True):
+            cv2.LUT(plane, table, dst=target)
+    return result.view(np.float16)
+
+
+def _suppressed(boxes: NDArray[Any], scores: Any, threshold: float) -> Any:
+    sized: Any = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]], dtype=float)
+    return cv2.dnn.NMSBoxes(sized, scores, 0, threshold)

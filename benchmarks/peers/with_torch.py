@@ -18,6 +18,7 @@ from benchmarks.image_work import Correlate, ImageWork, Remap
 from benchmarks.peers import recipes
 from benchmarks.peers.base import NoSuchCallError, Peer, Way
 from benchmarks.rows import Case
+from benchmarks.vision_work import VisionWork
 from benchmarks.work import Index, Reduce, Resize, Shape, SpaceToBatch
 
 MODES = {"nearest": "nearest", "linear": "bilinear", "cubic": "bicubic", "area": "area"}
@@ -52,6 +53,11 @@ class Eager(Peer):
             weights = self.upload(case, work.keywords["weights"])[None, None]
             return [lambda a: functional.conv2d(a[None, None], weights, padding="same")[0, 0]]
         raise NoSuchCallError("of the image rows, it is timed only on grid_sample and conv2d")
+
+    def vision_work(self, case: Case, work: VisionWork) -> list[Way]:
+        from benchmarks.peers import torch_vision  # the other rows run without torchvision
+
+        return (torch_vision.eager if self.eager else torch_vision.compiled)(work, self.device)
 
     def preprocess(self, resizing: Case, work: Preprocess) -> list[Way]:
         size = work.resize.new_lengths(resizing.shape)
@@ -149,4 +155,6 @@ class Compiled(Eager):
     def ways(self, case: Case) -> list[Way]:
         # Cases share their code, and past a few compilations of one function PyTorch runs it eagerly.
         torch.compiler.reset()
+        if isinstance(case.work, VisionWork):
+            return super().ways(case)
         return [torch.compile(super().ways(case)[0], dynamic=False, fullgraph=True)]
