@@ -1,0 +1,1 @@
+"""The stops of `clarray_ops.vision`."""

@@ -1,0 +1,1 @@
+"""The tolerances of `clarray_ops.vision`."""
