@@ -18,19 +18,20 @@ KERNEL nms_overlaps(NMS_ARGUMENTS, OPERAND(masks))
     const bool is_inside = column < in_block;
     const idx left = is_inside ? column : column - in_block;
     const idx end = is_inside ? min(p.size, top + GROUP) : KEPT_SO_FAR;
-    if (left >= end) return;
 
-    for (idx k = item; k < COLUMNS; k += GROUP) {
+    // PoCL miscompiles a return before the barrier, so a group without rivals goes through empty loops.
+    for (idx k = item; k < COLUMNS && left < end; k += GROUP) {
         const idx place = min(left + k, end - 1);
         indices[k] = is_inside ? INDEX_AT(p.first + place) : (idx)FIRST(long, result)[place];
         rivals[k] = BOX(indices[k]);
         quotas[k] = left + k < end ? quota_of(rivals[k], THRESHOLD) : INFINITY;
     }
-    const idx row = top + item, own = INDEX_AT(p.first + min(row, p.size - 1));
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const idx row = top + item;
+    if (row >= p.size || left >= end) return;
+    const idx own = INDEX_AT(p.first + row);
     const Box box = BOX(own);
     const REAL quota = quota_of(box, THRESHOLD);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (row >= p.size) return;
 
     for (int start = 0; start < COLUMNS && left + start < end; start += 32) {
         uint near = 0, found = 0;
