@@ -1,5 +1,8 @@
 // What lies outside an axis, by the names of numpy.pad's modes. core/borders.py numbers them alike.
 
+#ifndef BORDERS_H
+#define BORDERS_H
+
 #define CONSTANT 0
 #define EDGE 1
 #define WRAP 2
@@ -23,3 +26,5 @@ INLINE idx seen_at(idx place, const idx n, const int mode)
     place = place < 0 ? period - 1 - rest : rest;
     return place < n ? place : period - (mode == SYMMETRIC) - place;
 }
+
+#endif
