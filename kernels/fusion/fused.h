@@ -19,6 +19,8 @@
 //   _COMPUTE(n), _RESULT(n), _OUT         as in map/formula.cl
 //   _VECTORS                              whether it takes vectors; if not, it is applied lane by lane
 //   _COMPLEX                              whether it starts or ends with complex numbers, which have one lane
+// and for a prologue
+//   CONVERTED            color/converted.h, if one of its inputs is converted from another colour space
 // and for an epilogue
 //   EPILOGUE_OWN         the name of the input that the kernel itself computes
 //   EPILOGUE_TARGET(X)   like an array: where its results go

@@ -1,15 +1,25 @@
 // The formulas at vector width N: prologue<N> and epilogue<N> give their elements, and put<N> writes the
 // target's. Included once for each width.
 
-#if defined(PROLOGUE) && (N == 1 || !PROLOGUE_COMPLEX)
+#include CONVERTED
+
+#ifdef CONVERTED
+// Given the converted input.
+INLINE VEC(PROLOGUE_OUT, N) CAT(prologue_of, N)(const Fused h, const idx index, const idx spacing, const int count,
+                                                const VEC(INTO_TYPE, N) CAT(x, CONVERTED_INPUT))
+{
+    COMPUTE_PROLOGUE
+}
+
+INLINE VEC(PROLOGUE_OUT, N) CAT(prologue, N)(const Fused h, const idx index, const idx spacing, const int count)
+{
+    return CAT(prologue_of, N)(h, index, spacing, count, CAT(converted, N)(h, index, spacing, count));
+}
+#elif defined(PROLOGUE) && (N == 1 || !PROLOGUE_COMPLEX)
 INLINE VEC(PROLOGUE_OUT, N) CAT(prologue, N)(const Fused h, const idx index, const idx spacing, const int count)
 {
 #if PROLOGUE_VECTORS || N == 1
-    PROLOGUE_ARRAYS(READ_ARRAY)
-    PROLOGUE_SCALARS(READ_SCALAR)
-    PROLOGUE_TABLES(READ_TABLE)
-    PROLOGUE_COMPUTE(N)
-    return PROLOGUE_RESULT(N);
+    COMPUTE_PROLOGUE
 #else
     PROLOGUE_OUT results[N];
 #pragma unroll 1

@@ -63,6 +63,13 @@
 
 #define READ_TABLE(k, type, access, map, rank) global const type *x##k = h.array##k;
 
+#define COMPUTE_PROLOGUE          \
+    PROLOGUE_ARRAYS(READ_ARRAY)   \
+    PROLOGUE_SCALARS(READ_SCALAR) \
+    PROLOGUE_TABLES(READ_TABLE)   \
+    PROLOGUE_COMPUTE(N)           \
+    return PROLOGUE_RESULT(N);
+
 #define DEFINE_PUT(k, type, access, map, rank)                                                        \
     INLINE void CAT(put, N)(const Fused h, const idx index, const int count, const VEC(type, N) results) \
     {                                                                                                 \

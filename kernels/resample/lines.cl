@@ -33,6 +33,15 @@ INLINE void blend_rows(const Params p, global const IN *in, const idx left, cons
 {
     const idx rows = Y_OUTSIDE == NONE ? Y_COUNT(p) : p.y_period.value - y.start;
     const idx plain = plain_vectors(p, in + (rows - 1) * p.y_in_stride, left, last);
+#ifdef CONVERTED  // a row at a time
+    for (size_t v = 0; v < plain; v++) to[v] = y.bias;
+#pragma unroll 1
+    for (idx k = 0; k < Y_COUNT(p); k++) {
+        if (Y_TAPS != NONE && y.weights[k] == 0) continue;
+        READ_ROW(in + left + Y_OFFSET(p, y, k), plain)
+        for (size_t v = 0; v < plain; v++) to[v] = add_row(to[v], y, k, ROW_LANES(in + left + Y_OFFSET(p, y, k), v));
+    }
+#else
 #pragma unroll 1
     for (size_t v = 0; plain < 4 && v < plain; v++) {
         WorkLanes sum = y.bias;
@@ -52,6 +61,7 @@ INLINE void blend_rows(const Params p, global const IN *in, const idx left, cons
         }
         UNROLL for (int v = 0; v < 4; v++) to[first + v] = sums[v];
     }
+#endif
     for (idx v = plain; v < p.tile_vectors.value; v++) {
         WorkLanes sum = y.bias;
 #pragma unroll 1

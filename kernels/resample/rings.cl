@@ -33,10 +33,10 @@ INLINE WorkLanes sums_at(const Params p, const Sums *y, const size_t at)
 INLINE void read_line(const Params p, global const IN *row, const idx left, global const IN *last, WorkLanes *to)
 {
     const idx plain = plain_vectors(p, row, left, last);
+    READ_ROW(row + left, plain)
     for (size_t v = 0; v < plain; v++) {
-        global const IN *at = row + left + v * LANES;
-        READ_AHEAD(at + p.y_in_stride);
-        const InLanes x = READ_LANES(at);
+        READ_AHEAD(row + left + v * LANES + p.y_in_stride);
+        const InLanes x = ROW_LANES(row + left, v);
         to[v] = LOAD(x, LANES);
     }
     for (idx v = plain; v < p.tile_vectors.value; v++) {

@@ -6,7 +6,9 @@ from collections.abc import Collection, Iterator
 
 from clarray_ops.arguments.formulas import Formula, input_term
 from clarray_ops.arguments.reductions import Reduction
+from clarray_ops.dispatch.config import profile_of
 from clarray_ops.dispatch.executables import schedule_of
+from clarray_ops.dispatch.fusion.conversions import is_conversion, with_conversions
 from clarray_ops.dispatch.fusion.dataflow import Dataflow, is_formula
 from clarray_ops.dispatch.fusion.inlining import inlined
 from clarray_ops.dispatch.graph import Node, Ref
@@ -24,13 +26,24 @@ def join_primitives(flow: Dataflow, stream: Stream, prologues: Collection[int]) 
         if node is None:
             continue
         for source, joined, made_of in _candidates(flow, position, prologues, parts):
-            if flow.can_move(source, position) and flow.is_safe(node, joined) and _is_planned(stream, joined):
-                flow.replace(position, joined)
-                if not flow.readers[flow.node(source).out.value]:
-                    flow.replace(source, None)
+            if _joins(flow, stream, source, position, joined):
                 if made_of:
                     parts[position] = made_of
                 break
+        for source, joined in with_conversions(flow, position, profile_of(stream)):
+            if _joins(flow, stream, source, position, joined):
+                break
+
+
+def _joins(flow: Dataflow, stream: Stream, source: int, position: int, joined: Node) -> bool:
+    """Puts that node in place, if it may be."""
+    is_safe = flow.can_move(source, position) and flow.is_safe(flow.node(position), joined)
+    if not (is_safe and _is_planned(stream, joined)):
+        return False
+    flow.replace(position, joined)
+    if not flow.readers[flow.node(source).out.value]:
+        flow.replace(source, None)
+    return True
 
 
 def _candidates(
@@ -52,7 +65,8 @@ def _candidates(
         elif len(flow.readers[x.value]) > 1:  # nothing but a formula is computed twice
             continue
         elif is_formula(node):
-            if source not in parts and (joined := _with_epilogue(maker, node)):
+            waits = position in prologues and is_conversion(maker)  # both may join the formula's reader
+            if source not in parts and not waits and (joined := _with_epilogue(maker, node)):
                 yield source, joined, (maker, node)
         elif isinstance(node.primitive, Reduce) and len(values) == 1 and maker.primitive.main.takes_reduction:
             same = Formula(

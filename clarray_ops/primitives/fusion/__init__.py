@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,11 @@ from clarray_ops.core.layout import Layout
 from clarray_ops.core.ordering import axes_by_stride
 from clarray_ops.core.schedule import Schedule, View
 from clarray_ops.primitives.base import Primitive
+from clarray_ops.primitives.color import ConvertColor
 from clarray_ops.reference import formulas, reductions
+
+if TYPE_CHECKING:
+    from clarray_ops.arguments.vision.colors import Conversion
 
 T = TypeVar("T")
 
@@ -40,6 +44,7 @@ class Prologue(NamedTuple):
     arity: int
     intermediate: Intermediate
     optional: bool = True  # whether it may be refused for its cost
+    conversion: tuple[int, Conversion] | None = None  # an input that is made of its operand, in C order
 
 
 class Epilogue(NamedTuple):
@@ -77,6 +82,10 @@ class Fused(Primitive[Fusion]):
     def reference(self, *inputs: NDArray[Any]) -> NDArray[Any]:
         prologue, epilogue = self.request.prologue, self.request.epilogue
         before, own, after = self.request.split(inputs)
+        if prologue and prologue.conversion:
+            number, conversion = prologue.conversion
+            values, made = ConvertColor(conversion).reference(before[number]), prologue.intermediate.made
+            before[number] = values.reshape(-1)[np.tensordot(made.steps, np.indices(made.shape), 1)]
         if prologue:
             own.insert(0, prologue.intermediate.viewed(formulas.compute(prologue.formula, *before)))
         result = self.main.reference(*own)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from clarray_ops.core.layout import WORD, Axis, Space
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Launch, View
 from clarray_ops.errors import UnsupportedError
+from clarray_ops.primitives.color.inlined import Converted, converted
 from clarray_ops.primitives.fusion import Prologue
 
 # Maps are padded to this many axes, so that a batch of one image needs no build of its own.
@@ -58,6 +59,7 @@ class Inlined(NamedTuple):
     dtype: DType  # of the array that is never made
     target: Operand | None = None
     shift: int = 0  # of a prologue: the index of the first element that the kernel reads
+    converted: Converted | None = None  # the map of that input is into the array that is never made
 
     @property
     def operands(self) -> list[Operand]:
@@ -65,14 +67,19 @@ class Inlined(NamedTuple):
 
     @property
     def reach(self) -> int:
-        return max([x.map.reach for x in self.operands], default=0)
+        return max([self.converted.reach if self.converted else 0, *[x.map.reach for x in self.operands]])
 
 
 def inlined_prologue(prologue: Prologue, inputs: Sequence[View]) -> Inlined:
     formula, (made, _, shift) = prologue.formula, prologue.intermediate
-    space = space_of(formula.shape, [made.steps, *steps_of(formula, inputs)])
+    colors, views = None, list(inputs)
+    if prologue.conversion:
+        number, conversion = prologue.conversion
+        colors = converted(number, conversion, inputs[number].layout)
+        views[number] = View(0, made)
+    space = space_of(formula.shape, [made.steps, *steps_of(formula, views)])
     operands = [Operand(x, map_of(space, 1 + k)) for k, x in enumerate(inputs)]
-    return Inlined(formula.term, operands, made.dtype, shift=shift)
+    return Inlined(formula.term, operands, made.dtype, shift=shift, converted=colors)
 
 
 def check_room(profile: DeviceProfile, wide: bool, *inlined: Inlined | None, target_rank: int = 0) -> None:
@@ -82,6 +89,7 @@ def check_room(profile: DeviceProfile, wide: bool, *inlined: Inlined | None, tar
     ranks = [len(x.map.axes) for x in read if not x.view.layout.immediate]
     scalars = len(read) - len(ranks)
     ranks += [target_rank for one in present if one.target]
+    ranks += [rank for one in present if one.converted for rank in (3, len(one.converted.images.axes))]
     indices = KERNEL_INDICES + 4 * (1 + sum(1 + max(rank, USUAL_RANK) for rank in ranks))
     others = KERNEL_BYTES + len(ranks) * ARRAY_BYTES + scalars * SCALAR_BYTES
     if indices * (8 if wide else 4) + others > profile.argument_bytes:
@@ -117,8 +125,9 @@ def attached(
                 fields += f", {access}, {maps.setdefault(padded, _records(maps))}, {len(padded.axes)}"
             kind = "SCALARS" if is_scalar else "ARRAYS"
             role = "TARGET" if x is one.target else "TABLES" if k in tables else kind
-            for name in (f"FUSED_{kind}", f"{side}_{role}"):
-                listed[name].append(f"X({fields})")
+            listed[f"FUSED_{kind}"].append(f"X({fields})")
+            if not (one.converted and one.converted.number == k):
+                listed[f"{side}_{role}"].append(f"X({fields})")
             arguments.append(f", {'SCALAR' if is_scalar else 'OPERAND'}(in{first + k})")
         body, result = formulas.statements(one.term, first)
         needed.update(formulas.libraries(body).split())
@@ -131,21 +140,25 @@ def attached(
             f"{side}_COMPLEX": int("c" in (one.term.dtype.kind, one.dtype.kind)),
         }
         first += len(one.inputs)
+    every = tuple(maps)
+    if prologue and (colors := prologue.converted):
+        macros |= {**colors.macros, "CONVERTED_MAP": _records(every)}
+        every += (colors.geometry, colors.images)
     macros |= {
         **{f"{name}(X)": " ".join(entries) for name, entries in listed.items()},
         "FUSED": "fusion/fused.h",
         "FUSED_ARGUMENTS": "".join(arguments),
-        "FUSED_RECORDS": _records(maps),
+        "FUSED_RECORDS": _records(every),
         "FUSED_LIBRARIES": " ".join(sorted(needed)),
         "FUSED_LANES": max(4, *[int(launch.macros.get(name, 1)) for name in ("LANES", "PUT_WIDTH")]),
         "SHORT_CYCLE": profile.tuning.short_map_row,
         **formulas.prelude(*[one.term for one in sides.values()]),
     }
     operands = [*launch.operands, *(x.view for one in sides.values() for x in one.operands)]
-    return replace(launch, macros={**launch.macros, **macros}, operands=operands, maps=tuple(maps))
+    return replace(launch, macros={**launch.macros, **macros}, operands=operands, maps=every)
 
 
-def _records(maps: dict[Space, int]) -> int:
+def _records(maps: Iterable[Space]) -> int:
     return sum(1 + len(one.axes) for one in maps)
 
 

@@ -1,0 +1,45 @@
+// The samples of N neighbouring pixels, as a vector for each place. Included once for each width.
+//
+// Macros: those of images.h, and
+//   READ_SAMPLES(n, to, address)  sets a vector. It may use the function's `context` and `even`.
+//   READ_CONTEXT                  the type of that context
+
+// The source is dense, unless N is 1. `even` promises that x is.
+INLINE void CAT(read_pixels, N)(const READ_CONTEXT context, global const FROM_TYPE *image, const Geometry g,
+                                const idx y, const idx x, const bool even, VEC(FROM_TYPE, N) *samples)
+{
+#define AT(x, place) (image + sample_at(FROM_STORAGE, g, y, x, place))
+#if N == 1 || FROM_STORAGE == STORED_PLANAR
+    UNROLL for (int place = 0; place < FROM_CHANNELS; place++) { READ_SAMPLES(N, samples[place], AT(x, place)) }
+#elif FROM_STORAGE == STORED_INTERLEAVED
+    VEC(FROM_TYPE, N) run[FROM_CHANNELS];
+    UNROLL for (int k = 0; k < FROM_CHANNELS; k++) { READ_SAMPLES(N, run[k], AT(x, 0) + k * N) }
+#define PICK(j) SAMPLE_OF(FROM_TYPE, N, run, j * FROM_CHANNELS + place)
+    UNROLL for (int place = 0; place < FROM_CHANNELS; place++) samples[place] = PICKED(FROM_TYPE, N, PICK);
+#else
+    // The even lanes have the chroma of the pairs from x on, and the odd ones of those from x + 1 on.
+    const idx starts[2] = {even ? x : x & -2, even ? x : (x + 1) & -2};
+#if FROM_STORAGE == STORED_PAIRED
+    VEC(FROM_TYPE, N) run[2][2];
+    UNROLL for (int k = 0; k < 4; k++) { READ_SAMPLES(N, run[k / 2][k % 2], AT(starts[k / 2], 0) + k % 2 * N) }
+#define LUMA(j) (starts[0] == x ? SAMPLE_OF(FROM_TYPE, N, run[0], 2 * j) \
+                                : SAMPLE_OF(FROM_TYPE, N, run[j % 2], 2 * (j ^ 1)))
+    samples[0] = PICKED(FROM_TYPE, N, LUMA);
+#undef LUMA
+#define PICK(j) SAMPLE_OF(FROM_TYPE, N, run[j % 2], j / 2 * 4 + 2 * place - 1)
+#elif FROM_STORAGE == STORED_SEMIPLANAR
+    READ_SAMPLES(N, samples[0], AT(x, 0))
+    VEC(FROM_TYPE, N) run[2];
+    UNROLL for (int k = 0; k < 2; k++) { READ_SAMPLES(N, run[k], AT(starts[k], 1)) }
+#define PICK(j) LANE(FROM_TYPE, run[j % 2], j / 2 * 2 + place - 1)
+#else
+    READ_SAMPLES(N, samples[0], AT(x, 0))
+    VEC(FROM_TYPE, HALVED(N)) run[2][2];
+    UNROLL for (int k = 0; k < 4; k++) { READ_SAMPLES(HALVED(N), run[k / 2][k % 2], AT(starts[k / 2], 1 + k % 2)) }
+#define PICK(j) LANE(FROM_TYPE, run[j % 2][place - 1], j / 2)
+#endif
+    UNROLL for (int place = 1; place < 3; place++) samples[place] = PICKED(FROM_TYPE, N, PICK);
+#endif
+#undef PICK
+#undef AT
+}
