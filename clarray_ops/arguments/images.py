@@ -35,9 +35,13 @@ class Pixels(NamedTuple):
         return self.layout if axes is None and layout is None else layout
 
     def check(self, request: Resampling) -> None:
-        if self.mode in _UNMIXABLE and any(sampling.method != "nearest" for sampling in request.samplings):
+        if any(sampling.method != "nearest" for sampling in request.samplings):
+            self.check_mixable(request.name)
+
+    def check_mixable(self, name: str) -> None:
+        if self.mode in _UNMIXABLE:
             raise ValueError(
-                f"{request.name}: an image of mode {self.mode!r} {_UNMIXABLE[self.mode]}; use .convert('RGB')"
+                f"{name}: an image of mode {self.mode!r} {_UNMIXABLE[self.mode]}; use .convert('RGB')"
             )
 
 

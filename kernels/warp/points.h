@@ -2,36 +2,19 @@
 
 #pragma OPENCL FP_CONTRACT OFF
 
+#include "warp/precise.h"
+
 // A coordinate as its floor and the rest. Whether it is past a half, or on one, is decided before that is rounded.
 typedef struct { long whole; REAL rest; bool upper, tie, lost; } Spot;
 #define FARTHEST 0x1p62f
 
 #if DOUBLES
-typedef double Precise;
-#define PRECISE(x) ((double)(x))
-#define PRECISE_BITS(bits) as_double(bits)
-#define LEADING(x) (x)
-
-INLINE Precise plus_product(const Precise sum, const Precise a, const Precise b) { return sum + a * b; }
-
 INLINE Spot spot_of(const Precise x)
 {
     const double near = x > FARTHEST ? FARTHEST : x > -FARTHEST ? x : -FARTHEST, whole = floor(near);
     return (Spot){whole, near - whole, near + 0.5 >= whole + 1, near - whole == 0.5, near != x};
 }
 #else
-typedef float2 Precise;  // their sum
-#define PRECISE(x) ((float2)((float)(x), isfinite((float)(x)) ? (float)((x) - (__typeof__(x))(float)(x)) : 0.0f))
-#define PRECISE_BITS(bits) floats_of(bits)
-#define LEADING(x) (x).s0
-
-INLINE Precise plus_product(const Precise sum, const Precise a, const Precise b)
-{
-    const float term = fma(a.s0, b.s0, 0.0f), total = sum.s0 + term, taken = total - sum.s0;
-    const float errors = fma(a.s0, b.s0, -term) + (a.s0 * b.s1 + a.s1 * b.s0) + sum.s1;
-    return (Precise)(total, isfinite(total) ? ((sum.s0 - (total - taken)) + (term - taken)) + errors : 0);
-}
-
 // An affine map has lost its last bits, so a point that nearly lies on a whole or a half is put there.
 INLINE Spot spot_of(const Precise x)
 {
@@ -119,14 +102,7 @@ INLINE bool find_taps(const Params p, const Source axis, const Precise coordinat
 }
 
 #ifdef EXACT
-// 64-bit integers: the spline of their differences from one of them, which is added again as an integer.
-#define DIFFERENCE(x, base) ((x) >= (base) ? (double)((ulong)(x) - (ulong)(base)) : -(double)((ulong)(base) - (ulong)(x)))
-
-INLINE IN moved(const IN base, const double by)
-{
-    const ulong flip = (IN)-1 < 0 ? 1UL << 63 : 0, distance = convert_ulong_sat(ROUNDED(double, fabs(by)));
-    return (by < 0 ? sub_sat(base ^ flip, distance) : add_sat(base ^ flip, distance)) ^ flip;
-}
+#include "warp/differences.h"
 #endif
 
 // A tap whose weight is 0 contributes nothing, whatever its value.

@@ -4,11 +4,33 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from clarray_ops.core.ordering import axes_by_stride
 from clarray_ops.core.schedule import Launch, Schedule, View
 from clarray_ops.errors import UnsupportedError
-from clarray_ops.primitives.fusion import Fusion
+from clarray_ops.primitives.fusion import Fusion, Intermediate
 from clarray_ops.primitives.fusion.finished import inlined_epilogue
 from clarray_ops.primitives.fusion.inlined import Inlined, attached, check_room, inlined_prologue
+
+FAMILIES = ("stencil/", "warp/", "remap/", "roi/")
+
+
+def in_target_order(fusion: Fusion, target: View) -> Fusion:
+    """With the result laid out as the epilogue's target is, if the formula takes it whole and only turned."""
+    if not fusion.epilogue:
+        return fusion
+    made, seen, shift = fusion.epilogue.intermediate
+    made_axes, seen_axes = (list(zip(x.shape, x.strides, strict=True)) for x in (made, seen))
+    long_axes = [sorted(axis for axis in axes if axis[0] > 1) for axes in (made_axes, seen_axes)]
+    if shift or seen.shape != target.layout.shape or long_axes[0] != long_axes[1]:
+        return fusion
+    stride, strides = made.dtype.itemsize, {}
+    for k in reversed(axes_by_stride(target.layout)):
+        strides[seen_axes[k]], stride = stride, stride * seen.shape[k]
+    made, seen = (
+        x._replace(strides=tuple([strides[axis] if axis[0] > 1 else 0 for axis in axes]))
+        for x, axes in ((made, made_axes), (seen, seen_axes))
+    )
+    return fusion._replace(epilogue=fusion.epilogue._replace(intermediate=Intermediate(made, seen, 0)))
 
 
 def plan(schedule: Schedule, fusion: Fusion, *operands: View) -> None:
@@ -39,7 +61,7 @@ def plan(schedule: Schedule, fusion: Fusion, *operands: View) -> None:
 
 def _has(launch: Launch, view: View) -> bool:
     """Whether it is one of the primitive's own, and has that very operand."""
-    return launch.kernel.startswith(("stencil/", "warp/")) and any(x is view for x in launch.operands)
+    return launch.kernel.startswith(FAMILIES) and any(x is view for x in launch.operands)
 
 
 def _check(
