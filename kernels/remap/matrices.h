@@ -1,0 +1,111 @@
+// The points of a matrix. That of a tile's middle is worked out with 48 bits or more, and the others count from the
+// element beside it, so that their error does not grow with the image.
+//
+// Macros
+//   DOUBLES  whether the device has them
+//   SNAPS    whether a point within its error of an element, or for one tap of a tie, is put there
+
+#include "warp/precise.h"
+
+#define REACH 1024  // a tile whose points lie further from its middle is steep: each of them is worked out by itself
+#define SINGULAR 0x1p-40f  // a determinant this small beside its terms is only their rounding
+
+#if DOUBLES
+#define NARROWED(x) ((REAL)(x))
+#else
+#define NARROWED(x) ((x).s0 + (x).s1)
+#endif
+
+#if ON_CPU
+#define SHARED private
+#else
+#define SHARED local
+#endif
+
+typedef struct { Precise at[3][3]; } Matrix;  // from the result to the input, times any factor
+
+// The point at (x, y) from the middle is origin + (start + x across + y down) / (1 + x across[2] + y down[2]).
+typedef struct { int origin[2], steep; REAL start[2], across[3], down[3], slack; } Frame;
+
+INLINE void read_matrix(const Params p, global const MAP *map, SHARED Matrix *found)
+{
+    Precise m[3][3];
+    UNROLL for (int i = 0; i < 3; i++)
+        UNROLL for (int j = 0; j < 3; j++) {
+            const MAP entry = map[min(i, ROWS - 1) * p.y_map + j * p.x_map];
+            m[i][j] = i < ROWS ? LOAD_MAP(entry) : PRECISE(j == 2 ? 1.0f : 0.0f);
+        }
+#if ROWS == 3  // so that the products of its entries fit a float
+    Precise largest = 0;
+    UNROLL for (int k = 0; k < 9; k++) largest = fmax(largest, fabs(m[k / 3][k % 3]));
+    const int exponent = clamp(ilogb(LEADING(largest)), -1000, 1000);
+    UNROLL for (int k = 0; k < 9; k++) m[k / 3][k % 3] = ldexp(m[k / 3][k % 3], 8 - exponent);
+#endif
+    Precise determinant = 0;
+    REAL terms = 0;
+    UNROLL for (int i = 0; i < 3; i++)
+        UNROLL for (int j = 0; j < 3; j++) {
+            const Precise first = plus_product(0, m[(j + 1) % 3][(i + 1) % 3], m[(j + 2) % 3][(i + 2) % 3]);
+            const Precise cofactor = plus_product(first, -m[(j + 1) % 3][(i + 2) % 3], m[(j + 2) % 3][(i + 1) % 3]);
+            found->at[i][j] = p.invert ? cofactor : m[i][j];
+            if (j == 2) {
+                determinant = plus_product(determinant, m[2][i], cofactor);
+                terms += fabs(NARROWED(m[2][i]) * NARROWED(first));
+            }
+        }
+    if (p.invert && !(fabs(NARROWED(determinant)) > SINGULAR * terms)) found->at[2][2] = NAN;
+}
+
+// For the points up to (x_reach, y_reach) from (x, y).
+INLINE Frame frame_at(SHARED const Matrix *m, const int x, const int y, const int x_reach, const int y_reach)
+{
+    Precise sums[3];
+    UNROLL for (int k = 0; k < 3; k++)
+        sums[k] = plus_product(plus_product(m->at[k][2], m->at[k][0], PRECISE(x)), m->at[k][1], PRECISE(y));
+    const REAL w = isinf(NARROWED(sums[2])) ? NAN : NARROWED(sums[2]);
+    Frame frame;
+    frame.across[2] = NARROWED(m->at[2][0]) / w, frame.down[2] = NARROWED(m->at[2][1]) / w;
+    REAL reach = 0;
+    UNROLL for (int k = 0; k < 2; k++) {
+        const REAL near = rint(NARROWED(sums[k]) / w), origin = fabs(near) < FARTHEST ? near : 0;
+        const Precise start = plus_product(sums[k], PRECISE(-origin), sums[2]);
+        const Precise across = plus_product(m->at[k][0], PRECISE(-origin), m->at[2][0]);
+        const Precise down = plus_product(m->at[k][1], PRECISE(-origin), m->at[2][1]);
+        frame.origin[k] = (int)origin;
+        frame.start[k] = NARROWED(start) / w, frame.across[k] = NARROWED(across) / w, frame.down[k] = NARROWED(down) / w;
+        const REAL own = fabs(frame.start[k]) + fabs(frame.across[k]) * x_reach + fabs(frame.down[k]) * y_reach;
+        reach = own > reach || isnan(own) ? own : reach;
+    }
+    frame.steep = !(reach <= REACH && fabs(frame.across[2]) * x_reach + fabs(frame.down[2]) * y_reach <= 0.5f);
+    frame.slack = sizeof(REAL) == 8 ? 0x1p-36f : (frame.steep ? 2 : reach + 1) * 0x1p-22f;
+    return frame;
+}
+
+// Of the points from (x, y) on, counted from the middle, which is the result's pixel (x_middle, y_middle).
+INLINE void find_footing(Footing *footing, const Params p, const Frame frame, SHARED const Matrix *matrix,
+                         const int x_middle, const int y_middle, const int x, const int y)
+{
+    Ints origins[2];
+    Reals places[2];
+    if (frame.steep) {
+        int own_origins[2][W];
+        REAL own_places[2][W];
+#pragma unroll 1
+        for (int lane = 0; lane < W; lane++) {
+            const int along = lane * GAP;
+            const Frame own = frame_at(matrix, x_middle + x + along * !DOWN, y_middle + y + along * DOWN, 0, 0);
+            EVERY_AXIS own_origins[k][lane] = own.origin[k], own_places[k][lane] = OR_LOST(own.start[k]);
+        }
+        EVERY_AXIS origins[k] = VLOAD(W)(0, own_origins[k]), places[k] = VLOAD(W)(0, own_places[k]);
+    } else {
+        const Reals along = TO(REAL, W, LANE_NUMBERS * GAP) + (REAL)(DOWN ? y : x);
+#define MOVED(start, k) \
+    fma(along, (Reals)(DOWN ? frame.down[k] : frame.across[k]), (Reals)fma((REAL)(DOWN ? x : y), DOWN ? frame.across[k] : frame.down[k], start))
+        const Reals scale = ROWS == 3 ? 1 / MOVED((REAL)1, 2) : (Reals)1;
+        EVERY_AXIS origins[k] = frame.origin[k], places[k] = MOVED(frame.start[k], k) * scale;
+    }
+    EVERY_AXIS {
+        const Reals place = TAPS == 1 ? places[k] + 0.5f : places[k], near = rint(place);
+        set_cells(footing, k, origins[k], SNAPS ? (fabs(place - near) <= frame.slack ? near : place) : place);
+    }
+}
