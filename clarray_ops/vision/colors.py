@@ -29,21 +29,22 @@ def convert_color(
         "gray", which has no channel axis; or a frame: "nv12", "nv21" or "i420", of shape
         (height * 3 // 2, width), or "yuyv", of shape (height, width, 2). Frames have even sizes.
     layout
-        Letters such as "NCHW", for the sides that have a channel axis and are not frames. By default it is last.
+        Letters such as "NCHW", which place the channels of either side, unless it is a frame. By default
+        they are last.
     matrix
         The weights of luma, in "gray", "ycbcr" and frames: "bt601", "bt709" or "bt2020".
     range
         Of luma and chroma: "limited" (for bytes, 16 to 235 and 16 to 240) or "full". By default frames are
         limited, and "ycbcr" is full. The "gray" of a frame is its luma as it is stored.
     dtype
-        The result's, by default that of `out`, or else of `a`. Each dtype has its own ranges, so white is 255 in
-        uint8, 65535 in uint16 and 1 in floats. A hue is in degrees, or half of that in uint8.
+        The result's, by default that of `out`, or else of `a`. Each dtype has its own ranges, so white is 255
+        in uint8, 65535 in uint16 and 1 in floats. A hue is in degrees, or half of that in uint8.
 
     >>> clo.vision.convert_color(clo.asarray([[255, 0, 0], [0, 0, 102]], np.uint8), "rgb", "hsv")
     Array([[  0, 255, 255],
            [120, 255, 102]], dtype=uint8)
     >>> frames = clo.full((8, 1620, 1920), 128, np.uint8)
-    >>> clo.vision.convert_color(frames, "nv12", "rgb", layout="NCHW", matrix="bt709", dtype=np.float32).shape
+    >>> clo.vision.convert_color(frames, "nv12", "rgb", layout="NCHW", matrix="bt709", dtype="f4").shape
     (8, 3, 1080, 1920)
     """
     data, into = operand(NAME, a), output(NAME, out)

@@ -106,32 +106,3 @@ INLINE VEC(INTO_TYPE, N) CAT(converted, N)(const Fused h, const idx index, const
     return elements;
 #endif
 }
-
-#if GROUP == 1 && N == FUSED_LANES
-// The elements that a run of so many needs room for.
-#define RUN_ROOM(count) ((count) + (2 * FUSED_LANES + 2) * CONVERTED_STEP)
-
-// For a CPU: `count` elements from `index` on, each converted once. It gives where in `room` they begin.
-INLINE const INTO_TYPE *converted_run(const Fused h, const idx index, const idx count, INTO_TYPE *room)
-{
-    const int skipped = (uidx)index % (2 * CONVERTED_STEP);
-    INTO_TYPE *first = room + N * CONVERTED_STEP;
-    for (idx done = 0; done < skipped + count;) {
-        const Sample s = sample_of(h, index - skipped + done);
-        const idx width = s.geometry.width;
-        const idx end = min(width, s.x + (skipped + count - done + CONVERTED_STEP - 1) / CONVERTED_STEP);
-#pragma unroll 1
-        for (idx next = s.x; width >= N && next < end; next += N) {
-            const idx x = min(next, width - N);
-            VEC(INTO_TYPE, N) elements[4];
-            CAT(converted_pixels, N)(s, x, true, elements);
-            UNROLL for (int k = 0; k < CONVERTED_STEP; k++)
-                VSTORE(N)(elements[k], k, first + (done + (x - s.x) * CONVERTED_STEP));
-        }
-#pragma unroll 1
-        for (idx x = s.x; width < N && x < end; x++) converted_pixels1(s, x, false, first + (done + (x - s.x) * CONVERTED_STEP));
-        done += (end - s.x) * CONVERTED_STEP;
-    }
-    return first + skipped;
-}
-#endif

@@ -2,6 +2,8 @@
 //
 // Macros, each with FROM_ for the source and with INTO_ for the target
 //   _TYPE      of a sample in memory
+//   _SIZE      its bytes
+//   _MASK      a signed integer of that size
 //   _CHANNELS  of a pixel, once a frame's chroma is spread out
 //   _PLACES    for each channel of the model, its place in a pixel
 //   _STORAGE   one of those below
@@ -50,6 +52,13 @@ INLINE Geometry geometry_of(const int storage, const bool dense, const int chann
 #define PICKS_8(PICK, j) PICKS_4(PICK, j), PICKS_4(PICK, j + 4)
 #define PICKS_16(PICK, j) PICKS_8(PICK, j), PICKS_8(PICK, j + 8)
 #define SAMPLE_OF(type, n, vectors, at) LANE(type, (vectors)[(at) / (n)], (at) % (n))
+
+// A CPU sorts three channels by one permutation of each, and by blends: in the three vectors of n pixels, a lane
+// has each channel once. Left to itself, a compiler takes several times as many steps.
+#define IS_BLENDED(channels, n) (GROUP == 1 && channels == 3 && n > 2)
+#define THIRD_OF(j, n) ((j) * (n == 8 ? 3 : 11) & (n - 1))  // modulo n
+#define BLENDED(mask, n, a, b, c, WHICH) \
+    select(select(a, b, PICKED(mask, n, WHICH) == (mask)1), c, PICKED(mask, n, WHICH) == (mask)2)
 
 #define HALVED(n) CAT(HALVED_, n)
 #define HALVED_1 1

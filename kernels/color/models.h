@@ -191,8 +191,20 @@ INLINE void CAT(convert_pixels, N)(const VEC(FROM_TYPE, N) *from, VEC(INTO_TYPE,
 // Vector k of the pixels as they follow each other in memory.
 INLINE VEC(INTO_TYPE, N) CAT(interleaved, N)(const VEC(INTO_TYPE, N) *samples, const int k)
 {
+#if IS_BLENDED(INTO_CHANNELS, N)
+    VEC(INTO_TYPE, N) spread[3];
+#define PICK(j) LANE(const INTO_TYPE, samples[place], THIRD_OF(j - place, N))
+    UNROLL for (int place = 0; place < 3; place++) spread[place] = PICKED(INTO_TYPE, N, PICK);
+#define WHICH(j) (INTO_MASK)((k * N + j) % 3)
+    return BLENDED(INTO_MASK, N, spread[0], spread[1], spread[2], WHICH);
+#undef WHICH
+#elif GROUP == 1 && INTO_CHANNELS == 4 && INTO_SIZE == 1 && N == 16
+    const uint16 pixels = upsample(upsample(samples[3], samples[2]), upsample(samples[1], samples[0]));
+    return as_uchar16(k == 0 ? pixels.lo.lo : k == 1 ? pixels.lo.hi : k == 2 ? pixels.hi.lo : pixels.hi.hi);
+#else
 #define PICK(j) LANE(const INTO_TYPE, samples[(k * N + j) % INTO_CHANNELS], (k * N + j) / INTO_CHANNELS)
     return PICKED(INTO_TYPE, N, PICK);
+#endif
 #undef PICK
 }
 

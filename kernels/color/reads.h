@@ -14,8 +14,17 @@ INLINE void CAT(read_pixels, N)(const READ_CONTEXT context, global const FROM_TY
 #elif FROM_STORAGE == STORED_INTERLEAVED
     VEC(FROM_TYPE, N) run[FROM_CHANNELS];
     UNROLL for (int k = 0; k < FROM_CHANNELS; k++) { READ_SAMPLES(N, run[k], AT(x, 0) + k * N) }
+    UNROLL for (int place = 0; place < FROM_CHANNELS; place++) {
+#if IS_BLENDED(FROM_CHANNELS, N)
+#define WHICH(j) (FROM_MASK)((THIRD_OF(j - place, N) * 3 + place) / N)
+        const VEC(FROM_TYPE, N) unsorted = BLENDED(FROM_MASK, N, run[0], run[1], run[2], WHICH);
+#undef WHICH
+#define PICK(j) LANE(const FROM_TYPE, unsorted, (3 * j + place) % N)
+#else
 #define PICK(j) SAMPLE_OF(FROM_TYPE, N, run, j * FROM_CHANNELS + place)
-    UNROLL for (int place = 0; place < FROM_CHANNELS; place++) samples[place] = PICKED(FROM_TYPE, N, PICK);
+#endif
+        samples[place] = PICKED(FROM_TYPE, N, PICK);
+    }
 #else
     // The even lanes have the chroma of the pairs from x on, and the odd ones of those from x + 1 on.
     const idx starts[2] = {even ? x : x & -2, even ? x : (x + 1) & -2};

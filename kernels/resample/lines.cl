@@ -27,9 +27,9 @@ INLINE WorkLanes add_row(const WorkLanes sum, const Taps y, const idx k, const I
 }
 
 // The y taps, on four vectors at a time if so many lie plainly in every row. The last four are moved
-// back. What lies `ahead` elements on is asked for.
+// back. What lies `ahead` elements on is asked for. `column` numbers the tile and the plane.
 INLINE void blend_rows(const Params p, global const IN *in, const idx left, const Taps y, const idx ahead,
-                       global const IN *last, WorkLanes *to)
+                       global const IN *last, Run *runs, const idx column, WorkLanes *to)
 {
     const idx rows = Y_OUTSIDE == NONE ? Y_COUNT(p) : p.y_period.value - y.start;
     const idx plain = plain_vectors(p, in + (rows - 1) * p.y_in_stride, left, last);
@@ -38,8 +38,9 @@ INLINE void blend_rows(const Params p, global const IN *in, const idx left, cons
 #pragma unroll 1
     for (idx k = 0; k < Y_COUNT(p); k++) {
         if (Y_TAPS != NONE && y.weights[k] == 0) continue;
-        READ_ROW(in + left + Y_OFFSET(p, y, k), plain)
-        for (size_t v = 0; v < plain; v++) to[v] = add_row(to[v], y, k, ROW_LANES(in + left + Y_OFFSET(p, y, k), v));
+        Run *run = runs + ((uidx)(y.start + k) * (p.tiles.value * PLANES) + column) % KEPT_RUNS;
+        READ_ROW(run, in + left + Y_OFFSET(p, y, k), plain)
+        for (size_t v = 0; v < plain; v++) to[v] = add_row(to[v], y, k, ROW_LANES(0, v));
     }
 #else
 #pragma unroll 1
@@ -79,6 +80,7 @@ KERNEL resample_lines(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) 
     WORK line[LINE + SPARE] __attribute__((aligned(128)));
     global const IN *last = FIRST(IN, in) + p.last;
     Block block;
+    KEEP_RUNS(runs, KEPT_RUNS)
     FOR_EACH_TASK(task, p) {
         const Strip strip = strip_of(p, batch, starts, FIRST(IN, in), FIRST(OUT, out), task);
         for (idx row = strip.top; row < strip.bottom; row++) {
@@ -88,7 +90,8 @@ KERNEL resample_lines(PARAMS, TABLE(Axis) batch, TABLE(idx) starts, TABLE(REAL) 
             for (int plane = 0; plane < PLANES; plane++) {
                 global const IN *in = strip.in + (plane * p.plane_stride + y.start * p.y_in_stride);
                 WORK *sums = line + plane * p.plane_pitch;
-                blend_rows(p, in, strip.left, y, step * p.y_in_stride, last, X_TAPS == NONE ? (WorkLanes *)sums : wide);
+                blend_rows(p, in, strip.left, y, step * p.y_in_stride, last, runs, strip.tile * PLANES + plane,
+                           X_TAPS == NONE ? (WorkLanes *)sums : wide);
                 if (X_TAPS != NONE) blend_x(p, starts, weights, windows, strip.tile, (WORK *)wide, sums);
             }
             write_line(p, line, strip, row, &block);

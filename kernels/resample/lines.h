@@ -8,6 +8,7 @@
 
 #include "resample/resample.h"
 #include "resample/x_taps.h"
+#include "color/runs.h"
 
 #define CACHE_LINE 64
 
@@ -39,18 +40,6 @@ INLINE idx plain_vectors(const Params p, global const IN *row, const idx left, g
     if (X_OUTSIDE != NONE) room = min(room, p.row_period.value);
     return clamp((room - left) / LANES, (idx)0, p.tile_vectors.value);
 }
-
-// READ_ROW prepares `vectors` plain ones from `at` on, of which ROW_LANES then gives number v.
-#ifdef CONVERTED
-#define READ_ROW(at, vectors)                   \
-    INTO_TYPE room[RUN_ROOM(CAPACITY + SPARE)]; \
-    const idx row_index = INPUT_INDEX(p.fused, at); \
-    const INTO_TYPE *run = converted_run(p.fused, row_index, (vectors) * LANES, room);
-#define ROW_LANES(at, v) CAT(prologue_of, LANES)(p.fused, row_index + (v) * LANES, 1, LANES, VLOAD(LANES)(v, run))
-#else
-#define READ_ROW(at, vectors)
-#define ROW_LANES(at, v) READ_LANES((at) + (v) * LANES)
-#endif
 
 // A vector that may go on around the end of x, or reach past the end of the input.
 INLINE InLanes fetch_anywhere(const Params p, global const IN *row, idx element, global const IN *last)

@@ -33,7 +33,8 @@ INLINE WorkLanes sums_at(const Params p, const Sums *y, const size_t at)
 INLINE void read_line(const Params p, global const IN *row, const idx left, global const IN *last, WorkLanes *to)
 {
     const idx plain = plain_vectors(p, row, left, last);
-    READ_ROW(row + left, plain)
+    KEEP_RUNS(run, 1)
+    READ_ROW(run, row + left, plain)
     for (size_t v = 0; v < plain; v++) {
         READ_AHEAD(row + left + v * LANES + p.y_in_stride);
         const InLanes x = ROW_LANES(row + left, v);

@@ -12,6 +12,7 @@ import pyopencl.array as cla
 from clarray_ops.arguments.common import DType
 from clarray_ops.dispatch.lazy import NotLazy
 from clarray_ops.interop.dask.blocks import move
+from clarray_ops.interop.dask.colors import convert
 from clarray_ops.interop.dask.components import select
 from clarray_ops.interop.dask.elementwise import apply
 from clarray_ops.interop.dask.graphs import Graph, Source, chunked, joined
@@ -20,6 +21,7 @@ from clarray_ops.interop.dask.resampling import resample
 from clarray_ops.interop.dask.tasks import beside, together
 from clarray_ops.interop.dask.warping import warp
 from clarray_ops.primitives.base import Primitive
+from clarray_ops.primitives.color import ConvertColor
 from clarray_ops.primitives.copy import MoveBlocks
 from clarray_ops.primitives.label import Select
 from clarray_ops.primitives.map import Elementwise
@@ -30,6 +32,7 @@ from clarray_ops.primitives.warp import Interpolate
 # Those that choose their own chunks, or merge partial results.
 _GRAPHS: dict[type, Callable[..., Any]] = {
     Elementwise: apply, MoveBlocks: move, Reduce: reduce, Resample: resample, Select: select,
+    ConvertColor: convert,
 }  # fmt: skip
 
 

@@ -33,7 +33,7 @@ def converted(number: int, request: Conversion, source: Layout) -> Converted:
     if not read.is_dense(*x.strides):
         raise UnsupportedError("the pixels cannot be read in vectors")
     images = Space.of(batch[::-1], (0,)).ordered(lambda _: 0)
-    # Only a frame's vectors are known to begin at an even pixel, and only a pair of samples is aligned by that.
+    # A frame's vectors may be known to begin at an even pixel, which aligns a pair of samples.
     alignment = read.alignment(source, *x.strides, x.size, [*y.strides, *images.steps_in(0)])
     pair = source.dtype.itemsize * (1 if read.space == "i420" else 2)
     macros = {
@@ -41,7 +41,6 @@ def converted(number: int, request: Conversion, source: Layout) -> Converted:
         **read.macros("FROM", *x.strides),
         **made.macros("INTO", made.steps[-1]),
         "FROM_WORD": WORD_TYPES[math.gcd(alignment, pair)],
-        "INTO_SIZE": request.dtype.itemsize,
         "CONVERTED": "color/converted.h",
         "CONVERTED_INPUT": number,
         "CONVERTED_RANK": max(1, len(images.axes)),

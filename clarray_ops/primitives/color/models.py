@@ -65,6 +65,8 @@ def _side(
 
     return {
         f"{side}_TYPE": memory_type(encoding.dtype),
+        f"{side}_SIZE": encoding.dtype.itemsize,
+        f"{side}_MASK": value_type(np.dtype(f"i{encoding.dtype.itemsize}")),
         f"{side}_WHOLE": int(encoding.dtype.kind == "u"),
         f"{side}_MODEL": f"MODEL_{encoding.model.upper()}",
         f"{side}_ZEROS": listed(zeros),
