@@ -12,6 +12,9 @@
 
 #define IS_INTERLEAVED (INTO_STORAGE == STORED_INTERLEAVED)
 #define CONVERTED_STEP (IS_INTERLEAVED ? INTO_CHANNELS : 1)  // indices from a pixel to the next
+// Not an index, which a GPU would take from memory, nor a switch, which Oclgrind gets wrong.
+#define AT_PLACE(x, place) \
+    (INTO_CHANNELS == 1 ? x[0] : place & 2 ? (place & 1 ? x[INTO_CHANNELS - 1] : x[2]) : place & 1 ? x[1] : x[0])
 
 #define READ_CONTEXT int
 #if GROUP > 1
@@ -53,11 +56,8 @@ INLINE void CAT(converted_pixels, N)(const Sample s, const idx x, const bool eve
     VEC(INTO_TYPE, N) made[4];
     CAT(read_pixels, N)(0, s.image, s.geometry, s.y, x, even, read);
     CAT(convert_pixels, N)(read, made);
-    elements[0] = made[0];
-    UNROLL for (int k = 0; k < INTO_CHANNELS; k++) {
-        if (IS_INTERLEAVED) elements[k] = CAT(interleaved, N)(made, k);
-        else if (s.place == k) elements[0] = made[k];
-    }
+    UNROLL for (int k = 0; k < CONVERTED_STEP; k++)
+        elements[k] = IS_INTERLEAVED ? CAT(interleaved, N)(made, k) : AT_PLACE(made, s.place);
 }
 
 // Elements as in fusion/operands.h.
@@ -68,13 +68,12 @@ INLINE VEC(INTO_TYPE, N) CAT(converted, N)(const Fused h, const idx index, const
 #if N == 1
     INTO_TYPE elements[4];
     converted_pixels1(s, s.x, false, elements);
-    UNROLL for (int k = 1; k < CONVERTED_STEP; k++) if (s.place == k) elements[0] = elements[k];
-    return elements[0];
+    return IS_INTERLEAVED ? AT_PLACE(elements, s.place) : elements[0];
 #else
 #if IS_INTERLEAVED && N > 2
     // Half as many pixels hold them all, and with 16 elements there is room to begin at an even one.
 #define PIXELS HALVED(N)
-    const bool even = N == 16 && FROM_STORAGE > STORED_INTERLEAVED;
+    const bool even = N == 16 ? FROM_STORAGE > STORED_INTERLEAVED : false;
     const idx x = min(even ? s.x & -2 : s.x, width - PIXELS);
     const int skipped = (s.x - x) * INTO_CHANNELS + s.place;
     if (spacing == 1 && count == N && x >= 0 && skipped + N <= PIXELS * INTO_CHANNELS) {

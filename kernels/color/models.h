@@ -111,7 +111,7 @@ INLINE void OWN(from_rgb)(Reals *c)
     const Reals rise = value == red ? green - blue : value == green ? blue - red : red - green;
     const Reals start = value == red ? (rise < OF(0.0) ? OF(6.0) : OF(0.0)) : value == green ? OF(2.0) : OF(4.0);
     c[0] = start + rise / (chroma == OF(0.0) ? OF(1.0) : chroma);
-    c[1] = value == OF(0.0) ? OF(0.0) : chroma / (value == OF(0.0) ? OF(1.0) : fabs(value));
+    c[1] = chroma / fabs(value == OF(0.0) ? (Reals)(INFINITY) : value);
     c[2] = value;
 #elif INTO_MODEL == MODEL_LAB
     Reals light[3], roots[3];

@@ -120,8 +120,9 @@ def test_frames_change_their_storage_without_loss():
 
 # Each is several builds, so together they take each storage, model and dtype about once on either side.
 CASES = [
-    "nv12 u1 rgb u1", "bgra u1 nv21 u1", "i420 u2 hsv f4", "hsv f4 yuyv u1", "yuyv u1 lab f2", "lab f8 i420 f8",
-    "gray f2 bgra u2", "ycbcr f4 gray f4", "rgba u1 bgra u1", "bgr f4 lab f4", "rgb u1 hsv u1",
+    "nv12 u1 rgb u1", "bgra u1 nv21 u1", "i420 u2 hsv f4", "hsv f4 yuyv u1", "yuyv u1 lab f2",
+    "lab f8 i420 f8", "gray f2 bgra u2", "ycbcr f4 gray f4", "rgba u1 bgra u1", "bgr f4 lab f4",
+    "rgb u1 hsv u1",
 ]  # fmt: skip
 
 
