@@ -1,112 +1,171 @@
-"""The arguments of resize_batch."""
+"""The arguments of resize_batch, and of the functions that fit images into a frame as it does."""
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
-from fractions import Fraction
-from typing import Any, NamedTuple, TypeVar
-
-import numpy as np
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from clarray_ops.arguments.common import DType, Shape, Shaped, check_out, choice, element, shape_of
 from clarray_ops.arguments.images import UNKNOWN, Pixels, pixels_of
-from clarray_ops.arguments.resampling import Resampling, ResizeCall
-from clarray_ops.arguments.resize import resize_call, resize_request
+from clarray_ops.arguments.resampling import Resampling, ResizeCall, Stage
+from clarray_ops.arguments.resize import border_values, count_entries, resize_call, resize_request
 
 T = TypeVar("T")
 
 NAME = "resize_batch"
-FITS = ("stretch", "cover", "contain")
+
+# From an image's lengths and the frame's: its scaled lengths, and where in the frame they start. Where that
+# is negative, they are cropped.
+Fit: TypeAlias = Callable[[Shape, Shape], tuple[Shape, Shape]]
 
 
 class Placement(NamedTuple):
-    request: Resampling
-    place: tuple[Any, ...]  # of its result in the batch
+    request: Resampling  # of the part that lies in the frame
+    shape: Shape  # of the image
+    lengths: Shape  # these two are what the fit gave
+    starts: Shape
 
 
 class Batch(NamedTuple):
+    name: str
     shape: Shape
     dtype: DType
-    placements: list[Placement]  # one for each image
-    padding: Any  # a 0-d array for what the images leave free, or None
+    axes: Shape  # of one image, that are resized
+    placements: tuple[Placement, ...]
+    padding: bytes  # for what the images leave free: one element, or one for each index of `channel_axis`
+    channel_axis: int | None
+
+    def place(self, number: int) -> tuple[Any, ...]:
+        """Of that image's result."""
+        request, _, _, starts = self.placements[number]
+        firsts = {axis: max(start, 0) for axis, start in zip(self.axes, starts, strict=True)}
+        cuts = [slice(firsts.get(axis, 0), firsts.get(axis, 0) + m) for axis, m in enumerate(request.shape)]
+        return number, *cuts, ...
+
+    def part(self, numbers: slice) -> Batch:
+        placements = self.placements[numbers]
+        return self._replace(shape=(len(placements), *self.shape[1:]), placements=placements)
+
+    def padding_shape(self) -> Shape:
+        """With which it broadcasts to the result."""
+        if len(self.padding) == self.dtype.itemsize:
+            return ()
+        return tuple([n if axis == self.channel_axis else 1 for axis, n in enumerate(self.shape[1:])])
 
 
-def listed(images: Any, convert: Callable[[str, Any], T]) -> tuple[list[T], list[Pixels]]:
+def stretched(sizes: Shape, frame: Shape) -> tuple[Shape, Shape]:
+    return frame, (0,) * len(frame)
+
+
+def _centred(cover: bool, sizes: Shape, frame: Shape) -> tuple[Shape, Shape]:
+    """By the largest or the smallest ratio. Ties round to even, and an odd margin is larger at the end."""
+    m, n = frame[0], sizes[0]
+    for own_m, own_n in zip(frame, sizes, strict=True):
+        if (own_m * n > m * own_n) == cover:
+            m, n = own_m, own_n
+    halves = [divmod(2 * size * m + n, 2 * n) for size in sizes]
+    lengths = tuple([max(1, whole if rest else whole & -2) for whole, rest in halves])
+    return lengths, tuple([int((own - length) / 2) for own, length in zip(frame, lengths, strict=True)])
+
+
+FITS: dict[str, Fit] = {
+    "stretch": stretched,
+    "cover": functools.partial(_centred, True),
+    "contain": functools.partial(_centred, False),
+}
+
+
+def listed(images: Any, convert: Callable[[str, Any], T], name: str = NAME) -> tuple[list[T], list[Pixels]]:
     """The images as operands, and what else is known of each."""
     try:
         found = iter(images)
     except TypeError:
-        raise TypeError(f"{NAME}: images must be a list of images, not {type(images).__name__}") from None
+        raise TypeError(f"{name}: images must be a list of images, not {type(images).__name__}") from None
     given = list(found)
-    data = [convert(f"{NAME}: image {number}", image) for number, image in enumerate(given)]
+    data = [convert(f"{name}: image {number}", image) for number, image in enumerate(given)]
     return data, list(map(pixels_of, given))
 
 
 def check_batch(
     images: Sequence[Shaped], pixels: Sequence[Pixels], new_shape: Any, fit: Any, cval: Any,
-    out: Shaped | None, *, axes: Any = None, layout: Any = None, **keywords: Any,
+    out: Shaped | None, **keywords: Any,
 ) -> Batch:  # fmt: skip
-    """`keywords` are those of `resize_call`."""
-    if not images:
-        raise ValueError(f"{NAME}: there are no images, so the result's dtype and channels are unknown")
-    if new_shape is None:
-        raise TypeError(f"{NAME}: new_shape must be the lengths of each result, not None")
     fit = choice(NAME, "fit", fit, FITS)
+    return fitted(NAME, images, pixels, new_shape, FITS[fit], fit == "contain", cval, out, **keywords)
+
+
+def fitted(
+    name: str, images: Sequence[Shaped], pixels: Sequence[Pixels], frame: Any, fit: Fit, pads: bool,
+    cval: Any, out: Shaped | None, *, axes: Any = None, layout: Any = None, **keywords: Any,
+) -> Batch:  # fmt: skip
+    """`pads` says whether the fit may leave a margin for `cval`. `keywords` are those of `resize_call`."""
+    if not images:
+        raise ValueError(f"{name}: there are no images, so the result's dtype and channels are unknown")
+    if frame is None:
+        raise TypeError(f"{name}: new_shape must be the lengths of each result, not None")
     if len(images[0].shape) == 3:  # the images are alike, so one that knows its layout speaks for all
         layout = next((one for one in pixels if one.layout), UNKNOWN).layout_for(axes, layout)
-    call = resize_call(NAME, images[0], new_shape, axes=axes, layout=layout, **keywords)
+    call = resize_call(name, images[0], frame, axes=axes, layout=layout, **keywords)._replace(any_size=True)
     if not call.named and len(call.shape) > 2:
-        raise ValueError(f"{NAME}: say which axes of shape {call.shape} are spatial, with layout= or axes=")
+        raise ValueError(f"{name}: say which axes of shape {call.shape} are spatial, with layout= or axes=")
     assert call.lengths is not None
-    shape, known, placements = call.result_shape(call.lengths), {}, []
+    shape, placements = call.result_shape(call.lengths), []
+    known: dict[tuple[Shape, Pixels], Placement] = {}
     for number, (image, kind) in enumerate(zip(images, pixels, strict=True)):
-        own = call._replace(shape=shape_of(image), data=image.dtype, has_alpha=kind.has_alpha, any_size=True)
-        _check_alike(number, own, call)
-        if own not in known:
-            known[own] = _placed(own, fit, cval, out)
-        kind.check(known[own].request)
-        placements.append(known[own]._replace(place=(number, *known[own].place, ...)))
+        if image.dtype != call.data:
+            raise TypeError(
+                f"{name}: image {number} is {image.dtype} and image 0 is {call.data}; convert one"
+            )
+        key = image.shape, kind
+        if key not in known:
+            _check_shape(number, shape_of(image), call)
+            own = call._replace(shape=shape_of(image), has_alpha=kind.has_alpha)
+            known[key] = _placed(own, stretched if 0 in shape or not call.axes else fit, cval, out)
+            kind.check(known[key].request)
+        placements.append(known[key])
 
     dtype = placements[0].request.dtype
-    check_out(NAME, out, (len(images), *shape), None)
-    padding = np.ndarray((), dtype, element(NAME, "cval", cval, dtype)) if fit == "contain" else None
-    return Batch((len(images), *shape), dtype, placements, padding)
+    check_out(name, out, (len(images), *shape), None)
+    padding = _padding(call, cval, dtype) if pads else b""
+    return Batch(name, (len(images), *shape), dtype, call.axes, tuple(placements), padding, call.channel_axis)
 
 
-def _check_alike(number: int, own: ResizeCall, first: ResizeCall) -> None:
-    lengths = first.lengths or ()
-    if len(own.shape) != len(first.shape) or own.result_shape(lengths) != first.result_shape(lengths):
+def _padding(call: ResizeCall, cval: Any, dtype: DType) -> bytes:
+    if count_entries(call.name, "cval", cval) is None:
+        return element(call.name, "cval", cval, dtype)
+    values = [element(call.name, "cval", value, dtype) for value in cval]
+    is_alike = border_values(call, cval, dtype)[1] is None and len(set(values)) < 2
+    return b"".join(values[:1] if is_alike else values).ljust(dtype.itemsize, b"\0")
+
+
+def _check_shape(number: int, shape: Shape, first: ResizeCall) -> None:
+    others = [(n, m) for k, (n, m) in enumerate(zip(shape, first.shape, strict=False)) if k not in first.axes]
+    if len(shape) != len(first.shape) or any(n != m for n, m in others):
         raise ValueError(
-            f"{NAME}: image {number} has shape {own.shape} and image 0 has {first.shape}, but they may "
+            f"{first.name}: image {number} has shape {shape} and image 0 has {first.shape}, but they may "
             f"differ only along axes {first.axes}; convert them to the same channels first"
         )
-    if own.data != first.data:
-        raise TypeError(f"{NAME}: image {number} is {own.data} and image 0 is {first.data}; convert one")
-    if 0 in own.shape and 0 not in own.result_shape(lengths):
-        raise ValueError(f"{NAME}: image {number} has the empty shape {own.shape}")
+    if 0 in shape and 0 not in first.result_shape(first.lengths or ()):
+        raise ValueError(f"{first.name}: image {number} has the empty shape {shape}")
 
 
-def _placed(call: ResizeCall, fit: str, cval: Any, out: Shaped | None) -> Placement:
-    """The place leaves out the image's number."""
-    wanted = call.lengths or ()
-    frame, lengths = call.result_shape(wanted), wanted
-    if fit != "stretch" and 0 not in frame and wanted:
-        sizes = [call.shape[axis] for axis in call.axes]
-        ratios = [Fraction(m, n) for m, n in zip(wanted, sizes, strict=True)]
-        factor = max(ratios) if fit == "cover" else min(ratios)
-        lengths = tuple([max(1, round(n * factor)) for n in sizes])
-    scaled = call.result_shape(lengths)
-    request = resize_request(call._replace(lengths=lengths), cval, out)
+def _placed(call: ResizeCall, fit: Fit, cval: Any, out: Shaped | None) -> Placement:
+    frame = call.lengths or ()
+    lengths, starts = fit(tuple([call.shape[axis] for axis in call.axes]), frame)
+    request = resize_request(call if lengths == frame else call._replace(lengths=lengths), cval, out)
+    kept = {
+        axis: range(max(-start, 0), min(length, m - start))
+        for axis, length, start, m in zip(call.axes, lengths, starts, frame, strict=True)
+        if start < 0 or start + length > m
+    }
+    return Placement(_cropped(request, kept) if kept else request, call.shape, lengths, starts)
 
-    if fit != "cover":
-        return Placement(request, tuple([_centred(n, m) for n, m in zip(frame, scaled, strict=True)]))
-    kept = [range(m)[_centred(m, n)] for n, m in zip(frame, scaled, strict=True)]
+
+def _cropped(request: Resampling, kept: dict[int, range]) -> Resampling:
+    shape = tuple([len(kept[axis]) if axis in kept else m for axis, m in enumerate(request.shape)])
     stages = [
-        stage._replace(samplings=tuple([one._replace(kept=kept[one.axis]) for one in stage.samplings]))
-        for stage in request.stages
+        Stage(tuple([one._replace(kept=kept.get(one.axis)) for one in samplings]), dtype, fixed)
+        for samplings, dtype, fixed in request.stages
     ]
-    return Placement(request._replace(shape=frame, stages=tuple(stages)), ())
-
-
-def _centred(outer: int, inner: int) -> slice:
-    return slice((outer - inner) // 2, (outer + inner) // 2)
+    return request._replace(shape=shape, stages=tuple(stages))

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from clarray_ops.arguments.batches import check_batch, listed
+from clarray_ops.arguments.batches import Batch, check_batch, listed
 from clarray_ops.arguments.common import Ints
 from clarray_ops.arguments.host import host_array
 from clarray_ops.arguments.images import pixels_of
@@ -19,8 +19,8 @@ from clarray_ops.reference.results import deliver, optional_out
 
 def resize(
     a: ArrayLike, new_shape: Ints | None = None, *, scale: ArrayLike | None = None, axes: Ints | None = None,
-    layout: str | None = None, method: str = "linear", coords: str | None = None,
-    antialias: bool | None = None, mode: str | None = None, cval: complex = 0, cubic_a: float | None = None,
+    layout: str | None = None, method: str | int = "linear", coords: str | None = None,
+    antialias: bool | None = None, mode: str | None = None, cval: ArrayLike = 0, cubic_a: float | None = None,
     nearest: str | None = None, roi: ArrayLike | None = None, dtype: DTypeLike | None = None,
     rounding: str | None = None, compat: str | None = None, out: NDArray[Any] | None = None,
 ) -> Any:  # fmt: skip
@@ -37,7 +37,7 @@ def resize(
 def resize_batch(
     images: Iterable[ArrayLike], new_shape: Ints, *, fit: str = "stretch", axes: Ints | None = None,
     layout: str | None = None, method: str = "linear", coords: str | None = None,
-    antialias: bool | None = None, mode: str | None = None, cval: complex = 0, cubic_a: float | None = None,
+    antialias: bool | None = None, mode: str | None = None, cval: ArrayLike = 0, cubic_a: float | None = None,
     nearest: str | None = None, dtype: DTypeLike | None = None, rounding: str | None = None,
     compat: str | None = None, out: NDArray[Any] | None = None,
 ) -> Any:  # fmt: skip
@@ -48,7 +48,13 @@ def resize_batch(
         antialias=antialias, mode=mode, cubic_a=cubic_a, nearest=nearest, dtype=dtype, rounding=rounding,
         compat=compat,
     )  # fmt: skip
-    result = np.full(batch.shape, 0 if batch.padding is None else batch.padding, batch.dtype)
-    for values, (request, place) in zip(data, batch.placements, strict=True):
-        result[place] = compute(request, values)
-    return deliver(result, out)
+    return deliver(compute_batch(batch, data), out)
+
+
+def compute_batch(batch: Batch, images: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    result = np.empty(batch.shape, batch.dtype)
+    if batch.padding:
+        result[...] = np.ndarray(batch.padding_shape(), batch.dtype, batch.padding)
+    for number, (image, one) in enumerate(zip(images, batch.placements, strict=True)):
+        result[batch.place(number)] = compute(one.request, image)
+    return result

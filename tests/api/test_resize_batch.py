@@ -1,5 +1,7 @@
 """resize_batch against resize, a crop and a pad."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -109,7 +111,7 @@ def test_every_size_takes_the_same_programs(profile, fit, layout, keywords):
     assert programs(*others) == programs((375, 500))
 
 
-def test_a_new_size_builds_nothing_and_an_image_is_one_launch():
+def test_a_new_size_builds_nothing_and_a_batch_is_one_launch():
     def call(*sizes):
         images = [clo.asarray(noise((*size, 3), "u1")) for size in sizes]
         with counting() as counts:
@@ -118,7 +120,37 @@ def test_a_new_size_builds_nothing_and_an_image_is_one_launch():
 
     call((100, 130))
     counts = call((64, 64), (128, 256), (33, 901), (700, 64))
-    assert (counts["builds"], counts["launches"], counts["bytes_to_host"]) == (0, 4, 0)
+    assert (counts["builds"], counts["launches"], counts["bytes_to_host"]) == (0, 1, 0)
+
+
+@pytest.mark.parametrize("profile", [H100, DESKTOP], ids=["gpu", "cpu"])
+@pytest.mark.parametrize(("compat", "stages"), [(None, 1), ("pillow", 2), ("opencv", 2), ("tensorflow", 1)])
+def test_launches_follow_the_buffers_that_a_kernel_takes(profile, compat, stages):
+    def launches(images, argument_bytes):
+        with planned_for(replace(profile, argument_bytes=argument_bytes)):
+            plan = clo.explain(clo.resize_batch, images, (8, 8), layout="HWC", fit="contain", compat=compat)
+        return len(plan.launches)
+
+    hosted = [np.zeros((20 + k, 181 - 2 * k, 3), "u1") for k in range(64)]
+    images = list(map(clo.asarray, hosted))
+    assert (launches(images, 4096), launches(images, 1024)) == (stages, 2 * stages)
+    assert launches(images[:9] + hosted * 3, 1024) == stages
+
+
+def test_images_on_the_host_are_uploaded_in_pieces(monkeypatch):
+    monkeypatch.setattr("clarray_ops.ops.batches.UPLOADED_BYTES", 1500)
+    images = [noise((10 + k, 20 - k, 3), "u1")[::-1] for k in range(6)]
+    keywords = {"layout": "HWC", "fit": "contain", "cval": (1, 2, 3), "compat": "pillow"}
+    with counting() as counts:
+        found = clo.resize_batch([*images, clo.asarray(images[0])], (7, 8), **keywords)
+    assert counts["launches"] == 3 * 2
+    assert_array_equal(found.get(), reference.resize_batch([*images, images[0]], (7, 8), **keywords))
+
+
+def test_volumes_take_a_cval_for_each_channel():
+    volumes = [np.zeros((2, 4, 4, 2), "u1"), np.zeros((4, 2, 4, 2), "u1")]
+    found = clo.resize_batch(volumes, (4, 4, 4), layout="DHWC", fit="contain", cval=(5, 6))
+    assert_array_equal(found[0, :, 0, 0], [[5, 6], [0, 0], [0, 0], [5, 6]])
 
 
 @pytest.mark.parametrize("layout", [None, "HW"])

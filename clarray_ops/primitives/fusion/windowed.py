@@ -9,9 +9,10 @@ from clarray_ops.core.schedule import Launch, Schedule, View
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.primitives.fusion import Fusion, Intermediate
 from clarray_ops.primitives.fusion.finished import inlined_epilogue
-from clarray_ops.primitives.fusion.inlined import Inlined, attached, check_room, inlined_prologue
+from clarray_ops.primitives.fusion.inlined import ARRAY_BYTES, Inlined, attached, check_room, inlined_prologue
 
-FAMILIES = ("stencil/", "warp/", "remap/", "roi/")
+FAMILIES = ("crop/", "stencil/", "warp/", "remap/", "roi/")
+USUAL_OPERANDS = 5  # for which `check_room` leaves room
 
 
 def in_target_order(fusion: Fusion, target: View) -> Fusion:
@@ -69,4 +70,6 @@ def _check(
 ) -> None:
     if not launch.wide and schedule.is_wide(*[one.reach for one in (prologue, epilogue) if one]):
         raise UnsupportedError("the formula needs wider indices than the kernel has")
-    check_room(schedule.profile, launch.wide, prologue, epilogue, target_rank=rank)
+    others = ARRAY_BYTES * max(len(launch.operands) - USUAL_OPERANDS, 0)
+    profile = replace(schedule.profile, argument_bytes=schedule.profile.argument_bytes - others)
+    check_room(profile, launch.wide, prologue, epilogue, target_rank=rank)

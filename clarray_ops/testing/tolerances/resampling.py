@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clarray_ops.arguments.batches import check_batch, listed
+from clarray_ops.arguments.batches import Batch, check_batch, listed
 from clarray_ops.arguments.filters import check_gaussian_filter, check_gaussian_pyramid
 from clarray_ops.arguments.host import host_array
 from clarray_ops.arguments.images import pixels_of
@@ -52,7 +52,7 @@ def _error(request: Resampling, data: NDArray[Any]) -> float:
     parts = magnitudes(np.frombuffer(request.cval, float))
     work = _REAL if factor > _LARGEST_FLOAT32_FACTOR or parts.max() > arithmetic(work).max else work
     limits, error = arithmetic(work), 0.0
-    largest = float(max(magnitudes(data).max(initial=0), magnitudes(np.frombuffer(request.cval, complex))[0]))
+    largest = float(magnitudes(data).max(initial=magnitudes(np.frombuffer(request.cval, complex)).max()))
     for number, stage in enumerate(request.stages, 1):
         tables = [settled(sampling)[1] for sampling in stage.samplings]
         taps = sum(weights.shape[1] + 2 for weights in tables)
@@ -87,10 +87,17 @@ def _batch(outcome: Outcome) -> list[Verdict]:
         images, pixels, named["new_shape"], named.get("fit", "stretch"), named.get("cval", 0),
         named.get("out"), **outcome.keywords("new_shape", "fit", "cval", "out"),
     )  # fmt: skip
+    return [batched(found, expected, batch, images)]
+
+
+def batched(
+    found: NDArray[Any], expected: NDArray[Any], batch: Batch, images: list[NDArray[Any]]
+) -> Verdict:
     whole = equal(found, expected)  # which stands for the padding
-    for image, (request, place) in zip(images, batch.placements, strict=True):
-        whole.wrong[place] = resampled(found[place], expected[place], request, image).wrong
-    return [whole._replace(allowed=lambda _: "as in resize")]
+    for number, (image, one) in enumerate(zip(images, batch.placements, strict=True)):
+        place = batch.place(number)
+        whole.wrong[place] = resampled(found[place], expected[place], one.request, image).wrong
+    return whole._replace(allowed=lambda _: "as in resize")
 
 
 def _filter(outcome: Outcome) -> list[Verdict]:

@@ -1,0 +1,163 @@
+"""The arguments of crop_and_resize and blur."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clarray_ops.arguments.common import (
+    DType,
+    Shape,
+    Shaped,
+    check_out,
+    choice,
+    integers,
+    layout_letters,
+    real_number,
+    shape_of,
+    supported_dtype,
+)
+from clarray_ops.arguments.host import host_array
+from clarray_ops.arguments.images import Pixels
+from clarray_ops.arguments.methods import MODE_NAMES, numpy_mode
+from clarray_ops.arguments.resampling import Resampling, Sampling, Stage
+from clarray_ops.arguments.resize import border_values, resize_call, resize_request, result_dtype
+from clarray_ops.errors import shown
+
+S = TypeVar("S", bound=Shaped)
+
+CROP, BLUR = "vision.crop_and_resize", "vision.blur"
+
+FARTHEST = 2**24  # a box with an edge this far from the origin is blank; float32 has no halves from there on
+# So is one for which a filter widens, if it is more than so many times the image and the result together.
+MOST_LENGTHS = 16
+
+
+class Images(NamedTuple):
+    """Work on each of some images, whose results lie along the layout's N, or else along a new first axis."""
+
+    name: str
+    shape: Shape
+    dtype: DType
+    layout: str  # of the input
+    each: Resampling  # of one image, with no region or with no sigma
+    indexed: bool = False  # whether the boxes are followed by the numbers of their images, ...
+    flipped: bool = False  # ... and by flags
+    truncate: float = 0.0
+
+    @property
+    def letters(self) -> str:
+        """Of one image."""
+        return self.layout.replace("N", "")
+
+    @property
+    def result_layout(self) -> str:
+        return self.layout if len(self.shape) == len(self.layout) else f"N{self.layout}"
+
+
+class _Image(NamedTuple):
+    shape: Shape
+    dtype: DType
+
+
+def prepare_boxes(name: str, boxes: Any) -> NDArray[Any]:
+    found = _of_kinds(name, "boxes", host_array(name, boxes), "fiu").astype(np.float64, copy=False)
+    return found.reshape(0, 4) if found.shape == (0,) else found
+
+
+def prepare_indices(name: str, indices: Any) -> NDArray[Any]:
+    return _of_kinds(name, "indices", host_array(name, indices), "iu").astype(np.int64, copy=False)
+
+
+def prepare_flip(name: str, flip: Any) -> NDArray[Any]:
+    return _of_kinds(name, "flip", host_array(name, flip), "biu").astype(np.bool_, copy=False)
+
+
+def prepare_sigma(name: str, sigma: Any) -> NDArray[Any]:
+    found = _of_kinds(name, "sigma", host_array(name, sigma), "fiu").astype(np.float64, copy=False)
+    if found.size and not 0 <= found.min() <= found.max() < math.inf:
+        raise ValueError(f"{name}: sigma must be finite and not negative, not {shown(sigma)}")
+    return found
+
+
+def _of_kinds(name: str, what: str, given: S, kinds: str) -> S:
+    """An empty list has no dtype to speak of."""
+    if given.dtype.kind not in kinds and not (isinstance(given, np.ndarray) and given.size == 0):
+        wanted = {"fiu": "real numbers", "iu": "integers", "biu": "bools"}[kinds]
+        raise TypeError(f"{name}: {what} must be {wanted}, not {given.dtype}")
+    return given
+
+
+def check_crop(
+    a: Shaped, pixels: Pixels, boxes: Shaped, shape: Any, indices: Shaped | None, flip: Shaped | None,
+    layout: Any, cval: Any, out: Shaped | None, **keywords: Any,
+) -> Images:  # fmt: skip
+    """`keywords` are those of `resize_call`."""
+    layout, sizes = _sizes(CROP, a, layout)
+    images = sizes.pop("N", 1)
+    if len(_of_kinds(CROP, "boxes", boxes, "fiu").shape) != 2 or boxes.shape[1] != 4:
+        raise ValueError(f"{CROP}: boxes must have shape (K, 4), for x1, y1, x2, y2, not {shape_of(boxes)}")
+    count, lengths = int(boxes.shape[0]), integers(CROP, "shape", shape)
+    _check_each(CROP, "indices", indices, "iu", count, "box")
+    _check_each(CROP, "flip", flip, "biu", count, "box")
+    if indices is None and count and images not in (1, count):
+        raise ValueError(
+            f"{CROP}: there are {count} boxes for {images} images; give indices, one for each box"
+        )
+    if count and not images:
+        raise ValueError(f"{CROP}: shape {shape_of(a)} has no images from which to cut {count} boxes")
+    if len(lengths) != 2:
+        raise ValueError(f"{CROP}: shape must be (height, width), not {lengths}")
+    if max(sizes["H"], sizes["W"], *lengths) >= FARTHEST:
+        raise ValueError(f"{CROP}: the sides of {shape_of(a)} and of {lengths} must be below {FARTHEST}")
+
+    wanted = dict(zip("HW", lengths, strict=True))
+    in_order, one = [wanted[letter] for letter in sizes if letter in wanted], tuple(sizes.values())
+    call = resize_call(CROP, _Image(one, a.dtype), in_order, layout="".join(sizes), **keywords)
+    each = resize_request(call._replace(any_size=True), cval, out)
+    values, axis = border_values(call, cval, each.dtype)  # in any mode, for the boxes that are blank
+    each = each._replace(cval=values, channel_axis=axis)
+    pixels.check(each)
+    place = max(layout.find("N"), 0)
+    result = (*each.shape[:place], count, *each.shape[place:])
+    check_out(CROP, out, result, None)
+    return Images(CROP, result, each.dtype, layout, each, indices is not None, flip is not None)
+
+
+def check_blur(
+    a: Shaped, pixels: Pixels, sigma: Shaped, layout: Any, mode: Any, truncate: Any, out: Shaped | None
+) -> Images:
+    layout, sizes = _sizes(BLUR, a, layout)
+    _check_each(BLUR, "sigma", sigma, "fiu", sizes.pop("N", 1), "image")
+    if a.dtype.kind == "b":
+        raise TypeError(f"{BLUR}: bool data cannot be filtered; convert it with astype")
+    mode, reach = numpy_mode(choice(BLUR, "mode", mode, MODE_NAMES)), real_number(BLUR, "truncate", truncate)
+    if not 0 <= reach < math.inf:
+        raise ValueError(f"{BLUR}: truncate must be finite and not negative, not {shown(truncate)}")
+    dtype = result_dtype(BLUR, a.dtype, None, None if out is None else supported_dtype(BLUR, out.dtype))
+    check_out(BLUR, out, shape_of(a), None)
+    spatial = [(axis, n) for axis, (letter, n) in enumerate(sizes.items()) if letter in "HW"]
+    stage = Stage(tuple([Sampling(axis, n, n, "blur", mode=mode) for axis, n in spatial]), dtype)
+    each = Resampling(BLUR, tuple(sizes.values()), dtype, (stage,))
+    pixels.check(each)
+    return Images(BLUR, shape_of(a), dtype, layout, each, truncate=reach)
+
+
+def _sizes(name: str, a: Shaped, layout: Any) -> tuple[str, dict[str, int]]:
+    """The layout in upper case, and the length of each of its letters."""
+    letters = layout_letters(name, layout, shape_of(a))
+    if set(letters) - {"N", "C"} != {"H", "W"}:
+        raise ValueError(f"{name}: layout must have H and W, and may have N and C, unlike {layout!r}")
+    if a.dtype.kind == "c":
+        raise TypeError(f"{name}: images must be real, not {a.dtype}")
+    return letters, dict(zip(letters, shape_of(a), strict=True))
+
+
+def _check_each(name: str, what: str, given: Shaped | None, kinds: str, count: int, item: str) -> None:
+    if given is not None and _of_kinds(name, what, given, kinds).shape not in ((), (count,)):
+        raise ValueError(
+            f"{name}: {what} must be one value, or one for each {item} ({count}), not shape {shape_of(given)}"
+        )

@@ -1,0 +1,100 @@
+"""The arguments of resize_and_crop and letterbox, which fit images of any size into one frame."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clarray_ops.arguments.batches import FITS, Batch, fitted
+from clarray_ops.arguments.common import Shape, Shaped, integers
+from clarray_ops.arguments.images import Pixels
+from clarray_ops.errors import shown
+
+RESIZE_AND_CROP, LETTERBOX = "vision.resize_and_crop", "vision.letterbox"
+
+_RESIZE_KEYWORDS = (
+    "layout", "method", "coords", "antialias", "mode", "cubic_a", "nearest", "dtype", "rounding", "compat",
+)  # fmt: skip
+
+
+class Letterboxed(NamedTuple):
+    """A box of image i in `batch` is `(box - offsets[i]) / scales[i]` in that image itself."""
+
+    batch: Any
+    scales: NDArray[np.float64]  # (N, 4): x, y, x, y
+    offsets: NDArray[np.float64]
+
+
+def is_one_image(images: Any, layout: Any = None) -> bool:
+    """Whether it is an image, and not a list or an array of them."""
+    if hasattr(type(images), "getpalette"):
+        return True
+    rank = len(getattr(images, "shape", ()))
+    if isinstance(layout, str):
+        return "N" not in layout.upper() and rank == len(layout)
+    return rank in (2, 3)
+
+
+def check_resize_and_crop(
+    images: Sequence[Shaped], pixels: Sequence[Pixels], size: Any, crop: Any, method: Any
+) -> Batch:
+    name = RESIZE_AND_CROP
+    lengths = _one_or_two("size", size)
+    frame = lengths if crop is None else _one_or_two("crop", crop)
+    fit = functools.partial(_as_torchvision, lengths)
+    keywords = {"layout": _layout(name, images), "method": method, "compat": "pillow"}
+    return fitted(name, images, pixels, (frame * 2)[:2], fit, True, 0, None, **keywords)
+
+
+def _one_or_two(what: str, given: Any) -> Shape:
+    lengths = integers(RESIZE_AND_CROP, what, given)
+    if len(lengths) not in (1, 2) or min(lengths) < 1:
+        raise ValueError(
+            f"{RESIZE_AND_CROP}: {what} must be a positive length or (height, width), not {shown(given)}"
+        )
+    return lengths
+
+
+def _as_torchvision(lengths: Shape, sizes: Shape, frame: Shape) -> tuple[Shape, Shape]:
+    """One length is the shorter side's, and the longer is rounded down. A crop's start rounds to even."""
+    if len(lengths) == 1:
+        lengths = tuple([int(lengths[0] * n / min(sizes)) for n in sizes])
+    starts = [(m - n) // 2 if m > n else -round((n - m) / 2) for n, m in zip(lengths, frame, strict=True)]
+    return lengths, tuple(starts)
+
+
+def check_letterbox(
+    images: Sequence[Shaped], pixels: Sequence[Pixels], shape: Any, cval: Any, out: Shaped | None,
+    keywords: dict[str, Any],
+) -> Batch:  # fmt: skip
+    name = LETTERBOX
+    for keyword in keywords:
+        if keyword not in _RESIZE_KEYWORDS:
+            raise TypeError(f"{name}: {keyword!r} is not one of out, {', '.join(_RESIZE_KEYWORDS)}")
+    layout = keywords.get("layout") or _layout(name, images)
+    if isinstance(layout, str):
+        layout = layout.upper().removeprefix("N")
+        if layout not in ("HW", "HWC", "CHW"):
+            raise ValueError(f"{name}: layout must be HWC, CHW or HW, or N and one of them, not {layout!r}")
+    lengths = integers(name, "shape", shape)
+    if len(lengths) not in (1, 2) or min(lengths) < 1:
+        raise ValueError(f"{name}: shape must be a positive length or (height, width), not {shown(shape)}")
+    frame, keywords = (lengths * 2)[:2], {**keywords, "layout": layout}
+    return fitted(name, images, pixels, frame, FITS["contain"], True, cval, out, **keywords)
+
+
+def _layout(name: str, images: Sequence[Shaped]) -> str:
+    if images and len(images[0].shape) not in (2, 3):
+        raise ValueError(f"{name}: an image must have shape (H, W, C) or (H, W), not {images[0].shape}")
+    return "HW" if images and len(images[0].shape) == 2 else "HWC"
+
+
+def letterboxed(batch: Batch, result: Any) -> Letterboxed:
+    y, x = batch.axes
+    scales = [(one.lengths[1] / one.shape[x], one.lengths[0] / one.shape[y]) * 2 for one in batch.placements]
+    offsets = [one.starts[::-1] * 2 for one in batch.placements]
+    return Letterboxed(result, np.array(scales, np.float64), np.array(offsets, np.float64))

@@ -1,0 +1,99 @@
+// Taps by resize's own methods. Their number and their two ends are exact. The weights between are made anew wherever they
+// are needed, from a distance in floats. A border that does not repeat is folded into the ends.
+//
+// Macros
+//   METHOD, DIAMETER  as in resample/filters.h
+
+#include "resample/filters.h"
+
+// The grid's output `origin + direction * i` is output i of the result. `rate` is the filter's distance between inputs.
+typedef struct { Grid grid; idx origin, direction; REAL rate; } Ruler;
+
+// Tap `middle` is `offset` from the output, in the filter's distances. Weights between the ends are times `scale`.
+typedef struct { SPAN_FIELDS idx middle; REAL offset, scale, head, tail; } Span;
+
+INLINE Filter filter_of(const Params p)
+{
+    return (Filter){METHOD, DIAMETER, p.antialias, p.nearest, VALUE(REAL, p.parameter)};
+}
+
+INLINE Ruler ruler_of(const Params p, const Exact lo, const Exact hi, const idx m, const idx origin, const idx direction)
+{
+    const Grid grid = grid_of(lo, hi, m, p.coords);
+    return (Ruler){grid, origin, direction, grid.half_unit / real_of(half_stretch_of(filter_of(p), grid))};
+}
+
+INLINE REAL inner_weight(const Params p, const Ruler ruler, const Span span, const idx k)
+{
+    if (METHOD <= METHOD_BOX) return 1;
+    const REAL steps = k - span.middle, distance = steps * ruler.rate + span.offset;
+    if (METHOD == METHOD_LINEAR) return 1 - fabs(distance);
+    // A zero of a stretched filter is missed only by the rounding of the distance.
+    const REAL whole = rint(distance), rest = (steps * ruler.rate - whole) + span.offset;
+    const bool is_zero = !FINITE && ruler.rate != 1 && fabs(rest) < fabs(whole) * (sizeof(REAL) == 4 ? 0x1p-22f : 0x1p-51f);
+    return filter_at(filter_of(p), (int)fabs(whole), is_zero ? 0 : distance < 0 ? -rest : rest);
+}
+
+INLINE REAL tap_weight(const Params p, const Ruler ruler, const Span span, const idx k)
+{
+    return k == 0 ? span.head : k == span.count - 1 ? span.tail : inner_weight(p, ruler, span, k) * span.scale;
+}
+
+// Before the border is settled. The ends may have any small weight, which must not be lost beside a NaN.
+INLINE Span open_span(const Params p, const Ruler ruler, const Exact position)
+{
+    const Filter filter = filter_of(p);
+    const Footprint taps = footprint_at(filter, ruler.grid, position);
+    Span span = {taps.first, taps.count, 0, 0, 0, 0, 1, 1, 1};
+    if (METHOD > METHOD_BOX) {
+        const long unit = 2 * ruler.grid.half_unit;
+        const REAL inverse = 1 / (REAL)unit;
+        span.middle = (idx)(0.5f - real_of(taps.offset) * inverse);
+        span.offset = real_of(exact_sum(taps.offset, exact(span.middle * unit))) * (inverse * ruler.rate);
+    }
+    const bool exactly = !FINITE || METHOD == METHOD_AREA;
+    span.head = exactly ? weight_of(filter, ruler.grid, taps, 0) : inner_weight(p, ruler, span, 0);
+    span.tail = exactly ? weight_of(filter, ruler.grid, taps, span.count - 1) : inner_weight(p, ruler, span, span.count - 1);
+    return span;
+}
+
+INLINE Span span_of(const Params p, const Extent axis, const Ruler ruler, const idx output)
+{
+    const idx own = unblank(axis, output);
+    const Exact position = position_of(ruler.grid, ruler.origin + ruler.direction * own);
+    const Span open = open_span(p, ruler, p.mode == RENORMALIZE ? position_within(position, ruler.grid, axis.n) : position);
+    Span span = open;
+    span.blank = own != output || axis.end == 0;
+    if (!REPEATS(p.mode)) {
+        span.first = clamp(open.first, (idx)0, axis.n - 1);
+        span.count = clamp(open.first + open.count - 1, (idx)0, axis.n - 1) - span.first + 1;
+        if (open.first >= axis.n || open.first + open.count <= 0) {
+            span.blank |= p.mode == CONSTANT;
+            span.head = 1;
+            return span;
+        }
+    }
+
+    const idx first = span.first - open.first, last = first + span.count - 1;
+    REAL before = 0, inside = 0, after = 0;
+#pragma unroll 1
+    for (idx k = 0; k < open.count; k++) {
+        const REAL weight = tap_weight(p, ruler, open, k);
+        if (k == first) span.head = weight;
+        if (k == last) span.tail = weight;
+        if (k < first) before += weight;
+        else if (k > last) after += weight;
+        else inside += weight;
+    }
+    if (p.mode == EDGE) {
+        span.head += span.count == 1 ? before + after : before;
+        span.tail += after;
+    }
+    const REAL total = p.mode == RENORMALIZE ? inside : inside + (before + after);
+    span.middle -= first;
+    span.scale = 1 / total;
+    span.head = span.count == 1 && p.mode != CONSTANT ? 1 : span.head / total;
+    span.tail /= total;
+    span.share = p.mode == CONSTANT ? (before + after) / total : 0;
+    return span;
+}

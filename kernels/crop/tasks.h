@@ -1,0 +1,169 @@
+// What the kernels that make crops share: the image and the tile of a task, and the arithmetic of a tap.
+//
+// Macros: those of crop.h, and
+//   IN, LOAD(x, n)    the input's type, and the conversion to WORK
+//   WORK              the type of the sums
+//   OUT, STORE(x, n)  the result's type, and the conversion to it
+//   FINITE            whether all values are finite, so that zero weights need no test
+//   TERM_SHIFT        bits that each product loses, in fixed point
+//   BORDER            whether a tap may see the constant
+//   PIXEL             channels that share their taps, at most 4
+//   COPIES            if defined, this is a blur of elements that WORK cannot hold
+//   WEIGHTS           the header with `Ruler`, `span_of` and `tap_weight`: formulas.h, tables.h or gaussians.h
+//   GEOMETRY          the header with GEOMETRY_ARGUMENTS and IMAGE_OF: boxes.h, jobs.h or sigmas.h
+
+#include "crop/crop.h"
+#include "fusion/results.h"
+#include "resample/rounding.h"
+
+// One axis of one image.
+typedef struct {
+    idx n, stride;      // of the input
+    idx m, out_stride;  // of the result, ...
+    idx begin, end;     // ... which is blank but for these
+} Extent;
+
+// What every Span starts with. Its output is made of `count` inputs from `first` on, which the mode settles if they lie
+// outside, and of a `share` of the constant; or it is `blank`. The two ends of spans move the same way all along an axis.
+#define SPAN_FIELDS idx first, count; REAL share; int blank;
+
+INLINE idx unblank(const Extent axis, const idx output)
+{
+    return max(min(output, axis.end - 1), axis.begin);
+}
+
+#include WEIGHTS
+
+typedef struct { Extent axis; Ruler ruler; } Line;
+typedef struct {
+    global const IN *in;
+    global OUT *out;
+    idx channel_stride, channel_out_stride;
+    Line y, x;
+} Image;
+
+#define SPAN(p, line, output) span_of(p, (line).axis, (line).ruler, output)
+#define WEIGHT(p, line, span, k) tap_weight(p, (line).ruler, span, k)
+
+// Of an array of images. The rulers are left to the caller.
+INLINE Image image_in(const Params p, global const IN *in, const idx source, global OUT *out, const idx number)
+{
+    Image image;
+    image.in = in + source * p.in_stride;
+    image.out = out + number * p.out_stride;
+    image.channel_stride = p.channel_stride;
+    image.channel_out_stride = p.channel_out_stride;
+    image.y.axis = (Extent){p.y_n, p.y_stride, p.y_m, p.y_out_stride, 0, p.y_m};
+    image.x.axis = (Extent){p.x_n, p.x_stride, p.x_m, p.x_out_stride, 0, p.x_m};
+    return image;
+}
+
+#include GEOMETRY
+
+// For each channel, `constants` has what a tap sees outside, and `blanks` what a blank output gets.
+#define ARGUMENTS \
+    PARAMS, TABLE(WORK) constants, TABLE(OUT) blanks GEOMETRY_TABLES, OPERAND(in), OPERAND(out) GEOMETRY_ARGUMENTS FUSED_ARGUMENTS
+
+typedef struct {
+    idx image, channel;
+    idx left, top;
+    int width, height;  // not above 0 if the tile lies beyond a small result
+} Tile;
+
+INLINE Tile tile_of(const Params p, idx task)
+{
+    Tile tile;
+    tile.left = fast_divmod(&task, p.x_tiles) * p.tile_width.value;
+    tile.top = fast_divmod(&task, p.y_tiles) * p.tile_height;
+    tile.channel = fast_divmod(&task, p.planes) * p.depth.value * PIXEL;
+    tile.image = task;
+    return tile;
+}
+
+// Declares `tile`, and its `image` from the tile's first channel on.
+#define OPEN_TILE(task)                                                   \
+    Tile tile = tile_of(p, task);                                         \
+    Image image = IMAGE_OF(tile.image);                                   \
+    image.in += tile.channel * image.channel_stride;                      \
+    image.out += tile.channel * image.channel_out_stride;                 \
+    tile.width = clamp(image.x.axis.m - tile.left, (idx)0, p.tile_width.value); \
+    tile.height = clamp(image.y.axis.m - tile.top, (idx)0, p.tile_height);
+
+#ifdef PROLOGUE
+#define READ_RUN(n, address) CAT(prologue, n)(p.fused, INPUT_INDEX(p.fused, address), 1, n)
+#else
+#define READ_RUN(n, address) VLOAD(n)(0, address)
+#define READ_AHEAD PREFETCH
+#endif
+#define READ_ONE(address) READ_RUN(1, address)
+
+#define NO_SUM ((WORK)-0.0f)  // which keeps the sign of a lone zero
+#if TERM_SHIFT
+#define ADD_TAP(sum, weight, x) ((sum) + ((weight) * (x) >> TERM_SHIFT))
+#else
+#define ADD_TAP(sum, weight, x) (FINITE || (weight) != 0 ? (sum) + (weight) * (x) : (sum))
+#endif
+
+// With SUBNORMAL, LOAD gives an unsigned integer's bits as a float, which is 2^-149 times its value and spares a GPU its
+// slow conversion unit. The weights of the two axes make up for that exactly.
+#ifdef SUBNORMAL
+#define Y_WEIGHT(weight) ((weight) * 0x1p100f)
+#define X_WEIGHT(weight) ((weight) * 0x1p49f)
+#else
+#define Y_WEIGHT(weight) (weight)
+#define X_WEIGHT(weight) (weight)
+#endif
+
+#define EACH_CHANNEL UNROLL for (int c = 0; c < PIXEL; c++)
+
+// The input that is seen at a place; -1 for none.
+INLINE idx input_of(const Params p, const Extent axis, const idx place)
+{
+    return seen_at(place, axis.n, p.mode == RENORMALIZE ? CONSTANT : p.mode);
+}
+
+INLINE bool is_inside(const Extent axis, const Span span)
+{
+    return span.first >= 0 && span.first + span.count <= axis.n;
+}
+
+// Whether the elements of a row follow each other.
+INLINE bool is_dense(const Image image)
+{
+    return image.x.axis.stride == PIXEL && (PIXEL == 1 || image.channel_stride == 1);
+}
+
+// The y taps on one element of a column, which may lie outside.
+INLINE WORK blend_element(const Params p, const Image image, const Span y, const idx place, const int channel)
+{
+    const idx column = input_of(p, image.x.axis, place);
+    global const IN *in = image.in + (max(column, (idx)0) * image.x.axis.stride + channel * image.channel_stride);
+    WORK sum = NO_SUM;
+#pragma unroll 1
+    for (idx k = 0; column >= 0 && k < y.count; k++) {
+        const idx row = input_of(p, image.y.axis, y.first + k);
+        if (row < 0) continue;
+        const IN x = READ_ONE(in + row * image.y.axis.stride);
+        const REAL weight = Y_WEIGHT(WEIGHT(p, image.y, y, k));
+        sum = ADD_TAP(sum, weight, LOAD(x, 1));
+    }
+    return sum;
+}
+
+#ifdef COPIES
+#define IS_COPY(image) (image.y.ruler.radius == 0)
+#else
+#define IS_COPY(image) false
+#endif
+
+INLINE OUT copied(const Params p, const Image image, const idx row, const idx column, const int channel)
+{
+    return READ_ONE(image.in + (row * image.y.axis.stride + column * image.x.axis.stride + channel * image.channel_stride));
+}
+
+// A sum of the taps inside, with the constant for those that either axis has outside.
+INLINE WORK with_border(const WORK sum, const REAL y_share, const REAL x_share, ENTRIES(WORK) outside)
+{
+    if (!BORDER || (y_share == 0 && x_share == 0)) return sum;
+    return sum + (x_share + y_share * (1 - x_share)) * *outside;
+}
