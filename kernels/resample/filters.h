@@ -51,7 +51,8 @@ INLINE Exact exact_times(const Exact a, const ulong k)
 {
     return (Exact){a.part * k, a.whole * (long)k + (a.part ? (long)mul_hi(a.part, k) : 0)};
 }
-INLINE Exact exact_abs(const Exact a) { return a.whole < 0 ? exact_difference(exact(0), a) : a; }
+// By `abs`, since Oclgrind cannot run what LLVM makes of a difference here.
+INLINE Exact exact_abs(const Exact a) { return (Exact){a.whole < 0 ? -a.part : a.part, abs(a.whole) - (a.whole < 0 && a.part)}; }
 INLINE bool exact_less(const Exact a, const Exact b) { return exact_difference(a, b).whole < 0; }
 
 // The greatest that is less.
