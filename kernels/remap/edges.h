@@ -20,12 +20,12 @@ typedef struct { Ints seen[RANK][TAPS], filled; } Taps;
 // `seen_at` for each lane. Few places lie beyond the first image of an axis.
 INLINE Ints all_seen_at(const Ints places, const int n, const int mode)
 {
-    if (mode == CONSTANT) return places | (places < 0) | (places >= n);
+    if (mode == CONSTANT) return places | BEYOND(places, 0, n - 1) >> 31;
     if (mode == EDGE) return clamp(places, (Ints)0, (Ints)(n - 1));
     const int shift = mode == SYMMETRIC;
     const Ints before = mode == WRAP ? places + n : -shift - places, after = mode == WRAP ? places - n : 2 * n - 2 + shift - places;
     Ints seen = places < 0 ? before : places >= n ? after : places;
-    if (any((seen < 0) | (seen >= n))) EVERY_LANE LANE(int, seen, lane) = seen_at(LANE(int, places, lane), n, mode);
+    if (any(BEYOND(seen, 0, n - 1))) EVERY_LANE LANE(int, seen, lane) = seen_at(LANE(int, places, lane), n, mode);
     return seen;
 }
 
@@ -36,16 +36,17 @@ INLINE bool find_taps(Taps *taps, Weights *weights, const Params p, const Footin
     EVERY_AXIS {
         const Ints cell = footing->cell[k];
         const int low = p.mode == CONSTANT ? BEFORE - TAPS : -FARTHEST, high = p.mode == CONSTANT ? LENGTH(k) + BEFORE : FARTHEST;
-        taps->filled |= (cell <= low) | (cell >= high);
+        taps->filled |= BEYOND(cell, low + 1, high - 1) >> 31;
     }
     if (all(taps->filled)) return false;
+    weigh(weights, footing);
     EVERY_AXIS {
-        const Ints first = (footing->cell[k] - BEFORE) & ~taps->filled;
+        const Ints first = taps->filled ? (Ints)0 : footing->cell[k] - BEFORE;
         EVERY_TAP taps->seen[k][tap] = all_seen_at(first + tap, LENGTH(k), p.mode);
 #if TAPS == 4  // Fewer taps give the edge by themselves. So does a point that has no weight inside.
         if (p.renormalize) {
             Reals kept[TAPS], total = 0;
-            EVERY_TAP total += kept[tap] = weights->of[k][tap] * TO(REAL, W, -(taps->seen[k][tap] == first + tap));
+            EVERY_TAP total += kept[tap] = TO(REAL, W, taps->seen[k][tap] - first - tap) == 0 ? weights->of[k][tap] : (Reals)0;
             EVERY_TAP weights->of[k][tap] = total > 0 ? kept[tap] / total : weights->of[k][tap];
         }
 #endif
@@ -60,11 +61,11 @@ INLINE VEC(IN, W) bases_of(const Params p, global const IN *in, const Taps *taps
     Offsets offsets = 0;
     Ints missing = 0;
     EVERY_AXIS {
-        const Ints seen = TO(int, W, footing->t[k] < 0.5f) ? taps->seen[k][BEFORE] : taps->seen[k][BEFORE + 1];
+        const Ints seen = TO(float, W, footing->t[k]) < 0.5f ? taps->seen[k][BEFORE] : taps->seen[k][BEFORE + 1];
         offsets += TO(INDEX, W, max(seen, (Ints)0)) * STRIDE(k), missing |= seen;
     }
     const VEC(IN, W) x = gather(in, offsets, 0);
-    return (abs(x) >> 40 != 0) & TO(long, W, missing >= 0) ? x & ~(IN)1 : (IN)0;
+    return (abs(x) >> 40 != 0 ? x : (IN)0) & ~(TO(IN, W, missing >> 31) | 1);
 }
 #endif
 
@@ -83,7 +84,7 @@ INLINE Results blend_anywhere(const Params p, global const IN *in, const Taps *t
         Reals y_weight = weights->of[1][0], z_weight = weights->of[RANK - 1][0];
         UNROLL for (int tap = 1; tap < TAPS; tap++) {  // no index that would send a GPU's registers to memory
             if (tap == y) rows = taps->seen[1][tap], y_weight = weights->of[1][tap];
-            if (tap == z && RANK == 3) layers = taps->seen[RANK - 1][tap], z_weight = weights->of[RANK - 1][tap];
+            if (RANK == 3) if (tap == z) layers = taps->seen[RANK - 1][tap], z_weight = weights->of[RANK - 1][tap];
         }
         const Offsets start = TO(INDEX, W, max(rows, (Ints)0)) * p.y_in + TO(INDEX, W, max(layers, (Ints)0)) * p.z_in;
         Sums line = 0;
@@ -104,7 +105,10 @@ INLINE Results blend_anywhere(const Params p, global const IN *in, const Taps *t
     }
     Results results = STORE(sum, W);
 #ifdef EXACT
-    EVERY_LANE if (LANE(IN, bases, lane)) LANE(OUT, results, lane) = moved(LANE(IN, bases, lane), LANE(double, sum, lane));
+    EVERY_LANE {
+        const double by = LANE(double, sum, lane);
+        if (!isnan(by)) LANE(OUT, results, lane) = moved(LANE(IN, bases, lane), by);
+    }
 #endif
     return select(results, (Results)(fill), TO(OUT_MASK, W, taps->filled));
 }

@@ -14,7 +14,7 @@ INLINE void find_footing(Footing *footing, const Params p, global const MAP *map
     } else
 #endif
     EVERY_LANE EVERY_AXIS {
-        const MAP entry = map[min(lane, count - 1) * GAP * (DOWN ? p.y_map : p.x_map) + k * p.k_map];
+        const MAP entry = map[min(lane, count - 1) * p.x_map + k * p.k_map];
         LANE(REAL, given[k], lane) = LOAD_MAP(entry);
     }
     EVERY_AXIS {
@@ -26,7 +26,7 @@ INLINE void find_footing(Footing *footing, const Params p, global const MAP *map
         Reals near = rint(place);
         if (p.mode == SYMMETRIC) {  // a tie goes to the even element after it is mirrored, which makes even of odd
             const Reals laps = floor((place + 0.5f) / n) / 2;
-            near = (fabs(place - near) == 0.5f) & (laps != floor(laps)) ? place + (place - near) : near;
+            near = ((fabs(place - near) == 0.5f) & (laps != floor(laps))) ? place + (place - near) : near;
         }
         footing->cell[k] = TO(int, W, near);
 #else

@@ -56,56 +56,57 @@ INLINE void read_matrix(const Params p, global const MAP *map, SHARED Matrix *fo
     if (p.invert && !(fabs(NARROWED(determinant)) > SINGULAR * terms)) found->at[2][2] = NAN;
 }
 
-// For the points up to (x_reach, y_reach) from (x, y).
-INLINE Frame frame_at(SHARED const Matrix *m, const int x, const int y, const int x_reach, const int y_reach)
+// For the points up to (x_reach, y_reach) from (x, y). The matrix is read anew, and so holds no registers meanwhile.
+INLINE Frame frame_at(volatile SHARED const Matrix *m, const int x, const int y, const int x_reach, const int y_reach)
 {
     Precise sums[3];
     UNROLL for (int k = 0; k < 3; k++)
         sums[k] = plus_product(plus_product(m->at[k][2], m->at[k][0], PRECISE(x)), m->at[k][1], PRECISE(y));
-    const REAL w = isinf(NARROWED(sums[2])) ? NAN : NARROWED(sums[2]);
+    const REAL scale = isinf(NARROWED(sums[2])) ? NAN : 1 / NARROWED(sums[2]);
     Frame frame;
-    frame.across[2] = NARROWED(m->at[2][0]) / w, frame.down[2] = NARROWED(m->at[2][1]) / w;
+    frame.across[2] = NARROWED(m->at[2][0]) * scale, frame.down[2] = NARROWED(m->at[2][1]) * scale;
     REAL reach = 0;
     UNROLL for (int k = 0; k < 2; k++) {
-        const REAL near = rint(NARROWED(sums[k]) / w), origin = fabs(near) < FARTHEST ? near : 0;
+        const REAL near = rint(NARROWED(sums[k]) * scale), origin = fabs(near) < FARTHEST ? near : 0;
         const Precise start = plus_product(sums[k], PRECISE(-origin), sums[2]);
         const Precise across = plus_product(m->at[k][0], PRECISE(-origin), m->at[2][0]);
         const Precise down = plus_product(m->at[k][1], PRECISE(-origin), m->at[2][1]);
         frame.origin[k] = (int)origin;
-        frame.start[k] = NARROWED(start) / w, frame.across[k] = NARROWED(across) / w, frame.down[k] = NARROWED(down) / w;
+        frame.start[k] = NARROWED(start) * scale, frame.across[k] = NARROWED(across) * scale, frame.down[k] = NARROWED(down) * scale;
         const REAL own = fabs(frame.start[k]) + fabs(frame.across[k]) * x_reach + fabs(frame.down[k]) * y_reach;
         reach = own > reach || isnan(own) ? own : reach;
     }
     frame.steep = !(reach <= REACH && fabs(frame.across[2]) * x_reach + fabs(frame.down[2]) * y_reach <= 0.5f);
-    frame.slack = sizeof(REAL) == 8 ? 0x1p-36f : (frame.steep ? 2 : reach + 1) * 0x1p-22f;
+    frame.slack = sizeof(REAL) == 8 ? 0x1p-36f : (frame.steep ? 2 : reach + 1) * 0x1.8p-22f;
     return frame;
 }
 
-// Of the points from (x, y) on, counted from the middle, which is the result's pixel (x_middle, y_middle).
-INLINE void find_footing(Footing *footing, const Params p, const Frame frame, SHARED const Matrix *matrix,
-                         const int x_middle, const int y_middle, const int x, const int y)
+INLINE void set_snapped(Footing *footing, const int k, const Ints origin, const Reals given, const REAL slack)
 {
-    Ints origins[2];
-    Reals places[2];
-    if (frame.steep) {
-        int own_origins[2][W];
-        REAL own_places[2][W];
+    const Reals place = TAPS == 1 ? given + 0.5f : given, near = rint(place);
+    set_cells(footing, k, origin, SNAPS ? (fabs(place - near) <= slack ? near : place) : place);
+}
+
+// Of the W pixels from (x, y) on, which count from the middle of a tile that is not steep.
+INLINE void find_footing(Footing *footing, const Frame frame, const int x, const int y)
+{
+    const Reals along = TO(REAL, W, LANE_NUMBERS + x);
+#define MOVED(start, k)                                                                          \
+    (ON_CPU ? fma(along, (Reals)frame.across[k], (Reals)fma((REAL)y, frame.down[k], start)) \
+            : fma((Reals)y, (Reals)frame.down[k], fma(along, (Reals)frame.across[k], (Reals)start)))
+    const Reals scale = ROWS == 3 ? 1 / MOVED((REAL)1, 2) : (Reals)1;
+    EVERY_AXIS set_snapped(footing, k, frame.origin[k], MOVED(frame.start[k], k) * scale, frame.slack);
+}
+
+// Of the W pixels from the result's (x, y) on, each by itself.
+INLINE void find_steep_footing(Footing *footing, SHARED const Matrix *matrix, const int x, const int y, const REAL slack)
+{
+    int origins[2][W];
+    REAL places[2][W];
 #pragma unroll 1
-        for (int lane = 0; lane < W; lane++) {
-            const int along = lane * GAP;
-            const Frame own = frame_at(matrix, x_middle + x + along * !DOWN, y_middle + y + along * DOWN, 0, 0);
-            EVERY_AXIS own_origins[k][lane] = own.origin[k], own_places[k][lane] = OR_LOST(own.start[k]);
-        }
-        EVERY_AXIS origins[k] = VLOAD(W)(0, own_origins[k]), places[k] = VLOAD(W)(0, own_places[k]);
-    } else {
-        const Reals along = TO(REAL, W, LANE_NUMBERS * GAP) + (REAL)(DOWN ? y : x);
-#define MOVED(start, k) \
-    fma(along, (Reals)(DOWN ? frame.down[k] : frame.across[k]), (Reals)fma((REAL)(DOWN ? x : y), DOWN ? frame.across[k] : frame.down[k], start))
-        const Reals scale = ROWS == 3 ? 1 / MOVED((REAL)1, 2) : (Reals)1;
-        EVERY_AXIS origins[k] = frame.origin[k], places[k] = MOVED(frame.start[k], k) * scale;
+    for (int lane = 0; lane < W; lane++) {
+        const Frame own = frame_at(matrix, x + lane, y, 0, 0);
+        EVERY_AXIS origins[k][lane] = own.origin[k], places[k][lane] = OR_LOST(own.start[k]);
     }
-    EVERY_AXIS {
-        const Reals place = TAPS == 1 ? places[k] + 0.5f : places[k], near = rint(place);
-        set_cells(footing, k, origins[k], SNAPS ? (fabs(place - near) <= frame.slack ? near : place) : place);
-    }
+    EVERY_AXIS set_snapped(footing, k, VLOAD(W)(0, origins[k]), VLOAD(W)(0, places[k]), slack);
 }

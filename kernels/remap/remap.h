@@ -1,5 +1,5 @@
 // Remapping: each pixel of the result is the image's at a point, which a matrix gives or a grid lists. A task has a
-// tile of the result and some of its planes, and works on W points at once.
+// tile of the result and some of its planes, and works on vectors of W points. On a GPU, W is 1.
 //
 // Macros
 //   IN, LOAD(x, n)      the input's type, and the conversion to WORK
@@ -15,8 +15,6 @@
 //   PIXEL               the stride along x if it is small, or else 0
 //   PLANES              whether there may be several
 //   PUT_WIDTH           W
-//   DOWN                whether the W points lie along y, or else along x
-//   ON_CPU              whether the launch is laid out for a CPU, with one work-item in a group
 //   FUSED               fusion/fused.h. With an EPILOGUE the result's addresses are only flat indices.
 
 // The forms of a task: where it starts in the three operands, and its first pixel and plane.
@@ -52,7 +50,6 @@ typedef struct {
     idx x_out, y_out, c_out;     // ... and its strides
     idx x_map, y_map, k_map;     // along a matrix's row and its column; or a grid's, with that of a point's coordinates
     idx tile_width, tile_height, tile_planes;
-    idx gap;                     // GPU: between the points of a work-item
     idx depth_bits;              // GPU: 2 to this power of neighbours share their points, and take turns at the planes
     FUSED_PARAMS
 } Params;
@@ -64,13 +61,17 @@ DEFINE_GIVEN
 #define EVERY_AXIS UNROLL for (int k = 0; k < RANK; k++)
 #define EVERY_TAP UNROLL for (int tap = 0; tap < TAPS; tap++)
 #define LANE_NUMBERS CAT(LANE_NUMBERS_, W)
-#define LANE_NUMBERS_2 (int2)(0, 1)
+#define LANE_NUMBERS_1 0
 #define LANE_NUMBERS_4 (int4)(0, 1, 2, 3)
 #define LANE_NUMBERS_8 (int8)(0, 1, 2, 3, 4, 5, 6, 7)
 
-#define GAP (ON_CPU ? 1 : (int)p.gap)
-#define LENGTH(k) ((int)((k) == 0 ? p.x_n : (k) == 1 ? p.y_n : p.z_n))
-#define STRIDE(k) ((k) == 0 ? (PIXEL ? PIXEL : p.x_in) : (k) == 1 ? p.y_in : p.z_in)
+#define as_char1 as_char
+#define as_uchar1 as_uchar
+#define as_uint1 as_uint
+#define as_ulong1 as_ulong
+
+// Negative where x lies outside [low, high]. `any` and `all` look at that bit, at any width.
+#define BEYOND(x, low, high) (((x) - (low)) | ((high) - (x)))
 
 typedef VEC(int, W) Ints;
 typedef VEC(INDEX, W) Offsets;

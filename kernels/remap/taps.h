@@ -49,9 +49,16 @@ INLINE void read_words(Words *words, global const IN *in, const Offsets offsets)
     idx at[W];
     VSTORE(W)(offsets, 0, at);
     UNROLL for (int j = 0; j + 1 < WORDS_READ; j += 2) {
+#define PAIR(lane) as_ulong(VLOAD(8)(0, (global const uchar *)(in + at[lane]) + 4 * j))
+#if W == 8  // so that no word leaves its half of a register
+        const uint8 a = as_uint8((ulong4)(PAIR(0), PAIR(1), PAIR(4), PAIR(5)));
+        const uint8 b = as_uint8((ulong4)(PAIR(2), PAIR(3), PAIR(6), PAIR(7)));
+        words[j] = (Words)(a.s02, b.s02, a.s46, b.s46), words[j + 1] = (Words)(a.s13, b.s13, a.s57, b.s57);
+#else
         VEC(ulong, W) pairs;
-        EVERY_LANE LANE(ulong, pairs, lane) = as_ulong(VLOAD(8)(0, (global const uchar *)(in + at[lane]) + 4 * j));
+        EVERY_LANE LANE(ulong, pairs, lane) = PAIR(lane);
         words[j] = TO(uint, W, pairs), words[j + 1] = TO(uint, W, pairs >> 32);
+#endif
     }
     if (WORDS_READ % 2)
         EVERY_LANE LANE(uint, words[WORDS_READ - 1], lane) = as_uint(VLOAD(4)(WORDS_READ - 1, (global const uchar *)(in + at[lane])));
@@ -88,16 +95,18 @@ INLINE VEC(IN, W) gather(global const IN *in, const Offsets offsets, const int f
 }
 
 // `firsts` are the offsets of the first taps.
-INLINE void blend_inside(Results *results, const Params p, global const IN *in, const Offsets firsts, const Weights *weights)
+INLINE void blend_inside(Results *results, const Params p, global const IN *in, const Offsets *firsts, const Footing *footing)
 {
+    Weights weights;
+    weigh(&weights, footing);
     Sums sums[CHANNELS], layers[CHANNELS];
     UNROLL for (int row = 0; row < TAP_ROWS; row++) {
         const int y = row % TAPS, z = row / TAPS;
         // Added without a sign, or a GPU would add them in 64 bits.
-        const Offsets offsets = AS(INDEX, W, AS(CAT(u, INDEX), W, firsts) + (uidx)(y * p.y_in + z * p.z_in));
+        const Offsets offsets = AS(INDEX, W, AS(CAT(u, INDEX), W, *firsts) + (uidx)(y * p.y_in + z * p.z_in));
 #if WORDS_READ
         Words words[WORDS_READ];
-        if (ON_CPU) read_words(words, in + (y * p.y_in + z * p.z_in), firsts);
+        if (ON_CPU) read_words(words, in + (y * p.y_in + z * p.z_in), *firsts);
         else read_words(words, in, offsets);
 #endif
         EVERY_CHANNEL {
@@ -109,11 +118,11 @@ INLINE void blend_inside(Results *results, const Params p, global const IN *in, 
                 const VEC(IN, W) read = gather(in, PIXEL ? offsets : offsets + tap * p.x_in, tap * PIXEL + CHANNEL(c));
                 const Sums x = LOAD(read, W);
 #endif
-                line = plus_term(line, tap == 0, weights->of[0][tap] * (SUBNORMAL ? 0x1p100f : 1), x, FINITE);
+                line = plus_term(line, tap == 0, weights.of[0][tap] * (SUBNORMAL ? 0x1p100f : 1), x, FINITE);
             }
-            layers[c] = plus_term(y ? layers[c] : line, y == 0, weights->of[1][y] * (SUBNORMAL ? 0x1p49f : 1), line, FINITE);
+            layers[c] = plus_term(y ? layers[c] : line, y == 0, weights.of[1][y] * (SUBNORMAL ? 0x1p49f : 1), line, FINITE);
             if (y == TAPS - 1)
-                sums[c] = RANK == 2 ? layers[c] : plus_term(z ? sums[c] : line, z == 0, weights->of[RANK - 1][z], layers[c], FINITE);
+                sums[c] = RANK == 2 ? layers[c] : plus_term(z ? sums[c] : line, z == 0, weights.of[RANK - 1][z], layers[c], FINITE);
         }
     }
     EVERY_CHANNEL results[c] = STORE_INSIDE(sums[c], W);

@@ -37,15 +37,16 @@ typedef struct {
     idx c_out, x_out, y_out, k_box;
     idx tile_height, tile_channels;
     idx room;                        // for the taps of a bin along one axis
-    Divisor tile_width, tile_bins, tile_vectors;
+    idx tile_vectors, team_bits;     // 2 to this power of neighbouring work-items take neighbouring vectors
+    Divisor tile_width, tile_bins;
     FUSED_PARAMS
 } Params;
 DEFINE_GIVEN
 
 #define FARTHEST_EDGE 0x1p24f  // a box that reaches further has no samples, like one with a NaN or without an image
 
-// A box along one axis.
-typedef struct { REAL start, bin; int samples, n; idx stride; } Side;
+// A box along one axis, and the share of a sample in its bin.
+typedef struct { REAL start, bin, share; int samples, n; idx stride; } Side;
 
 // The samples of a bin that may count.
 typedef struct { REAL start; int first, end; } Samples;
@@ -68,7 +69,7 @@ INLINE Side side_of(const Params p, global const BOX *box, const int k)
     const REAL bin = quotient(p.aligned ? end - start : fmax(end - start, (REAL)1), k ? p.y_m : p.x_m);
     const bool is_lost = !(fabs(start) <= FARTHEST_EDGE && fabs(end) <= FARTHEST_EDGE);
     const int samples = is_lost ? 0 : p.ratio ? p.ratio : (int)ceil(fmax(bin, (REAL)0));
-    return (Side){start, bin, samples, k ? p.y_n : p.x_n, k ? p.y_in : p.x_in};
+    return (Side){start, bin, 1 / (REAL)samples, samples, k ? p.y_n : p.x_n, k ? p.y_in : p.x_in};
 }
 
 // Of a large bin, only those near the image: they are then at least half a pixel apart.
@@ -80,11 +81,12 @@ INLINE Samples samples_of(const Params p, const Side side, const int bin)
     return (Samples){start, max((int)((-1 - start) * density) - 16, 0), min((int)((side.n - start) * density) + 16, side.samples)};
 }
 
-// Tap 2 i is the pixel at or before sample i, and tap 2 i + 1 the next. One of weight 0 must not be read.
-INLINE Tap tap_of(const Side side, const Samples samples, const int tap)
+// The pixel at or before a sample, and the next. One of weight 0 must not be read.
+INLINE void find_taps(Tap *taps, const Side side, const Samples samples, const int sample)
 {
-    const REAL place = samples.start + quotient((tap / 2 + (REAL)0.5f) * side.bin, side.samples);
+    const REAL place = samples.start + (sample + (REAL)0.5f) * side.bin / side.samples;
     const REAL within = clamp(place, (REAL)0, (REAL)(side.n - 1)), below = floor(within), rest = within - below;
-    const REAL weight = place < -1 || place > side.n ? 0 : tap % 2 ? rest : 1 - rest;
-    return (Tap){((int)below + tap % 2) * side.stride, weight / side.samples};
+    const REAL share = place < -1 || place > side.n ? 0 : side.share;
+    taps[0] = (Tap){(int)below * side.stride, (1 - rest) * share};
+    taps[1] = (Tap){taps[0].offset + side.stride, rest * share};
 }

@@ -63,7 +63,7 @@ def test_both_plans_give_the_twins_bins(
 
 
 @pytest.mark.parametrize(
-    ("ratio", "aligned", "dtype"), itertools.product([-1, 2], [False, True], ["f4", "f8"])
+    ("ratio", "aligned", "dtype"), [*itertools.product([-1, 2], [False, True], ["f4", "f8"])]
 )
 def test_the_twin_gives_torchvisions_values(ratio, aligned, dtype):
     torch, ops, random = (

@@ -62,10 +62,9 @@ def matrix(random, rows):
         m[:2] = random.integers(-6, 7, (2, 3)) / random.choice([1, 2, 3, 4]) * (1, 1, 5)
     if rows == 3:
         m[2, :2] = random.integers(-4, 5, 2) / random.choice([16, 64, 1000])
-        m *= random.choice([1, -3, 2.0**-60])
     if random.random() < 0.2:
-        m[random.integers(rows), random.integers(3)] = random.choice([*ODD_VALUES, 300])
-    return m[:rows]
+        m[random.integers(rows), random.integers(3)] = random.choice([*ODD_VALUES[:3], 300, 0, 1e6, -3e9])
+    return m[:2] if rows == 2 else m * random.choice([1, -3, 2.0**-60])
 
 
 @KINDS
@@ -212,7 +211,7 @@ BORDERS = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize(("mode", "method"), itertools.product(BORDERS, METHODS))
+@pytest.mark.parametrize(("mode", "method"), [*itertools.product(BORDERS, METHODS)])
 def test_the_twin_gives_opencvs_pixels(mode, method):
     photo, m = photographs.astronaut()[::5, ::4], np.vstack([rotation(33, 1.2, (60, 50)), (1e-3, -2e-3, 1)])
     flags = getattr(cv2, f"INTER_{method.upper()}")
@@ -231,7 +230,7 @@ def test_the_twin_gives_opencvs_pixels(mode, method):
 
 @pytest.mark.parametrize(
     ("mode", "padding", "aligns"),
-    itertools.product(["nearest", "bilinear", "bicubic"], PADDINGS, [False, True]),
+    [*itertools.product(["nearest", "bilinear", "bicubic"], PADDINGS, [False, True])],
 )
 def test_the_twin_gives_pytorchs_values(mode, padding, aligns):
     torch, random = pytest.importorskip("torch"), np.random.default_rng(0)

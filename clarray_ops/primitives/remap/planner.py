@@ -10,10 +10,11 @@ from clarray_ops.core.borders import MODES
 from clarray_ops.core.elements import FLOAT32
 from clarray_ops.core.layout import WORD, Axis, Layout, Space
 from clarray_ops.core.profile import DeviceProfile
-from clarray_ops.core.schedule import Launch, Schedule, View
+from clarray_ops.core.schedule import Launch, Macros, Schedule, View
 from clarray_ops.primitives.remap.conversions import conversions
 
-CPU_LANES = 8
+CPU_LANES, CPU_VECTORS = 8, 64  # in a vector, and the most of those in a row of a tile
+GPU_PIXELS = 32  # the most that a work-item has
 LONGEST_PIXEL = 4  # elements that are read as one run
 SHORTEST_ROW = 16  # a grid with a shorter side is taken as a list of points
 
@@ -41,11 +42,7 @@ class Pixel(NamedTuple):
 class Tile(NamedTuple):
     width: int
     height: int
-    lanes: int
-    down: bool = False
-    gap: int = 1
-    patch_width: int = 1
-    patch_height: int = 1
+    macros: Macros
 
 
 def lines_of(layout: Layout, letters: str) -> dict[str, tuple[int, int]]:
@@ -72,7 +69,7 @@ def plan(schedule: Schedule, request: Remapping, source: View, map: View, target
     is_deep = planes.m > LONGEST_PIXEL and abs(c.in_stride) < abs(ins["W"][1])
     depth = power_of_two_within(min(c.m // 2, profile.tuning.coalesced_items, profile.small_group_size))
     depth = depth if is_deep and profile.gpu else 1
-    tile = _tile(profile, x, y, taps**rank, depth, is_grid=not request.rows)
+    tile = _tile(profile, x, y, taps**rank, depth, c.m * request.dtype.itemsize, is_grid=not request.rows)
     axes = [x.axis(tile.width, x=1), y.axis(tile.height, y=1), z.axis(), lines["N"].axis()]
     tile_planes = c.m if is_deep else _tile_planes(profile, planes.m, Space.of(axes, ()).size)
     axes.insert(3, planes.axis(tile_planes, plane=1)._replace(strides=(0, 0, 0, 0, 0, tile_planes)))
@@ -82,19 +79,16 @@ def plan(schedule: Schedule, request: Remapping, source: View, map: View, target
 
     types, cvals, fills = conversions(profile, request, data, map.layout.dtype)
     words, spare = _words(profile, pixel, taps, data.itemsize)
-    is_packed = pixel.channels > 1 and (c.out_stride, x.out_stride) == (1, c.m)
-    pitch = (
-        round_up(tile.width * c.m * request.dtype.itemsize + WORD - 32, 64) + 32
-    )  # rows lie in other banks
-    rows = round_up(profile.tuning.remap_tile_height, tile.lanes * tile.gap)
-    is_staged = is_packed and tile.down and pitch * rows <= profile.local_share
     macros = {
-        **types, "RANK": rank, "TAPS": taps, "ROWS": request.rows, "CHANNELS": pixel.channels, "PIXEL": pixel.stride,
-        "REVERSED": int(pixel.is_reversed), "PLANES": int(planes.m > 1), "WORDS_READ": words, "PACKED": int(is_packed),
-        "SUBNORMAL": int(bool(words and types["SUBNORMAL"])), "PUT_WIDTH": tile.lanes, "DOWN": int(tile.down),
-        "ON_CPU": int(not profile.gpu), "PATCH_WIDTH": tile.patch_width, "PATCH_HEIGHT": tile.patch_height,
-        "STAGED_PITCH": pitch * is_staged, "TILE_ROWS": rows * is_staged,
+        **types, **tile.macros, "RANK": rank, "TAPS": taps, "ROWS": request.rows, "CHANNELS": pixel.channels,
+        "PIXEL": pixel.stride, "REVERSED": int(pixel.is_reversed), "PLANES": int(planes.m > 1),
+        "WORDS_READ": words, "SUBNORMAL": int(bool(words and types["SUBNORMAL"])),
     }  # fmt: skip
+    is_packed = pixel.channels > 1 and (c.out_stride, x.out_stride) == (1, c.m)
+    if not profile.gpu:
+        macros["PACKED"] = int(is_packed)
+    elif is_packed and tile.macros["DOWN"]:
+        macros |= _staging(profile, tile, c.m * request.dtype.itemsize)
     if request.rows:
         steps = {"x_map": maps["J"][1], "y_map": maps["I"][1]}
     else:
@@ -118,12 +112,12 @@ def plan(schedule: Schedule, request: Remapping, source: View, map: View, target
         "c_in": c.in_stride, "x_inside": 0 if "EXACT" in types else max(ins["W"][0] - taps + 1 - spare, 0),
         "x_m": x.m, "y_m": y.m, "planes": planes.m, "x_out": x.out_stride, "y_out": y.out_stride,
         "c_out": c.out_stride, "tile_width": tile.width, "tile_height": tile.height, "tile_planes": tile_planes,
-        "gap": tile.gap, "depth_bits": depth.bit_length() - 1,
+        "depth_bits": depth.bit_length() - 1,
     }  # fmt: skip
     reaches = source.layout.reach * (data.itemsize if words else 1), map.layout.reach, target.layout.reach
     schedule.launches.append(
         Launch(
-            "remap/points", {0: "grid", 2: "affine", 3: "perspective"}[request.rows], ceil_div(tiles.size, per_group),
+            "remap/patches" if profile.gpu else "remap/lines", {0: "grid", 2: "affine", 3: "perspective"}[request.rows], ceil_div(tiles.size, per_group),
             profile.small_group_size if profile.gpu else 1, schedule.is_wide(tiles.reach, *reaches), macros, params,
             [(tiles,), cvals, fills], [source, map, target],
         )
@@ -157,21 +151,45 @@ def _words(profile: DeviceProfile, pixel: Pixel, taps: int, itemsize: int) -> tu
     return words, ceil_div(3 if profile.gpu else -run % 4, pixel.stride * itemsize)
 
 
-def _tile(profile: DeviceProfile, x: Line, y: Line, taps: int, depth: int, *, is_grid: bool) -> Tile:
+def _tile(
+    profile: DeviceProfile, x: Line, y: Line, taps: int, depth: int, pixel_bytes: int, *, is_grid: bool
+) -> Tile:
     """It decides the points of a matrix, to their last bit, and so does not depend on the result's strides."""
     tuning = profile.tuning
     if not profile.gpu:
         lanes, height = min(CPU_LANES, tuning.cpu_lanes), even_share(y.m, tuning.cpu_remap_tile_height)
-        width = tuning.cpu_remap_tile_width * (tuning.cpu_remap_tile_height // height if is_grid else 1)
-        return Tile(round_up(even_share(x.m, width), lanes), height, lanes)
-    group, lanes = profile.small_group_size // depth, max(2, tuning.remap_lanes // (2 if taps > 4 else 1))
+        width = tuning.cpu_remap_tile_width * (2 * tuning.cpu_remap_tile_height // height if is_grid else 1)
+        return Tile(
+            round_up(even_share(x.m, min(width, CPU_VECTORS * lanes)), lanes), height, {"PUT_WIDTH": lanes}
+        )
+    group, at_once = (
+        profile.small_group_size // depth,
+        max(1, min(tuning.remap_pixels, tuning.remap_pixels * 4 // taps)),
+    )
+    pixels = _pixels_per_item(profile, pixel_bytes // depth, at_once)
+    macros = {"PUT_WIDTH": 1, "AT_ONCE": at_once}
     if is_grid and y.m < SHORTEST_ROW:
-        return Tile(group * lanes, 1, lanes, False, group)
+        return Tile(group * at_once, 1, {**macros, "DOWN": 0, "PATCH_WIDTH": 1, "PATCH_HEIGHT": 1})
     together = max(1, min(tuning.coalesced_items // depth, group))
     across = min(tuning.remap_patch_width, together) if depth == 1 else together
-    gap = together // across
-    height = round_up(even_share(y.m, tuning.remap_tile_height if depth == 1 else 1), lanes * gap)
-    return Tile(group // gap, height, lanes, True, gap, across, gap)
+    down = together // across
+    height = min(round_up(even_share(y.m, pixels * down), at_once * down), pixels * down)
+    return Tile(group // down, height, {**macros, "DOWN": 1, "PATCH_WIDTH": across, "PATCH_HEIGHT": down})
+
+
+def _pixels_per_item(profile: DeviceProfile, pixel_bytes: int, at_once: int) -> int:
+    return max(
+        at_once, min(power_of_two_within(profile.tuning.remap_item_bytes // max(pixel_bytes, 1)), GPU_PIXELS)
+    )
+
+
+def _staging(profile: DeviceProfile, tile: Tile, pixel_bytes: int) -> Macros:
+    """Of a tile whose pixels are packed, if it fits."""
+    pitch = round_up(tile.width * pixel_bytes, WORD) + WORD
+    rows = _pixels_per_item(profile, pixel_bytes, int(tile.macros["AT_ONCE"])) * int(
+        tile.macros["PATCH_HEIGHT"]
+    )
+    return {"STAGED_PITCH": pitch, "TILE_ROWS": rows} if pitch * rows <= profile.local_share else {}
 
 
 def _tile_planes(profile: DeviceProfile, planes: int, tiles: int) -> int:

@@ -48,20 +48,15 @@ def plan(schedule: Schedule, request: RoiAlignment, source: View, boxes: View, t
     ]
     tiles = Space.of(axes, (0,) * 5)
     room = min(tuning.roi_taps, profile.local_share // 64)
-    staged = (side * side | 1) * round_up(most, lanes)
-    is_staged = (
-        profile.gpu
-        and is_whole
-        and c_out != 1
-        and staged * data.itemsize <= profile.local_share
-        and tuning.roi_staged
+    team = (
+        min(tuning.roi_team if profile.gpu else 2**30, power_of_two_within(depth // lanes)) if is_whole else 1
     )
     kind, loaded = parameter(boxes.layout.dtype, real)
     macros = {
         "IN": memory_type(data), "OUT": memory_type(data), "REAL": value_type(real), "BOX": kind,
         "LOAD(x, n)": load("x", data, real), "STORE(x, n)": store("x", real, data), "LOAD_BOX(x)": loaded,
         "LANES": lanes, "PUT_WIDTH": lanes, "WHOLE_VECTORS": is_whole * (2 if access == "ALIGNED" else 1),
-        "SIDE": side, "ROOM": room, "STAGED": staged if is_staged else 0, "AT_ONCE": 4 if profile.gpu else 2,
+        "SIDE": side, "ROOM": room, "AT_ONCE": tuning.roi_at_once if profile.gpu else 2,
     }  # fmt: skip
     work = width * height * depth * data.itemsize * USUAL_TAPS
     per_group = 1 if profile.gpu else profile.tasks_per_group(tiles.size, work)
@@ -73,7 +68,7 @@ def plan(schedule: Schedule, request: RoiAlignment, source: View, boxes: View, t
         "y_n": ins["H"][0], "n_in": ins["N"][1], "c_in": ins["C"][1], "x_in": ins["W"][1], "y_in": ins["H"][1],
         "x_m": x_m, "y_m": y_m, "c_out": c_out, "x_out": x_out, "y_out": y_out, "k_box": boxes.layout.steps[1],
         "tile_width": width, "tile_height": height, "tile_bins": width * height, "tile_channels": depth,
-        "tile_vectors": depth // lanes, "room": room // max(width, height),
+        "tile_vectors": round_up(depth // lanes, team), "team_bits": team.bit_length() - 1, "room": room // max(width, height),
     }  # fmt: skip
     wide = schedule.is_wide(tiles.reach, source.layout.reach, boxes.layout.reach, target.layout.reach)
     schedule.launches.append(
