@@ -70,6 +70,9 @@ DEFINE_GIVEN
 #define as_uint1 as_uint
 #define as_ulong1 as_ulong
 
+#define LENGTH(k) ((int)((k) == 0 ? p.x_n : (k) == 1 ? p.y_n : p.z_n))
+#define STRIDE(k) ((k) == 0 ? (PIXEL ? PIXEL : p.x_in) : (k) == 1 ? p.y_in : p.z_in)
+
 // Negative where x lies outside [low, high]. `any` and `all` look at that bit, at any width.
 #define BEYOND(x, low, high) (((x) - (low)) | ((high) - (x)))
 
