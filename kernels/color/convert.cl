@@ -19,8 +19,7 @@
 #ifdef PROLOGUE
 #define READ_SAMPLES(n, to, address) to = CAT(prologue, n)(context.fused, INPUT_INDEX(context.fused, address), 1, n);
 #elif GROUP > 1 && FROM_DENSE
-#define READ_SAMPLES(n, to, address) \
-    if (n == 1) to = *(address); else { MOVE_WORDS(FROM_WORD, VEC(FROM_TYPE, n), private, &to, global, address) }
+#define READ_SAMPLES(n, to, address) MOVE_WORDS(FROM_WORD, VEC(FROM_TYPE, n), private, &to, global, address)
 #else
 #define READ_SAMPLES(n, to, address) to = VLOAD(n)(0, address);
 #endif
@@ -64,7 +63,7 @@ INLINE void read_some(const Params p, global const FROM_TYPE *image, const Geome
     FROM_TYPE lanes[FROM_CHANNELS][N];
     FOR_EACH_LANE {
         FROM_TYPE pixel[FROM_CHANNELS];
-        read_pixels1(p, image, g, y, x + min(lane, count - 1), false, pixel);
+        read_pixels1(p, image, g, y, x + min(lane, count - 1), 1, pixel);
         UNROLL for (int place = 0; place < FROM_CHANNELS; place++) lanes[place][lane] = pixel[place];
     }
     UNROLL for (int place = 0; place < FROM_CHANNELS; place++) samples[place] = VLOAD(N)(0, lanes[place]);
@@ -121,7 +120,7 @@ INLINE void convert_step(const Params p, global const FROM_TYPE *in, global INTO
                                       (Geometry){p.width, p.height, p.out_x, p.out_y, p.out_channel});
     FromLanes read[ROWS][4];
     UNROLL for (int r = 0; r < ROWS; r++) {
-        if (whole && FROM_DENSE) CAT(read_pixels, N)(p, in, from, top + r, x, true, read[r]);
+        if (whole && FROM_DENSE) CAT(read_pixels, N)(p, in, from, top + r, x, N, read[r]);
         else read_some(p, in, from, top + r, x, count, read[r]);
     }
     UNROLL for (int r = 0; r < ROWS; r++) {

@@ -6,6 +6,7 @@
 //   CONVERTED_INPUT  the number of that input, whose operand is the source
 //   CONVERTED_MAP    among the Fused's records: x, y and the channel stride of the source; then the map of its images
 //   CONVERTED_RANK   of the second
+//   FROM_WORD_2, _4  in place of FROM_WORD, for pixels that begin at a multiple of 2, or of 4
 
 #if N == 1
 #include "color/images.h"
@@ -18,8 +19,10 @@
 
 #define READ_CONTEXT int
 #if GROUP > 1
-#define READ_SAMPLES(n, to, address) \
-    if (even) { MOVE_WORDS(FROM_WORD, VEC(FROM_TYPE, n), private, &to, global, address) } else to = VLOAD(n)(0, address);
+#define READ_SAMPLES(n, to, address)                                                              \
+    if (multiple == 4) { MOVE_WORDS(FROM_WORD_4, VEC(FROM_TYPE, n), private, &to, global, address) }      \
+    else if (multiple == 2) { MOVE_WORDS(FROM_WORD_2, VEC(FROM_TYPE, n), private, &to, global, address) } \
+    else to = VLOAD(n)(0, address);
 #else
 #define READ_SAMPLES(n, to, address) to = VLOAD(n)(0, address);
 #endif
@@ -50,11 +53,11 @@ INLINE Sample sample_of(const Fused h, idx index)
 #include "color/models.h"
 
 // The N pixels from x on, in the sample's row: vector k of all their elements, or else their one plane.
-INLINE void CAT(converted_pixels, N)(const Sample s, const idx x, const bool even, VEC(INTO_TYPE, N) *elements)
+INLINE void CAT(converted_pixels, N)(const Sample s, const idx x, const int multiple, VEC(INTO_TYPE, N) *elements)
 {
     VEC(FROM_TYPE, N) read[4];
     VEC(INTO_TYPE, N) made[4];
-    CAT(read_pixels, N)(0, s.image, s.geometry, s.y, x, even, read);
+    CAT(read_pixels, N)(0, s.image, s.geometry, s.y, x, multiple, read);
     CAT(convert_pixels, N)(read, made);
     UNROLL for (int k = 0; k < CONVERTED_STEP; k++)
         elements[k] = IS_INTERLEAVED ? CAT(interleaved, N)(made, k) : AT_PLACE(made, s.place);
@@ -67,19 +70,19 @@ INLINE VEC(INTO_TYPE, N) CAT(converted, N)(const Fused h, const idx index, const
     const idx width = s.geometry.width;
 #if N == 1
     INTO_TYPE elements[4];
-    converted_pixels1(s, s.x, false, elements);
+    converted_pixels1(s, s.x, 1, elements);
     return IS_INTERLEAVED ? AT_PLACE(elements, s.place) : elements[0];
 #else
 #if IS_INTERLEAVED && N > 2
     // Half as many pixels hold them all, and with 16 elements there is room to begin at an even one.
 #define PIXELS HALVED(N)
-    const bool even = N == 16 ? FROM_STORAGE > STORED_INTERLEAVED : false;
-    const idx x = min(even ? s.x & -2 : s.x, width - PIXELS);
+    const int multiple = N < 16 ? 1 : FROM_STORAGE > STORED_INTERLEAVED ? 2 : 1;
+    const idx x = min(s.x & -multiple, width - PIXELS);
     const int skipped = (s.x - x) * INTO_CHANNELS + s.place;
     if (spacing == 1 && count == N && x >= 0 && skipped + N <= PIXELS * INTO_CHANNELS) {
         VEC(INTO_TYPE, PIXELS) parts[4];
         parts[3] = 0;
-        CAT(converted_pixels, PIXELS)(s, x, even, parts);
+        CAT(converted_pixels, PIXELS)(s, x, multiple, parts);
         const VEC(INTO_TYPE, N) low = (VEC(INTO_TYPE, N))(parts[0], parts[1]), high = (VEC(INTO_TYPE, N))(parts[2], parts[3]);
 #if GROUP > 1 && defined(SHIFTED) && N * INTO_SIZE == 16
         return skipped == N ? high : AS(INTO_TYPE, N, shifted(as_uint4(low), as_uint4(high), skipped * INTO_SIZE));
@@ -92,7 +95,7 @@ INLINE VEC(INTO_TYPE, N) CAT(converted, N)(const Fused h, const idx index, const
 #elif !IS_INTERLEAVED
     if (spacing == 1 && count == N && s.x + N <= width) {
         VEC(INTO_TYPE, N) plane;
-        CAT(converted_pixels, N)(s, s.x, false, &plane);
+        CAT(converted_pixels, N)(s, s.x, 1, &plane);
         return plane;
     }
 #endif

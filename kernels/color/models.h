@@ -149,7 +149,7 @@ INLINE VEC(INTO_TYPE, N) OWN(stored)(Reals x, const COLOR_REAL scale, const COLO
 #if FROM_WHOLE  // it is small, so adding 1.5 * 2^23 rounds it and leaves the integer in the low bits
     Wholes whole = AS(int, N, fma(x, (Reals)(scale), (Reals)(0x1.8p23f + zero))) - 0x4b400000;
     if (period) whole = FROM_MODEL == MODEL_HSV ? whole % period : whole >= period ? whole - period : whole;
-    return TO_SATURATED(INTO_TYPE, N, whole);
+    return GROUP > 1 ? TO(INTO_TYPE, N, clamp(whole, 0, top)) : TO_SATURATED(INTO_TYPE, N, whole);
 #else
     x = rint(fma(x, (Reals)(scale), (Reals)(zero)));
     if (period) x = fma(floor((x + OF(0.5)) * ((COLOR_REAL)1 / period)), (Reals)(-period), x);

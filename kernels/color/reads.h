@@ -1,15 +1,23 @@
 // The samples of N neighbouring pixels, as a vector for each place. Included once for each width.
 //
 // Macros: those of images.h, and
-//   READ_SAMPLES(n, to, address)  sets a vector. It may use the function's `context` and `even`.
+//   READ_SAMPLES(n, to, address)  sets a vector. It may use the function's `context` and `multiple`.
 //   READ_CONTEXT                  the type of that context
 
-// The source is dense, unless N is 1. `even` promises that x is.
+// The source is dense, unless N is 1. x is a multiple of `multiple`, which is a constant.
 INLINE void CAT(read_pixels, N)(const READ_CONTEXT context, global const FROM_TYPE *image, const Geometry g,
-                                const idx y, const idx x, const bool even, VEC(FROM_TYPE, N) *samples)
+                                const idx y, const idx x, const int multiple, VEC(FROM_TYPE, N) *samples)
 {
 #define AT(x, place) (image + sample_at(FROM_STORAGE, g, y, x, place))
-#if N == 1 || FROM_STORAGE == STORED_PLANAR
+#if N == 1 && FROM_STORAGE == STORED_SEMIPLANAR && FROM_DENSE
+    READ_SAMPLES(1, samples[0], AT(x, 0))
+    {
+        const int multiple = 2;
+        VEC(FROM_TYPE, 2) pair;
+        READ_SAMPLES(2, pair, AT(x, 1))
+        samples[1] = pair.s0, samples[2] = pair.s1;
+    }
+#elif N == 1 || FROM_STORAGE == STORED_PLANAR
     UNROLL for (int place = 0; place < FROM_CHANNELS; place++) { READ_SAMPLES(N, samples[place], AT(x, place)) }
 #elif FROM_STORAGE == STORED_INTERLEAVED
     VEC(FROM_TYPE, N) run[FROM_CHANNELS];
@@ -27,7 +35,7 @@ INLINE void CAT(read_pixels, N)(const READ_CONTEXT context, global const FROM_TY
     }
 #else
     // The even lanes have the chroma of the pairs from x on, and the odd ones of those from x + 1 on.
-    const idx starts[2] = {even ? x : x & -2, even ? x : (x + 1) & -2};
+    const idx starts[2] = {multiple > 1 ? x : x & -2, multiple > 1 ? x : (x + 1) & -2};
 #if FROM_STORAGE == STORED_PAIRED
     VEC(FROM_TYPE, N) run[2][2];
     UNROLL for (int k = 0; k < 4; k++) { READ_SAMPLES(N, run[k / 2][k % 2], AT(starts[k / 2], 0) + k % 2 * N) }

@@ -37,12 +37,14 @@ INLINE const INTO_TYPE *converted_run(const Fused h, const idx index, const idx 
         for (idx next = s.x; width >= FUSED_LANES && next < end; next += FUSED_LANES) {
             const idx x = min(next, width - FUSED_LANES);
             VEC(INTO_TYPE, FUSED_LANES) elements[4];
-            CAT(converted_pixels, FUSED_LANES)(s, x, true, elements);
+            UNROLL for (int place = 0; place < (FROM_STORAGE == STORED_SEMIPLANAR ? 2 : 1); place++)
+                PREFETCH(s.image + sample_at(FROM_STORAGE, s.geometry, s.y + 2, x, place));
+            CAT(converted_pixels, FUSED_LANES)(s, x, 2, elements);
             UNROLL for (int k = 0; k < CONVERTED_STEP; k++)
                 VSTORE(FUSED_LANES)(elements[k], k, first + (done + (x - s.x) * CONVERTED_STEP));
         }
 #pragma unroll 1
-        for (idx x = s.x; width < FUSED_LANES && x < end; x++) converted_pixels1(s, x, false, first + (done + (x - s.x) * CONVERTED_STEP));
+        for (idx x = s.x; width < FUSED_LANES && x < end; x++) converted_pixels1(s, x, 1, first + (done + (x - s.x) * CONVERTED_STEP));
         done += (end - s.x) * CONVERTED_STEP;
     }
     return first + skipped;

@@ -8,6 +8,7 @@
 //   ROWS      rows in a band
 //   CAPACITY  elements in a row of local memory
 //   PACK      1, or 4 where every pixel starts at a multiple of 4
+//   CONVERTED_ROWS  converted_rows.h, if that applies the y taps
 
 #include "resample/resample.h"
 
@@ -41,10 +42,15 @@ INLINE Tile tile_of(const Params p, ENTRIES(Axis) batch, ENTRIES(idx) starts)
                   min(p.bands * ROWS, p.y_size - top), starts[p.tile_starts + tile]};
 }
 
+#include CONVERTED_ROWS
+
 // The y taps. Every work-item of the group takes part.
 INLINE void fill_rows(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights, const Tile tile,
                       global const IN *image, global const IN *last, local WORK *rows)
 {
+#ifdef CONVERTED_ROWS
+    fill_converted_rows(p, starts, weights, tile, image, rows);
+#else
     const int band_width = p.tile_vectors.value * LANES;
     for (idx item = get_local_id(0); item < tile.height * p.tile_vectors.value; item += GROUP) {
         idx row = item;
@@ -55,6 +61,7 @@ INLINE void fill_rows(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights
         UNROLL for (int k = 0; k < LANES / PIECE; k++)
             ((local VEC(WORK, PIECE) *)(rows + spot))[k] = LANE(VEC(WORK, PIECE), sum, k);
     }
+#endif
 }
 
 // The x taps. Rows below the image hold nothing of use; they are blended with the rest.

@@ -6,7 +6,7 @@ import math
 from typing import NamedTuple
 
 from clarray_ops.arguments.vision.colors import Conversion
-from clarray_ops.core.layout import Axis, Layout, Space
+from clarray_ops.core.layout import WORD, Axis, Layout, Space
 from clarray_ops.core.schedule import Macros
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.primitives.color.images import WORD_TYPES, Images
@@ -33,14 +33,13 @@ def converted(number: int, request: Conversion, source: Layout) -> Converted:
     if not read.is_dense(*x.strides):
         raise UnsupportedError("the pixels cannot be read in vectors")
     images = Space.of(batch[::-1], (0,)).ordered(lambda _: 0)
-    # A frame's vectors may be known to begin at an even pixel, which aligns a pair of samples.
     alignment = read.alignment(source, *x.strides, x.size, [*y.strides, *images.steps_in(0)])
-    pair = source.dtype.itemsize * (1 if read.space == "i420" else 2)
+    sizes = {n: source.dtype.itemsize * (n // 2 if read.space == "i420" else n) for n in (2, 4)}
     macros = {
         **model_macros(request),
         **read.macros("FROM", *x.strides),
         **made.macros("INTO", made.steps[-1]),
-        "FROM_WORD": WORD_TYPES[math.gcd(alignment, pair)],
+        **{f"FROM_WORD_{n}": WORD_TYPES[math.gcd(WORD, alignment, size)] for n, size in sizes.items()},
         "CONVERTED": "color/converted.h",
         "CONVERTED_INPUT": number,
         "CONVERTED_RANK": max(1, len(images.axes)),

@@ -27,9 +27,12 @@ def convert(schedule: Schedule, request: Conversion, source: View, target: View)
         for k, (side, layout) in enumerate(zip(sides, layouts, strict=True))
     ]
     if profile.gpu:
-        # Narrow accesses are close to those of the neighbours only if each work-item has few pixels.
-        reach = min(tuning.color_bytes, tuning.color_accesses * math.gcd(WORD, *alignments))
-        lanes, steps = max(2, reach // itemsize if variant == "vectors" else 0), 1
+        # Stores that leave gaps between neighbouring work-items are slow, and the narrower the slower.
+        words = [math.gcd(WORD, alignment) for alignment in alignments]
+        reach = min(tuning.color_bytes, 2 * min(words)) // itemsize
+        if sides[0].is_interleaved(x.strides[0]):
+            reach = min(reach, min(tuning.interleaved_color_bytes, words[0]) // target.layout.dtype.itemsize)
+        lanes, steps = max(2, reach if variant == "vectors" else 0), 1
     else:
         lanes = tuning.cpu_lanes
         steps = even_share(ceil_div(x.size, lanes), ceil_div(tuning.copy_stretch_bytes, lanes * itemsize))

@@ -22,6 +22,7 @@ from clarray_ops.primitives.fusion.inlined import (
     steps_of,
 )
 from clarray_ops.primitives.fusion.numbering import Numbering
+from clarray_ops.primitives.fusion.pixels import by_pixels, reads_pixels, with_converted_rows
 from clarray_ops.primitives.fusion.resampled_costs import check_cost
 from clarray_ops.primitives.resample.arithmetic import arithmetic_of
 from clarray_ops.primitives.resample.chain import Chain
@@ -66,6 +67,10 @@ def plan(schedule: Schedule, fusion: Fusion, *operands: View) -> None:
     if prologue:
         reading = inlined_prologue(prologue, before)
         reading = reading._replace(shift=reading.shift + shift)
+    job, folds = chain.steps[0].job, epilogue and epilogue.reduction
+    has_pixels = len(chain.steps) == 1 and not folds and reads_pixels(job, prologue, reading.shift if reading else 0)
+    if has_pixels:
+        schedule.launches[-1] = by_pixels(job, schedule.launches[-1]) or schedule.launches[-1]
     if epilogue:
         writing, libraries = _plan_epilogue(chain, epilogue, numbering, after, target)
     launches = schedule.launches[start:]
@@ -74,7 +79,8 @@ def plan(schedule: Schedule, fusion: Fusion, *operands: View) -> None:
         sides = reading if k == 0 else None, writing if launch is launches[-1] else None
         if any(sides):
             launch = replace(launch, macros={**launch.macros, **own_macros})
-            schedule.launches[start + k] = _attached(schedule, fusion, launch, *sides, libraries)
+            launch = _attached(schedule, fusion, launch, *sides, libraries)
+            schedule.launches[start + k] = with_converted_rows(launch) if has_pixels else launch
 
 
 def _addresses(schedule: Schedule, memory: View, layout: Layout) -> View:
@@ -167,6 +173,9 @@ def _in_the_targets_order(
     turned = numbering.ordered(lambda axis: abs(numbering.stride(axis, TARGET)))
     if turned is None or turned.layout == numbering.layout:
         return alone, numbering
+    if alone.variant == "pixels":
+        found = by_pixels(chain.last_pass(turned.layout), alone)
+        return (found, turned) if found else (alone, numbering)
     launcher = eligible_variants(chain.last_pass(turned.layout)).get(alone.variant)
     if launcher is None:
         return alone, numbering
