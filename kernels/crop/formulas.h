@@ -36,7 +36,8 @@ INLINE REAL inner_weight(const Params p, const Ruler ruler, const Span span, con
 
 INLINE REAL tap_weight(const Params p, const Ruler ruler, const Span span, const idx k)
 {
-    return k == 0 ? span.head : k == span.count - 1 ? span.tail : inner_weight(p, ruler, span, k) * span.scale;
+    const REAL inner = inner_weight(p, ruler, span, k) * span.scale;
+    return k == 0 ? span.head : k == span.count - 1 ? span.tail : inner;
 }
 
 // Before the border is settled. The ends may have any small weight, which must not be lost beside a NaN.

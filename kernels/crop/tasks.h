@@ -115,6 +115,7 @@ INLINE Tile tile_of(const Params p, idx task)
 #endif
 
 #define EACH_CHANNEL UNROLL for (int c = 0; c < PIXEL; c++)
+#define EACH_ROW UNROLL for (int r = 0; r < ROWS; r++)  // in the kernels that have ROWS
 
 // The input that is seen at a place; -1 for none.
 INLINE idx input_of(const Params p, const Extent axis, const idx place)

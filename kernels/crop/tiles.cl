@@ -5,6 +5,7 @@
 // Macros: those of tasks.h, and
 //   ROWS, HEIGHT  rows in a band, and the most in a tile
 //   LANES         of a vector, at least 4
+//   LOADS         of them that a work-item has in flight
 //   CAPACITY      elements in a row of local memory
 
 #include "crop/tasks.h"
@@ -14,7 +15,6 @@
 #define SPOT(element) ((element) + (LANES > 4 ? (element) >> 5 << 2 : 0))
 #define PITCH SPOT(CAPACITY)
 #define MOST_COLUMNS ((CAPACITY - 2 * LANES) / PIXEL)
-#define EACH_ROW UNROLL for (int r = 0; r < ROWS; r++)
 
 typedef VEC(IN, LANES) InLanes;
 typedef VEC(WORK, LANES) WorkLanes;
@@ -33,28 +33,26 @@ INLINE InLanes fetch(const Params p, global const IN *at, const bool aligned)
     return READ_RUN(LANES, at);
 }
 
-INLINE WorkLanes add_row(const Params p, const Image image, const Span y, const idx k, const WorkLanes sum, const InLanes x)
-{
-    const WorkLanes value = LOAD(x, LANES);
-    const REAL weight = Y_WEIGHT(WEIGHT(p, image.y, y, k));
-    return ADD_TAP(sum, weight, value);
-}
-
-// The y taps on the vector that starts `element` into the rows.
-INLINE WorkLanes blend_vector(const Params p, const Image image, const Span y, const idx element, const bool aligned)
+// The y taps on the vector that starts `element` into the rows. The last row is read again to fill a set of LOADS.
+INLINE WorkLanes blend_vector(const Params p, const Image image, const Span y, const idx element, const bool inside,
+                              const bool aligned)
 {
     WorkLanes sum = NO_SUM;
-    const idx stride = image.y.axis.stride;
-    if (is_inside(image.y.axis, y)) {
-        global const IN *at = image.in + (y.first * stride + element);
-#pragma unroll 4
-        for (idx k = 0; k < y.count; k++, at += stride) sum = add_row(p, image, y, k, sum, fetch(p, at, aligned));
-        return sum;
-    }
+    const int loads = inside ? LOADS : 1;
 #pragma unroll 1
-    for (idx k = 0; k < y.count; k++) {
-        const idx row = input_of(p, image.y.axis, y.first + k);
-        if (row >= 0) sum = add_row(p, image, y, k, sum, fetch(p, image.in + (row * stride + element), aligned));
+    for (idx first = 0; first < y.count; first += loads) {
+        InLanes x[LOADS];
+        REAL weights[LOADS];
+        UNROLL for (int k = 0; k < loads; k++) {
+            const idx tap = min(first + k, y.count - 1), row = inside ? y.first + tap : input_of(p, image.y.axis, y.first + tap);
+            x[k] = fetch(p, image.in + ((inside ? row : max(row, (idx)0)) * image.y.axis.stride + element), aligned);
+            const REAL weight = Y_WEIGHT(WEIGHT(p, image.y, y, tap));
+            weights[k] = first + k < y.count && (inside || row >= 0) ? weight : 0;
+        }
+        UNROLL for (int k = 0; k < loads; k++) {
+            const WorkLanes value = LOAD(x[k], LANES);
+            sum = ADD_TAP(sum, weights[k], value);
+        }
     }
     return sum;
 }
@@ -74,8 +72,11 @@ INLINE int fill(const Params p, const Image image, local const Span *spans, cons
     const float inverse = 1.0f / max(vectors, 1);
     for (int item = get_local_id(0); item < height * vectors; item += GROUP) {
         const int row = (item + 0.5f) * inverse, element = (item - row * vectors) * LANES;
-        WorkLanes sum = aligned ? blend_vector(p, image, spans[row], start + element, true)
-                                : blend_vector(p, image, spans[row], start + element, false);
+        const Span y = spans[row];
+        WorkLanes sum;
+        if (!is_inside(image.y.axis, y)) sum = blend_vector(p, image, y, start + element, false, aligned);
+        else if (aligned) sum = blend_vector(p, image, y, start + element, true, true);
+        else sum = blend_vector(p, image, y, start + element, true, false);
         local WORK *spot = rows + (row * PITCH + SPOT(ahead + element));
         UNROLL for (int k = 0; k < LANES / 4; k++) ((local VEC(WORK, 4) *)spot)[k] = LANE(VEC(WORK, 4), sum, k);
     }

@@ -98,10 +98,14 @@ def _direct(profile: DeviceProfile, results: Results, arithmetic: Arithmetic) ->
     depth = _largest_divisor(sets, min(tuning.crop_depth, widest)) if results.interleaved else 1
     width = even_share(results.width, widest // depth)
     row_step = max(1, group_size // (width * depth))
-    height = _height(profile, results, ceil_div(results.width, width) * sets // depth, group_size, row_step)
+    taps = arithmetic.taps or 1
+    rows = min(max(tuning.crop_elements // (taps * taps * pixel), 1), tuning.crop_rows) if profile.gpu else 1
+    tiles = ceil_div(results.width, width) * sets // depth
+    height = _height(profile, results, tiles, group_size, rows * row_step)
     tallest = min(tuning.crop_height, max(listed, 1))
-    macros = {"TAPS": arithmetic.taps or 0, "WIDTH": widest, "HEIGHT": tallest, "ROWS": tuning.crop_rows}
-    own = {**macros, **(arithmetic.subnormal if profile.gpu and arithmetic.taps != 1 else {})}
+    macros = {"TAPS": taps, "WIDTH": widest, "HEIGHT": tallest, "ROWS": rows}
+    macros["PAIRS"] = int(taps == 2 and pixel > 1 and arithmetic.source.itemsize == 1 and tuning.crop_pairs)
+    own = {**macros, **(arithmetic.subnormal if profile.gpu and taps > 1 else {})}
     return _Tiling(group_size, pixel, depth, width, min(height, tallest), own, {"row_step": row_step})
 
 
@@ -117,7 +121,7 @@ def _tiles(profile: DeviceProfile, results: Results, arithmetic: Arithmetic) -> 
     tiles = ceil_div(results.width, width) * results.channels // pixel
     macros = {
         "ROWS": rows, "HEIGHT": tuning.crop_height, "LANES": lanes, "CAPACITY": max(room // 32, 2) * 32,
-        **arithmetic.subnormal,
+        "LOADS": tuning.crop_loads, **arithmetic.subnormal,
     }  # fmt: skip
     return _Tiling(
         group_size, pixel, 1, width, _height(profile, results, tiles, group_size, rows), macros, {}
