@@ -2,10 +2,11 @@
 // On a GPU that is a single step, and a work-item owns one task.
 //
 // Macros: those of images.h and models.h, and
-//   LANES  at least 2
-//   ROWS   2 if so many rows of either side share their chroma, or else 1
-//   FUSED  fusion/fused.h. With a PROLOGUE the input's addresses are only flat indices, and with an EPILOGUE
-//          the output's.
+//   LANES    at least 2
+//   ROWS     2 if so many rows of either side share their chroma, or else 1
+//   GATHERS  whether the epilogue takes all the channels of a pixel, and makes one element of them
+//   FUSED    fusion/fused.h. With a PROLOGUE the input's addresses are only flat indices, and with an EPILOGUE
+//            the output's.
 
 #define AT_OUT 0
 #define AT_IN 1
@@ -70,6 +71,14 @@ INLINE void read_some(const Params p, global const FROM_TYPE *image, const Geome
 }
 
 #define IS_FRAME (INTO_STORAGE > STORED_INTERLEAVED)
+#define WRITTEN (GATHERS ? 1 : INTO_CHANNELS)
+#if !GATHERS
+#define AT_PLACE(samples, place, lane) samples[place] lane
+#elif INTO_CHANNELS == 3
+#define AT_PLACE(samples, place, lane) samples[0] lane, samples[1] lane, samples[2] lane
+#else
+#define AT_PLACE(samples, place, lane) samples[0] lane, samples[1] lane, samples[2] lane, samples[3] lane
+#endif
 #define AT(x, place) (image + sample_at(INTO_STORAGE, g, y, x, place))
 
 // Pixels that share their chroma get that of the first. `leads` says whether it is in this row.
@@ -79,9 +88,9 @@ INLINE void write_some(const Params p, global INTO_TYPE *image, const Geometry g
     INTO_TYPE lanes[INTO_CHANNELS][N];
     UNROLL for (int place = 0; place < INTO_CHANNELS; place++) VSTORE(N)(samples[place], 0, lanes[place]);
     FOR_EACH_LANE {
-        UNROLL for (int place = 0; place < INTO_CHANNELS; place++)
+        UNROLL for (int place = 0; place < WRITTEN; place++)
             if (lane < count && (!IS_FRAME || place == 0 || (leads && lane % 2 == 0)))
-                WRITE_SAMPLES(1, lanes[place][lane], AT(x + lane, place))
+                WRITE_SAMPLES(1, AT_PLACE(lanes, place, [lane]), AT(x + lane, place))
     }
 }
 
@@ -90,7 +99,7 @@ INLINE void write_all(const Params p, global INTO_TYPE *image, const Geometry g,
 {
 #define OWN_LANE(place, j) LANE(const INTO_TYPE, samples[place], j)
 #if INTO_STORAGE == STORED_PLANAR
-    UNROLL for (int place = 0; place < INTO_CHANNELS; place++) WRITE_SAMPLES(N, samples[place], AT(x, place))
+    UNROLL for (int place = 0; place < WRITTEN; place++) WRITE_SAMPLES(N, AT_PLACE(samples, place, ), AT(x, place))
 #elif INTO_STORAGE == STORED_INTERLEAVED
     UNROLL for (int k = 0; k < INTO_CHANNELS; k++) WRITE_SAMPLES(N, CAT(interleaved, N)(samples, k), AT(x, 0) + k * N)
 #elif INTO_STORAGE == STORED_PAIRED

@@ -110,8 +110,14 @@ INLINE void OWN(from_rgb)(Reals *c)
     const Reals chroma = value - OWN(below)(OWN(below)(red, green), blue);
     const Reals rise = value == red ? green - blue : value == green ? blue - red : red - green;
     const Reals start = value == red ? (rise < OF(0.0) ? OF(6.0) : OF(0.0)) : value == green ? OF(2.0) : OF(4.0);
+#if FROM_WHOLE && INTO_WHOLE  // nothing is negative or overflows, so one division serves
+    const Reals reciprocal = OF(1.0) / OWN(above)(chroma * value, OF(0x1p-100));
+    c[0] = fma(rise * value, reciprocal, start);
+    c[1] = chroma * chroma * reciprocal;
+#else
     c[0] = start + rise / (chroma == OF(0.0) ? OF(1.0) : chroma);
     c[1] = chroma / fabs(value == OF(0.0) ? (Reals)(INFINITY) : value);
+#endif
     c[2] = value;
 #elif INTO_MODEL == MODEL_LAB
     Reals light[3], roots[3];
@@ -149,7 +155,7 @@ INLINE VEC(INTO_TYPE, N) OWN(stored)(Reals x, const COLOR_REAL scale, const COLO
 #if FROM_WHOLE  // it is small, so adding 1.5 * 2^23 rounds it and leaves the integer in the low bits
     Wholes whole = AS(int, N, fma(x, (Reals)(scale), (Reals)(0x1.8p23f + zero))) - 0x4b400000;
     if (period) whole = FROM_MODEL == MODEL_HSV ? whole % period : whole >= period ? whole - period : whole;
-    return GROUP > 1 ? TO(INTO_TYPE, N, clamp(whole, 0, top)) : TO_SATURATED(INTO_TYPE, N, whole);
+    return GROUP > 1 ? TO(INTO_TYPE, N, clamp(whole, (Wholes)(0), (Wholes)(top))) : TO_SATURATED(INTO_TYPE, N, whole);
 #else
     x = rint(fma(x, (Reals)(scale), (Reals)(zero)));
     if (period) x = fma(floor((x + OF(0.5)) * ((COLOR_REAL)1 / period)), (Reals)(-period), x);

@@ -22,7 +22,7 @@
 // and for a prologue
 //   CONVERTED            color/converted.h, if one of its inputs is converted from another colour space
 // and for an epilogue
-//   EPILOGUE_OWN         the name of the input that the kernel itself computes
+//   EPILOGUE_OWN         the name of the input that the kernel itself computes; then the declarations of any others
 //   EPILOGUE_TARGET(X)   like an array: where its results go
 
 #include "math/template.h"

@@ -42,6 +42,7 @@ def test_frames_become_a_models_input_in_one_launch(profile, antialias):
 @pytest.mark.parametrize(
     ("kind", "variant", "size"),
     [
+        ("gpu", "pixels", (5, 17)),
         ("gpu", "tiles", (5, 17)),
         ("gpu", "columns", (9, 40)),
         ("cpu", "lines", (5, 17)),
@@ -52,7 +53,7 @@ def test_frames_become_a_models_input_in_one_launch(profile, antialias):
 def test_a_models_input_has_the_same_bits(kind, variant, size):
     surfaces = clo.asarray(samples("nv12", (2, 12, 128)))
     with forced(kind, variant):
-        for width in (6, 70):
+        for width in (6, 70, 80):
             check(model_input, surfaces[..., :width], size, variant in ("tiles", "lines"))
 
 
@@ -60,7 +61,15 @@ def resized(x, layout="NHWC"):
     return clo.resize(x, (7, 23), layout=layout)
 
 
+def skin(x):
+    hsv = convert_color(255 - x, "bgr", "hsv")
+    return (hsv[..., 0] < 25) & (hsv[..., 2] > x[..., 1])
+
+
 CHAINS = {
+    "channels": ("bgr", skin),
+    "one channel": ("nv12", lambda x: convert_color(x, "nv12", "bgra", layout="NCHW")[:, 2] * 0.5),
+    "a reversal after": ("bgr", lambda x: normalised(convert_color(resized(x), "bgr", "rgb").astype("f4"))),
     "planes": ("i420", lambda x: resized(convert_color(x, "i420", "bgr", layout="NCHW"), "NCHW")),
     "a crop": ("yuyv", lambda x: resized(convert_color(x, "yuyv", "rgba")[:, 1:, 3:])),
     "a formula between": ("bgr", lambda x: resized(convert_color(x, "bgr", "rgb").astype("f4") - MEAN)),

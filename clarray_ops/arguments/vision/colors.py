@@ -38,7 +38,7 @@ class Encoding(NamedTuple):
 
     space: str
     dtype: DType
-    axis: int | None  # of its channels
+    axis: int | None  # of its channels. An image that has several and none hands them to an epilogue.
     limited: bool  # whether luma and chroma leave the margins of video
 
     @property

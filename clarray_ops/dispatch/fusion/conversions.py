@@ -1,4 +1,4 @@
-"""A conversion of colours inside the prologue of the node that reads it."""
+"""What a conversion of colours may join besides the formulas that any primitive takes."""
 
 from __future__ import annotations
 
@@ -6,11 +6,13 @@ from collections.abc import Iterator
 
 from clarray_ops.arguments.formulas import Formula, input_term
 from clarray_ops.core.formulas import has_vectors
+from clarray_ops.core.layout import Layout
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.dispatch.fusion.dataflow import Dataflow
-from clarray_ops.dispatch.graph import Node
+from clarray_ops.dispatch.graph import Node, Ref
 from clarray_ops.primitives.color import ConvertColor
-from clarray_ops.primitives.fusion import Fused, Fusion, Intermediate, Prologue
+from clarray_ops.primitives.fusion import Epilogue, Fused, Fusion, Intermediate, Prologue
+from clarray_ops.primitives.map import Elementwise
 from clarray_ops.primitives.resample import Resample
 
 
@@ -18,54 +20,103 @@ def is_conversion(node: Node) -> bool:
     return isinstance(node.primitive, ConvertColor)
 
 
+def reverse_by_views(flow: Dataflow) -> None:
+    """Between RGB and BGR after a primitive: the copy of a view, which may then be its epilogue."""
+    for position, node in enumerate(flow.nodes):
+        if node is None or not is_conversion(node) or node.overlapping:
+            continue
+        request, (x,) = node.primitive.request, node.inputs
+        source, target, maker = request.source, request.target, flow.makers.get(x.value)
+        is_reversal = {source.space, target.space} == {"rgb", "bgr"} and source.dtype == target.dtype
+        if is_reversal and maker is not None and flow.node(maker).primitive.takes_epilogue:
+            strides, shift = list(x.layout.strides), 2 * x.layout.strides[source.axis]
+            strides[source.axis] *= -1
+            view = Ref(x.value, x.layout.viewed(request.shape, tuple(strides), shift), x.shift + shift)
+            flow.replace(position, Node(Elementwise(_copy(request.name, view.layout)), (view,), node.out))
+
+
+def with_channels(maker: Node, node: Node) -> Node | None:
+    """A conversion whose epilogue is a formula of the channels of each pixel, if that is all that it reads."""
+    request, formula, made = maker.primitive.main.request, node.primitive.request, maker.out.layout
+    if not isinstance(maker.primitive.main, ConvertColor):
+        return None
+    fusion, axis = (
+        maker.primitive.request if isinstance(maker.primitive, Fused) else None,
+        request.target.axis,
+    )
+    if axis is None or request.target.is_frame or (fusion and fusion.epilogue):
+        return None
+    if formula.shape != request.pixels or formula.maps or not has_vectors(formula.term):
+        return None
+    count, strides = made.shape[axis], made.strides[:axis] + made.strides[axis + 1 :]
+    planes = [(made.viewed(formula.shape, strides, 0)[:3], c * made.strides[axis]) for c in range(count)]
+    others = [k for k, x in enumerate(node.inputs) if x.value != maker.out.value]
+    numbers = {k: number for number, k in enumerate(others, 1)}
+    for k, x in enumerate(node.inputs):
+        if k not in others:
+            plane = x.layout.viewed(*x.layout.broadcast_to(formula.shape)[:2], 0)[:3], x.shift
+            if plane not in planes or k in formula.term.tables():
+                return None
+            numbers[k] = planes.index(plane) and planes.index(plane) + len(others)
+    term = formula.term.replacing({x: x.numbered(numbers[int(x.value)]) for x in formula.term.inputs()})
+    pixels = Layout.contiguous(formula.shape, made.dtype)
+    epilogue = Epilogue(
+        Intermediate(pixels, pixels, 0), formula._replace(term=term), 1 + len(others), None, count
+    )
+    main = ConvertColor(request._replace(target=request.target._replace(axis=None)))
+    whole = Fusion(request.name, formula.shape, formula.dtype, main, fusion and fusion.prologue, epilogue)
+    return node._replace(primitive=Fused(whole), inputs=(*maker.inputs, *[node.inputs[k] for k in others]))
+
+
 def with_conversions(flow: Dataflow, position: int, profile: DeviceProfile) -> Iterator[tuple[int, Node]]:
     """The position of a conversion that only this node reads, and the node with that in its prologue."""
     node = flow.node(position)
-    main, values = node.primitive.main, [x.value for x in node.inputs]
-    fusion = node.primitive.request if isinstance(node.primitive, Fused) else None
-    given = fusion.prologue if fusion else None
-    for k, x in enumerate(node.inputs[: given.arity if given else main.takes_prologue]):
+    main, request, values = node.primitive.main, node.primitive.request, [x.value for x in node.inputs]
+    is_fused = isinstance(node.primitive, Fused)
+    fusion = request if is_fused else Fusion(request.name, request.shape, request.dtype, main)
+    if (
+        not main.takes_prologue or fusion.epilogue or isinstance(main, ConvertColor)
+    ):  # a kernel has room for one
+        return
+    for k, x in enumerate(node.inputs[: fusion.prologue.arity if fusion.prologue else 1]):
         source = flow.makers.get(x.value)
         if source is None or len(flow.readers[x.value]) > 1 or values.count(x.value) > 1:
             continue
-        maker = flow.node(source)
-        made, name = maker.out.layout, maker.primitive.request.name
+        maker, prologue = flow.node(source), fusion.prologue
+        made = maker.out.layout
         is_plain = x.layout.dtype == made.dtype and x.layout.size and x.layout.aligned
         if not (is_conversion(maker) and made.c_contiguous and is_plain):
             continue
-        if given is None:
-            same = Formula(name, made.shape, made.dtype, input_term(0, made.dtype))
-            prologue = Prologue(same, 1, Intermediate(made, x.layout, x.shift // made.dtype.itemsize))
-        elif _is_read_in_order(given, k, node, maker):
-            prologue = given
-        else:
+        if prologue is None:
+            intermediate = Intermediate(made, x.layout, x.shift // made.dtype.itemsize)
+            prologue = Prologue(_copy(request.name, made), 1, intermediate)
+        elif not _is_read_in_order(prologue, k, x, made):
             continue
         if _pays(node, prologue, profile):
-            request = node.primitive.request
-            whole = fusion or Fusion(request.name, request.shape, request.dtype, main)
-            prologue = prologue._replace(conversion=(k, maker.primitive.request))
+            joined = fusion._replace(prologue=prologue._replace(conversion=(k, maker.primitive.request)))
             inputs = (*node.inputs[:k], *maker.inputs, *node.inputs[k + 1 :])
-            yield source, node._replace(primitive=Fused(whole._replace(prologue=prologue)), inputs=inputs)
+            yield source, node._replace(primitive=Fused(joined), inputs=inputs)
 
 
-def _is_read_in_order(prologue: Prologue, number: int, node: Node, maker: Node) -> bool:
+def _copy(name: str, layout: Layout) -> Formula:
+    return Formula(name, layout.shape, layout.dtype, input_term(0, layout.dtype))
+
+
+def _is_read_in_order(prologue: Prologue, number: int, x: Ref, converted: Layout) -> bool:
     """Whether each element of the formula takes the converted one of the same flat index."""
-    formula, made, x = prologue.formula, prologue.intermediate.made, node.inputs[number]
+    formula, made = prologue.formula, prologue.intermediate.made
+    if x.shift or made.size != converted.size or number in formula.term.tables():
+        return False
     steps = zip(formula.shape, x.layout.broadcast_to(formula.shape).steps, made.steps, strict=True)
-    is_whole = (
-        not x.shift and made.size == maker.out.layout.size and all(n == 1 or a == b for n, a, b in steps)
-    )
-    return is_whole and has_vectors(formula.term) and number not in formula.term.tables()
+    return has_vectors(formula.term) and all(n == 1 or own == theirs for n, own, theirs in steps)
 
 
 def _pays(node: Node, prologue: Prologue, profile: DeviceProfile) -> bool:
-    """A resampling loads long runs. Other kernels would convert a whole pixel for each element, or a few."""
+    """A resampling loads whole pixels. Other kernels would convert a pixel for each element, or for a few."""
     tuning, main, (made, seen, _) = profile.tuning, node.primitive.main, prologue.intermediate
     if made.size <= tuning.always_fused_elements:
         return True
     if isinstance(main, Resample):
         return main.reads(seen) <= tuning.converted_reads * made.size
-    return (
-        main.reads(seen) * (tuning.converted_share if profile.gpu else tuning.cpu_converted_share)
-        <= made.size
-    )
+    share = tuning.converted_share if profile.gpu else tuning.cpu_converted_share
+    return main.reads(seen) * share <= made.size

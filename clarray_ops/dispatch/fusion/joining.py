@@ -8,7 +8,7 @@ from clarray_ops.arguments.formulas import Formula, input_term
 from clarray_ops.arguments.reductions import Reduction
 from clarray_ops.dispatch.config import profile_of
 from clarray_ops.dispatch.executables import schedule_of
-from clarray_ops.dispatch.fusion.conversions import is_conversion, with_conversions
+from clarray_ops.dispatch.fusion.conversions import is_conversion, with_channels, with_conversions
 from clarray_ops.dispatch.fusion.dataflow import Dataflow, is_formula
 from clarray_ops.dispatch.fusion.inlining import inlined
 from clarray_ops.dispatch.graph import Node, Ref
@@ -68,6 +68,8 @@ def _candidates(
             waits = position in prologues and is_conversion(maker)  # both may join the formula's reader
             if source not in parts and not waits and (joined := _with_epilogue(maker, node)):
                 yield source, joined, (maker, node)
+            if joined := with_channels(maker, node):
+                yield source, joined, None
         elif isinstance(node.primitive, Reduce) and len(values) == 1 and maker.primitive.main.takes_reduction:
             same = Formula(
                 node.primitive.request.name, x.layout.shape, x.layout.dtype, input_term(0, x.layout.dtype)

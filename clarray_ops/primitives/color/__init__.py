@@ -28,9 +28,9 @@ class ConvertColor(Primitive[Conversion]):
         return compute(self.request, *inputs)
 
     def plan_fused(self, schedule: Schedule, fusion: Any, *operands: View) -> None:
-        from clarray_ops.primitives.fusion.converted import plan
+        from clarray_ops.primitives.fusion.windowed import in_target_order, plan
 
-        plan(schedule, fusion, *operands)
+        plan(schedule, in_target_order(fusion, operands[-1]), *operands)
 
     def part(self, box: Box, shapes: tuple[Shape, ...]) -> Part:
         """It takes whole pixels, and whole frames."""

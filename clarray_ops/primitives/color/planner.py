@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from clarray_ops.arguments.vision.colors import Conversion
+from clarray_ops.arguments.vision.colors import CHANNELS, Conversion
 from clarray_ops.core.arithmetic import ceil_div, even_share
 from clarray_ops.core.layout import WORD, Axis, Space
 from clarray_ops.core.schedule import Launch, Schedule, View
@@ -21,7 +21,8 @@ def convert(schedule: Schedule, request: Conversion, source: View, target: View)
     variant = schedule.choose({name: name for name in ["vectors"] * is_dense + ["general"]})
 
     itemsize, rows = max(layout.dtype.itemsize for layout in layouts), max(side.rows for side in sides)
-    macros = {**model_macros(request), "FORMS": 2, "ROWS": rows}
+    gathers = request.target.axis is None and CHANNELS[request.target.space] > 0
+    macros = {**model_macros(request), "FORMS": 2, "ROWS": rows, "GATHERS": int(gathers)}
     alignments = [
         side.alignment(layout, x.strides[k], x.size, [y.strides[k], *batch.steps_in(k)])
         for k, (side, layout) in enumerate(zip(sides, layouts, strict=True))

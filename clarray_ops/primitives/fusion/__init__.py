@@ -15,7 +15,6 @@ from clarray_ops.core.layout import Layout
 from clarray_ops.core.ordering import axes_by_stride
 from clarray_ops.core.schedule import Schedule, View
 from clarray_ops.primitives.base import Primitive
-from clarray_ops.primitives.color import ConvertColor
 from clarray_ops.reference import formulas, reductions
 
 if TYPE_CHECKING:
@@ -54,6 +53,7 @@ class Epilogue(NamedTuple):
     formula: Formula
     arity: int
     reduction: Reduction | None = None  # of the formula's result
+    channels: int = 1  # results at each position. Those after the first are numbered from `arity` on.
 
 
 class Fusion(NamedTuple):
@@ -82,10 +82,7 @@ class Fused(Primitive[Fusion]):
     def reference(self, *inputs: NDArray[Any]) -> NDArray[Any]:
         prologue, epilogue = self.request.prologue, self.request.epilogue
         before, own, after = self.request.split(inputs)
-        if prologue and prologue.conversion:
-            number, conversion = prologue.conversion
-            values, made = ConvertColor(conversion).reference(before[number]), prologue.intermediate.made
-            before[number] = values.reshape(-1)[np.tensordot(made.steps, np.indices(made.shape), 1)]
+        assert not (prologue and prologue.conversion)  # only the fusion pass joins one, for a device
         if prologue:
             own.insert(0, prologue.intermediate.viewed(formulas.compute(prologue.formula, *before)))
         result = self.main.reference(*own)

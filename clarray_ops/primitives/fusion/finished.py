@@ -20,7 +20,7 @@ def inlined_epilogue(epilogue: Epilogue, inputs: Sequence[View], target: View) -
     if map_of(space, 0) != Space.of([Axis(made.size, (1,))], (0,)):
         raise UnsupportedError("the formula does not take each element of the result once")
     *operands, written = [Operand(x, map_of(space, k)) for k, x in enumerate([*inputs, target], 1)]
-    return Inlined(formula.term, [None, *operands], made.dtype, written)
+    return Inlined(formula.term, [None, *operands, *[None] * (epilogue.channels - 1)], made.dtype, written)
 
 
 def check_epilogue(

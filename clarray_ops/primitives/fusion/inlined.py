@@ -55,7 +55,7 @@ class Inlined(NamedTuple):
     """A prologue, or with a target an epilogue."""
 
     term: Term
-    inputs: Sequence[Operand | None]  # None for the one that the kernel computes
+    inputs: Sequence[Operand | None]  # None for those that the kernel computes
     dtype: DType  # of the array that is never made
     target: Operand | None = None
     shift: int = 0  # of a prologue: the index of the first element that the kernel reads
@@ -114,8 +114,6 @@ def attached(
         listed |= {f"{side}_{kind}": [] for kind in ("ARRAYS", "SCALARS", "TABLES", "TARGET")}
         for k, x in enumerate([*one.inputs, one.target]):
             if x is None:
-                if k < len(one.inputs):
-                    macros[f"{side}_OWN"] = f"x{first + k}"
                 continue
             fields, is_scalar = f"{first + k}, {memory_type(x.view.layout.dtype)}", x.view.layout.immediate
             if not is_scalar:
@@ -129,10 +127,12 @@ def attached(
             if not (one.converted and one.converted.number == k):
                 listed[f"{side}_{role}"].append(f"X({fields})")
             arguments.append(f", {'SCALAR' if is_scalar else 'OPERAND'}(in{first + k})")
+        own = [f"x{first + k}" for k, x in enumerate(one.inputs) if x is None]
         body, result = formulas.statements(one.term, first)
         needed.update(formulas.libraries(body).split())
         macros |= {
             side: memory_type(one.dtype),
+            f"{side}_OWN": f", VEC({side}, N) ".join(own),
             f"{side}_OUT": memory_type(one.term.dtype),
             f"{side}_COMPUTE(n)": body,
             f"{side}_RESULT(n)": result,

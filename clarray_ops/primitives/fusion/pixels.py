@@ -47,23 +47,15 @@ def by_pixels(job: Pass, like: Launch) -> Launch | None:
     tiles = ceil_div(x.size, pack)
     share = tiles * y.size * job.batch.size // profile.workers
     rows = even_share(y.size, max(1, min(profile.tuning.pixel_rows, share)))
+    x_first = like.macros.get("X_FIRST", int(sums_of(like)[0].in_stride == x.in_stride))
     macros: Macros = {
-        "LANES": 1, "ACCESS": "PLAIN", "Y_TAPS": y.width, "X_TAPS": x.width, "PIXEL": channels.size, "PACK": pack,
-        "X_FIRST": like.macros.get("X_FIRST", int(sums_of(like)[0].in_stride == x.in_stride)),
-        "PLANAR": int(x.out_stride == 1), **job.subnormal_loads,
+        "LANES": 1, "ACCESS": "PLAIN", "Y_TAPS": y.width, "X_TAPS": x.width, "PIXEL": channels.size,
+        "PACK": pack, "X_FIRST": x_first, "PLANAR": int(x.out_stride == 1), **job.subnormal_loads,
     }  # fmt: skip
     blocks = ceil_div(y.size, rows)
-    params = {"tasks": tiles * blocks * job.batch.size, "tiles": tiles, "y_blocks": blocks, "bands": rows}
-    job.launch(
-        "pixels",
-        "pixels",
-        ceil_div(params["tasks"], group),
-        group,
-        job.batch,
-        macros,
-        params,
-        taps_apart=True,
-    )
+    tasks = tiles * blocks * job.batch.size
+    params = {"tasks": tasks, "tiles": tiles, "y_blocks": blocks, "bands": rows}
+    job.launch("pixels", "pixels", ceil_div(tasks, group), group, job.batch, macros, params, taps_apart=True)
     return job.schedule.launches.pop()
 
 

@@ -11,7 +11,7 @@ from clarray_ops.primitives.fusion import Fusion, Intermediate
 from clarray_ops.primitives.fusion.finished import inlined_epilogue
 from clarray_ops.primitives.fusion.inlined import ARRAY_BYTES, Inlined, attached, check_room, inlined_prologue
 
-FAMILIES = ("crop/", "stencil/", "warp/", "remap/", "roi/")
+FAMILIES = ("color/", "crop/", "stencil/", "warp/", "remap/", "roi/")
 USUAL_OPERANDS = 5  # for which `check_room` leaves room
 
 
