@@ -37,6 +37,15 @@ typedef struct { IN at[TAPS][TAPS][PIXEL]; } Patch;
 INLINE Patch patch_of(const Params p, const Image image, const Taps y, const Taps x)
 {
     Patch patch;
+#if defined(CONVERTED) && PIXEL == CONVERTED_STEP
+    const idx index = INPUT_INDEX(p.fused, image.in);
+    if (image.channel_stride == 1 && (uidx)index % PIXEL == 0 && (uidx)abs(image.x.axis.stride) % PIXEL == 0
+        && (uidx)abs(image.y.axis.stride) % PIXEL == 0) {
+        UNROLL for (int k = 0; k < TAPS; k++) UNROLL for (int j = 0; j < TAPS; j++)
+            prologue_pixel(p.fused, index + y.offsets[k] + x.offsets[j], patch.at[k][j]);
+        return patch;
+    }
+#endif
     UNROLL for (int k = 0; k < TAPS; k++) UNROLL for (int j = 0; j < TAPS; j++) EACH_CHANNEL
         patch.at[k][j][c] = READ_ONE(image.in + (y.offsets[k] + x.offsets[j] + c * image.channel_stride));
     return patch;

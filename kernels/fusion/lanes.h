@@ -15,6 +15,17 @@ INLINE VEC(PROLOGUE_OUT, N) CAT(prologue, N)(const Fused h, const idx index, con
 {
     return CAT(prologue_of, N)(h, index, spacing, count, CAT(converted, N)(h, index, spacing, count));
 }
+
+#if N == 1
+// The CONVERTED_STEP elements of the pixel that begins at `index`, for the price of one.
+INLINE void prologue_pixel(const Fused h, const idx index, PROLOGUE_OUT *elements)
+{
+    const Sample s = sample_of(h, index);
+    INTO_TYPE converted[4];
+    converted_pixels1(s, s.x, 1, converted);
+    UNROLL for (int k = 0; k < CONVERTED_STEP; k++) elements[k] = prologue_of1(h, index + k, 1, 1, converted[k]);
+}
+#endif
 #elif defined(PROLOGUE) && (N == 1 || !PROLOGUE_COMPLEX)
 INLINE VEC(PROLOGUE_OUT, N) CAT(prologue, N)(const Fused h, const idx index, const idx spacing, const int count)
 {

@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 import clarray_ops as clo
-from clarray_ops.vision import convert_color
+from clarray_ops.vision import convert_color, crop_and_resize, letterbox
 from tests.kernels.checks import assert_same_bits
 from tests.kernels.machines import DESKTOP, H100, forced, planned_for
 from tests.kernels.test_distances import KINDS
 from tests.vision.test_colors import samples
 
 MEAN, STD = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
+BOXES = [[-2, 1, 30, 8], [7.5, 0, 54, 12]]
 
 
 def normalised(x):
@@ -75,6 +76,11 @@ CHAINS = {
     "a formula between": ("bgr", lambda x: resized(convert_color(x, "bgr", "rgb").astype("f4") - MEAN)),
     "a formula after": ("nv21", lambda x: normalised(convert_color(x, "nv21", "rgb").astype("f4"))),
     "formulas around": ("rgb", lambda x: convert_color(255 - x, "rgb", "nv12") // 2),
+    "crops": ("nv12", lambda x: crop_and_resize(convert_color(x, "nv12", "rgb"), BOXES, (5, 9))),
+    "a letterbox": (
+        "nv12",
+        lambda x: letterbox(convert_color(x, "nv12", "rgb"), (9, 20), layout="HWC").batch,
+    ),
     "a reduction": ("rgb", lambda x: convert_color(x, "rgb", "gray").max(axis=2)),
 }
 

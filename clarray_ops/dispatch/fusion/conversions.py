@@ -36,7 +36,7 @@ def reverse_by_views(flow: Dataflow) -> None:
 
 
 def with_channels(maker: Node, node: Node) -> Node | None:
-    """A conversion whose epilogue is a formula of the channels of each pixel, if that is all that it reads."""
+    """A conversion whose epilogue is a formula of the channels of each pixel, if the node is one."""
     request, formula, made = maker.primitive.main.request, node.primitive.request, maker.out.layout
     if not isinstance(maker.primitive.main, ConvertColor):
         return None

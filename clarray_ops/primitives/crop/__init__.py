@@ -14,6 +14,7 @@ from clarray_ops.arguments.vision.crops import Images
 from clarray_ops.core.layout import Layout
 from clarray_ops.core.profile import SMALL_HOST_RESIZE
 from clarray_ops.core.schedule import Schedule, View
+from clarray_ops.errors import UnsupportedError
 from clarray_ops.primitives.base import Box, Part, Primitive, R, Runs
 from clarray_ops.reference import cropping, resizing
 
@@ -105,6 +106,18 @@ class Gathering(NamedTuple):
 
 class ResizeBatch(_Cropping[Gathering]):
     """For a batch that `jobs.is_batched` accepts."""
+
+    takes_prologue = True
+
+    def plan_fused(self, schedule: Schedule, fusion: Any, *operands: View) -> None:
+        if fusion.prologue and self.request.homes:
+            raise UnsupportedError("only stacked images take a prologue")
+        super().plan_fused(schedule, fusion, *operands)
+
+    def reads(self, source: Layout) -> int:
+        call = self.request.batch.call
+        has_few_taps = call.method in ("nearest", "linear") and not call.antialias
+        return 4 * math.prod(self.request.shape) if has_few_taps else 4 * source.size
 
     def plan(self, schedule: Schedule, *operands: View) -> None:
         from clarray_ops.primitives.crop.jobs import plan
