@@ -29,15 +29,21 @@ INLINE Ints all_seen_at(const Ints places, const int n, const int mode)
     return seen;
 }
 
-// False if all points give the constant.
+// -1 for the points that see nothing but the constant.
+INLINE Ints filled_points(const Params p, const Footing *footing)
+{
+    Ints beyond = 0;
+    EVERY_AXIS {
+        const int low = p.mode == CONSTANT ? BEFORE - TAPS : -FARTHEST, high = p.mode == CONSTANT ? LENGTH(k) + BEFORE : FARTHEST;
+        beyond |= BEYOND(footing->cell[k], low + 1, high - 1);
+    }
+    return beyond >> 31;
+}
+
+// False if all points are such.
 INLINE bool find_taps(Taps *taps, Weights *weights, const Params p, const Footing *footing)
 {
-    taps->filled = 0;
-    EVERY_AXIS {
-        const Ints cell = footing->cell[k];
-        const int low = p.mode == CONSTANT ? BEFORE - TAPS : -FARTHEST, high = p.mode == CONSTANT ? LENGTH(k) + BEFORE : FARTHEST;
-        taps->filled |= BEYOND(cell, low + 1, high - 1) >> 31;
-    }
+    taps->filled = filled_points(p, footing);
     if (all(taps->filled)) return false;
     weigh(weights, footing);
     EVERY_AXIS {

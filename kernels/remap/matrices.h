@@ -3,7 +3,7 @@
 //
 // Macros
 //   DOUBLES  whether the device has them
-//   SNAPS    whether a point within its error of an element, or for one tap of a tie, is put there
+//   SNAPS    whether a point within its error of an element is put there. For one tap, one as near to a tie goes up.
 
 #include "warp/precise.h"
 
@@ -83,8 +83,8 @@ INLINE Frame frame_at(volatile SHARED const Matrix *m, const int x, const int y,
 
 INLINE void set_snapped(Footing *footing, const int k, const Ints origin, const Reals given, const REAL slack)
 {
-    const Reals place = TAPS == 1 ? given + 0.5f : given, near = rint(place);
-    set_cells(footing, k, origin, SNAPS ? (fabs(place - near) <= slack ? near : place) : place);
+    if (TAPS == 1) set_cells(footing, k, origin, given + (0.5f + slack));
+    else set_cells(footing, k, origin, SNAPS ? (fabs(given - rint(given)) <= slack ? rint(given) : given) : given);
 }
 
 // Of the W pixels from (x, y) on, which count from the middle of a tile that is not steep.

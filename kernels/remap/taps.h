@@ -2,8 +2,9 @@
 //
 // Macros
 //   WORDS_READ  if not 0, the taps of a row are read as so many words of 32 bits, and cut from those
-//   SUBNORMAL  whether such an unsigned integer is then taken as a float's bits, which is 2^-149 times its value and
-//              spares a GPU its slow conversion unit. The weights of two axes make up for that exactly.
+//   EVEN_ROWS   GPU: whether all rows are equally far from a word
+//   SUBNORMAL   whether such an unsigned integer is then taken as a float's bits, which is 2^-149 times its value and
+//               spares a GPU its slow conversion unit. The weights of two axes make up for that exactly.
 
 #define BEFORE (TAPS == 4)  // taps before a point's cell
 #define TAP_ROWS (RANK == 2 ? TAPS : TAPS * TAPS)
@@ -42,10 +43,11 @@ INLINE Sums plus_term(const Sums sum, const bool is_first, const Reals weight, S
 }
 
 #if WORDS_READ
-// The words that start at each offset, whatever its alignment.
-INLINE void read_words(Words *words, global const IN *in, const Offsets offsets)
+// The words that start `row` elements after each offset, whatever their alignment.
+INLINE void read_words(Words *words, global const IN *in, const Offsets offsets, const idx row)
 {
 #if ON_CPU
+    in += row;
     idx at[W];
     VSTORE(W)(offsets, 0, at);
     UNROLL for (int j = 0; j + 1 < WORDS_READ; j += 2) {
@@ -63,15 +65,10 @@ INLINE void read_words(Words *words, global const IN *in, const Offsets offsets)
     if (WORDS_READ % 2)
         EVERY_LANE LANE(uint, words[WORDS_READ - 1], lane) = as_uint(VLOAD(4)(WORDS_READ - 1, (global const uchar *)(in + at[lane])));
 #else
-    const int skew = (size_t)in % 4, used = ((TAPS - 1) * PIXEL + CHANNELS) * sizeof(IN);
-    EVERY_LANE {
-        const idx byte = (uidx)LANE(idx, offsets, lane) * (uidx)sizeof(IN) + skew;
-        global const uint *aligned = (global const uint *)((global const uchar *)in - skew) + (byte >> 2);
-        const int skip = byte & 3;
-        uint read[WORDS_READ + 1];
-        UNROLL for (int j = 0; j <= WORDS_READ; j++) read[j] = j < WORDS_READ || skip + used > 4 * WORDS_READ ? aligned[j] : 0;
-        UNROLL for (int j = 0; j < WORDS_READ; j++) LANE(uint, words[j], lane) = upsample(read[j + 1], read[j]) >> 8 * skip;
-    }
+    const uint skew = (size_t)in % 4;
+    const idx byte = ((uidx)offsets + (EVEN_ROWS ? 0 : (uidx)row)) * (uidx)sizeof(IN) + skew;
+    global const uint *aligned = (global const uint *)((global const uchar *)(EVEN_ROWS ? in + row : in) - skew) + (byte >> 2);
+    UNROLL for (int j = 0; j < WORDS_READ; j++) words[j] = upsample(aligned[j + 1], aligned[j]) >> (uint)byte * 8 % 32;
 #endif
 }
 
@@ -102,12 +99,11 @@ INLINE void blend_inside(Results *results, const Params p, global const IN *in, 
     Sums sums[CHANNELS], layers[CHANNELS];
     UNROLL for (int row = 0; row < TAP_ROWS; row++) {
         const int y = row % TAPS, z = row / TAPS;
-        // Added without a sign, or a GPU would add them in 64 bits.
-        const Offsets offsets = AS(INDEX, W, AS(CAT(u, INDEX), W, *firsts) + (uidx)(y * p.y_in + z * p.z_in));
 #if WORDS_READ
         Words words[WORDS_READ];
-        if (ON_CPU) read_words(words, in + (y * p.y_in + z * p.z_in), *firsts);
-        else read_words(words, in, offsets);
+        read_words(words, in, *firsts, y * p.y_in + z * p.z_in);
+#else  // added without a sign, or a GPU would add them in 64 bits
+        const Offsets offsets = AS(INDEX, W, AS(CAT(u, INDEX), W, *firsts) + (uidx)(y * p.y_in + z * p.z_in));
 #endif
         EVERY_CHANNEL {
             Sums line = 0;

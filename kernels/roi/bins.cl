@@ -6,9 +6,10 @@
 //   WHOLE_VECTORS  1 if each is whole and its channels are neighbours, 2 if it is aligned too
 //   SIDE           the most bins of a tile along either axis
 //   ROOM           for their taps along one axis. A bin whose share is too small works its taps out as it uses them.
-//   AT_ONCE        loads in flight
 
 #include "roi/roi.h"
+
+#define AT_ONCE 4  // loads in flight
 
 typedef VEC(REAL, LANES) Sums;
 

@@ -41,12 +41,14 @@ def conversions(profile: DeviceProfile, request: Remapping, data: DType, map: DT
         data = result = bits_of(data)
     work = held_as(data) if picks else real
     is_small = data.kind in "iu" and data.itemsize < 4 and work == FLOAT32
+    fits = request.method == "linear" and np.can_cast(data, result)
     macros: dict[str, str | int] = {
-        "IN": memory_type(data), "WORK": value_type(work), "REAL": value_type(real), "OUT": memory_type(result),
-        "OUT_MASK": value_type(np.dtype(f"i{result.itemsize}")), "FINITE": int(data.kind != "f"),
+        "IN": memory_type(data), "WORK": value_type(work), "REAL": value_type(real),
+        "OUT": memory_type(result), "OUT_MASK": value_type(np.dtype(f"i{result.itemsize}")),
+        "FINITE": int(data.kind != "f"),
         "LOAD(x, n)": load("x", data, work), "LOAD_BITS(x, n)": _from_bits(data, work),
         "STORE(x, n)": _stored(work, result, finite=False),
-        "STORE_INSIDE(x, n)": _stored(work, result, finite=data.kind != "f", fits=request.method == "linear" and np.can_cast(data, result)),
+        "STORE_INSIDE(x, n)": _stored(work, result, finite=data.kind != "f", fits=fits),
         "SUBNORMAL": int(profile.gpu and profile.subnormal_loads and is_small and data.kind == "u"),
     }  # fmt: skip
     macros["MAP"], loaded = parameter(map, held_as(map) if request.rows else real)
@@ -54,7 +56,7 @@ def conversions(profile: DeviceProfile, request: Remapping, data: DType, map: DT
     if request.rows:
         macros["LOAD_MAP(x)"] = "PRECISE_BITS(x)" if map == FLOAT64 else f"PRECISE({loaded})"
         macros["DOUBLES"] = int(profile.float64)
-        macros["SNAPS"] = int(picks or not (is_small and result.kind in "iu"))
+        macros["SNAPS"] = int(not (is_small and result.kind in "iu"))
     if not picks and data == result and data.kind in "iu" and data.itemsize == 8:
         macros["EXACT"] = 1
     return Conversions(macros, rounded(request.cvals, work).view(np.uint8), fills.view(np.uint8))

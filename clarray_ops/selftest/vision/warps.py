@@ -30,7 +30,7 @@ def finished(function: Function) -> Function:
 
 STOPS = [
     *both("warped pixels", None, "u1", (2, 35, 43, 3), PIXELS),
-    *both("reversed pixels in a chain", None, "i2", (2, 19, 43, 3), finished(lambda x: PIXELS(x[..., ::-1]))),
+    *both("reversed pixels in a chain", None, "i2", (2, 19, 42, 3), finished(lambda x: PIXELS(x[..., ::-1]))),
     gpu("a steep warp of 64 bits", None, "i8", (9, 21), lambda x: WIDE(x + 2**60), wide=True, doubles=True),
     *both("a homography", None, "f4", (2, 19, 43), TILTED),
     *both("a grid", None, "f4", (2, 2, 8, 16), FLAT),
