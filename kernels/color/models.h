@@ -23,9 +23,9 @@
 #define OF(x) ((Reals)(COLOR_CONSTANT(x)))
 #define OWN(name) CAT(color_##name, N)
 
-// A NaN in `a` stays.
-INLINE Reals OWN(above)(const Reals a, const Reals b) { return b > a ? b : a; }
-INLINE Reals OWN(below)(const Reals a, const Reals b) { return b < a ? b : a; }
+// A NaN in `a` stays. A comparison is one instruction on a CPU, and fmax on a GPU.
+INLINE Reals OWN(above)(const Reals a, const Reals b) { return FROM_WHOLE & (GROUP > 1) ? fmax(a, b) : b > a ? b : a; }
+INLINE Reals OWN(below)(const Reals a, const Reals b) { return FROM_WHOLE & (GROUP > 1) ? fmin(a, b) : b < a ? b : a; }
 INLINE Reals OWN(clipped)(const Reals x) { return OWN(below)(OWN(above)(x, OF(0.0)), OF(1.0)); }
 
 INLINE Reals OWN(mixed)(const COLOR_REAL *factors, const Reals *x)

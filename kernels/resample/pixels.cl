@@ -1,10 +1,9 @@
-// Resampling of images with one or two taps along each axis, for a GPU, straight from global memory. A work-item
-// owns all channels of PACK neighbouring pixels in p.bands rows. It touches only the pixels that have a tap, and
-// converts the colours of each as a whole.
+// Resampling of converted colours with one or two taps along each axis, for a GPU, straight from global memory.
+// A work-item owns all channels of PACK neighbouring pixels in p.bands rows, and converts only their taps.
 //
 // Macros: those of resample.h, with one lane and no ANY taps, and
 //   PIXEL    the channels
-//   PACK     2 or 4
+//   PACK     the lanes of a vector of results
 //   X_FIRST  whether the x taps make the inner sums
 //   PLANAR   whether the result has a plane for each channel; if not, its pixels follow each other
 

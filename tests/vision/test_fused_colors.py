@@ -32,7 +32,7 @@ def check(function, *args, launches=1):
 @pytest.mark.parametrize("profile", [H100, DESKTOP], ids=["gpu", "cpu"])
 @pytest.mark.parametrize("antialias", [False, True])
 def test_frames_become_a_models_input_in_one_launch(profile, antialias):
-    sizes = [(32, 1080, 1920), (1, 1080, 1920), (3, 1078, 1918), (1, 2160, 3840), (2, 360, 482), (1, 2, 2)]
+    sizes = [(32, 1080, 1920), (1, 1078, 1918), (1, 2160, 3840), (2, 480, 640), (1, 640, 640), (1, 2, 2)]
     with planned_for(profile):
         for count, height, width in sizes:
             frames = clo.ArraySpec((count, height // 2 * 3, width), np.uint8)
@@ -54,7 +54,7 @@ def test_frames_become_a_models_input_in_one_launch(profile, antialias):
 def test_a_models_input_has_the_same_bits(kind, variant, size):
     surfaces = clo.asarray(samples("nv12", (2, 12, 128)))
     with forced(kind, variant):
-        for width in (6, 70, 80):
+        for width in (6, size[1] // 2 * 2, 70, 80):
             check(model_input, surfaces[..., :width], size, variant in ("tiles", "lines"))
 
 
@@ -74,7 +74,7 @@ CHAINS = {
     "planes": ("i420", lambda x: resized(convert_color(x, "i420", "bgr", layout="NCHW"), "NCHW")),
     "a crop": ("yuyv", lambda x: resized(convert_color(x, "yuyv", "rgba")[:, 1:, 3:])),
     "a formula between": ("bgr", lambda x: resized(convert_color(x, "bgr", "rgb").astype("f4") - MEAN)),
-    "a formula after": ("nv21", lambda x: normalised(convert_color(x, "nv21", "rgb").astype("f4"))),
+    "a formula after": ("nv12", lambda x: model_input(x, (10, 54), False)),
     "formulas around": ("rgb", lambda x: convert_color(255 - x, "rgb", "nv12") // 2),
     "crops": ("nv12", lambda x: crop_and_resize(convert_color(x, "nv12", "rgb"), BOXES, (5, 9))),
     "a letterbox": (

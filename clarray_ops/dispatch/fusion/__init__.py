@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from clarray_ops.dispatch.config import profile_of
-from clarray_ops.dispatch.fusion.conversions import reverse_by_views
+from clarray_ops.dispatch.fusion.conversions import lower_to_formulas
 from clarray_ops.dispatch.fusion.dataflow import Dataflow, is_formula, pruned
 from clarray_ops.dispatch.fusion.inlining import inline_formulas, transposed_formulas
 from clarray_ops.dispatch.fusion.joining import join_primitives
@@ -29,7 +29,7 @@ def fused(stream: Stream, graph: Graph, alias_groups: Sequence[int]) -> Graph:
     stored: set[int] = set()
     for _ in range(2):
         flow = Dataflow(graph, alias_groups)
-        reverse_by_views(flow)
+        lower_to_formulas(flow)
         turned = transposed_formulas(flow, profile)
         prologues = inline_formulas(flow, profile, stored)
         join_primitives(flow, stream, prologues)

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+import numpy as np
+
+from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.formulas import Formula, input_term
 from clarray_ops.core.formulas import has_vectors
 from clarray_ops.core.layout import Layout
@@ -20,19 +23,32 @@ def is_conversion(node: Node) -> bool:
     return isinstance(node.primitive, ConvertColor)
 
 
-def reverse_by_views(flow: Dataflow) -> None:
-    """Between RGB and BGR after a primitive: the copy of a view, which may then be its epilogue."""
+def lower_to_formulas(flow: Dataflow) -> None:
+    """A kernel serves one primitive. Where a conversion meets another, either may be only a copy."""
     for position, node in enumerate(flow.nodes):
-        if node is None or not is_conversion(node) or node.overlapping:
-            continue
-        request, (x,) = node.primitive.request, node.inputs
-        source, target, maker = request.source, request.target, flow.makers.get(x.value)
-        is_reversal = {source.space, target.space} == {"rgb", "bgr"} and source.dtype == target.dtype
-        if is_reversal and maker is not None and flow.node(maker).primitive.takes_epilogue:
-            strides, shift = list(x.layout.strides), 2 * x.layout.strides[source.axis]
-            strides[source.axis] *= -1
-            view = Ref(x.value, x.layout.viewed(request.shape, tuple(strides), shift), x.shift + shift)
-            flow.replace(position, Node(Elementwise(_copy(request.name, view.layout)), (view,), node.out))
+        maker = flow.makers.get(node.inputs[0].value) if node and node.inputs else None
+        view = _copied(node, flow.node(maker)) if node and maker is not None else None
+        if node and view and not node.overlapping:
+            formula = _copy(node.primitive.request.name, view.layout, node.primitive.request.dtype)
+            flow.replace(position, Node(Elementwise(formula), (view,), node.out))
+
+
+def _copied(node: Node, maker: Node) -> Ref | None:
+    """The view that it copies, if it turns RGB round, or resizes a conversion to the size that it has."""
+    request, x = node.primitive.request, node.inputs[0]
+    if request.dtype != node.out.layout.dtype:
+        return None
+    if isinstance(node.primitive, Resample) and is_conversion(maker):
+        is_exact = np.can_cast(x.layout.dtype, request.dtype) and not request.rescale
+        return x if is_exact and not request.samplings else None
+    if not (is_conversion(node) and maker.primitive.takes_epilogue):
+        return None
+    source, target = request.source, request.target
+    if {source.space, target.space} != {"rgb", "bgr"} or source.dtype != target.dtype:
+        return None
+    strides, shift = list(x.layout.strides), 2 * x.layout.strides[source.axis]
+    strides[source.axis] *= -1
+    return Ref(x.value, x.layout.viewed(request.shape, tuple(strides), shift), x.shift + shift)
 
 
 def with_channels(maker: Node, node: Node) -> Node | None:
@@ -89,7 +105,7 @@ def with_conversions(flow: Dataflow, position: int, profile: DeviceProfile) -> I
             continue
         if prologue is None:
             intermediate = Intermediate(made, x.layout, x.shift // made.dtype.itemsize)
-            prologue = Prologue(_copy(request.name, made), 1, intermediate)
+            prologue = Prologue(_copy(request.name, made, made.dtype), 1, intermediate)
         elif not _is_read_in_order(prologue, k, x, made):
             continue
         if _pays(node, prologue, profile):
@@ -98,8 +114,8 @@ def with_conversions(flow: Dataflow, position: int, profile: DeviceProfile) -> I
             yield source, node._replace(primitive=Fused(joined), inputs=inputs)
 
 
-def _copy(name: str, layout: Layout) -> Formula:
-    return Formula(name, layout.shape, layout.dtype, input_term(0, layout.dtype))
+def _copy(name: str, layout: Layout, dtype: DType) -> Formula:
+    return Formula(name, layout.shape, dtype, input_term(0, layout.dtype).cast(dtype))
 
 
 def _is_read_in_order(prologue: Prologue, number: int, x: Ref, converted: Layout) -> bool:

@@ -1,56 +1,78 @@
-"""A GPU's resamplers that read whole pixels, for a prologue that converts colours."""
+"""Resampling whose prologue converts colours, so that it had better read whole pixels."""
 
 from __future__ import annotations
 
+import copy
 from dataclasses import replace
 
+from clarray_ops.arguments.resampling import Resampling, Sampling
 from clarray_ops.core.arithmetic import ceil_div, even_share
+from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Launch, Macros
 from clarray_ops.primitives.fusion import Prologue
 from clarray_ops.primitives.resample.arithmetic import sums_of
 from clarray_ops.primitives.resample.passes import IN, Pass
+from clarray_ops.primitives.resample.tiles import best_tiles
 
-MOST_TAPS, MOST_CHANNELS = 2, 4  # of kernels/resample/pixels.cl
+MOST_TAPS, PACK = 2, 4  # of kernels/resample/pixels.cl
 
 
-def reads_pixels(job: Pass, prologue: Prologue | None, shift: int) -> bool:
-    """Whether it resamples rectangles of converted images, whose first element is `shift` into them."""
-    y, x, channels = job.y, job.x, job.channels.size
+def with_width(request: Resampling, prologue: Prologue | None, profile: DeviceProfile) -> Resampling:
+    """Where only the height changes, a row would be one long pixel. Weights of 1 along it change no bit."""
+    if prologue is None or prologue.conversion is None or len(request.samplings) != 1:
+        return request
+    (stage, *_), (y,), seen = request.stages, request.samplings, prologue.intermediate.seen
+    if y.axis != len(seen.shape) - 3 or y.method == "nearest" or stage.fixed or seen.dtype.kind != "u":
+        return request
+    width, channels = seen.shape[-2:]
+    # Any kernel adds the taps of rows this long up one by one.
+    if seen.steps[-2:] != (channels, 1) or width * channels < profile.tuning.shortest_line:
+        return request
+    x = Sampling(y.axis + 1, width, width, "linear")
+    return request._replace(stages=(stage._replace(samplings=(y, x)),))
+
+
+def reads_pixels(job: Pass, prologue: Prologue, shift: int) -> bool:
+    """Whether a GPU resamples rectangles of converted images, whose first element is `shift` into them."""
+    y, x = job.y, job.x
     is_plain = all(line.taps and not line.outside for line in (y, x)) and not (job.long or job.has_shares)
     if not (
-        job.schedule.profile.gpu and is_plain and job.conversions.work.kind == "f" and x.in_stride == channels
+        prologue.conversion and job.schedule.profile.gpu and is_plain and job.conversions.work.kind == "f"
     ):
         return False
-    if prologue is None or prologue.conversion is None:
-        return job.schedule.profile.variant == "pixels" and channels <= MOST_CHANNELS
     request = prologue.conversion[1]
-    *_, height, width = 1, 1, *request.pixels
-    own = request.shape[-1] if request.target.axis == len(request.pixels) else 1
-    top, left = divmod((shift + job.batch.origin[IN]) % (height * width * own), width * own)
+    height, width = request.pixels[-2:]
+    channels = request.shape[-1] if request.target.axis == len(request.pixels) else 1
+    image = height * width * channels
+    top, left = divmod((shift + job.batch.origin[IN]) % image, width * channels)
     return (
-        (channels, y.in_stride, left % own) == (own, width * own, 0)
+        (job.channels.size, x.in_stride, y.in_stride, left % channels)
+        == (channels, channels, width * channels, 0)
         and top + y.period <= height
-        and left // own + x.period <= width
-        and not any(axis.strides[IN] % (height * width * own) for axis in job.batch.axes)
+        and left // channels + x.period <= width
+        and not any(axis.strides[IN] % image for axis in job.batch.axes)
     )
 
 
 def by_pixels(job: Pass, like: Launch) -> Launch | None:
-    """With the bits of that launch, if the taps are few."""
+    """For a pass that `reads_pixels`: a launch with the bits of that one. It has the macro X_FIRST."""
     y, x, channels, profile = job.y, job.x, job.channels, job.schedule.profile
-    is_packed = x.out_stride == channels.size and channels.out_stride == 1
-    if max(y.width, x.width) > MOST_TAPS or not (x.out_stride == 1 or is_packed):
-        return None
-    if profile.variant not in (None, "pixels"):
-        return None
-    pack, group = profile.tuning.pixel_pack, profile.small_group_size
-    tiles = ceil_div(x.size, pack)
+    x_first = like.macros.get("X_FIRST", int(sums_of(like)[0].in_stride == x.in_stride))
+    macros: Macros = {"PIXEL": channels.size, "X_FIRST": x_first}
+    has_runs = x.out_stride == 1 or (x.out_stride, channels.out_stride) == (channels.size, 1)
+    if max(y.width, x.width) <= MOST_TAPS and has_runs and profile.variant in (None, "pixels"):
+        return _direct(job, macros)
+    return _tiles(job, macros) if like.kernel == "resample/tiles" and job.lanes >= PACK else None
+
+
+def _direct(job: Pass, given: Macros) -> Launch:
+    y, x, profile = job.y, job.x, job.schedule.profile
+    tiles, group = ceil_div(x.size, PACK), profile.small_group_size
     share = tiles * y.size * job.batch.size // profile.workers
     rows = even_share(y.size, max(1, min(profile.tuning.pixel_rows, share)))
-    x_first = like.macros.get("X_FIRST", int(sums_of(like)[0].in_stride == x.in_stride))
     macros: Macros = {
-        "LANES": 1, "ACCESS": "PLAIN", "Y_TAPS": y.width, "X_TAPS": x.width, "PIXEL": channels.size,
-        "PACK": pack, "X_FIRST": x_first, "PLANAR": int(x.out_stride == 1), **job.subnormal_loads,
+        "LANES": 1, "ACCESS": "PLAIN", "Y_TAPS": y.width, "X_TAPS": x.width, "PACK": PACK,
+        "PLANAR": int(x.out_stride == 1), **given, **job.subnormal_loads,
     }  # fmt: skip
     blocks = ceil_div(y.size, rows)
     tasks = tiles * blocks * job.batch.size
@@ -59,11 +81,17 @@ def by_pixels(job: Pass, like: Launch) -> Launch | None:
     return job.schedule.launches.pop()
 
 
-def with_converted_rows(launch: Launch) -> Launch:
-    """Tiles, given that their pass `reads_pixels`."""
-    macros, lanes, channels = launch.macros, int(launch.macros["LANES"]), int(launch.params["channels"])
-    if launch.kernel != "resample/tiles" or "CONVERTED" not in macros or lanes < 4:
-        return launch
-    fours = macros["ACCESS"] == "ALIGNED" and (channels != 4 or lanes == 16)
-    own: Macros = {"CONVERTED_ROWS": "resample/converted_rows.h", "PIXEL": channels, "FOURS": int(fours)}
-    return replace(launch, macros={**macros, **own})
+def _tiles(job: Pass, given: Macros) -> Launch | None:
+    """Lower and wider than usual, since a work-item takes its pixels through all their rows."""
+    schedule, profile = copy.copy(job.schedule), job.schedule.profile
+    schedule.profile = replace(
+        profile, tuning=replace(profile.tuning, tile_rows=profile.tuning.pixel_tile_rows)
+    )
+    launcher = best_tiles(job._replace(schedule=schedule))
+    if launcher is None:
+        return None
+    launcher()
+    launch = schedule.launches.pop()
+    fours = launch.macros["ACCESS"] == "ALIGNED" and (job.channels.size != 4 or job.lanes == 16)
+    own: Macros = {"CONVERTED_ROWS": "resample/converted_rows.h", "FOURS": int(fours), **given}
+    return replace(launch, macros={**launch.macros, **own})
