@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ from clarray_ops.arguments.common import (
 )
 from clarray_ops.arguments.images import UNKNOWN, Pixels, check_all_spatial
 from clarray_ops.arguments.methods import MODE_NAMES, numpy_mode
-from clarray_ops.arguments.resampling import Resampling, Sampling, Stage
+from clarray_ops.arguments.resampling import Resampling, Sampled, Sampling, Stage
 from clarray_ops.arguments.resize import border_value, count_entries, per_axis, result_dtype
 
 LARGEST_RADIUS = 2**20
@@ -38,24 +38,46 @@ def check_gaussian_filter(
     entries = count_entries(name, "sigma", sigma)
     layout = layout if entries == len(shape) else pixels.layout_for(axes, layout)
     chosen, mode = _filtered_axes(name, a, axes, layout), _blur_mode(name, mode)
-    sigmas, reach = per_axis(name, "sigma", sigma, shape, chosen), real_number(name, "truncate", truncate)
-    if not all(0 <= value < math.inf for value in (*sigmas, reach)):
-        raise ValueError(f"{name}: sigma={sigma!r} and truncate={truncate!r} must be finite and not negative")
-    if reach * max(sigmas, default=0) > LARGEST_RADIUS:
-        raise ValueError(f"{name}: sigma={sigma!r} times truncate={truncate!r} exceeds {LARGEST_RADIUS}")
-    if axes is None and layout is None and entries is None:
-        check_all_spatial(name, shape)
-    samplings = [
-        Sampling(axis, shape[axis], shape[axis], "blur", mode=mode, parameter=width, radius=radius)
-        for axis, width in zip(chosen, sigmas, strict=True)
-        if (radius := int(reach * width + 0.5))
-    ]
+    reach = real_number(name, "truncate", truncate)
+    samplings = _blurs(shape, sigma, chosen, mode, reach, axes is not None or layout is not None)
     wanted = None if dtype is None else supported_dtype(name, dtype)
     result = result_dtype(name, a.dtype, wanted, None if out is None else supported_dtype(name, out.dtype))
     check_out(name, out, shape, None)
     request = Resampling(name, shape, result, (Stage(tuple(samplings), result),))
     pixels.check(request)
     return request._replace(cval=border_value(name, cval, result)) if mode == "constant" else request
+
+
+def gaussian_filter_of_sizes(
+    a: Shaped, sigma: Any, *, axes: Any, layout: Any, mode: Any, cval: Any, truncate: Any, dtype: Any,
+    out: Shaped | None,
+) -> tuple[Resampling, Callable[..., Sampled]]:  # fmt: skip
+    """The request, and the checks of calls that differ from this one only in `a`'s lengths and in `sigma`."""
+    first = check_gaussian_filter(a, sigma, axes, layout, mode, cval, truncate, dtype, out)
+    name, named = first.name, axes is not None or layout is not None
+    settings = _filtered_axes(name, a, axes, layout), _blur_mode(name, mode), float(truncate), named
+    return first, lambda shape, sigma: (shape, _blurs(shape, sigma, *settings))
+
+
+def _blurs(shape: Shape, sigma: Any, chosen: Shape, mode: str, reach: float, named: bool) -> list[Sampling]:
+    name = "gaussian_filter"
+    sigmas = per_axis(name, "sigma", sigma, shape, chosen)
+    samplings = []
+    for k, width in enumerate(sigmas or [0]):
+        if not (0 <= width < math.inf and 0 <= reach < math.inf):
+            raise ValueError(
+                f"{name}: sigma={sigma!r} and truncate={reach!r} must be finite and not negative"
+            )
+        if reach * width > LARGEST_RADIUS:
+            raise ValueError(f"{name}: sigma={sigma!r} times truncate={reach!r} exceeds {LARGEST_RADIUS}")
+        if radius := int(reach * width + 0.5):
+            n = shape[chosen[k]]
+            samplings.append(
+                Sampling(chosen[k], n, n, "blur", "half_pixel", False, mode, "half_up", width, radius)
+            )
+    if not named and count_entries(name, "sigma", sigma) is None:
+        check_all_spatial(name, shape)
+    return samplings
 
 
 def check_gaussian_pyramid(

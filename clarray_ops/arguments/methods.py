@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import enum
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
+from clarray_ops.arguments.common import choice
 from clarray_ops.errors import shown
 
 COORDS = ("half_pixel", "asymmetric", "align_corners")
@@ -29,6 +33,32 @@ METHODS = {
 }
 # These do not pass through their samples, so they change an axis even if its length stays.
 SMOOTHING = ("mitchell", "gaussian")
+
+# In the order of a library's integer constants.
+_PILLOW_12 = ("nearest", "lanczos", "bilinear", "bicubic", "box", "hamming")
+_NUMBERED = {
+    "opencv": ("nearest", "linear", "cubic", "area", "lanczos4", "linear_exact", "nearest_exact"),
+    "pillow": (*_PILLOW_12, "mks2013", "mks2021"),
+    "pillow12": _PILLOW_12,
+}
+
+
+def method_name(name: str, method: Any, compat: Any) -> str:
+    """A string as it was typed, or the name of a library's constant."""
+    if isinstance(method, enum.Enum):  # as Pillow's are
+        return method.name
+    if isinstance(method, bool) or not isinstance(method, int | np.integer):
+        return method if isinstance(method, str) else choice(name, "method", method, METHODS)
+    numbered = _NUMBERED.get(compat.lower() if isinstance(compat, str) else "")
+    if numbered is None:
+        raise TypeError(
+            f"{name}: method={method} is one filter to OpenCV and another to Pillow; give a name such as "
+            "'linear', or say whose constant it is with compat='opencv' or compat='pillow'"
+        )
+    if not 0 <= method < len(numbered):
+        listed = ", ".join(f"{k} ({one})" for k, one in enumerate(numbered))
+        raise ValueError(f"{name}: with compat={compat!r}, method must be a name or {listed}, not {method}")
+    return numbered[method]
 
 
 def numpy_mode(mode: Any) -> Any:

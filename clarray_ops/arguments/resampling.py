@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
@@ -56,6 +56,19 @@ class Sampling(NamedTuple):
     def inputs(self) -> range:
         return range(self.n) if self.window is None else self.window
 
+    @property
+    def overhangs(self) -> bool:
+        """Then "nearest" follows the mode too, and "renormalize" moves positions onto the axis."""
+        return self.region is not None and (self.region[0] < 0 or self.region[1] > self.n)
+
+    @property
+    def is_padded(self) -> bool:
+        """Whether "nearest" may pick the border constant."""
+        return self.mode == "constant" and self.method == "nearest" and self.overhangs
+
+
+Sampled: TypeAlias = tuple[Shape, list[Sampling]]  # a result's shape, and how its axes are made
+
 
 class FixedPoint(NamedTuple):
     """Integer weights, whose taps outside the axis read its edge, and 32-bit sums.
@@ -84,19 +97,36 @@ class Resampling(NamedTuple):
     dtype: DType
     stages: tuple[Stage, ...]  # at least one; an axis occurs at most once in all of them
     rounding: str = "half_even"
-    cval: bytes = bytes(16)  # one complex128
+    cval: bytes = bytes(16)  # one complex128, or one for each index of `channel_axis`
     rescale: tuple[float, float] | None = None  # a factor, and then a term, before the last rounding
     any_size: bool = False  # whether the kernels must be those that every other size would get
     premultiply: bool = False  # whether the last channel is an alpha that weighs the others
+    channel_axis: int | None = None  # only if the channels have different border values
 
     @property
     def samplings(self) -> list[Sampling]:
         return [sampling for stage in self.stages for sampling in stage.samplings]
 
+    def of_channels(self, channels: range) -> Resampling:
+        """For only those of `channel_axis`."""
+        values = [self.cval[16 * k : 16 * k + 16] for k in channels]
+        shape = tuple([len(channels) if k == self.channel_axis else n for k, n in enumerate(self.shape)])
+        if len(set(values)) == 1:
+            return self._replace(shape=shape, cval=values[0], channel_axis=None)
+        return self._replace(shape=shape, cval=b"".join(values))
+
 
 def check_kinds(name: str, data: DType, result: DType) -> None:
     if (result.kind == "b" and data.kind != "b") or (data.kind == "c" and result.kind != "c"):
         raise TypeError(f"{name}: {data} data cannot give a {result} result")
+
+
+def scaled_lengths(
+    shape: Shape, axes: Shape, scale: Sequence[float], whole: Callable[[float], int] | None = None
+) -> Shape:
+    return tuple(
+        [whole(shape[k] * f) if whole else round(shape[k] * f) or 1 for k, f in zip(axes, scale, strict=True)]
+    )
 
 
 class ResizeCall(NamedTuple):
@@ -128,6 +158,17 @@ class ResizeCall(NamedTuple):
         region = self.regions[self.axes.index(axis)] if self.regions else None
         return None if region == (0, self.shape[axis]) else region
 
+    @property
+    def channel_axis(self) -> int | None:
+        """The layout's C, or without a layout the last axis that is not resized."""
+        if self.layout:
+            return self.layout.index("C") if "C" in self.layout else None
+        others = [axis for axis in range(len(self.shape)) if axis not in self.axes]
+        if not self.named:
+            lengths = zip(self.axes, self.new_lengths(), strict=True)
+            others = [axis for axis, m in lengths if m == self.shape[axis] and self.region(axis) is None]
+        return max(others, default=None)
+
     def changes(self, axis: int, m: int) -> bool:
         """Whether a method that passes through its samples has work along that axis."""
         return self.any_size or m != self.shape[axis] or self.region(axis) is not None
@@ -140,8 +181,7 @@ class ResizeCall(NamedTuple):
         """For each of `axes`. `whole` makes a length of n * scale, in place of our own rule."""
         if self.scale is None:
             return self.lengths or ()
-        spans = [self.shape[axis] * f for axis, f in zip(self.axes, self.scale, strict=True)]
-        return tuple([whole(span) if whole else max(1, round(span)) for span in spans])
+        return scaled_lengths(self.shape, self.axes, self.scale, whole)
 
     def result_shape(self, lengths: Shape) -> Shape:
         given = dict(zip(self.axes, lengths, strict=True))

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import enum
 import functools
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,13 +33,25 @@ from clarray_ops.arguments.methods import (
     NEAREST,
     ROUNDINGS,
     SMOOTHING,
+    method_name,
     method_of,
     numpy_mode,
 )
-from clarray_ops.arguments.resampling import Region, Resampling, ResizeCall, Sampling, Stage, check_kinds
+from clarray_ops.arguments.resampling import (
+    Region,
+    Resampling,
+    ResizeCall,
+    Sampled,
+    Sampling,
+    Stage,
+    check_kinds,
+    scaled_lengths,
+)
 from clarray_ops.errors import shown
 
 LARGEST_LENGTH_PRODUCT = 2**60
+LONGEST_OVERHANG = 2**20  # of a roi, or the axis's own length if that is more
+FINEST_EDGE = 2.0**-64  # the kernels' positions have no further bits
 LARGEST_CUBIC_A = 4  # libraries use -0.5 to -1; far beyond that the weights only cancel
 
 
@@ -65,14 +77,14 @@ def resize_call(
             f"{name}: give exactly one of new_shape and scale (got {shown(new_shape)} and {shown(scale)})"
         )
     shape = shape_of(a)
-    if isinstance(method, enum.Enum):  # as Pillow's are
-        method = method.name
     what, size = ("new_shape", new_shape) if scale is None else ("scale", scale)
     if pixels.layout and count_entries(name, what, size) != len(shape):
         layout = pixels.layout_for(axes, layout)
     named = chosen_axes(name, shape, axes, layout)
     chosen = tuple(range(len(shape))) if named is None else named
-    call = ResizeCall(
+    if named is None and scale is not None and count_entries(name, "scale", scale) is None:
+        check_all_spatial(name, shape)
+    return ResizeCall(
         name,
         shape,
         a.dtype,
@@ -82,7 +94,7 @@ def resize_call(
         None if new_shape is None else _lengths(name, shape, chosen, new_shape, layout),
         None if scale is None else _factors(name, shape, chosen, scale),
         None if roi is None else _regions(name, shape, chosen, roi),
-        method if isinstance(method, str) else choice(name, "method", method, METHODS),
+        method_name(name, method, compat),
         None if coords is None else choice(name, "coords", coords, COORDS),
         None if antialias is None else flag(name, "antialias", antialias),
         None if mode is None else choice(name, "mode", mode, MODE_NAMES),
@@ -93,17 +105,29 @@ def resize_call(
         None if compat is None else choice(name, "compat", compat, libraries.NAMES),
         pixels.has_alpha,
     )
-    if named is None and scale is not None and count_entries(name, "scale", scale) is None:
-        check_all_spatial(name, shape)
-    return call
 
 
 def resize_request(call: ResizeCall, cval: Any, out: Shaped | None) -> Resampling:
     """Only the dtype of `out` counts here; the caller checks its shape."""
     request = _request(call, None if out is None else supported_dtype(call.name, out.dtype))
-    if call.mode == "constant":
-        return request._replace(cval=border_value(call.name, cval, request.dtype))
-    return request
+    if call.mode != "constant":
+        return request
+    values, axis = border_values(call, cval, request.dtype)
+    return request._replace(cval=values, channel_axis=axis)
+
+
+def border_values(call: ResizeCall, cval: Any, result: DType) -> tuple[bytes, int | None]:
+    """One value, or if the channels' differ, one for each, and their axis."""
+    name, count = call.name, count_entries(call.name, "cval", cval)
+    if count is None:
+        return border_value(name, cval, result), None
+    axis = call.channel_axis
+    channels = 1 if axis is None else call.shape[axis]
+    if count not in (1, channels):
+        found = "no channel axis" if axis is None else f"{channels} channels along axis {axis}"
+        raise ValueError(f"{name}: cval has {count} values, but shape {call.shape} has {found}")
+    values = [border_value(name, value, result) for value in cval]
+    return (b"".join(values), axis) if len(set(values)) > 1 else (b"".join(values[:1]).ljust(16, b"\0"), None)
 
 
 def border_value(name: str, cval: Any, result: DType) -> bytes:
@@ -132,47 +156,102 @@ def _holds(out: DType, result: DType) -> bool:
 
 @functools.lru_cache(maxsize=1024)
 def _request(call: ResizeCall, out: DType | None) -> Resampling:
-    name, shape = call.name, call.shape
-    request = _own_request(call, out) if call.compat is None else libraries.request(call)
+    request = _OwnMethod.of(call, out).request(call) if call.compat is None else libraries.request(call)
     if call.compat and out is not None and not _holds(out, request.dtype):
         raise TypeError(
-            f"{name}: compat={call.compat!r} gives {request.dtype}, which out of dtype {out} cannot hold"
+            f"{call.name}: compat={call.compat!r} gives {request.dtype}, which out of dtype {out} cannot hold"
         )
-    if 0 in shape and 0 not in request.shape:
-        raise ValueError(f"{name}: the empty shape {shape} has no values from which to fill {request.shape}")
-    for n, m in zip(shape, request.shape, strict=True):
-        if n != m and n * m > LARGEST_LENGTH_PRODUCT:
-            raise ValueError(f"{name}: an axis of length {n} cannot be resized to {m}; that is too long")
+    _check_lengths(call.name, call.shape, request)
     return request._replace(any_size=call.any_size)
 
 
-def _own_request(call: ResizeCall, out: DType | None) -> Resampling:
-    name, method = call.name, method_of(call.name, call.method, METHODS)
-    dtype = result_dtype(name, call.data, call.dtype, out)
-    call.check_method(method)
-    coords = "half_pixel" if method in ("area", "adaptive") else call.coords or "half_pixel"
-    if coords == "align_corners" and any(hi - lo < 1 for lo, hi in call.regions or ()):
-        raise ValueError(f"{name}: with align_corners, roi={call.regions} must span a pixel on each axis")
-    common = Sampling(
-        0, 0, 0, method, coords, bool(call.antialias),
-        numpy_mode(call.mode) or ("renormalize" if call.antialias else "edge"),
-        call.nearest or ("floor" if coords == "asymmetric" else "half_up"),
-        -0.5 if call.cubic_a is None else call.cubic_a,
-    )  # fmt: skip
-    lengths = call.new_lengths()
-    # Where no axes were named, one that keeps its length may hold channels, which must not be mixed.
-    samplings = []
-    for axis, m in zip(call.axes, lengths, strict=True):
-        sampling = common._replace(axis=axis, n=call.shape[axis], m=m, region=call.region(axis))
-        if m != sampling.n or sampling.region or (call.named and method in SMOOTHING):
-            samplings.append(sampling)
-        elif call.any_size:
-            samplings.append(sampling._replace(method="linear") if method in SMOOTHING else sampling)
-    stage = Stage(tuple(samplings), dtype)
-    return Resampling(name, call.result_shape(lengths), dtype, (stage,), call.rounding or "half_even")
+def _check_lengths(name: str, shape: Shape, request: Resampling) -> None:
+    if 0 in shape and 0 not in request.shape:
+        raise ValueError(f"{name}: the empty shape {shape} has no values from which to fill {request.shape}")
+    for stage in request.stages:
+        for one in stage.samplings:
+            if one.n * one.m > LARGEST_LENGTH_PRODUCT and (one.n != one.m or one.region):
+                raise ValueError(
+                    f"{name}: an axis of length {one.n} cannot be resized to {one.m}; that is too long"
+                )
+
+
+class _OwnMethod(NamedTuple):
+    """What a call without `compat` means, apart from its sizes."""
+
+    settings: tuple[Any, ...]  # the fields of each Sampling from `method` to `radius`
+    dtype: DType
+    rounding: str
+
+    @classmethod
+    def of(cls, call: ResizeCall, out: DType | None) -> _OwnMethod:
+        method = method_of(call.name, call.method, METHODS)
+        dtype = result_dtype(call.name, call.data, call.dtype, out)
+        call.check_method(method)
+        coords = "half_pixel" if method in ("area", "adaptive") else call.coords or "half_pixel"
+        settings = (
+            method, coords, bool(call.antialias),
+            numpy_mode(call.mode) or ("renormalize" if call.antialias else "edge"),
+            call.nearest or ("floor" if coords == "asymmetric" else "half_up"),
+            -0.5 if call.cubic_a is None else call.cubic_a, 0,
+        )  # fmt: skip
+        return cls(settings, dtype, call.rounding or "half_even")
+
+    def request(self, call: ResizeCall) -> Resampling:
+        shape, samplings = self.sampled(call, call.shape, call.new_lengths(), call.regions)
+        return Resampling(call.name, shape, self.dtype, (Stage(tuple(samplings), self.dtype),), self.rounding)
+
+    def sampled(
+        self, call: ResizeCall, shape: Shape, lengths: Shape, regions: tuple[Region, ...] | None
+    ) -> Sampled:
+        """With these in place of the call's own."""
+        method, coords = self.settings[:2]
+        if regions and coords == "align_corners" and any(hi - lo < 1 for lo, hi in regions):
+            raise ValueError(f"{call.name}: with align_corners, roi={regions} must span a pixel on each axis")
+        result, samplings = list(shape), []
+        for k, axis in enumerate(call.axes):
+            n, m = shape[axis], lengths[k]
+            region, result[axis] = regions[k] if regions and regions[k] != (0, n) else None, m
+            sampling = tuple.__new__(Sampling, (axis, n, m, *self.settings, region, None, None, None, None))
+            # Where no axes were named, one that keeps its length may hold channels, which must not be mixed.
+            if m != n or region or (call.named and method in SMOOTHING):
+                samplings.append(sampling)
+            elif call.any_size:
+                samplings.append(sampling._replace(method="linear") if method in SMOOTHING else sampling)
+        return tuple(result), samplings
+
+
+def resize_of_sizes(
+    a: Shaped, new_shape: Any, *, out: Shaped | None, cval: Any, **keywords: Any
+) -> tuple[Resampling, Callable[..., Sampled]] | None:
+    """The request, and the checks of calls that differ only in `a`'s lengths, `new_shape`, `scale` and `roi`.
+
+    Those leave out the checks that only empty or huge arrays fail. None if more depends on the sizes.
+    """
+    name, first = "resize", resize_call("resize", a, new_shape, **keywords)
+    if first.compat or count_entries(name, "cval", cval) is not None:
+        return None
+    own, axes = _OwnMethod.of(first, None if out is None else out.dtype), first.axes
+
+    def check(shape: Shape, new_shape: Any = None, scale: Any = None, roi: Any = None) -> Sampled:
+        if (new_shape is None) == (scale is None):
+            raise ValueError(f"{name}: give exactly one of new_shape and scale")
+        if scale is None:
+            lengths = _lengths(name, shape, axes, new_shape, first.layout)
+        else:
+            if not first.named and count_entries(name, "scale", scale) is None:
+                check_all_spatial(name, shape)
+            lengths = scaled_lengths(shape, axes, _factors(name, shape, axes, scale))
+        return own.sampled(first, shape, lengths, None if roi is None else _regions(name, shape, axes, roi))
+
+    return resize_request(first, cval, out), check
 
 
 def _lengths(name: str, shape: Shape, chosen: Shape, new_shape: Any, layout: Any) -> Shape:
+    if type(new_shape) is tuple and len(new_shape) == len(chosen) == 2:
+        height, width = new_shape
+        if type(height) is type(width) is int and height > 0 and width > 0:
+            return new_shape
     lengths = integers(name, "new_shape", new_shape)
     if layout is not None and len(lengths) == len(shape):
         if any(lengths[axis] != n for axis, n in enumerate(shape) if axis not in chosen):
@@ -192,6 +271,8 @@ def count_entries(name: str, what: str, given: Any) -> int | None:
 
 def per_axis(name: str, what: str, given: Any, shape: Shape, chosen: Shape) -> tuple[float, ...]:
     """One real number, or one for each chosen axis."""
+    if type(given) is float:
+        return (given,) * len(chosen)
     given = as_listed(name, what, given)
     values = given if isinstance(given, tuple | list | range) else [given] * len(chosen)
     _check_count(name, what, values, shape, chosen)
@@ -206,20 +287,38 @@ def _factors(name: str, shape: Shape, chosen: Shape, scale: Any) -> tuple[float,
 
 
 def _regions(name: str, shape: Shape, chosen: Shape, roi: Any) -> tuple[Region, ...]:
-    pairs = np.array(as_listed(name, "roi", roi), object)
-    if pairs.shape != (len(chosen), 2) and not (pairs.shape == (2,) and len(chosen) == 1):
+    regions = []
+    for axis, (lo, hi) in zip(chosen, _pairs(name, roi, len(chosen)), strict=True):
+        lo = float(lo) if isinstance(lo, float) else real_number(name, "each entry of roi", lo)
+        hi = float(hi) if isinstance(hi, float) else real_number(name, "each entry of roi", hi)
+        margin = max(shape[axis], LONGEST_OVERHANG)
+        if not -margin <= lo < hi <= shape[axis] + margin:
+            raise ValueError(
+                f"{name}: roi needs {-margin} <= lo < hi <= {shape[axis] + margin} on axis {axis}, "
+                f"not {lo, hi}"
+            )
+        regions.append(
+            (math.floor(lo / FINEST_EDGE) * FINEST_EDGE, math.ceil(hi / FINEST_EDGE) * FINEST_EDGE)
+        )
+    return tuple(regions)
+
+
+def _pairs(name: str, roi: Any, count: int) -> Any:
+    roi = as_listed(name, "roi", roi)
+    if type(roi) in (tuple, list) and len(roi) == count:
+        for pair in roi:
+            if type(pair) not in (tuple, list) or len(pair) != 2:
+                break
+        else:
+            return roi
+    pairs = np.array(roi, object)
+    if pairs.shape != (count, 2) and not (pairs.shape == (2,) and count == 1):
         raise ValueError(
-            f"{name}: roi must have one (lo, hi) for each of the {len(chosen)} resized axes, "
+            f"{name}: roi must have one (lo, hi) for each of the {count} resized axes, "
             f"not {shown(roi)}; Pillow's box=(left, upper, right, lower) is "
             "roi=((upper, lower), (left, right))"
         )
-    regions = []
-    for axis, pair in zip(chosen, pairs.reshape(-1, 2), strict=True):
-        lo, hi = (real_number(name, "each entry of roi", edge) for edge in pair)
-        if not 0 <= lo < hi <= shape[axis]:
-            raise ValueError(f"{name}: roi needs 0 <= lo < hi <= {shape[axis]} on axis {axis}, not {lo, hi}")
-        regions.append((lo, hi))
-    return tuple(regions)
+    return pairs.reshape(-1, 2)
 
 
 def _cubic_a(name: str, given: Any) -> float:

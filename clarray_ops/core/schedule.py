@@ -46,6 +46,8 @@ class Launch:
     tables: Sequence[Table] = field(repr=False)
     operands: Sequence[View | None] = field(repr=False)
     maps: Sequence[Space] = field(default=(), repr=False)  # of fused formulas; they follow the Params
+    # By a table's number, what completes it on the device, once. It takes that table as its last.
+    fills: Mapping[int, Launch] = field(default_factory=dict, repr=False)
 
     @property
     def needs_float64(self) -> bool:

@@ -120,7 +120,7 @@ def _to_device(
         return mode.add(stream, instruction, inputs, out, layout, first)  # type: ignore[attr-defined]
 
     result = empty(name, stream, layout, first) if out is None else out  # before any table is built
-    executable = executable_of(stream, instruction)
+    executable = executable_of(stream, instruction, for_one_run=mode is None)
     _flush_for(inputs, out)
     arrays, scalars = on_device(name, stream, inputs, layouts)
     executable.run(stream, [*arrays, result], scalars)

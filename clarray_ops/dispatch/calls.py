@@ -16,6 +16,7 @@ from clarray_ops.arguments.reductions import Missing
 from clarray_ops.dispatch import lazy
 from clarray_ops.dispatch.config import overrides
 from clarray_ops.dispatch.executables import weight_of
+from clarray_ops.dispatch.sizes import Sizes
 from clarray_ops.dispatch.staging import WEAK, Staged, stage
 from clarray_ops.errors import LONGEST_SEQUENCE, REFUSALS, UnsupportedError, public_name, with_name
 from clarray_ops.hints import Function, P, R, narrowed
@@ -44,14 +45,14 @@ class Operation:
     of it, and stays on the device.
     """
 
-    __slots__ = ("constant_size", "direct", "function", "is_special", "name", "numbers")
+    __slots__ = ("constant_size", "direct", "function", "is_special", "name", "numbers", "sizes")
 
     def __init__(
         self, name: str, function: Callable[..., Any], *, direct: Callable[..., Any] | None = None,
         binds_numbers: bool = False, is_special: Callable[[Any], bool] | None = None,
-        constant_size: int = LONGEST_SEQUENCE,
+        constant_size: int = LONGEST_SEQUENCE, sizes: Sizes | None = None,
     ) -> None:  # fmt: skip
-        self.constant_size = constant_size
+        self.constant_size, self.sizes = constant_size, sizes
         self.name, self.function, self.direct = name, function, direct or function
         self.numbers, self.is_special = _NUMBERS if binds_numbers else frozenset(), is_special
 
@@ -78,6 +79,16 @@ def operation_of_numbers(function: Callable[P, R]) -> Function[P, R]:
 def operation_of_windows(function: Callable[P, R]) -> Function[P, R]:
     """Weights and footprints seldom change, and on a GPU an upload can wait for the queue."""
     return operation(function, constant_size=32 * 32)
+
+
+def operation_of_sizes(checks: Callable[..., Any], *names: str) -> Callable[[Callable[P, R]], Function[P, R]]:
+    """For a function of one array, whose lengths and arguments of those names may be new in every call."""
+    plain = Operation("", checks)
+
+    def describe(x: Any, key: list[Any]) -> bool:
+        return _describe(x, key, [], plain)
+
+    return lambda function: operation(function, sizes=Sizes(function, checks, names, describe))
 
 
 def call(operation: Operation, args: Sequence[Any], keywords: Mapping[str, Any] = _NO_KEYWORDS) -> Any:
@@ -119,6 +130,10 @@ def call(operation: Operation, args: Sequence[Any], keywords: Mapping[str, Any] 
         if type(staged) is Staged:
             scalars = _bound(staged, numbers) if numbers else staged.scalars
     if scalars is None:
+        if operation.sizes and staged is None and mode is None:
+            result = operation.sizes.call(args, keywords, arrays)
+            if result is not None:
+                return result
         staged, scalars = _found(operation, args, keywords, cache, key, arrays, numbers)
         if scalars is None:
             return operation.direct(*args, **keywords)

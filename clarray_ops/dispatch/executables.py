@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 import functools
-import threading
+
+import pyopencl as cl
 
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Schedule
 from clarray_ops.core.tuned import keeping_results
 from clarray_ops.dispatch.config import profile_of, profile_override
+from clarray_ops.dispatch.sizes import passing_executable
 from clarray_ops.errors import UnsupportedError
+from clarray_ops.primitives.base import importing
 from clarray_ops.primitives.instruction import Instruction
 from clarray_ops.runtime.devices import describe
-from clarray_ops.runtime.executable import Executable
+from clarray_ops.runtime.executable import Executable, Step
 from clarray_ops.runtime.host_memory import check_host
 from clarray_ops.runtime.streams import Stream
 
 LIGHT_BYTES = 2**14  # lighter entries of the cache are bounded by their number alone
-
-# Planning imports planners. Python fails threads that import a package and one of its modules at once.
-_planning = threading.RLock()
 
 
 def schedule_of(stream: Stream, instruction: Instruction, *, fitted: bool = False) -> Schedule:
@@ -35,7 +35,7 @@ def schedule_of(stream: Stream, instruction: Instruction, *, fitted: bool = Fals
     check_host(name, primitive.table_bytes, " for tap tables")
 
     def plan(profile: DeviceProfile) -> Schedule:
-        with _planning:
+        with importing:
             schedule = instruction.plan(profile)
         if not profile.float64 and any(one.needs_float64 for one in schedule.launches):
             raise UnsupportedError(f"the work needs float64, which {describe(stream.device)} does not have")
@@ -46,19 +46,36 @@ def schedule_of(stream: Stream, instruction: Instruction, *, fitted: bool = Fals
     return keeping_results(planner, profile_of(stream), primitive.main.request)
 
 
-def executable_of(stream: Stream, instruction: Instruction) -> Executable:
+def executable_of(stream: Stream, instruction: Instruction, *, for_one_run: bool = False) -> Executable:
     """Its values are the schedule's slots. It takes the inputs that are arrays, and then the result."""
     key = instruction, profile_override.get()
     found: Executable | None = stream.cache.get(key)
+    if found is None and for_one_run:
+        found = passing_executable(stream, instruction)
     if found is None:
         name, inputs = instruction.primitive.request.name, instruction.inputs
         schedule = schedule_of(stream, instruction, fitted=True)
-        steps = stream.needing_memory(name, schedule.table_bytes, stream.compiler.prepare, schedule)
+        steps = stream.needing_memory(name, schedule.table_bytes, _prepared, stream, name, schedule)
         arrays, scalars = ([k for k, x in enumerate(inputs) if x.immediate == kind] for kind in (False, True))
         scratch = dict(enumerate(schedule.scratch_bytes, len(inputs) + 1))
         found = Executable(name, steps, [*arrays, len(inputs)], scalars, scratch, schedule.table_bytes)
         stream.cache.add(key, found, weight_of(found.weight))
     return found
+
+
+def _prepared(stream: Stream, name: str, schedule: Schedule) -> list[Step]:
+    """With the tables that the device completes on their way."""
+    steps, fills, tables = stream.compiler.prepare(schedule), Schedule(schedule.profile, 0), []
+    for launch, step in zip(schedule.launches, steps, strict=True):
+        fills.launches += launch.fills.values()
+        tables += [step.fixed[1 + number] for number in launch.fills]
+    if tables:
+        given = zip(stream.compiler.prepare(fills), tables, strict=True)
+        filling = [step._replace(fixed=(*step.fixed[:-1], table)) for step, table in given]
+        Executable(name, filling, [], [], {}).run(stream, [], [])
+        if not stream.in_order:
+            cl.enqueue_barrier(stream.queue)
+    return steps
 
 
 def weight_of(nbytes: int) -> int:

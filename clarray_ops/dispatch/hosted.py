@@ -37,7 +37,7 @@ class HostedCall(NamedTuple):
             out = np.ndarray(call.out.shape, call.out.dtype, strides=call.out.strides)
             direct = address_of(out) % WORD == 0  # as planned, unless NumPy has an unusual allocator
         made = None if direct else empty(name, stream, call.out, first)
-        executable = executable_of(stream, call)
+        executable = executable_of(stream, call, for_one_run=True)
 
         def work(lent: list[cla.Array]) -> Any:
             result = lent.pop() if made is None else made

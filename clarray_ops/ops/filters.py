@@ -7,17 +7,21 @@ from typing import Any
 from numpy.typing import ArrayLike, DTypeLike
 
 from clarray_ops.arguments.common import Ints
-from clarray_ops.arguments.filters import check_gaussian_filter, check_gaussian_pyramid
+from clarray_ops.arguments.filters import (
+    check_gaussian_filter,
+    check_gaussian_pyramid,
+    gaussian_filter_of_sizes,
+)
 from clarray_ops.arguments.images import pixels_of
 from clarray_ops.dispatch.bind import bind
-from clarray_ops.dispatch.calls import operation
+from clarray_ops.dispatch.calls import operation, operation_of_sizes
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Out, operand, output
 from clarray_ops.hints import Result
 from clarray_ops.primitives.resample import Resample
 
 
-@operation
+@operation_of_sizes(gaussian_filter_of_sizes, "sigma")
 def gaussian_filter(
     a: Data, sigma: ArrayLike, *, axes: Ints | None = None, layout: str | None = None,
     mode: str = "symmetric", cval: complex = 0, truncate: float = 4.0, dtype: DTypeLike | None = None,

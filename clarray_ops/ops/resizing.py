@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike, DTypeLike
 from clarray_ops.arguments.common import Ints
 from clarray_ops.arguments.images import pixels_of
 from clarray_ops.arguments.resampling import Resampling
-from clarray_ops.arguments.resize import check_resize
+from clarray_ops.arguments.resize import check_resize, resize_of_sizes
 from clarray_ops.dispatch.bind import bind
-from clarray_ops.dispatch.calls import operation
+from clarray_ops.dispatch.calls import operation_of_sizes
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output
 from clarray_ops.hints import Result
@@ -19,11 +19,11 @@ from clarray_ops.ops.alpha import run_premultiplied
 from clarray_ops.primitives.resample import Resample
 
 
-@operation
+@operation_of_sizes(resize_of_sizes, "new_shape", "scale", "roi")
 def resize(
     a: Data, new_shape: Ints | None = None, *, scale: ArrayLike | None = None, axes: Ints | None = None,
-    layout: str | None = None, method: str = "linear", coords: str | None = None,
-    antialias: bool | None = None, mode: str | None = None, cval: complex = 0, cubic_a: float | None = None,
+    layout: str | None = None, method: str | int = "linear", coords: str | None = None,
+    antialias: bool | None = None, mode: str | None = None, cval: ArrayLike = 0, cubic_a: float | None = None,
     nearest: str | None = None, roi: ArrayLike | None = None, dtype: DTypeLike | None = None,
     rounding: str | None = None, compat: str | None = None, out: Out = None,
 ) -> Result:  # fmt: skip
@@ -41,6 +41,7 @@ def resize(
     method
         "nearest" (the only one for bool), "linear", "cubic", "lanczos3", "lanczos4", "lanczos5", "area",
         "adaptive", "box", "hamming", "mitchell" or "gaussian"; also "bilinear", "bicubic" and the like.
+        Under `compat="opencv"` it may be a `cv2.INTER_*`, and under Pillow's names one of its constants.
     coords
         Where the outputs lie: "half_pixel" (the default), "asymmetric" or "align_corners".
     antialias
@@ -48,11 +49,12 @@ def resize(
     mode, cval
         What lies outside: "edge" (the default), "renormalize" (nothing; the default with antialias),
         "constant" (the value `cval`), "reflect", "symmetric" or "wrap". These are `numpy.pad`'s names;
-        SciPy's "mirror" is "reflect", and its "nearest" is "edge".
+        SciPy's "mirror" is "reflect", and its "nearest" is "edge". `cval` may have a value for each channel.
     cubic_a
         The parameter of "cubic": -0.5 by default, as in Pillow. OpenCV has -0.75.
     roi
-        The part to resize: one (lo, hi) in pixel edges for each resized axis. Filters may reach past it.
+        The part to resize: one (lo, hi) in pixel edges for each resized axis. Filters may reach past it,
+        and it may overhang the array, where `mode` says what is seen.
     nearest
         How "nearest" rounds a position: "half_up" (the default), "half_down", "floor" (the default with
         "asymmetric") or "ceil".

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 
@@ -18,6 +19,9 @@ R = TypeVar("R", bound=Request, covariant=True)
 
 Box: TypeAlias = tuple[range, ...]  # a range along each axis
 Runs: TypeAlias = tuple[range, ...]  # of one axis, laid end to end
+
+# Planning imports planners. Python fails threads that import a package and one of its modules at once.
+importing = threading.RLock()
 
 
 class Part(NamedTuple):

@@ -22,23 +22,44 @@ def compute(request: Resampling, a: NDArray[Any]) -> NDArray[Any]:
         return result
     if request.premultiply:
         return alpha.divided(compute(request._replace(premultiply=False), alpha.multiplied(a)))
+    if (axis := request.channel_axis) is not None:
+        planes = np.split(a, a.shape[axis], axis)
+        return np.concatenate(
+            [compute(request.of_channels(range(k, k + 1)), x) for k, x in enumerate(planes)], axis
+        )
     cval = np.frombuffer(request.cval, np.complex128)[0]
+    cval, outside = cval if request.dtype.kind == "c" else cval.real, []
     with np.errstate(all="ignore"):
         for number, stage in enumerate(request.stages, 1):
             for sampling in sorted(stage.samplings, key=lambda one: len(one.outputs) / one.n):
                 if stage.fixed:
                     a = _fixed_point(a, sampling, stage.fixed)
+                elif sampling.method == "nearest" and sampling.overhangs:
+                    picks = settled(sampling)[0][:, 0]
+                    a = a.take(picks, sampling.axis, mode="clip")
+                    outside.append((*[slice(None)] * sampling.axis, picks == len(sampling.inputs)))
                 elif sampling.method == "nearest":
                     a = a.take(windows(sampling).firsts, sampling.axis, mode="clip")
                 else:
-                    a = _weighted(a, sampling, cval if request.dtype.kind == "c" else cval.real)
+                    a = _weighted(a, sampling, cval)
             if stage.fixed:
                 a = (a + stage.fixed.bias - (stage.fixed.away & (a < 0))) >> stage.fixed.shift
             if request.rescale and number == len(request.stages):
                 a = a.astype(np.float64) * request.rescale[0] + request.rescale[1]
             a = _stored(a, stage.dtype, request.rounding)
     result[...] = a
+    for place in outside:
+        result[place] = border_element(request)
     return result
+
+
+def border_element(request: Resampling) -> NDArray[Any]:
+    """What an output that has only the border constant becomes."""
+    value: NDArray[Any] = np.frombuffer(request.cval, np.complex128)
+    value = value if request.dtype.kind == "c" else value.real
+    with np.errstate(all="ignore"):
+        value = value * request.rescale[0] + request.rescale[1] if request.rescale else value
+        return _stored(value, request.dtype, request.rounding)
 
 
 def _fixed_point(a: NDArray[Any], sampling: Sampling, fixed: FixedPoint) -> NDArray[np.int64]:

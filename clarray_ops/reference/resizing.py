@@ -55,6 +55,6 @@ def compute_batch(batch: Batch, images: Sequence[NDArray[Any]]) -> NDArray[Any]:
     result = np.empty(batch.shape, batch.dtype)
     if batch.padding:
         result[...] = np.ndarray(batch.padding_shape(), batch.dtype, batch.padding)
-    for number, (image, one) in enumerate(zip(images, batch.placements, strict=True)):
-        result[batch.place(number)] = compute(one.request, image)
+    for number, image in enumerate(images):
+        result[batch.place(number)] = compute(batch.request(number), image)
     return result

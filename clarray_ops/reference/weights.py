@@ -28,6 +28,8 @@ def _along_whole_axis(sampling: Sampling) -> Windows:
         wanted = slice(sampling.outputs.start, sampling.outputs.stop)
         return Windows(*(part[wanted] for part in sampling.recipe(sampling)))
     x, step, unit = _positions(sampling)
+    if sampling.overhangs and sampling.mode == "renormalize":
+        x = np.minimum(np.maximum(x, -unit // 2), sampling.n * unit - unit // 2)
     if sampling.method in ("area", "adaptive"):
         return _overlaps(x + (unit - step) // 2, step, unit, sampling.method)
     if sampling.method in RADII:
@@ -36,7 +38,8 @@ def _along_whole_axis(sampling: Sampling) -> Windows:
         row = np.exp(-0.5 * (np.arange(-sampling.radius, sampling.radius + 1) / sampling.parameter) ** 2)
     else:
         row = np.array([1.0, 4, 6, 4, 1] if sampling.method == "binomial" else [1.0])
-    centres = np.clip(_rounded(x, unit, sampling.nearest), 0, sampling.n - 1)
+    centres = _rounded(x, unit, sampling.nearest)
+    centres = centres if sampling.overhangs else np.clip(centres, 0, sampling.n - 1)
     return Windows(centres - len(row) // 2, np.broadcast_to(row, (len(x), len(row))))
 
 
@@ -53,7 +56,7 @@ def _positions(sampling: Sampling) -> tuple[NDArray[Any], int, int]:
     step, first = int(r * unit), int(lo * unit)
     if sampling.coords == "half_pixel":
         first += (step - unit) // 2
-    fits = (abs(first) + (sampling.m + 16) * max(step, unit)) < 2**62
+    fits = (abs(first) + (sampling.m + 16) * max(step, unit) + sampling.n * unit) < 2**62
     i = np.arange(sampling.outputs.start, sampling.outputs.stop).astype(np.int64 if fits else object)
     return first + i * step, step, unit
 
@@ -83,6 +86,9 @@ def _filtered(x: NDArray[Any], stretch: int, unit: int, sampling: Sampling) -> W
     offsets = (firsts[:, None] + np.arange(-(-2 * reach // unit))) * unit - x[:, None]
     inside = offsets <= reach if sampling.method == "box" else offsets < reach
     u = (abs(offsets) / stretch).astype(np.float64)
+    # A distance that only rounds to a whole number is no zero of the filter.
+    rests = abs(offsets) - np.rint(u).astype(np.int64).astype(offsets.dtype) * stretch
+    u = np.where(u % 1 == 0, np.nextafter(u, u + np.sign(rests).astype(np.float64)), u)
     return Windows(firsts.astype(np.int64), np.where(inside, _kernel(u, sampling), 0.0))
 
 

@@ -79,15 +79,17 @@ class Compiler:
         """
         while True:
             schedule = plan(profile)
-            limits = [limit for one in schedule.launches if (limit := self._limit(one)) < one.group_size]
+            launches = [one for launch in schedule.launches for one in (launch, *launch.fills.values())]
+            limits = [limit for one in launches if (limit := self.largest_group(one)) < one.group_size]
             if not limits or min(limits) >= profile.max_group_size:
                 return schedule
             profile = replace(profile, max_group_size=min(limits))
 
     def prepare(self, schedule: Schedule) -> list[Step]:
         """Build the kernels and upload the tables. The values are numbered as the slots are."""
-        steps, flags = [], cl.mem_flags.READ_ONLY | cl.mem_flags.COPY_HOST_PTR
+        steps = []
         for launch in schedule.launches:
+            flags = cl.mem_flags.COPY_HOST_PTR | (0 if launch.fills else cl.mem_flags.READ_ONLY)
             tables = [pack_table(table, launch.wide) for table in launch.tables]
             buffers = [
                 None if table is None else cl.Buffer(self.context, flags, hostbuf=table) for table in tables
@@ -101,7 +103,7 @@ class Compiler:
             )
         return steps
 
-    def _limit(self, launch: Launch) -> int:
+    def largest_group(self, launch: Launch) -> int:
         # NVIDIA's compiler fits the registers to the size that the kernel requires.
         if launch.group_size == 1 or is_nvidia(self.device):
             return launch.group_size

@@ -51,12 +51,14 @@ class Executable:
         last_use = {x[0]: k for k, step in enumerate(steps) for x in step.operands if x}
         unmade = dict(temporaries)
         self._launches = []
+        self._fixed = []  # where each step's begin in `_rest`
         for k, step in enumerate(steps):
             for x in step.operands:
                 if x is not None and x not in pairs:
                     memory, offset = pairs[x[0], 0]
                     pairs[x] = memory, listed(0)
                     self._shifted.append((pairs[x][1], offset, x[1]))
+            self._fixed.append(len(self._rest))
             pick = itemgetter(*map(listed, step.fixed), *[at for x in step.operands for at in pairs[x]])
             used = {x[0]: pairs[x][0] for x in step.operands if x and x[0] in temporaries}
             makes = [(at, unmade.pop(x)) for x, at in used.items() if unmade.get(x)]
@@ -64,6 +66,20 @@ class Executable:
             places = enumerate(step.operands)
             memories = [(len(step.fixed) + 2 * n, pairs[x][0]) for n, x in places if pairs[x][0] != nothing]
             self._launches.append((*step[:3], pick, memories, object(), makes, drops))
+        self.counted = sum([bool(step.operands) for step in steps])  # one without any only fills tables
+
+    def varied(self, *steps: tuple[int, bytes]) -> Executable:
+        """The same kernels, each with so many groups and with those Params."""
+        other = object.__new__(Executable)
+        other.__dict__ = self.__dict__.copy()
+        other._rest, other._launches = self._rest.copy(), []
+        for k, (groups, params) in enumerate(steps):
+            other._rest[self._fixed[k]] = params
+            compiled, _, local_size, pick, memories, _, makes, drops = self._launches[k]
+            other._launches.append(
+                (compiled, (groups * local_size[0],), local_size, pick, memories, object(), makes, drops)
+            )
+        return other
 
     def run(self, stream: Any, arrays: Sequence[Any], scalars: Sequence[bytes], careful: bool = True) -> None:
         """In order with all other work on the arrays.
@@ -113,7 +129,11 @@ class Executable:
                     except (cl.Error, MemoryError) as error:
                         given = queue, kernel, global_size, local_size, None, earlier
                         event = stream.retried(
-                            error, self.name, arrays[-1].nbytes, enqueue_nd_range_kernel, *given
+                            error,
+                            self.name,
+                            arrays[-1].nbytes if arrays else 0,
+                            enqueue_nd_range_kernel,
+                            *given,
                         )
                     earlier = None if stream.in_order else [event]
                     if drops:
@@ -128,7 +148,7 @@ class Executable:
                         record(event, events)
                 if stream.in_order:
                     stream.latest = event
-                counts["launches"] += len(self._launches)
+                counts["launches"] += self.counted
             if careful and not all(_can_be_dropped(stream, x) for x in arrays):
                 hold(event, arguments[: 2 * len(arrays) : 2])
             queue.flush()

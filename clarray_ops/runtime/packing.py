@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import struct
+from collections.abc import Callable, Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -17,7 +20,9 @@ def pack_params(launch: Launch) -> bytes:
     given, parts = dict(launch.params), []
     for kind, name in params_fields(launch.kernel):
         value = given.pop(name, b"" if kind == "Bits" else 0)
-        if isinstance(value, bytes):
+        if kind == "Real":
+            parts.append(struct.pack("<d", value))
+        elif isinstance(value, bytes):
             parts.append(value.ljust(WORD, b"\0"))
         else:
             parts.append(
@@ -28,6 +33,39 @@ def pack_params(launch: Launch) -> bytes:
     if launch.maps:
         packed += bytes(-len(packed) % WORD) + b"".join(_records(one, launch.wide) for one in launch.maps)
     return packed
+
+
+def params_packer(
+    launch: Launch, names: Sequence[str], aliases: Mapping[str, str]
+) -> Callable[[Sequence[Any]], bytes]:
+    """A fast `pack_params` for narrow indices, which takes the values of those parameters.
+
+    The kernel need not have them all, and may have `aliases` of them. A Real is a double.
+    """
+    given, codes, places, divisors = [], "<", [], []
+    for kind, name in params_fields(launch.kernel):
+        codes += {"Divisor": "12s", "Real": "d", "Bits": "16s"}.get(kind, "i")
+        if aliases.get(name, name) in names:
+            divisors += [len(places)] * (kind == "Divisor")
+            places.append(names.index(aliases.get(name, name)))
+        else:
+            places.append(len(names) + len(given))
+            value = launch.params.get(name, b"" if kind == "Bits" else 0)
+            given.append(_narrow_divisor(value) if kind == "Divisor" else value)
+    pick, pack, rest = itemgetter(*places), struct.Struct(codes).pack, tuple(given)
+
+    def packed(values: Any) -> bytes:
+        own = [*pick(values + rest)]
+        for k in divisors:
+            own[k] = _narrow_divisor(own[k])
+        return pack(*own)
+
+    return packed
+
+
+@functools.lru_cache(maxsize=4096)
+def _narrow_divisor(value: int) -> bytes:
+    return _indices(False, *_divisor(value, False))
 
 
 def pack_table(table: Table, wide: bool) -> NDArray[Any] | None:

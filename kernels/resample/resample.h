@@ -15,6 +15,7 @@
 //                   direct.cl has another than WRAP. If the border repeats, no start is negative.
 //   BORDER          whether the tables have shares
 //   TERM_SHIFT      bits that each product loses, in fixed point
+//   COPIES          if defined, each axis has one tap, whose bits are the result
 //   FINITE          whether all values are finite, so that zero weights need no test
 //   LANES, ACCESS   see access.h
 //   NO_SUM          what a sum starts from; -0 keeps the sign of a lone zero
@@ -116,7 +117,9 @@ INLINE InLanes computed_up_to(const Params p, global const IN *at, global const 
 #define Y_COUNT(p) (Y_TAPS == ANY ? (p).y_taps : Y_TAPS == NONE ? 1 : Y_TAPS)
 #define X_COUNT(p) (X_TAPS == ANY ? (p).x_taps : X_TAPS == NONE ? 1 : X_TAPS)
 #define FOR_EACH_ROW UNROLL for (int r = 0; r < ROWS; r++)  // in the kernels that have ROWS
-#if TERM_SHIFT
+#ifdef COPIES
+#define ADD_TAP(sum, weight, x) (x)
+#elif TERM_SHIFT
 #define ADD_TAP(sum, weight, x) ((sum) + ((weight) * (x) >> TERM_SHIFT))
 #else
 #define ADD_TAP(sum, weight, x) (FINITE || (weight) != 0 ? (sum) + (weight) * (x) : (sum))

@@ -6,12 +6,11 @@
 //   LANE_INDEX  the signed integer as wide as WORK
 //   PACK     the lanes of such a register. Otherwise the vector width across one pixel's channels.
 //   QUADS    if not 0, the elements from one pixel to the next, which are at most 4. Then vectors
-//            run along the taps as well, whose number is a multiple of 4.
-//   SLIDING  whether some outputs are a convolution of pixels that have no gaps between them
+//            run along the taps as well if there are more than 4, whose number is then a multiple of 4.
+//   SLIDING  whether it is a convolution of pixels that have no gaps between them, but near the border
 //
-// Where X_TAPS is ANY or there are QUADS, tap k goes to total k % 4 and those are added as
-// (0 + 2) + (1 + 3), whichever way is taken but the convolution. So neither the gaps between pixels nor
-// the ends of tiles show in a result.
+// Of more than 4 taps that are not SLIDING, tap k goes to total k % 4 and those are added as (0 + 2) + (1 + 3).
+// Others are added in order. So neither the way that is taken nor the ends of tiles show in a result.
 
 typedef VEC(WORK, PACK) WorkPack;
 typedef VEC(WORK, 16) Work16;
@@ -21,10 +20,17 @@ typedef VEC(WORK, 16) Work16;
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLL_TAPS(taps) PRAGMA(unroll (taps > 0 ? taps : 1))
 
-// Adds TAP(sum, k) to `sum` for every x tap k.
-#if X_TAPS == ANY || QUADS
-#define ADD_X_TAPS(sum, TAP)                           \
+#define IN_TURNS(count) (X_TAPS == ANY && !SLIDING && (count) > 4)
+
+// Adds TAP(sum, k) to `sum` for each of `count` x taps.
+#if X_TAPS == ANY
+#define ADD_X_TAPS(sum, TAP, count)                    \
     do {                                               \
+        if (!IN_TURNS(count)) {                        \
+            sum = TAP(sum, 0);                         \
+            PRAGMA(unroll 1) for (idx k = 1; k < (count); k++) sum = TAP(sum, k); \
+            break;                                     \
+        }                                              \
         WorkPack second = NO_SUM;                      \
         WorkPack third = second, fourth = second;      \
         PRAGMA(unroll 1) for (idx k = 0;; k += 4) {    \
@@ -40,7 +46,7 @@ typedef VEC(WORK, 16) Work16;
         sum = (sum + third) + (second + fourth);       \
     } while (0)
 #else
-#define ADD_X_TAPS(sum, TAP) UNROLL for (idx k = 0; k < X_COUNT(p); k++) sum = TAP(sum, k)
+#define ADD_X_TAPS(sum, TAP, count) UNROLL for (idx k = 0; k < X_COUNT(p); k++) sum = TAP(sum, k)
 #endif
 
 #if WINDOWS
@@ -80,7 +86,7 @@ INLINE void blend_windows(const Params p, ENTRIES(WorkPack) entry, const WORK *f
         WorkPack sum = NO_SUM;
         if (BORDER) sum = entry[1 + X_COUNT(p)] != 0 ? entry[1 + X_COUNT(p)] * VALUE(WORK, p.value) : sum;
 #define WINDOW_TAP(sum, k) add_window(sum, entry[1 + (k)], window + (k) * p.x_in_stride, (global const Indices *)entry)
-        ADD_X_TAPS(sum, WINDOW_TAP);
+        ADD_X_TAPS(sum, WINDOW_TAP, X_COUNT(p));
         *(WorkPack *)(to + done) = sum;
     }
 }
@@ -136,14 +142,9 @@ INLINE idx blend_quads(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weight
 }
 #endif
 
-INLINE void blend_pixels(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights, const WORK *from,
-                         const idx left, WORK *to, idx column, const idx end)
+INLINE void blend_each(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights, const WORK *from,
+                       const idx left, WORK *to, idx column, const idx end, const idx count)
 {
-#if QUADS
-    const idx first = column;
-    column = blend_quads(p, starts, weights, from, left, to, first, end);
-    to += (column - first) * p.channels;
-#endif
     for (; column < end; column++, to += p.channels) {
         const Taps x = x_taps_of(p, starts, weights, column);
         const WORK *pixel = from + (x.start * p.x_in_stride - left);
@@ -152,11 +153,25 @@ INLINE void blend_pixels(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weig
         do {
             WorkPack sum = (WorkPack)(x.bias);
 #define PIXEL_TAP(sum, k) ADD_TAP(sum, x.weights[k], VLOAD(PACK)(0, pixel + (k) * p.x_in_stride + channel))
-            ADD_X_TAPS(sum, PIXEL_TAP);
+            ADD_X_TAPS(sum, PIXEL_TAP, count);
             VSTORE(PACK)(sum, 0, to + channel);
             channel += PACK;
         } while (PACK == LANES && channel < p.channels);
     }
+}
+
+INLINE void blend_pixels(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights, const WORK *from,
+                         const idx left, WORK *to, idx column, const idx end)
+{
+#if QUADS
+    const idx first = column;
+    if (IN_TURNS(X_COUNT(p))) column = blend_quads(p, starts, weights, from, left, to, first, end);
+    to += (column - first) * p.channels;
+#endif
+    if (X_TAPS == ANY && !SLIDING && PACK <= 4 && p.x_taps == 2)
+        blend_each(p, starts, weights, from, left, to, column, end, 2);
+    else
+        blend_each(p, starts, weights, from, left, to, column, end, X_COUNT(p));
 }
 
 // A convolution needs no regard to pixels either. Returns where it stopped, which is at `first` if

@@ -37,6 +37,10 @@ class CompatCall(NamedTuple):
         method = method_of(call.name, call.method, methods, f"with compat={call.compat!r}, ")
         call.check_method(method)
         library = cls(call, method, call.new_lengths(whole))
+        if any(
+            library.sampling(axis, region=call.region(axis)).overhangs for axis in call.axes if call.regions
+        ):
+            raise library.refusal(f"roi={call.regions} outside shape {call.shape}", "nothing past the image")
         if call.scale and 0 in library.lengths and 0 not in call.shape:
             raise library.refusal(f"scale={call.scale} for shape {call.shape}", "results of a pixel or more")
         return library

@@ -187,7 +187,7 @@ def _in_registers(
     macros = {**macros, "ROWS": rows, "ONE_CHUNK": int(segments.size == 1 and slots <= chunk)}
     job.launch(
         "folds", "folds", ceil_div(space.size, per_group), group, space, macros, params,
-        tile_starts=tops, taps_apart=profile.gpu, own_tables=[(segments,)],
+        tile_starts=tops, taps_apart=profile.gpu, own_table=((segments,), ()),
     )  # fmt: skip
     return schedule.launches.pop()
 

@@ -22,11 +22,12 @@ from clarray_ops.primitives.fusion.inlined import (
     steps_of,
 )
 from clarray_ops.primitives.fusion.numbering import Numbering
-from clarray_ops.primitives.fusion.pixels import by_pixels, reads_pixels, with_converted_rows
+from clarray_ops.primitives.fusion.pixels import by_pixels, reads_pixels, with_width
 from clarray_ops.primitives.fusion.resampled_costs import check_cost
 from clarray_ops.primitives.resample.arithmetic import arithmetic_of
 from clarray_ops.primitives.resample.chain import Chain
-from clarray_ops.primitives.resample.planner import is_lookup
+from clarray_ops.primitives.resample.conversions import is_lookup
+from clarray_ops.primitives.resample.long_axes import long_axis
 from clarray_ops.primitives.resample.variants import eligible_variants
 
 TARGET, POSITION, FIRST_INPUT = 1, 2, 3  # forms, after the flat index
@@ -34,6 +35,7 @@ TARGET, POSITION, FIRST_INPUT = 1, 2, 3  # forms, after the flat index
 
 def plan(schedule: Schedule, fusion: Fusion, *operands: View) -> None:
     resampling, prologue, epilogue = fusion.primitive.request, fusion.prologue, fusion.epilogue
+    resampling = with_width(resampling, prologue, schedule.profile)
     (before, own, after), target = fusion.split(operands[:-1]), operands[-1]
     # An array that is never made gets the result's memory for its addresses, which nothing reads or writes.
     source = _addresses(schedule, target, prologue.intermediate.seen) if prologue else own[0]
@@ -46,6 +48,8 @@ def plan(schedule: Schedule, fusion: Fusion, *operands: View) -> None:
     ]
     if any(dtype.kind == "c" for dtype in dtypes):
         raise UnsupportedError("complex numbers are resampled as pairs")
+    if resampling.channel_axis is not None or long_axis(schedule, resampling, source, result):
+        raise UnsupportedError("it is resampled in pieces")
 
     # The passes follow those of the resampling alone, since others may add the taps up in another order.
     whole = Chain(Schedule(schedule.profile, len(operands)), resampling, source, result)
@@ -67,10 +71,9 @@ def plan(schedule: Schedule, fusion: Fusion, *operands: View) -> None:
     if prologue:
         reading = inlined_prologue(prologue, before)
         reading = reading._replace(shift=reading.shift + shift)
-    job, folds = chain.steps[0].job, epilogue and epilogue.reduction
-    has_pixels = len(chain.steps) == 1 and not folds and reads_pixels(job, prologue, reading.shift if reading else 0)
-    if has_pixels:
-        schedule.launches[-1] = by_pixels(job, schedule.launches[-1]) or schedule.launches[-1]
+        job, folds = chain.steps[0].job, epilogue and epilogue.reduction
+        if len(chain.steps) == 1 and not folds and reads_pixels(job, prologue, reading.shift):
+            schedule.launches[-1] = by_pixels(job, schedule.launches[-1]) or schedule.launches[-1]
     if epilogue:
         writing, libraries = _plan_epilogue(chain, epilogue, numbering, after, target)
     launches = schedule.launches[start:]
@@ -79,8 +82,7 @@ def plan(schedule: Schedule, fusion: Fusion, *operands: View) -> None:
         sides = reading if k == 0 else None, writing if launch is launches[-1] else None
         if any(sides):
             launch = replace(launch, macros={**launch.macros, **own_macros})
-            launch = _attached(schedule, fusion, launch, *sides, libraries)
-            schedule.launches[start + k] = with_converted_rows(launch) if has_pixels else launch
+            schedule.launches[start + k] = _attached(schedule, fusion, launch, *sides, libraries)
 
 
 def _addresses(schedule: Schedule, memory: View, layout: Layout) -> View:
@@ -161,7 +163,8 @@ def _exact_lookup(request: Resampling, source: View, passes: int) -> Macros:
     """Alone, nearest is a copy. One tap of weight 1 gives the same, where a float holds every value."""
     if not is_lookup(request, source.layout.dtype):
         return {}
-    if passes > 1 or any(x.kind in "iu" and x.itemsize == 8 for x in (source.layout.dtype, request.dtype)):
+    is_long = any(x.kind in "iu" and x.itemsize == 8 for x in (source.layout.dtype, request.dtype))
+    if passes > 1 or is_long or any(sampling.is_padded for sampling in request.samplings):
         raise UnsupportedError("the lookup is not one exact pass")
     return {"NO_SUM": "(-0.0f)"}
 
@@ -173,7 +176,7 @@ def _in_the_targets_order(
     turned = numbering.ordered(lambda axis: abs(numbering.stride(axis, TARGET)))
     if turned is None or turned.layout == numbering.layout:
         return alone, numbering
-    if alone.variant == "pixels":
+    if "X_FIRST" in alone.macros:
         found = by_pixels(chain.last_pass(turned.layout), alone)
         return (found, turned) if found else (alone, numbering)
     launcher = eligible_variants(chain.last_pass(turned.layout)).get(alone.variant)

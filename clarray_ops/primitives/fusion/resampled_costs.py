@@ -12,7 +12,7 @@ from clarray_ops.errors import UnsupportedError
 from clarray_ops.primitives.fusion import Fusion
 from clarray_ops.primitives.fusion.inlined import Inlined
 from clarray_ops.primitives.resample.chain import Chain
-from clarray_ops.primitives.resample.planner import is_lookup
+from clarray_ops.primitives.resample.conversions import is_lookup
 
 CACHE_LINE = 64
 

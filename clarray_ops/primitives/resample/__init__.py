@@ -33,6 +33,8 @@ class Resample(Primitive[Resampling]):
         from clarray_ops.primitives.resample.regions import restricted
 
         request = self.request
+        if request.channel_axis is not None:
+            request = request.of_channels(box[request.channel_axis])
         own = {one.axis: restricted(one, box[one.axis]) for one in request.samplings}
         stages = [s._replace(samplings=tuple([own[one.axis] for one in s.samplings])) for s in request.stages]
         read = {axis: runs_of(one.inputs, one.n) for axis, one in own.items()}

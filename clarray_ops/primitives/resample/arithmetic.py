@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from clarray_ops.core.schedule import Launch
+from clarray_ops.primitives.resample.x_taps import MOST_TAPS_IN_ORDER
 
 X_FIRST = ("resample/columns", "resample/rings")
 THROUGH_LINES = ("resample/lines", "resample/rings")
@@ -23,31 +21,16 @@ class Sum(NamedTuple):
 
 def arithmetic_of(launch: Launch) -> list[Sum] | None:
     """The inner sum comes first. None if no other launch is sure to agree."""
-    return None if launch.macros.get("LONG") or launch.macros.get("SLIDING") else sums_of(launch)
+    return None if launch.macros.get("LONG") else sums_of(launch)
 
 
 def sums_of(launch: Launch) -> list[Sum]:
-    """Of the outputs that are not `convolved`."""
     macros, params, sums = launch.macros, launch.params, []
     for name in "xy" if launch.kernel in X_FIRST else "yx":
         taps = macros[f"{name.upper()}_TAPS"]
         stride, size = params[f"{name}_in_stride"], params[f"{name}_size"]
-        in_turns = name == "x" and launch.kernel in THROUGH_LINES and (taps == "ANY" or macros["QUADS"])
+        in_turns = name == "x" and launch.kernel in THROUGH_LINES and not macros["SLIDING"]
+        in_turns = in_turns and int(params["x_taps"]) > MOST_TAPS_IN_ORDER
         if taps != "NONE":
             sums.append(Sum(int(stride), int(size), 4 if in_turns else 1))
     return sums
-
-
-def convolved(launch: Launch) -> NDArray[np.bool_]:
-    """Which outputs along x are made by `blend_sliding` of x_taps.h, whose taps go to one total."""
-    if not launch.macros.get("SLIDING"):
-        return np.zeros(0, bool)
-    first, end, size, count, channels = (
-        int(launch.params[name])
-        for name in ("sliding_first", "sliding_end", "tile_size", "x_size", "channels")
-    )
-    outputs = np.arange(count)
-    lefts = outputs // size * size
-    runs = np.minimum(lefts + size, end) - np.maximum(lefts, first)
-    is_long = runs * channels >= 4 * int(launch.macros["LANES"])
-    return np.asarray((first <= outputs) & (outputs < end) & is_long)

@@ -5,21 +5,23 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
-
-import numpy as np
+from typing import NamedTuple, TypeAlias
 
 from clarray_ops.arguments.common import DType, Shape, real_dtype
 from clarray_ops.arguments.resampling import Resampling, Sampling, Stage
 from clarray_ops.core.layout import Layout
 from clarray_ops.core.schedule import Launch, Schedule, View
 from clarray_ops.errors import UnsupportedError
-from clarray_ops.primitives.resample.arithmetic import convolved, sums_of
+from clarray_ops.primitives.resample.arithmetic import sums_of
 from clarray_ops.primitives.resample.conversions import conversions_for, work_dtype
 from clarray_ops.primitives.resample.direct import direct
 from clarray_ops.primitives.resample.passes import Pass
-from clarray_ops.primitives.resample.taps import Taps, one_row_table, tap_table, unfolded_table
+from clarray_ops.primitives.resample.sized import order_of
+from clarray_ops.primitives.resample.taps import Taps, has_one_row, one_row_table, tap_table, unfolded_table
 from clarray_ops.primitives.resample.variants import eligible_variants, is_better_split
+
+# For each sum, the inner one first: whether it is along x, and its totals.
+Order: TypeAlias = list[tuple[bool, int]]
 
 
 class Step(NamedTuple):
@@ -35,11 +37,11 @@ class Chain:
 
     def __init__(
         self, schedule: Schedule, request: Resampling, source: View, target: View,
-        tables: dict[int, Taps] | None = None,
+        tables: dict[int, Taps] | None = None, roundings: int = 0,
     ) -> None:  # fmt: skip
         self.schedule, self.request, self.source, self.target = schedule, request, source, target
         self.data = source.layout.dtype
-        self.roundings = 0
+        self.roundings = roundings
         self.all_tables = tables or {
             sampling.axis: self._table(stage, sampling)
             for stage in request.stages
@@ -49,16 +51,29 @@ class Chain:
         self.steps: list[Step] = []
 
     def run(self) -> None:
+        """A call that the kernels for any size could make is added up in their order."""
+        sized = order_of(self.schedule.profile, self.request, self.source.layout, self.target.layout)
+        x_first, in_turns = sized or (False, False)
+        # A GPU's passes have one total each, and an array between them runs forwards.
+        may_split = not sized or (
+            x_first and self.schedule.profile.gpu and min(self.source.layout.strides) >= 0
+        )
+        x_kernel = "columns" if self.schedule.profile.gpu else "rings"
         for stage in self.request.stages:
             groups = self._pairs(stage)
             while groups:
                 axes = groups.pop(0)
                 job = self._next_pass(stage, axes, ends_stage=not groups)
                 variants = eligible_variants(job)
-                if len(axes) == 2 and not stage.fixed and is_better_split(job, variants):
-                    groups[:0] = [[axis] for axis in self._cheaper_order(*axes)]
+                if len(axes) == 2 and not stage.fixed and may_split and is_better_split(job, variants):
+                    groups[:0] = [[axis] for axis in (axes if sized else self._cheaper_order(*axes))]
                     continue
-                self.schedule.choose(variants)()
+                if sized:
+                    order = [(False, 1)] * (len(axes) - 1) + [(True, 4 if in_turns else 1)]
+                    job = job._replace(variant=x_kernel if x_first and axes[1:] else None)
+                    self.schedule.launches.append(_launch_like(job, order[:: -1 if x_first else 1]))
+                else:
+                    self.schedule.choose(variants)()
                 self._advance(Step(stage, axes, not groups, job, self.schedule.launches[-1]))
 
     def repeat(self, whole: Chain, kept: Sequence[range]) -> None:
@@ -69,16 +84,15 @@ class Chain:
         self.tables = {axis: taps.cropped(kept[axis]) for axis, taps in self.tables.items()}
         for step in whole.steps:
             job = self._next_pass(step.stage, step.axes, step.ends_stage)
-            job = job._replace(quads=bool(step.launch.macros.get("QUADS")), variant=step.launch.variant)
-            columns = next((kept[axis] for axis in step.axes if self.tables[axis] is job.x.taps), range(0))
-            launch = _launch_like(step, job, columns)
+            job = job._replace(variant=step.launch.variant)
+            launch = _launch_like(job, _order(step.job, step.launch))
             self.schedule.launches.append(launch)
             self._advance(step._replace(job=job, launch=launch))
 
     def last_pass(self, target: Layout) -> Pass:
         """Its last pass again, for another layout of the result."""
         job = self.steps[-1].job
-        return self._pass(View(self.target.slot, target))._replace(quads=job.quads, variant=job.variant)
+        return self._pass(View(self.target.slot, target))._replace(variant=job.variant)
 
     def _work(self, stage: Stage) -> DType:
         return work_dtype(self.request, stage, self.data)
@@ -87,7 +101,7 @@ class Chain:
         real, tuning = real_dtype(self._work(stage)), self.schedule.profile.tuning
         if stage.fixed and stage.fixed.term_shift:
             return unfolded_table(sampling, real)
-        if sampling.method == "blur" and min(2 * sampling.radius, sampling.n) > tuning.widest_folded_blur:
+        if has_one_row(sampling, tuning):
             return one_row_table(sampling, real)
         return tap_table(sampling, real, math.inf if self.request.any_size else tuning.unshared_weights)
 
@@ -138,23 +152,19 @@ class Chain:
         self.steps.append(step)
 
 
-def _launch_like(whole: Step, job: Pass, columns: range) -> Launch:
-    """For a crop, of which `columns` are the outputs along x: one that adds the taps up as the whole does."""
+def _order(job: Pass, launch: Launch) -> Order:
+    return [(one[:2] == (job.x.in_stride, job.x.size), one.totals) for one in sums_of(launch)]
 
-    def order(job: Pass, launch: Launch) -> list[tuple[bool, int]]:
-        return [(one[:2] == (job.x.in_stride, job.x.size), one.totals) for one in sums_of(launch)]
 
+def _launch_like(job: Pass, order: Order) -> Launch:
+    """The best that adds the taps up in that order."""
     variants = eligible_variants(job)
     launchers = [variants[name] for name in sorted(variants, key=lambda name: name != job.variant)]
     if job.y.taps and not job.long:
         launchers.append(partial(direct, job._replace(y=job.x, x=job.y), vectors="direct" in variants))
-    wanted = np.flatnonzero(convolved(whole.launch)[columns.start : columns.stop : columns.step])
     for launcher in launchers:
         launcher()
         launch = job.schedule.launches.pop()
-        is_alike = order(job, launch) == order(whole.job, whole.launch)
-        if job.conversions.work.kind == "i" or (
-            is_alike and np.array_equal(np.flatnonzero(convolved(launch)), wanted)
-        ):
+        if job.conversions.work.kind == "i" or _order(job, launch) == order:
             return launch
-    raise UnsupportedError("no kernel adds the taps of the crop up as those of the whole are")
+    raise UnsupportedError("no kernel adds the taps up in the order that is needed")

@@ -10,7 +10,7 @@ import numpy as np
 
 from clarray_ops.core.arithmetic import ceil_div, even_share, round_up
 from clarray_ops.core.layout import WORD
-from clarray_ops.core.profile import DeviceProfile
+from clarray_ops.core.profile import DeviceProfile, Tuning
 from clarray_ops.core.schedule import Macros
 from clarray_ops.primitives.resample.passes import IN, OUT, Line, Pass
 from clarray_ops.primitives.resample.patches import Patch
@@ -28,6 +28,16 @@ def columns(job: Pass) -> Launcher | None:
         if found.pays:
             return found.launch
     return found.launch if found and "columns" in (job.variant, job.schedule.profile.variant) else None
+
+
+def usually_pays(tuning: Tuning, y_taps: int, x_taps: int, y_step: float, x_bytes: float, row: int) -> bool:
+    """What `Cut.pays` comes to for packed rows, whose elements are each `x_bytes` of the input apart."""
+    elements, gang = tuning.column_elements // (2 if y_taps == x_taps == 2 else 4), tuning.coalesced_items
+    if y_taps not in WIDTHS or x_taps not in WIDTHS or y_step > y_taps or 3 * row < 2 * gang * elements:
+        return False
+    size = even_share(row, tuning.small_group_size * elements)
+    rows = tuning.shortest_column * (tuning.small_group_size // gang // ceil_div(size, gang * elements))
+    return ((rows - 1) * y_step + y_taps + 1) * (size * x_bytes + 3 * WORD) <= tuning.column_tile_bytes
 
 
 class Cut(NamedTuple):

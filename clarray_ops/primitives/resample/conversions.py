@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import struct
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +25,11 @@ class Conversions(NamedTuple):
     params: Params
 
 
+def is_lookup(request: Resampling, data: DType) -> bool:
+    needs_no_rounding = data == request.dtype or (data.kind in "iu" and request.dtype.kind in "iu")
+    return needs_no_rounding and not request.rescale and all(s.method == "nearest" for s in request.samplings)
+
+
 def work_dtype(request: Resampling, stage: Stage, data: DType) -> DType:
     """float32 for 16 bits or fewer; otherwise what holds both dtypes, as far as float64 does."""
     if stage.fixed:
@@ -40,7 +44,7 @@ def work_dtype(request: Resampling, stage: Stage, data: DType) -> DType:
 
 def _fits_float32(cval: bytes) -> bool:
     """A weight may bring a larger border value back into the result's range."""
-    return not any(LARGEST_FLOAT32 < abs(part) < math.inf for part in struct.unpack("dd", cval))
+    return not any(LARGEST_FLOAT32 < abs(part) < math.inf for part in memoryview(cval).cast("d"))
 
 
 def _truncates_well(stage: Stage) -> bool:

@@ -1,167 +1,164 @@
-"""Where the outputs of an axis lie, and what they make of the inputs around them.
+"""Where the outputs of an axis lie, and which inputs they have. The device works out the weights.
 
-Positions are exact fractions, so they alone decide which inputs count; only the weights are rounded.
+Positions are exact fractions, as in kernels/resample/filters.h, so they alone decide which inputs count.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from fractions import Fraction
+import struct
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clarray_ops.arguments.resampling import Sampling
+from clarray_ops.arguments.methods import NEAREST
+from clarray_ops.arguments.resampling import Sampling, Windows
+from clarray_ops.core import borders
+from clarray_ops.core.arithmetic import ceil_div
 
 Indices: TypeAlias = NDArray[np.int64]
-Reals: TypeAlias = NDArray[np.float64]
 
+# Each method's number in kernels/resample/filters.h, and its diameter.
+METHODS = {
+    "nearest": (0, 1), "binomial": (1, 5), "blur": (2, 1), "area": (3, 0), "adaptive": (4, 0), "box": (5, 1),
+    "linear": (6, 2), "hamming": (7, 2), "gaussian": (8, 3), "cubic": (9, 4), "mitchell": (10, 4),
+    **{f"lanczos{lobes}": (11, 2 * lobes) for lobes in (3, 4, 5)},
+    **{f"spline{order}": (12, order + 1) for order in range(1, 6)},
+}  # fmt: skip
+AROUND_NEAREST = ("nearest", "binomial", "blur")
 
-class Filter(NamedTuple):
-    diameter: int
-    weigh: Callable[[Reals, float], Any]  # of a distance within the radius, and the parameter
-
-
-def _cubic(u: Reals, a: float) -> Reals:
-    return (u - 1) * np.where(u < 1, ((a + 2) * u - 1) * u - 1, a * (u - 2) ** 2)
-
-
-def _mitchell(u: Reals, _: float) -> Reals:
-    return np.where(u < 1, (21 * u - 36) * u * u + 16, (u - 2) ** 2 * (8 - 7 * u))
-
-
-def _lanczos(lobes: int) -> Filter:
-    return Filter(2 * lobes, lambda u, _: np.where(u == np.rint(u), u == 0, np.sinc(u) * np.sinc(u / lobes)))
-
-
-def _spline(order: int) -> Filter:
-    def weigh(u: Reals, _: float) -> Any:
-        inward = [np.maximum((order + 1) / 2 - u - k, 0) for k in range(order // 2 + 1)]
-        return sum((-1) ** k * math.comb(order + 1, k) * x**order for k, x in enumerate(inward))
-
-    return Filter(order + 1, weigh)
-
-
-FILTERS = {
-    "box": Filter(1, lambda u, _: np.ones_like(u)),
-    "linear": Filter(2, lambda u, _: 1 - u),
-    "hamming": Filter(2, lambda u, _: np.sinc(u) * (0.54 + 0.46 * np.cos(np.pi * u))),
-    "gaussian": Filter(3, lambda u, _: np.exp(-2 * u * u)),
-    "cubic": Filter(4, _cubic),
-    "mitchell": Filter(4, _mitchell),
-    **{f"lanczos{lobes}": _lanczos(lobes) for lobes in (3, 4, 5)},
-    **{f"spline{order}": _spline(order) for order in range(1, 6)},
-}
+POINT = 64  # bits after it
+_SCALE, _FAR = 2.0**POINT, 2**63 - 1 << POINT
+_MODES = {mode: k for k, mode in enumerate((*borders.MODES, "renormalize"))}
+_NEAREST = {name: k for k, name in enumerate(NEAREST)}
+_ALONG = struct.Struct("<16s16s10qd").pack
 
 
 class Footprints(NamedTuple):
-    """Output i is made of the `width` inputs from firsts[i] on, which may lie outside the operand."""
+    """Output i lies at x / unit, counted from the operand's first input, where x is first + i * step.
 
-    firsts: Indices
-    width: int
-    period: int  # outputs that are this far apart have the same weights
-    weigh: Callable[[Indices], NDArray[Any]]  # the weights of those outputs, up to a factor
+    x is kept from `low` to `high`. Its inputs are those from (x + before) // unit to (x + after) // unit,
+    which may lie outside the operand.
+    """
 
-
-class Grid(NamedTuple):
-    """Output i lies at positions[i] / unit, and step / unit from the next. Both of those are even."""
-
-    positions: NDArray[Any]  # Python's integers, where 64 bits are too few
+    sampling: Sampling  # which has no recipe
+    first: int
     step: int
     unit: int
+    low: int
+    high: int
+    before: int
+    after: int
+    width: int  # the most inputs that an output has
 
     @classmethod
-    def of(cls, sampling: Sampling) -> Grid:
-        (begin, end), outputs = map(Fraction, sampling.region or (0, sampling.n)), sampling.outputs
-        corners = int(sampling.coords == "align_corners")
-        ratio = sampling.step
-        if ratio is None:
-            ratio = (end - begin - corners) / (sampling.m - corners) if sampling.m > corners else Fraction(0)
-        unit = 2 * math.lcm(begin.denominator, ratio.denominator)
-        step = int(ratio * unit)
-        first = int(begin * unit) + ((step - unit) // 2 if sampling.coords == "half_pixel" else 0)
-        huge = abs(first) + (sampling.m + 16) * (step + unit) >= 2**62
-        numbers = np.arange(outputs.start, outputs.stop, dtype=object if huge else np.int64)
-        return cls(numbers * step + first, step, unit)
+    def of(cls, sampling: Sampling) -> Footprints:
+        _, n, m, method, coords, antialias, mode, nearest, _, radius, region, ratio, _, kept, window = (
+            sampling
+        )
+        end = n << POINT
+        lo, hi = (int(region[0] * _SCALE), int(region[1] * _SCALE)) if region else (0, end)
+        if ratio is not None:  # too long a denominator makes no tie, so such a ratio may be rounded
+            count = min(ratio.denominator, 2**58 // (n + math.ceil(ratio)))
+            span = (ratio.numerator * count << POINT) // ratio.denominator
+        elif coords == "align_corners":
+            count, span = (m - 1, hi - lo - (1 << POINT)) if m > 1 else (1, 0)
+        else:
+            count, span = (m, hi - lo) if region or m != n else (1, 1 << POINT)
+        half = count << POINT
+        step, unit, first = (
+            2 * span,
+            2 * half,
+            2 * count * lo + (span - half if coords == "half_pixel" else 0),
+        )
+        overhangs, low, high = lo < 0 or hi > end, -_FAR, _FAR
+        if overhangs and mode == "renormalize":
+            low, high = -half, n * unit - half
 
-    def floor(self, nudge: int) -> Indices:
-        return np.asarray((self.positions + nudge) // self.unit, np.int64)
+        diameter = METHODS[method][1] + 2 * radius * (method == "blur")
+        if method in AROUND_NEAREST:
+            low, high = (low, high) if overhangs else (0, (n - 1) * unit)
+            before = (0, unit - 1, half, half - 1)[_NEAREST[nearest]] - diameter // 2 * unit
+            after, width = before + (diameter - 1) * unit, diameter
+        else:
+            widens = not diameter or (antialias and span > half)
+            reach = (diameter * span if widens else diameter * half) if diameter else span + half
+            before, after, width = unit - reach, reach - (method != "box"), diameter
+            if widens:  # the positions' remainders lie this far apart
+                gap = math.gcd(step, unit) if high == _FAR else 1
+                width = ((first - reach) % gap + unit - gap + reach + after) // unit
+            width = max(width, 2)
+
+        if kept or window:
+            shift = sampling.inputs.start * unit
+            first += sampling.outputs.start * step - shift
+            low, high = (low, high) if high == _FAR else (low - shift, high - shift)
+        return cls(sampling, first, step, unit, low, high, before, after, width)
+
+    @property
+    def period(self) -> int:
+        """Outputs that are this far apart have the same weights, but for the border."""
+        return self.unit // math.gcd(self.step, self.unit)
+
+    @property
+    def interior(self) -> range:
+        """The outputs that have no tap outside the operand."""
+        first, step, m = self.first + self.before, self.step, len(self.sampling.outputs)
+        end = (len(self.sampling.inputs) - self.width + 1) * self.unit
+        return (
+            range(max(ceil_div(-first, step), 0), min(ceil_div(end - first, step), m)) if step else range(0)
+        )
+
+    def extent(self, output: int) -> tuple[int, int]:
+        """Its first and last input."""
+        x = min(max(self.first + output * self.step, self.low), self.high)
+        return (x + self.before) // self.unit, (x + self.after) // self.unit
+
+    def firsts(self) -> Indices:
+        """Of every output."""
+        gap, m = math.gcd(self.step, self.unit), len(self.sampling.outputs)
+        first, step, unit = (self.first + self.before) // gap, self.step // gap, self.unit // gap
+        found = np.arange(m, dtype=np.int64 if abs(first) + m * step + unit < 2**63 else object)
+        found *= step
+        found += first
+        found //= unit
+        if self.high != _FAR:
+            found = found.clip((self.low + self.before) // self.unit, (self.high + self.before) // self.unit)
+        return np.asarray(found, np.int64)
+
+    def record(self) -> bytes:
+        """The Along of kernels/taps/taps.h."""
+        sampling, first, step, unit, low, high, _, _, width = self
+        _, n, _, method, _, antialias, mode, nearest, parameter, _, _, _, _, _, window = sampling
+        number, diameter = METHODS[method]
+        if method == "blur":
+            diameter, parameter = width, 1 / max(parameter, 1e-30)
+        return _ALONG(
+            first.to_bytes(16, "little", signed=True), (step >> 1).to_bytes(16, "little"), unit >> POINT + 1,
+            low >> POINT, high >> POINT, len(window) if window else n, width, number, diameter, antialias,
+            _NEAREST[nearest], _MODES[mode], parameter,
+        )  # fmt: skip
+
+
+def recipe_windows(sampling: Sampling) -> Windows:
+    """Another library's taps for the outputs that are kept, counted from the operand's first input."""
+    assert sampling.recipe
+    kept = slice(sampling.outputs.start, sampling.outputs.stop)
+    firsts, weights = sampling.recipe(sampling)
+    if sampling.method == "nearest":
+        firsts = np.minimum(np.maximum(firsts, 0), sampling.n - 1)
+    width = weights.shape[1]
+    while width > 1 and not weights[kept, width - 1].any():
+        width -= 1
+    return Windows(firsts[kept] - sampling.inputs.start, weights[kept, :width])
 
 
 def nearest_indices(sampling: Sampling) -> Indices:
-    if sampling.recipe is not None:
-        found = sampling.recipe(sampling).firsts[sampling.outputs.start : sampling.outputs.stop]
-    else:
-        grid = Grid.of(sampling)
-        half = grid.unit // 2
-        nudges = {"floor": 0, "ceil": grid.unit - 1, "half_up": half, "half_down": half - 1}
-        found = grid.floor(nudges[sampling.nearest])
-    indices: Indices = np.clip(found, 0, sampling.n - 1) - sampling.inputs.start
-    return indices
-
-
-def footprints(sampling: Sampling) -> Footprints:
-    if sampling.method == "nearest":
-        return _around_nearest(sampling, np.ones(1))
-    if sampling.method == "binomial":
-        return _around_nearest(sampling, np.array([1.0, 4, 6, 4, 1]))
-    if sampling.method == "blur":
-        sigmas = np.arange(-sampling.radius, sampling.radius + 1) / sampling.parameter
-        return _around_nearest(sampling, np.exp(sigmas * sigmas / -2))
-    if sampling.recipe is None:
-        return _by_formula(sampling)
-    outputs = sampling.outputs
-    firsts, weights = (part[outputs.start : outputs.stop] for part in sampling.recipe(sampling))
-    width = int(np.flatnonzero(weights.any(axis=0)).max(initial=0)) + 1
-    firsts = firsts - sampling.inputs.start
-    return Footprints(firsts, width, len(firsts), lambda chosen: weights[chosen, :width])
-
-
-def _around_nearest(sampling: Sampling, row: Reals) -> Footprints:
-    firsts = nearest_indices(sampling) - len(row) // 2
-    return Footprints(firsts, len(row), 1, lambda chosen: np.tile(row, (len(chosen), 1)))
-
-
-def extents(sampling: Sampling) -> tuple[Indices, Indices]:
-    """The first and last input of each output, before the border is settled. The sampling has no window."""
-    if sampling.method in ("nearest", "binomial", "blur"):
-        centres, radius = nearest_indices(sampling), 2 if sampling.method == "binomial" else sampling.radius
-        return centres - radius, centres + radius
-    if sampling.recipe is None:
-        return _support(sampling, Grid.of(sampling))[2:]
-    found = footprints(sampling)
-    unused = (found.weigh(np.arange(len(found.firsts)))[:, ::-1] != 0).argmax(axis=1)
-    return found.firsts, found.firsts + found.width - 1 - unused
-
-
-def _support(sampling: Sampling, grid: Grid) -> tuple[int, int, Indices, Indices]:
-    """The filter's stretch and reach in the grid's units, and each output's first and last input."""
-    method, stretch = sampling.method, max(grid.step, grid.unit) if sampling.antialias else grid.unit
-    # An output's interval meets the inputs that lie within half of its own length and half of theirs.
-    reach = (FILTERS[method].diameter * stretch if method in FILTERS else grid.step + grid.unit) // 2
-    return stretch, reach, grid.floor(-reach) + 1, grid.floor(reach - (method != "box"))
-
-
-def _by_formula(sampling: Sampling) -> Footprints:
-    method, grid = sampling.method, Grid.of(sampling)
-    stretch, reach, firsts, lasts = _support(sampling, grid)
-    width = max(2, int((lasts - firsts).max()) + 1)
-    # Distances are floats, and exact unless the unit is too large for that.
-    scale = 1 << max(0, grid.unit.bit_length() - 53)
-    wholes, parts = grid.floor(0), np.asarray(grid.positions % grid.unit / scale, float)
-
-    def weigh(chosen: Indices) -> Reals:
-        inputs = firsts[chosen, None] + np.arange(width)
-        distance = abs((inputs - wholes[chosen, None]) * (grid.unit / scale) - parts[chosen, None])
-        if method in FILTERS:
-            weights = FILTERS[method].weigh(distance / (stretch / scale), sampling.parameter)
-        elif method == "area":
-            weights = np.clip(reach / scale - distance, 0, min(grid.step, grid.unit) / scale)
-        else:
-            weights = 1.0
-        return np.where(inputs <= lasts[chosen, None], weights, 0.0)
-
-    period = grid.unit // math.gcd(grid.step, grid.unit)
-    return Footprints(firsts - sampling.inputs.start, width, period, weigh)
+    """Under "constant" they may lie outside the operand."""
+    if sampling.recipe:
+        return recipe_windows(sampling).firsts
+    found: Any = Footprints.of(sampling).firsts()
+    if sampling.overhangs and sampling.mode != "constant":
+        found = borders.seen_at(found, len(sampling.inputs), sampling.mode)
+    return np.asarray(found)

@@ -49,9 +49,12 @@ def rings(writing: Writing) -> Launcher | None:
     taps = line_taps(job, capacity, writing.most_sums(room // (y.width + 1)))
     if taps is None:
         return None
-    spare = (RING_SLOTS + 1) * (1 if writing.folds else writing.planes.size) * 2 * VECTOR
-    macros = {"CAPACITY": capacity, "RING": room + spare, "SLOTS": RING_SLOTS}
+    macros = {"CAPACITY": capacity, **ring_macros(room, 1 if writing.folds else writing.planes.size)}
     return lambda: _launch("rings", taps, writing, _block_rows(taps), macros, {"slots": y.width})
+
+
+def ring_macros(room: int, planes: int) -> Macros:
+    return {"RING": room + (RING_SLOTS + 1) * planes * 2 * VECTOR, "SLOTS": RING_SLOTS}
 
 
 def _block_rows(taps: LineTaps) -> int:
@@ -87,5 +90,5 @@ def _launch(kernel: str, taps: LineTaps, writing: Writing, rows: int, macros: Ma
     }
     job.launch(
         kernel, kernel, ceil_div(tasks, per_group), 1, job.batch, macros, params,
-        tile_starts=tiling.starts, own_tables=[taps.windows()],
+        tile_starts=tiling.starts, own_table=taps.windows(),
     )  # fmt: skip

@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from clarray_ops.arguments.common import real_dtype
 from clarray_ops.core.elements import vector_access
 from clarray_ops.core.layout import WORD, Axis, Space
 from clarray_ops.core.schedule import Launch, Macros, Params, Schedule, Table, View
 from clarray_ops.primitives.resample.conversions import Conversions
+from clarray_ops.primitives.resample.fills import Placed, fill
 from clarray_ops.primitives.resample.filters import Indices
 from clarray_ops.primitives.resample.taps import Taps
 
@@ -67,7 +69,6 @@ class Pass(NamedTuple):
     long: bool  # whether the sums have to be compensated
     roundings: int  # a bound on the error of a result, this pass included, in half epsilons of its size
     any_size: bool  # whether to forgo the builds that only some sizes get
-    quads: bool | None = None  # whether a CPU must, or must not, run vectors along the x taps
     variant: str | None = None  # that is wanted for its arithmetic, even where it is slow
 
     @classmethod
@@ -143,16 +144,23 @@ class Pass(NamedTuple):
     def launch(
         self, kernel: str, variant: str, groups: int, group_size: int, space: Space, macros: Macros,
         params: Params, *, tile_starts: Indices | None = None, taps_apart: bool = False,
-        own_tables: Sequence[Table] = (),
+        own_table: tuple[Table, Sequence[Placed]] | None = None,
     ) -> None:  # fmt: skip
-        """`taps_apart` stores the x weights tap by tap: neighbouring outputs then read side by side."""
+        """`taps_apart` stores the x weights tap by tap: neighbouring outputs then read side by side.
+
+        The kernel's `own_table` comes with the weights that the device is to put in it.
+        """
         y, x = self.y, self.x
         y_weights, x_weights = (_weights(line.taps) for line in (y, x))
         weights = [
             part.ravel() for part in (y_weights, x_weights.T if taps_apart else x_weights) if part.size
         ]
         starts, offsets = _joined({**_indices("y", y), **_indices("x", x), "tile_starts": tile_starts})
-        tables: list[Table] = [(space,), starts, np.concatenate(weights) if weights else None, *own_tables]
+        placed = [*_placed(y, 0, False), *_placed(x, y_weights.size, taps_apart)]
+        given = [((space,), ()), (starts, ()), (np.concatenate(weights) if weights else None, placed)]
+        tables, parts = zip(*given, *[own_table] if own_table else [], strict=True)
+        real = real_dtype(self.conversions.work)
+        fills = {k: fill(self.schedule, tables[k], real, one) for k, one in enumerate(parts) if one}
         all_params = {
             "last": self.source.layout.last,
             **_line_params("y", y),
@@ -187,7 +195,18 @@ class Pass(NamedTuple):
         )
         kernel, operands = f"resample/{kernel}", [self.source, self.target]
         self.schedule.launches.append(
-            Launch(kernel, variant, groups, group_size, wide, all_macros, all_params, tables, operands)
+            Launch(
+                kernel,
+                variant,
+                groups,
+                group_size,
+                wide,
+                all_macros,
+                all_params,
+                tables,
+                operands,
+                fills=fills,
+            )
         )
 
     def _line_macros(self, name: str, line: Line) -> Macros:
@@ -203,6 +222,22 @@ def _weights(taps: Taps | None) -> NDArray[Any]:
     if taps is None:
         return np.zeros((0, 0))
     return taps.weights if taps.shares is None else np.column_stack([taps.weights, taps.shares])
+
+
+def _placed(line: Line, first: int, taps_apart: bool) -> list[Placed]:
+    """Of the weights that the device works out, in a table that begins at `first`."""
+    taps = line.taps
+    if taps is None or taps.entries is None:
+        return []
+    count, pitch = len(taps.weights), 1 if taps_apart else taps.width + (taps.shares is not None)
+    return [
+        Placed(
+            taps.entries,
+            np.arange(first, first + count * pitch, pitch),
+            taps.width,
+            count if taps_apart else 1,
+        )
+    ]
 
 
 def _indices(name: str, line: Line) -> dict[str, Indices | None]:

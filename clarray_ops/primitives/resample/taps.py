@@ -9,12 +9,10 @@ from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.resampling import Sampling
-from clarray_ops.core.arithmetic import ceil_div
 from clarray_ops.core.borders import PERIODIC, period, seen_at
-from clarray_ops.primitives.resample.filters import Footprints, Indices, footprints
-
-# Tables are built this many weights at a time, which bounds the temporary arrays.
-BLOCK = 2**18
+from clarray_ops.core.profile import Tuning
+from clarray_ops.primitives.resample.fills import Entries
+from clarray_ops.primitives.resample.filters import Footprints, Indices, recipe_windows
 
 
 class Taps(NamedTuple):
@@ -26,7 +24,10 @@ class Taps(NamedTuple):
     shares: NDArray[Any] | None = None
     rows: Indices | None = None  # if outputs share rows of `weights` and `shares`, which one each has
     outside: str | None = None  # if taps leave the axis, the mode by which the kernel settles them
-    sliding: range = range(0)  # outputs that have the same weights, and each start one input later
+    sliding: range | None = (
+        None  # of a blur: outputs that have the same weights, and each start an input later
+    )
+    entries: Entries | None = None  # if `weights` and `shares` are zeros, which the device replaces
 
     @property
     def width(self) -> int:
@@ -49,20 +50,25 @@ class Taps(NamedTuple):
 
     def cropped(self, kept: range) -> Taps:
         """For only those outputs, which rise. Each keeps its taps, zero weights included."""
-        part, sliding = slice(kept.start, kept.stop, kept.step), range(0)
+        part, sliding = slice(kept.start, kept.stop, kept.step), None if self.sliding is None else range(0)
         if self.sliding and kept.step == 1:
             sliding = range(*np.searchsorted(kept, [self.sliding.start, self.sliding.stop]).tolist())
         taps = self._replace(starts=self.starts[part], sliding=sliding)
         if self.rows is not None:
             return taps._replace(rows=self.rows[part])
-        return taps._replace(
-            weights=self.weights[part], shares=None if self.shares is None else self.shares[part]
-        )
+        entries = self.entries and self.entries._replace(outputs=self.entries.outputs[part])
+        shares = None if self.shares is None else self.shares[part]
+        return taps._replace(weights=self.weights[part], shares=shares, entries=entries)
 
     def mirrored(self) -> Taps:
         """For the same input, read from its other end."""
-        starts = self.n - self.width - self.starts
-        return self._replace(starts=starts, weights=self.weights[:, ::-1], sliding=range(0)).lapped()
+        starts, entries = (
+            self.n - self.width - self.starts,
+            self.entries and self.entries._replace(flipped=True),
+        )
+        return self._replace(
+            starts=starts, weights=self.weights[:, ::-1], sliding=None, entries=entries
+        ).lapped()
 
     def lapped(self) -> Taps:
         """Where the border repeats, with the starts moved by whole periods so that none is negative."""
@@ -79,76 +85,84 @@ class Taps(NamedTuple):
 
 def tap_table(sampling: Sampling, dtype: DType, most_unshared: float) -> Taps:
     """With weights of that dtype. In a table of more than `most_unshared`, equal rows are kept once."""
-    n, mode, found = len(sampling.inputs), sampling.mode, footprints(sampling)
-    m, width = len(found.firsts), min(found.width, n)
-    distinct, rows = np.arange(m), None
-    if width > 2 and m * width > most_unshared:
-        distinct, rows = _distinct_rows(found, n)
-
-    starts = found.firsts.copy()
-    weights, shares = np.empty((len(distinct), width), dtype), np.zeros(len(distinct), dtype)
-    block = ceil_div(BLOCK, found.width)
-    for first in range(0, len(distinct), block):
-        part = slice(first, first + block)
-        chosen = distinct[part]
-        starts[chosen], weights[part], shares[part] = _folded(n, starts[chosen], found.weigh(chosen), mode)
-    outside = mode if mode == "wrap" else None
-    sliding = _interior(found, n) if sampling.method == "blur" else range(0)
-    return Taps(n, starts, weights, shares if mode == "constant" else None, rows, outside, sliding).lapped()
+    if sampling.recipe:
+        return _recipe_table(sampling, dtype)
+    n, mode, found = len(sampling.inputs), sampling.mode, Footprints.of(sampling)
+    starts = _folded_starts(found.firsts(), found.width, n, mode)
+    m, width = len(starts), min(found.width, n)
+    distinct, rows = (
+        _distinct_rows(found, m) if width > 2 and m * width > most_unshared else (np.arange(m), None)
+    )
+    weights, shares = np.zeros((len(distinct), width), dtype), np.zeros(len(distinct), dtype)
+    return Taps(
+        n, starts, weights, shares if mode == "constant" else None, rows, mode if mode == "wrap" else None,
+        found.interior if sampling.method == "blur" else None, Entries(found, distinct),
+    ).lapped()  # fmt: skip
 
 
 def unfolded_table(sampling: Sampling, dtype: DType) -> Taps:
     """For terms that are rounded one by one, so that two taps on the edge are not the same as their sum."""
-    found = footprints(sampling)
-    weights = found.weigh(np.arange(len(found.firsts)))
-    return Taps(len(sampling.inputs), found.firsts, weights.astype(dtype), outside="edge")
+    firsts, weights = recipe_windows(sampling)
+    return Taps(len(sampling.inputs), firsts, weights.astype(dtype), outside="edge")
+
+
+def has_one_row(sampling: Sampling, tuning: Tuning) -> bool:
+    """Whether it is a blur so wide that a row of weights for each output near the border is too many."""
+    return sampling.method == "blur" and min(2 * sampling.radius, sampling.n) > tuning.widest_folded_blur
 
 
 def one_row_table(sampling: Sampling, dtype: DType) -> Taps:
-    """For a blur so wide that a row of weights for each output near the border would be too many."""
-    found = footprints(sampling)
-    row = found.weigh(np.zeros(1, np.int64))
-    n, rows = len(sampling.inputs), np.zeros_like(found.firsts)
-    return Taps(n, found.firsts, (row / row.sum()).astype(dtype), None, rows, sampling.mode).lapped()
+    firsts, width = Footprints.of(sampling).firsts(), 2 * sampling.radius + 1
+    alone = Footprints.of(sampling._replace(n=width, m=width, mode="edge", kept=None, window=None))
+    weights, entries = np.zeros((1, width), dtype), Entries(alone, np.array([sampling.radius]))
+    n, rows = len(sampling.inputs), np.zeros_like(firsts)
+    return Taps(n, firsts, weights, None, rows, sampling.mode, None, entries).lapped()
 
 
-def _interior(found: Footprints, n: int) -> range:
-    """The outputs that have no tap outside the axis."""
-    return range(*np.searchsorted(found.firsts, [0, n - found.width + 1]).tolist())
-
-
-def _distinct_rows(found: Footprints, n: int) -> tuple[Indices, Indices | None]:
+def _distinct_rows(found: Footprints, m: int) -> tuple[Indices, Indices | None]:
     """The outputs whose weights have to be worked out, and which of them each output is like."""
-    m, interior = len(found.firsts), _interior(found, n)
-    begin, end = interior.start, interior.stop
-    repeats = end - begin - found.period
+    begin, end, cycle = found.interior.start, found.interior.stop, found.period
+    repeats = end - begin - cycle
     if 2 * repeats < m:
         return np.arange(m), None
     rows = np.arange(m)
-    rows[begin:end] = begin + np.arange(end - begin) % found.period
+    rows[begin:end] = begin + np.arange(end - begin) % cycle
     rows[end:] -= repeats
-    return np.concatenate([np.arange(begin + found.period), np.arange(end, m)]), rows
+    return np.concatenate([np.arange(begin + cycle), np.arange(end, m)]), rows
 
 
-def _folded(n: int, firsts: Indices, weights: NDArray[Any], mode: str) -> tuple[Indices, NDArray[Any], Any]:
-    """Starts, weights and shares once the taps outside an axis of length n are settled."""
-    count, width = len(firsts), min(weights.shape[1], n)
-    inputs = firsts[:, None] + np.arange(weights.shape[1])
-    outside = (inputs < 0) | (inputs >= n)
+def _folded_starts(firsts: Indices, count: int, n: int, mode: str) -> Indices:
+    """As `folded_start` of kernels/resample/filters.h, but that under "wrap" they go on rising."""
+    if mode == "wrap" and count < n:
+        return firsts
+    if mode in PERIODIC and count < n:
+        phases = firsts % period(n, mode)
+        firsts = np.where(phases < n, phases, seen_at(phases, n, mode) - count + 1)
+    return np.maximum(np.minimum(firsts, n - count), 0)
+
+
+def _recipe_table(sampling: Sampling, dtype: DType) -> Taps:
+    """Other libraries have no border that repeats."""
+    (firsts, weights), n, mode = recipe_windows(sampling), len(sampling.inputs), sampling.mode
+    count, width = weights.shape[1], min(weights.shape[1], n)
+    starts = _folded_starts(firsts, count, n, mode)
+    ends = np.flatnonzero(starts != firsts) if count <= n else np.arange(len(firsts))  # with taps outside
+    inputs = firsts[ends, None] + np.arange(count)
+    outside, weights = (inputs < 0) | (inputs >= n), weights.copy()
     if mode == "renormalize":
-        weights = np.where(outside, 0, weights)
+        weights[ends] *= ~outside
     if weights.dtype.kind == "f":
         totals = weights.sum(axis=1)
         empty = totals == 0  # as when a box lies outside; the tap in the middle then serves
-        weights[empty, (weights.shape[1] - 1) // 2] += 1
-        weights = weights / (totals + empty)[:, None]
-    shares = 0
+        weights[empty, (count - 1) // 2] += 1
+        weights /= (totals + empty)[:, None]
+    table, own, shares = weights[:, :width].astype(dtype), weights[ends], None
     if mode == "constant":
-        shares, weights = (weights * outside).sum(axis=1), np.where(outside, 0, weights)
-    if mode == "wrap" and weights.shape[1] <= n:
-        return firsts, weights, shares
-
-    inputs = seen_at(inputs, n, mode)
-    starts = np.minimum(inputs.min(axis=1), n - width)
-    cells = inputs + (np.arange(count) * width - starts)[:, None]
-    return starts, np.bincount(cells.ravel(), weights.ravel(), count * width).reshape(count, width), shares
+        shares = np.zeros(len(firsts), dtype)
+        shares[ends], own = (own * outside).sum(axis=1), own * ~outside
+    cells = (
+        np.minimum(np.maximum(inputs, 0), n - 1)
+        + (np.arange(0, len(ends) * width, width) - starts[ends])[:, None]
+    )
+    table[ends] = np.bincount(cells.ravel(), own.ravel(), len(ends) * width).reshape(-1, width)
+    return Taps(n, starts, table, shares)

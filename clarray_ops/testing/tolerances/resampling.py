@@ -90,13 +90,11 @@ def _batch(outcome: Outcome) -> list[Verdict]:
     return [batched(found, expected, batch, images)]
 
 
-def batched(
-    found: NDArray[Any], expected: NDArray[Any], batch: Batch, images: list[NDArray[Any]]
-) -> Verdict:
+def batched(found: NDArray[Any], expected: NDArray[Any], batch: Batch, images: list[NDArray[Any]]) -> Verdict:
     whole = equal(found, expected)  # which stands for the padding
-    for number, (image, one) in enumerate(zip(images, batch.placements, strict=True)):
+    for number, image in enumerate(images):
         place = batch.place(number)
-        whole.wrong[place] = resampled(found[place], expected[place], one.request, image).wrong
+        whole.wrong[place] = resampled(found[place], expected[place], batch.request(number), image).wrong
     return whole._replace(allowed=lambda _: "as in resize")
 
 
