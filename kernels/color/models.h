@@ -10,6 +10,8 @@
 //   COLOR_AVERAGES                 whether each pair of pixels gets its mean chroma
 //   COLOR_CLIPS                    whether the RGB of a YCbCr is clipped
 //   COLOR_FIXED_POINT              whether Lab has the steps of OpenCV's tables for bytes
+//   COLOR_SHORTS, COLOR_CPU        if it is a matrix on bytes, a CPU takes that in 16-bit lanes, which count 32nds:
+//                                  for each result, three factors times 2^13 and a term
 //   FROM_LIMITED                   whether a luma below black counts as black
 //   FROM_LOAD, INTO_STORE          between memory and COLOR_REAL; the second only for floats
 //   INTO_OPAQUE, INTO_PERIOD       as stored: an alpha that the source lacks, and the circle of hues
@@ -175,6 +177,18 @@ INLINE void CAT(convert_pixels, N)(const VEC(FROM_TYPE, N) *from, VEC(INTO_TYPE,
     if (kept < INTO_CHANNELS) into[into_places[3]] = (VEC(INTO_TYPE, N))(INTO_OPAQUE);
 #if COLOR_COPIES
     UNROLL for (int k = 0; k < kept; k++) into[into_places[k]] = from[from_places[k]];
+#elif defined(COLOR_SHORTS) && COLOR_CPU
+    const int rows[][4] = {COLOR_SHORTS};
+    VEC(short, N) centred[3];
+    UNROLL for (int j = 0; j < 3; j++) {
+        const VEC(uchar, N) x = max(from[from_places[j]], (VEC(uchar, N))(j == 0 ? 16 * FROM_LIMITED : 0));
+        centred[j] = (TO(short, N, x) - (short)128) * (short)256;
+    }
+    UNROLL for (int k = 0; k < kept; k++) {
+        VEC(short, N) sum = (VEC(short, N))(rows[k][3]);
+        UNROLL for (int j = 0; j < 3; j++) sum += TO(short, N, TO(int, N, centred[j]) * rows[k][j] >> 16);
+        into[into_places[k]] = TO_SATURATED(uchar, N, sum >> (short)5);
+    }
 #else
     const COLOR_REAL from_zeros[] = {FROM_ZEROS}, from_scales[] = {FROM_SCALES};
     const COLOR_REAL into_zeros[] = {INTO_ZEROS}, into_scales[] = {INTO_SCALES};

@@ -78,6 +78,13 @@ class Conversion(NamedTuple):
         return self.source.is_frame or self.target.is_frame
 
     @property
+    def is_linear_in_bytes(self) -> bool:
+        """Whether each byte of a pixel is one sum of those of the source's, which a CPU takes in 16 bits."""
+        models = self.source.model, self.target.model
+        is_linear = models in (("rgb", "gray"), ("rgb", "ycbcr"), ("ycbcr", "rgb"))
+        return self.source.dtype == self.dtype == np.uint8 and is_linear and self.target.space != "yuyv"
+
+    @property
     def is_fixed_point(self) -> bool:
         """Whether it has the coarse steps of OpenCV's tables, without which some bytes would differ by 3."""
         models = {self.source.model, self.target.model}

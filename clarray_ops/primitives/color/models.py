@@ -52,9 +52,26 @@ def model_macros(request: Conversion) -> Macros:
         "INTO_STORE(x, n)": store("x", work, target.dtype),
         "INTO_OPAQUE": _opaque(target.dtype),
         "INTO_PERIOD": int(into_units[0] * 6) if target.model == "hsv" else 0,
+        **(_shorts(request) if request.is_linear_in_bytes else {}),
         **_side("FROM", request, source, work, zeros, scales),
         **_side("INTO", request, target, work, into_zeros, into_scales),
     }
+
+
+def _shorts(request: Conversion) -> Macros:
+    """On samples less 128. The term rounds, and makes up for one of the three products that are cut off."""
+    source, target = request.source, request.target
+    if source.model == "ycbcr":
+        a, b, c, d = _factors(request, source, True)
+        matrix = np.array([[1, 0, a], [1, b, c], [1, d, 0]])
+    else:
+        *luma, cb, cr = _factors(request, target, False)
+        matrix = np.array([luma, np.subtract([0, 0, 1], luma) * cb, np.subtract([1, 0, 0], luma) * cr])
+    (zeros, units), (into_zeros, into_units) = (np.array(_ranges(x))[:, :3] for x in (source, target))
+    matrix = matrix / units * into_units[:, None]
+    terms = into_zeros + matrix @ (128 - zeros)
+    rows = np.column_stack([matrix * 2**13, terms * 32 + 17]).round().astype(int).tolist()
+    return {"COLOR_SHORTS": ", ".join(f"{{{', '.join(map(str, row))}}}" for row in rows)}
 
 
 def _side(

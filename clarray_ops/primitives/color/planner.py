@@ -23,6 +23,7 @@ def convert(schedule: Schedule, request: Conversion, source: View, target: View)
     itemsize, rows = max(layout.dtype.itemsize for layout in layouts), max(side.rows for side in sides)
     gathers = request.target.axis is None and CHANNELS[request.target.space] > 0
     macros = {**model_macros(request), "FORMS": 2, "ROWS": rows, "GATHERS": int(gathers)}
+    macros["COLOR_CPU"] = int(not profile.gpu)
     alignments = [
         side.alignment(layout, x.strides[k], x.size, [y.strides[k], *batch.steps_in(k)])
         for k, (side, layout) in enumerate(zip(sides, layouts, strict=True))

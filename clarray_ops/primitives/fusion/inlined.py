@@ -142,7 +142,7 @@ def attached(
         first += len(one.inputs)
     every = tuple(maps)
     if prologue and (colors := prologue.converted):
-        macros |= {**colors.macros, "CONVERTED_MAP": _records(every)}
+        macros |= {**colors.macros, "CONVERTED_MAP": _records(every), "COLOR_CPU": int(not profile.gpu)}
         every += (colors.geometry, colors.images)
     macros |= {
         **{f"{name}(X)": " ".join(entries) for name, entries in listed.items()},
