@@ -47,9 +47,9 @@ def roi_align(
     """`torchvision.ops.roi_align`: each box of a feature map as bins, which are means of bilinear samples.
 
     boxes
-        (K, 5) with the image's number, x1, y1, x2, y2; or a list with an (L, 4) array for each image. A sample
-        more than a pixel outside counts as 0. A box gives zeros if it has a NaN, or if it is on the device and
-        names no image.
+        (K, 5) with the image's number, x1, y1, x2, y2; or a list with an (L, 4) array for each image. A
+        sample more than a pixel outside counts as 0. A box gives zeros if it has a NaN, or if it is on the
+        device and names no image.
     output_size
         How many bins a box has: one number, or (height, width).
     spatial_scale

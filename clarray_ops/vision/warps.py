@@ -40,12 +40,12 @@ def warp_affine(
     method
         "nearest" (the only one for bool; a tie goes up), "linear" or "cubic" (OpenCV's, with a = -0.75).
     mode, cval
-        What lies outside, by the names of `resize`: "constant" (the value `cval`, which may have one entry for
-        each channel), "edge", "renormalize", "reflect" or "mirror", "symmetric" or "wrap".
+        What lies outside, by the names of `resize`: "constant" (the value `cval`, which may have one entry
+        for each channel), "edge", "renormalize", "reflect" or "mirror", "symmetric" or "wrap".
     inverse
         The matrix leads from the result to the input, as with `cv2.WARP_INVERSE_MAP`.
     dtype
-        The result's; by default that of `out`, or else of `a`. Integers are rounded half to even, and saturate.
+        The result's; by default that of `out`, or else of `a`. Integers round half to even, and saturate.
 
     >>> image = clo.asarray([[10, 20, 30], [40, 50, 60]], np.uint8)
     >>> clo.vision.warp_affine(image, [[1, 0, 0.5], [0, 1, 0]], layout="HW")
@@ -69,9 +69,9 @@ def warp_perspective(
     `matrix` is (3, 3), or (N, 3, 3); the other parameters are those of `warp_affine`. A pixel on the horizon,
     whose point is at infinity, is `cval` in every mode.
 
-    >>> image = clo.asarray([[0, 10, 20, 30]], np.float32)
+    >>> image = clo.asarray([[0, 12, 24, 36]], np.uint8)
     >>> clo.vision.warp_perspective(image, [[2, 0, 0], [0, 1, 0], [1, 0, 1]], layout="HW", inverse=True)
-    Array([[ 0.      , 10.      , 13.333334, 15.      ]], dtype=float32)
+    Array([[ 0, 12, 16, 18]], dtype=uint8)
     """
     return _warp(
         "vision.warp_perspective", a, matrix, shape, cval, out, layout=layout, method=method, mode=mode,

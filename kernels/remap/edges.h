@@ -70,7 +70,7 @@ INLINE VEC(IN, W) bases_of(const Params p, global const IN *in, const Taps *taps
         const Ints seen = TO(float, W, footing->t[k]) < 0.5f ? taps->seen[k][BEFORE] : taps->seen[k][BEFORE + 1];
         offsets += TO(INDEX, W, max(seen, (Ints)0)) * STRIDE(k), missing |= seen;
     }
-    const VEC(IN, W) x = gather(in, offsets, 0);
+    const VEC(IN, W) x = gather(p, in, offsets, 0);
     return (abs(x) >> 40 != 0 ? x : (IN)0) & ~(TO(IN, W, missing >> 31) | 1);
 }
 #endif
@@ -96,7 +96,7 @@ INLINE Results blend_anywhere(const Params p, global const IN *in, const Taps *t
         Sums line = 0;
         EVERY_TAP {
             const Ints columns = taps->seen[0][tap];
-            const VEC(IN, W) read = gather(in, start + TO(INDEX, W, max(columns, (Ints)0)) * STRIDE(0), 0);
+            const VEC(IN, W) read = gather(p, in, start + TO(INDEX, W, max(columns, (Ints)0)) * STRIDE(0), 0);
             Sums x = LOAD(read, W);
 #ifdef EXACT
             EVERY_LANE LANE(double, x, lane) = DIFFERENCE(LANE(IN, read, lane), LANE(IN, bases, lane));

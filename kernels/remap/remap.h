@@ -15,7 +15,8 @@
 //   PIXEL               the stride along x if it is small, or else 0
 //   PLANES              whether there may be several
 //   PUT_WIDTH           W
-//   FUSED               fusion/fused.h. With an EPILOGUE the result's addresses are only flat indices.
+//   FUSED               fusion/fused.h. With a PROLOGUE the input's addresses are only flat indices, and with an
+//                       EPILOGUE the result's.
 
 // The forms of a task: where it starts in the three operands, and its first pixel and plane.
 #define AT_IN 0

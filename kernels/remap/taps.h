@@ -6,6 +6,13 @@
 //   SUBNORMAL   whether such an unsigned integer is then taken as a float's bits, which is 2^-149 times its value and
 //               spares a GPU its slow conversion unit. The weights of two axes make up for that exactly.
 
+#ifdef PROLOGUE  // it gives one element at a time
+#undef WORDS_READ
+#undef SUBNORMAL
+#define WORDS_READ 0
+#define SUBNORMAL 0
+#endif
+
 #define BEFORE (TAPS == 4)  // taps before a point's cell
 #define TAP_ROWS (RANK == 2 ? TAPS : TAPS * TAPS)
 #define CHANNEL(c) (REVERSED ? CHANNELS - 1 - (c) : (c))  // its place in memory
@@ -84,10 +91,16 @@ INLINE Sums cut(const Words *words, const int element)
 }
 #endif
 
-INLINE VEC(IN, W) gather(global const IN *in, const Offsets offsets, const int further)
+INLINE VEC(IN, W) gather(const Params p, global const IN *in, const Offsets offsets, const int further)
 {
     VEC(IN, W) x;
+#ifdef PROLOGUE
+#pragma unroll 1
+    for (int lane = 0; lane < W; lane++)
+        LANE(IN, x, lane) = prologue1(p.fused, INPUT_INDEX(p.fused, in) + LANE(idx, offsets, lane) + further, 1, 1);
+#else
     EVERY_LANE LANE(IN, x, lane) = (in + LANE(idx, offsets, lane))[further];
+#endif
     return x;
 }
 
@@ -111,7 +124,7 @@ INLINE void blend_inside(Results *results, const Params p, global const IN *in, 
 #if WORDS_READ
                 const Sums x = cut(words, tap * PIXEL + CHANNEL(c));
 #else
-                const VEC(IN, W) read = gather(in, PIXEL ? offsets : offsets + tap * p.x_in, tap * PIXEL + CHANNEL(c));
+                const VEC(IN, W) read = gather(p, in, PIXEL ? offsets : offsets + tap * p.x_in, tap * PIXEL + CHANNEL(c));
                 const Sums x = LOAD(read, W);
 #endif
                 line = plus_term(line, tap == 0, weights.of[0][tap] * (SUBNORMAL ? 0x1p100f : 1), x, FINITE);

@@ -9,7 +9,7 @@
 
 #include "roi/roi.h"
 
-#define AT_ONCE 4  // loads in flight
+#define AT_ONCE (GROUP == 1 ? 2 : 4)  // loads in flight
 
 typedef VEC(REAL, LANES) Sums;
 

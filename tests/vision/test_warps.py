@@ -75,9 +75,10 @@ def matrix(random, rows):
         (2, "NHWC", 4, "u1", "f2", "cubic", {}),
         (3, "NCHW", 5, "f4", "f4", "linear", {"float64": False}),
         (3, "HWC", 3, "f4", "i2", "cubic", {"cpu_lanes": 4}),
-        (2, "NHW", 1, "i8", "i8", "nearest", {"float64": False}),
+        (2, "NHW", 1, "f8", "f8", "nearest", {"float64": False}),
         (2, "NHWC", 9, "f8", "f8", "cubic", {"wide_indices": True}),
         (3, "NHWC", 2, "u2", "u1", "nearest", {}),
+        (2, "NHWC", 3, "i8", "i8", "nearest", {}),
         (2, "WH", 1, "u8", "u8", "linear", {}),
         (2, "HWC", 3, "f2", "f2", "linear", {"max_group_size": 1}),
         (2, "CHW", 3, "i1", "i4", "linear", {}),
@@ -296,6 +297,23 @@ def test_normalising_joins_the_launch(kind, order):
             found = clo.fuse(steps)(a, np.array([rotation(10), rotation(200)]), mean)
     assert counts["launches"] == 1
     assert_array_equal(found.get(), expected)
+
+
+@KINDS
+@pytest.mark.parametrize(("dtype", "method"), [("u1", "linear"), ("f4", "nearest")])
+@pytest.mark.one_in(2)
+def test_a_formula_joins_a_warp_that_reads_little_of_it(kind, dtype, method):
+    def steps(a, side):
+        return vision.warp_affine(255 - a, rotation(30), (side, side), layout="HWC", method=method)
+
+    a = clo.asarray(noise(np.random.default_rng(0), (300, 400, 3), dtype))
+    with forced(kind, None, small=False):
+        with counting() as counts:
+            found = clo.fuse(steps)(a, 30)
+        assert_array_equal(found.get(), steps(a, 30).get())
+    assert counts["launches"] == 1
+    with planned_for(H100):
+        assert len(clo.explain(clo.fuse(steps), a, 400).launches) == 2
 
 
 def test_a_large_batch_is_one_launch_with_wide_indices():

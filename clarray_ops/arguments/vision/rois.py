@@ -105,8 +105,8 @@ def check_roi_align(
     check_real(NAME, "boxes", boxes)
     if shape_of(boxes)[1:] != (5,):
         raise ValueError(
-            f"{NAME}: boxes must be (K, 5) with image, x1, y1, x2, y2, or a list with an (L, 4) array for each "
-            f"image, not of shape {shape_of(boxes)}"
+            f"{NAME}: boxes must be (K, 5) with image, x1, y1, x2, y2, or a list with an (L, 4) array for "
+            f"each image, not of shape {shape_of(boxes)}"
         )
     size = integers(NAME, "output_size", output_size)
     if len(size) not in (1, 2) or not 0 <= min(size) <= max(size) <= FARTHEST_EDGE:

@@ -24,7 +24,7 @@ from clarray_ops.arguments.common import (
 )
 from clarray_ops.arguments.host import host_array
 from clarray_ops.arguments.images import UNKNOWN, Pixels
-from clarray_ops.arguments.methods import METHODS, MODE_NAMES, method_of, numpy_mode
+from clarray_ops.arguments.methods import METHODS, MODE_NAMES, numpy_mode
 from clarray_ops.arguments.resize import result_dtype
 
 TAPS = {"nearest": 1, "linear": 2, "cubic": 4}  # along each axis
@@ -32,7 +32,6 @@ FARTHEST = 2**29  # a point so far from the origin gives the constant, as a NaN 
 LONGEST_AXIS = FARTHEST // 2
 
 _METHODS = {typed: method for typed, method in METHODS.items() if method in TAPS}
-_PADDINGS = ("zeros", "border", "reflection")
 
 
 class Remapping(NamedTuple):
@@ -133,11 +132,12 @@ def check_grid_sample(
     lengths = _batched(name, lengths, "grids", given[: -rank - 1])
     lengths |= dict(zip(space, given[-rank - 1 : -1], strict=True))
     aligns = align_corners is not None and flag(name, "align_corners", align_corners)
-    borders = dict(zip(_PADDINGS, ("constant", "edge", "reflect" if aligns else "symmetric"), strict=True))
+    borders = {"zeros": "constant", "border": "edge", "reflection": "reflect" if aligns else "symmetric"}
+    border = borders[choice(name, "padding_mode", padding_mode, borders)]
     request = Remapping(
         name, tuple(lengths.values()), input.dtype, "".join(lengths), 0,
-        _method(name, "mode", mode, input.dtype), borders[choice(name, "padding_mode", padding_mode, borders)],
-        _cvals(name, 0, lengths.get("C", 1)), align_corners=aligns,
+        _method(name, "mode", mode, input.dtype), border, _cvals(name, 0, lengths.get("C", 1)),
+        align_corners=aligns,
     )  # fmt: skip
     return _checked(request, input, pixels)
 
@@ -169,8 +169,7 @@ def _batched(name: str, lengths: dict[str, int], what: str, batch: Shape) -> dic
 
 
 def _method(name: str, what: str, given: Any, data: DType) -> str:
-    method = method_of(name, given, _METHODS) if what == "method" and isinstance(given, str) else None
-    method = method or _METHODS[choice(name, what, given, _METHODS)]
+    method = _METHODS[choice(name, what, given, _METHODS)]
     if data.kind == "b" and method != "nearest":
         raise TypeError(f"{name}: bool data takes {what}='nearest' only, not {given!r}")
     return method

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import Shape
 from clarray_ops.arguments.vision.warps import TAPS, Remapping
+from clarray_ops.core.layout import Layout
 from clarray_ops.core.profile import SMALL_HOST_RESIZE
 from clarray_ops.core.schedule import Schedule, View
+from clarray_ops.errors import UnsupportedError
 from clarray_ops.primitives.base import Box, Part, Primitive, Runs
 from clarray_ops.reference.vision import remapping
 
 
 class Remap(Primitive[Remapping]):
-    takes_epilogue = True
+    takes_prologue = takes_epilogue = True
 
     def plan(self, schedule: Schedule, *operands: View) -> None:
         from clarray_ops.primitives.remap.planner import plan
@@ -28,6 +31,11 @@ class Remap(Primitive[Remapping]):
     def plan_fused(self, schedule: Schedule, fusion: Any, *operands: View) -> None:
         from clarray_ops.primitives.fusion.windowed import in_target_order, plan
 
+        if fusion.prologue and fusion.prologue.optional:
+            tuning, source = schedule.profile.tuning, fusion.prologue.intermediate.made
+            cost = self.reads(source) * (1 if schedule.profile.gpu else tuning.scalar_operations)
+            if cost > max(source.size, tuning.always_fused_elements):
+                raise UnsupportedError("the formula would be computed for each tap, one at a time")
         plan(schedule, in_target_order(fusion, operands[-1]), *operands)
 
     def part(self, box: Box, shapes: tuple[Shape, ...]) -> Part:
@@ -43,9 +51,16 @@ class Remap(Primitive[Remapping]):
         )
         return Part(Remap(own), regions, crop_of(cuts, cut, shape))
 
+    def reads(self, source: Layout) -> int:
+        return math.prod(self.request.shape) * self._taps
+
     @property
     def small_on_host(self) -> float:
-        return float(SMALL_HOST_RESIZE / TAPS[self.request.method] ** len(self.request.space))
+        return SMALL_HOST_RESIZE / self._taps
+
+    @property
+    def _taps(self) -> int:
+        return int(TAPS[self.request.method] ** len(self.request.space))
 
 
 def region_of(letters: str, shape: Shape, cuts: dict[str, range]) -> tuple[Runs, ...]:

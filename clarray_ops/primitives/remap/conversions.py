@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.vision.warps import Remapping
 from clarray_ops.core.elements import (
+    FLOAT16,
     FLOAT32,
     FLOAT64,
     bits_of,
@@ -37,7 +38,7 @@ def conversions(profile: DeviceProfile, request: Remapping, data: DType, map: DT
     if not profile.float64:
         real = FLOAT32 if picks and request.rows else real if picks else real_work(profile, data, result)
     fills = rounded(request.cvals, result)
-    if picks and data == result:
+    if picks and data == result and (data == FLOAT16 or (data == FLOAT64 and not profile.float64)):
         data = result = bits_of(data)
     work = held_as(data) if picks else real
     is_small = data.kind in "iu" and data.itemsize < 4 and work == FLOAT32

@@ -18,20 +18,22 @@ CUBIC_A = -0.75
 
 
 class Tap(NamedTuple):
-    index: NDArray[np.int64]  # -1 for the constant
+    element: NDArray[np.int64]  # -1 for the constant
     weight: NDArray[np.float64]
 
 
 def compute(request: Remapping, images: NDArray[Any], maps: NDArray[Any]) -> NDArray[Any]:
     result = np.empty(request.shape, request.dtype)
     with np.errstate(all="ignore"):
-        for target, image, map in by_image(request, result, images, maps) if result.size else ():
+        for target, image, map in by_image(request, result, images, maps):
             target[...] = sampled(request, image, points_of(request, map, image, target.shape[1:]))
     return result
 
 
 def by_image(request: Remapping, result: NDArray[Any], images: NDArray[Any], maps: NDArray[Any]) -> Any:
     """Each image of the result and of the input, as (channels, ..., width), and their matrix or grid."""
+    if not result.size:
+        return []
     order = f"NC{request.space[::-1]}"
     targets, sources = (in_order(x, request.letters_of(x.ndim), order) for x in (result, images))
     maps = maps if "N" in request.letters_of(maps.ndim, is_map=True) else maps[None]
@@ -72,7 +74,7 @@ def _scaled(request: Remapping, given: NDArray[Any], n: int) -> NDArray[np.float
     half = given.dtype.type((n - request.align_corners) / 2)
     exact = (given + 1).astype(np.longdouble) * half - (0 if request.align_corners else 0.5)
     places = exact.astype(given.dtype).astype(np.float64)
-    return np.clip(places, -2, n + 1) if request.mode == "edge" else places
+    return np.asarray(np.clip(places, -2, n + 1) if request.mode == "edge" else places)
 
 
 def sampled(request: Remapping, image: NDArray[Any], points: Points) -> NDArray[Any]:
@@ -80,14 +82,16 @@ def sampled(request: Remapping, image: NDArray[Any], points: Points) -> NDArray[
     lost = ~np.all([abs(p) < FARTHEST for p in points], axis=0)
     axes = [_taps(request, np.where(lost, 0, p), n) for p, n in zip(points, image.shape[:0:-1], strict=True)]
     for taps in axes:
-        lost |= np.all([tap.index < 0 for tap in taps], axis=0)
+        lost |= np.all([tap.element < 0 for tap in taps], axis=0)
     cvals = request.cvals.reshape(-1, *[1] * len(points))
     if request.method == "nearest":
-        found = rounded(image[:, *[taps[0].index for taps in axes[::-1]]], request.dtype)
+        found = rounded(image[_channels([taps[0].element for taps in axes[::-1]])], request.dtype)
     elif image.dtype == request.dtype and image.dtype.kind in "iu" and image.itemsize == 8:
         found = _wide_integers(image, axes, cvals)
     else:
-        found = rounded(_sum(axes, lambda at, inside: np.where(inside, image[:, *at], cvals)), request.dtype)
+        found = rounded(
+            _sum(axes, lambda at, inside: np.where(inside, image[_channels(at)], cvals)), request.dtype
+        )
     return np.where(lost, rounded(cvals, request.dtype), found)
 
 
@@ -100,6 +104,11 @@ def rounded(x: NDArray[Any], dtype: DType) -> NDArray[Any]:
         x = np.rint(np.nan_to_num(x.astype(np.float64))) if x.dtype.kind == "f" else x
         low, high = dtype.type(limits.min), dtype.type(limits.max)
         return np.where(x <= limits.min, low, np.where(x >= limits.max, high, x.astype(dtype)))
+
+
+def _channels(at: Any) -> Any:
+    """The index of all channels at those places."""
+    return slice(None), *at
 
 
 def _taps(request: Remapping, points: NDArray[np.float64], n: int) -> list[Tap]:
@@ -151,9 +160,12 @@ def _wide_integers(image: NDArray[Any], axes: list[list[Tap]], cvals: NDArray[An
     nearest = [
         np.choose(np.argmax([w for _, w in taps], axis=0), [i for i, _ in taps]) for taps in axes[::-1]
     ]
-    bases = np.where(np.min(nearest, axis=0) >= 0, image[:, *nearest], 0).astype(object) // 2 * 2
+    bases = np.where(np.min(nearest, axis=0) >= 0, image[_channels(nearest)], 0).astype(object) // 2 * 2
     sums = _sum(
-        axes, lambda at, inside: (np.where(inside, image[:, *at].astype(object), cvals) - bases).astype(float)
+        axes,
+        lambda at, inside: (np.where(inside, image[_channels(at)].astype(object), cvals) - bases).astype(
+            float
+        ),
     )
     steps = np.frompyfunc(int, 1, 1)(np.rint(np.clip(np.nan_to_num(sums), -(2.0**65), 2.0**65)))
     limits = np.iinfo(image.dtype)

@@ -39,10 +39,11 @@ def warp_perspective(
     )  # fmt: skip
 
 
-def _warp(name: str, a: Any, matrix: Any, shape: Any, out: Any, **keywords: Any) -> Any:
+def _warp(name: str, a: Any, matrix: Any, shape: Any, out: Any, **keywords: Any) -> NDArray[Any]:
     matrices, data, target = host_matrices(name, matrix), host_array(name, a), optional_out(name, out)
     request = check_warp(name, data, matrices, shape, target, pixels_of(a), **keywords)
-    return deliver(remapping.compute(request, data, matrices), target)
+    result: NDArray[Any] = deliver(remapping.compute(request, data, matrices), target)
+    return result
 
 
 def grid_sample(

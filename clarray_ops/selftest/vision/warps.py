@@ -6,7 +6,7 @@ import numpy as np
 
 import clarray_ops as clo
 from clarray_ops.selftest.calls import Function
-from clarray_ops.selftest.images import call
+from clarray_ops.selftest.images import call, chained
 from clarray_ops.selftest.stops import both, gpu
 
 # Their points are multiples of 1/8, so that every sum is exact.
@@ -31,9 +31,9 @@ def finished(function: Function) -> Function:
 STOPS = [
     *both("warped pixels", None, "u1", (2, 35, 43, 3), PIXELS),
     *both("reversed pixels in a chain", None, "i2", (2, 19, 42, 3), finished(lambda x: PIXELS(x[..., ::-1]))),
-    gpu("a steep warp of 64 bits", None, "i8", (9, 21), lambda x: WIDE(x + 2**60), wide=True, doubles=True),
+    *both("a steep warp of 64 bits", None, "i8", (9, 21), lambda x: WIDE(x + 2**60), wide=True, doubles=True),
     *both("a homography", None, "f4", (2, 19, 43), TILTED),
-    *both("a grid", None, "f4", (2, 2, 8, 16), FLAT),
+    *both("a grid in a chain", None, "f4", (2, 2, 8, 16), chained(FLAT)),
     gpu("a grid in a volume", None, "f2", (1, 4, 8, 8, 6), VOLUME),
     *both("bins of vectors", None, "f4", (2, 18, 8, 9), BINS, small=True),
     *both("bins of planes in a chain", None, "f2", (2, 3, 16, 20), finished(BINS), wide=True),
