@@ -42,12 +42,17 @@ def operation_of_parameters(**preparers: Prepare) -> Callable[[Callable[P, R]], 
         def public(*given: Any, **keywords: Any) -> Any:
             args = list(given)
             try:
-                stream = _stream_beside((*given, *keywords.values()))
+                homes: list[tuple[Any, int | str]] = []
+                values: list[Any] = []
                 for place, key, prepare in places:
-                    if place < len(args):
-                        args[place] = _passed(name, args[place], prepare, stream)
-                    elif key in keywords:
-                        keywords[key] = _passed(name, keywords[key], prepare, stream)
+                    value = args[place] if place < len(args) else keywords.get(key)
+                    if type(value) is np.ndarray or _is_on_host(value):
+                        homes.append((args, place) if place < len(args) else (keywords, key))
+                        values.append(prepare(name, value))
+                if values and (stream := _stream_beside((*given, *keywords.values()))):
+                    values = send(name, stream, values)
+                for (home, at), value in zip(homes, values, strict=True):
+                    home[at] = value
             except REFUSALS as error:
                 raise with_name(name, error) from None
             return staged(*args, **keywords)
@@ -65,13 +70,6 @@ def _stream_beside(values: Iterable[Any]) -> Stream | None:
             if isinstance(x, cla.Array) and not x.__dict__.get("_is_host_data"):
                 return stream_of(x)
     return None
-
-
-def _passed(name: str, value: Any, prepare: Prepare, stream: Stream | None) -> Any:
-    if type(value) is not np.ndarray and not _is_on_host(value):
-        return value
-    prepared = prepare(name, value)
-    return prepared if stream is None else send(name, stream, prepared)
 
 
 def _is_on_host(value: Any) -> bool:

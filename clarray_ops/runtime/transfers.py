@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import pyopencl as cl
 import pyopencl.array as cla
 from numpy.typing import NDArray
 
-from clarray_ops.core.layout import Layout
+from clarray_ops.core.layout import WORD, Layout
 from clarray_ops.core.ordering import axes_by_stride
 from clarray_ops.runtime.arrays import from_fields, in_host_memory, wrap
 from clarray_ops.runtime.buffers import buffer_of
@@ -58,21 +59,30 @@ def upload_as(name: str, stream: Stream, host: NDArray[Any], layout: Layout) -> 
     return wrap(stream, layout, memory, stream.pool)
 
 
-def send(name: str, stream: Stream, host: NDArray[Any]) -> cla.Array:
-    """`upload`, for the few values that one call needs: a copy of them is queued, into a block of the pool.
+def send(name: str, stream: Stream, hosts: Sequence[NDArray[Any]]) -> list[cla.Array]:
+    """`upload`, for the few values that one call needs: one copy of them is queued, into a block of the pool.
 
     A buffer of their own would cost more, and on a GPU freeing it waits for the queue.
     """
-    if not 0 < host.nbytes <= MOST_SENT_BYTES:
-        return upload(name, stream, host, "C")
+    if not all(0 < host.nbytes <= MOST_SENT_BYTES for host in hosts):
+        return [upload(name, stream, host, "C") for host in hosts]
     check_process()
-    packed = np.array(host, order="C")
-    memory = stream.allocate(name, packed.nbytes, stream.pool)
+    packed, starts = b"", []
+    for host in hosts:
+        packed += bytes(-len(packed) % WORD)
+        starts.append(len(packed))
+        packed += host.tobytes()
+    memory = stream.allocate(name, len(packed), stream.pool)
     copy = functools.partial(cl.enqueue_copy, is_blocking=False)
-    event = stream.needing_memory(name, packed.nbytes, copy, stream.queue, memory, packed)
-    hold(event, [])  # to drop the event is to wait for it
-    count("bytes_to_device", packed.nbytes)
-    return from_fields(stream.aval(packed.shape, packed.strides, packed.dtype, 0, 0).fields, memory, [event])
+    events = [stream.needing_memory(name, len(packed), copy, stream.queue, memory, packed)]
+    hold(events[0], [])  # to drop the event is to wait for it
+    count("bytes_to_device", len(packed))
+    arrays = []
+    for host, start in zip(hosts, starts, strict=True):
+        shape, strides, dtype, _, _ = Layout.contiguous(host.shape, host.dtype)
+        arrays.append(from_fields(stream.aval(shape, strides, dtype, 0, 0).fields, memory, events))
+        arrays[-1].__dict__["offset"] = start
+    return arrays
 
 
 def new_host_array(layout: Layout) -> NDArray[Any]:
