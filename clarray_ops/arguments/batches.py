@@ -21,26 +21,34 @@ Fit: TypeAlias = Callable[[Shape, Shape], tuple[Shape, Shape]]
 
 
 class Placement(NamedTuple):
-    request: Resampling  # of the part that lies in the frame
     shape: Shape  # of the image
     lengths: Shape  # these two are what the fit gave
     starts: Shape
+    has_alpha: bool
 
 
 class Batch(NamedTuple):
     name: str
     shape: Shape
     dtype: DType
-    axes: Shape  # of one image, that are resized
+    call: ResizeCall  # for any of the images, so it has no shape
+    first: Resampling  # of all of image 0. Without `compat`, the others differ from it only in their sizes.
     placements: tuple[Placement, ...]
     padding: bytes  # for what the images leave free: one element, or one for each index of `channel_axis`
     channel_axis: int | None
 
+    def request(self, number: int) -> Resampling:
+        """For the part of that image that lies in the frame."""
+        request, first = _request(self.call, self.placements[number]), self.first
+        if self.call.mode != "constant":
+            return request
+        return request._replace(cval=first.cval, channel_axis=first.channel_axis)
+
     def place(self, number: int) -> tuple[Any, ...]:
-        """Of that image's result."""
-        request, _, _, starts = self.placements[number]
-        firsts = {axis: max(start, 0) for axis, start in zip(self.axes, starts, strict=True)}
-        cuts = [slice(firsts.get(axis, 0), firsts.get(axis, 0) + m) for axis, m in enumerate(request.shape)]
+        """Of that in the result."""
+        cuts, (_, lengths, starts, _) = [slice(None)] * (len(self.shape) - 1), self.placements[number]
+        for axis, length, start in zip(self.call.axes, lengths, starts, strict=True):
+            cuts[axis] = slice(max(start, 0), start + length)
         return number, *cuts, ...
 
     def part(self, numbers: slice) -> Batch:
@@ -58,6 +66,7 @@ def stretched(sizes: Shape, frame: Shape) -> tuple[Shape, Shape]:
     return frame, (0,) * len(frame)
 
 
+@functools.lru_cache(maxsize=1024)
 def _centred(cover: bool, sizes: Shape, frame: Shape) -> tuple[Shape, Shape]:
     """By the largest or the smallest ratio. Ties round to even, and an odd margin is larger at the end."""
     m, n = frame[0], sizes[0]
@@ -110,25 +119,43 @@ def fitted(
     if not call.named and len(call.shape) > 2:
         raise ValueError(f"{name}: say which axes of shape {call.shape} are spatial, with layout= or axes=")
     assert call.lengths is not None
-    shape, placements = call.result_shape(call.lengths), []
-    known: dict[tuple[Shape, Pixels], Placement] = {}
-    for number, (image, kind) in enumerate(zip(images, pixels, strict=True)):
-        if image.dtype != call.data:
-            raise TypeError(
-                f"{name}: image {number} is {image.dtype} and image 0 is {call.data}; convert one"
-            )
-        key = image.shape, kind
-        if key not in known:
-            _check_shape(number, shape_of(image), call)
-            own = call._replace(shape=shape_of(image), has_alpha=kind.has_alpha)
-            known[key] = _placed(own, stretched if 0 in shape or not call.axes else fit, cval, out)
-            kind.check(known[key].request)
-        placements.append(known[key])
-
-    dtype = placements[0].request.dtype
+    shape = call.result_shape(call.lengths)
+    placements = _placements(call, images, pixels, stretched if 0 in shape or not call.axes else fit)
+    first = resize_request(call._replace(lengths=placements[0].lengths), cval, out)
+    for kind in set(pixels):
+        kind.check(first)
     check_out(name, out, (len(images), *shape), None)
-    padding = _padding(call, cval, dtype) if pads else b""
-    return Batch(name, (len(images), *shape), dtype, call.axes, tuple(placements), padding, call.channel_axis)
+    shared = call._replace(shape=(), dtype=first.dtype)
+    for placement in dict.fromkeys(placements) if call.compat else ():  # a library may refuse a size
+        _request(shared, placement)
+    padding = _padding(call, cval, first.dtype) if pads else b""
+    return Batch(
+        name, (len(images), *shape), first.dtype, shared, first, placements, padding, call.channel_axis
+    )
+
+
+def _placements(
+    first: ResizeCall, images: Sequence[Shaped], pixels: Sequence[Pixels], fit: Fit
+) -> tuple[Placement, ...]:
+    name, axes, frame = first.name, first.axes, first.lengths or ()
+    others = [axis for axis in range(len(first.shape)) if axis not in axes]
+    channels, placements = [first.shape[axis] for axis in others], list[Placement]()
+    for number, (image, kind) in enumerate(zip(images, pixels, strict=True)):
+        shape = shape_of(image)
+        if len(shape) != len(first.shape) or [shape[axis] for axis in others] != channels:
+            raise ValueError(
+                f"{name}: image {number} has shape {shape} and image 0 has {first.shape}, but they may "
+                f"differ only along axes {axes}; convert them to the same channels first"
+            )
+        if image.dtype != first.data:
+            raise TypeError(
+                f"{name}: image {number} is {image.dtype} and image 0 is {first.data}; convert one"
+            )
+        if 0 in shape and 0 not in (*frame, *channels):
+            raise ValueError(f"{name}: image {number} has the empty shape {shape}")
+        lengths, starts = fit(tuple([shape[axis] for axis in axes]), frame)
+        placements.append(Placement(shape, lengths, starts, kind.has_alpha))
+    return tuple(placements)
 
 
 def _padding(call: ResizeCall, cval: Any, dtype: DType) -> bytes:
@@ -139,27 +166,16 @@ def _padding(call: ResizeCall, cval: Any, dtype: DType) -> bytes:
     return b"".join(values[:1] if is_alike else values).ljust(dtype.itemsize, b"\0")
 
 
-def _check_shape(number: int, shape: Shape, first: ResizeCall) -> None:
-    others = [(n, m) for k, (n, m) in enumerate(zip(shape, first.shape, strict=False)) if k not in first.axes]
-    if len(shape) != len(first.shape) or any(n != m for n, m in others):
-        raise ValueError(
-            f"{first.name}: image {number} has shape {shape} and image 0 has {first.shape}, but they may "
-            f"differ only along axes {first.axes}; convert them to the same channels first"
-        )
-    if 0 in shape and 0 not in first.result_shape(first.lengths or ()):
-        raise ValueError(f"{first.name}: image {number} has the empty shape {shape}")
-
-
-def _placed(call: ResizeCall, fit: Fit, cval: Any, out: Shaped | None) -> Placement:
-    frame = call.lengths or ()
-    lengths, starts = fit(tuple([call.shape[axis] for axis in call.axes]), frame)
-    request = resize_request(call if lengths == frame else call._replace(lengths=lengths), cval, out)
+@functools.lru_cache(maxsize=1024)
+def _request(call: ResizeCall, placement: Placement) -> Resampling:
+    shape, lengths, starts, has_alpha = placement
+    request = resize_request(call._replace(shape=shape, lengths=lengths, has_alpha=has_alpha), 0, None)
     kept = {
         axis: range(max(-start, 0), min(length, m - start))
-        for axis, length, start, m in zip(call.axes, lengths, starts, frame, strict=True)
+        for axis, length, start, m in zip(call.axes, lengths, starts, call.lengths or (), strict=True)
         if start < 0 or start + length > m
     }
-    return Placement(_cropped(request, kept) if kept else request, call.shape, lengths, starts)
+    return _cropped(request, kept) if kept else request
 
 
 def _cropped(request: Resampling, kept: dict[int, range]) -> Resampling:

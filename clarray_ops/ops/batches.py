@@ -37,6 +37,7 @@ from clarray_ops.hints import Result, narrowed
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.resizing import run_resize
 from clarray_ops.primitives.crop import Gathering, ResizeBatch
+from clarray_ops.primitives.crop.kinds import is_batched
 from clarray_ops.runtime.copiers import HostCopy, start_copiers
 
 UPLOADED_BYTES = 2**28  # of the images on the host, that are on the device at once
@@ -79,9 +80,7 @@ def resize_batch(
 
 def run_stacked(batch: Batch, images: Operand, target: Operand | None) -> Any:
     """For images along the first axis of one array."""
-    from clarray_ops.primitives.crop.jobs import is_batched
-
-    if is_batched(batch, images.dtype):
+    if is_batched(batch) or not batch.placements:
         return bind(ResizeBatch(Gathering(*batch[:3], batch)), images, out=target)
     require_concrete([images])
     return run_batch(
@@ -90,11 +89,9 @@ def run_stacked(batch: Batch, images: Operand, target: Operand | None) -> Any:
 
 
 def run_batch(batch: Batch, images: Sequence[Operand], target: Operand | None) -> Any:
-    from clarray_ops.primitives.crop.jobs import is_batched
-
     name, operands = batch.name, images if target is None else [*images, target]
     first = leader(name, operands)  # a foreign context is refused before anything is written
-    together, packs = is_batched(batch, images[0].dtype), first is not None or _uploads()
+    together, packs = is_batched(batch), first is not None or _uploads()
     pieces = list(_pieces(images))
     if together and len(pieces) == 1:
         return _run_together(batch, images, target, packs)
@@ -164,9 +161,11 @@ def _packed(name: str, images: list[Any], ends: list[int]) -> Any:
 
 
 def _run_singly(batch: Batch, images: Sequence[Operand], result: Operand, is_users: bool) -> None:
+    requests = list(map(batch.request, range(len(images))))
+
     def put(number: int) -> None:
         place = viewed(batch.name, result, itemgetter(batch.place(number)))
-        run_resize(batch.placements[number].request, images[number], place)
+        run_resize(requests[number], images[number], place)
 
     if batch.padding:
         if is_users:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import functools
+from collections.abc import Iterable
 from typing import Any, cast
 
 from numpy.typing import ArrayLike, DTypeLike
 
 from clarray_ops.arguments.batches import Batch, listed
-from clarray_ops.arguments.common import Ints, Shaped
-from clarray_ops.arguments.images import UNKNOWN, Pixels, pixels_of
+from clarray_ops.arguments.common import Ints
+from clarray_ops.arguments.images import pixels_of
 from clarray_ops.arguments.vision.crops import (
     BLUR,
     CROP,
@@ -23,16 +24,17 @@ from clarray_ops.arguments.vision.crops import (
 from clarray_ops.arguments.vision.framing import (
     LETTERBOX,
     RESIZE_AND_CROP,
+    Check,
     Letterboxed,
     check_letterbox,
     check_resize_and_crop,
+    check_stack,
     is_one_image,
     letterboxed,
 )
 from clarray_ops.dispatch import lazy
 from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.device import on_host
-from clarray_ops.dispatch.explaining import ArraySpec
 from clarray_ops.dispatch.operands import Data, Out, operand, optional_operand, output
 from clarray_ops.dispatch.parameters import operation_of_parameters
 from clarray_ops.dispatch.views import check_parts
@@ -130,10 +132,7 @@ def resize_and_crop(
     >>> clo.vision.resize_and_crop(photos, 256, 224).shape
     (2, 224, 224, 3)
     """
-
-    def check(data: list[Shaped], pixels: list[Pixels], _: None) -> Batch:
-        return check_resize_and_crop(data, pixels, size, crop, method)
-
+    check = functools.partial(check_resize_and_crop, size, crop, method)
     with naming_errors(RESIZE_AND_CROP):
         return cast("Result", _framed(RESIZE_AND_CROP, images, None, None, check)[1])
 
@@ -161,17 +160,13 @@ def letterbox(
     ((1, 640, 640, 3), array([   0.,    0.,  960., 1080.]))
     """
     out = resize_keywords.pop("out", None)
-
-    def check(data: list[Shaped], pixels: list[Pixels], target: Shaped | None) -> Batch:
-        return check_letterbox(data, pixels, shape, on_host(LETTERBOX, cval), target, resize_keywords)
-
     with naming_errors(LETTERBOX):
         refuse_lazy(LETTERBOX, [shape, cval, *resize_keywords.values()])
+        check = functools.partial(check_letterbox, shape, on_host(LETTERBOX, cval), resize_keywords)
         return letterboxed(*_framed(LETTERBOX, images, resize_keywords.get("layout"), out, check))
 
 
-def _framed(name: str, images: Any, layout: Any, out: Any, check: Callable[..., Batch]) -> tuple[Batch, Any]:
-    """`check` takes the images, what is known of their pixels, and `out`."""
+def _framed(name: str, images: Any, layout: Any, out: Any, check: Check) -> tuple[Batch, Any]:
     check_parts(name, images)
     if is_one_image(images, layout):
         images = images[None] if lazy.is_among([images]) else [images]
@@ -185,8 +180,7 @@ def _framed(name: str, images: Any, layout: Any, out: Any, check: Callable[..., 
 
     def run(images: Any, out: Any) -> Any:
         data, target = operand(name, images), output(name, out)
-        count = data.shape[0]
-        batches.append(check([ArraySpec(data.shape[1:], data.dtype)] * count, [UNKNOWN] * count, target))
+        batches.append(check_stack(name, check, data, target))
         return run_stacked(batches[0], data, target)
 
     result = lazy.taking_dask(name, run)(images, out)

@@ -88,7 +88,7 @@ INLINE OUT blend(const Params p, const Patch patch, const int c, const Taps y, c
         UNROLL for (int k = 0; k < TAPS; k++) column = ADD_TAP(column, y.weights[k], LOAD(patch.at[k][j][c], 1));
         sum = ADD_TAP(sum, x.weights[j], column);
     }
-    sum = with_border(sum, y.share, x.share, outside + c);
+    sum = with_border(sum, y.share, x.share, outside);
 #endif
     return STORE(sum, 1);
 }
@@ -97,7 +97,6 @@ INLINE OUT blend(const Params p, const Patch patch, const int c, const Taps y, c
 INLINE void make(const Params p, Image image, const Tile tile, local const Taps *rows, const int first, const Taps x,
                  const int column, const idx set, const bool in_pairs, ENTRIES(WORK) constants, ENTRIES(OUT) blanks)
 {
-    const idx channel = tile.channel + set * PIXEL;
     image.in += set * PIXEL * image.channel_stride;
     image.out += set * PIXEL * image.channel_out_stride + (tile.left + column) * image.x.axis.out_stride;
     Taps y[ROWS];
@@ -109,9 +108,9 @@ INLINE void make(const Params p, Image image, const Tile tile, local const Taps 
     }
     if (any_read && !x.blank) EACH_ROW {
         const Patch patch = in_pairs ? pairs_of(p, image, y[r], x) : patch_of(p, image, y[r], x);
-        EACH_CHANNEL results[r][c] = blend(p, patch, c, y[r], x, constants + channel);
+        EACH_CHANNEL results[r][c] = blend(p, patch, c, y[r], x, constants + CHANNEL(set * PIXEL + c));
     }
-    if (any_blank) EACH_ROW if (y[r].blank | x.blank) EACH_CHANNEL results[r][c] = blanks[channel + c];
+    if (any_blank) EACH_ROW if (y[r].blank | x.blank) EACH_CHANNEL results[r][c] = blanks[CHANNEL(set * PIXEL + c)];
     EACH_ROW {
         const int row = first + r * p.row_step;
         if (r == 0 || row < tile.height) EACH_CHANNEL

@@ -62,7 +62,8 @@ INLINE Span span_of(const Params p, const Extent axis, const Ruler ruler, const 
 {
     const idx own = unblank(axis, output);
     const Exact position = position_of(ruler.grid, ruler.origin + ruler.direction * own);
-    const Span open = open_span(p, ruler, p.mode == RENORMALIZE ? position_within(position, ruler.grid, axis.n) : position);
+    const bool moves = p.mode == RENORMALIZE && p.coords == COORDS_HALF_PIXEL;  // only an overhang makes it
+    const Span open = open_span(p, ruler, moves ? position_within(position, ruler.grid, axis.n) : position);
     Span span = open;
     span.blank = own != output || axis.end == 0;
     if (!REPEATS(p.mode)) {

@@ -9,7 +9,7 @@ typedef struct {
 #if TABLES
     long starts, weights, width;
 #else
-    long length, skipped, unused;  // of the resized axis: all of it, and what a crop takes from its start
+    long length, start, unused;  // of the whole resized axis, and where that lies in the result
 #endif
 } JobLine;
 
@@ -32,7 +32,7 @@ INLINE Line line_of(const Params p, ENTRIES(JobLine) job, ENTRIES(idx) starts, E
 #if TABLES
     return (Line){axis, {starts + job->starts, weights + job->weights, job->width}};
 #else
-    return (Line){axis, ruler_of(p, exact(0), exact(job->n), job->length, job->skipped - job->begin, 1)};
+    return (Line){axis, ruler_of(p, exact(0), exact(job->n), job->length, -job->start, 1)};
 #endif
 }
 

@@ -136,7 +136,7 @@ KERNEL crop_lines(ARGUMENTS)
         for (int column = 0; column < tile.width; column++) {
             const Span x = columns[column] = SPAN(p, image.x, tile.left + column);
             if (!x.blank) start = min(start, column), stop = column + 1, taps = max(taps, x.count);
-            EACH_CHANNEL blank_row[column * PIXEL + c] = blanks[tile.channel + c];
+            EACH_CHANNEL blank_row[column * PIXEL + c] = blanks[CHANNEL(c)];
         }
 
         // The first strip also writes the blank columns before it, and the last those after it.
@@ -165,7 +165,7 @@ KERNEL crop_lines(ARGUMENTS)
                 }
                 if (!blank) {
                     for (int k = 0; BORDER && k < count; k++) EACH_CHANNEL sums[k * PIXEL + c] = with_border(
-                        sums[k * PIXEL + c], y.share, columns[strip.start + k].share, constants + tile.channel + c);
+                        sums[k * PIXEL + c], y.share, columns[strip.start + k].share, constants + CHANNEL(c));
                     for (int k = 0; k < count * PIXEL; k += LANES) {
                         const WorkLanes sum = VLOAD(LANES)(0, sums + k);
                         VSTORE(LANES)(STORE(sum, LANES), 0, own + k);

@@ -8,7 +8,7 @@
 //   TERM_SHIFT        bits that each product loses, in fixed point
 //   BORDER            whether a tap may see the constant
 //   PIXEL             channels that share their taps, at most 4
-//   COPIES            if defined, this is a blur of elements that WORK cannot hold
+//   COPIES            if defined, this is a blur of elements whose bits a sum might change
 //   WEIGHTS           the header with `Ruler`, `span_of` and `tap_weight`: formulas.h, tables.h or gaussians.h
 //   GEOMETRY          the header with GEOMETRY_ARGUMENTS and IMAGE_OF: boxes.h, jobs.h or sigmas.h
 
@@ -65,9 +65,9 @@ INLINE Image image_in(const Params p, global const IN *in, const idx source, glo
     PARAMS, TABLE(WORK) constants, TABLE(OUT) blanks GEOMETRY_TABLES, OPERAND(in), OPERAND(out) GEOMETRY_ARGUMENTS FUSED_ARGUMENTS
 
 typedef struct {
-    idx image, channel;
+    idx image, channel, channel_step;
     idx left, top;
-    int width, height;  // not above 0 if the tile lies beyond a small result
+    int width, height;  // 0 if the tile lies beyond a small result
 } Tile;
 
 INLINE Tile tile_of(const Params p, idx task)
@@ -80,14 +80,26 @@ INLINE Tile tile_of(const Params p, idx task)
     return tile;
 }
 
-// Declares `tile`, and its `image` from the tile's first channel on.
-#define OPEN_TILE(task)                                                   \
-    Tile tile = tile_of(p, task);                                         \
-    Image image = IMAGE_OF(tile.image);                                   \
-    image.in += tile.channel * image.channel_stride;                      \
-    image.out += tile.channel * image.channel_out_stride;                 \
-    tile.width = clamp(image.x.axis.m - tile.left, (idx)0, p.tile_width.value); \
-    tile.height = clamp(image.y.axis.m - tile.top, (idx)0, p.tile_height);
+// Cuts the tile to its image, and gives that from the tile's first channel on. Channels that lie backwards, as in
+// image[..., ::-1], are taken from the last, so that their rows are dense.
+INLINE Image opened_at(const Params p, Tile *tile, Image image)
+{
+    const bool backwards = image.channel_stride == -1 && p.depth.value == 1;
+    tile->channel += backwards ? PIXEL - 1 : 0;
+    tile->channel_step = backwards ? -1 : 1;
+    tile->width = clamp(image.x.axis.m - tile->left, (idx)0, p.tile_width.value);
+    tile->height = clamp(image.y.axis.m - tile->top, (idx)0, p.tile_height);
+    image.in += tile->channel * image.channel_stride;
+    image.out += tile->channel * image.channel_out_stride;
+    image.channel_stride *= tile->channel_step;
+    image.channel_out_stride *= tile->channel_step;
+    return image;
+}
+
+#define OPEN_TILE(task)           \
+    Tile tile = tile_of(p, task); \
+    const Image image = opened_at(p, &tile, IMAGE_OF(tile.image));
+#define CHANNEL(c) (tile.channel + (c) * tile.channel_step)
 
 #ifdef PROLOGUE
 #define READ_RUN(n, address) CAT(prologue, n)(p.fused, INPUT_INDEX(p.fused, address), 1, n)

@@ -131,8 +131,8 @@ KERNEL crop_tiles(ARGUMENTS)
         }
         global OUT *out = image.out + ((tile.top + top) * image.y.axis.out_stride + (tile.left + item) * image.x.axis.out_stride);
         EACH_ROW if (r < height && item < tile.width) EACH_CHANNEL {
-            const WORK sum = with_border(sums[r][c], spans[top + r].share, x.share, constants + tile.channel + c);
-            const OUT result = x.blank | spans[top + r].blank ? blanks[tile.channel + c]
+            const WORK sum = with_border(sums[r][c], spans[top + r].share, x.share, constants + CHANNEL(c));
+            const OUT result = x.blank | spans[top + r].blank ? blanks[CHANNEL(c)]
                                : IS_COPY(image)               ? copied(p, image, tile.top + top + r, tile.left + item, c)
                                                               : STORE(sum, 1);
             PUT_ONE(out + (r * image.y.axis.out_stride + c * image.channel_out_stride), result);

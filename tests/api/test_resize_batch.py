@@ -72,6 +72,24 @@ def test_floats(kind, mode, sizes, size, fit):
     check(kind, images, size, fit, {"method": "cubic", "antialias": True, "mode": mode}, 124 * 18 * 2.0**-24)
 
 
+@pytest.mark.parametrize("coords", ["asymmetric", "align_corners"])
+@pytest.mark.parametrize("method", ["cubic", "box"])
+@pytest.mark.parametrize("mode", ["renormalize", "constant"])
+def test_other_positions(coords, method, mode):
+    """Asymmetric ones that grow end beyond the last pixel."""
+    keywords = {"coords": coords, "method": method, "mode": mode, "antialias": True, "cval": 9}
+    images = [noise((3, 4, 1), "f4"), noise((30, 7, 1), "f4")]
+    clo.testing.assert_matches_reference(clo.resize_batch, images, (11, 17), layout="HWC", **keywords)
+
+
+@pytest.mark.parametrize(
+    "keywords", [{"antialias": True}, {"compat": "tensorflow", "method": "cubic"}], ids=str
+)
+def test_a_truncated_flat_image_stays_flat(keywords):
+    images = [clo.full(shape, 255, "u1") for shape in [(700, 3001), (5, 9)]]
+    assert_array_equal(clo.resize_batch(images, (7, 11), dtype="u1", rounding="trunc", **keywords).get(), 255)
+
+
 @pytest.mark.parametrize("fit", FITS)
 def test_pillow_images_give_pillows_pixels(fit):
     arrays = [photographs.astronaut(), photographs.chelsea(), photographs.coffee().transpose(1, 0, 2)]

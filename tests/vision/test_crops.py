@@ -33,11 +33,11 @@ BLANK = [
 
 
 def images(data, dtype, layout, channels):
-    """Dense ones, which are read in vectors, or any view."""
+    """Dense ones, which are read in vectors even with their channels reversed, or any view."""
     lengths = {"N": 2, "C": channels, "H": data.draw(st.integers(1, 30)), "W": data.draw(st.integers(1, 70))}
     shape = [lengths[letter] for letter in layout]
     if data.draw(st.integers(0, 2)):
-        return clo.asarray(noise(shape, dtype))
+        return clo.asarray(noise(shape, dtype))[..., :: data.draw(st.sampled_from([1, 1, -1]))]
     return data.draw(views(dtype, tuple([min(n, 9) for n in shape]), elements=st.integers(0, 100)))
 
 

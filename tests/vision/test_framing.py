@@ -67,6 +67,7 @@ def test_an_array_of_images_or_one_image(function, place):
     assert counts["launches"] <= 2
     assert_array_equal(clo.asnumpy(found), expected, strict=True)
     assert_array_equal(clo.asnumpy(function(place(a[0]), 6)), expected[:1], strict=True)
+    assert_array_equal(clo.asnumpy(function(place(a[:0]), 6)), expected[:0], strict=True)
 
 
 def test_a_dask_array_is_cut_along_the_batch():

@@ -58,7 +58,9 @@ class Images(NamedTuple):
         return self.layout if len(self.shape) == len(self.layout) else f"N{self.layout}"
 
 
-class _Image(NamedTuple):
+class Image(NamedTuple):
+    """One of an array of them."""
+
     shape: Shape
     dtype: DType
 
@@ -109,14 +111,14 @@ def check_crop(
         )
     if count and not images:
         raise ValueError(f"{CROP}: shape {shape_of(a)} has no images from which to cut {count} boxes")
-    if len(lengths) != 2:
+    if len(lengths) != 2 or min(lengths) < 0:
         raise ValueError(f"{CROP}: shape must be (height, width), not {lengths}")
     if max(sizes["H"], sizes["W"], *lengths) >= FARTHEST:
         raise ValueError(f"{CROP}: the sides of {shape_of(a)} and of {lengths} must be below {FARTHEST}")
 
     wanted = dict(zip("HW", lengths, strict=True))
     in_order, one = [wanted[letter] for letter in sizes if letter in wanted], tuple(sizes.values())
-    call = resize_call(CROP, _Image(one, a.dtype), in_order, layout="".join(sizes), **keywords)
+    call = resize_call(CROP, Image(one, a.dtype), in_order, layout="".join(sizes), **keywords)
     each = resize_request(call._replace(any_size=True), cval, out)
     values, axis = border_values(call, cval, each.dtype)  # in any mode, for the boxes that are blank
     each = each._replace(cval=values, channel_axis=axis)

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clarray_ops.arguments.batches import FITS, Batch, fitted
-from clarray_ops.arguments.common import Shape, Shaped, integers
-from clarray_ops.arguments.images import Pixels
+from clarray_ops.arguments.common import Shape, Shaped, check_out, integers, shape_of
+from clarray_ops.arguments.images import UNKNOWN, Pixels
+from clarray_ops.arguments.vision.crops import Image
 from clarray_ops.errors import shown
 
 RESIZE_AND_CROP, LETTERBOX = "vision.resize_and_crop", "vision.letterbox"
+
+Check: TypeAlias = Callable[[Sequence[Shaped], Sequence[Pixels], Shaped | None], Batch]  # the last is `out`
 
 _RESIZE_KEYWORDS = (
     "layout", "method", "coords", "antialias", "mode", "cubic_a", "nearest", "dtype", "rounding", "compat",
@@ -39,15 +42,24 @@ def is_one_image(images: Any, layout: Any = None) -> bool:
     return rank in (2, 3)
 
 
+def check_stack(name: str, check: Check, images: Shaped, out: Shaped | None) -> Batch:
+    """Of images along the first axis of one array, which tells their shape even if there are none."""
+    count, *shape = shape_of(images)
+    alike = [Image(tuple(shape), images.dtype)] * max(count, 1)
+    batch = check(alike, [UNKNOWN] * len(alike), out if count else None).part(slice(count))
+    check_out(name, out, batch.shape, None)
+    return batch
+
+
 def check_resize_and_crop(
-    images: Sequence[Shaped], pixels: Sequence[Pixels], size: Any, crop: Any, method: Any
+    size: Any, crop: Any, method: Any, images: Sequence[Shaped], pixels: Sequence[Pixels], out: Shaped | None
 ) -> Batch:
     name = RESIZE_AND_CROP
     lengths = _one_or_two("size", size)
     frame = lengths if crop is None else _one_or_two("crop", crop)
     fit = functools.partial(_as_torchvision, lengths)
     keywords = {"layout": _layout(name, images), "method": method, "compat": "pillow"}
-    return fitted(name, images, pixels, (frame * 2)[:2], fit, True, 0, None, **keywords)
+    return fitted(name, images, pixels, (frame * 2)[:2], fit, True, 0, out, **keywords)
 
 
 def _one_or_two(what: str, given: Any) -> Shape:
@@ -68,8 +80,8 @@ def _as_torchvision(lengths: Shape, sizes: Shape, frame: Shape) -> tuple[Shape, 
 
 
 def check_letterbox(
-    images: Sequence[Shaped], pixels: Sequence[Pixels], shape: Any, cval: Any, out: Shaped | None,
-    keywords: dict[str, Any],
+    shape: Any, cval: Any, keywords: dict[str, Any], images: Sequence[Shaped], pixels: Sequence[Pixels],
+    out: Shaped | None,
 ) -> Batch:  # fmt: skip
     name = LETTERBOX
     for keyword in keywords:
@@ -94,7 +106,7 @@ def _layout(name: str, images: Sequence[Shaped]) -> str:
 
 
 def letterboxed(batch: Batch, result: Any) -> Letterboxed:
-    y, x = batch.axes
+    y, x = batch.call.axes
     scales = [(one.lengths[1] / one.shape[x], one.lengths[0] / one.shape[y]) * 2 for one in batch.placements]
     offsets = [one.starts[::-1] * 2 for one in batch.placements]
-    return Letterboxed(result, np.array(scales, np.float64), np.array(offsets, np.float64))
+    return Letterboxed(result, *[np.array(rows, np.float64).reshape(-1, 4) for rows in (scales, offsets)])

@@ -105,7 +105,7 @@ class Gathering(NamedTuple):
 
 
 class ResizeBatch(_Cropping[Gathering]):
-    """For a batch that `jobs.is_batched` accepts."""
+    """For a batch that `kinds.is_batched` accepts."""
 
     takes_prologue = True
 

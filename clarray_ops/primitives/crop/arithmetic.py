@@ -14,22 +14,8 @@ from clarray_ops.core.borders import MODES
 from clarray_ops.core.elements import FLOAT32, bits_of, memory_type, value_type
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Macros, Params
-from clarray_ops.primitives.resample.conversions import conversions_for
-
-METHODS = dict(
-    nearest=(0, 1),
-    area=(3, 0),
-    adaptive=(4, 0),
-    box=(5, 1),
-    linear=(6, 2),
-    hamming=(7, 2),
-    gaussian=(8, 3),
-    cubic=(9, 4),
-    mitchell=(10, 4),
-    lanczos3=(11, 6),
-    lanczos4=(11, 8),
-    lanczos5=(11, 10),
-)  # TEMP
+from clarray_ops.primitives.resample.conversions import conversions_for, is_lookup
+from clarray_ops.primitives.resample.filters import METHODS
 
 KERNEL_MODES = (*MODES, "renormalize")
 
@@ -51,19 +37,15 @@ class Arithmetic(NamedTuple):
     ) -> Arithmetic:  # fmt: skip
         """For one stage. `blanks` has an element for each channel."""
         target, values = stage.dtype, np.frombuffer(request.cval, np.complex128).real
-        # The value that is furthest out speaks for all in the choice of types.
-        extreme = values[np.argmax(np.where(np.isfinite(values), abs(values), 0))] if values.size else 0
-        alike = request._replace(cval=np.complex128(extreme).tobytes(), channel_axis=None)
-        work, macros, given = conversions_for(alike, stage, source, source, target, last=True)
+        work, macros, given = conversions_for(request, stage, source, source, target, last=True)
         params = {key: given[key] for key in ("factor", "term") if key in given}
         params["mode"] = KERNEL_MODES.index(mode)
         with np.errstate(over="ignore"):
             constants = np.broadcast_to(values, blanks.shape).astype(work) if mode == "constant" else None
-        is_finite = source.kind in "biu" and (constants is None or bool(np.isfinite(constants).all()))
-        macros = {**macros, "FINITE": int(is_finite), "BORDER": int(mode == "constant")}
+        macros = {**macros, "BORDER": int(mode == "constant")}
 
         picks = all(one.method == "nearest" for one in stage.samplings) and not request.rescale
-        if picks and (source == target or {source.kind, target.kind} <= set("iu")):
+        if picks and is_lookup(request, source):
             macros, constants = {**macros, **_moved(source, target), "REAL": "float"}, None
         subnormal: Macros = {}
         if profile.subnormal_loads and source.kind == "u" and source.itemsize <= 2 and work == FLOAT32:
@@ -92,7 +74,6 @@ class Arithmetic(NamedTuple):
             "coords": COORDS.index(sampling.coords),
             "nearest": NEAREST.index(sampling.nearest),
             "parameter": self.real.type(sampling.parameter).tobytes(),
-            "roundings": 4 * diameter + 8,
         }
         macros = {**self.weighed_by("formulas").macros, "METHOD": method, "DIAMETER": diameter}
         return self._replace(

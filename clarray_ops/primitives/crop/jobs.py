@@ -9,19 +9,20 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from clarray_ops.arguments.batches import Batch, Placement
-from clarray_ops.arguments.common import DType, Shape
-from clarray_ops.arguments.methods import SMOOTHING
-from clarray_ops.arguments.resampling import Resampling, Sampling, Stage
+from clarray_ops.arguments.batches import Batch
+from clarray_ops.arguments.common import Shape
+from clarray_ops.arguments.resampling import Resampling, Stage
 from clarray_ops.core.arithmetic import round_up
 from clarray_ops.core.layout import WORD, packed_strides
 from clarray_ops.core.schedule import Macros, Schedule, View
 from clarray_ops.primitives.crop.arithmetic import Arithmetic
+from clarray_ops.primitives.crop.kinds import kind_of, requests_of
 from clarray_ops.primitives.crop.launches import Geometry, Results, add_launch
 from clarray_ops.primitives.crop.tables import Tables
 from clarray_ops.primitives.resample.conversions import work_dtype
+from clarray_ops.reference.resampling import border_element
 
-LONGEST_AXIS = 2**16  # a longer one is worth launches of its own, whose wide sums are compensated
+OTHER_ROUNDINGS = 6  # of a sum, besides one for each tap
 MOST_BUFFERS = 64
 BYTES_PER_BUFFER = 32  # of a kernel's arguments, half of which are left for the rest
 
@@ -34,67 +35,39 @@ class _Array(NamedTuple):
     view: View
     first: int
     shape: Shape
-    steps: Shape
+    steps: Sequence[int]
 
 
 class _Job(NamedTuple):
     stage: Stage
     source: _Array
     target: _Array
-    starts: Sequence[int]  # for each axis, where its outputs begin in the target
-    origins: Sequence[int]  # ... and which input is the source's first
-
-
-def is_batched(batch: Batch, data: DType) -> bool:
-    """Whether these kernels can do it."""
-    if (
-        len(batch.axes) != 2
-        or len(batch.shape) > 4
-        or "c" in (data.kind, batch.dtype.kind)
-        or 0 in batch.shape
-    ):
-        return False
-    distinct = {id(one): one for one in batch.placements}.values()
-    return all(max(*one.shape, *one.lengths) <= LONGEST_AXIS and _kind(one.request) for one in distinct)
-
-
-def _kind(request: Resampling) -> tuple[Any, ...] | None:
-    """What the images of a launch share. None if a stage mixes recipes or formulas."""
-    kind: list[Any] = [request.rounding, request.cval, request.rescale]
-    for samplings, dtype, fixed in request.stages:
-        if not samplings or request.premultiply:
-            return None
-        one, other = samplings[0], samplings[-1]
-        if one.recipe and other.recipe:
-            kind.append((dtype, fixed, one.method == other.method == "nearest", one.mode))
-        elif (
-            one[3:10] != other[3:10]
-            or one.recipe
-            or other.recipe
-            or (one.step, other.step) != (None, None)
-            or len(request.stages) > 1
-            or (one is other and one.method in SMOOTHING)
-        ):
-            return None
-        else:
-            kind.append((dtype, *one[3:10]))
-    return tuple(kind)
+    fits: dict[int, tuple[int, int]]  # by axis: the resized length, and its start in the target
+    origin: int = 0  # the input along its axis with which the source begins
 
 
 def plan(schedule: Schedule, batch: Batch, homes: Sequence[Home], *operands: View) -> None:
     *inputs, target = operands
     buffers = min(MOST_BUFFERS, schedule.profile.argument_bytes // BYTES_PER_BUFFER)
+    requests, (pitch, *steps) = requests_of(batch), target.layout.steps
     kinds: dict[Any, list[int]] = {}
-    for number, one in enumerate(batch.placements):
-        kinds.setdefault(_kind(one.request), []).append(number)
-    frame, (pitch, *steps) = batch.shape[1:], target.layout.steps
+    for number, request in enumerate(requests):
+        kinds.setdefault(batch.call.compat and kind_of(request), []).append(number)
     for numbers in kinds.values():
         for some in _sharing_launches(numbers, homes, buffers) if homes else [numbers]:
-            placements = [batch.placements[k] for k in some]
-            sources = [_image(inputs, homes, k, batch.placements[k].shape) for k in some]
-            targets = [_Array(target, k * pitch, frame, tuple(steps)) for k in some]
-            for jobs in _stages(schedule, batch, placements, sources, targets):
-                _add_jobs(schedule, batch, placements[0].request, jobs, buffers)
+            jobs, request = [], requests[some[0]]
+            for k in some:
+                shape, lengths, starts, _ = batch.placements[k]
+                source, made = (
+                    _image(inputs, homes, k, shape),
+                    _Array(target, k * pitch, batch.shape[1:], steps),
+                )
+                fits = dict(zip(batch.call.axes, zip(lengths, starts, strict=True), strict=True))
+                jobs.append(_Job(requests[k].stages[-1], source, made, fits))
+            if len(request.stages) > 1:
+                earlier, jobs = _in_two_stages(schedule, jobs, [requests[k] for k in some])
+                _add_jobs(schedule, batch, request, earlier, buffers)
+            _add_jobs(schedule, batch, request, jobs, buffers)
 
 
 def _sharing_launches(numbers: list[int], homes: Sequence[Home], buffers: int) -> Iterator[list[int]]:
@@ -116,54 +89,42 @@ def _image(inputs: Sequence[View], homes: Sequence[Home], number: int, shape: Sh
     return _Array(view, first or 0, shape, view.layout.steps if first is None else packed_strides(shape))
 
 
-def _stages(
-    schedule: Schedule,
-    batch: Batch,
-    placements: list[Placement],
-    sources: list[_Array],
-    targets: list[_Array],
-) -> Iterator[list[_Job]]:
-    """With two stages, the first makes only the rows or columns that the second reads."""
-    rank = len(batch.shape) - 1
-    origins = [[0] * rank for _ in placements]
-    if len(placements[0].request.stages) > 1:
-        dtype, size, parts = placements[0].request.stages[0].dtype, 0, []
-        for k, (one, source) in enumerate(zip(placements, sources, strict=True)):
-            (made,), (later,) = (stage.samplings for stage in one.request.stages)
-            real = work_dtype(one.request, one.request.stages[1], dtype)
-            read, shape, between = Tables.inputs_of(later, real), list(source.shape), list(source.shape)
-            origins[k][later.axis] = read.start
-            shape[later.axis] = between[later.axis] = len(read)
-            between[made.axis] = len(made.outputs)
-            first = source.first + read.start * source.steps[later.axis]
-            sources[k] = source._replace(first=first, shape=tuple(shape))
-            parts.append((size, tuple(between), packed_strides(between)))
-            size += round_up(math.prod(between), WORD)
-        scratch, zeros = schedule.scratch((size,), dtype), [0] * rank
-        arrays = [_Array(scratch, *part) for part in parts]
-        yield [
-            _Job(one.request.stages[0], source, array, zeros, zeros)
-            for one, source, array in zip(placements, sources, arrays, strict=True)
-        ]
-        sources = arrays
-    jobs = []
-    for one, source, target, own in zip(placements, sources, targets, origins, strict=True):
-        starts = [0] * rank
-        for axis, start in zip(batch.axes, one.starts, strict=True):
-            starts[axis] = max(start, 0)
-        jobs.append(_Job(one.request.stages[-1], source, target, starts, own))
-    yield jobs
+def _in_two_stages(
+    schedule: Schedule, jobs: list[_Job], requests: list[Resampling]
+) -> tuple[list[_Job], list[_Job]]:
+    """Each along one axis. The first makes only the rows or columns that the second reads."""
+    dtype = requests[0].stages[0].dtype
+    real, size = work_dtype(requests[0], jobs[0].stage, dtype), 0
+    scratch, earlier, later = schedule.next_scratch((0,), dtype), [], []
+    for (stage, source, target, fits, _), request in zip(jobs, requests, strict=True):
+        (first,), (second,) = request.stages[0].samplings, stage.samplings
+        read, shape = Tables.inputs_of(second, real), list(source.shape)
+        shape[second.axis] = len(read)
+        part = _Array(
+            source.view, source.first + read.start * source.steps[second.axis], tuple(shape), source.steps
+        )
+        shape[first.axis] = len(first.outputs)
+        between = _Array(scratch, size, tuple(shape), packed_strides(shape))
+        size += round_up(math.prod(shape), WORD)
+        start = fits[first.axis][1]
+        earlier.append(_Job(request.stages[0], part, between, {first.axis: (first.m, min(start, 0))}))
+        fits = fits | {first.axis: (len(first.outputs), max(start, 0))}
+        later.append(_Job(stage, between, target, fits, read.start))
+    scratch = schedule.scratch((size,), dtype)
+    return (
+        [job._replace(target=job.target._replace(view=scratch)) for job in earlier],
+        [job._replace(source=job.source._replace(view=scratch)) for job in later],
+    )
 
 
 def _add_jobs(schedule: Schedule, batch: Batch, request: Resampling, jobs: list[_Job], buffers: int) -> None:
     stage, source, target, *_ = jobs[0]
-    y, x = sorted(batch.axes)
-    channel = next((axis for axis in range(len(source.shape)) if axis not in batch.axes), None)
+    y, x = sorted(batch.call.axes)
+    channel = next((axis for axis in range(len(source.shape)) if axis not in batch.call.axes), None)
     channels = 1 if channel is None else source.shape[channel]
-    pads = batch.padding and stage is request.stages[-1]
-    blanks = np.broadcast_to(
-        np.frombuffer(batch.padding, batch.dtype) if pads else stage.dtype.type(0), channels
-    )
+    blanks = np.zeros(channels, stage.dtype)
+    if stage is request.stages[-1]:
+        blanks[:] = np.frombuffer(batch.padding, batch.dtype) if batch.padding else border_element(request)
     sampling = stage.samplings[0]
     # The host's tables have their borders folded in, and a nearest input is never outside.
     mode = "edge" if sampling.recipe or sampling.method == "nearest" else sampling.mode
@@ -185,29 +146,42 @@ def _add_jobs(schedule: Schedule, batch: Batch, request: Resampling, jobs: list[
 
     first, *others = [view for _, view in slots.values()]
     macros: Macros = {"GEOMETRY": "crop/jobs.h", "SOURCES(X)": _sources(buffers), "TABLES": int(bool(tables))}
+    params = {"roundings": 2 * _most_taps(batch, arithmetic, tables) + OTHER_ROUNDINGS}
     listed = [np.array(rows, np.int64).view(np.uint64), *(tables.arrays() if tables else (None, None))]
     operands = [first, target.view, *others, *[None] * (buffers - len(slots))]
     height, width = (max([job.target.shape[axis] for job in jobs]) for axis in (y, x))
     results = Results(len(jobs), height, width, channels, channel is not None and channel > x)
-    add_launch(schedule, results, arithmetic, Geometry(macros, {}, listed, operands))
+    add_launch(schedule, results, arithmetic, Geometry(macros, params, listed, operands))
+
+
+def _most_taps(batch: Batch, arithmetic: Arithmetic, tables: Tables | None) -> int:
+    """Along an axis, where a truncation must allow for their error."""
+    if tables or arithmetic.taps or batch.first.rounding != "trunc":
+        return tables.widest if tables else arithmetic.taps or 0
+    axes = batch.call.axes
+    steps = [one.shape[k] / m for one in batch.placements for k, m in zip(axes, one.lengths, strict=True)]
+    return math.ceil(max(int(arithmetic.macros["DIAMETER"]), 1) * max(1, *steps))
 
 
 def _line(job: _Job, axis: int, tables: Tables | None) -> list[int]:
     """A JobLine of jobs.h. An axis that the stage leaves alone is copied."""
-    n, m, begin = job.source.shape[axis], job.target.shape[axis], job.starts[axis]
-    sampling: Sampling | None = next((one for one in job.stage.samplings if one.axis == axis), None)
-    outputs = sampling.outputs if sampling else range(n)
+    stage, source, target, fits, origin = job
+    n, m = source.shape[axis], target.shape[axis]
+    length, start = fits.get(axis) or (n, 0)
     line = [
         n,
-        job.source.steps[axis] * (n > 1),
+        source.steps[axis] * (n > 1),
         m,
-        job.target.steps[axis] * (m > 1),
-        begin,
-        begin + len(outputs),
+        target.steps[axis] * (m > 1),
+        max(start, 0),
+        min(start + length, m),
     ]
-    if tables:
-        return line + tables.entry(sampling, n, job.origins[axis])
-    return [*line, sampling.m if sampling else n, outputs.start, 0]
+    if tables is None:
+        return [*line, length, start, 0]
+    for sampling in stage.samplings:
+        if sampling.axis == axis:
+            return line + tables.entry(sampling, origin)
+    return line + tables.copying(n)
 
 
 @functools.cache

@@ -104,7 +104,7 @@ def _direct(profile: DeviceProfile, results: Results, arithmetic: Arithmetic) ->
     height = _height(profile, results, tiles, group_size, rows * row_step)
     tallest = min(tuning.crop_height, max(listed, 1))
     macros = {"TAPS": taps, "WIDTH": widest, "HEIGHT": tallest, "ROWS": rows}
-    macros["PAIRS"] = int(taps == 2 and pixel > 1 and arithmetic.source.itemsize == 1 and tuning.crop_pairs)
+    macros["PAIRS"] = int(taps == 2 and pixel > 1 and arithmetic.source.itemsize == 1)
     own = {**macros, **(arithmetic.subnormal if profile.gpu and taps > 1 else {})}
     return _Tiling(group_size, pixel, depth, width, min(height, tallest), own, {"row_step": row_step})
 

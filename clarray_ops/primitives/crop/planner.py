@@ -63,7 +63,7 @@ def plan_blur(schedule: Schedule, request: Images, source: View, sigmas: View, t
     )
 
     data = source.layout.dtype
-    copies = {"COPIES": 1} if data == request.dtype and data.kind in "iu" and data.itemsize == 8 else {}
+    copies = {"COPIES": 1} if data == request.dtype and (data.kind == "f" or data.itemsize == 8) else {}
     geometry = Geometry(
         {"GEOMETRY": "crop/sigmas.h", "BORDER": 0, **copies}, params, [], [source, target, rows]
     )

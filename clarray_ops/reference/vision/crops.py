@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable
 from typing import Any
 
@@ -14,7 +15,7 @@ from clarray_ops.arguments.images import pixels_of
 from clarray_ops.arguments.vision import crops as checks
 from clarray_ops.arguments.vision import framing
 from clarray_ops.arguments.vision.crops import BLUR, CROP, Images
-from clarray_ops.arguments.vision.framing import LETTERBOX, RESIZE_AND_CROP, Letterboxed, is_one_image
+from clarray_ops.arguments.vision.framing import LETTERBOX, RESIZE_AND_CROP, Check, Letterboxed, is_one_image
 from clarray_ops.reference.cropping import Work, blurs, compute, crops
 from clarray_ops.reference.resizing import compute_batch
 from clarray_ops.reference.results import deliver, optional_out
@@ -79,8 +80,8 @@ def resize_and_crop(
 def centre_crops(
     images: Any, size: Any, crop: Any = None, method: Any = "bilinear"
 ) -> tuple[Batch, list[NDArray[Any]]]:
-    data, pixels = listed([images] if is_one_image(images) else images, host_array, RESIZE_AND_CROP)
-    return framing.check_resize_and_crop(data, pixels, size, crop, method), data
+    check = functools.partial(framing.check_resize_and_crop, size, crop, method)
+    return _framed(RESIZE_AND_CROP, images, None, None, check)
 
 
 def letterbox(
@@ -94,6 +95,13 @@ def letterbox(
 def letterboxes(
     images: Any, shape: Any, cval: Any = 114, out: Any = None, **keywords: Any
 ) -> tuple[Batch, list[NDArray[Any]]]:
-    out, is_one = optional_out(LETTERBOX, out), is_one_image(images, keywords.get("layout"))
-    data, pixels = listed([images] if is_one else images, host_array, LETTERBOX)
-    return framing.check_letterbox(data, pixels, shape, cval, out, keywords), data
+    check = functools.partial(framing.check_letterbox, shape, cval, keywords)
+    return _framed(LETTERBOX, images, keywords.get("layout"), optional_out(LETTERBOX, out), check)
+
+
+def _framed(name: str, images: Any, layout: Any, out: Any, check: Check) -> tuple[Batch, list[NDArray[Any]]]:
+    images = [images] if is_one_image(images, layout) else images
+    data, pixels = listed(images, host_array, name)
+    if getattr(images, "shape", ()):
+        return framing.check_stack(name, check, host_array(name, images), out), data
+    return check(data, pixels, out), data
