@@ -6,8 +6,14 @@
 //   WHOLE_VECTORS  1 if each is whole and its channels are neighbours, 2 if it is aligned too
 //   SIDE           the most bins of a tile along either axis
 //   ROOM           for their taps along one axis. A bin whose share is too small works its taps out as it uses them.
+//   STAGED         if not 0, a task's results are neighbours, bins first, and are collected in so much local memory
 
 #include "roi/roi.h"
+
+#ifdef EPILOGUE
+#undef STAGED
+#define STAGED 0
+#endif
 
 #define AT_ONCE (GROUP == 1 ? 2 : 4)  // loads in flight
 
@@ -74,30 +80,27 @@ INLINE Sums listed_sum(const Params p, global const IN *in, const int count, loc
     return sum;
 }
 
-// Tap 2 i + j is tap j of sample i.
-INLINE Tap tap_of(local const Side *side, const Samples samples, const int tap)
-{
-    Tap pair[2];
-    find_taps(pair, *side, samples, tap / 2);
-    return tap % 2 ? pair[1] : pair[0];
-}
-
 INLINE Sums unlisted_sum(const Params p, global const IN *in, const int count, local const Side *sides,
                          const int x, const int y)
 {
     const Samples columns = samples_of(p, sides[0], x), rows = samples_of(p, sides[1], y);
     Sums sum = 0;
 #pragma unroll 1
-    for (int i = 2 * rows.first; i < 2 * rows.end; i++) {
-        const Tap row = tap_of(sides + 1, rows, i);
-        if (row.weight == 0) continue;
-        Sums line = 0;
+    for (int i = rows.first; i < rows.end; i++) {
+        Tap down[2], across[2];
+        Sums lines[2] = {0, 0};
+        find_taps(down, sides[1], rows, i);
+        if (down[0].weight == 0 && down[1].weight == 0) continue;
 #pragma unroll 1
-        for (int j = 2 * columns.first; j < 2 * columns.end; j++) {
-            const Tap column = tap_of(sides, columns, j);
-            if (column.weight != 0) line = fma((Sums)column.weight, read_channels(p, in + row.offset + column.offset, count), line);
+        for (int j = columns.first; j < columns.end; j++) {
+            find_taps(across, sides[0], columns, j);
+            UNROLL for (int k = 0; k < 4; k++) {
+                const Tap row = down[k / 2], column = across[k % 2];
+                if (row.weight != 0 && column.weight != 0)
+                    lines[k / 2] = fma((Sums)column.weight, read_channels(p, in + row.offset + column.offset, count), lines[k / 2]);
+            }
         }
-        sum = fma((Sums)row.weight, line, sum);
+        sum = fma((Sums)down[1].weight, lines[1], fma((Sums)down[0].weight, lines[0], sum));
     }
     return sum;
 }
@@ -108,6 +111,9 @@ KERNEL roi_bins(PARAMS, TABLE(Axis) tiles, OPERAND(in), OPERAND(boxes), OPERAND(
     local Tap taps[2][ROOM];
     local int counts[2][SIDE];
     local Side sides[2];
+#if STAGED
+    local OUT staged[STAGED];
+#endif
     const int me = get_local_id(0);
     FOR_EACH_TASK(task, p) {
         const Point tile = locate(tiles, task);
@@ -141,7 +147,9 @@ KERNEL roi_bins(PARAMS, TABLE(Axis) tiles, OPERAND(in), OPERAND(boxes), OPERAND(
                 : listed_sum(p, in + c * p.c_in, count, taps[0] + x * p.room, across, taps[1] + y * p.room, down);
             VEC(OUT, LANES) results = STORE(sum, LANES);
             global OUT *to = out + x * p.x_out + y * p.y_out + c * p.c_out;
-#ifdef EPILOGUE
+#if STAGED
+            EVERY_LANE staged[(c + lane) * p.tile_bins.value + bin] = LANE(OUT, results, lane);
+#elif defined(EPILOGUE)
             PUT_LANES(to, p.c_out, count, &results);
 #else
             if (GROUP == 1 && p.c_out == 1 && count == LANES) VSTORE(LANES)(results, 0, to);
@@ -149,5 +157,9 @@ KERNEL roi_bins(PARAMS, TABLE(Axis) tiles, OPERAND(in), OPERAND(boxes), OPERAND(
             else EVERY_LANE if (lane < count) to[lane * p.c_out] = LANE(OUT, results, lane);
 #endif
         }
+#if STAGED
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int k = me; k < channels * p.tile_bins.value; k += GROUP) out[k] = staged[k];
+#endif
     }
 }

@@ -49,21 +49,13 @@ def gpu_tile(profile: DeviceProfile, work: Work) -> Tile:
     group = power_of_two_within(min(tuning.remap_group_size, profile.max_group_size))
     patch = min(tuning.remap_patch, group)
     depth = min(power_of_two_within(work.channels // 2), patch) if work.is_deep else 1
-    most = tuning.grid_pixels if work.is_grid else tuning.remap_pixels
-    at_once = max(1, min(most, tuning.remap_taps // work.taps))
-    macros = {
-        "PUT_WIDTH": 1,
-        "AT_ONCE": at_once,
-        "RUNS_EACH": 1,
-        "DOWN": 0,
-        "PATCH_WIDTH": 1,
-        "PATCH_HEIGHT": 1,
-    }
+    at_once = tuning.remap_pixels * (2 if work.taps == 1 else 1) if work.taps <= tuning.remap_taps else 1
+    macros = {"PUT_WIDTH": 1, "AT_ONCE": at_once}
     if work.is_grid and work.height < SHORTEST_SIDE:
+        macros |= {"RUNS_EACH": 1, "DOWN": 0, "PATCH_WIDTH": 1, "PATCH_HEIGHT": 1}
         return Tile(group // depth * at_once, 1, macros, {}, group, depth)
 
-    across = tuning.grid_patch_width if work.is_grid else tuning.remap_patch_width
-    across = patch // depth if work.is_deep else min(across, patch)
+    across = patch // depth if work.is_deep else min(tuning.remap_patch_width, patch)
     down = patch // depth // across
     pixel_bytes = work.channels * work.itemsize
     pixels = min(power_of_two_within(tuning.remap_item_bytes * depth // pixel_bytes), GPU_PIXELS)

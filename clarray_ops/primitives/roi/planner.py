@@ -56,8 +56,9 @@ def _launch(schedule: Schedule, request: RoiAlignment, lanes: int, is_whole: boo
     most = (tuning.roi_channel_bytes if profile.gpu else tuning.cpu_roi_channel_bytes) // data.itemsize
     depth = round_up(even_share(counts["C"], max(most, lanes)), lanes)
     team = power_of_two_within(depth // lanes) if is_whole else 1
-    if profile.gpu:
-        team = min(team, tuning.roi_team * (2 if outs["C"] == 1 else 1))
+    team = min(team, tuning.roi_team) if profile.gpu else team
+    is_run = (outs["W"], outs["H"], outs["C"]) == (1, width, width * height) and height == counts["H"]
+    staged = side * side * round_up(most, lanes) if profile.gpu and is_whole and is_run else 0
     # All boxes take their turn at some channels, whose pixels then stay in the cache.
     axes = [
         Axis(1, (0, outs["W"], 1, 0, 0)).every(width, ceil_div(counts["W"], width)),
@@ -65,14 +66,14 @@ def _launch(schedule: Schedule, request: RoiAlignment, lanes: int, is_whole: boo
         Axis(counts["N"], (boxes.steps[0], outs["N"], 0, 0, 0)),
         Axis(1, (0, outs["C"], 0, 0, 1)).every(depth, ceil_div(counts["C"], depth)),
     ]
-    tiles, room = Space.of(axes, (0,) * 5), min(tuning.roi_taps, profile.local_share // 32)
+    tiles, room = Space.of(axes, (0,) * 5), side * min(tuning.roi_taps, profile.local_share // 512)
     is_aligned = vector_access(profile.gpu, source, lanes, [0, ins["N"], ins["H"], ins["W"]]) == "ALIGNED"
     box, loaded = parameter(boxes.dtype, real)
     macros: dict[str, str | int] = {
         "IN": memory_type(data), "OUT": memory_type(data), "REAL": value_type(real), "BOX": box,
         "LOAD(x, n)": load("x", data, real), "STORE(x, n)": store("x", real, data), "LOAD_BOX(x)": loaded,
         "LANES": lanes, "PUT_WIDTH": lanes, "WHOLE_VECTORS": is_whole * (1 + is_aligned), "SIDE": side,
-        "ROOM": room,
+        "ROOM": room, "STAGED": staged if staged * data.itemsize <= profile.local_share else 0,
     }  # fmt: skip
     per_group = 1 if profile.gpu else profile.tasks_per_group(tiles.size, width * height * depth * USUAL_TAPS)
     with np.errstate(over="ignore"):
