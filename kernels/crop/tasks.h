@@ -88,7 +88,7 @@ INLINE Image opened_at(const Params p, Tile *tile, Image image)
     tile->channel += backwards ? PIXEL - 1 : 0;
     tile->channel_step = backwards ? -1 : 1;
     tile->width = clamp(image.x.axis.m - tile->left, (idx)0, p.tile_width.value);
-    tile->height = clamp(image.y.axis.m - tile->top, (idx)0, p.tile_height);
+    tile->height = tile->width ? clamp(image.y.axis.m - tile->top, (idx)0, p.tile_height) : 0;
     image.in += tile->channel * image.channel_stride;
     image.out += tile->channel * image.channel_out_stride;
     image.channel_stride *= tile->channel_step;

@@ -113,29 +113,32 @@ KERNEL crop_tiles(ARGUMENTS)
     const idx from = min(ends[0], ends[2]), to = max(ends[1], ends[3]);
     const idx pieces = max((to - from + MOST_COLUMNS - 1) / MOST_COLUMNS, (idx)1), piece = (to - from + pieces - 1) / pieces;
     const idx taps = item < tile.width && !x.blank ? x.count : 0;
-    for (int top = 0; top < (tile.width ? tile.height : 0); top += ROWS) {
+    WORK sums[ROWS][PIXEL];
+    int top = 0;
+    idx left = from;
+    // One loop over all pieces of all bands, which runs at least once: PoCL mistakes barriers that may be skipped.
+    do {
         const int height = min(ROWS, tile.height - top);
-        WORK sums[ROWS][PIXEL];
-        EACH_ROW EACH_CHANNEL sums[r][c] = NO_SUM;
-        for (idx left = from; left < to; left += piece) {
-            const idx right = min(left + piece, to), first = max(left - x.first, (idx)0);
-            const int skew = fill(p, image, spans + top, height, left, right, rows);
-            barrier(CLK_LOCAL_MEM_FENCE);
-            // The rows below a short band hold nothing of use, and are blended with the rest.
-            uint element = skew + (x.first + first - left) * PIXEL;
-            for (idx k = first; k < min(taps, right - x.first); k++, element += PIXEL) {
-                const REAL weight = X_WEIGHT(WEIGHT(p, image.x, x, k));
-                EACH_CHANNEL EACH_ROW sums[r][c] = ADD_TAP(sums[r][c], weight, rows[r * PITCH + SPOT(element + c)]);
-            }
-            barrier(CLK_LOCAL_MEM_FENCE);
+        const idx right = min(left + piece, to), first = max(left - x.first, (idx)0);
+        const int skew = fill(p, image, spans + top, height, left, right, rows);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (left == from) EACH_ROW EACH_CHANNEL sums[r][c] = NO_SUM;
+        // The rows below a short band hold nothing of use, and are blended with the rest.
+        uint element = skew + (x.first + first - left) * PIXEL;
+        for (idx k = first; k < min(taps, right - x.first); k++, element += PIXEL) {
+            const REAL weight = X_WEIGHT(WEIGHT(p, image.x, x, k));
+            EACH_CHANNEL EACH_ROW sums[r][c] = ADD_TAP(sums[r][c], weight, rows[r * PITCH + SPOT(element + c)]);
         }
         global OUT *out = image.out + ((tile.top + top) * image.y.axis.out_stride + (tile.left + item) * image.x.axis.out_stride);
-        EACH_ROW if (r < height && item < tile.width) EACH_CHANNEL {
+        if (right == to && item < tile.width) EACH_ROW if (r < height) EACH_CHANNEL {
             const WORK sum = with_border(sums[r][c], spans[top + r].share, x.share, constants + CHANNEL(c));
             const OUT result = x.blank | spans[top + r].blank ? blanks[CHANNEL(c)]
                                : IS_COPY(image)               ? copied(p, image, tile.top + top + r, tile.left + item, c)
                                                               : STORE(sum, 1);
             PUT_ONE(out + (r * image.y.axis.out_stride + c * image.channel_out_stride), result);
         }
-    }
+        top += right == to ? ROWS : 0;
+        left = right == to ? from : right;
+        barrier(CLK_LOCAL_MEM_FENCE);
+    } while (top < tile.height);
 }

@@ -17,6 +17,7 @@ BOXES = np.array([[-8, -5, 56, 19], [9, 3, 9, 7], [3.5, 2, 19.5, 8]])
 EACH = {"indices": [1, 0, 0], "flip": [True, False, False], "dtype": "f4"}
 
 LINEAR = call(vision.crop_and_resize, BOXES, (6, 32), **EACH, mode="constant", cval=(1, 2, 3))
+SMALL = call(vision.crop_and_resize, BOXES, (5, 4), **EACH)
 WIDE = call(vision.crop_and_resize, BOXES, (3, 4), **EACH, method="cubic", antialias=True, mode="wrap")
 BLUR = call(vision.blur, [1.5, 30], layout="NHW")
 
@@ -36,7 +37,7 @@ STOPS = [
     cpu("crops", "lines", "u1", (2, 19, 48, 3), LINEAR),
     *both("wide crops in a chain", None, "f4", (2, 19, 48, 2), chained(WIDE), small=True),
     cpu("nearest crops", None, "i2", (3, 19, 48), nearest),
-    gpu("nearest crops in a chain", None, "i2", (3, 19, 48), chained(nearest), wide=True),
+    gpu("crops in a chain", "direct", "f4", (2, 19, 48, 3), chained(SMALL), wide=True),
     gpu("a blur", None, "f4", (2, 9, 41), BLUR, wide=True),
     cpu("a blur", None, "f4", (2, 9, 41), BLUR, small=True),
     *both("a batch in fixed point", None, "u1", (19, 48, 3), batch(compat="pillow", fit="contain", cval=9)),
