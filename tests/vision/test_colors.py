@@ -15,6 +15,8 @@ import clarray_ops as clo
 from clarray_ops.arguments.vision.colors import CHANNELS, FRAMES, STACKED
 from clarray_ops.reference.vision import convert_color as twin
 from clarray_ops.testing import assert_matches_reference
+from clarray_ops.testing.tolerances import judge
+from clarray_ops.testing.tolerances.common import Outcome
 from clarray_ops.vision import convert_color
 from tests.api.support import counting
 from tests.kernels.machines import H100, forced, planned_for
@@ -146,6 +148,20 @@ def test_both_plans_give_the_twins_values(kind, case, data):
         keywords["out"] = placed(data, np.ones_like(twin(values, source, target, dtype=dtype, **keywords)))
     with forced(kind, None):
         assert_matches_reference(convert_color, placed(data, values), source, target, dtype=dtype, **keywords)
+
+
+@pytest.mark.parametrize(
+    ("target", "dtype", "slip"), [("rgb", "u1", 1), ("hsv", "u1", 1), ("lab", "f4", 0.05)]
+)
+def test_the_tolerance_notices_a_small_error(target, dtype, slip):
+    named = {"a": samples("nv12", (20, 30)), "source": "nv12", "target": target, "dtype": dtype}
+    right = twin(**named)
+    (fair,), (unfair,) = (
+        judge(Outcome("vision.convert_color", twin, named, [found], [right], True))
+        for found in (right, right + slip)
+    )
+    assert not fair.wrong.any()
+    assert unfair.wrong.mean() > 0.8
 
 
 @KINDS

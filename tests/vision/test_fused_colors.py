@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 import clarray_ops as clo
-from clarray_ops.vision import convert_color, crop_and_resize, letterbox
+from clarray_ops.vision import convert_color, crop_and_resize, letterbox, warp_affine
 from tests.kernels.checks import assert_same_bits
 from tests.kernels.machines import DESKTOP, H100, forced, planned_for
 from tests.kernels.test_distances import KINDS
 from tests.vision.test_colors import samples
 
 MEAN, STD = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
+SHEAR = [[1, 0.25, -1], [0, 0.75, -2]]
 BOXES = [[-2, 1, 30, 8], [7.5, 0, 54, 12]]
 
 
@@ -81,6 +82,7 @@ CHAINS = {
         "nv12",
         lambda x: letterbox(convert_color(x, "nv12", "rgb"), (9, 20), layout="HWC").batch,
     ),
+    "a warp": ("nv12", lambda x: warp_affine(convert_color(x, "nv12", "rgb"), SHEAR, (2, 5), layout="NHWC")),
     "a reduction": ("rgb", lambda x: convert_color(x, "rgb", "gray").max(axis=2)),
 }
 

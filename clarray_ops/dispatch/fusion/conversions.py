@@ -53,9 +53,10 @@ def _copied(node: Node, maker: Node) -> Ref | None:
 
 def with_channels(maker: Node, node: Node) -> Node | None:
     """A conversion whose epilogue is a formula of the channels of each pixel, if the node is one."""
-    request, formula, made = maker.primitive.main.request, node.primitive.request, maker.out.layout
-    if not isinstance(maker.primitive.main, ConvertColor):
+    conversion, formula, made = maker.primitive.main, node.primitive.request, maker.out.layout
+    if not isinstance(conversion, ConvertColor):
         return None
+    request = conversion.request
     fusion, axis = (
         maker.primitive.request if isinstance(maker.primitive, Fused) else None,
         request.target.axis,

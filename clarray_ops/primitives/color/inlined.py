@@ -33,7 +33,7 @@ def converted(number: int, request: Conversion, source: Layout) -> Converted:
     if not read.is_dense(*x.strides):
         raise UnsupportedError("the pixels cannot be read in vectors")
     images = Space.of(batch[::-1], (0,)).ordered(lambda _: 0)
-    alignment = read.alignment(source, *x.strides, x.size, [*y.strides, *images.steps_in(0)])
+    alignment = read.alignment(source, x.strides[0], x.size, [*y.strides, *images.steps_in(0)])
     sizes = {n: source.dtype.itemsize * (n // 2 if read.space == "i420" else n) for n in (2, 4)}
     macros = {
         **model_macros(request),

@@ -18,8 +18,8 @@ STEPS = 8  # epsilons, for a load or a store and a row of a matrix, with their c
 POWER_STEPS = 32  # for a root, a power of it, and two square roots that need not round correctly
 # The steepest slopes: from light to sRGB and back, of Lab's root, and of a row from X, Y and Z to light.
 ENCODING, DECODING, ROOT, PRIMARIES = 12.92, 2.28, 7.79, 5.3
-# In 16-bit lanes, of a byte's step: three products lose up to a 32nd each, of which one is added back; the term is
-# rounded to a 32nd, and the three factors of up to 128 to 2^-13.
+# In 16-bit lanes, of a byte's step: three products lose up to a 32nd each, of which one is added back;
+# the term is rounded to a 32nd, and the three factors of up to 128 to 2^-13.
 SHORTS = 2 / 32 + 1 / 64 + 3 * 128 / 2**14
 LARGEST = 1e12  # beyond this, a cube may overflow
 
