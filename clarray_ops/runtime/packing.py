@@ -18,15 +18,18 @@ from clarray_ops.runtime.sources import params_fields
 
 def pack_params(launch: Launch) -> bytes:
     given, parts = dict(launch.params), []
+    divisor, index = _divisor_packer(launch.wide), struct.Struct("<q" if launch.wide else "<i").pack
     for kind, name in params_fields(launch.kernel):
         value = given.pop(name, b"" if kind == "Bits" else 0)
-        if kind == "Real":
-            parts.append(struct.pack("<d", value))
-        elif isinstance(value, bytes):
+        if isinstance(value, bytes):
             parts.append(value.ljust(WORD, b"\0"))
         else:
             parts.append(
-                _indices(launch.wide, *(_divisor(value, launch.wide) if kind == "Divisor" else [value]))
+                divisor(value)
+                if kind == "Divisor"
+                else struct.pack("<d", value)
+                if kind == "Real"
+                else index(value)
             )
     assert not given, f"{launch.kernel} has no parameters {list(given)}"
     packed = b"".join(parts)
@@ -38,34 +41,41 @@ def pack_params(launch: Launch) -> bytes:
 def params_packer(
     launch: Launch, names: Sequence[str], aliases: Mapping[str, str]
 ) -> Callable[[Sequence[Any]], bytes]:
-    """A fast `pack_params` for narrow indices, which takes the values of those parameters.
+    """A fast `pack_params`, which takes the values of those parameters.
 
     The kernel need not have them all, and may have `aliases` of them. A Real is a double.
     """
-    given, codes, places, divisors = [], "<", [], []
-    for kind, name in params_fields(launch.kernel):
-        codes += {"Divisor": "12s", "Real": "d", "Bits": "16s"}.get(kind, "i")
+    divisor = _divisor_packer(launch.wide)
+    codes = {
+        "Divisor": f"{len(divisor(1))}s",
+        "Real": "d",
+        "Bits": f"{WORD}s",
+        "idx": "q" if launch.wide else "i",
+    }
+    fields, given, places, divisors = params_fields(launch.kernel), [], [], []
+    for k, (kind, name) in enumerate(fields):
         if aliases.get(name, name) in names:
-            divisors += [len(places)] * (kind == "Divisor")
             places.append(names.index(aliases.get(name, name)))
+            divisors += [k] * (kind == "Divisor")
         else:
             places.append(len(names) + len(given))
             value = launch.params.get(name, b"" if kind == "Bits" else 0)
-            given.append(_narrow_divisor(value) if kind == "Divisor" else value)
-    pick, pack, rest = itemgetter(*places), struct.Struct(codes).pack, tuple(given)
+            given.append(divisor(value) if kind == "Divisor" else value)
+    pick, rest = itemgetter(*places), tuple(given)
+    pack = struct.Struct("<" + "".join([codes[kind] for kind, _ in fields])).pack
 
     def packed(values: Any) -> bytes:
         own = [*pick(values + rest)]
         for k in divisors:
-            own[k] = _narrow_divisor(own[k])
+            own[k] = divisor(own[k])
         return pack(*own)
 
     return packed
 
 
-@functools.lru_cache(maxsize=4096)
-def _narrow_divisor(value: int) -> bytes:
-    return _indices(False, *_divisor(value, False))
+@functools.cache
+def _divisor_packer(wide: bool) -> Callable[[Any], bytes]:
+    return functools.lru_cache(4096)(lambda value: _indices(wide, *_divisor(value, wide)))
 
 
 def pack_table(table: Table, wide: bool) -> NDArray[Any] | None:

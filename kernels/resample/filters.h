@@ -4,9 +4,14 @@
 // needs float64 unless REAL is double. It follows common.h.
 //
 // Macros
-//   REAL  the type of the weights
+//   REAL   the type of the weights
+//   REALS  if defined, a vector of it, which `filter_at` then takes
 
 #include "borders.h"
+
+#ifndef REALS
+#define REALS REAL
+#endif
 
 #define RENORMALIZE 5  // a mode, after those of borders.h
 
@@ -148,25 +153,26 @@ INLINE Footprint footprint_at(const Filter f, const Grid g, const Exact x)
 #define PI_SQUARED ((REAL)0x1.3bd3ccp3f + (REAL)0x1.37c8bcp-22f + (REAL)-0x1.a5b524p-49f)
 
 // sin(pi x) / (pi x) up to |x| = 1/2, by Taylor's series.
-INLINE REAL small_sinc(const REAL x)
+INLINE REALS small_sinc(const REALS x)
 {
-    const REAL z = x * x * PI_SQUARED;
-    REAL sum = 1;
+    const REALS z = x * x * PI_SQUARED;
+    REALS sum = 1;
     UNROLL for (int k = sizeof(REAL) == 4 ? 6 : 10; k > 0; k--) sum = 1 - z * ((REAL)1 / (2 * k * (2 * k + 1))) * sum;
     return sum;
 }
 
-// The same at u, which is `rest` from the nearest integer.
-INLINE REAL sinc_at(const REAL u, const int whole, const REAL rest)
+// The same at u, which is `rest` from the nearest integer, up to 5.
+INLINE REALS sinc_at(const REALS u, const REALS whole, const REALS rest)
 {
-    return small_sinc(rest) * (whole == 0 ? 1 : (whole & 1 ? -rest : rest) / u);
+    const REALS ratio = ((whole == 2) | (whole == 4) ? rest : -rest) / u;
+    return small_sinc(rest) * (whole == 0 ? (REALS)(1) : ratio);
 }
 
 // A filter at the distance whole + rest. Each zero is a factor of its own, so that it is met exactly.
-INLINE REAL filter_at(const Filter f, const int whole, const REAL rest)
+INLINE REALS filter_at(const Filter f, const REALS whole, const REALS rest)
 {
 #pragma OPENCL FP_CONTRACT OFF
-    const REAL u = whole + rest, past_one = (whole - 1) + rest, past_two = (whole - 2) + rest;
+    const REALS u = whole + rest, past_one = (whole - 1) + rest, past_two = (whole - 2) + rest;
     if (f.method == METHOD_LINEAR) return -past_one;
     if (f.method == METHOD_GAUSSIAN) return exp(-2 * u * u);
     if (f.method == METHOD_CUBIC)
@@ -174,17 +180,19 @@ INLINE REAL filter_at(const Filter f, const int whole, const REAL rest)
     if (f.method == METHOD_MITCHELL)
         return past_one < 0 ? (21 * u - 36) * u * u + 16 : past_two * past_two * ((8 - 7 * whole) - 7 * rest);
     if (f.method == METHOD_HAMMING) {
-        const REAL cosine = small_sinc(past_one / 2) * past_one;  // of half the angle, times -2 / pi
+        const REALS cosine = small_sinc(past_one / 2) * past_one;  // of half the angle, times -2 / pi
         return sinc_at(u, whole, rest) * (1 + 2.875f * PI_SQUARED * cosine * cosine);
     }
     if (f.method == METHOD_LANCZOS) {
-        const int lobes = f.diameter / 2, far = 2 * u > lobes;
-        return sinc_at(u, whole, rest) * sinc_at(u / lobes, far, ((whole - far * lobes) + rest) / lobes);
+        const REAL lobes = f.diameter / 2, part = 1 / lobes;
+        const REALS far = 2 * u > lobes ? (REALS)(1) : (REALS)(0);
+        return sinc_at(u, whole, rest) * sinc_at(u * part, far, ((whole - far * lobes) + rest) * part);
     }
-    REAL sum = 0, binomial = 1;
+    REALS sum = 0;
+    REAL binomial = 1;
     for (int k = 0; 2 * k < f.diameter; k++) {
-        const REAL inward = fmax(((REAL)f.diameter / 2 - (k + whole)) - rest, (REAL)0);
-        REAL power = binomial;
+        const REALS inward = fmax(((REAL)f.diameter / 2 - k - whole) - rest, (REALS)(0));
+        REALS power = binomial;
         for (int order = 1; order < f.diameter; order++) power *= inward;
         sum += power;
         binomial = binomial * (k - f.diameter) / (k + 1);
@@ -209,7 +217,8 @@ INLINE REAL weight_of(const Filter f, const Grid g, const Footprint taps, const 
     const Exact stretch = exact_times(half_stretch_of(f, g), 2);
     const REAL scale = real_of(stretch);
     const int whole = (int)(real_of(distance) * (1 / scale) + 0.5f);
-    return filter_at(f, whole, real_of(exact_difference(distance, exact_times(stretch, whole))) / scale);
+    REALS weights = filter_at(f, (REAL)whole, real_of(exact_difference(distance, exact_times(stretch, whole))) / scale);
+    return *(REAL *)&weights;
 }
 
 // The input, of n, that is seen at a place however far outside; -1 for none.

@@ -22,13 +22,12 @@ typedef VEC(WORK, 16) Work16;
 
 #define IN_TURNS(count) (X_TAPS == ANY && !SLIDING && (count) > 4)
 
-// Adds TAP(sum, k) to `sum` for each of `count` x taps.
+// Adds TAP(sum, k) to `sum` for every x tap k.
 #if X_TAPS == ANY
-#define ADD_X_TAPS(sum, TAP, count)                    \
+#define ADD_X_TAPS(sum, TAP)                           \
     do {                                               \
-        if (!IN_TURNS(count)) {                        \
-            sum = TAP(sum, 0);                         \
-            PRAGMA(unroll 1) for (idx k = 1; k < (count); k++) sum = TAP(sum, k); \
+        if (!IN_TURNS(p.x_taps)) {                     \
+            PRAGMA(unroll 1) for (idx k = 0; k < p.x_taps; k++) sum = TAP(sum, k); \
             break;                                     \
         }                                              \
         WorkPack second = NO_SUM;                      \
@@ -46,7 +45,7 @@ typedef VEC(WORK, 16) Work16;
         sum = (sum + third) + (second + fourth);       \
     } while (0)
 #else
-#define ADD_X_TAPS(sum, TAP, count) UNROLL for (idx k = 0; k < X_COUNT(p); k++) sum = TAP(sum, k)
+#define ADD_X_TAPS(sum, TAP) UNROLL for (idx k = 0; k < X_COUNT(p); k++) sum = TAP(sum, k)
 #endif
 
 #if WINDOWS
@@ -86,7 +85,7 @@ INLINE void blend_windows(const Params p, ENTRIES(WorkPack) entry, const WORK *f
         WorkPack sum = NO_SUM;
         if (BORDER) sum = entry[1 + X_COUNT(p)] != 0 ? entry[1 + X_COUNT(p)] * VALUE(WORK, p.value) : sum;
 #define WINDOW_TAP(sum, k) add_window(sum, entry[1 + (k)], window + (k) * p.x_in_stride, (global const Indices *)entry)
-        ADD_X_TAPS(sum, WINDOW_TAP, X_COUNT(p));
+        ADD_X_TAPS(sum, WINDOW_TAP);
         *(WorkPack *)(to + done) = sum;
     }
 }
@@ -142,10 +141,43 @@ INLINE idx blend_quads(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weight
 }
 #endif
 
-INLINE void blend_each(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights, const WORK *from,
-                       const idx left, WORK *to, idx column, const idx end, const idx count)
+// Blends four narrow pixels side by side for as long as they fit, and returns where it stopped.
+INLINE idx blend_fours(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights, const WORK *from,
+                       const idx left, WORK *to, const idx first, const idx end, const idx count)
 {
-    for (; column < end; column++, to += p.channels) {
+    const size_t stride = QUADS ? QUADS : p.x_in_stride, channels = PACK == 1 ? 1 : p.channels;
+    size_t column = first;
+    for (; column + 4 <= end; column += 4) {
+        global const REAL *own[4];
+        const WORK *pixels[4];
+        WorkPack sums[4];
+        UNROLL for (int c = 0; c < 4; c++) {
+            own[c] = weights + p.x_weights + (X_SHARED ? starts[p.x_rows + column + c] : column + c) * (count + BORDER);
+            pixels[c] = from + (starts[p.x_starts + column + c] * (ptrdiff_t)stride - left);
+            sums[c] = bias_of(p, own[c] + count);
+        }
+        for (size_t k = 0; k < count; k++)
+            UNROLL for (int c = 0; c < 4; c++)
+                sums[c] = ADD_TAP(sums[c], own[c][k], VLOAD(PACK)(0, pixels[c] + k * stride));
+        UNROLL for (int c = 0; c < 4; c++, to += channels) VSTORE(PACK)(sums[c], 0, to);
+    }
+    return column;
+}
+
+INLINE void blend_pixels(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights, const WORK *from,
+                         const idx left, WORK *to, idx column, const idx end)
+{
+    const idx first = column, count = X_COUNT(p);
+#define FOURS(count) blend_fours(p, starts, weights, from, left, to, first, end, count)
+#ifdef COPIES
+    if (p.channels <= PACK) column = FOURS(1);
+#else
+    if (!IN_TURNS(count) && p.channels <= PACK && PACK <= 4) column = !SLIDING && count == 2 ? FOURS(2) : FOURS(count);
+#endif
+#if QUADS
+    if (IN_TURNS(count)) column = blend_quads(p, starts, weights, from, left, to, first, end);
+#endif
+    for (to += (column - first) * p.channels; column < end; column++, to += p.channels) {
         const Taps x = x_taps_of(p, starts, weights, column);
         const WORK *pixel = from + (x.start * p.x_in_stride - left);
         idx channel = 0;
@@ -153,25 +185,11 @@ INLINE void blend_each(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weight
         do {
             WorkPack sum = (WorkPack)(x.bias);
 #define PIXEL_TAP(sum, k) ADD_TAP(sum, x.weights[k], VLOAD(PACK)(0, pixel + (k) * p.x_in_stride + channel))
-            ADD_X_TAPS(sum, PIXEL_TAP, count);
+            ADD_X_TAPS(sum, PIXEL_TAP);
             VSTORE(PACK)(sum, 0, to + channel);
             channel += PACK;
         } while (PACK == LANES && channel < p.channels);
     }
-}
-
-INLINE void blend_pixels(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights, const WORK *from,
-                         const idx left, WORK *to, idx column, const idx end)
-{
-#if QUADS
-    const idx first = column;
-    if (IN_TURNS(X_COUNT(p))) column = blend_quads(p, starts, weights, from, left, to, first, end);
-    to += (column - first) * p.channels;
-#endif
-    if (X_TAPS == ANY && !SLIDING && PACK <= 4 && p.x_taps == 2)
-        blend_each(p, starts, weights, from, left, to, column, end, 2);
-    else
-        blend_each(p, starts, weights, from, left, to, column, end, X_COUNT(p));
 }
 
 // A convolution needs no regard to pixels either. Returns where it stopped, which is at `first` if

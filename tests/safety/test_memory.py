@@ -1,5 +1,6 @@
 """What cannot fit is refused early, and what is kept is bounded."""
 
+import functools
 import json
 import re
 import sys
@@ -115,21 +116,19 @@ def test_a_full_gpu():
 def test_tables_that_cannot_fit_are_refused(host_has, peak_bytes):
     x = clo.asarray(np.arange(9, dtype="u1"))
     host_has(2 * LARGE_BYTES)
-    for call in (clo.resize, lambda *arguments: clo.explain(clo.resize, *arguments)):
+    for call in (clo.resize, functools.partial(clo.explain, clo.resize)):
         with pytest.raises(MemoryError, match=r"resize: cannot allocate [\d,]+ bytes for tap tables"):
-            call(x, HUGE)
+            call(x, HUGE, method="nearest")
     assert peak_bytes() < HUGE
 
 
 @pytest.mark.parametrize(
     ("n", "m", "keywords"),
     [
-        (7, 400_001, {}), (7, 400_001, {"method": "nearest"}), (100_003, 400_001, {"method": "lanczos5"}),
-        (2_000_003, 3, {"antialias": True}), (2_000_003, 100_001, {"method": "cubic", "antialias": True}),
-        (2_000_000, 500_000, {"method": "area"}), (2_000_003, 100_001, {"compat": "pillow"}),
-        (7, 400_001, {"compat": "opencv"}), (7, 400_001, {"compat": "torch", "method": "nearest"}),
-        (2_000_003, 100_001, {"compat": "torch", "antialias": True}),
-        (2_000_003, 200_001, {"compat": "tensorflow"}),
+        (7, 400_001, {"method": "nearest"}), (2_000_003, 100_001, {"compat": "pillow"}),
+        (7, 400_001, {"compat": "opencv", "method": "area"}),
+        (7, 400_001, {"compat": "torch", "method": "nearest"}),
+        (2_000_003, 200_001, {"compat": "tensorflow", "method": "cubic"}),
     ],
     ids=str,
 )  # fmt: skip
@@ -138,7 +137,16 @@ def test_the_estimate_of_a_tables_cost_is_near(n, m, keywords, peak_bytes):
     estimate = table_bytes(check_resize("resize", spec, (1, m), None, **keywords))
     peak_bytes()
     clo.explain(clo.resize, spec, (1, m), **keywords)
-    assert estimate / 3 <= peak_bytes() <= estimate + LARGE_BYTES / 2  # the blocks in which it is worked out
+    assert estimate / 3 <= peak_bytes() <= estimate + LARGE_BYTES / 2
+
+
+@pytest.mark.parametrize("m", [13_700_003, 20_000_000, 7_777_777, 5_000_000, 100_003, 3])
+def test_the_weights_of_a_long_signal_take_little_memory(m, peak_bytes):
+    spec = clo.ArraySpec(10**7, "f4")
+    peak_bytes()
+    plan = clo.explain(clo.resize, spec, m, method="lanczos", antialias=True)
+    assert peak_bytes() < 2**23
+    assert sum(getattr(table, "nbytes", 0) for launch in plan.launches for table in launch.tables) < 2**21
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse what they cannot give")

@@ -117,7 +117,7 @@ def _nearest_exact(sampling: Sampling) -> Windows:
 
 
 def _positions(sampling: Sampling) -> Reals:
-    return (tables.outputs(sampling) + 0.5) * (1 / _factor(sampling)) - 0.5
+    return np.arange(0.5, sampling.m) * (1 / _factor(sampling)) - 0.5
 
 
 def _between(sampling: Sampling) -> tuple[Reals, Reals]:
@@ -127,7 +127,8 @@ def _between(sampling: Sampling) -> tuple[Reals, Reals]:
         firsts = np.floor(i * (1 / factor))
         return firsts, np.maximum((i + 1 - (firsts + 1) * factor).astype(np.float32), 0) % 1
     x = _positions(sampling).astype(np.float32)
-    return np.floor(x), x - np.floor(x)
+    firsts = np.floor(x)
+    return firsts, x - firsts
 
 
 def _growing(sampling: Sampling) -> Windows:

@@ -72,17 +72,16 @@ def _nearest(sampling: Sampling) -> Windows:
 
 
 def _nearest_16_bit(sampling: Sampling) -> Windows:
-    return tables.picks(_centres(sampling))
-
-
-def _centres(sampling: Sampling) -> Reals:
     begin, length = _box(sampling)
-    return begin + (tables.outputs(sampling) + 0.5) * (length / sampling.m)
+    return tables.picks(begin + np.arange(0.5, sampling.m) * (length / sampling.m))
 
 
 def _weights(sampling: Sampling) -> Windows:
-    step = _box(sampling)[1] / sampling.m
-    return tables.convolution(sampling.n, _centres(sampling), step, *FILTERS[sampling.method])
+    begin, length = _box(sampling)
+    step = length / sampling.m
+    return tables.convolution(
+        sampling.n, begin + np.arange(0.5, sampling.m) * step, step, *FILTERS[sampling.method]
+    )
 
 
 def _fixed_weights(sampling: Sampling) -> Windows:
@@ -99,9 +98,7 @@ def _hamming(t: Reals) -> Reals:
 
 
 def _cubic(t: Reals) -> Reals:
-    u = abs(t)
-    outer = np.where(u < 2, (((u - 5) * u + 8) * u - 4) * -0.5, 0)
-    return np.where(u < 1, (1.5 * u - 2.5) * u * u + 1, outer)
+    return tables.cubic(abs(t), (1.5, -2.5, 0, 1), (1, -5, 8, -4), -0.5)
 
 
 def _pieces(u: Reals, *values: Reals) -> Reals:

@@ -1,9 +1,12 @@
-"""Parts of the recipes that several libraries share."""
+"""Parts of the recipes that several libraries share.
+
+Weights are worked out tap by tap and in place: NumPy is slow along the few taps of an output, and in `where`.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -36,34 +39,70 @@ def running_picks(begin: float, step: float, m: int) -> Windows:
 
 def pairs(firsts: Reals, seconds: Reals, whole: float) -> Windows:
     """Two taps that add up to `whole`, from the weight of the second."""
-    return Windows(firsts.astype(np.int64), np.stack([whole - seconds, seconds], axis=1))
+    return Windows(firsts.astype(np.int64), np.array([whole - seconds, seconds]).T)
 
 
 def triangle(t: Reals) -> Reals:
-    return np.maximum(1 - abs(t), 0)
+    weights = abs(t)
+    np.subtract(1, weights, out=weights)
+    weights[weights < 0] = 0
+    return weights
 
 
 def sinc(t: Reals) -> Reals:
-    angle = np.where(t == 0, 1, t * math.pi)
-    return np.where(t == np.rint(t), t == 0, np.sin(angle) / angle)
+    angle = t * math.pi
+    weights, whole = np.sin(angle), t == np.rint(t)
+    if whole.any():
+        angle[whole], weights[whole] = 1, t[whole] == 0
+    weights /= angle
+    return weights
 
 
 def lanczos3(t: Reals) -> Reals:
-    return np.where(abs(t) < 3, sinc(t) * sinc(t / 3), 0)
+    weights = sinc(t)
+    weights *= sinc(t / 3)
+    weights[abs(t) >= 3] = 0
+    return weights
+
+
+def cubic(u: Reals, inner: Sequence[float], outer: Sequence[float], factor: float = 1) -> Reals:
+    """Of distances: ((a u + b) u + c) u + d by `inner` below 1, and then that times `factor` by `outer`."""
+    near, far = u * inner[0], u * outer[0]
+    for weights, terms in (near, inner), (far, outer):
+        for term in terms[1:-1]:
+            if term:
+                weights += term
+            weights *= u
+        weights += terms[-1]
+    if factor != 1:
+        far *= factor
+    np.copyto(far, near, where=u < 1)
+    far[u >= 2] = 0
+    return far
 
 
 def convolution(n: int, centres: Reals, step: float, radius: float, weigh: Filter) -> Windows:
     """Pillow's windows, in its order of operations. `centres` count from the edge of the first pixel."""
     stretch = max(step, 1.0)
-    firsts = np.clip((centres - radius * stretch + 0.5).astype(np.int64), 0, n - 1)
-    ends = np.minimum((centres + radius * stretch + 0.5).astype(np.int64), n)
-    inputs = firsts[:, None] + np.arange(max(1, (ends - firsts).max()))
-    weights = np.where(inputs < ends[:, None], weigh((inputs - centres[:, None] + 0.5) * (1 / stretch)), 0.0)
-    totals = weights.cumsum(axis=1)[:, -1:]  # from left to right, as `sum` is not
-    return Windows(firsts, weights / np.where(totals == 0, 1, totals))
+    firsts = np.minimum(np.maximum((centres - radius * stretch + 0.5).astype(np.int64), 0), n - 1)
+    counts = np.minimum((centres + radius * stretch + 0.5).astype(np.int64), n) - firsts
+    taps = np.arange(max(1, counts.max()))[:, None]
+    t = firsts.astype(np.float64) + taps.astype(np.float64)
+    t -= centres
+    t += 0.5
+    t *= 1 / stretch
+    weights = np.asarray(weigh(t), np.float64)
+    weights[taps >= counts] = 0
+    # From left to right, as NumPy adds rows up but not a column.
+    totals = np.add.reduce(weights) if len(centres) > 1 else weights.cumsum()[-1:]
+    totals[totals == 0] = 1
+    weights /= totals
+    return Windows(firsts, weights.T)
 
 
 def in_fixed_point(windows: Windows, bits: int = PILLOW_BITS) -> Windows:
     """Weights that are rounded to that many bits, ties away from zero, for `PILLOW_PASS`."""
-    rounded = (windows.weights * 2.0**bits + np.copysign(0.5, windows.weights)).astype(np.int32)
-    return Windows(windows.firsts, rounded << (PILLOW_BITS - bits))
+    scaled = windows.weights * 2.0**bits
+    scaled += np.copysign(0.5, scaled) if scaled.min() < 0 else 0.5
+    rounded = scaled.astype(np.int32)
+    return Windows(windows.firsts, rounded << PILLOW_BITS - bits if bits < PILLOW_BITS else rounded)

@@ -118,13 +118,13 @@ def _fixed_weights(sampling: Sampling) -> Windows:
     """With as many bits as leave the largest weight within an int16."""
     if sampling.antialias:
         step = float(_step(sampling))
-        centres = (tables.outputs(sampling) + 0.5) * step
+        centres = np.arange(0.5, sampling.m) * step
         weigh = functools.partial(_weigh, sampling)
         windows = tables.convolution(sampling.n, centres, step, RADII[sampling.method], weigh)
-        largest = windows.weights.max()
+        largest = float(windows.weights.max())
     else:
         windows, largest = _interpolation(sampling)
-    bits = max(b for b in range(tables.PILLOW_BITS + 1) if int(largest * 2**b + 0.5) < 2**15)
+    bits = next(b for b in range(tables.PILLOW_BITS, -1, -1) if int(largest * 2**b + 0.5) < 2**15)
     return tables.in_fixed_point(windows, bits)
 
 
@@ -134,18 +134,21 @@ def _interpolation(sampling: Sampling) -> tuple[Windows, float]:
     x = i * _step(sampling) if sampling.coords == "align_corners" else (i + 0.5) * _step(sampling) - 0.5
     x = np.maximum(x, 0) if radius == 1 else x
     below = np.minimum(np.floor(_single(x)), n - 1).astype(np.int64)
-    beyond, firsts = np.clip(x - below, 0, 1), np.maximum(below + 1 - radius, 0)
-    weights, rows, largest = np.zeros((sampling.m, 2 * radius)), np.arange(sampling.m), 0.0
-    for k in range(1 - radius, radius + 1):
-        weights[rows, np.clip(below + k, 0, n - 1) - firsts] += _weigh(sampling, k - beyond)
-        largest = max(largest, weights.max())
-    return Windows(firsts, weights), largest
+    taps = np.arange(1 - radius, radius + 1)[:, None]
+    weights = _weigh(sampling, taps - np.minimum(np.maximum(x - below, 0), 1))
+    firsts = np.maximum(below + (1 - radius), 0)
+    ends = np.flatnonzero((below < radius - 1) | (below >= n - radius))
+    cells = np.minimum(np.maximum(below[ends] + taps, 0), n - 1) - firsts[ends]
+    folded, columns, largest = np.zeros(cells.shape), np.arange(len(ends)), 0.0
+    for rows, terms in zip(cells, weights[:, ends], strict=True):
+        folded[rows, columns] += terms
+        largest = folded.max(initial=largest)
+    weights[:, ends] = folded
+    return Windows(firsts, weights.T), float(weights.max(initial=largest))
 
 
 def _weigh(sampling: Sampling, t: Reals) -> Reals:
     if sampling.method != "cubic":
         return tables.triangle(t) if sampling.method == "linear" else tables.lanczos3(t)
-    a, u = sampling.parameter, abs(t)
-    inner = ((a + 2) * u - (a + 3)) * u * u + 1
-    outer = ((a * u - 5 * a) * u + 8 * a) * u - 4 * a
-    return np.where(u < 1, inner, np.where(u < 2, outer, 0))
+    a = sampling.parameter
+    return tables.cubic(abs(t), (a + 2, -(a + 3), 0, 1), (a, -5 * a, 8 * a, -4 * a))

@@ -30,14 +30,19 @@ def columns(job: Pass) -> Launcher | None:
     return found.launch if found and "columns" in (job.variant, job.schedule.profile.variant) else None
 
 
-def usually_pays(tuning: Tuning, y_taps: int, x_taps: int, y_step: float, x_bytes: float, row: int) -> bool:
-    """What `Cut.pays` comes to for packed rows, whose elements are each `x_bytes` of the input apart."""
+def usually_pays(
+    tuning: Tuning, y_taps: int, x_taps: int, y_step: float, x_step: float, width: int, channels: int,
+    pixel_bytes: int,
+) -> bool:  # fmt: skip
+    """What `Cut.pays` comes to for packed rows. `width` is the output's, and `pixel_bytes` the input's."""
     elements, gang = tuning.column_elements // (2 if y_taps == x_taps == 2 else 4), tuning.coalesced_items
+    row = width * channels
     if y_taps not in WIDTHS or x_taps not in WIDTHS or y_step > y_taps or 3 * row < 2 * gang * elements:
         return False
     size = even_share(row, tuning.small_group_size * elements)
     rows = tuning.shortest_column * (tuning.small_group_size // gang // ceil_div(size, gang * elements))
-    return ((rows - 1) * y_step + y_taps + 1) * (size * x_bytes + 3 * WORD) <= tuning.column_tile_bytes
+    row_bytes = (size / channels * x_step + x_taps) * pixel_bytes + 2 * WORD
+    return ((rows - 1) * y_step + y_taps + 1) * row_bytes <= tuning.column_tile_bytes
 
 
 class Cut(NamedTuple):

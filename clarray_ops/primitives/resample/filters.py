@@ -144,14 +144,15 @@ class Footprints(NamedTuple):
 def recipe_windows(sampling: Sampling) -> Windows:
     """Another library's taps for the outputs that are kept, counted from the operand's first input."""
     assert sampling.recipe
-    kept = slice(sampling.outputs.start, sampling.outputs.stop)
     firsts, weights = sampling.recipe(sampling)
+    if kept := sampling.kept:
+        firsts, weights = firsts[kept.start : kept.stop], weights[kept.start : kept.stop]
     if sampling.method == "nearest":
         firsts = np.minimum(np.maximum(firsts, 0), sampling.n - 1)
     width = weights.shape[1]
-    while width > 1 and not weights[kept, width - 1].any():
+    while width > 1 and not np.count_nonzero(weights[:, width - 1]):
         width -= 1
-    return Windows(firsts[kept] - sampling.inputs.start, weights[kept, :width])
+    return Windows(firsts - sampling.window.start if sampling.window else firsts, weights[:, :width])
 
 
 def nearest_indices(sampling: Sampling) -> Indices:

@@ -19,7 +19,7 @@ from clarray_ops.primitives.resample.taps import has_one_row
 WEIGHT_BYTES = 8  # on the host and the device
 MOST_LINES = 4  # that share a work-item's weights
 HEAVIEST = 128  # no filter of kernels/resample/filters.h reaches this
-ROUNDINGS = 8  # a compensated sum, its compensated weights, and their quotient
+ROUNDINGS = 16  # two compensated sums, the totals of their lanes, and their quotient
 
 
 class Piece(NamedTuple):
@@ -43,7 +43,7 @@ def long_axis(schedule: Schedule, request: Resampling, source: View, target: Vie
             repeats = max(len(found.interior) - found.period, 0)
             rows = 1 if has_one_row(sampling, tuning) else m - repeats * (2 * repeats >= m)
             size = OUTPUT_BYTES * m + WEIGHT_BYTES * rows * min(found.width, len(sampling.inputs))
-            if size > most:
+            if size > most or schedule.profile.variant == "apply":
                 return found
     return None
 
@@ -51,7 +51,7 @@ def long_axis(schedule: Schedule, request: Resampling, source: View, target: Vie
 def _block(schedule: Schedule, found: Footprints) -> int:
     """Outputs after which the weights repeat, if they do so often enough."""
     block = round_up(schedule.profile.tuning.repeated_outputs, found.period)
-    return block if len(found.interior) >= 4 * block else 0
+    return block if len(found.interior) >= 4 * block and schedule.profile.variant != "apply" else 0
 
 
 def in_blocks(schedule: Schedule, found: Footprints, whole: Piece) -> Iterator[Piece]:
@@ -129,9 +129,10 @@ def without_table(schedule: Schedule, found: Footprints, whole: Piece, roundings
     group = profile.small_group_size if profile.gpu else 1
     team = group > 1 and found.width >= 4 * group
     per_group = 1 if team else group if profile.gpu else profile.tasks_per_group(space.size, 32 * found.width)
+    lanes = 1 if profile.gpu or conversions.work.kind == "c" or profile.tuning.cpu_lanes < 8 else 8
     method, diameter = METHODS[found.sampling.method]
     macros = {
-        **conversions.macros, "FORMS": 4, "PACK": pack, "TEAM": int(team), "METHOD": method,
+        **conversions.macros, "FORMS": 4, "PACK": pack, "TEAM": int(team), "LANES": lanes, "METHOD": method,
         "DIAMETER": "a.diameter" if found.sampling.method == "blur" else diameter,
     }  # fmt: skip
     shrink = real_dtype(conversions.work).type(0.5 ** (HEAVIEST * found.width).bit_length())

@@ -152,12 +152,14 @@ class Pass(NamedTuple):
         """
         y, x = self.y, self.x
         y_weights, x_weights = (_weights(line.taps) for line in (y, x))
-        weights = [
-            part.ravel() for part in (y_weights, x_weights.T if taps_apart else x_weights) if part.size
-        ]
+        weights = [part for part in (y_weights, x_weights.T if taps_apart else x_weights) if part.size]
         starts, offsets = _joined({**_indices("y", y), **_indices("x", x), "tile_starts": tile_starts})
         placed = [*_placed(y, 0, False), *_placed(x, y_weights.size, taps_apart)]
-        given = [((space,), ()), (starts, ()), (np.concatenate(weights) if weights else None, placed)]
+        given = [
+            ((space,), ()),
+            (starts, ()),
+            (np.concatenate(weights, axis=None) if weights else None, placed),
+        ]
         tables, parts = zip(*given, *[own_table] if own_table else [], strict=True)
         real = real_dtype(self.conversions.work)
         fills = {k: fill(self.schedule, tables[k], real, one) for k, one in enumerate(parts) if one}

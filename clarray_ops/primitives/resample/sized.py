@@ -50,7 +50,7 @@ def _planner(profile: DeviceProfile, request: Resampling, data: DType) -> Planne
         has_kernels = data == request.dtype and data.itemsize <= 8
     else:
         has_kernels = "c" not in data.kind + request.dtype.kind and request.samplings[0].method != "binomial"
-    if not has_kernels or profile.variant not in (None, "sized") or profile.wide_indices:
+    if not has_kernels or profile.variant not in (None, "sized"):
         return None
     return Planner(getattr(profile, "untuned", profile), request, data)
 
@@ -196,8 +196,8 @@ class Planner(Kernels):
         if not self.profile.gpu:
             x_first = (x_first or y_step < 1) and y_taps <= RING_SLOTS
         elif not (x_first or self._wraps):
-            x_bytes, y_out, x_out = x_step * x[9] * self._size / channels, y[10], x[10]
-            if usually_pays(tuning, y_taps, x_taps, y_step, x_bytes, x[0] * channels):
+            pixel_bytes, y_out, x_out = x[9] * self._size, y[10], x[10]
+            if usually_pays(tuning, y_taps, x_taps, y_step, x_step, x[0], channels, pixel_bytes):
                 x_first = x_out == channels and channel_out == 1 and not 0 < abs(y_out) < x_out
                 if not x_first and (channels == 1 or abs(y_out) < abs(x_out)):
                     return None

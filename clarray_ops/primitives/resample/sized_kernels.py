@@ -18,10 +18,10 @@ from clarray_ops.primitives.resample.lines import ring_macros
 from clarray_ops.primitives.resample.x_taps import pixel_lanes
 
 MOST_ENTRIES = 2**19  # starts and weights together
-TABLE_BYTES = (2**8, 4 * MOST_ENTRIES, 8 * MOST_ENTRIES)  # the index space, the starts and the weights
+TABLE_BYTES = (2**9, 8 * MOST_ENTRIES, 8 * MOST_ENTRIES)  # the index space, the starts and the weights
 
-# The numbers of sized.py: of y, of x, of the other axes, of the tasks and of the tables. Each launch takes those
-# that its Params has, or has another name for.
+# The numbers of sized.py: of y, of x, of the other axes, of the tasks and of the tables. Each launch takes
+# those that its Params has, or has another name for.
 _SIDE = "{0}_size {0}_inputs {0}_step {0}_lo {0}_hi {0}_parameter {0}_width {0}_folded {0}_flipped"
 PARAMS = " ".join([
     *(f"{_SIDE.format(name)} {name}_in_stride {name}_out_stride" for name in "yx"),
@@ -101,8 +101,9 @@ class Kernels:
             "DIAMETER": diameter, "ANTIALIAS": int(kind.antialias), "NEAREST": NEAREST.index(kind.nearest),
             "COORDS": COORDS.index(kind.coords), "MODE": kind.mode.upper(),
         }  # fmt: skip
+        wide = profile.wide_indices
         params, tables = {**self._params, "pack_steps": 1}, [None] * (3 if profile.gpu else 4)
         return (
-            Launch("taps/sized", "sized", 0, self.fill_group, False, filters, {}, [None] * 3, []),
-            Launch(f"resample/{variant}", "sized", 0, group, False, macros, params, tables, [source, target]),
+            Launch("taps/sized", "sized", 0, self.fill_group, wide, filters, {}, [None] * 3, []),
+            Launch(f"resample/{variant}", "sized", 0, group, wide, macros, params, tables, [source, target]),
         )

@@ -78,6 +78,8 @@ class Taps(NamedTuple):
 
     def widened(self, width: int) -> Taps:
         """With zero weights appended, which may reach past the axis."""
+        if self.entries:
+            return self._replace(weights=np.broadcast_to(self.weights[:, :1], (len(self.weights), width)))
         weights = np.zeros((len(self.weights), width), self.weights.dtype)
         weights[:, : self.width] = self.weights
         return self._replace(weights=weights)
@@ -93,9 +95,10 @@ def tap_table(sampling: Sampling, dtype: DType, most_unshared: float) -> Taps:
     distinct, rows = (
         _distinct_rows(found, m) if width > 2 and m * width > most_unshared else (np.arange(m), None)
     )
-    weights, shares = np.zeros((len(distinct), width), dtype), np.zeros(len(distinct), dtype)
+    weights = np.broadcast_to(dtype.type(0), (len(distinct), width))
+    shares = weights[:, 0] if mode == "constant" else None
     return Taps(
-        n, starts, weights, shares if mode == "constant" else None, rows, mode if mode == "wrap" else None,
+        n, starts, weights, shares, rows, mode if mode == "wrap" else None,
         found.interior if sampling.method == "blur" else None, Entries(found, distinct),
     ).lapped()  # fmt: skip
 
@@ -142,27 +145,29 @@ def _folded_starts(firsts: Indices, count: int, n: int, mode: str) -> Indices:
 
 
 def _recipe_table(sampling: Sampling, dtype: DType) -> Taps:
-    """Other libraries have no border that repeats."""
+    """Other libraries have no border that repeats. Only the outputs at the `ends` have taps outside."""
     (firsts, weights), n, mode = recipe_windows(sampling), len(sampling.inputs), sampling.mode
-    count, width = weights.shape[1], min(weights.shape[1], n)
-    starts = _folded_starts(firsts, count, n, mode)
-    ends = np.flatnonzero(starts != firsts) if count <= n else np.arange(len(firsts))  # with taps outside
-    inputs = firsts[ends, None] + np.arange(count)
-    outside, weights = (inputs < 0) | (inputs >= n), weights.copy()
-    if mode == "renormalize":
-        weights[ends] *= ~outside
-    if weights.dtype.kind == "f":
-        totals = weights.sum(axis=1)
-        empty = totals == 0  # as when a box lies outside; the tap in the middle then serves
-        weights[empty, (count - 1) // 2] += 1
-        weights /= (totals + empty)[:, None]
-    table, own, shares = weights[:, :width].astype(dtype), weights[ends], None
-    if mode == "constant":
-        shares = np.zeros(len(firsts), dtype)
-        shares[ends], own = (own * outside).sum(axis=1), own * ~outside
-    cells = (
-        np.minimum(np.maximum(inputs, 0), n - 1)
-        + (np.arange(0, len(ends) * width, width) - starts[ends])[:, None]
-    )
-    table[ends] = np.bincount(cells.ravel(), own.ravel(), len(ends) * width).reshape(-1, width)
+    (m, count), shares = weights.shape, np.zeros(len(firsts), dtype) if mode == "constant" else None
+    if count <= n and firsts[0] >= 0 and firsts[-1] <= n - count and dtype.kind == "i":
+        return Taps(n, firsts, weights.astype(dtype))
+    starts, width = _folded_starts(firsts, count, n, mode), min(count, n)
+    ends = (starts != firsts).nonzero()[0] if count <= n else np.arange(m)
+    inputs = firsts[ends][:, None] + np.arange(count)
+    seen = np.minimum(np.maximum(inputs, 0), n - 1)
+    if dtype.kind == "f":
+        weights = weights.astype(np.float64, order="C")
+        if mode == "renormalize":
+            weights[ends] *= seen == inputs
+        totals = weights.sum(axis=1, keepdims=True)
+        if not totals.all():  # as when a box lies outside; the tap in the middle then serves
+            weights[:, (count - 1) // 2] += totals[:, 0] == 0
+            totals += totals == 0
+        weights /= totals
+    table, own = weights[:, :width].astype(dtype), weights[ends]
+    if shares is not None:
+        shares[ends] = (own * (seen != inputs)).sum(axis=1)
+    if mode != "edge":
+        own *= seen == inputs
+    seen += (np.arange(0, len(ends) * width, width) - starts[ends])[:, None]
+    table[ends] = np.bincount(seen.ravel(), own.ravel(), len(ends) * width).reshape(-1, width)
     return Taps(n, starts, table, shares)

@@ -27,13 +27,15 @@ _MOST_GROWTH = 32  # of the size, by a `scale`
 
 @st.composite
 def regions(draw: st.DrawFn, spans: Sequence[int]) -> list[Region] | None:
-    """None, or for each axis a part whose edges are whole, halves or any float."""
+    """None, or for each axis a part whose edges are whole, halves or any float. Some overhang the axis."""
     if draw(st.sampled_from([True, True, False])) or 0 in spans:
         return None
     found = []
     for n in spans:
         lo = draw(st.integers(0, 2 * n - 2).map(lambda k: k / 2) | st.floats(0, n - 1))
-        found.append((lo, draw(st.just(n) | st.floats(min(lo + 1.001, n), n))))
+        hi = draw(st.just(n) | st.floats(min(lo + 1.001, n), n))
+        before, after = draw(st.sampled_from([(0, 0)] * 4 + [(2.5, 0), (1, n), (2 * n, -n), (-n, n + 0.25)]))
+        found.append((lo - before, hi + after))
     return found or None
 
 
@@ -51,6 +53,9 @@ def calls(draw: st.DrawFn, source: Source) -> Call:
         size, keywords["scale"] = (), (scale,) * len(shape) if needs_each else scale
     if roi := draw(regions(spans)):
         keywords["roi"] = roi
+    if "cval" in sampling and "C" in keywords.get("layout", "") and draw(st.booleans()):
+        channels = shape[keywords["layout"].index("C")]
+        sampling["cval"] = [sampling["cval"] + k % 3 for k in range(channels)]
     return Call(resize, (source.draw_array(draw, dtype, shape), *size), keywords | sampling)
 
 
@@ -82,7 +87,7 @@ def _sampling(draw: st.DrawFn, dtype: DType, has_float64: bool) -> dict[str, Any
         coords=COORDS,
         nearest=() if filters else NEAREST,
         antialias=[True] * filters,
-        mode=MODES * filters,
+        mode=MODES,
         cubic_a=[-0.75] * (method == "cubic"),
         dtype=["float32", "uint8", None, None] * (mixes and dtype.kind != "c"),
     )
