@@ -46,7 +46,7 @@ def operation_of_parameters(**preparers: Prepare) -> Callable[[Callable[P, R]], 
                 values: list[Any] = []
                 for place, key, prepare in places:
                     value = args[place] if place < len(args) else keywords.get(key)
-                    if type(value) is np.ndarray or _is_on_host(value):
+                    if type(value) is np.ndarray or is_host_value(value):
                         homes.append((args, place) if place < len(args) else (keywords, key))
                         values.append(prepare(name, value))
                 if values and (stream := _stream_beside((*given, *keywords.values()))):
@@ -72,7 +72,7 @@ def _stream_beside(values: Iterable[Any]) -> Stream | None:
     return None
 
 
-def _is_on_host(value: Any) -> bool:
+def is_host_value(value: Any) -> bool:
     if value is None or isinstance(value, cla.Array | ArraySpec | Placeholder | lazy.Lazy):
         return False
     is_listed = isinstance(value, list | tuple)

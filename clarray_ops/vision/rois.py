@@ -19,7 +19,7 @@ from clarray_ops.arguments.vision.rois import (
 )
 from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.operands import Data, Operand, operand
-from clarray_ops.dispatch.parameters import operation_of_parameters
+from clarray_ops.dispatch.parameters import is_host_value, operation_of_parameters
 from clarray_ops.errors import refuse_lazy
 from clarray_ops.hints import Function, P, R, Result, narrowed
 from clarray_ops.ops.joining import concatenate
@@ -32,7 +32,8 @@ def _with_indices_checked(function: Function[P, R]) -> Function[P, R]:
     @functools.wraps(function)
     def public(*args: Any, **keywords: Any) -> Any:
         given = dict(zip(("input", "boxes"), args, strict=False)) | keywords
-        check_indices(given.get("input"), given.get("boxes"), given.get("layout", "NCHW"))
+        boxes, layout = given.get("boxes"), given.get("layout", "NCHW")
+        check_indices(given.get("input"), boxes, layout, on_host=is_host_value(boxes))
         return function(*args, **keywords)
 
     return narrowed(public)

@@ -75,7 +75,7 @@ def matrix(random, rows):
         (2, "NHWC", 4, "u1", "f2", "cubic", {}),
         (3, "NCHW", 5, "f4", "f4", "linear", {"float64": False}),
         (3, "HWC", 3, "f4", "i2", "cubic", {"cpu_lanes": 4}),
-        (2, "NHW", 1, "f8", "f8", "nearest", {"float64": False}),
+        (2, "NHW", 1, "f2", "f2", "nearest", {"float64": False}),
         (2, "NHWC", 9, "f8", "f8", "cubic", {"wide_indices": True}),
         (3, "NHWC", 2, "u2", "u1", "nearest", {}),
         (2, "NHWC", 3, "i8", "i8", "nearest", {}),
@@ -171,6 +171,20 @@ def test_shifts_flips_and_quarter_turns_are_exact(method, dtype, changes):
             clo.asarray(a), [m for m, _ in cases], layout="HW", method=method, mode="wrap"
         )
     assert_array_equal(found.get(), [expected for _, expected in cases])
+
+
+def test_nearest_moves_doubles_on_a_device_without_them():
+    a = noise(np.random.default_rng(0), (9, 20), "f8")
+    with forced("cpu", None, float64=False):
+        found = vision.warp_affine(clo.asarray(a), [[-1, 0, 19], [0, 1, 0]], layout="HW", method="nearest")
+    assert_array_equal(found.get(), a[:, ::-1])
+
+
+@pytest.mark.parametrize("module", [vision, twins])
+def test_a_long_constant_keeps_its_digits(module):
+    a, shift = np.full((1, 2), 2**62 + 1), [[1, 0, 1], [0, 1, 0]]
+    found = module.warp_affine(a, shift, layout="HW", method="nearest", cval=2**62 + 3)
+    assert found.tolist() == [[2**62 + 3, 2**62 + 1]]
 
 
 def test_every_tie_goes_up():

@@ -69,7 +69,7 @@ def host_boxes(name: str, given: Any) -> NDArray[Any]:
     return np.column_stack([np.repeat(np.arange(len(counts)), counts), edges])
 
 
-def check_indices(input: Any, boxes: Any, layout: Any) -> None:
+def check_indices(input: Any, boxes: Any, layout: Any, *, on_host: bool = True) -> None:
     """Of the images that the boxes name, if the host has those numbers. All else is for `check_roi_align`."""
     axis, shape = layout.upper().find("N") if isinstance(layout, str) else -1, getattr(input, "shape", ())
     if not 0 <= axis < len(shape):
@@ -79,9 +79,7 @@ def check_indices(input: Any, boxes: Any, layout: Any) -> None:
             raise IndexError(
                 f"{NAME}: there are boxes for {len(boxes)} images, but only {shape[axis]} images"
             )
-    elif isinstance(boxes, np.ndarray) or (
-        isinstance(boxes, list | tuple) and isinstance(boxes[0], list | tuple)
-    ):
+    elif on_host:
         rows = host_boxes(NAME, boxes)
         indices = rows[:, 0] if rows.shape[1:] == (5,) else np.empty(0)
         if not (known := (indices >= 0) & (indices < shape[axis])).all():

@@ -44,7 +44,7 @@ class Remapping(NamedTuple):
     rows: int  # of a matrix; 0 for a grid
     method: str
     mode: str
-    cval: bytes  # a float64 for each channel
+    cval: bytes  # two float64 for each channel: the constant, and what that lacks of a long integer
     inverse: bool = True  # whether a matrix leads from the result to the input
     align_corners: bool = False
 
@@ -54,8 +54,12 @@ class Remapping(NamedTuple):
         return "WHD" if "D" in self.layout else "WH"
 
     @property
+    def cval_pairs(self) -> NDArray[np.float64]:
+        return np.frombuffer(self.cval, np.float64).reshape(-1, 2)
+
+    @property
     def cvals(self) -> NDArray[np.float64]:
-        return np.frombuffer(self.cval, np.float64)
+        return self.cval_pairs[:, 0]
 
     def real_dtype(self, data: DType) -> DType:
         """Of its points, weights and sums."""
@@ -177,10 +181,15 @@ def _method(name: str, what: str, given: Any, data: DType) -> str:
 
 def _cvals(name: str, cval: Any, channels: int) -> bytes:
     given = as_listed(name, "cval", cval)
-    values = [real_number(name, "cval", x) for x in (given if isinstance(given, tuple | list) else [given])]
+    values = given if isinstance(given, tuple | list) else [given]
     if len(values) not in (1, channels):
         raise ValueError(f"{name}: cval has {len(values)} values, but there are {channels} channels")
-    return np.array(values * (channels // len(values) if values else 0), np.float64).tobytes()
+    pairs = np.zeros((len(values), 2))
+    for pair, value in zip(pairs, values, strict=True):
+        pair[0] = real_number(name, "cval", value)
+        if isinstance(value, int | np.integer):
+            pair[1] = int(value) - int(pair[0])
+    return np.broadcast_to(pairs, (channels, 2)).tobytes()
 
 
 def _checked(request: Remapping, a: Shaped, pixels: Pixels) -> Remapping:

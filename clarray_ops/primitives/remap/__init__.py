@@ -44,7 +44,7 @@ class Remap(Primitive[Remapping]):
         cuts = dict(zip(request.layout, box, strict=True))
         cut = {k: x for k, x in cuts.items() if k in "NC" or not request.rows}
         shape = tuple([len(cut.get(k, range(n))) for k, n in zip(request.layout, request.shape, strict=True)])
-        own = request._replace(shape=shape, cval=request.cvals[list(cuts.get("C", [0]))].tobytes())
+        own = request._replace(shape=shape, cval=request.cval_pairs[list(cuts.get("C", [0]))].tobytes())
         regions = (
             region_of(request.letters_of(len(images)), images, {k: x for k, x in cut.items() if k in "NC"}),
             region_of(request.letters_of(len(maps), is_map=True), maps, cut),

@@ -24,7 +24,7 @@ from clarray_ops.core.elements import (
 )
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Macros
-from clarray_ops.reference.vision.remapping import rounded
+from clarray_ops.reference.vision.remapping import fills_of, rounded
 
 
 class Conversions(NamedTuple):
@@ -37,7 +37,6 @@ def conversions(profile: DeviceProfile, request: Remapping, data: DType, map: DT
     result, picks, real = request.dtype, request.method == "nearest", request.real_dtype(data)
     if not profile.float64:
         real = FLOAT32 if picks and request.rows else real if picks else real_work(profile, data, result)
-    fills = rounded(request.cvals, result)
     if picks and data == result and (data == FLOAT16 or (data == FLOAT64 and not profile.float64)):
         data = result = bits_of(data)
     work = held_as(data) if picks else real
@@ -60,7 +59,7 @@ def conversions(profile: DeviceProfile, request: Remapping, data: DType, map: DT
         macros["SNAPS"] = int(not (is_small and result.kind in "iu"))
     if not picks and data == result and data.kind in "iu" and data.itemsize == 8:
         macros["EXACT"] = 1
-    return Conversions(macros, rounded(request.cvals, work).view(np.uint8), fills.view(np.uint8))
+    return Conversions(macros, rounded(request.cvals, work).view(np.uint8), fills_of(request).view(np.uint8))
 
 
 def _from_bits(data: DType, work: DType) -> str:

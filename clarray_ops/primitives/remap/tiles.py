@@ -39,7 +39,11 @@ class Tile(NamedTuple):
 def cpu_tile(profile: DeviceProfile, work: Work) -> Tile:
     tuning = profile.tuning
     lanes, height = min(CPU_LANES, tuning.cpu_lanes), even_share(work.height, tuning.cpu_remap_tile_height)
-    widest = tuning.cpu_remap_tile_width * (2 * tuning.cpu_remap_tile_height // height if work.is_grid else 1)
+    widest = tuning.cpu_remap_tile_width
+    if work.is_grid:
+        widest *= 2 * tuning.cpu_remap_tile_height // height
+    elif work.itemsize > 2:  # points nearer the middle have more digits
+        widest //= 2
     width = round_up(even_share(work.width, min(widest, CPU_VECTORS * lanes)), lanes)
     return Tile(width, height, {"PUT_WIDTH": lanes, "PACKED": 0}, {"PACKED": 1})
 

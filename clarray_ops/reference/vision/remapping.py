@@ -92,7 +92,17 @@ def sampled(request: Remapping, image: NDArray[Any], points: Points) -> NDArray[
         found = rounded(
             _sum(axes, lambda at, inside: np.where(inside, image[_channels(at)], cvals)), request.dtype
         )
-    return np.where(lost, rounded(cvals, request.dtype), found)
+    return np.where(lost, fills_of(request).reshape(cvals.shape), found)
+
+
+def fills_of(request: Remapping) -> NDArray[Any]:
+    """Each channel's constant as a result."""
+    fills = rounded(request.cvals, request.dtype)
+    if request.dtype.kind in "iu":
+        limits, pairs = np.iinfo(request.dtype), request.cval_pairs
+        for k in np.flatnonzero(pairs[:, 1]):
+            fills[k] = min(max(sum(map(int, pairs[k])), limits.min), limits.max)
+    return fills
 
 
 def rounded(x: NDArray[Any], dtype: DType) -> NDArray[Any]:

@@ -81,8 +81,10 @@ def _wrong(
     real: DType,
 ) -> NDArray[np.bool_]:  # fmt: skip
     """Nearest may take any element within the drift, and a sum may meet any NaN there, or miss it."""
-    sides = itertools.product((-1, 0, 1) if drift.any() else (0,), repeat=len(points))
-    nearby = ([p + k * drift for p, k in zip(points, side, strict=True)] for side in sides)
+    places = [
+        (p, p - drift, p + drift, np.where(abs(p - np.rint(p)) <= drift, np.rint(p), p)) for p in points
+    ]
+    nearby = map(list, itertools.product(*places)) if drift.any() else iter([points])
     if request.method == "nearest":
         return np.asarray(
             np.all([equal(found, remapping.sampled(request, image, x)).wrong for x in nearby], 0)
