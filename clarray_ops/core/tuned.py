@@ -35,7 +35,6 @@ GPU_CANDIDATES = {
     "vector_column_bytes": ((64, 128, 256), "resample"),
     "column_tile_bytes": ((2**13, 2**14, 24 * 2**10), "resample"),
 }
-# Not line_bytes: where a line ends decides how an output's taps are added up.
 CPU_CANDIDATES = {
     "groups_per_core": ((4, 16, 64), "copy transpose formula reduce resample"),
     "copy_stretch_bytes": ((2**12, 2**14, 2**16), "copy transpose formula"),

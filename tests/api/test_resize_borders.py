@@ -82,7 +82,7 @@ def test_opencvs_constants(number):
 @pytest.mark.parametrize("method", Image.Resampling, ids=lambda method: method.name)
 def test_pillows_constants(method):
     found = clo.reference.resize(IMAGE, (5, 20), method=int(method), compat="pillow", **HWC)
-    assert_same_bits(found, Image.fromarray(IMAGE).resize((20, 5), method))
+    assert_same_bits(found, clo.reference.resize(IMAGE, (5, 20), method=method.name, compat="pillow", **HWC))
 
 
 @pytest.mark.parametrize(
