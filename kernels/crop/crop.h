@@ -3,7 +3,8 @@
 //
 // Macros
 //   REAL   the type of the weights
-//   FUSED  fusion/fused.h. With a PROLOGUE the input's addresses are only flat indices, and with an EPILOGUE the result's.
+//   FUSED  fusion/fused.h. With a PROLOGUE the input's addresses are only flat indices, and with an
+//          EPILOGUE the result's.
 
 #define FORMS 1
 

@@ -1,5 +1,5 @@
-// Crops with few taps, straight from global memory. A work-group lists the taps of its tile's rows and columns. On a GPU
-// a work-item then owns PIXEL channels of one column, in every few rows.
+// Crops with few taps, straight from global memory. A work-group lists the taps of its tile's rows and columns. On a
+// GPU a work-item then owns PIXEL channels of one column, in every few rows.
 //
 // Macros: those of tasks.h, and
 //   TAPS           the most that an output has along an axis. With 1, an element is only converted.
@@ -68,7 +68,8 @@ INLINE Patch pairs_of(const Params p, const Image image, const Taps y, const Tap
         const uint2 a = *(global const uint2 *)(at - skip), b = *(global const uint2 *)(at - skip + 8);
         const uint2 low = skip & 4 ? (uint2)(a.y, b.x) : a, high = skip & 4 ? b : (uint2)(a.y, b.x);
         const uint2 bytes = convert_uint2(upsample(high, low) >> (skip & 3) * 8);
-        UNROLL for (int e = 0; e < 2 * PIXEL; e++) patch.at[k][e / PIXEL][e % PIXEL] = (e < 4 ? bytes.x : bytes.y) >> e % 4 * 8;
+        UNROLL for (int e = 0; e < 2 * PIXEL; e++)
+            patch.at[k][e / PIXEL][e % PIXEL] = (e < 4 ? bytes.x : bytes.y) >> e % 4 * 8;
     }
     return patch;
 }
@@ -113,8 +114,8 @@ INLINE void make(const Params p, Image image, const Tile tile, local const Taps 
     if (any_blank) EACH_ROW if (y[r].blank | x.blank) EACH_CHANNEL results[r][c] = blanks[CHANNEL(set * PIXEL + c)];
     EACH_ROW {
         const int row = first + r * p.row_step;
-        if (r == 0 || row < tile.height) EACH_CHANNEL
-            PUT_ONE(image.out + ((tile.top + row) * image.y.axis.out_stride + c * image.channel_out_stride), results[r][c]);
+        global OUT *out = image.out + (tile.top + row) * image.y.axis.out_stride;
+        if (r == 0 || row < tile.height) EACH_CHANNEL PUT_ONE(out + c * image.channel_out_stride, results[r][c]);
     }
 }
 

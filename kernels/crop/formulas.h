@@ -1,5 +1,5 @@
-// Taps by resize's own methods. Their number and their two ends are exact. The weights between are made anew wherever they
-// are needed, from a distance in floats. A border that does not repeat is folded into the ends.
+// Taps by resize's own methods. Their number and their two ends are exact. The weights between are made anew wherever
+// they are needed, from a distance in floats. A border that does not repeat is folded into the ends.
 //
 // Macros
 //   METHOD, DIAMETER  as in resample/filters.h
@@ -17,7 +17,8 @@ INLINE Filter filter_of(const Params p)
     return (Filter){METHOD, DIAMETER, p.antialias, p.nearest, VALUE(REAL, p.parameter)};
 }
 
-INLINE Ruler ruler_of(const Params p, const Exact lo, const Exact hi, const idx m, const idx origin, const idx direction)
+INLINE Ruler ruler_of(const Params p, const Exact lo, const Exact hi, const idx m, const idx origin,
+                      const idx direction)
 {
     const Grid grid = grid_of(lo, hi, m, p.coords);
     return (Ruler){grid, origin, direction, grid.half_unit / real_of(half_stretch_of(filter_of(p), grid))};
@@ -30,7 +31,8 @@ INLINE REAL inner_weight(const Params p, const Ruler ruler, const Span span, con
     if (METHOD == METHOD_LINEAR) return 1 - fabs(distance);
     // A zero of a stretched filter is missed only by the rounding of the distance.
     const REAL whole = rint(distance), rest = (steps * ruler.rate - whole) + span.offset;
-    const bool is_zero = !FINITE && ruler.rate != 1 && fabs(rest) < fabs(whole) * (sizeof(REAL) == 4 ? 0x1p-22f : 0x1p-51f);
+    const REAL slack = fabs(whole) * (sizeof(REAL) == 4 ? 0x1p-22f : 0x1p-51f);
+    const bool is_zero = !FINITE && ruler.rate != 1 && fabs(rest) < slack;
     return filter_at(filter_of(p), (int)fabs(whole), is_zero ? 0 : distance < 0 ? -rest : rest);
 }
 
@@ -52,9 +54,10 @@ INLINE Span open_span(const Params p, const Ruler ruler, const Exact position)
         span.middle = (idx)(0.5f - real_of(taps.offset) * inverse);
         span.offset = real_of(exact_sum(taps.offset, exact(span.middle * unit))) * (inverse * ruler.rate);
     }
+    const idx last = span.count - 1;
     const bool exactly = !FINITE || METHOD == METHOD_AREA;
     span.head = exactly ? weight_of(filter, ruler.grid, taps, 0) : inner_weight(p, ruler, span, 0);
-    span.tail = exactly ? weight_of(filter, ruler.grid, taps, span.count - 1) : inner_weight(p, ruler, span, span.count - 1);
+    span.tail = exactly ? weight_of(filter, ruler.grid, taps, last) : inner_weight(p, ruler, span, last);
     return span;
 }
 

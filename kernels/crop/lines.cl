@@ -1,6 +1,7 @@
-// Crops with any number of taps, for a CPU. For each row of a tile it applies the y taps to whole vectors of the input, with
-// no regard to pixels, into a private line. An output is then that line times a row of weights that are spread over the
-// channels. A tile is cut into strips whose inputs and weights fit, and very many taps come in pieces.
+// Crops with any number of taps, for a CPU. For each row of a tile it applies the y taps to whole vectors of the
+// input, with no regard to pixels, into a private line. An output is then that line times a row of weights that are
+// spread over the channels. A tile is cut into strips whose inputs and weights fit, and very many taps come in
+// pieces.
 //
 // Macros: those of tasks.h, and
 //   WIDTH        the most columns in a tile
@@ -72,7 +73,8 @@ INLINE void blend_pixel(const Params p, const Image image, const Span y, const R
 }
 
 // The y taps on the columns from `left` up to `right`. The last vectors are moved back to end with them.
-INLINE void fill(const Params p, const Image image, const Span y, const idx ahead, const idx left, const idx right, WORK *line)
+INLINE void fill(const Params p, const Image image, const Span y, const idx ahead, const idx left, const idx right,
+                 WORK *line)
 {
     REAL listed[LISTED_TAPS];
     const REAL *weights = y.count <= LISTED_TAPS && is_inside(image.y.axis, y) ? listed : 0;

@@ -1,4 +1,5 @@
-// Taps from the host's tables: for each output its first input, and a row of weights that ends with the constant's share.
+// Taps from the host's tables: for each output its first input, and a row of weights that ends with the constant's
+// share.
 
 typedef struct { ENTRIES(idx) starts; ENTRIES(REAL) weights; idx width; } Ruler;
 typedef struct { SPAN_FIELDS idx row; } Span;

@@ -23,8 +23,9 @@ typedef struct {
     idx begin, end;     // ... which is blank but for these
 } Extent;
 
-// What every Span starts with. Its output is made of `count` inputs from `first` on, which the mode settles if they lie
-// outside, and of a `share` of the constant; or it is `blank`. The two ends of spans move the same way all along an axis.
+// What every Span starts with. Its output is made of `count` inputs from `first` on, which the mode settles if they
+// lie outside, and of a `share` of the constant; or it is `blank`. The two ends of spans move the same way all along
+// an axis.
 #define SPAN_FIELDS idx first, count; REAL share; int blank;
 
 INLINE idx unblank(const Extent axis, const idx output)
@@ -61,8 +62,9 @@ INLINE Image image_in(const Params p, global const IN *in, const idx source, glo
 #include GEOMETRY
 
 // For each channel, `constants` has what a tap sees outside, and `blanks` what a blank output gets.
-#define ARGUMENTS \
-    PARAMS, TABLE(WORK) constants, TABLE(OUT) blanks GEOMETRY_TABLES, OPERAND(in), OPERAND(out) GEOMETRY_ARGUMENTS FUSED_ARGUMENTS
+#define ARGUMENTS                                                     \
+    PARAMS, TABLE(WORK) constants, TABLE(OUT) blanks GEOMETRY_TABLES, \
+        OPERAND(in), OPERAND(out) GEOMETRY_ARGUMENTS FUSED_ARGUMENTS
 
 typedef struct {
     idx image, channel, channel_step;
@@ -116,8 +118,8 @@ INLINE Image opened_at(const Params p, Tile *tile, Image image)
 #define ADD_TAP(sum, weight, x) (FINITE || (weight) != 0 ? (sum) + (weight) * (x) : (sum))
 #endif
 
-// With SUBNORMAL, LOAD gives an unsigned integer's bits as a float, which is 2^-149 times its value and spares a GPU its
-// slow conversion unit. The weights of the two axes make up for that exactly.
+// With SUBNORMAL, LOAD gives an unsigned integer's bits as a float, which is 2^-149 times its value and spares a GPU
+// its slow conversion unit. The weights of the two axes make up for that exactly.
 #ifdef SUBNORMAL
 #define Y_WEIGHT(weight) ((weight) * 0x1p100f)
 #define X_WEIGHT(weight) ((weight) * 0x1p49f)
@@ -171,7 +173,8 @@ INLINE WORK blend_element(const Params p, const Image image, const Span y, const
 
 INLINE OUT copied(const Params p, const Image image, const idx row, const idx column, const int channel)
 {
-    return READ_ONE(image.in + (row * image.y.axis.stride + column * image.x.axis.stride + channel * image.channel_stride));
+    const idx pixel = row * image.y.axis.stride + column * image.x.axis.stride;
+    return READ_ONE(image.in + (pixel + channel * image.channel_stride));
 }
 
 // A sum of the taps inside, with the constant for those that either axis has outside.

@@ -1,6 +1,6 @@
-// Crops with any number of taps, for a GPU. A work-group goes down its tile in bands of ROWS rows. It applies a band's y
-// taps to whole vectors of the input, with no regard to pixels, into local memory. Then a work-item owns one column, and
-// applies its x taps to all those rows. Where the inputs of a band do not fit, they come in pieces.
+// Crops with any number of taps, for a GPU. A work-group goes down its tile in bands of ROWS rows. It applies a
+// band's y taps to whole vectors of the input, with no regard to pixels, into local memory. Then a work-item owns one
+// column, and applies its x taps to all those rows. Where the inputs of a band do not fit, they come in pieces.
 //
 // Macros: those of tasks.h, and
 //   ROWS, HEIGHT  rows in a band, and the most in a tile
@@ -44,7 +44,8 @@ INLINE WorkLanes blend_vector(const Params p, const Image image, const Span y, c
         InLanes x[LOADS];
         REAL weights[LOADS];
         UNROLL for (int k = 0; k < loads; k++) {
-            const idx tap = min(first + k, y.count - 1), row = inside ? y.first + tap : input_of(p, image.y.axis, y.first + tap);
+            const idx tap = min(first + k, y.count - 1);
+            const idx row = inside ? y.first + tap : input_of(p, image.y.axis, y.first + tap);
             x[k] = fetch(p, image.in + ((inside ? row : max(row, (idx)0)) * image.y.axis.stride + element), aligned);
             const REAL weight = Y_WEIGHT(WEIGHT(p, image.y, y, tap));
             weights[k] = first + k < y.count && (inside || row >= 0) ? weight : 0;
@@ -87,7 +88,8 @@ INLINE int fill(const Params p, const Image image, local const Span *spans, cons
     for (int item = GROUP - 1 - get_local_id(0); item < height * singles; item += GROUP) {
         const int row = item / singles, single = item - row * singles;
         const uint element = single < before ? single : single - before + after;
-        rows[row * PITCH + SPOT(skew + element)] = blend_element(p, image, spans[row], left + element / PIXEL, element % PIXEL);
+        rows[row * PITCH + SPOT(skew + element)] =
+            blend_element(p, image, spans[row], left + element / PIXEL, element % PIXEL);
     }
     return skew;
 }
@@ -111,7 +113,8 @@ KERNEL crop_tiles(ARGUMENTS)
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const idx from = min(ends[0], ends[2]), to = max(ends[1], ends[3]);
-    const idx pieces = max((to - from + MOST_COLUMNS - 1) / MOST_COLUMNS, (idx)1), piece = (to - from + pieces - 1) / pieces;
+    const idx pieces = max((to - from + MOST_COLUMNS - 1) / MOST_COLUMNS, (idx)1);
+    const idx piece = (to - from + pieces - 1) / pieces;
     const idx taps = item < tile.width && !x.blank ? x.count : 0;
     WORK sums[ROWS][PIXEL];
     int top = 0;
@@ -129,11 +132,12 @@ KERNEL crop_tiles(ARGUMENTS)
             const REAL weight = X_WEIGHT(WEIGHT(p, image.x, x, k));
             EACH_CHANNEL EACH_ROW sums[r][c] = ADD_TAP(sums[r][c], weight, rows[r * PITCH + SPOT(element + c)]);
         }
-        global OUT *out = image.out + ((tile.top + top) * image.y.axis.out_stride + (tile.left + item) * image.x.axis.out_stride);
+        const idx row = tile.top + top, column = tile.left + item;
+        global OUT *out = image.out + (row * image.y.axis.out_stride + column * image.x.axis.out_stride);
         if (right == to && item < tile.width) EACH_ROW if (r < height) EACH_CHANNEL {
             const WORK sum = with_border(sums[r][c], spans[top + r].share, x.share, constants + CHANNEL(c));
             const OUT result = x.blank | spans[top + r].blank ? blanks[CHANNEL(c)]
-                               : IS_COPY(image)               ? copied(p, image, tile.top + top + r, tile.left + item, c)
+                               : IS_COPY(image)               ? copied(p, image, row + r, column, c)
                                                               : STORE(sum, 1);
             PUT_ONE(out + (r * image.y.axis.out_stride + c * image.channel_out_stride), result);
         }

@@ -12,8 +12,8 @@ INLINE idx piece_of(const Strip strip) { return MOST_COLUMNS - WIDTH; }
 
 #define spread_weights(p, image, columns, strip, tap, piece, spread) (void)0
 
-INLINE void blend_x(const Params p, const Image image, const Span *columns, const Strip strip, const idx tap, const idx piece,
-                    const Pack *spread, const WORK *line, WORK *sums)
+INLINE void blend_x(const Params p, const Image image, const Span *columns, const Strip strip, const idx tap,
+                    const idx piece, const Pack *spread, const WORK *line, WORK *sums)
 {
     const int count = strip.stop - strip.start, taps = min(piece, strip.taps - tap);
     ENTRIES(REAL) weights = image.x.ruler.weights + tap;
@@ -22,7 +22,8 @@ INLINE void blend_x(const Params p, const Image image, const Span *columns, cons
         UNROLL for (int v = 0; v < 4; v++) own[v] = tap ? VLOAD(LANES)(v, sums + done) : (WorkLanes)(NO_SUM);
 #pragma unroll 1
         for (size_t k = 0; k < taps; k++)
-            UNROLL for (int v = 0; v < 4; v++) own[v] = ADD_TAP(own[v], weights[k], VLOAD(LANES)(v, line + done + k * PIXEL));
+            UNROLL for (int v = 0; v < 4; v++)
+                own[v] = ADD_TAP(own[v], weights[k], VLOAD(LANES)(v, line + done + k * PIXEL));
         UNROLL for (int v = 0; v < 4; v++) VSTORE(LANES)(own[v], v, sums + done);
     }
     for (int k = 0; p.mode == RENORMALIZE && tap + taps == strip.taps && k < count; k++)
@@ -79,15 +80,16 @@ INLINE void blend_packs(const Span *columns, const Strip strip, const bool adds,
     for (const Span *x = columns + strip.start; x < columns + strip.stop; x++, sums += PIXEL, spread += packs) {
         const WORK *from = line + (size_t)(x->first - strip.left) * PIXEL;
         Pack terms = NO_SUM;
-        for (size_t k = 0; k < packs; k++) terms = ADD_TAP(terms, spread[k], VLOAD(PACK)(0, from + k * PACK_TAPS * PIXEL));
+        for (size_t k = 0; k < packs; k++)
+            terms = ADD_TAP(terms, spread[k], VLOAD(PACK)(0, from + k * PACK_TAPS * PIXEL));
         VEC(WORK, 4) total = folded(terms);
         if (adds) EACH_CHANNEL sums[c] += LANE(WORK, total, c);
         else VSTORE(4)(total, 0, sums);
     }
 }
 
-INLINE void blend_x(const Params p, const Image image, const Span *columns, const Strip strip, const idx tap, const idx piece,
-                    const Pack *spread, const WORK *line, WORK *sums)
+INLINE void blend_x(const Params p, const Image image, const Span *columns, const Strip strip, const idx tap,
+                    const idx piece, const Pack *spread, const WORK *line, WORK *sums)
 {
     const size_t packs = piece / PACK_TAPS;
     if (tap == 0 && packs == 1) blend_packs(columns, strip, false, 1, spread, line, sums);

@@ -114,7 +114,8 @@ def _pixel(results: Results) -> int:
 
 
 def _tiles(profile: DeviceProfile, results: Results, arithmetic: Arithmetic) -> _Tiling:
-    tuning, pixel, rows = profile.tuning, _pixel(results), profile.tuning.crop_rows
+    tuning, pixel = profile.tuning, _pixel(results)
+    rows = tuning.blur_rows if arithmetic.macros["WEIGHTS"] == "crop/gaussians.h" else tuning.crop_rows
     group_size, lanes = min(profile.group_size, tuning.crop_group_size), _lanes(arithmetic.source)
     room = min(tuning.crop_tile_bytes, profile.local_share) // (rows * arithmetic.work.itemsize)
     width = even_share(results.width, group_size)
