@@ -26,15 +26,15 @@
 #endif
 
 #ifdef EPILOGUE
-#define WRITE_SAMPLES(n, v, address)                                                \
-    {                                                                               \
-        const idx index = OUTPUT_INDEX(p.fused, address);                           \
+#define WRITE_SAMPLES(n, v, address)                                               \
+    {                                                                              \
+        const idx index = OUTPUT_INDEX(p.fused, address);                          \
         CAT(put, n)(p.fused, index, n, CAT(epilogue, n)(p.fused, index, 1, n, v)); \
     }
 #elif GROUP > 1 && INTO_DENSE
-#define WRITE_SAMPLES(n, v, address)                                                                      \
-    {                                                                                                     \
-        const VEC(INTO_TYPE, n) written = v;                                                              \
+#define WRITE_SAMPLES(n, v, address)                                                 \
+    {                                                                                \
+        const VEC(INTO_TYPE, n) written = v;                                         \
         MOVE_WORDS(INTO_WORD, VEC(INTO_TYPE, n), global, address, private, &written) \
     }
 #else
@@ -114,7 +114,8 @@ INLINE void write_all(const Params p, global INTO_TYPE *image, const Geometry g,
     WRITE_SAMPLES(N, PICKED(INTO_TYPE, N, PICK), AT(x, 1))
 #else
 #define PICK(j) OWN_LANE(place, 2 * j)
-    UNROLL for (int place = 1; place < 3; place++) WRITE_SAMPLES(HALVED(N), PICKED(INTO_TYPE, HALVED(N), PICK), AT(x, place))
+    UNROLL for (int place = 1; place < 3; place++)
+        WRITE_SAMPLES(HALVED(N), PICKED(INTO_TYPE, HALVED(N), PICK), AT(x, place))
 #endif
 #endif
 }

@@ -19,7 +19,7 @@
 
 #define READ_CONTEXT int
 #if GROUP > 1
-#define READ_SAMPLES(n, to, address)                                                              \
+#define READ_SAMPLES(n, to, address)                                                                      \
     if (multiple == 4) { MOVE_WORDS(FROM_WORD_4, VEC(FROM_TYPE, n), private, &to, global, address) }      \
     else if (multiple == 2) { MOVE_WORDS(FROM_WORD_2, VEC(FROM_TYPE, n), private, &to, global, address) } \
     else to = VLOAD(n)(0, address);
@@ -83,7 +83,8 @@ INLINE VEC(INTO_TYPE, N) CAT(converted, N)(const Fused h, const idx index, const
         VEC(INTO_TYPE, PIXELS) parts[4];
         parts[3] = 0;
         CAT(converted_pixels, PIXELS)(s, x, multiple, parts);
-        const VEC(INTO_TYPE, N) low = (VEC(INTO_TYPE, N))(parts[0], parts[1]), high = (VEC(INTO_TYPE, N))(parts[2], parts[3]);
+        const VEC(INTO_TYPE, N) low = (VEC(INTO_TYPE, N))(parts[0], parts[1]);
+        const VEC(INTO_TYPE, N) high = (VEC(INTO_TYPE, N))(parts[2], parts[3]);
 #if GROUP > 1 && defined(SHIFTED) && N * INTO_SIZE == 16
         return skipped == N ? high : AS(INTO_TYPE, N, shifted(as_uint4(low), as_uint4(high), skipped * INTO_SIZE));
 #else

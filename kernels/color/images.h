@@ -57,7 +57,7 @@ INLINE Geometry geometry_of(const int storage, const bool dense, const int chann
 // has each channel once. Left to itself, a compiler takes several times as many steps.
 #define IS_BLENDED(channels, n) (GROUP == 1 && channels == 3 && n > 2)
 #define THIRD_OF(j, n) ((j) * (n == 8 ? 3 : 11) & (n - 1))  // modulo n
-#define BLENDED(mask, n, a, b, c, WHICH) \
+#define ONE_OF_THREE(mask, n, a, b, c, WHICH) \
     select(select(a, b, PICKED(mask, n, WHICH) == (mask)1), c, PICKED(mask, n, WHICH) == (mask)2)
 
 #define HALVED(n) CAT(HALVED_, n)
@@ -68,9 +68,9 @@ INLINE Geometry geometry_of(const int storage, const bool dense, const int chann
 #define HALVED_16 8
 
 // Copies a vector between private and global memory, in the widest words that its address allows.
-#define MOVE_WORDS(word, vector_type, to_space, to, from_space, from)         \
-    if (sizeof(vector_type) <= sizeof(word))                                  \
+#define MOVE_WORDS(word, vector_type, to_space, to, from_space, from)            \
+    if (sizeof(vector_type) <= sizeof(word))                                     \
         *(to_space vector_type *)(to) = *(from_space const vector_type *)(from); \
-    else                                                                      \
-        UNROLL for (int w_ = 0; w_ < sizeof(vector_type) / sizeof(word); w_++) \
+    else                                                                         \
+        UNROLL for (int w_ = 0; w_ < sizeof(vector_type) / sizeof(word); w_++)   \
             ((to_space word *)(to))[w_] = ((from_space const word *)(from))[w_];

@@ -43,7 +43,8 @@ INLINE Reals OWN(inverse_root)(const Reals x, const int n)
     const VEC(float, N) seed = fma(bits, (VEC(float, N))(n == 3 ? -0x1.555556p-2f : -0.2f),
                                    (VEC(float, N))(n == 3 ? 1419915000.0f : 1277923000.0f));
     Reals y = TO(COLOR_REAL, N, AS(float, N, TO(int, N, seed)));
-    const Reals first = n == 3 ? OF(0.33333333333333333) : OF(0.2), second = n == 3 ? OF(0.22222222222222222) : OF(0.12);
+    const Reals first = n == 3 ? OF(0.33333333333333333) : OF(0.2);
+    const Reals second = n == 3 ? OF(0.22222222222222222) : OF(0.12);
     UNROLL for (int step = 0; step < (sizeof(COLOR_REAL) == 4 ? 2 : 3); step++) {
         const Reals square = y * y, miss = fma(-(x * y), n == 3 ? square : square * square, OF(1.0));
         y = fma(y * miss, fma(miss, second, first), y);
@@ -71,7 +72,8 @@ INLINE void OWN(to_rgb)(Reals *c)
     if (COLOR_CLIPS) UNROLL for (int k = 0; k < 3; k++) c[k] = OWN(clipped)(c[k]);
 #elif FROM_MODEL == MODEL_HSV
     const Reals hue = fma(floor(c[0] * OF(0.16666666666666667)), OF(-6.0), c[0]), saturation = c[1], value = c[2];
-    const Reals lacks[3] = {OF(2.0) - fabs(hue - OF(3.0)), fabs(hue - OF(2.0)) - OF(1.0), fabs(hue - OF(4.0)) - OF(1.0)};
+    const Reals lacks[3] = {OF(2.0) - fabs(hue - OF(3.0)), fabs(hue - OF(2.0)) - OF(1.0),
+                            fabs(hue - OF(4.0)) - OF(1.0)};
     UNROLL for (int k = 0; k < 3; k++) c[k] = value * fma(-saturation, OWN(clipped)(lacks[k]), OF(1.0));
 #elif FROM_MODEL == MODEL_LAB
     const Reals fy = fma(c[0], OF(0.0086206896551724138), OF(0.13793103448275862));  // (L + 16) / 116
@@ -193,7 +195,8 @@ INLINE void CAT(convert_pixels, N)(const VEC(FROM_TYPE, N) *from, VEC(INTO_TYPE,
     const COLOR_REAL from_zeros[] = {FROM_ZEROS}, from_scales[] = {FROM_SCALES};
     const COLOR_REAL into_zeros[] = {INTO_ZEROS}, into_scales[] = {INTO_SCALES};
     Reals c[4];
-    UNROLL for (int k = 0; k < FROM_CHANNELS; k++) c[k] = OWN(loaded)(from[from_places[k]], from_zeros[k]) * from_scales[k];
+    UNROLL for (int k = 0; k < FROM_CHANNELS; k++)
+        c[k] = OWN(loaded)(from[from_places[k]], from_zeros[k]) * from_scales[k];
 #if FROM_MODEL != INTO_MODEL
     OWN(to_rgb)(c);
     OWN(from_rgb)(c);
@@ -216,7 +219,7 @@ INLINE VEC(INTO_TYPE, N) CAT(interleaved, N)(const VEC(INTO_TYPE, N) *samples, c
 #define PICK(j) LANE(const INTO_TYPE, samples[place], THIRD_OF(j - place, N))
     UNROLL for (int place = 0; place < 3; place++) spread[place] = PICKED(INTO_TYPE, N, PICK);
 #define WHICH(j) (INTO_MASK)((k * N + j) % 3)
-    return BLENDED(INTO_MASK, N, spread[0], spread[1], spread[2], WHICH);
+    return ONE_OF_THREE(INTO_MASK, N, spread[0], spread[1], spread[2], WHICH);
 #undef WHICH
 #elif GROUP == 1 && INTO_CHANNELS == 4 && INTO_SIZE == 1 && N == 16
     const uint16 pixels = upsample(upsample(samples[3], samples[2]), upsample(samples[1], samples[0]));

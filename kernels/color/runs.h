@@ -44,7 +44,8 @@ INLINE const INTO_TYPE *converted_run(const Fused h, const idx index, const idx 
                 VSTORE(FUSED_LANES)(elements[k], k, first + (done + (x - s.x) * CONVERTED_STEP));
         }
 #pragma unroll 1
-        for (idx x = s.x; width < FUSED_LANES && x < end; x++) converted_pixels1(s, x, 1, first + (done + (x - s.x) * CONVERTED_STEP));
+        for (idx x = s.x; width < FUSED_LANES && x < end; x++)
+            converted_pixels1(s, x, 1, first + (done + (x - s.x) * CONVERTED_STEP));
         done += (end - s.x) * CONVERTED_STEP;
     }
     return first + skipped;
