@@ -29,7 +29,7 @@ def fused(stream: Stream, graph: Graph, alias_groups: Sequence[int]) -> Graph:
     stored: set[int] = set()
     for _ in range(2):
         flow = Dataflow(graph, alias_groups)
-        lower_to_formulas(flow)
+        lower_to_formulas(flow, profile)
         turned = transposed_formulas(flow, profile)
         prologues = inline_formulas(flow, profile, stored)
         join_primitives(flow, stream, prologues)

@@ -11,7 +11,7 @@ from clarray_ops.arguments.formulas import Formula, input_term
 from clarray_ops.core.formulas import has_vectors
 from clarray_ops.core.layout import Layout
 from clarray_ops.core.profile import DeviceProfile
-from clarray_ops.dispatch.fusion.dataflow import Dataflow
+from clarray_ops.dispatch.fusion.dataflow import Dataflow, is_formula
 from clarray_ops.dispatch.graph import Node, Ref
 from clarray_ops.primitives.color import ConvertColor
 from clarray_ops.primitives.fusion import Epilogue, Fused, Fusion, Intermediate, Prologue
@@ -23,14 +23,21 @@ def is_conversion(node: Node) -> bool:
     return isinstance(node.primitive, ConvertColor)
 
 
-def lower_to_formulas(flow: Dataflow) -> None:
+def lower_to_formulas(flow: Dataflow, profile: DeviceProfile) -> None:
     """A kernel serves one primitive. Where a conversion meets another, either may be only a copy."""
     for position, node in enumerate(flow.nodes):
         maker = flow.makers.get(node.inputs[0].value) if node and node.inputs else None
         view = _copied(node, flow.node(maker)) if node and maker is not None else None
-        if node and view and not node.overlapping:
+        if node and view and not node.overlapping and not _is_slower(flow, node, profile):
             formula = _copy(node.primitive.request.name, view.layout, node.primitive.request.dtype)
             flow.replace(position, Node(Elementwise(formula), (view,), node.out))
+
+
+def _is_slower(flow: Dataflow, node: Node, profile: DeviceProfile) -> bool:
+    """A formula reads reversed channels one by one, which only a GPU makes up for by sparing a launch."""
+    if not is_conversion(node) or node.out.layout.size <= profile.tuning.always_fused_elements:
+        return False
+    return not (profile.gpu and any(is_formula(flow.node(k)) for k in flow.readers[node.out.value]))
 
 
 def _copied(node: Node, maker: Node) -> Ref | None:
