@@ -34,7 +34,8 @@ INLINE Ints filled_points(const Params p, const Footing *footing)
 {
     Ints beyond = 0;
     EVERY_AXIS {
-        const int low = p.mode == CONSTANT ? BEFORE - TAPS : -FARTHEST, high = p.mode == CONSTANT ? LENGTH(k) + BEFORE : FARTHEST;
+        const int low = p.mode == CONSTANT ? BEFORE - TAPS : -FARTHEST;
+        const int high = p.mode == CONSTANT ? LENGTH(k) + BEFORE : FARTHEST;
         beyond |= BEYOND(footing->cell[k], low + 1, high - 1);
     }
     return beyond >> 31;

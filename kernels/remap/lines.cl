@@ -88,7 +88,8 @@ KERNEL remap_lines(ARGUMENTS)
             for (int k = 0; k < VECTORS && others >> k; k++) {
                 if (!(others >> k & 1)) continue;
                 const int count = min(W, tile.width - k * W);
-                BLEND_PLANES_ANYWHERE(footings + k, put_vector(p, tile.out + plane * p.c_out + y * p.y_out, k * W, count, results))
+                global OUT *row = tile.out + y * p.y_out;
+                BLEND_PLANES_ANYWHERE(footings + k, put_vector(p, row + plane * p.c_out, k * W, count, results))
             }
         }
     }

@@ -12,8 +12,10 @@
 
 #if DOUBLES
 #define NARROWED(x) ((REAL)(x))
+typedef int Exponent;
 #else
 #define NARROWED(x) ((x).s0 + (x).s1)
+typedef int2 Exponent;  // Oclgrind misreads a scalar one
 #endif
 
 #if ON_CPU
@@ -38,7 +40,7 @@ INLINE void read_matrix(const Params p, global const MAP *map, SHARED Matrix *fo
 #if ROWS == 3  // so that the products of its entries fit a float
     Precise largest = 0;
     UNROLL for (int k = 0; k < 9; k++) largest = fmax(largest, fabs(m[k / 3][k % 3]));
-    const int exponent = clamp(ilogb(LEADING(largest)), -1000, 1000);
+    const Exponent exponent = clamp(ilogb(LEADING(largest)), -1000, 1000);
     UNROLL for (int k = 0; k < 9; k++) m[k / 3][k % 3] = ldexp(m[k / 3][k % 3], 8 - exponent);
 #endif
     Precise determinant = 0;
@@ -72,7 +74,8 @@ INLINE Frame frame_at(volatile SHARED const Matrix *m, const int x, const int y,
         const Precise across = plus_product(m->at[k][0], PRECISE(-origin), m->at[2][0]);
         const Precise down = plus_product(m->at[k][1], PRECISE(-origin), m->at[2][1]);
         frame.origin[k] = (int)origin;
-        frame.start[k] = NARROWED(start) * scale, frame.across[k] = NARROWED(across) * scale, frame.down[k] = NARROWED(down) * scale;
+        frame.start[k] = NARROWED(start) * scale;
+        frame.across[k] = NARROWED(across) * scale, frame.down[k] = NARROWED(down) * scale;
         const REAL own = fabs(frame.start[k]) + fabs(frame.across[k]) * x_reach + fabs(frame.down[k]) * y_reach;
         reach = own > reach || isnan(own) ? own : reach;
     }

@@ -74,7 +74,8 @@ INLINE void read_words(Words *words, global const IN *in, const Offsets offsets,
 #else
     const uint skew = (size_t)in % 4;
     const idx byte = ((uidx)offsets + (EVEN_ROWS ? 0 : (uidx)row)) * (uidx)sizeof(IN) + skew;
-    global const uint *aligned = (global const uint *)((global const uchar *)(EVEN_ROWS ? in + row : in) - skew) + (byte >> 2);
+    global const uchar *start = (global const uchar *)(EVEN_ROWS ? in + row : in) - skew;
+    global const uint *aligned = (global const uint *)start + (byte >> 2);
     UNROLL for (int j = 0; j < WORDS_READ; j++) words[j] = upsample(aligned[j + 1], aligned[j]) >> (uint)byte * 8 % 32;
 #endif
 }
@@ -131,7 +132,8 @@ INLINE void blend_inside(Results *results, const Params p, global const IN *in, 
             }
             layers[c] = plus_term(y ? layers[c] : line, y == 0, weights.of[1][y] * (SUBNORMAL ? 0x1p49f : 1), line, FINITE);
             if (y == TAPS - 1)
-                sums[c] = RANK == 2 ? layers[c] : plus_term(z ? sums[c] : line, z == 0, weights.of[RANK - 1][z], layers[c], FINITE);
+                sums[c] = RANK == 2 ? layers[c]
+                    : plus_term(z ? sums[c] : line, z == 0, weights.of[RANK - 1][z], layers[c], FINITE);
         }
     }
     EVERY_CHANNEL results[c] = STORE_INSIDE(sums[c], W);

@@ -96,8 +96,9 @@ INLINE Sums unlisted_sum(const Params p, global const IN *in, const int count, l
             find_taps(across, sides[0], columns, j);
             UNROLL for (int k = 0; k < 4; k++) {
                 const Tap row = down[k / 2], column = across[k % 2];
-                if (row.weight != 0 && column.weight != 0)
-                    lines[k / 2] = fma((Sums)column.weight, read_channels(p, in + row.offset + column.offset, count), lines[k / 2]);
+                if (row.weight == 0 || column.weight == 0) continue;
+                const Sums x = read_channels(p, in + row.offset + column.offset, count);
+                lines[k / 2] = fma((Sums)column.weight, x, lines[k / 2]);
             }
         }
         sum = fma((Sums)down[1].weight, lines[1], fma((Sums)down[0].weight, lines[0], sum));

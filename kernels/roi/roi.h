@@ -78,7 +78,8 @@ INLINE Samples samples_of(const Params p, const Side side, const int bin)
     const REAL start = side.start + bin * side.bin;
     if (p.ratio || side.samples < 16) return (Samples){start, 0, side.samples};
     const REAL density = side.samples / side.bin;
-    return (Samples){start, max((int)((-1 - start) * density) - 16, 0), min((int)((side.n - start) * density) + 16, side.samples)};
+    const int first = (-1 - start) * density, last = (side.n - start) * density;
+    return (Samples){start, max(first - 16, 0), min(last + 16, side.samples)};
 }
 
 // The pixel at or before a sample, and the next. One of weight 0 must not be read.
