@@ -234,6 +234,8 @@ def number(name: str, what: str, value: Any) -> complex:
 
 
 def real_number(name: str, what: str, value: Any) -> float:
+    if isinstance(value, float) or (type(value) is int and -sys.maxsize < value < sys.maxsize):
+        return float(value)
     found = number(name, what, value)
     if isinstance(found, complex):
         raise TypeError(f"{name}: {what} must be real, not {shown(value)}")

@@ -52,8 +52,8 @@ def method_name(name: str, method: Any, compat: Any) -> str:
     numbered = _NUMBERED.get(compat.lower() if isinstance(compat, str) else "")
     if numbered is None:
         raise TypeError(
-            f"{name}: method={method} is one filter to OpenCV and another to Pillow; give a name such as "
-            "'linear', or say whose constant it is with compat='opencv' or compat='pillow'"
+            f"{name}: method must be a name such as 'cubic', not {method}, which is one filter to OpenCV and "
+            "another to Pillow; or say whose constant it is with compat='opencv' or compat='pillow'"
         )
     if not 0 <= method < len(numbered):
         listed = ", ".join(f"{k} ({one})" for k, one in enumerate(numbered))

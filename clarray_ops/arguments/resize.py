@@ -51,7 +51,9 @@ from clarray_ops.errors import shown
 
 LARGEST_LENGTH_PRODUCT = 2**60
 LONGEST_OVERHANG = 2**20  # of a roi, or the axis's own length if that is more
-FINEST_EDGE = 2.0**-64  # the kernels' positions have no further bits
+FINEST_EDGE = 2.0**-64  # the kernels' positions have no further bits ...
+COARSE_EDGE = 2.0**-11  # ... nor has a float above this
+_LISTS = (tuple, list)
 LARGEST_CUBIC_A = 4  # libraries use -0.5 to -1; far beyond that the weights only cancel
 
 
@@ -82,9 +84,7 @@ def resize_call(
         layout = pixels.layout_for(axes, layout)
     named = chosen_axes(name, shape, axes, layout)
     chosen = tuple(range(len(shape))) if named is None else named
-    if named is None and scale is not None and count_entries(name, "scale", scale) is None:
-        check_all_spatial(name, shape)
-    return ResizeCall(
+    call = ResizeCall(
         name,
         shape,
         a.dtype,
@@ -105,6 +105,9 @@ def resize_call(
         None if compat is None else choice(name, "compat", compat, libraries.NAMES),
         pixels.has_alpha,
     )
+    if named is None and scale is not None and count_entries(name, "scale", scale) is None:
+        check_all_spatial(name, shape)
+    return call
 
 
 def resize_request(call: ResizeCall, cval: Any, out: Shaped | None) -> Resampling:
@@ -288,26 +291,27 @@ def _factors(name: str, shape: Shape, chosen: Shape, scale: Any) -> tuple[float,
 
 def _regions(name: str, shape: Shape, chosen: Shape, roi: Any) -> tuple[Region, ...]:
     regions = []
-    for axis, (lo, hi) in zip(chosen, _pairs(name, roi, len(chosen)), strict=True):
-        lo = float(lo) if isinstance(lo, float) else real_number(name, "each entry of roi", lo)
-        hi = float(hi) if isinstance(hi, float) else real_number(name, "each entry of roi", hi)
-        margin = max(shape[axis], LONGEST_OVERHANG)
-        if not -margin <= lo < hi <= shape[axis] + margin:
-            raise ValueError(
-                f"{name}: roi needs {-margin} <= lo < hi <= {shape[axis] + margin} on axis {axis}, "
-                f"not {lo, hi}"
-            )
-        regions.append(
-            (math.floor(lo / FINEST_EDGE) * FINEST_EDGE, math.ceil(hi / FINEST_EDGE) * FINEST_EDGE)
-        )
+    for k, (lo, hi) in enumerate(_pairs(name, roi, len(chosen))):
+        lo = lo if type(lo) is float else real_number(name, "each entry of roi", lo)
+        hi = hi if type(hi) is float else real_number(name, "each entry of roi", hi)
+        n = shape[chosen[k]]
+        if not (COARSE_EDGE < lo < hi <= n or (lo == 0 and COARSE_EDGE < hi <= n)):
+            margin = max(n, LONGEST_OVERHANG)
+            if not -margin <= lo < hi <= n + margin:
+                raise ValueError(
+                    f"{name}: roi needs {-margin} <= lo < hi <= {n + margin} on axis {chosen[k]}, "
+                    f"not {lo, hi}"
+                )
+            lo, hi = math.floor(lo / FINEST_EDGE) * FINEST_EDGE, math.ceil(hi / FINEST_EDGE) * FINEST_EDGE
+        regions.append((lo, hi))
     return tuple(regions)
 
 
 def _pairs(name: str, roi: Any, count: int) -> Any:
-    roi = as_listed(name, "roi", roi)
-    if type(roi) in (tuple, list) and len(roi) == count:
+    roi = roi if type(roi) is tuple else as_listed(name, "roi", roi)
+    if type(roi) in _LISTS and len(roi) == count:
         for pair in roi:
-            if type(pair) not in (tuple, list) or len(pair) != 2:
+            if type(pair) not in _LISTS or len(pair) != 2:
                 break
         else:
             return roi

@@ -14,7 +14,7 @@ from clarray_ops.arguments.common import check_size
 from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.config import backend, stream_for
 from clarray_ops.dispatch.device import copy_into, download
-from clarray_ops.dispatch.executables import executable_of, schedule_of
+from clarray_ops.dispatch.executables import executable_of, run_of, schedule_of
 from clarray_ops.dispatch.explaining import Explanation, Placeholder, explanation
 from clarray_ops.dispatch.fallback import allow_fallback
 from clarray_ops.dispatch.hosted import plan_hosted
@@ -120,10 +120,11 @@ def _to_device(
         return mode.add(stream, instruction, inputs, out, layout, first)  # type: ignore[attr-defined]
 
     result = empty(name, stream, layout, first) if out is None else out  # before any table is built
-    executable = executable_of(stream, instruction, for_one_run=mode is None)
+    executable = None if mode is None else executable_of(stream, instruction)
+    run = executable.run if executable else run_of(stream, instruction)
     _flush_for(inputs, out)
     arrays, scalars = on_device(name, stream, inputs, layouts)
-    executable.run(stream, [*arrays, result], scalars)
+    run(stream, [*arrays, result], scalars)
     if mode is not None:
         mode.note_run(executable)
     return result

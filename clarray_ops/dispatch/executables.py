@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 
 import pyopencl as cl
 
@@ -10,7 +11,7 @@ from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Schedule
 from clarray_ops.core.tuned import keeping_results
 from clarray_ops.dispatch.config import profile_of, profile_override
-from clarray_ops.dispatch.sizes import passing_executable
+from clarray_ops.dispatch.sizes import passing_run
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.primitives.base import importing
 from clarray_ops.primitives.instruction import Instruction
@@ -46,12 +47,10 @@ def schedule_of(stream: Stream, instruction: Instruction, *, fitted: bool = Fals
     return keeping_results(planner, profile_of(stream), primitive.main.request)
 
 
-def executable_of(stream: Stream, instruction: Instruction, *, for_one_run: bool = False) -> Executable:
+def executable_of(stream: Stream, instruction: Instruction) -> Executable:
     """Its values are the schedule's slots. It takes the inputs that are arrays, and then the result."""
     key = instruction, profile_override.get()
     found: Executable | None = stream.cache.get(key)
-    if found is None and for_one_run:
-        found = passing_executable(stream, instruction)
     if found is None:
         name, inputs = instruction.primitive.request.name, instruction.inputs
         schedule = schedule_of(stream, instruction, fitted=True)
@@ -61,6 +60,12 @@ def executable_of(stream: Stream, instruction: Instruction, *, for_one_run: bool
         found = Executable(name, steps, [*arrays, len(inputs)], scalars, scratch, schedule.table_bytes)
         stream.cache.add(key, found, weight_of(found.weight))
     return found
+
+
+def run_of(stream: Stream, instruction: Instruction) -> Callable[..., None]:
+    """The `run` of its executable, or for a new size that of kernels for any."""
+    found = stream.cache.get((instruction, profile_override.get()))
+    return found.run if found else passing_run(stream, instruction) or executable_of(stream, instruction).run
 
 
 def _prepared(stream: Stream, name: str, schedule: Schedule) -> list[Step]:

@@ -11,7 +11,7 @@ import pyopencl.array as cla
 from clarray_ops.core.layout import WORD, Layout
 from clarray_ops.core.ordering import laid_out
 from clarray_ops.dispatch.device import download
-from clarray_ops.dispatch.executables import executable_of
+from clarray_ops.dispatch.executables import run_of
 from clarray_ops.dispatch.operands import input_layout, is_on_host, layout_on_host, on_device
 from clarray_ops.primitives.base import Primitive
 from clarray_ops.primitives.instruction import Instruction
@@ -37,7 +37,7 @@ class HostedCall(NamedTuple):
             out = np.ndarray(call.out.shape, call.out.dtype, strides=call.out.strides)
             direct = address_of(out) % WORD == 0  # as planned, unless NumPy has an unusual allocator
         made = None if direct else empty(name, stream, call.out, first)
-        executable = executable_of(stream, call, for_one_run=True)
+        run = run_of(stream, call)
 
         def work(lent: list[cla.Array]) -> Any:
             result = lent.pop() if made is None else made
@@ -45,7 +45,7 @@ class HostedCall(NamedTuple):
             arrays, scalars = on_device(
                 name, stream, [own.get(k, x) for k, x in enumerate(inputs)], call.inputs
             )
-            executable.run(stream, [*arrays, result], scalars)
+            run(stream, [*arrays, result], scalars)
             if direct:
                 hand_back(name, stream, result)
                 return out

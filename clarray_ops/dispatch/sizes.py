@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -103,8 +104,8 @@ class Sizes:
                 return None
         if traits & (ON_HOST | HOST_DATA) or math.gcd(misalignment, *strides) % dtype.itemsize:
             return None
-        executable = kind.executable(samplings, shape, strides, out_strides)
-        if executable is None:
+        found = kind.executable(samplings, shape, strides, out_strides)
+        if found is None:
             return None
 
         if open_traces or forks.is_forked:
@@ -118,7 +119,7 @@ class Sizes:
             out.__dict__.update(
                 shape=result_shape, strides=out_strides, nbytes=nbytes, size=nbytes // fields["nbytes"]
             )
-        executable.run(stream, (a, out), (), traits & UNUSUAL != 0)
+        found[0].run(stream, (a, out), (), traits & UNUSUAL != 0, found[1])
         return out
 
     def _learned(self, stream: Stream, key: Any, args: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
@@ -138,13 +139,14 @@ class Sizes:
         return stream.cache.add(key, (request.name, kind, check, fields))
 
 
-def passing_executable(stream: Stream, instruction: Instruction) -> Executable | None:
-    """For one run. None if the instruction is to be planned in full and kept."""
+def passing_run(stream: Stream, instruction: Instruction) -> Callable[..., None] | None:
+    """In place of `Executable.run`. None if the instruction is to be planned in full and kept."""
     primitive, inputs, out, overlapping, _ = instruction
     if type(primitive) is not Resample or overlapping or out.dtype != primitive.request.dtype:
         return None
     kind = out.aligned and inputs[0].aligned and _kind_of(stream, primitive.request, inputs[0].dtype)
-    return kind.executable(primitive.request.samplings, *inputs[0][:2], out.strides) if kind else None
+    found = kind and kind.executable(primitive.request.samplings, *inputs[0][:2], out.strides)
+    return functools.partial(found[0].run, sizes=found[1]) if found else None
 
 
 def _kind_of(stream: Stream, request: Resampling, data: DType) -> _Kind | None:
@@ -169,8 +171,8 @@ class _Kind:
 
     def executable(
         self, samplings: Sequence[Sampling], shape: Shape, strides: Shape, out_strides: Shape
-    ) -> Executable | None:
-        """For one run, on aligned arrays that do not overlap. None if the size is to be planned in full."""
+    ) -> tuple[Executable, Any] | None:
+        """With the `sizes` of its run, on aligned arrays apart. None if the size is to be planned in full."""
         key = hash((*samplings, shape, strides, out_strides))
         if repeats := self._seen.get(key, 0):
             elements = math.prod(shape) * (1 + math.prod([one.m / (one.n or 1) for one in samplings]))
@@ -188,18 +190,18 @@ class _Kind:
         )
         if sized is None:
             return None
-        variant, layout, _, fill_groups, groups, values = sized
+        variant, layout, _, fill_items, items, values = sized
         variants = self._prepared.get(layout)
         if variants is None:  # all at once, so that no build comes later
             variants = self._prepared[layout] = self._prepare(layout)
         if not variants:
             return None
         executable, pack_fill, pack = variants[variant]
-        return executable.varied((fill_groups, pack_fill(values)), (groups, pack(values)))  # type: ignore[no-any-return]
+        return executable, (((fill_items,), pack_fill(values)), ((items,), pack(values)))
 
     def _prepare(self, layout: tuple[int, int, bool]) -> dict[str, Any]:
         """Nothing if the device cannot run them."""
-        from clarray_ops.primitives.resample.sized_kernels import ALIASES, FILL_ALIASES, PARAMS, TABLE_BYTES
+        from clarray_ops.primitives.resample.sized_kernels import PARAMS, TABLE_BYTES
 
         stream, profile, found = self._stream, self._planner.profile, {}
         tables = stream.cache.get(TABLE_BYTES) or stream.cache.add(
@@ -208,8 +210,8 @@ class _Kind:
         )
         for variant in self._planner.variants:
             schedule = Schedule(profile, 2)
-            fill, launch = schedule.launches = [*self._planner.launches(variant, *layout)]
-            if not profile.float64 and launch.needs_float64:
+            schedule.launches = [*self._planner.launches(variant, *layout)]
+            if not profile.float64 and schedule.launches[-1].needs_float64:
                 return {}
             if any(stream.compiler.largest_group(one) < one.group_size for one in schedule.launches):
                 return {}
@@ -217,6 +219,6 @@ class _Kind:
                 step._replace(fixed=(step.fixed[0], *tables, *step.fixed[4:]))
                 for step in stream.compiler.prepare(schedule)
             ]
-            packers = params_packer(fill, PARAMS, FILL_ALIASES), params_packer(launch, PARAMS, ALIASES)
+            packers = map(params_packer, schedule.launches, [PARAMS] * 2, self._planner.aliases)
             found[variant] = Executable(self._name, steps, [0, 1], [], {}), *packers
         return found

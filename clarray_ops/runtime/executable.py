@@ -51,14 +51,14 @@ class Executable:
         last_use = {x[0]: k for k, step in enumerate(steps) for x in step.operands if x}
         unmade = dict(temporaries)
         self._launches = []
-        self._fixed = []  # where each step's begin in `_rest`
+        self._params = []  # where a run lists each step's
         for k, step in enumerate(steps):
             for x in step.operands:
                 if x is not None and x not in pairs:
                     memory, offset = pairs[x[0], 0]
                     pairs[x] = memory, listed(0)
                     self._shifted.append((pairs[x][1], offset, x[1]))
-            self._fixed.append(len(self._rest))
+            self._params.append(start + len(self._rest))
             pick = itemgetter(*map(listed, step.fixed), *[at for x in step.operands for at in pairs[x]])
             used = {x[0]: pairs[x][0] for x in step.operands if x and x[0] in temporaries}
             makes = [(at, unmade.pop(x)) for x, at in used.items() if unmade.get(x)]
@@ -68,24 +68,15 @@ class Executable:
             self._launches.append((*step[:3], pick, memories, object(), makes, drops))
         self.counted = sum([bool(step.operands) for step in steps])  # one without any only fills tables
 
-    def varied(self, *steps: tuple[int, bytes]) -> Executable:
-        """The same kernels, each with so many groups and with those Params."""
-        other = object.__new__(Executable)
-        other.__dict__ = self.__dict__.copy()
-        other._rest, other._launches = self._rest.copy(), []
-        for k, (groups, params) in enumerate(steps):
-            other._rest[self._fixed[k]] = params
-            compiled, _, local_size, pick, memories, _, makes, drops = self._launches[k]
-            other._launches.append(
-                (compiled, (groups * local_size[0],), local_size, pick, memories, object(), makes, drops)
-            )
-        return other
-
-    def run(self, stream: Any, arrays: Sequence[Any], scalars: Sequence[bytes], careful: bool = True) -> None:
+    def run(
+        self, stream: Any, arrays: Sequence[Any], scalars: Sequence[bytes], careful: bool = True,
+        sizes: Sequence[tuple[tuple[int], bytes]] = (),
+    ) -> None:  # fmt: skip
         """In order with all other work on the arrays.
 
         The last event is recorded on the inputs too, so that a later write waits for this read. Without
-        `careful`, every array is on the stream and has no UNUSUAL memory.
+        `careful`, every array is on the stream and has no UNUSUAL memory. `sizes` has a global size and
+        Params for each step, in place of its own.
         """
         arguments: list[Any] = []
         histories = []
@@ -104,14 +95,19 @@ class Executable:
         if self._shifted:
             for at, offset, shift in self._shifted:
                 arguments[at] = arguments[offset] + shift
-        queue = stream.queue
+        queue, launches = stream.queue, self._launches
+        if sizes:
+            launches = []
+            for k, (compiled, _, local_size, pick, memories, _, makes, drops) in enumerate(self._launches):
+                global_size, arguments[self._params[k]] = sizes[k]
+                launches.append((compiled, global_size, local_size, pick, memories, object(), makes, drops))
         try:
             with launching:
                 earlier: Any = None
                 for events in map(stream.events_before, arrays) if careful else histories:
                     if events and (events[-1] is not stream.latest or len(events) > 1):
                         earlier = events if earlier is None else earlier + events
-                for compiled, global_size, local_size, pick, memories, token, makes, drops in self._launches:
+                for compiled, global_size, local_size, pick, memories, token, makes, drops in launches:
                     if makes:
                         for at, nbytes in makes:
                             arguments[at] = stream.allocate(self.name, nbytes, stream.pool)
@@ -128,13 +124,8 @@ class Executable:
                         event = enqueue_nd_range_kernel(queue, kernel, global_size, local_size, None, earlier)
                     except (cl.Error, MemoryError) as error:
                         given = queue, kernel, global_size, local_size, None, earlier
-                        event = stream.retried(
-                            error,
-                            self.name,
-                            arrays[-1].nbytes if arrays else 0,
-                            enqueue_nd_range_kernel,
-                            *given,
-                        )
+                        nbytes = arrays[-1].nbytes if arrays else 0
+                        event = stream.retried(error, self.name, nbytes, enqueue_nd_range_kernel, *given)
                     earlier = None if stream.in_order else [event]
                     if drops:
                         for at in drops:

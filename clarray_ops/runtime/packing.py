@@ -70,7 +70,7 @@ def params_packer(
             own[k] = divisor(own[k])
         return pack(*own)
 
-    return packed
+    return packed if divisors else lambda values: pack(*pick(values + rest))
 
 
 @functools.cache

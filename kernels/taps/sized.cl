@@ -7,7 +7,7 @@
 
 #define OWN_PARAMS                                                                                     \
     Real y_lo, y_hi, x_lo, x_hi, y_parameter, x_parameter;                                             \
-    Divisor y_size, x_size, tile_size, inner_images, outer_images;                                     \
+    idx y_size, x_size, tile_size, inner_images, outer_images;                                         \
     idx y_inputs, x_inputs;                                                                            \
     idx y_width, x_width; /* of an Along, or 1 if the axis is copied */                                \
     idx y_flipped, x_flipped, x_taps, x_in_stride, y_out_stride, x_out_stride;                         \
@@ -19,6 +19,13 @@ typedef ulong Real;  // a double
 
 #include "taps/taps.h"
 
+// As runtime/packing.py makes it.
+INLINE Divisor divisor_of(const idx value)
+{
+    const int shift = 32 - clz((uint)value - 1);
+    return (Divisor){value, (int)((((1UL << shift) - value) << 32) / value + 1), shift};
+}
+
 INLINE void write_space(const Params p, global Axis *head)
 {
 #if DIRECT
@@ -27,10 +34,10 @@ INLINE void write_space(const Params p, global Axis *head)
 #define FORMS_OF(in, out, y, x) {in, out}
 #endif
     global Axis *axis = head + 1;
-    if (DIRECT) *axis++ = (Axis){p.y_size, FORMS_OF(0, p.y_out_stride, 1, 0)};
-    if (DIRECT) *axis++ = (Axis){p.x_size, FORMS_OF(0, p.x_out_stride, 0, 1)};
-    if (p.inner_images.value > 1) *axis++ = (Axis){p.inner_images, FORMS_OF(p.inner_in_stride, p.inner_out_stride, 0, 0)};
-    if (p.outer_images.value > 1) *axis++ = (Axis){p.outer_images, FORMS_OF(p.outer_in_stride, p.outer_out_stride, 0, 0)};
+    if (DIRECT) *axis++ = (Axis){divisor_of(p.y_size), FORMS_OF(0, p.y_out_stride, 1, 0)};
+    if (DIRECT) *axis++ = (Axis){divisor_of(p.x_size), FORMS_OF(0, p.x_out_stride, 0, 1)};
+    if (p.inner_images > 1) *axis++ = (Axis){divisor_of(p.inner_images), FORMS_OF(p.inner_in_stride, p.inner_out_stride, 0, 0)};
+    if (p.outer_images > 1) *axis++ = (Axis){divisor_of(p.outer_images), FORMS_OF(p.outer_in_stride, p.outer_out_stride, 0, 0)};
     *head = (Axis){{(idx)(axis - head - 1), 0, 0}, FORMS_OF(p.in_origin, p.out_origin, 0, 0)};
 }
 
@@ -52,9 +59,9 @@ KERNEL taps_sized(const Params p, global Axis *space, global idx *starts, global
     if (get_global_id(0) == 0) write_space(p, space);
     const idx begin = get_global_id(0) * p.tasks_per_group, end = min(begin + p.tasks_per_group, p.tasks);
 #pragma unroll 1
-    for (int is_x = begin >= p.y_size.value; is_x <= (end > p.y_size.value) && begin < end; is_x++) {
+    for (int is_x = begin >= p.y_size; is_x <= (end > p.y_size) && begin < end; is_x++) {
 #define OWN(name) (is_x ? p.x_##name : p.y_##name)
-        const idx n = OWN(inputs), m = OWN(size.value), width = OWN(width), before = is_x ? p.y_size.value : 0;
+        const idx n = OWN(inputs), m = OWN(size), width = OWN(width), before = is_x ? p.y_size : 0;
         const Along a = along_of(OWN(lo), OWN(hi), n, m, width);
         const Filter f = {METHOD, METHOD == METHOD_BLUR ? width : DIAMETER, ANTIALIAS, NEAREST, DOUBLE_AS(REAL, OWN(parameter))};
         const Placing placing = {is_x ? p.x_taps : min(width, n), is_x ? p.x_tap_pitch : 1, OWN(flipped)};
@@ -70,9 +77,8 @@ KERNEL taps_sized(const Params p, global Axis *space, global idx *starts, global
 #define START(count) (placing.flipped ? n - min(count, n) - FORWARD(count) : FORWARD(count))
 #define FORWARD(count) (MODE == WRAP ? taps.first + lap : folded_start(taps.first, count, n, MODE))
             starts[before + i] = START(width);
-            idx tile = i;
-            if (!DIRECT && is_x && fast_divmod(&tile, p.tile_size) == 0)
-                starts[p.tile_starts + tile] = START(p.tile_inputs) * p.x_in_stride;
+            if (!DIRECT && is_x && (uint)i % (uint)p.tile_size == 0)
+                starts[p.tile_starts + (uint)i / (uint)p.tile_size] = START(p.tile_inputs) * p.x_in_stride;
 
             // A blur's inner outputs share their weights.
             const idx repeats = METHOD == METHOD_BLUR ? clamp(i - width / 2, (idx)0, n - width) : 0;

@@ -41,7 +41,7 @@ CASES = [
     case("resize", ValueError, ["gimp"], {**SIZE, "compat": "gimp"}),
     case("resize", TypeError, ["not 3", "'cubic'"], {**SIZE, "method": 3}),
     case("resize", ValueError, ["(0, 0, 6, 4)", "box="], {**SIZE, "roi": (0, 0, 6, 4)}),
-    case("resize", ValueError, ["(1.0, 7.0)", "axis 2"], {**SIZE, "roi": ((0, 4), (1, 7))}),
+    case("resize", ValueError, ["(1.0, 7000000.0)", "axis 2"], {**SIZE, "roi": ((0, 4), (1, 7e6))}),
     case("resize", ValueError, ["(3.0, 3.0)"], {**SIZE, "roi": ((3, 3), (0, 6))}),
     case("resize", ValueError, ["(0.0, nan)"], {**SIZE, "roi": ((0, np.nan), (0, 6))}),
     case("resize", TypeError, ["None", "roi"], {**SIZE, "roi": ((0, None), (0, 6))}),

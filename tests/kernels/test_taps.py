@@ -11,11 +11,13 @@ from clarray_ops.arguments.resampling import Resampling, Sampling, Stage
 from clarray_ops.dispatch.bind import bind
 from clarray_ops.primitives.resample import Resample, taps
 from clarray_ops.primitives.resample.filters import Footprints
+from clarray_ops.primitives.resample.sized import planner_for
+from clarray_ops.primitives.resample.sized_kernels import PARAMS
 from clarray_ops.reference.weights import settled, windows
 from clarray_ops.testing.drawing.resizes import regions
 from tests.kernels import operands
 from tests.kernels.checks import check
-from tests.kernels.machines import forced
+from tests.kernels.machines import DESKTOP, forced
 from tests.kernels.strategies import lengths, views
 
 FLOAT32 = np.dtype(np.float32)
@@ -104,3 +106,12 @@ def test_weights_that_cancel_only_in_floats_still_count():
     keywords = {"roi": (-(2.0**-54), 2), "coords": "asymmetric"}
     for function, x in (clo.resize, clo.asarray(a)), (clo.reference.resize, a):
         assert clo.asnumpy(function(x, 2, **keywords)).tolist() == [np.inf, np.inf]
+
+
+@settings(max_examples=settings().max_examples * 10)
+@given(samplings().filter(lambda one: one.method not in ("binomial", "blur")))
+def test_the_short_way_to_the_number_of_taps_agrees(sampling):
+    sampling = sampling._replace(kept=None, radius=0)
+    request = Resampling("resize", (sampling.m,), FLOAT32, (Stage((sampling,), FLOAT32),))
+    if sized := planner_for(DESKTOP, request, FLOAT32).plan([sampling], (sampling.n,), (4,), (4,)):
+        assert sized[-1][PARAMS.index("x_width")] == Footprints.of(sampling).width

@@ -45,8 +45,7 @@ def pairs(firsts: Reals, seconds: Reals, whole: float) -> Windows:
 def triangle(t: Reals) -> Reals:
     weights = abs(t)
     np.subtract(1, weights, out=weights)
-    weights[weights < 0] = 0
-    return weights
+    return np.maximum(weights, 0.0, out=weights)
 
 
 def sinc(t: Reals) -> Reals:
@@ -84,20 +83,19 @@ def cubic(u: Reals, inner: Sequence[float], outer: Sequence[float], factor: floa
 def convolution(n: int, centres: Reals, step: float, radius: float, weigh: Filter) -> Windows:
     """Pillow's windows, in its order of operations. `centres` count from the edge of the first pixel."""
     stretch = max(step, 1.0)
-    firsts = np.minimum(np.maximum((centres - radius * stretch + 0.5).astype(np.int64), 0), n - 1)
-    counts = np.minimum((centres + radius * stretch + 0.5).astype(np.int64), n) - firsts
-    taps = np.arange(max(1, counts.max()))[:, None]
-    t = firsts.astype(np.float64) + taps.astype(np.float64)
+    firsts = np.minimum(np.maximum(np.trunc(centres - radius * stretch + 0.5), 0.0), n - 1.0)
+    counts = np.minimum(np.trunc(centres + radius * stretch + 0.5), float(n)) - firsts
+    taps = np.arange(max(1.0, counts.max()))[:, None]
+    t = firsts + taps
     t -= centres
     t += 0.5
     t *= 1 / stretch
     weights = np.asarray(weigh(t), np.float64)
-    weights[taps >= counts] = 0
+    weights *= taps < counts
     # From left to right, as NumPy adds rows up but not a column.
     totals = np.add.reduce(weights) if len(centres) > 1 else weights.cumsum()[-1:]
-    totals[totals == 0] = 1
-    weights /= totals
-    return Windows(firsts, weights.T)
+    weights /= totals + (totals == 0)
+    return Windows(firsts.astype(np.int64), weights.T)
 
 
 def in_fixed_point(windows: Windows, bits: int = PILLOW_BITS) -> Windows:

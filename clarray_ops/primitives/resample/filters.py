@@ -86,7 +86,7 @@ class Footprints(NamedTuple):
             reach = (diameter * span if widens else diameter * half) if diameter else span + half
             before, after, width = unit - reach, reach - (method != "box"), diameter
             if widens:  # the positions' remainders lie this far apart
-                gap = math.gcd(step, unit) if high == _FAR else 1
+                gap = math.gcd(step, unit) if high == _FAR and not span % (1 << POINT) else 1
                 width = ((first - reach) % gap + unit - gap + reach + after) // unit
             width = max(width, 2)
 

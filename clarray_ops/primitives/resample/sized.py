@@ -7,6 +7,7 @@ so both have the same bits. Every new size's time is spent here, so its numbers 
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -27,8 +28,8 @@ from clarray_ops.primitives.resample.x_taps import MOST_TAPS_IN_ORDER, QUAD_LANE
 
 Numbers: TypeAlias = tuple[Any, ...]  # those of a line of sized_kernels.PARAMS
 
-# The variant, the further arguments of `Kernels.launches`, whether the x taps go to four totals, the groups
-# of both launches, and all parameters.
+# The variant, the further arguments of `Kernels.launches`, whether the x taps go to four totals, the
+# work-items of both launches, and all parameters.
 Sized: TypeAlias = tuple[str, tuple[int, int, bool], bool, int, int, Numbers]
 
 
@@ -89,7 +90,7 @@ class Planner(Kernels):
         self._widest = min(MOST_PLAIN_TAPS, tuning.widest_folded_blur) if self.blurs else MOST_PLAIN_TAPS
         self._has_quads = self.lanes == QUAD_LANES and not (profile.gpu or self._shares or self.copies)
         self._most_entries, self._workers = min(MOST_ENTRIES, tuning.tap_table_bytes // 64), profile.workers
-        self._size, self._out_size = data.itemsize, self.dtype.itemsize
+        self._size, self._out_size, self._sparse = data.itemsize, self.dtype.itemsize, tuning.sparse_pixels
 
     def plan(
         self, samplings: Sequence[Sampling], shape: Shape, strides: Shape, out_strides: Shape
@@ -128,7 +129,7 @@ class Planner(Kernels):
         if tables is None:
             return None
         layout = channels if channels < 16 else 16, quads, sliding
-        return variant, layout, in_turns, tables[0], tasks[0], y + x + rest + tasks + tables
+        return variant, layout, in_turns, tables[0], tasks[0], (*y, *x, *rest, *tasks, *tables)
 
     def _side(self, sampling: Sampling | None, n: int, stride: int, out_stride: int) -> Numbers | None:
         """Of y or x. Without a sampling, it is copied."""
@@ -136,14 +137,18 @@ class Planner(Kernels):
         if sampling is None:
             return n, n, 1, 0, n, 0, 1, 1, False, abs(step), -out_step if step < 0 else out_step
         _, _, m, method, _, _, _, _, parameter, radius, region, _, _, _, _ = sampling
-        if not m or not step or (region and sampling.is_padded):
+        if not m or not step or (self._shares and sampling.is_padded):
             return None
         lo, hi = region or (0, n)
         ratio = (hi - lo - 1) / (m - 1) if self._corners and m > 1 else (hi - lo) / m
         if radius:
             width, parameter = 2 * radius + 1, 1 / parameter if parameter > 1e-30 else 1e30
-        elif not self._diameter or (self._widens and ratio > 0.999):
-            width = Footprints.of(sampling).width
+        elif not self._diameter or (self._widens and ratio > 1 - 1e-6):
+            # Footprints.width is this rounded up, unless its fraction is less than the positions' are apart.
+            reach = self._diameter * ratio if self._diameter else ratio + 1
+            gap = 1e-6 if (hi - lo) % 1 else math.gcd(int(hi - lo), m) / m + 1e-6
+            is_plain = gap < reach % 1 < 1 - 1e-6 and ratio > 1.001 and not self._corners
+            width = int(reach) + 1 if is_plain else Footprints.of(sampling).width
         else:
             width = 2 if method == "box" else self._diameter
         if width > self._widest or (radius and width > n):
@@ -157,37 +162,31 @@ class Planner(Kernels):
         self, y: Numbers, x: Numbers, axes: Shape, shape: Shape, strides: Shape, out_strides: Shape
     ) -> Numbers | None:
         """Of the channels and the batch. None unless x's pixels lie close together, and all is narrow."""
-        (_, _, channel, inner, outer), size, out_size = axes, self._size, self._out_size
-        channels, inners, outers, x_in, y_in = shape[channel], shape[inner], shape[outer], x[9], y[9]
-        channel_in, channel_out = strides[channel] // size, out_strides[channel] // out_size
-        inner_in, inner_out = strides[inner] // size, out_strides[inner] // out_size
-        outer_in, outer_out = strides[outer] // size, out_strides[outer] // out_size
-        if channels == 1:
-            channel_in = channel_out = 1
-        if not 0 < channels <= x_in <= self.profile.tuning.sparse_pixels * channels or abs(channel_in) != 1:
-            return None
-        if (
-            (y_in <= x_in and y[1] != 1)
-            or (inner_in <= x_in and inners != 1)
-            or (outer_in <= x_in and outers != 1)
-        ):
+        (y_axis, x_axis, channel, inner, outer), size, out_size = axes, self._size, self._out_size
+        channels, channel_in, channel_out, x_in, y_in = shape[channel], 1, 1, x[9], y[9]
+        if channels != 1:
+            channel_in, channel_out = strides[channel] // size, out_strides[channel] // out_size
+        if not 0 < channels <= x_in <= self._sparse * channels or channel_in not in (1, -1):
             return None
         span = (y[1] - 1) * y_in + (x[1] - 1) * x_in + channels - 1
-        span += (inners - 1) * inner_in + (outers - 1) * outer_in
         reach = y[0] * abs(y[10]) + x[0] * abs(x[10]) + channels * abs(channel_out)
-        reach += inners * abs(inner_out) + outers * abs(outer_out)
-        if not inners * outers * y[1] * x[1] or 8 * span + reach >= NARROW_INDEX_LIMIT:
+        images, batch = 1, [1, 0, 0, 1, 0, 0]
+        for k, axis in ((0, inner), (3, outer)) if inner >= 0 else ():
+            if (n := shape[axis]) != 1:
+                batch[k : k + 3] = _, step, out_step = n, strides[axis] // size, out_strides[axis] // out_size
+                if step <= x_in:
+                    return None
+                images, span, reach = images * n, span + (n - 1) * step, reach + n * abs(out_step)
+        if (y_in <= x_in and y[1] != 1) or not images * y[1] * x[1] or 8 * span + reach >= NARROW_INDEX_LIMIT:
             return None
 
         origin = out_origin = 0  # from which all input strides are positive
-        for axis, is_flipped in (axes[0], y[8]), (axes[1], x[8]), (channel, False):
-            if strides[axis] < 0:
-                origin += (shape[axis] - 1) * strides[axis] // size
-                out_origin += 0 if is_flipped else (shape[axis] - 1) * out_strides[axis] // out_size
-        return (
-            channels, channel_in * channel_out, inners * outers, origin, out_origin, origin + span,
-            inners, inner_in, inner_out, outers, outer_in, outer_out,
-        )  # fmt: skip
+        if strides[y_axis] < 0 or strides[x_axis] < 0 or channel_in < 0:
+            for axis, is_flipped in (y_axis, y[8]), (x_axis, x[8]), (channel, False):
+                if strides[axis] < 0:
+                    origin += (shape[axis] - 1) * strides[axis] // size
+                    out_origin += 0 if is_flipped else (shape[axis] - 1) * out_strides[axis] // out_size
+        return channels, channel_in * channel_out, images, origin, out_origin, origin + span, *batch
 
     def _variant(self, y: Numbers, x: Numbers, channels: int, channel_out: int) -> str | None:
         """It takes the axes in the order that a full plan's kernels are fastest in; None if that is open."""
@@ -212,10 +211,23 @@ class Planner(Kernels):
         room = (self.capacity - 2 * lanes) // x_in - 2 - padded  # for the steps across a tile
         elements = images * height * width * channels
         if variant == "direct":
-            return -(-elements // profile.group_size), elements, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0
+            return (
+                -(-elements // self.direct_group) * self.direct_group,
+                elements,
+                1,
+                1,
+                1,
+                1,
+                1,
+                1,
+                1,
+                1,
+                0,
+                0,
+            )
         if profile.gpu:
             most = min(tuning.tile_outputs, elements // (2 * profile.compute_units))
-            most = max(most, profile.small_group_size, channels)
+            most = max(most, self.tile_group, channels)
         else:
             most = (self.capacity if variant == "lines" else self.ring // (y_taps + 1)) & -VECTOR
         if room < 0 or most < channels:
@@ -239,8 +251,8 @@ class Planner(Kernels):
         size = self._out_size
         streams = elements * size >= tuning.streamed_bytes and sums * size >= tuning.streamed_line_bytes
         return (
-            -(-tasks // per_group), tasks, per_group, tiles, tile, tile_inputs, vectors, blocks, rows, sums,
-            sums + 2 * VECTOR - 1 & -VECTOR, streams,
+            -(-tasks // per_group) * self.tile_group, tasks, per_group, tiles, tile, tile_inputs, vectors,
+            blocks, rows, sums, sums + 2 * VECTOR - 1 & -VECTOR, streams,
         )  # fmt: skip
 
     def _tables(self, y: Numbers, x: Numbers, padded: int) -> Numbers | None:
@@ -256,7 +268,7 @@ class Planner(Kernels):
         per_item = 1 if gpu else self.profile.tuning.bytes_per_group * entries // work + 1
         roundings = (y_taps + 1 if y_taps > 1 else 0) + (x_taps + 1 if x_taps > 1 else 0)
         return (
-            -(-entries // (per_item * self.fill_group)), entries, per_item, padded, x_weights,
-            1 if gpu else x_pitch, x_rows if gpu else 1, entries + height, listed, roundings,
+            -(-entries // (per_item * self.fill_group)) * self.fill_group, entries, per_item, padded,
+            x_weights, 1 if gpu else x_pitch, x_rows if gpu else 1, entries + height, listed, roundings,
             x_taps // 2, x[1] - x_taps // 2, x[1] * x[9],
         )  # fmt: skip

@@ -27,14 +27,15 @@ PARAMS = " ".join([
     *(f"{_SIDE.format(name)} {name}_in_stride {name}_out_stride" for name in "yx"),
     "channels channel_out_stride images in_origin out_origin last",
     "inner_images inner_in_stride inner_out_stride outer_images outer_in_stride outer_out_stride",
-    "groups tasks tasks_per_group tiles tile_size tile_inputs tile_vectors y_blocks block_rows tile_items",
+    "items tasks tasks_per_group tiles tile_size tile_inputs tile_vectors y_blocks block_rows tile_items",
     "plane_pitch streaming",
-    "fill_groups entries entries_per_item x_taps x_weights x_output_pitch x_tap_pitch x_rows tile_starts",
-    "roundings sliding_first sliding_end row_period",
+    "fill_items entries entries_per_item x_taps x_weights x_output_pitch x_tap_pitch x_rows tile_starts",
+    "roundings sliding_first sliding_end row",
 ]).split()  # fmt: skip
 FILL_ALIASES = {"tasks": "entries", "tasks_per_group": "entries_per_item", "y_rows": "entries"}
-ALIASES = {"y_taps": "y_folded", "x_starts": "y_size", "y_rows": "entries", "y_period": "y_inputs"}
-ALIASES |= {"x_period": "x_inputs", "packs": "channels", "slots": "y_folded", "bands": "block_rows"}
+ALIASES = {"y_taps": "y_folded", "x_starts": "y_size", "y_rows": "entries", "packs": "channels"}
+ALIASES |= {"slots": "y_folded", "bands": "block_rows"}
+WRAP_ALIASES = {"y_period": "y_inputs", "x_period": "x_inputs", "row_period": "row"}
 
 _PLAIN_WRITES: Macros = {
     "WRITES": "resample/writes.h",
@@ -69,6 +70,8 @@ class Kernels:
         self.lanes = WORD // data.itemsize if gpu else tuning.cpu_lanes
         room = min(tuning.tile_bytes, profile.local_share) if gpu else tuning.line_bytes
         self.capacity, self.ring = room // self.work.itemsize, tuning.ring_bytes // self.work.itemsize
+        self.aliases = FILL_ALIASES, ALIASES | (WRAP_ALIASES if kind.mode == "wrap" else {})
+        self.tile_group, self.direct_group = profile.small_group_size if gpu else 1, profile.group_size
         self.fill_group = min(fills.GROUP, profile.group_size) if gpu else 1
 
     def launches(self, variant: str, channels: int, quads: int, sliding: bool) -> tuple[Launch, Launch]:
@@ -85,8 +88,8 @@ class Kernels:
         own: dict[str, tuple[int, Macros]] = {
             "lines": (1, {**taps, **_PLAIN_WRITES, "LINE": self.capacity}),
             "rings": (1, {**taps, **_PLAIN_WRITES, **ring_macros(self.ring, 1)}),
-            "tiles": (profile.small_group_size, {"ROWS": 1, "PACK": 1}),
-            "direct": (profile.group_size, {"LANES": 1, "ACCESS": "PLAIN", "LONG": 0}),
+            "tiles": (self.tile_group, {"ROWS": 1, "PACK": 1}),
+            "direct": (self.direct_group, {"LANES": 1, "ACCESS": "PLAIN", "LONG": 0}),
         }
         group, macros = own[variant]
         macros = {

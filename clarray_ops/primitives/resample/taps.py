@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,10 @@ from clarray_ops.core.borders import PERIODIC, period, seen_at
 from clarray_ops.core.profile import Tuning
 from clarray_ops.primitives.resample.fills import Entries
 from clarray_ops.primitives.resample.filters import Footprints, Indices, recipe_windows
+from clarray_ops.primitives.resample.table_sizes import tap_count
+
+# Images of new shapes have few lengths between them, so the tables of recipes are kept.
+TABLES_KEPT, MOST_KEPT_WEIGHTS = 512, 2**13
 
 
 class Taps(NamedTuple):
@@ -88,7 +93,8 @@ class Taps(NamedTuple):
 def tap_table(sampling: Sampling, dtype: DType, most_unshared: float) -> Taps:
     """With weights of that dtype. In a table of more than `most_unshared`, equal rows are kept once."""
     if sampling.recipe:
-        return _recipe_table(sampling, dtype)
+        is_small = sampling.m * tap_count(sampling) <= MOST_KEPT_WEIGHTS
+        return (_kept_table if is_small else _recipe_table)(sampling._replace(axis=0), dtype)
     n, mode, found = len(sampling.inputs), sampling.mode, Footprints.of(sampling)
     starts = _folded_starts(found.firsts(), found.width, n, mode)
     m, width = len(starts), min(found.width, n)
@@ -171,3 +177,6 @@ def _recipe_table(sampling: Sampling, dtype: DType) -> Taps:
     seen += (np.arange(0, len(ends) * width, width) - starts[ends])[:, None]
     table[ends] = np.bincount(seen.ravel(), own.ravel(), len(ends) * width).reshape(-1, width)
     return Taps(n, starts, table, shares)
+
+
+_kept_table = functools.lru_cache(TABLES_KEPT)(_recipe_table)

@@ -67,6 +67,9 @@ def test_a_chain_into_a_resize(kind, case):
     reshaped=lambda x: resize(x, (9, 31)).reshape(2, -1)[:, 186:-372] * 2,
     nearest=lambda x: resize(x, (41, 150), method="nearest")[1:, 5:9, :, 1:3].copy(),
     blur=lambda x: blur(x, 1.5)[:, 2:-2, 3:-3] * 2,
+    narrow_blur=lambda x: blur(x, 1.5)[:, :, 20:25] * 2,
+    steps_of_a_blur=lambda x: blur(x, 1.5)[:, :, 1::2] * 2,
+    blur_and_a_reduction=lambda x: blur(x, 1.5).max(3),
     chains_and_a_reduction=lambda x: (resize(x * 2 + 1, (41, 150))[1:, 3:-3, 16:-16, 1:] * 3).argmax(3),
 )
 def test_a_crop_of_a_resize(kind, case):
@@ -92,7 +95,6 @@ def test_every_pass_makes_only_what_a_crop_needs(kind):
 @cases(
     diagonal=lambda x: resize(x, (9, 9)).diagonal(0, 1, 2) * 2,
     part_of_two_rows=lambda x: resize(x, (9, 9)).reshape(-1)[5:40] * 2,
-    narrow_crop_of_a_convolution=lambda x: blur(x, 1.5)[:, :, 20:25] * 2,
     nearest_of_long_integers=lambda x: resize(x.astype("i8") + 2**60, (9, 9), method="nearest"),
     complex_numbers=lambda x: resize(x * 1j, (9, 9)),
 )
