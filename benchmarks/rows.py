@@ -252,7 +252,7 @@ _OBJECT_ROWS = tuple(
     )
 )
 _VISION_ROWS = (
-    Row("V1", "uint8", _FRAMES, _FRAMES_SHIFT, Rotations(30)),
+    Row("V1", "uint8", (32, 1080, 1920, 3), _FRAMES_SHIFT, Rotations(30)),
     Row("V2", "float32", (2, 256, 200, 304), (0, -3, 3, -1), RoiAlign(), cpu_shape=(1, 64, 200, 304)),
     Row("V3", "uint8", _FRAMES, _FRAMES_SHIFT, Crops(), (223, 227)),
     Row("V4", "uint8", (256, 224, 224, 3), (-1, -1, 3, 0), Rotations(180)),

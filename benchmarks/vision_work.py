@@ -74,7 +74,7 @@ class Crops(VisionWork):
 
     antialias: bool = False
     size: Shape = (224, 224)
-    each = 8  # of one frame
+    each = 4  # of one frame
     has_floor = False
 
     def describe(self, shape: Shape) -> str:
