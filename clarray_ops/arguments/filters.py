@@ -51,12 +51,12 @@ def check_gaussian_filter(
 def gaussian_filter_of_sizes(
     a: Shaped, sigma: Any, *, axes: Any, layout: Any, mode: Any, cval: Any, truncate: Any, dtype: Any,
     out: Shaped | None,
-) -> tuple[Resampling, Callable[..., Sampled]]:  # fmt: skip
+) -> tuple[Resampling, Callable[..., Sampled], bool]:  # fmt: skip
     """The request, and the checks of calls that differ from this one only in `a`'s lengths and in `sigma`."""
     first = check_gaussian_filter(a, sigma, axes, layout, mode, cval, truncate, dtype, out)
     name, named = first.name, axes is not None or layout is not None
     settings = _filtered_axes(name, a, axes, layout), _blur_mode(name, mode), float(truncate), named
-    return first, lambda shape, sigma: (shape, _blurs(shape, sigma, *settings))
+    return first, lambda shape, sigma: (shape, _blurs(shape, sigma, *settings)), False
 
 
 def _blurs(shape: Shape, sigma: Any, chosen: Shape, mode: str, reach: float, named: bool) -> list[Sampling]:

@@ -226,28 +226,36 @@ class _OwnMethod(NamedTuple):
 
 def resize_of_sizes(
     a: Shaped, new_shape: Any, *, out: Shaped | None, cval: Any, **keywords: Any
-) -> tuple[Resampling, Callable[..., Sampled]] | None:
+) -> tuple[Resampling, Callable[..., Any], bool] | None:
     """The request, and the checks of calls that differ only in `a`'s lengths, `new_shape`, `scale` and `roi`.
 
-    Those leave out the checks that only empty or huge arrays fail. None if more depends on the sizes.
+    Those make a request under `compat`, and else only its samplings, without the checks that only empty or
+    huge arrays fail. None if more depends on the sizes.
     """
     name, first = "resize", resize_call("resize", a, new_shape, **keywords)
-    if first.compat or count_entries(name, "cval", cval) is not None:
+    if count_entries(name, "cval", cval) is not None:
         return None
-    own, axes = _OwnMethod.of(first, None if out is None else out.dtype), first.axes
+    stored, axes = None if out is None else out.dtype, first.axes
+    own = None if first.compat else _OwnMethod.of(first, stored)
 
-    def check(shape: Shape, new_shape: Any = None, scale: Any = None, roi: Any = None) -> Sampled:
+    def check(shape: Shape, new_shape: Any = None, scale: Any = None, roi: Any = None) -> Any:
         if (new_shape is None) == (scale is None):
             raise ValueError(f"{name}: give exactly one of new_shape and scale")
+        lengths, factors, regions = None, None, None if roi is None else _regions(name, shape, axes, roi)
         if scale is None:
             lengths = _lengths(name, shape, axes, new_shape, first.layout)
         else:
+            factors = _factors(name, shape, axes, scale)
             if not first.named and count_entries(name, "scale", scale) is None:
                 check_all_spatial(name, shape)
-            lengths = scaled_lengths(shape, axes, _factors(name, shape, axes, scale))
-        return own.sampled(first, shape, lengths, None if roi is None else _regions(name, shape, axes, roi))
+        if own:
+            return own.sampled(first, shape, lengths or scaled_lengths(shape, axes, factors or ()), regions)
+        request = _request(
+            first._replace(shape=shape, lengths=lengths, scale=factors, regions=regions), stored
+        )
+        return request.shape, request
 
-    return resize_request(first, cval, out), check
+    return resize_request(first, cval, out), check, own is None
 
 
 def _lengths(name: str, shape: Shape, chosen: Shape, new_shape: Any, layout: Any) -> Shape:

@@ -11,7 +11,7 @@ from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Schedule
 from clarray_ops.core.tuned import keeping_results
 from clarray_ops.dispatch.config import profile_of, profile_override
-from clarray_ops.dispatch.sizes import passing_run
+from clarray_ops.dispatch.passing import passing_run
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.primitives.base import importing
 from clarray_ops.primitives.instruction import Instruction

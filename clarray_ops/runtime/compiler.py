@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import pyopencl as cl
 
 from clarray_ops.core.profile import NARROW_VECTORS, DeviceProfile, Tuning
-from clarray_ops.core.schedule import Launch, Schedule
+from clarray_ops.core.schedule import Launch, Schedule, Table
 from clarray_ops.core.tuned import tuned
 from clarray_ops.runtime.builds import BuildError, Compiled, build
 from clarray_ops.runtime.cache import Cache
@@ -89,11 +89,7 @@ class Compiler:
         """Build the kernels and upload the tables. The values are numbered as the slots are."""
         steps = []
         for launch in schedule.launches:
-            flags = cl.mem_flags.COPY_HOST_PTR | (0 if launch.fills else cl.mem_flags.READ_ONLY)
-            tables = [pack_table(table, launch.wide) for table in launch.tables]
-            buffers = [
-                None if table is None else cl.Buffer(self.context, flags, hostbuf=table) for table in tables
-            ]
+            buffers = self.uploaded(launch.tables, launch.wide, written=bool(launch.fills))
             operands = [
                 x and ((x.slot, 0) if x.slot >= 0 else schedule.parts[~x.slot]) for x in launch.operands
             ]
@@ -102,6 +98,11 @@ class Compiler:
                 Step(self._compiled(launch), *sizes, (pack_params(launch), *buffers), tuple(operands))
             )
         return steps
+
+    def uploaded(self, tables: Sequence[Table], wide: bool, *, written: bool = False) -> list[Any]:
+        flags = cl.mem_flags.COPY_HOST_PTR | (0 if written else cl.mem_flags.READ_ONLY)
+        packed = [pack_table(table, wide) for table in tables]
+        return [None if table is None else cl.Buffer(self.context, flags, hostbuf=table) for table in packed]
 
     def largest_group(self, launch: Launch) -> int:
         # NVIDIA's compiler fits the registers to the size that the kernel requires.

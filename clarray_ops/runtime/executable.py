@@ -70,13 +70,13 @@ class Executable:
 
     def run(
         self, stream: Any, arrays: Sequence[Any], scalars: Sequence[bytes], careful: bool = True,
-        sizes: Sequence[tuple[tuple[int], bytes]] = (),
+        sizes: Sequence[tuple[tuple[int], Sequence[Any]]] = (),
     ) -> None:  # fmt: skip
         """In order with all other work on the arrays.
 
         The last event is recorded on the inputs too, so that a later write waits for this read. Without
-        `careful`, every array is on the stream and has no UNUSUAL memory. `sizes` has a global size and
-        Params for each step, in place of its own.
+        `careful`, every array is on the stream and has no UNUSUAL memory. `sizes` replaces each step's
+        global size, and the first of its `fixed`.
         """
         arguments: list[Any] = []
         histories = []
@@ -99,7 +99,8 @@ class Executable:
         if sizes:
             launches = []
             for k, (compiled, _, local_size, pick, memories, _, makes, drops) in enumerate(self._launches):
-                global_size, arguments[self._params[k]] = sizes[k]
+                (global_size, fixed), at = sizes[k], self._params[k]
+                arguments[at : at + len(fixed)] = fixed
                 launches.append((compiled, global_size, local_size, pick, memories, object(), makes, drops))
         try:
             with launching:

@@ -38,9 +38,7 @@ def pack_params(launch: Launch) -> bytes:
     return packed
 
 
-def params_packer(
-    launch: Launch, names: Sequence[str], aliases: Mapping[str, str]
-) -> Callable[[Sequence[Any]], bytes]:
+def params_packer(launch: Launch, names: Sequence[str], aliases: Mapping[str, str]) -> Callable[[Any], bytes]:
     """A fast `pack_params`, which takes the values of those parameters.
 
     The kernel need not have them all, and may have `aliases` of them. A Real is a double.
@@ -52,7 +50,8 @@ def params_packer(
         "Bits": f"{WORD}s",
         "idx": "q" if launch.wide else "i",
     }
-    fields, given, places, divisors = params_fields(launch.kernel), [], [], []
+    fields, places, divisors = params_fields(launch.kernel), [], []
+    given: list[Any] = []
     for k, (kind, name) in enumerate(fields):
         if aliases.get(name, name) in names:
             places.append(names.index(aliases.get(name, name)))

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clarray_ops as clo
-from clarray_ops.dispatch import executables, sizes
+from clarray_ops.dispatch import executables, passing
 from clarray_ops.dispatch.config import stream_for
 from clarray_ops.testing import assert_matches_reference
 from clarray_ops.testing.drawing.resizes import regions
@@ -57,7 +57,7 @@ def plans(monkeypatch):
 )
 def test_after_the_first_few_nothing_is_planned_built_or_kept(name, place, plans):
     x, random, cache = place(PHOTO), np.random.default_rng(1), stream_for(None).cache
-    for _ in range(sizes.FIRST_SIZES + 2):
+    for _ in range(passing.FIRST_SIZES + 2):
         CALLS[name](x, random)
     plans.clear()
     before, kept = clo.stats(), len(cache.values())
@@ -71,10 +71,10 @@ def test_after_the_first_few_nothing_is_planned_built_or_kept(name, place, plans
 def test_a_size_that_keeps_coming_back_is_planned_and_keeps_its_bits(plans):
     x = clo.asarray(PHOTO.astype("f4"))
     with forced("cpu", None, small=False):
-        for k in range(sizes.FIRST_SIZES):
+        for k in range(passing.FIRST_SIZES):
             clo.resize(x, (30 + k, 50), **HWC)
         plans.clear()
-        results = [clo.resize(x, (41, 53), **HWC) for _ in range(sizes.REPEATS)]
+        results = [clo.resize(x, (41, 53), **HWC) for _ in range(passing.REPEATS)]
         assert not plans
         results += [clo.resize(x, (41, 53), **HWC) for _ in range(2)]
         assert len(plans) == 1
@@ -89,7 +89,11 @@ def test_a_size_that_keeps_coming_back_is_planned_and_keeps_its_bits(plans):
 @given(data=st.data())
 def test_kernels_for_any_size_have_the_bits_of_a_full_plan(kind, dtype, data):
     view, size, axes = data.draw(images("lines", dtype))
-    keywords = {"axes": axes, "roi": data.draw(regions(view.shape[1:3])), **data.draw(samplings())}
+    keywords = {
+        "axes": axes,
+        "roi": data.draw(regions(view.shape[1:3], overhang=True)),
+        **data.draw(samplings()),
+    }
     function, way = clo.resize, data.draw(st.sampled_from(["filter", "filter", "nearest", "blur"]))
     if way == "nearest":
         keywords["method"] = "nearest"
@@ -101,6 +105,29 @@ def test_kernels_for_any_size_have_the_bits_of_a_full_plan(kind, dtype, data):
         found = function(view.device, size, **keywords).get()
     with forced(kind, None):
         np.testing.assert_array_equal(found, function(view.device, size, **keywords).get(), strict=True)
+
+
+@pytest.mark.one_in(2)
+@pytest.mark.parametrize(
+    ("compat", "method"), [("pillow", "cubic"), ("opencv", "linear"), ("torch", "linear")]
+)
+@pytest.mark.parametrize("kind", ["cpu", "gpu"])
+@settings(max_examples=settings().max_examples // 6)
+@given(data=st.data())
+def test_integer_recipes_on_kernels_for_any_size(kind, compat, method, data):
+    view, size, axes = data.draw(images("lines", "u1"))
+    with forced(kind, "sized"):
+        assert_matches_reference(clo.resize, view.device, size, axes=axes, compat=compat, method=method)
+
+
+@pytest.mark.parametrize("compat", ["pillow", "opencv"])
+def test_a_new_size_of_an_integer_recipe_is_not_planned(compat, plans):
+    x = clo.asarray(PHOTO)
+    for k in range(passing.FIRST_SIZES + 20):
+        if k == passing.FIRST_SIZES:
+            plans.clear()
+        assert_matches_reference(clo.resize, x, (21 + 7 * k, 31 + 2 * k), compat=compat, **HWC)
+    assert not plans
 
 
 def test_a_fused_call_has_the_bits_of_a_new_size():

@@ -20,7 +20,7 @@ from tests.kernels.strategies import DTYPES, View, lengths, shapes, views
 @given(data=st.data())
 def test_every_variant(kind, variant, dtype, data):
     view, size, axes = data.draw(images(variant, dtype))
-    roi = data.draw(regions(view.shape[1:3]))
+    roi = data.draw(regions(view.shape[1:3], overhang=True))
     with forced(kind, variant):
         check(data, "resize", view, size, variant=variant, axes=axes, roi=roi, **data.draw(samplings()))
 
@@ -69,7 +69,7 @@ def test_columns(dtype, changes, data):
             size,
             variant="columns",
             axes=axes,
-            roi=data.draw(regions(view.shape[1:3])),
+            roi=data.draw(regions(view.shape[1:3], overhang=True)),
             **keywords,
         )
 
@@ -86,7 +86,14 @@ def any_layout(draw, dtype):
 @given(data=st.data())
 def test_every_dtype_in_any_rank(dtype, data):
     view, shape = data.draw(any_layout(dtype))
-    check(data, "resize", view, shape, roi=data.draw(regions(view.shape)), **data.draw(samplings()))
+    check(
+        data,
+        "resize",
+        view,
+        shape,
+        roi=data.draw(regions(view.shape, overhang=True)),
+        **data.draw(samplings()),
+    )
 
 
 @pytest.mark.parametrize("dtype", ["?", "f2", "f4", "c16"])
@@ -98,7 +105,11 @@ def test_every_dtype_in_any_rank(dtype, data):
 def test_nearest_copies_bits(kind, variant, dtype, data):
     view, shape = data.draw(any_layout(dtype))
     nearest = data.draw(st.sampled_from([None, "floor", "ceil", "half_up", "half_down"]))
-    keywords = {"coords": data.draw(COORDS), "nearest": nearest, "roi": data.draw(regions(view.shape))}
+    keywords = {
+        "coords": data.draw(COORDS),
+        "nearest": nearest,
+        "roi": data.draw(regions(view.shape, overhang=True)),
+    }
     with forced(kind, variant):
         required = None if variant in ("packs", "lines") else variant  # which do not take every layout
         check(data, "resize", view, shape, variant=required, method="nearest", **keywords)

@@ -28,7 +28,7 @@ def samplings(draw):
     n, m = (draw(st.integers(1, 8) | st.integers(1, 200)) for _ in range(2))
     method = draw(st.sampled_from([*sorted(set(METHODS.values())), "binomial", "blur", "spline2", "spline5"]))
     coords = "half_pixel" if method in ("area", "adaptive") else draw(st.sampled_from(COORDS))
-    (region,) = draw(regions([n])) or [None]
+    (region,) = draw(regions([n], overhang=True)) or [None]
     return Sampling(
         0, n, m, method, coords, draw(st.booleans()), draw(st.sampled_from(MODES)),
         draw(st.sampled_from(NEAREST)), 2.5 if method == "blur" else draw(st.sampled_from([-0.5, -0.75])), 9,
@@ -82,7 +82,7 @@ def test_a_long_signal_keeps_each_row_of_weights_once():
 def test_without_a_table(kind, dtype, data):
     shape = (data.draw(st.sampled_from([1, 6])), data.draw(lengths(1, 400)))
     size = (data.draw(st.sampled_from([shape[0], 4])), data.draw(lengths(1, 400)))
-    keywords = {"roi": data.draw(regions(shape)), **data.draw(operands.samplings())}
+    keywords = {"roi": data.draw(regions(shape, overhang=True)), **data.draw(operands.samplings())}
     with forced(kind, "apply"):
         check(data, "resize", data.draw(views(shape, dtype)), size, variant="apply", axes=(0, 1), **keywords)
 

@@ -45,7 +45,8 @@ def pairs(firsts: Reals, seconds: Reals, whole: float) -> Windows:
 def triangle(t: Reals) -> Reals:
     weights = abs(t)
     np.subtract(1, weights, out=weights)
-    return np.maximum(weights, 0.0, out=weights)
+    np.maximum(weights, 0.0, out=weights)
+    return weights
 
 
 def sinc(t: Reals) -> Reals:

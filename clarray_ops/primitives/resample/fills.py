@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from clarray_ops.arguments.common import DType
 from clarray_ops.core.arithmetic import ceil_div
 from clarray_ops.core.elements import value_type
-from clarray_ops.core.schedule import Launch, Schedule
+from clarray_ops.core.schedule import Launch, Macros, Schedule
 from clarray_ops.primitives.resample.filters import Footprints, Indices
 
 GROUP = 64  # on a GPU, where there are few entries for its many units
@@ -46,7 +46,7 @@ def fill(schedule: Schedule, table: NDArray[Any], real: DType, parts: Sequence[P
         params[name] = entries.footprints.record()
         params[f"{name}_placing"] = struct.pack("<3q", taps, pitch, entries.flipped)
     wide = schedule.is_wide(table.size, widest, *(2 * max(one.sampling.n, one.sampling.m) for one in found))
-    macros = {"REAL": value_type(real), "FORMS": 1}
+    macros: Macros = {"REAL": value_type(real), "FORMS": 1}
     return Launch(
         "taps/fill", "fill", ceil_div(tasks, per_group), group, wide, macros, params, [listed, None], []
     )

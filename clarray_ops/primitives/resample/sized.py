@@ -15,7 +15,7 @@ from clarray_ops.arguments.common import DType, Shape
 from clarray_ops.arguments.resampling import Resampling, Sampling, Stage
 from clarray_ops.core.layout import Layout
 from clarray_ops.core.profile import DeviceProfile
-from clarray_ops.core.schedule import NARROW_INDEX_LIMIT
+from clarray_ops.core.schedule import NARROW_INDEX_LIMIT, Table
 from clarray_ops.primitives.resample.columns import usually_pays
 from clarray_ops.primitives.resample.conversions import is_lookup
 from clarray_ops.primitives.resample.fills import WEIGHT_BYTES
@@ -130,6 +130,10 @@ class Planner(Kernels):
             return None
         layout = channels if channels < 16 else 16, quads, sliding
         return variant, layout, in_turns, tables[0], tasks[0], (*y, *x, *rest, *tasks, *tables)
+
+    def tables(self, values: Numbers) -> Sequence[Table] | None:
+        """If the host makes them."""
+        return None
 
     def _side(self, sampling: Sampling | None, n: int, stride: int, out_stride: int) -> Numbers | None:
         """Of y or x. Without a sampling, it is copied."""

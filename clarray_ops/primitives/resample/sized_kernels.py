@@ -35,7 +35,7 @@ PARAMS = " ".join([
 FILL_ALIASES = {"tasks": "entries", "tasks_per_group": "entries_per_item", "y_rows": "entries"}
 ALIASES = {"y_taps": "y_folded", "x_starts": "y_size", "y_rows": "entries", "packs": "channels"}
 ALIASES |= {"slots": "y_folded", "bands": "block_rows"}
-WRAP_ALIASES = {"y_period": "y_inputs", "x_period": "x_inputs", "row_period": "row"}
+PERIOD_ALIASES = {"y_period": "y_inputs", "x_period": "x_inputs", "row_period": "row"}
 
 _PLAIN_WRITES: Macros = {
     "WRITES": "resample/writes.h",
@@ -62,20 +62,19 @@ class Kernels:
             types = {**dict.fromkeys(("IN", "OUT", "WORK"), memory_type(self.work)), "REAL": "float"}
             self._macros = {**self._macros, **types, "LOAD(x, n)": "x", "STORE(x, n)": "x", "COPIES": 1}
         y_first, x_first = ("tiles", "direct") if gpu else ("lines", "rings")
-        self.variants = (
-            ["direct"]
-            if gpu and self.copies
-            else [y_first] + [x_first] * (not self.copies and not self.blurs)
-        )
+        self.variants = [y_first] if self.copies or self.blurs or stage.fixed else [y_first, x_first]
+        self.variants = ["direct"] if gpu and self.copies else self.variants
+        self.term_shift = stage.fixed.term_shift if stage.fixed else 0
         self.lanes = WORD // data.itemsize if gpu else tuning.cpu_lanes
         room = min(tuning.tile_bytes, profile.local_share) if gpu else tuning.line_bytes
         self.capacity, self.ring = room // self.work.itemsize, tuning.ring_bytes // self.work.itemsize
-        self.aliases = FILL_ALIASES, ALIASES | (WRAP_ALIASES if kind.mode == "wrap" else {})
+        aliases = ALIASES | (PERIOD_ALIASES if kind.mode == "wrap" or self.term_shift else {})
+        self.aliases = [aliases] if stage.fixed else [FILL_ALIASES, aliases]
         self.tile_group, self.direct_group = profile.small_group_size if gpu else 1, profile.group_size
         self.fill_group = min(fills.GROUP, profile.group_size) if gpu else 1
 
-    def launches(self, variant: str, channels: int, quads: int, sliding: bool) -> tuple[Launch, Launch]:
-        """The one that makes the tables and the one that applies them, less the sizes."""
+    def launches(self, variant: str, channels: int, quads: int, sliding: bool) -> list[Launch]:
+        """Less the sizes: one makes the tables, unless the host does, and one applies them."""
         profile, kind, direct = self.profile, self.kind, variant == "direct"
         source, target = View(0, Layout((), (), self.data)), View(1, Layout((), (), self.dtype))
         outside, forms = "WRAP" if kind.mode == "wrap" else "NONE", 4 if direct else 2
@@ -94,8 +93,8 @@ class Kernels:
         group, macros = own[variant]
         macros = {
             **self._macros, "FORMS": forms, "BORDER": int(kind.mode == "constant"), "Y_TAPS": "ANY",
-            "X_TAPS": "ANY", "Y_SHARED": int(self.blurs), "X_SHARED": int(self.blurs), "Y_OUTSIDE": outside,
-            "X_OUTSIDE": outside, "LANES": self.lanes, "CAPACITY": self.capacity,
+            "X_TAPS": "ANY", "Y_SHARED": int(self.blurs), "X_SHARED": int(self.blurs), "X_OUTSIDE": outside,
+            "Y_OUTSIDE": "EDGE" if self.term_shift else outside, "LANES": self.lanes, "CAPACITY": self.capacity,
             "ACCESS": vector_access(profile.gpu, source.layout, self.lanes, [0, 1]), **macros,
         }  # fmt: skip
         method, diameter = METHODS[kind.method]
@@ -106,7 +105,7 @@ class Kernels:
         }  # fmt: skip
         wide = profile.wide_indices
         params, tables = {**self._params, "pack_steps": 1}, [None] * (3 if profile.gpu else 4)
-        return (
+        return [
             Launch("taps/sized", "sized", 0, self.fill_group, wide, filters, {}, [None] * 3, []),
             Launch(f"resample/{variant}", "sized", 0, group, wide, macros, params, tables, [source, target]),
-        )
+        ][-len(self.aliases) :]

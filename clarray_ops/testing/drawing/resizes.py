@@ -26,15 +26,16 @@ _MOST_GROWTH = 32  # of the size, by a `scale`
 
 
 @st.composite
-def regions(draw: st.DrawFn, spans: Sequence[int]) -> list[Region] | None:
-    """None, or for each axis a part whose edges are whole, halves or any float. Some overhang the axis."""
+def regions(draw: st.DrawFn, spans: Sequence[int], overhang: bool = False) -> list[Region] | None:
+    """None, or for each axis a part whose edges are whole, halves or any float. It may `overhang`."""
     if draw(st.sampled_from([True, True, False])) or 0 in spans:
         return None
     found = []
     for n in spans:
         lo = draw(st.integers(0, 2 * n - 2).map(lambda k: k / 2) | st.floats(0, n - 1))
         hi = draw(st.just(n) | st.floats(min(lo + 1.001, n), n))
-        before, after = draw(st.sampled_from([(0, 0)] * 4 + [(2.5, 0), (1, n), (2 * n, -n), (-n, n + 0.25)]))
+        shifts = [(0, 0)] * 4 + [(2.5, 0), (1, n), (2 * n, -n), (-n, n + 0.25)]
+        before, after = draw(st.sampled_from(shifts)) if overhang else (0, 0)
         found.append((lo - before, hi + after))
     return found or None
 
@@ -51,7 +52,7 @@ def calls(draw: st.DrawFn, source: Source) -> Call:
     if scale and 0 not in spans and scale ** len(axes) <= _MOST_GROWTH:
         needs_each = not keywords and doubtful_axes(shape)
         size, keywords["scale"] = (), (scale,) * len(shape) if needs_each else scale
-    if roi := draw(regions(spans)):
+    if roi := draw(regions(spans, overhang=True)):
         keywords["roi"] = roi
     if "cval" in sampling and "C" in keywords.get("layout", "") and draw(st.booleans()):
         channels = shape[keywords["layout"].index("C")]
