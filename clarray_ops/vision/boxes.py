@@ -5,10 +5,12 @@ from __future__ import annotations
 from operator import itemgetter
 from typing import Any
 
+import pyopencl.array as cla
+
 from clarray_ops.arguments.vision.boxes import check_pairs, check_suppression, check_threshold, work_dtype
 from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.calls import Operation, call, operation
-from clarray_ops.dispatch.device import on_host, values_of
+from clarray_ops.dispatch.device import on_host, read_item, values_of
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.lazy import Lazy
 from clarray_ops.dispatch.operands import Data, Operand, operand
@@ -82,7 +84,9 @@ def batched_nms(boxes: Data, scores: Data, idxs: Data, iou_threshold: float) -> 
 def _kept(name: str, threshold: Any, *given: Data) -> Any:
     operands = [operand(name, x) for x in given]
     found = call(_SUPPRESS, (name, check_threshold(name, on_host(name, threshold), operands[0]), *operands))
-    return sliced(name, found, 0, slice(int(values_of(name, sliced(name, found, 0, -1)))))
+    last = sliced(name, found, 0, -1)
+    count = read_item(name, last) if isinstance(last, cla.Array) else int(values_of(name, last))
+    return sliced(name, found, 0, slice(count))
 
 
 def _suppress(name: str, threshold: Any, *operands: Operand) -> Any:

@@ -76,7 +76,10 @@ INLINE void read_words(Words *words, global const IN *in, const Offsets offsets,
     const idx byte = ((uidx)offsets + (EVEN_ROWS ? 0 : (uidx)row)) * (uidx)sizeof(IN) + skew;
     global const uchar *start = (global const uchar *)(EVEN_ROWS ? in + row : in) - skew;
     global const uint *aligned = (global const uint *)start + (byte >> 2);
-    UNROLL for (int j = 0; j < WORDS_READ; j++) words[j] = upsample(aligned[j + 1], aligned[j]) >> (uint)byte * 8 % 32;
+    const uint run = ((TAPS - 1) * PIXEL + CHANNELS) * sizeof(IN);
+    const uint last = (uint)byte % 4 + run > 4 * WORDS_READ ? aligned[WORDS_READ] : 0;  // few lanes need it
+    UNROLL for (int j = 0; j < WORDS_READ; j++)
+        words[j] = upsample(j + 1 < WORDS_READ ? aligned[j + 1] : last, aligned[j]) >> (uint)byte * 8 % 32;
 #endif
 }
 
