@@ -19,6 +19,8 @@ from clarray_ops.runtime.buffers import flush_for_all, open_traces
 from clarray_ops.runtime.pool import COARSE_BITS
 from clarray_ops.runtime.streams import Stream
 
+LARGEST_ROUNDED = 2**26  # the bytes of a result that gets a block for many sizes, as changing ones come to
+
 
 class Sizes:
     """The short way through a function of one array and `out`, past its usual checks and its staging.
@@ -38,11 +40,8 @@ class Sizes:
     def call(self, args: Sequence[Any], keywords: Mapping[str, Any], arrays: list[Any]) -> Any:
         """None if the call must go the usual way, as a refused one does. `arrays` are all that it has."""
         a, out = arrays[0], cast("Any", keywords.get("out"))
-        if (
-            not 0 < len(args) < 3
-            or args[0] is not a
-            or (arrays[-1] is not out if len(arrays) == 2 else out is not None or arrays[1:])
-        ):
+        has_no_others = arrays[-1] is out if len(arrays) == 2 else out is None and len(arrays) == 1
+        if not (0 < len(args) < 3 and args[0] is a and has_no_others) or forks.is_forked:
             return None
         given = a.__dict__.get("_aval") or aval_of("", a)
         stream, traits, (shape, strides, dtype, misalignment, _) = given.stream, given.traits, given.layout
@@ -75,14 +74,9 @@ class Sizes:
             out_strides = tuple(packed[::-1])
         else:
             traits, out_strides = traits | written.traits, written.layout.strides
-            if written.stream is not stream or written.traits & READ_ONLY or not written.is_distinct:
-                return None
-            if (
-                written.shape != result_shape
-                or out.dtype != fields["dtype"]
-                or not written.layout.aligned
-                or overlap(name, a, out)
-            ):
+            is_writable = written.is_distinct and written.layout.aligned and not written.traits & READ_ONLY
+            fits = (written.stream, written.shape, out.dtype) == (stream, result_shape, fields["dtype"])
+            if not (is_writable and fits) or overlap(name, a, out):
                 return None
         if traits & (ON_HOST | HOST_DATA) or math.gcd(misalignment, *strides) % dtype.itemsize:
             return None
@@ -90,12 +84,11 @@ class Sizes:
         if found is None:
             return None
 
-        if open_traces or forks.is_forked:
-            forks.check_process()
+        if open_traces:
             flush_for_all(arrays, range(1, len(arrays)))
-        if out is None and (traits & UNUSUAL or key[1]):
+        if out is None and (traits & UNUSUAL or nbytes > LARGEST_ROUNDED or key[1]):
             out = empty(name, stream, Layout(result_shape, out_strides, fields["dtype"]), a)
-        elif out is None:  # in a block that suits many sizes
+        elif out is None:
             coarse = 1 << max(nbytes.bit_length() - 1 - COARSE_BITS, 0)
             out = from_fields(fields, stream.allocate(name, nbytes + coarse - 1 & -coarse, stream.pool), [])
             out.__dict__.update(

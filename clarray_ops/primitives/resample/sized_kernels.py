@@ -94,8 +94,9 @@ class Kernels:
         macros = {
             **self._macros, "FORMS": forms, "BORDER": int(kind.mode == "constant"), "Y_TAPS": "ANY",
             "X_TAPS": "ANY", "Y_SHARED": int(self.blurs), "X_SHARED": int(self.blurs), "X_OUTSIDE": outside,
-            "Y_OUTSIDE": "EDGE" if self.term_shift else outside, "LANES": self.lanes, "CAPACITY": self.capacity,
-            "ACCESS": vector_access(profile.gpu, source.layout, self.lanes, [0, 1]), **macros,
+            "Y_OUTSIDE": "EDGE" if self.term_shift else outside, "LANES": self.lanes,
+            "ACCESS": vector_access(profile.gpu, source.layout, self.lanes, [0, 1]),
+            "CAPACITY": self.capacity, **macros,
         }  # fmt: skip
         method, diameter = METHODS[kind.method]
         filters = {
