@@ -74,7 +74,16 @@ def params_packer(launch: Launch, names: Sequence[str], aliases: Mapping[str, st
 
 @functools.cache
 def _divisor_packer(wide: bool) -> Callable[[Any], bytes]:
-    return functools.lru_cache(4096)(lambda value: _indices(wide, *_divisor(value, wide)))
+    """Of a Divisor. With narrow indices, n // value is (mul_hi(n, magic) + n) >> shift for n below 2^31."""
+    pack = struct.Struct("<3q" if wide else "<iIi").pack
+
+    def packed(value: int) -> bytes:
+        if wide or value < 1:
+            return pack(max(value, 1), int(not wide), 0)
+        shift = (value - 1).bit_length()
+        return pack(value, (((1 << shift) - value) << 32) // value + 1, shift)
+
+    return functools.lru_cache(4096)(packed)
 
 
 def pack_table(table: Table, wide: bool) -> NDArray[Any] | None:
@@ -87,21 +96,11 @@ def pack_table(table: Table, wide: bool) -> NDArray[Any] | None:
 
 
 def _records(space: Space, wide: bool) -> bytes:
-    rows = [(len(space.axes), 0, 0, *space.origin)]
-    rows += [(*_divisor(axis.size, wide), *axis.strides) for axis in space.axes]
-    records = [_indices(wide, *row) for row in rows]
+    divisor = _divisor_packer(wide)
+    records = [_indices(wide, len(space.axes), 0, 0, *space.origin)]
+    records += [divisor(axis.size) + _indices(wide, *axis.strides) for axis in space.axes]
     return b"".join(record + bytes(-len(record) % WORD) for record in records)
 
 
 def _indices(wide: bool, *values: int) -> bytes:
     return struct.pack(f"<{len(values)}{'q' if wide else 'i'}", *values)
-
-
-def _divisor(value: int, wide: bool) -> tuple[int, int, int]:
-    """With these, n // value is (mul_hi(n, magic) + n) >> shift for every n below 2^31."""
-    value = max(value, 1)
-    if wide:
-        return value, 0, 0
-    shift = (value - 1).bit_length()
-    magic = (2**32 * (2**shift - value)) // value + 1
-    return value, magic - 2**32 * (magic >= 2**31), shift

@@ -22,12 +22,21 @@ typedef VEC(WORK, 16) Work16;
 
 #define IN_TURNS(count) (X_TAPS == ANY && !SLIDING && (count) > 4)
 
+// Intel's compiler adds the scalars of a loop with one exit up in another order.
+#define FOR_TAPS_IN_ORDER(k, count, step) \
+    PRAGMA(unroll 1) for (idx k = 0;;) {  \
+        step;                             \
+        if (++k == (count)) break;        \
+        step;                             \
+        if (++k == (count)) break;        \
+    }
+
 // Adds TAP(sum, k) to `sum` for every x tap k.
 #if X_TAPS == ANY
 #define ADD_X_TAPS(sum, TAP)                           \
     do {                                               \
         if (!IN_TURNS(p.x_taps)) {                     \
-            PRAGMA(unroll 1) for (idx k = 0; k < p.x_taps; k++) sum = TAP(sum, k); \
+            FOR_TAPS_IN_ORDER(k, p.x_taps, sum = TAP(sum, k)); \
             break;                                     \
         }                                              \
         WorkPack second = NO_SUM;                      \
@@ -156,9 +165,8 @@ INLINE idx blend_fours(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weight
             pixels[c] = from + (starts[p.x_starts + column + c] * (ptrdiff_t)stride - left);
             sums[c] = bias_of(p, own[c] + count);
         }
-        for (size_t k = 0; k < count; k++)
-            UNROLL for (int c = 0; c < 4; c++)
-                sums[c] = ADD_TAP(sums[c], own[c][k], VLOAD(PACK)(0, pixels[c] + k * stride));
+#define FOURS_TAP(c) sums[c] = ADD_TAP(sums[c], own[c][k], VLOAD(PACK)(0, pixels[c] + k * stride))
+        FOR_TAPS_IN_ORDER(k, count, (FOURS_TAP(0), FOURS_TAP(1), FOURS_TAP(2), FOURS_TAP(3)));
         UNROLL for (int c = 0; c < 4; c++, to += channels) VSTORE(PACK)(sums[c], 0, to);
     }
     return column;

@@ -187,3 +187,14 @@ def test_threads_on_one_queue_do_not_mix_their_tables(in_order):
     for shape in shapes:
         expected = clo.reference.resize(PHOTO, shape, dtype="f4", **HWC)
         np.testing.assert_allclose(results[shape].get(), expected, atol=255 * 9 * np.finfo("f4").eps)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "f4"])
+def test_a_grey_blur_has_the_same_bits_wherever_its_tiles_end(dtype):
+    """Short runs are added up one scalar at a time, in a loop that a compiler may want to reorder."""
+    x, results = clo.asarray(PHOTO.reshape(-1)[: 9 * 103].reshape(9, 103).astype(dtype)), []
+    for variant in "sized", "lines", "general":
+        with forced("cpu", variant):
+            results.append([clo.gaussian_filter(x, (0, sigma), dtype="f4").get() for sigma in (0.5, 1, 2.2)])
+    assert_same_bits(results[0], results[2])
+    assert_same_bits(results[1], results[2])

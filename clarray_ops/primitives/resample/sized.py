@@ -85,6 +85,7 @@ class Planner(Kernels):
         super().__init__(profile, request, data)
         kind, tuning = self.kind, profile.tuning
         self._diameter, self._corners = METHODS[kind.method][1], kind.coords == "align_corners"
+        self._narrowest = 2 if kind.method == "box" else self._diameter
         self._wraps, self._shares = kind.mode == "wrap", kind.mode == "constant"
         self._widens = kind.antialias and kind.method != "nearest"
         self._widest = min(MOST_PLAIN_TAPS, tuning.widest_folded_blur) if self.blurs else MOST_PLAIN_TAPS
@@ -140,7 +141,7 @@ class Planner(Kernels):
         step, out_step = stride // self._size if n > 1 else 0, out_stride // self._out_size
         if sampling is None:
             return n, n, 1, 0, n, 0, 1, 1, False, abs(step), -out_step if step < 0 else out_step
-        _, _, m, method, _, _, _, _, parameter, radius, region, _, _, _, _ = sampling
+        m, (parameter, radius, region) = sampling[2], sampling[8:11]
         if not m or not step or (self._shares and sampling.is_padded):
             return None
         lo, hi = region or (0, n)
@@ -154,7 +155,7 @@ class Planner(Kernels):
             is_plain = gap < reach % 1 < 1 - 1e-6 and ratio > 1.001 and not self._corners
             width = int(reach) + 1 if is_plain else Footprints.of(sampling).width
         else:
-            width = 2 if method == "box" else self._diameter
+            width = self._narrowest
         if width > self._widest or (radius and width > n):
             return None
         if self._wraps and (step < 0 or width >= n or hi - lo > 2 * n):
