@@ -21,7 +21,7 @@ class Sum(NamedTuple):
 
 def arithmetic_of(launch: Launch) -> list[Sum] | None:
     """The inner sum comes first. None if no other launch is sure to agree."""
-    return None if launch.macros.get("LONG") else sums_of(launch)
+    return None if launch.macros.get("LONG") or launch.macros.get("SLIDING") else sums_of(launch)
 
 
 def sums_of(launch: Launch) -> list[Sum]:

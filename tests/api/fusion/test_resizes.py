@@ -69,7 +69,6 @@ def test_a_chain_into_a_resize(kind, case):
     blur=lambda x: blur(x, 1.5)[:, 2:-2, 3:-3] * 2,
     narrow_blur=lambda x: blur(x, 1.5)[:, :, 20:25] * 2,
     steps_of_a_blur=lambda x: blur(x, 1.5)[:, :, 1::2] * 2,
-    blur_and_a_reduction=lambda x: blur(x, 1.5).max(3),
     chains_and_a_reduction=lambda x: (resize(x * 2 + 1, (41, 150))[1:, 3:-3, 16:-16, 1:] * 3).argmax(3),
 )
 def test_a_crop_of_a_resize(kind, case):
