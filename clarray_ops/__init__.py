@@ -119,10 +119,11 @@ max = reduce_max
 if _typing.TYPE_CHECKING:
     from clarray_ops import ndimage as ndimage
     from clarray_ops import segmentation as segmentation
+    from clarray_ops import vision as vision
 
     testing: _typing.Any
 else:
-    _MODULES = "ndimage", "segmentation", "testing"
+    _MODULES = "ndimage", "segmentation", "testing", "vision"
 
     def __getattr__(name):
         """These modules are imported when they are first used."""

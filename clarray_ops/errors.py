@@ -142,9 +142,8 @@ def lazy_refusal(name: str) -> TypeError:
 
 def public_name(function: Callable[..., Any]) -> str:
     modules = getattr(function, "__module__", "").split(".")
-    name = (
-        "".join(f"{x}." for x in ("quantized", "ndimage", "segmentation") if x in modules) + function.__name__
-    )
+    homes = [f"{x}." for x in ("quantized", "ndimage", "segmentation", "vision") if x in modules]
+    name = "".join(homes) + function.__name__
     _names.add(name)
     return name
 

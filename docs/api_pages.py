@@ -46,12 +46,12 @@ def pages() -> dict[str, str]:
         if names:
             found[re.findall(r"\w+", title)[0].lower()] = _page(title, clo, _entries(clo, names))
     found["array"] = _page("Array", clo, [_entry(clo, "Array")])
-    for stem in ("ndimage", "segmentation", "quantized", "testing"):
+    for stem in ("ndimage", "segmentation", "vision", "quantized", "testing"):
         module = getattr(clo, stem)
         found[stem] = _module_page(module, _entries(module, module.__all__))
     names = ", ".join(f":py:obj:`~clarray_ops.{name}`" for name in clo.reference.__all__)
-    twins = "all of :py:mod:`~clarray_ops.ndimage` and :py:mod:`~clarray_ops.segmentation`"
-    found["reference"] = _module_page(clo.reference, [f"It has {names}, and {twins}."])
+    twins = ", ".join(f":py:mod:`~clarray_ops.{stem}`" for stem in ("ndimage", "segmentation", "vision"))
+    found["reference"] = _module_page(clo.reference, [f"It has {names}, and all of {twins}."])
     return found
 
 

@@ -49,7 +49,7 @@ def explain(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Pla
     ((4096,), 'opencl', 'column')
     """
     is_ours = str(getattr(function, "__module__", "")).startswith(
-        ("clarray_ops.ops.", "clarray_ops.ndimage.", "clarray_ops.segmentation.")
+        ("clarray_ops.ops.", "clarray_ops.ndimage.", "clarray_ops.segmentation.", "clarray_ops.vision.")
     )
     if not is_ours and getattr(function, "_is_fused", False) is not True:
         raise TypeError(

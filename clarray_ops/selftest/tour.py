@@ -36,7 +36,9 @@ from clarray_ops.selftest.distances import DISTANCES
 from clarray_ops.selftest.floods import FLOODS
 from clarray_ops.selftest.images import STENCILS, WARPS
 from clarray_ops.selftest.measures import MEASURES
+from clarray_ops.selftest.sizes import SIZES
 from clarray_ops.selftest.stops import Stop, both, cpu, gpu
+from clarray_ops.selftest.vision import boxes, colors, crops, warps
 
 Keywords: TypeAlias = dict[str, Any]
 
@@ -231,12 +233,16 @@ FAMILIES = {
     "copies": COPIES,
     "formulas": FORMULAS,
     "reductions": REDUCTIONS,
-    "resampling": RESAMPLINGS,
+    "resampling": RESAMPLINGS + SIZES,
     "fused calls": FUSED,
     "sorts": SORTS,
     "products": PRODUCTS,
     "stencils": STENCILS,
     "warps": WARPS,
+    "crops": crops.STOPS,
+    "remappings": warps.STOPS,
+    "colours": colors.STOPS,
+    "boxes": boxes.STOPS,
     "labels": COMPONENTS,
     "floods": FLOODS,
     "measurements": MEASURES,

@@ -66,7 +66,7 @@ def operation_of(function: Any) -> Operation:
         name, ours, numpys = _operations()[id(owner)]
         return Operation(f"{name}.{method}", getattr(ours, method), getattr(numpys, method))
     home = str(getattr(function, "__module__", "")).removeprefix("clarray_ops.").partition(".")[0]
-    operations = _of_module(home) if home in ("ndimage", "segmentation") else _operations()
+    operations = _of_module(home) if home in ("ndimage", "segmentation", "vision") else _operations()
     if id(function) not in operations:
         raise TypeError(
             "assert_matches_reference: expected an operation such as clarray_ops.resize, or a NumPy function "

@@ -21,8 +21,6 @@ from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.universal import Steps
 from clarray_ops.primitives.nms import Suppress
 
-__all__ = ["batched_nms", "box_iou", "nms"]
-
 
 @operation
 def box_iou(boxes1: Data, boxes2: Data) -> Result:

@@ -12,8 +12,6 @@ from clarray_ops.dispatch.operands import Data, Out, operand, output
 from clarray_ops.hints import Result
 from clarray_ops.primitives.color import ConvertColor
 
-__all__ = ["convert_color"]
-
 
 @operation
 def convert_color(

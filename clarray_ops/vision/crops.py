@@ -43,8 +43,6 @@ from clarray_ops.hints import Result, narrowed
 from clarray_ops.ops.batches import run_batch, run_stacked
 from clarray_ops.primitives.crop import Blur, Crop
 
-__all__ = ["blur", "crop_and_resize", "letterbox", "resize_and_crop"]
-
 
 @operation_of_parameters(boxes=prepare_boxes, indices=prepare_indices, flip=prepare_flip)
 def crop_and_resize(

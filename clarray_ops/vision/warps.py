@@ -16,9 +16,6 @@ from clarray_ops.dispatch.operands import Data, Out, operand, output
 from clarray_ops.dispatch.parameters import operation_of_parameters
 from clarray_ops.hints import Result
 from clarray_ops.primitives.remap import Remap
-from clarray_ops.vision.rois import roi_align
-
-__all__ = ["grid_sample", "roi_align", "warp_affine", "warp_perspective"]
 
 
 @operation_of_parameters(matrix=host_matrices)

@@ -43,10 +43,11 @@ def test_private_packages_are_not_listed():
         "ndimage",
         "segmentation",
         "testing",
+        "vision",
     }
 
 
-@pytest.mark.parametrize("module", ["ndimage", "segmentation"])
+@pytest.mark.parametrize("module", ["ndimage", "segmentation", "vision"])
 def test_the_public_names_of_a_module(module):
     ours, prefix = getattr(clo, module), f"clo.{module}."
     recorded = sorted(x.name.removeprefix(prefix) for x in RECORDS if x.name.startswith(prefix))

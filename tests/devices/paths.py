@@ -52,12 +52,12 @@ VARIANTS = {
     "resample/band_lines": ("", "bands"),
     "resample/band_tiles": ("bands", ""),
     "resample/columns": ("columns", ""),
-    "resample/direct": ("direct, general", "direct, general"),
+    "resample/direct": ("direct, general, sized", "direct, general"),
     "resample/folded_tiles": ("folded tiles", ""),
     "resample/folds": ("folds", "folds"),
-    "resample/lines": ("", "lines, folded lines"),
-    "resample/rings": ("", "rings, folded rings"),
-    "resample/tiles": ("tiles", ""),
+    "resample/lines": ("", "lines, folded lines, sized"),
+    "resample/rings": ("", "rings, folded rings, sized"),
+    "resample/tiles": ("tiles, sized", ""),
     "sort/digits": ("", "digits"),
     "sort/heap": ("", "heap"),
     "sort/merge_runs": ("", "merge"),
@@ -76,6 +76,18 @@ VARIANTS = {
     "stencil/patches": ("walk", "walk"),
     "transpose/tiles": ("tiles", ""),
     "warp/splines": ("affine, listed", "affine, listed"),
+    **{f"taps/{name}": (name, name) for name in ("apply", "fill", "sized")},
+    "resample/pixels": ("pixels", ""),
+    "color/convert": ("vectors, general", "vectors, general"),
+    **{f"crop/{name}": (name, name) for name in ("direct", "gaussian")},
+    "crop/lines": ("", "lines"),
+    "crop/tiles": ("tiles", ""),
+    "nms/lists": ("", "lists"),
+    "nms/overlaps": ("masks", ""),
+    "nms/resolve": ("masks", ""),
+    "remap/lines": ("", "affine, perspective, grid"),
+    "remap/patches": ("affine, perspective, grid", ""),
+    "roi/bins": ("vectors, planes", "vectors, planes"),
 }
 
 # The macros that pick code, and their values: "-" for undefined, and "*" for any that is not listed.
@@ -152,6 +164,26 @@ SWITCHES = {
     "stencil/weighted": {"COMPENSATED": _FLAG, "TAPS": "1 *"},
     "warp/splines": {"ADJACENT": _FLAG, "EXACT": "- *", "ORDER": "0 1 *", "QUICK": "- *"},
     "transpose/tiles": {"JOINED_IN": _FLAG, "JOINED_OUT": _FLAG, "LONG_RUNS": _FLAG, "PACK": "1 *"},
+    "color/convert": {
+        "FROM_STORAGE": "STORED_INTERLEAVED STORED_SEMIPLANAR STORED_PAIRED *",
+        "INTO_STORAGE": "STORED_PLANAR STORED_INTERLEAVED STORED_SEMIPLANAR STORED_TRIPLANAR STORED_PAIRED",
+        "FROM_MODEL": "MODEL_RGB MODEL_HSV MODEL_LAB MODEL_YCBCR",
+        "INTO_MODEL": "MODEL_RGB MODEL_HSV MODEL_LAB MODEL_YCBCR",
+        "COLOR_COPIES": _FLAG, "FROM_DENSE": _FLAG, "INTO_DENSE": _FLAG, "GATHERS": _FLAG,
+    },
+    "crop/": {
+        "GEOMETRY": "crop/boxes.h crop/sigmas.h crop/jobs.h", "FINITE": _FLAG, "BORDER": _FLAG,
+        "WEIGHTS": "crop/formulas.h crop/gaussians.h crop/tables.h", "LOAD_BOX": "- *", "SOURCE": "- *",
+    },
+    "crop/direct": {"TAPS": "1 *"},
+    "remap/": {
+        "TAPS": "1 2 4", "RANK": "2 3", "WORDS_READ": "0 *", "STAGED_PITCH": "- *", "REVERSED": _FLAG,
+        "PLANES": _FLAG, "DOWN": "- 0 1", "EXACT": "- *", "PAIRS": _FLAG, "EVEN_ROWS": _FLAG,
+    },
+    "roi/bins": {"WHOLE_VECTORS": "0 1 2", "STAGED": "0 *"},
+    "nms/": {"CLASS": "- *", "SCORE": "- *"},
+    "taps/apply": {"LANES": "1 8", "TEAM": _FLAG},
+    "taps/sized": {"DIRECT": _FLAG},
 }  # fmt: skip
 READS = ("RUN", "ALIGNED", "SHIFTED", "SAME", "EVERY2", "EVERY3", "EVERY4", "CYCLE", "SPACED")  # of a formula
 
@@ -162,8 +194,9 @@ FUSED = {
     "PROLOGUE": ["reduce/columns", "reduce/rows", "reduce/short_rows", "reduce/strips", *_RESAMPLERS],
     "EPILOGUE": [name for name in VARIANTS if re.match("resample/|product/|reduce/(?!scan)", name)],
 }
-FUSED["PROLOGUE"] += [*_TILES, "stencil/pack", "stencil/patches", "warp/splines"]
-FUSED["EPILOGUE"] += [*_TILES, "stencil/unpack", "stencil/walk", "warp/splines"]
+_VISION = ["color/convert", "crop/direct", "crop/lines", "crop/tiles", "remap/lines", "remap/patches"]
+FUSED["PROLOGUE"] += [*_TILES, *_VISION, "stencil/pack", "stencil/patches", "warp/splines"]
+FUSED["EPILOGUE"] += [*_TILES, *_VISION, "roi/bins", "stencil/unpack", "stencil/walk", "warp/splines"]
 FUSED_ACCESSES = ("DENSE", "WORDS", "SHIFTS", "STILL", "RUNS", "STRIDED", "CYCLE")
 
 

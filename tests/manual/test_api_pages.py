@@ -23,8 +23,13 @@ def described():
 
 
 def test_every_public_name_has_one_entry():
-    expected = {"clarray_ops.ndimage", "clarray_ops.segmentation", "clarray_ops.testing"}
-    for module in (clo, clo.ndimage, clo.segmentation, clo.quantized, clo.testing):
+    expected = {
+        "clarray_ops.ndimage",
+        "clarray_ops.segmentation",
+        "clarray_ops.testing",
+        "clarray_ops.vision",
+    }
+    for module in (clo, clo.ndimage, clo.segmentation, clo.vision, clo.quantized, clo.testing):
         expected |= {f"{module.__name__}.{name}" for name in module.__all__}
     names = described()
     assert expected - set(names) == set()

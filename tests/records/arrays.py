@@ -37,4 +37,11 @@ ARRAYS = {
     "pair": np.array([1, 2]),
     "unreal": np.array([np.nan, np.inf, -np.inf, 0], "f4"),
     "z": numbers((3, 4), "c8") + 1j,
+    "corners": np.array([[0, 0, 4, 4], [1, 0, 5, 4], [3, 3, 7, 6], [1, 1, 4, 5]], "f4"),
+    "crop_boxes": np.array([[0, 0, 4, 2], [1, -1, 7, 3]], "f4"),
+    "sigmas": np.array([1, 0, 2, 1], "f4"),
+    "shear": np.array([[1, 0.25, -0.5], [-0.125, 1, 0.5]], "f4"),
+    "tilt": np.array([[1, 0.25, -0.5], [0, 1, 0.5], [0.0625, 0, 1]], "f4"),
+    "grid": (np.arange(48, dtype="f4").reshape(4, 2, 3, 2) * 5 % 19 - 9) / 8,
+    "rois": np.array([[0, 0, 0, 2, 2.5], [1, 1, 0.5, 2.5, 2]], "f4"),
 }

@@ -11,6 +11,7 @@ from tests.records.ndimage import NDIMAGE
 from tests.records.objects import OBJECTS
 from tests.records.record import Record, of_kinds
 from tests.records.uses import USES
+from tests.records.vision import boxes, colors, crops, warps
 
 REALS, NUMBERS, BYTES = of_kinds("biuf"), of_kinds("iufc"), ("u1",)
 
@@ -278,6 +279,7 @@ TOPICS = {
     "questions": QUESTIONS, "copies": COPIES, "selection": SELECTION, "sorting": SORTING,
     "products": PRODUCTS, "quantized": QUANTIZED, "settings": SETTINGS, "ndimage": NDIMAGE,
     "objects": OBJECTS, "flooding": FLOODING, "measurements": MEASUREMENTS, "distances": DISTANCES,
+    "crops": crops.RECORDS, "warps": warps.RECORDS, "colors": colors.RECORDS, "boxes": boxes.RECORDS,
 }  # fmt: skip
 RECORDS = [record for topic in TOPICS.values() for record in topic]
 OPERATIONS = [record for record in RECORDS if record.is_operation]

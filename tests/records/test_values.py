@@ -19,7 +19,8 @@ from tests.records.table import OPERATIONS, UFUNCS, USES
 # tests/api/elementwise has every loop of the ufuncs, and they share one kernel for each layout.
 _PLAIN_UFUNCS = [record.samples[0] for record in UFUNCS if not record.samples[1:]]
 DISTINCT = [sample for sample in support.WITH_ARRAYS if sample not in _PLAIN_UFUNCS]
-OF_IMAGES = [sample for sample in firsts() if sample.line.startswith(("clo.ndimage.", "clo.segmentation."))]
+_IMAGE_MODULES = "clo.ndimage.", "clo.segmentation.", "clo.vision."
+OF_IMAGES = [sample for sample in firsts() if sample.line.startswith(_IMAGE_MODULES)]
 # In elements. A call is first planned, then kept, and then served from what was kept.
 OFFSETS = [0, 0, 0, 64, 32, 1, 0]
 

@@ -58,6 +58,11 @@ def test_same_name_and_parameters_when_quantized(name):
     assert parameters(getattr(reference.quantized, name)) == parameters(getattr(clo.quantized, name))
 
 
+@pytest.mark.parametrize("name", clo.vision.__all__)
+def test_same_name_and_parameters_in_vision(name):
+    assert parameters(getattr(reference.vision, name)) == parameters(getattr(clo.vision, name))
+
+
 @pytest.mark.parametrize("name", clo.ndimage.__all__)
 @pytest.mark.parametrize("module", [clo.ndimage, reference.ndimage], ids=["public", "twin"])
 def test_ndimage_has_scipys_parameters(module, name):

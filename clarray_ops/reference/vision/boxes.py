@@ -10,8 +10,6 @@ from numpy.typing import ArrayLike, NDArray
 from clarray_ops.arguments.host import host_array
 from clarray_ops.arguments.vision.boxes import check_pairs, check_suppression, check_threshold, work_dtype
 
-__all__ = ["batched_nms", "box_iou", "nms"]
-
 
 def box_iou(boxes1: ArrayLike, boxes2: ArrayLike) -> NDArray[Any]:
     name = "vision.box_iou"

@@ -14,8 +14,6 @@ from clarray_ops.arguments.vision.colors import NAME, STACKED, Conversion, Encod
 from clarray_ops.reference.results import cast, deliver, optional_out
 from clarray_ops.reference.vision.color_models import Planes, from_rgb, to_rgb
 
-__all__ = ["convert_color"]
-
 
 def convert_color(
     a: ArrayLike, source: str, target: str, *, layout: str | None = None, matrix: str = "bt601",

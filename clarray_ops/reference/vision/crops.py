@@ -20,8 +20,6 @@ from clarray_ops.reference.cropping import Work, blurs, compute, crops
 from clarray_ops.reference.resizing import compute_batch
 from clarray_ops.reference.results import deliver, optional_out
 
-__all__ = ["blur", "crop_and_resize", "letterbox", "resize_and_crop"]
-
 
 def crop_and_resize(
     a: ArrayLike, boxes: ArrayLike, shape: Ints, *, indices: ArrayLike | None = None, layout: str = "NHWC",

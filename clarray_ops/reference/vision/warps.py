@@ -14,8 +14,6 @@ from clarray_ops.arguments.vision.warps import check_grid_sample, check_warp, ho
 from clarray_ops.reference.results import deliver, optional_out
 from clarray_ops.reference.vision import remapping, rois
 
-__all__ = ["grid_sample", "roi_align", "warp_affine", "warp_perspective"]
-
 
 def warp_affine(
     a: ArrayLike, matrix: ArrayLike, shape: Ints | None = None, *, layout: str, method: str = "linear",

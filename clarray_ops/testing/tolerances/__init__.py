@@ -43,4 +43,8 @@ def judge(outcome: Outcome) -> list[Verdict]:
             from clarray_ops.testing.tolerances import ndimage  # it imports all the recipes
 
             return ndimage.judge(outcome)
+        if outcome.name.startswith("vision."):
+            from clarray_ops.testing.tolerances import vision
+
+            return vision.RULES.get(outcome.name, exact.same_values)(outcome)
         return (elementwise.judge if is_elementwise else _RULES.get(outcome.name, exact.same_values))(outcome)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from clarray_ops.selftest.calls import blurred, resized
 from clarray_ops.selftest.stops import both, cpu, gpu
 
-STOPS = [
+SIZES = [
     *both("any size", "sized", "f4", (45, 101, 3), resized((13, 31), antialias=True)),
     *both(
         "any larger size", "sized", "f4", (9, 31, 3), resized((13, 43), mode="constant", cval=2), wide=True
