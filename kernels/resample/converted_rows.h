@@ -59,7 +59,8 @@ INLINE void fill_converted_rows(const Params p, ENTRIES(idx) starts, ENTRIES(REA
         FOR_EACH_SHARED UNROLL for (int e = 0; e < 4 * PIXEL; e += 4) {
             const uint spot = (top + r) % ROWS * PITCH + SPOT((top + r) / ROWS * band_width + element + e);
             if ((uint)(element + e) < band_width && top + r < tile.height)
-                *(local VEC(WORK, 4) *)(rows + spot) = (VEC(WORK, 4))(sums[r][e], sums[r][e + 1], sums[r][e + 2], sums[r][e + 3]);
+                *(local VEC(WORK, 4) *)(rows + spot) =
+                    (VEC(WORK, 4))(sums[r][e], sums[r][e + 1], sums[r][e + 2], sums[r][e + 3]);
         }
     }
 }
