@@ -165,6 +165,28 @@ INLINE idx blend_fours(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weight
             pixels[c] = from + (starts[p.x_starts + column + c] * (ptrdiff_t)stride - left);
             sums[c] = bias_of(p, own[c] + count);
         }
+#if PACK == 1 && !SLIDING && !defined COPIES
+        // Single channels are the lanes of one vector, which takes the taps of each apart.
+#define ALL_FOUR(n, all, at) (VEC(WORK, all))(VLOAD(n)(0, at[0]), VLOAD(n)(0, at[1]), VLOAD(n)(0, at[2]), VLOAD(n)(0, at[3]))
+        if (stride == 1 && (count == 2 || count == 4)) {
+            VEC(WORK, 4) sum = (VEC(WORK, 4))(sums[0], sums[1], sums[2], sums[3]);
+            if (count == 2) {
+                const VEC(WORK, 8) w = ALL_FOUR(2, 8, own), x = ALL_FOUR(2, 8, pixels);
+                sum = ADD_TAP(sum, w.even, x.even);
+                sum = ADD_TAP(sum, w.odd, x.odd);
+            } else {
+                const Work16 w = X_SHARED || BORDER ? ALL_FOUR(4, 16, own) : VLOAD(16)(0, own[0]);
+                const Work16 x = ALL_FOUR(4, 16, pixels);
+                sum = ADD_TAP(sum, w.s048c, x.s048c);
+                sum = ADD_TAP(sum, w.s159d, x.s159d);
+                sum = ADD_TAP(sum, w.s26ae, x.s26ae);
+                sum = ADD_TAP(sum, w.s37bf, x.s37bf);
+            }
+            VSTORE(4)(sum, 0, to);
+            to += 4;
+            continue;
+        }
+#endif
 #define FOURS_TAP(c) sums[c] = ADD_TAP(sums[c], own[c][k], VLOAD(PACK)(0, pixels[c] + k * stride))
         FOR_TAPS_IN_ORDER(k, count, (FOURS_TAP(0), FOURS_TAP(1), FOURS_TAP(2), FOURS_TAP(3)));
         UNROLL for (int c = 0; c < 4; c++, to += channels) VSTORE(PACK)(sums[c], 0, to);
