@@ -25,12 +25,12 @@ from clarray_ops.runtime.streams import Stream
 if TYPE_CHECKING:
     from clarray_ops.primitives.resample.sized import Planner
 
-# A size gets a plan of its own if it is among the first of its kind, or has come back so often, or for so
-# many elements.
-FIRST_SIZES = 2
-REPEATS = 8
-REPEATED_ELEMENTS = 2**26
-SIZES_REMEMBERED = 1024
+# Random sizes meet again by chance, so a size must come back often or soon to get a plan of its own.
+FIRST_SIZES = 2  # of a kind have one at once
+REPEATS = 8  # have one ...
+CALLS_REMEMBERED = 1024  # ... within so many calls of the kind
+REPEATED_ELEMENTS = 2**26  # so have fewer repeats that add up to this ...
+SOON = 4  # ... and are at most this many calls apart, on average
 
 Run: TypeAlias = tuple[Callable[..., None], Any]  # as `Executable.run`, with its `sizes`
 
@@ -99,8 +99,8 @@ class Kind:
     def __init__(self, stream: Stream, name: str, planner: Planner) -> None:
         self._stream, self._name, self._planner = stream, name, planner
         self._is_forced = planner.profile.variant == "sized"
-        self._sizes = 0
-        self._seen: dict[int, int] = {}  # how often, by their hashes
+        self._sizes = self._calls = 0
+        self._seen: dict[int, tuple[int, int]] = {}  # by their hashes: how often, and since which call
         self._prepared: dict[Any, dict[str, Any]] = {}
 
     def run_for(self, *call: Any) -> Run | None:
@@ -112,15 +112,18 @@ class Kind:
     ) -> bool:
         """It notes one more call of that size."""
         key = hash((*samplings, shape, strides, out_strides))
-        if repeats := self._seen.get(key, 0):
+        self._calls = calls = self._calls + 1
+        if not calls % CALLS_REMEMBERED:
+            self._seen = {}
+        repeats, since = self._seen.get(key) or (0, calls)
+        if repeats:
             elements = math.prod(shape) * (1 + math.prod([one.m / (one.n or 1) for one in samplings]))
-            is_kept = repeats >= REPEATS or repeats * elements >= REPEATED_ELEMENTS
+            is_heavy = repeats * elements >= REPEATED_ELEMENTS and calls - since <= SOON * repeats
+            is_kept = repeats >= REPEATS or is_heavy
         else:
             self._sizes += 1
             repeats = REPEATS * (is_kept := self._sizes <= FIRST_SIZES)
-            if len(self._seen) >= SIZES_REMEMBERED:
-                self._seen = {}
-        self._seen[key] = repeats + 1
+        self._seen[key] = repeats + 1, since
         return is_kept and not self._is_forced
 
     def planned(

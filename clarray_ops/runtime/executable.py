@@ -66,7 +66,7 @@ class Executable:
             places = enumerate(step.operands)
             memories = [(len(step.fixed) + 2 * n, pairs[x][0]) for n, x in places if pairs[x][0] != nothing]
             self._launches.append((*step[:3], pick, memories, object(), makes, drops))
-        self.counted = sum([bool(step.operands) for step in steps])  # one without any only fills tables
+        self.counted = len(steps) if arrays else 0  # without any, it fills a plan's tables, once
 
     def run(
         self, stream: Any, arrays: Sequence[Any], scalars: Sequence[bytes], careful: bool = True,

@@ -8,6 +8,7 @@ import sys
 import textwrap
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 import numpy as np
 import pyopencl as cl
@@ -17,6 +18,7 @@ from numpy.testing import assert_array_equal
 
 import clarray_ops as clo
 from clarray_ops import reference
+from clarray_ops.dispatch.passing import Kind
 
 CHECKOUT = Path(__file__).parents[2]
 DTYPES = ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16"]
@@ -113,6 +115,21 @@ def counting():
     before, rise = clo.stats(), {}
     yield rise
     rise.update({key: value - before[key] for key, value in clo.stats().items()})
+
+
+@contextlib.contextmanager
+def counting_as_planned():
+    """As `counting`, less the launches that make a new size's tables, which depend on earlier tests."""
+    planned, fills = Kind.planned, []
+
+    def noted(*call):
+        found = planned(*call)
+        fills.append(len(found[1]) - 1 if found else 0)
+        return found
+
+    with mock.patch.object(Kind, "planned", noted), counting() as rise:
+        yield rise
+    rise["launches"] -= sum(fills)
 
 
 def python(*arguments, cwd=CHECKOUT, **environment):

@@ -64,7 +64,7 @@ def test_after_the_first_few_nothing_is_planned_built_or_kept(name, place, plans
     for _ in range(100):
         CALLS[name](x, random)
     assert (plans, clo.stats()["builds"]) == ([], before["builds"])
-    assert clo.stats()["launches"] == before["launches"] + 100
+    assert clo.stats()["launches"] == before["launches"] + 2 * 100  # one makes the tables
     assert len(cache.values()) <= kept
 
 

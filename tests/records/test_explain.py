@@ -5,7 +5,7 @@ import pytest
 
 import clarray_ops as clo
 from tests.api.functions.twins import leaves, on_device, on_host
-from tests.api.support import counting
+from tests.api.support import counting, counting_as_planned
 from tests.records.support import SAMPLES, assert_unchanged, over, placed
 from tests.records.table import SHAPES
 
@@ -35,7 +35,7 @@ def test_the_plan_has_the_shape_the_dtype_and_the_launches_of_the_call(sample, p
     assert not any(explaining.values())
     assert_unchanged(arrays, sample.arrays)
     args, keywords = sample.arguments(arrays)
-    with counting() as running:
+    with counting_as_planned() as running:
         result = sample.record.own(*args, **keywords)
     first = args[0] if result is None else leaves(result)[0]
     first = keywords.get("output", first) if type(first) is int else first

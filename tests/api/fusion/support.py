@@ -1,7 +1,7 @@
 import numpy as np
 
 import clarray_ops as clo
-from tests.api.support import counting
+from tests.api.support import counting_as_planned
 from tests.kernels.checks import assert_same_bits
 
 MEAN, STD = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
@@ -16,7 +16,7 @@ def noise(*shape, dtype="f4", seed=0):
 
 
 def counted(counter, function, *args, **keywords):
-    with counting() as rise:
+    with counting_as_planned() as rise:
         result = function(*args, **keywords)
     return rise[counter], result
 
