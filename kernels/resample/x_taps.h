@@ -150,6 +150,45 @@ INLINE idx blend_quads(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weight
 }
 #endif
 
+#if PACK == 1 && !SLIDING && !defined COPIES
+// Single channels of 2 or 4 taps, 16 outputs at a time: their taps are read side by side and then taken apart.
+// The last vector is moved back. Returns where it stopped.
+INLINE idx blend_sixteens(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights, const WORK *from,
+                          const idx left, WORK *to, const idx first, const idx end, const int count)
+{
+#define OWN(c) (weights + p.x_weights + (X_SHARED ? starts[p.x_rows + column + (c)] : column + (c)) * (count + BORDER))
+#define INPUTS(c) (from + ((ptrdiff_t)starts[p.x_starts + column + (c)] - left))
+#define FOUR_OF(n, at, c) VLOAD(n)(0, at(c)), VLOAD(n)(0, at(c + 1)), VLOAD(n)(0, at(c + 2)), VLOAD(n)(0, at(c + 3))
+#define TAPS_OF(at, v) (count == 2 ? (Work16)(FOUR_OF(2, at, 8 * v), FOUR_OF(2, at, 8 * v + 4)) : (Work16)(FOUR_OF(4, at, 4 * v)))
+#define HALF(all, v, which) (Work16)(all[v].which, all[v + 1].which)
+    if (end - first < 16) return first;
+#pragma unroll 1
+    for (idx done = first; done < end; done += 16) {
+        const size_t column = min(done, end - 16);
+        Work16 w[4], x[4], sum = NO_SUM;
+        if (BORDER) UNROLL for (int c = 0; c < 16; c++) LANE(WORK, sum, c) = bias_of(p, OWN(c) + count);
+        UNROLL for (int v = 0; v < 4; v++)
+            if (v < count) w[v] = X_SHARED || BORDER ? TAPS_OF(OWN, v) : VLOAD(16)(v, OWN(0)), x[v] = TAPS_OF(INPUTS, v);
+        if (count == 4) {
+            const Work16 own[4] = {HALF(w, 0, even), HALF(w, 2, even), HALF(w, 0, odd), HALF(w, 2, odd)};
+            const Work16 inputs[4] = {HALF(x, 0, even), HALF(x, 2, even), HALF(x, 0, odd), HALF(x, 2, odd)};
+            sum = ADD_TAP(sum, HALF(own, 0, even), HALF(inputs, 0, even));
+            sum = ADD_TAP(sum, HALF(own, 2, even), HALF(inputs, 2, even));
+            sum = ADD_TAP(sum, HALF(own, 0, odd), HALF(inputs, 0, odd));
+            sum = ADD_TAP(sum, HALF(own, 2, odd), HALF(inputs, 2, odd));
+        } else {
+            sum = ADD_TAP(sum, HALF(w, 0, even), HALF(x, 0, even));
+            sum = ADD_TAP(sum, HALF(w, 0, odd), HALF(x, 0, odd));
+        }
+        VSTORE(16)(sum, 0, to + (column - first));
+    }
+    return end;
+#undef OWN
+#undef INPUTS
+#undef HALF
+}
+#endif
+
 // Blends four narrow pixels side by side for as long as they fit, and returns where it stopped.
 INLINE idx blend_fours(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weights, const WORK *from,
                        const idx left, WORK *to, const idx first, const idx end, const idx count)
@@ -165,28 +204,6 @@ INLINE idx blend_fours(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weight
             pixels[c] = from + (starts[p.x_starts + column + c] * (ptrdiff_t)stride - left);
             sums[c] = bias_of(p, own[c] + count);
         }
-#if PACK == 1 && !SLIDING && !defined COPIES
-        // Single channels are the lanes of one vector, which takes the taps of each apart.
-#define ALL_FOUR(n, all, at) (VEC(WORK, all))(VLOAD(n)(0, at[0]), VLOAD(n)(0, at[1]), VLOAD(n)(0, at[2]), VLOAD(n)(0, at[3]))
-        if (stride == 1 && (count == 2 || count == 4)) {
-            VEC(WORK, 4) sum = (VEC(WORK, 4))(sums[0], sums[1], sums[2], sums[3]);
-            if (count == 2) {
-                const VEC(WORK, 8) w = ALL_FOUR(2, 8, own), x = ALL_FOUR(2, 8, pixels);
-                sum = ADD_TAP(sum, w.even, x.even);
-                sum = ADD_TAP(sum, w.odd, x.odd);
-            } else {
-                const Work16 w = X_SHARED || BORDER ? ALL_FOUR(4, 16, own) : VLOAD(16)(0, own[0]);
-                const Work16 x = ALL_FOUR(4, 16, pixels);
-                sum = ADD_TAP(sum, w.s048c, x.s048c);
-                sum = ADD_TAP(sum, w.s159d, x.s159d);
-                sum = ADD_TAP(sum, w.s26ae, x.s26ae);
-                sum = ADD_TAP(sum, w.s37bf, x.s37bf);
-            }
-            VSTORE(4)(sum, 0, to);
-            to += 4;
-            continue;
-        }
-#endif
 #define FOURS_TAP(c) sums[c] = ADD_TAP(sums[c], own[c][k], VLOAD(PACK)(0, pixels[c] + k * stride))
         FOR_TAPS_IN_ORDER(k, count, (FOURS_TAP(0), FOURS_TAP(1), FOURS_TAP(2), FOURS_TAP(3)));
         UNROLL for (int c = 0; c < 4; c++, to += channels) VSTORE(PACK)(sums[c], 0, to);
@@ -202,7 +219,11 @@ INLINE void blend_pixels(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weig
 #ifdef COPIES
     if (p.channels <= PACK) column = FOURS(1);
 #else
-    if (!IN_TURNS(count) && p.channels <= PACK && PACK <= 4) column = !SLIDING && count == 2 ? FOURS(2) : FOURS(count);
+#if PACK == 1 && !SLIDING
+#define SIXTEENS(count) blend_sixteens(p, starts, weights, from, left, to, first, end, count)
+    if (p.x_in_stride == 1 && (count == 2 ? SIXTEENS(2) : count == 4 ? SIXTEENS(4) : first) == end) return;
+#endif
+    if (!IN_TURNS(count) && p.channels <= PACK && PACK <= 4) column = PACK > 1 && !SLIDING && count == 2 ? FOURS(2) : FOURS(count);
 #endif
 #if QUADS
     if (IN_TURNS(count)) column = blend_quads(p, starts, weights, from, left, to, first, end);
