@@ -67,6 +67,7 @@ def send(name: str, stream: Stream, hosts: Sequence[NDArray[Any]]) -> list[cla.A
     if not all(0 < host.nbytes <= MOST_SENT_BYTES for host in hosts):
         return [upload(name, stream, host, "C") for host in hosts]
     check_process()
+    release_finished()  # a call that is refused, or has nothing to launch, releases nothing
     packed, starts = b"", []
     for host in hosts:
         packed += bytes(-len(packed) % WORD)

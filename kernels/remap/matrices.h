@@ -7,7 +7,7 @@
 
 #include "warp/precise.h"
 
-#define REACH 1024  // a tile whose points lie further from its middle is steep: each of them is worked out by itself
+#define REACH 1024  // a tile whose points lie further from its middle is steep, and is worked out in smaller parts
 #define SINGULAR 0x1p-40f  // a determinant this small beside its terms is only their rounding
 
 #if DOUBLES
@@ -101,9 +101,16 @@ INLINE void find_footing(Footing *footing, const Frame frame, const int x, const
     EVERY_AXIS set_snapped(footing, k, frame.origin[k], MOVED(frame.start[k], k) * scale, frame.slack);
 }
 
-// Of the W pixels from the result's (x, y) on, each by itself.
+// Of the W pixels from the result's (x, y) on. They count from their own middle, or if need be each by itself.
 INLINE void find_steep_footing(Footing *footing, SHARED const Matrix *matrix, const int x, const int y, const REAL slack)
 {
+#if W > 1
+    const Frame middle = frame_at(matrix, x + W / 2, y, W / 2, 0);
+    if (!middle.steep) {
+        find_footing(footing, middle, -W / 2, 0);
+        return;
+    }
+#endif
     int origins[2][W];
     REAL places[2][W];
 #pragma unroll 1

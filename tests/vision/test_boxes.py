@@ -1,5 +1,7 @@
 """Non-maximum suppression and IoU: both plans against the twin, and that against OpenCV and torchvision."""
 
+from dataclasses import replace
+
 import cv2
 import dask.array as da
 import numpy as np
@@ -133,6 +135,11 @@ def test_a_hundred_thousand_boxes():
 def test_box_iou(data, found, rows):
     first, second = placed(data, found[0][:rows]), clo.asarray(found[0])
     clo.testing.assert_matches_reference(vision.box_iou, first, second)
+
+
+def test_integers_beside_floats_need_no_float64():
+    with planned_for(replace(H100, float64=False)):
+        assert len(clo.explain(vision.box_iou, clo.ArraySpec((900, 4), "f4"), [[0, 0, 4, 2]]).launches) == 1
 
 
 def test_box_iou_is_one_launch_and_is_lazy_for_dask():

@@ -207,8 +207,7 @@ def test_dask_arrays_may_be_cut_anywhere(source, target, keywords):
     values = samples(source, (3, 6, 8))
     lazy = convert_color(da.from_array(values, 2), source, target, **keywords)
     assert lazy.numblocks[0] == 2
-    with clo.config_context(backend="numpy"):
-        assert_array_equal(lazy.compute(scheduler="sync"), twin(values, source, target, **keywords))
+    assert_array_equal(lazy.compute(), convert_color(values, source, target, **keywords))
 
 
 def test_a_pillow_image_gives_pillows_order_of_ycbcr():
@@ -242,7 +241,7 @@ def test_errors_say_what_is_expected(shape, names, keywords, message):
 
 
 def test_dtypes_without_a_range_and_an_out_of_another_are_refused():
-    with pytest.raises(TypeError, match="the data must be one of uint8, uint16, float16"):
+    with pytest.raises(TypeError, match=r"^vision\.convert_color: the data must be one of uint8, uint16"):
         convert_color([[1, 2, 3]], "rgb", "gray")
     with pytest.raises(TypeError, match="out has dtype float32"):
         convert_color(np.zeros(3, "u1"), "rgb", "bgr", dtype="u1", out=np.zeros(3, "f4"))

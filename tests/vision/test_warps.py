@@ -15,6 +15,7 @@ from skimage import data as photographs
 import clarray_ops as clo
 from clarray_ops import vision
 from clarray_ops.reference import vision as twins
+from clarray_ops.runtime import pending
 from clarray_ops.testing import assert_matches_reference
 from tests.api.support import counting
 from tests.kernels.machines import H100, forced, planned_for
@@ -209,6 +210,14 @@ def test_points_far_from_the_origin_keep_their_digits(kind, float64):
     assert_allclose(found[0], (m[0, 0] * x + m[0, 2]) / (m[2, 0] * x + 1) - 60000, atol=2e-5, rtol=0)
 
 
+@pytest.mark.parametrize("factor", [30, 1000], ids=["by vectors", "by pixels"])
+def test_a_steep_shrink_is_exact(factor):
+    a = noise(np.random.default_rng(0), (2, 100 * factor), "f4")
+    with forced("cpu", None, small=False):
+        found = vision.warp_affine(clo.asarray(a), np.diag([1 / factor, 1, 1])[:2], (2, 100), layout="HW")
+    assert_array_equal(found.get(), a[:, ::factor])
+
+
 @pytest.mark.parametrize("mode", MODES)
 def test_points_that_do_not_exist_give_the_constant(mode):
     a, keywords = clo.ones((9, 9), "f4"), {"layout": "HW", "mode": mode, "cval": 5}
@@ -294,6 +303,26 @@ def test_new_matrices_cost_one_launch_and_their_upload():
             "bytes_to_device": sent,
             "bytes_to_host": 0,
         }
+
+
+@pytest.mark.parametrize("wrapped", [lambda f: f, clo.fuse], ids=["plain", "fused"])
+def test_a_host_matrix_may_change_as_soon_as_the_call_returns(wrapped):
+    def shifted(a, m):
+        found = []
+        for m[0, 2] in range(5):
+            found.append(vision.warp_affine(a, m, layout="HW", mode="wrap"))
+        return found
+
+    a = np.arange(200, dtype="f4").reshape(2, 100)
+    found = wrapped(lambda x: shifted(x, np.eye(2, 3)))(clo.asarray(a))
+    assert_array_equal([x.get() for x in found], [np.roll(a, k, 1) for k in range(5)])
+
+
+def test_calls_without_a_launch_do_not_pile_their_uploads_up():
+    a, before = clo.asarray(np.zeros((2, 100), "f4")), len(pending.held)
+    for _ in range(20):
+        vision.warp_affine(a, np.eye(2, 3), (0, 3), layout="HW").queue.finish()
+    assert len(pending.held) <= before + 2
 
 
 @KINDS

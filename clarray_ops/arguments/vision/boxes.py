@@ -25,8 +25,9 @@ class Suppression(NamedTuple):
 
 
 def work_dtype(*boxes: Shaped) -> DType:
-    """float16 would overflow in the area of 256 by 256 pixels."""
-    return np.result_type(np.float32, *[x.dtype for x in boxes])
+    """float16 would overflow in the area of 256 by 256 pixels. Integers beside floats do not widen those."""
+    dtypes = [x.dtype for x in boxes]
+    return np.result_type(np.float32, *[x for x in dtypes if x.kind == "f"] or dtypes)
 
 
 def check_threshold(name: str, given: Any, boxes: Shaped) -> Any:

@@ -18,7 +18,7 @@ from clarray_ops.arguments.common import (
 )
 from clarray_ops.arguments.images import Pixels
 
-NAME = "convert_color"
+NAME = "vision.convert_color"
 # For each space, how many channels its channel axis has. Without one, it has 0.
 CHANNELS = {
     "rgb": 3, "bgr": 3, "rgba": 4, "bgra": 4, "gray": 0, "hsv": 3, "lab": 3, "ycbcr": 3,

@@ -96,10 +96,11 @@ def _by_masks(boxes: Boxes, block: int, _: DType) -> None:
 def _by_lists(boxes: Boxes, block: int, work: DType) -> None:
     profile = boxes.schedule.profile
     lanes = min(profile.tuning.cpu_lanes, 2 * profile.tuning.register_bytes // work.itemsize)
-    listed = boxes.schedule.scratch((ceil_div(boxes.count, lanes), 5, lanes), work)
+    vectors = 6 if "CLASS" in boxes.macros else 5
+    listed = boxes.schedule.scratch((ceil_div(boxes.count, lanes), vectors, lanes), work)
     for first in range(0, boxes.count, block):
         size = min(block, boxes.count - first)
-        own, macros = {"first": first, "size": size}, {"LANES": lanes}
+        own, macros = {"first": first, "size": size}, {"LANES": lanes, "VECTORS": vectors}
         if first:
             share = profile.tasks_per_group(size, first)
             boxes.launch("lists", "lists", size, 1, listed, macros, tasks_per_group=share, screens=1, **own)
