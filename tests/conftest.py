@@ -19,6 +19,7 @@ DEVICE_TESTS = [
         "records",
         "safety",
         "testing",
+        "vision",
     )
 ]
 # These test a driver and its float32 functions, so a sample for another driver has all their cases.

@@ -26,11 +26,14 @@ from clarray_ops.runtime.transfers import send
 Prepare: TypeAlias = Callable[[str, Any], NDArray[Any]]  # of the function's name and a host value
 
 
-def operation_of_parameters(**preparers: Prepare) -> Callable[[Callable[P, R]], Function[P, R]]:
+def operation_of_parameters(
+    check: Callable[..., None] | None = None, /, **preparers: Prepare
+) -> Callable[[Callable[P, R]], Function[P, R]]:
     """`operation`, for a function with such parameters.
 
     One that is given on the host is checked and made an ndarray by its preparer. Beside a device array it is
-    then sent to that device, so that only its shape and dtype are in the call's signature.
+    then sent to that device, so that only its shape and dtype are in the call's signature. Before that,
+    `check` sees all the arguments, for values that are wrong only beside the others.
     """
 
     def decorator(function: Callable[P, R]) -> Function[P, R]:
@@ -49,6 +52,10 @@ def operation_of_parameters(**preparers: Prepare) -> Callable[[Callable[P, R]], 
                     if type(value) is np.ndarray or is_host_value(value):
                         homes.append((args, place) if place < len(args) else (keywords, key))
                         values.append(prepare(name, value))
+                if check and values:
+                    for (home, at), value in zip(homes, values, strict=True):
+                        home[at] = value
+                    check(*args, **keywords)
                 if values and (stream := _stream_beside((*given, *keywords.values()))):
                     values = send(name, stream, values)
                 for (home, at), value in zip(homes, values, strict=True):

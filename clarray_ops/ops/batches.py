@@ -37,7 +37,8 @@ from clarray_ops.hints import Result, narrowed
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.resizing import run_resize
 from clarray_ops.primitives.crop import Gathering, ResizeBatch
-from clarray_ops.primitives.crop.kinds import is_batched
+from clarray_ops.primitives.crop.kinds import has_few_large_sizes, has_wide_pixels, is_batched
+from clarray_ops.runtime.arrays import stream_of
 from clarray_ops.runtime.copiers import HostCopy, start_copiers
 
 UPLOADED_BYTES = 2**28  # of the images on the host, that are on the device at once
@@ -75,7 +76,10 @@ def resize_batch(
         coords=coords, antialias=antialias, mode=mode, cubic_a=cubic_a, nearest=nearest, dtype=dtype,
         rounding=rounding, compat=compat,
     )  # fmt: skip
-    return run_batch(batch, data, target)
+    singly = has_wide_pixels(batch) or (
+        has_few_large_sizes(batch) and not _is_gpu(leader(NAME, [*data, target]))
+    )
+    return run_batch(batch, data, target, singly=singly)
 
 
 def run_stacked(batch: Batch, images: Operand, target: Operand | None) -> Any:
@@ -88,10 +92,12 @@ def run_stacked(batch: Batch, images: Operand, target: Operand | None) -> Any:
     )
 
 
-def run_batch(batch: Batch, images: Sequence[Operand], target: Operand | None) -> Any:
+def run_batch(
+    batch: Batch, images: Sequence[Operand], target: Operand | None, *, singly: bool = False
+) -> Any:
     name, operands = batch.name, images if target is None else [*images, target]
     first = leader(name, operands)  # a foreign context is refused before anything is written
-    together, packs = is_batched(batch), first is not None or _uploads()
+    together, packs = not singly and is_batched(batch), first is not None or _is_gpu(None)
     pieces = list(_pieces(images))
     if together and len(pieces) == 1:
         return _run_together(batch, images, target, packs)
@@ -111,10 +117,12 @@ def run_batch(batch: Batch, images: Sequence[Operand], target: Operand | None) -
     return result if target is None else target
 
 
-def _uploads() -> bool:
-    """Whether a call on host data copies it, as a CPU need not."""
+def _is_gpu(first: Any) -> bool:
+    """Of that array, or else the default device. A CPU reads host data where it is."""
     try:
-        return backend() != "numpy" and profile_of(stream_for(None)).gpu
+        return (
+            backend() != "numpy" and profile_of(stream_for(None) if first is None else stream_of(first)).gpu
+        )
     except UnsupportedError:
         return False
 

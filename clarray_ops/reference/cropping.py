@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from clarray_ops.arguments.filters import LARGEST_RADIUS
 from clarray_ops.arguments.resampling import Resampling, Sampling
-from clarray_ops.arguments.vision.crops import FARTHEST, MOST_LENGTHS, Images
+from clarray_ops.arguments.vision.crops import FARTHEST, Images, longest_side
 from clarray_ops.reference import resampling
 
 EDGE_BITS = 64  # of a box's edge, after the point
@@ -63,8 +63,7 @@ def _within(sampling: Sampling, lo: float, hi: float) -> Sampling | None:
     if not (abs(lo) < FARTHEST and abs(hi) < FARTHEST):
         return None
     lo, hi = (math.ldexp(math.trunc(math.ldexp(edge, EDGE_BITS)), -EDGE_BITS) for edge in (lo, hi))
-    widens = sampling.method in ("area", "adaptive") or (sampling.antialias and sampling.method != "nearest")
-    if hi <= lo or (widens and Fraction(hi) - Fraction(lo) > MOST_LENGTHS * (sampling.n + sampling.m)):
+    if hi <= lo or Fraction(hi) - Fraction(lo) > longest_side(sampling):
         return None
     return sampling._replace(region=(lo, hi))
 

@@ -16,6 +16,7 @@ from clarray_ops.arguments.vision.crops import (
     CROP,
     check_blur,
     check_crop,
+    check_host_values,
     prepare_boxes,
     prepare_flip,
     prepare_indices,
@@ -44,7 +45,7 @@ from clarray_ops.ops.batches import run_batch, run_stacked
 from clarray_ops.primitives.crop import Blur, Crop
 
 
-@operation_of_parameters(boxes=prepare_boxes, indices=prepare_indices, flip=prepare_flip)
+@operation_of_parameters(check_host_values, boxes=prepare_boxes, indices=prepare_indices, flip=prepare_flip)
 def crop_and_resize(
     a: Data, boxes: Data, shape: Ints, *, indices: Data | None = None, layout: str = "NHWC",
     method: str = "linear", antialias: bool = False, flip: Data | None = None, mode: str | None = None,
@@ -57,10 +58,11 @@ def crop_and_resize(
 
     boxes
         (K, 4): x1, y1, x2, y2 in pixel edges, which may be fractions and may overhang the image. One that is
-        empty, inverted or not finite gives `cval`.
+        empty, inverted or not finite gives `cval`. One that is past the manual's limits is a ValueError
+        on the host, and gives `cval` on the device.
     indices
         The image of each box: by default image k for box k, or the only one. One that is negative or past
-        the last image gives `cval`.
+        the last image is an IndexError on the host, and gives `cval` on the device.
     layout
         H and W, and perhaps N and C, in the order of the axes.
     flip
@@ -151,7 +153,8 @@ def letterbox(
     cval
         One value, or one for each channel.
     resize_keywords
-        Those of `resize_batch`, such as `method`, `antialias`, `dtype`, `compat`, `out` or `layout="CHW"`.
+        Those of `resize_batch`, such as `method`, `antialias`, `dtype`, `compat`, `out` or `layout="CHW"`,
+        which describes both the images and the batch.
 
     >>> batch, scales, offsets = clo.vision.letterbox([clo.zeros((1080, 1920, 3), "u1")], 640)
     >>> batch.shape, (np.array([0, 140, 320, 500]) - offsets[0]) / scales[0]

@@ -3,7 +3,7 @@
 // Macros
 //   BOX, LOAD_BOX(x)        the type of the edges in memory, and the conversion to a float; without it they are doubles
 //   SOURCE, FLIP            if defined, the types of the images' numbers, and of the flags
-//   FARTHEST, MOST_LENGTHS  limits on a box, as in arguments/vision/crops.py
+//   FARTHEST                the limit on an edge, as in arguments/vision/crops.py
 
 #define GEOMETRY_TABLES
 #define GEOMETRY_ARGUMENTS , OPERAND(boxes), OPERAND(indices), OPERAND(flips)
@@ -35,13 +35,11 @@ INLINE Exact edge_at(ENTRIES(BOX) at, bool *valid)
 }
 
 // Makes the line blank unless its two edges are in order and within the limits.
-INLINE void fit(const Params p, Line *line, ENTRIES(BOX) edges, const bool flipped, bool valid)
+INLINE void fit(const Params p, Line *line, ENTRIES(BOX) edges, const idx longest, const bool flipped, bool valid)
 {
-    const idx n = line->axis.n, m = line->axis.m;
+    const idx m = line->axis.m;
     Exact lo = edge_at(edges, &valid), hi = edge_at(edges + p.edge_stride, &valid);
-    const bool widens = p.antialias || METHOD == METHOD_AREA || METHOD == METHOD_ADAPTIVE;
-    valid = valid && exact_less(lo, hi)
-            && !(widens && exact_less(exact(MOST_LENGTHS * ((long)n + m)), exact_difference(hi, lo)));
+    valid = valid && exact_less(lo, hi) && !exact_less(exact(longest), exact_difference(hi, lo));
     if (!valid) line->axis.end = 0, lo = exact(0), hi = exact(1);
     line->ruler = ruler_of(p, lo, hi, m, flipped ? m - 1 : 0, flipped ? -1 : 1);
 }
@@ -52,7 +50,7 @@ INLINE Image cropped(const Params p, global const IN *in, global OUT *out, ENTRI
     const bool exists = 0 <= source && source < p.images;
     Image image = image_in(p, in, exists ? source : 0, out, number);
     boxes += number * p.box_stride;
-    fit(p, &image.y, boxes + p.y_edges, flipped && p.flips_y, exists);
-    fit(p, &image.x, boxes + p.x_edges, flipped && !p.flips_y, exists);
+    fit(p, &image.y, boxes + p.y_edges, p.y_longest, flipped && p.flips_y, exists);
+    fit(p, &image.x, boxes + p.x_edges, p.x_longest, flipped && !p.flips_y, exists);
     return image;
 }

@@ -34,6 +34,7 @@ typedef struct {
 
     idx box_stride, y_edges, x_edges, edge_stride;  // boxes.h
     idx index_stride, flip_stride, flips_y;
+    idx y_longest, x_longest;
     idx row_stride, x_row;                          // sigmas.h
     OWN_PARAMS
     FUSED_PARAMS

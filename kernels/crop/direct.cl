@@ -119,6 +119,25 @@ INLINE void make(const Params p, Image image, const Tile tile, local const Taps 
     }
 }
 
+// A row of a tile with one tap, which on a CPU is worth a loop of its own.
+INLINE void pick_row(const Params p, const Image image, const Tile tile, const int row, const Taps y,
+                     local const Taps *columns, ENTRIES(OUT) blanks)
+{
+    global const IN *in = image.in + y.offsets[0];
+    global OUT *out = image.out + ((tile.top + row) * image.y.axis.out_stride + tile.left * image.x.axis.out_stride);
+#pragma unroll 1
+    for (local const Taps *x = columns; x < columns + tile.width; x++, out += image.x.axis.out_stride) {
+        OUT results[PIXEL];
+        if (y.blank | x->blank) EACH_CHANNEL results[c] = blanks[CHANNEL(c)];
+        else EACH_CHANNEL {
+            const IN element = READ_ONE(in + x->offsets[0] + c * image.channel_stride);
+            const WORK value = LOAD(element, 1);
+            results[c] = STORE(value, 1);
+        }
+        EACH_CHANNEL PUT_ONE(out + c * image.channel_out_stride, results[c]);
+    }
+}
+
 KERNEL crop_direct(ARGUMENTS)
 {
     local Taps rows[HEIGHT], columns[WIDTH];
@@ -131,7 +150,9 @@ KERNEL crop_direct(ARGUMENTS)
             else rows[k - tile.width] = taps_of(p, image.y, tile.top + k - tile.width, Y_WEIGHT((REAL)1));
         }
 #if GROUP == 1
-        for (int row = 0; row < tile.height; row += ROWS)
+        const bool picks = TAPS == 1 && p.depth.value == 1;
+        for (int row = 0; picks && row < tile.height; row++) pick_row(p, image, tile, row, rows[row], columns, blanks);
+        for (int row = 0; !picks && row < tile.height; row += ROWS)
             for (int column = 0; column < tile.width; column++)
                 for (idx set = 0; set < p.depth.value; set++)
                     make(p, image, tile, rows, row, columns[column], column, set, false, constants, blanks);

@@ -55,7 +55,7 @@ INLINE Span open_span(const Params p, const Ruler ruler, const Exact position)
         span.offset = real_of(exact_sum(taps.offset, exact(span.middle * unit))) * (inverse * ruler.rate);
     }
     const idx last = span.count - 1;
-    const bool exactly = !FINITE || METHOD == METHOD_AREA;
+    const bool exactly = !FINITE || METHOD == METHOD_AREA || (METHOD == METHOD_LINEAR && !p.antialias);
     span.head = exactly ? weight_of(filter, ruler.grid, taps, 0) : inner_weight(p, ruler, span, 0);
     span.tail = exactly ? weight_of(filter, ruler.grid, taps, last) : inner_weight(p, ruler, span, last);
     return span;
@@ -80,15 +80,19 @@ INLINE Span span_of(const Params p, const Extent axis, const Ruler ruler, const 
     }
 
     const idx first = span.first - open.first, last = first + span.count - 1;
-    REAL before = 0, inside = 0, after = 0;
+    REAL before = 0, inside = 0, after = 0, lost = 0;
 #pragma unroll 1
     for (idx k = 0; k < open.count; k++) {
         const REAL weight = tap_weight(p, ruler, open, k);
-        if (k == first) span.head = weight;
+        if (k == first) span.head = weight, before = after, after = lost = 0;
         if (k == last) span.tail = weight;
-        if (k < first) before += weight;
-        else if (k > last) after += weight;
-        else inside += weight;
+        if (first <= k && k <= last) {
+            inside += weight;
+        } else {  // by Kahan's sum, since there may be far more of them than inputs
+            const REAL term = weight - lost, next = after + term;
+            lost = (next - after) - term;
+            after = next;
+        }
     }
     if (p.mode == EDGE) {
         span.head += span.count == 1 ? before + after : before;

@@ -89,8 +89,11 @@ INLINE void fill(const Params p, const Image image, const Span y, const idx ahea
         else blend_vectors(p, image, y, weights, element, ahead, 1, line + (element - left * PIXEL));
     }
     for (idx column = left; column < right; column++) {
+        WORK *to = line + (column - left) * PIXEL;
+        const idx seen = in_vectors ? input_of(p, image.x.axis, column) : -1;
         if (in_vectors && column == first) column = end - 1;
-        else blend_pixel(p, image, y, weights, column, line + (column - left) * PIXEL);
+        else if (first <= seen && seen < end) EACH_CHANNEL to[c] = line[(seen - left) * PIXEL + c];
+        else blend_pixel(p, image, y, weights, column, to);
     }
 }
 

@@ -9,6 +9,7 @@
 //   BORDER            whether a tap may see the constant
 //   PIXEL             channels that share their taps, at most 4
 //   COPIES            if defined, this is a blur of elements whose bits a sum might change
+//   FOLDS             if defined, the border repeats, and weights of both signs may meet the same infinity
 //   WEIGHTS           the header with `Ruler`, `span_of` and `tap_weight`: formulas.h, tables.h or gaussians.h
 //   GEOMETRY          the header with GEOMETRY_ARGUMENTS and IMAGE_OF: boxes.h, jobs.h or sigmas.h
 
@@ -44,7 +45,33 @@ typedef struct {
 } Image;
 
 #define SPAN(p, line, output) span_of(p, (line).axis, (line).ruler, output)
+
+INLINE bool is_inside(const Extent axis, const Span span)
+{
+    return span.first >= 0 && span.first + span.count <= axis.n;
+}
+
+#ifdef FOLDS
+// The first of the taps that see one input has the weights of them all. They lie in one or two evenly spaced runs.
+INLINE REAL folded_weight(const Params p, const Line line, const Span span, const idx k)
+{
+    if (is_inside(line.axis, span)) return tap_weight(p, line.ruler, span, k);
+    const idx period = max(period_of(line.axis.n, p.mode), (idx)1);
+    const idx twin = p.mode == WRAP ? k : seen_at(-(p.mode == SYMMETRIC) - 2 * span.first - k, period, WRAP);
+    if (k >= period || k > twin) return 0;
+    REAL sum = 0;
+    idx step = twin > k ? period - (twin - k) : period;
+#pragma unroll 1
+    for (idx j = k; j < span.count; j += step) {
+        sum += tap_weight(p, line.ruler, span, j);
+        if (twin > k) step = period - step;
+    }
+    return sum;
+}
+#define WEIGHT folded_weight
+#else
 #define WEIGHT(p, line, span, k) tap_weight(p, (line).ruler, span, k)
+#endif
 
 // Of an array of images. The rulers are left to the caller.
 INLINE Image image_in(const Params p, global const IN *in, const idx source, global OUT *out, const idx number)
@@ -135,11 +162,6 @@ INLINE Image opened_at(const Params p, Tile *tile, Image image)
 INLINE idx input_of(const Params p, const Extent axis, const idx place)
 {
     return seen_at(place, axis.n, p.mode == RENORMALIZE ? CONSTANT : p.mode);
-}
-
-INLINE bool is_inside(const Extent axis, const Span span)
-{
-    return span.first >= 0 && span.first + span.count <= axis.n;
 }
 
 // Whether the elements of a row follow each other.

@@ -155,6 +155,16 @@ def test_launches_follow_the_buffers_that_a_kernel_takes(profile, compat, stages
     assert launches(images[:9] + hosted * 3, 1024) == stages
 
 
+@pytest.mark.parametrize(
+    ("profile", "sizes", "channels", "launches"),
+    [(H100, 2, 3, 1), (DESKTOP, 2, 3, 6), (DESKTOP, 6, 3, 1), (H100, 6, 5, 6)],
+)
+def test_images_are_resized_one_by_one_only_where_that_is_faster(profile, sizes, channels, launches):
+    images = [clo.ArraySpec((1000 + k % sizes, 900, channels), "u1") for k in range(6)]
+    with planned_for(profile):
+        assert len(clo.explain(clo.resize_batch, images, (500, 500), layout="HWC").launches) == launches
+
+
 def test_images_on_the_host_are_uploaded_in_pieces(monkeypatch):
     monkeypatch.setattr("clarray_ops.ops.batches.UPLOADED_BYTES", 1500)
     images = [noise((10 + k, 20 - k, 3), "u1")[::-1] for k in range(6)]

@@ -27,8 +27,7 @@ EDGES = st.integers(-400, 900).map(lambda n: n / 10) | st.integers(-2, 50) | st.
 SPANS = st.lists(EDGES, min_size=2, max_size=2).map(sorted)
 BOXES = st.lists(st.tuples(SPANS, SPANS).map(lambda spans: np.ravel(spans, "F")), min_size=1, max_size=3)
 BLANK = [
-    [3, 1, 3, 5], [1, 5, 4, 2], [np.nan, 0, 4, 4], [0, 0, np.inf, 4], [0, -np.inf, 4, 4], [0, 0, 4, 1e30],
-    [-(2.0**24), 0, 4, 4], [0, 0, 1e-30, 4],
+    [3, 1, 3, 5], [1, 5, 4, 2], [np.nan, 0, 4, 4], [0, 0, np.inf, 4], [0, -np.inf, 4, 4], [0, 0, 1e-30, 4],
 ]  # fmt: skip
 
 
@@ -61,10 +60,14 @@ def images(data, dtype, layout, channels):
 @given(data=st.data(), boxes=BOXES, size=SIZES, mode=MODES)
 def test_crops(kind, dtype, layout, channels, keywords, data, boxes, size, mode):
     each = st.lists(st.sampled_from([0, 1, 1, 0, -1, 2]), min_size=len(boxes), max_size=len(boxes))
-    keywords = {"mode": mode, "indices": data.draw(each), "flip": data.draw(each), **keywords}
-    a = images(data, dtype, layout, channels)
+    indices, a = np.array(data.draw(each)), images(data, dtype, layout, channels)
+    exist = (indices == 0) | (indices == 1)
+    keywords = {"layout": layout, "mode": mode, "flip": data.draw(each), **keywords}
     with forced(kind, None):
-        assert_matches_reference(crop_and_resize, a, boxes, size, layout=layout, **keywords)
+        assert_matches_reference(crop_and_resize, a, boxes, size, indices=indices * exist, **keywords)
+        expected = crop_and_resize(a, boxes, size, indices=indices * exist, **keywords).get()
+        found = crop_and_resize(a, boxes, size, indices=clo.asarray(indices), **keywords).get()
+    assert_array_equal(*[np.compress(exist, x, layout.index("N")) for x in (found, expected)])
 
 
 @each_kind
@@ -122,16 +125,54 @@ def test_a_tie_is_decided_by_all_the_bits_of_an_edge(kind, dtype):
 
 @each_kind
 @pytest.mark.parametrize("antialias", [False, True])
-def test_a_box_or_an_index_that_means_nothing_gives_cval(kind, antialias):
-    boxes = [*BLANK, *[[0, 0, 4, 4]] * 3, *[[0, 0, 161, 4]] * antialias]
-    indices = np.zeros(len(boxes), "i8")
-    indices[len(BLANK) : len(BLANK) + 3] = -1, 2, 2**40
-    keywords = {"indices": indices, "flip": False, "antialias": antialias, "cval": (7, 8, 300)}
-    a = noise((2, 5, 6, 3), "u1")
+def test_a_box_that_means_nothing_gives_cval(kind, antialias):
+    a, keywords = noise((1, 5, 6, 3), "u1"), {"antialias": antialias, "cval": (7, 8, 300)}
     with forced(kind, None):
-        found = crop_and_resize(clo.asarray(a), clo.asarray(boxes), (3, 4), **keywords).get()
-    for result in (found, reference.vision.crop_and_resize(a, boxes, (3, 4), **keywords)):
-        assert_array_equal(result, np.broadcast_to([7, 8, 255], (len(boxes), 3, 4, 3)))
+        found = crop_and_resize(clo.asarray(a), BLANK, (3, 4), indices=0, flip=False, **keywords).get()
+    for result in (found, reference.vision.crop_and_resize(a, BLANK, (3, 4), **keywords)):
+        assert_array_equal(result, np.broadcast_to([7, 8, 255], (len(BLANK), 3, 4, 3)))
+
+
+@each_kind
+@pytest.mark.parametrize(
+    ("box", "index", "mode", "error", "shown"),
+    [
+        ([0, 0, 4, 4], -1, None, IndexError, "is of image -1, but there are 2"),
+        ([0, 0, 4, 4], 2**40, None, IndexError, "is of image 1099511627776"),
+        ([0, 0, 4, 1e30], 0, None, ValueError, "within 16,777,216 of the origin"),
+        ([-(2.0**24), 0, 4, 4], 0, None, ValueError, "within 16,777,216 of the origin"),
+        ([0, 0, 1025, 4], 0, "wrap", ValueError, "may be 1,024 wide and 1,024 high"),
+        ([0, 0, 16_481, 4], 0, None, ValueError, "may be 16,480 wide"),
+    ],
+)
+def test_what_the_host_refuses_gives_cval_from_the_device(kind, box, index, mode, error, shown):
+    a, keywords = noise((2, 5, 6, 3), "u1"), {"antialias": True, "mode": mode, "cval": 7, "flip": False}
+    for function, images in [(crop_and_resize, clo.asarray(a)), (reference.vision.crop_and_resize, a)]:
+        with pytest.raises(error, match=f"crop_and_resize: box 1.*{shown}"):
+            function(images, [[0, 0, 1, 1], box], (3, 4), indices=[0, index], **keywords)
+    boxes, indices = clo.asarray([box], "f8"), clo.asarray([index])
+    with forced(kind, None):
+        assert_array_equal(
+            crop_and_resize(clo.asarray(a), boxes, (3, 4), indices=indices, **keywords).get(), 7
+        )
+
+
+@each_kind
+@pytest.mark.parametrize("mode", ["constant", "edge"])
+def test_a_box_may_be_hundreds_of_times_its_image(kind, mode):
+    a, boxes = clo.asarray(noise((1, 28, 28), "f4")), [[-4000, -300, 9000, 700]]
+    with forced(kind, None):
+        assert_matches_reference(crop_and_resize, a, boxes, (9, 11), layout="NHW", antialias=True, mode=mode)
+
+
+@each_kind
+@pytest.mark.parametrize("mode", ["wrap", "mirror", "symmetric"])
+def test_an_infinity_that_a_filter_meets_twice_stays_one(kind, mode):
+    a, keywords = np.ones((1, 3, 2), "f4"), {"method": "lanczos", "mode": mode}
+    a[0, 1, 0] = np.inf
+    with forced(kind, None):
+        found = crop_and_resize(clo.asarray(a), [[0, 0, 2, 3]], (7, 5), layout="NHW", **keywords).get()
+    assert_allclose(found[0], reference.resize(a[0], (7, 5), **keywords), 1e-6)
 
 
 @each_kind
@@ -257,6 +298,7 @@ def test_dask_arrays_are_cut_along_the_batch(indices):
         ({"layout": "NDHW"}, ValueError, "H and W"),
         ({"cval": (1, 2)}, ValueError, "3 channels"),
         ({"method": "spline"}, ValueError, "'lanczos3'"),
+        ({"method": cv2.INTER_CUBIC}, TypeError, "a name such as 'cubic'"),
         ({"a": np.ones((2, 0, 5, 3), "u1")}, ValueError, "empty"),
         ({"shape": (3, 4)}, ValueError, "out has shape"),
     ],

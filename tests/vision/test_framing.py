@@ -114,6 +114,7 @@ def test_a_letterbox_for_a_model_is_one_launch():
         (lambda x: resize_and_crop([x], 4, method="area"), ValueError, "'box'"),
         (lambda x: resize_and_crop([x[None]], 4), ValueError, r"\(H, W, C\)"),
         (lambda x: resize_and_crop([], 4), ValueError, "no images"),
+        (lambda x: letterbox([Image.fromarray(x)], 4, layout="CHW"), ValueError, "Pillow's are HWC"),
         (lambda x: letterbox([x], 4, fit="cover"), TypeError, "'fit' is not one of"),
         (lambda x: letterbox([x], 4, cval=(1, 2)), ValueError, "3 channels"),
         (lambda x: letterbox([x], 4, cval=(1, 2, 300)), ValueError, "300"),

@@ -21,7 +21,7 @@ from clarray_ops.arguments.common import (
     supported_dtype,
 )
 from clarray_ops.arguments.host import host_array
-from clarray_ops.arguments.images import Pixels
+from clarray_ops.arguments.images import UNKNOWN, Pixels
 from clarray_ops.arguments.methods import MODE_NAMES, numpy_mode
 from clarray_ops.arguments.resampling import Resampling, Sampling, Stage
 from clarray_ops.arguments.resize import border_values, resize_call, resize_request, result_dtype
@@ -31,9 +31,12 @@ S = TypeVar("S", bound=Shaped)
 
 CROP, BLUR = "vision.crop_and_resize", "vision.blur"
 
-FARTHEST = 2**24  # a box with an edge this far from the origin is blank; float32 has no halves from there on
-# So is one for which a filter widens, if it is more than so many times the image and the result together.
-MOST_LENGTHS = 16
+FARTHEST = 2**24  # no edge of a box is this far from the origin; float32 has no halves from there on
+# A filter that widens takes time for all of a box. Its side is at most so many times the image's, and a step
+# more for each output. That is the same number where the border repeats, since each tap outside is then read.
+MOST_LENGTHS, LONGEST_STEP = 16, 4096
+SHORT_SIDE = 1024  # is never too long
+REPEATING = ("wrap", "symmetric", "reflect")
 
 
 class Images(NamedTuple):
@@ -63,6 +66,18 @@ class Image(NamedTuple):
 
     shape: Shape
     dtype: DType
+
+
+def widens(sampling: Sampling) -> bool:
+    """Whether its taps are the more, the more it shrinks."""
+    return sampling.method in ("area", "adaptive") or (sampling.antialias and sampling.method != "nearest")
+
+
+def longest_side(sampling: Sampling) -> int:
+    """Of a box."""
+    step = MOST_LENGTHS if sampling.mode in REPEATING else LONGEST_STEP
+    longest = max(MOST_LENGTHS * sampling.n + step * sampling.m, SHORT_SIDE)
+    return min(longest, 2 * FARTHEST) if widens(sampling) else 2 * FARTHEST
 
 
 def prepare_boxes(name: str, boxes: Any) -> NDArray[Any]:
@@ -115,6 +130,8 @@ def check_crop(
         raise ValueError(f"{CROP}: shape must be (height, width), not {lengths}")
     if max(sizes["H"], sizes["W"], *lengths) >= FARTHEST:
         raise ValueError(f"{CROP}: the sides of {shape_of(a)} and of {lengths} must be below {FARTHEST}")
+    if isinstance(keywords.get("method"), int):
+        raise TypeError(f"{CROP}: method must be a name such as 'cubic', not {shown(keywords['method'])}")
 
     wanted = dict(zip("HW", lengths, strict=True))
     in_order, one = [wanted[letter] for letter in sizes if letter in wanted], tuple(sizes.values())
@@ -126,7 +143,49 @@ def check_crop(
     place = max(layout.find("N"), 0)
     result = (*each.shape[:place], count, *each.shape[place:])
     check_out(CROP, out, result, None)
-    return Images(CROP, result, each.dtype, layout, each, indices is not None, flip is not None)
+    request = Images(CROP, result, each.dtype, layout, each, indices is not None, flip is not None)
+    if isinstance(indices, np.ndarray) and count:
+        _check_indices(indices, images)
+    if isinstance(boxes, np.ndarray) and 0 not in result:
+        _check_sides(boxes, request)
+    return request
+
+
+def check_host_values(
+    a: Any = None, boxes: Any = None, shape: Any = None, *_: Any, indices: Any = None, layout: Any = "NHWC",
+    **keywords: Any,
+) -> None:  # fmt: skip
+    """Of a call whose prepared parameters are about to leave the host. Usual ones cost only a glance."""
+    if not isinstance(layout, str) or len(layout) != len(getattr(a, "shape", ())):
+        return
+    sizes = dict(zip(layout.upper(), a.shape, strict=True))
+    if isinstance(indices, np.ndarray) and indices.size and 0 not in getattr(boxes, "shape", ()):
+        _check_indices(indices, sizes.get("N", 1))
+    near = min(MOST_LENGTHS // 2 * min(sizes.get("H", 0), sizes.get("W", 0)), FARTHEST)
+    if shape is not None and isinstance(boxes, np.ndarray) and boxes.size and not np.abs(boxes).max() < near:
+        own = {key: keywords[key] for key in ("method", "antialias", "mode", "dtype") if key in keywords}
+        any_image = Image((), np.dtype(np.int64))
+        check_crop(a, UNKNOWN, boxes, shape, any_image, None, layout, 0, None, **own)
+
+
+def _check_indices(indices: NDArray[np.int64], images: int) -> None:
+    if indices.view(np.uint64).max() >= images:
+        k = np.argmax((indices < 0) | (indices >= images))
+        raise IndexError(f"{CROP}: box {k} is of image {indices.flat[k]}, but there are {images} images")
+
+
+def _check_sides(boxes: NDArray[np.float64], request: Images) -> None:
+    """One that is empty, inverted or not finite is no mistake: it gives `cval`."""
+    limits = {request.letters[one.axis]: longest_side(one) for one in request.each.samplings}
+    with np.errstate(invalid="ignore", over="ignore"):
+        sides, reaches = boxes[:, 2:] - boxes[:, :2], np.abs(boxes).max(axis=1)
+    too_far, too_long = reaches >= FARTHEST, (sides > (limits["W"], limits["H"])).any(axis=1)
+    if (refused := (too_far | too_long) & np.isfinite(reaches) & (sides > 0).all(axis=1)).any():
+        k = np.argmax(refused)
+        limit = f"its edges must be within {FARTHEST:,} of the origin"
+        if not too_far[k]:
+            limit = f"with this filter and mode it may be {limits['W']:,} wide and {limits['H']:,} high"
+        raise ValueError(f"{CROP}: box {k}, {boxes[k].tolist()}, is too large: {limit}")
 
 
 def check_blur(

@@ -92,6 +92,10 @@ def check_letterbox(
         layout = layout.upper().removeprefix("N")
         if layout not in ("HW", "HWC", "CHW"):
             raise ValueError(f"{name}: layout must be HWC, CHW or HW, or N and one of them, not {layout!r}")
+        if layout == "CHW" and any(one.layout for one in pixels):
+            raise ValueError(
+                f"{name}: layout describes the images, and Pillow's are HWC; transpose the batch"
+            )
     lengths = integers(name, "shape", shape)
     if len(lengths) not in (1, 2) or min(lengths) < 1:
         raise ValueError(f"{name}: shape must be a positive length or (height, width), not {shown(shape)}")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from clarray_ops.arguments.batches import Batch
 from clarray_ops.arguments.common import DType, Shape
-from clarray_ops.arguments.vision.crops import Images
+from clarray_ops.arguments.vision.crops import Images, widens
 from clarray_ops.core.layout import Layout
 from clarray_ops.core.profile import SMALL_HOST_RESIZE
 from clarray_ops.core.schedule import Schedule, View
@@ -71,7 +71,7 @@ class Crop(_OfImages):
         one, size = request.each.samplings[0], math.prod(request.shape)
         if one.method == "nearest":
             return size
-        if not (one.antialias or one.method in ("area", "adaptive")):
+        if not widens(one):
             return size * (4 if one.method == "linear" else 16)
         return int(size * max(4, math.prod([s.n / max(s.m, 1) for s in request.each.samplings]) / 2))
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.methods import COORDS, NEAREST
 from clarray_ops.arguments.resampling import Resampling, Sampling, Stage
+from clarray_ops.arguments.vision.crops import REPEATING, widens
 from clarray_ops.core.borders import MODES
 from clarray_ops.core.elements import FLOAT32, bits_of, memory_type, value_type
 from clarray_ops.core.profile import DeviceProfile
@@ -68,17 +69,18 @@ class Arithmetic(NamedTuple):
     def by_formula(self, sampling: Sampling) -> Arithmetic:
         """With the weights of that method and its settings, at any size."""
         method, diameter = METHODS[sampling.method]
-        widens = sampling.method in ("area", "adaptive") or (sampling.antialias and self.taps is None)
         params = {
-            "antialias": int(sampling.antialias and self.taps is None),
+            "antialias": int(sampling.antialias and widens(sampling)),
             "coords": COORDS.index(sampling.coords),
             "nearest": NEAREST.index(sampling.nearest),
             "parameter": self.real.type(sampling.parameter).tobytes(),
         }
         macros = {**self.weighed_by("formulas").macros, "METHOD": method, "DIAMETER": diameter}
-        return self._replace(
-            macros=macros, params={**self.params, **params}, taps=None if widens else diameter
-        )
+        has_lobes = sampling.method.startswith(("cubic", "mitchell", "lanczos"))
+        if has_lobes and sampling.mode in REPEATING and not macros["FINITE"]:
+            macros["FOLDS"] = 1
+        taps = None if widens(sampling) else diameter
+        return self._replace(macros=macros, params={**self.params, **params}, taps=taps)
 
 
 def _moved(source: DType, target: DType) -> Macros:

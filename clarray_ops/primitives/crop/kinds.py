@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from operator import attrgetter
 from typing import Any
 
@@ -10,6 +11,8 @@ from clarray_ops.arguments.methods import METHODS, SMOOTHING, method_of
 from clarray_ops.arguments.resampling import Resampling
 
 LONGEST_AXIS = 2**16  # a longer one is worth launches of its own, whose wide sums are compensated
+WIDEST_PIXEL = 4
+FEW_SIZES, LARGE_IMAGE = 4, 2**21  # the elements of an image and its result, which take longer than a plan
 
 _settings = attrgetter("method", "coords", "antialias", "mode", "nearest", "parameter")
 
@@ -24,6 +27,17 @@ def is_batched(batch: Batch) -> bool:
     if call.compat:
         return all(map(kind_of, requests_of(batch)))
     return call.named or method_of(call.name, call.method, METHODS) not in SMOOTHING
+
+
+def has_wide_pixels(batch: Batch) -> bool:
+    """Those are read in vectors only by the kernels of `resize`."""
+    return len(batch.shape) - 2 not in batch.call.axes and batch.shape[-1] > WIDEST_PIXEL
+
+
+def has_few_large_sizes(batch: Batch) -> bool:
+    """On a CPU, the kernels that `resize` plans for each are then faster."""
+    shapes, made = {one.shape for one in batch.placements}, math.prod(batch.shape[1:])
+    return len(shapes) <= FEW_SIZES and min(map(math.prod, shapes)) + made >= LARGE_IMAGE
 
 
 def requests_of(batch: Batch) -> list[Resampling]:

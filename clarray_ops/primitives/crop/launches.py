@@ -11,8 +11,8 @@ from clarray_ops.core.layout import WORD
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Launch, Macros, Params, Schedule, Table, View
 from clarray_ops.primitives.crop.arithmetic import Arithmetic
+from clarray_ops.primitives.crop.kinds import WIDEST_PIXEL
 
-WIDEST_PIXEL = 4
 MOST_DIRECT_TAPS = 4
 PACK = 8  # lanes of a vector of spread weights, as in lines.cl
 

@@ -7,7 +7,7 @@ import struct
 import numpy as np
 
 from clarray_ops.arguments.filters import LARGEST_RADIUS
-from clarray_ops.arguments.vision.crops import FARTHEST, MOST_LENGTHS, Images
+from clarray_ops.arguments.vision.crops import FARTHEST, Images, longest_side
 from clarray_ops.core.arithmetic import ceil_div
 from clarray_ops.core.elements import FLOAT32, FLOAT64, memory_type, parameter, value_type
 from clarray_ops.core.schedule import Launch, Macros, Schedule, View
@@ -26,10 +26,8 @@ def plan_crop(schedule: Schedule, request: Images, source: View, boxes: View, *o
         "box_stride": box_stride, "edge_stride": 2 * edge_stride, "flips_y": int(not x_is_width),
         "y_edges" if x_is_width else "x_edges": edge_stride,
     }  # fmt: skip
-    macros = {
-        "GEOMETRY": "crop/boxes.h", **_reals("BOX", boxes), "FARTHEST": FARTHEST,
-        "MOST_LENGTHS": MOST_LENGTHS,
-    }  # fmt: skip
+    params["y_longest"], params["x_longest"] = map(longest_side, request.each.samplings)
+    macros = {"GEOMETRY": "crop/boxes.h", **_reals("BOX", boxes), "FARTHEST": FARTHEST}
     for view, macro, stride in [(indices, "SOURCE", "index_stride"), (flips, "FLIP", "flip_stride")]:
         if view:
             macros[macro], params[stride] = memory_type(view.layout.dtype), sum(_steps(view))
