@@ -33,7 +33,7 @@ SAMPLES = {
 
 
 def check(stop, limits):
-    doubles = limits.get("float64", True)
+    doubles, limits = limits.get("float64", True), {**limits, "argument_bytes": LEAST_ARGUMENT_BYTES}
     with contextlib.nullcontext() if doubles else least_compiler(), measuring() as launches:
         if stop.doubles and not doubles:
             with pytest.raises(clo.UnsupportedError, match="needs float64"):
