@@ -82,6 +82,8 @@ def batched_nms(boxes: Data, scores: Data, idxs: Data, iou_threshold: float) -> 
 def _kept(name: str, threshold: Any, *given: Data) -> Any:
     operands = [operand(name, x) for x in given]
     found = call(_SUPPRESS, (name, check_threshold(name, on_host(name, threshold), operands[0]), *operands))
+    if not found.shape[0]:
+        return found
     last = sliced(name, found, 0, -1)
     count = read_item(name, last) if isinstance(last, cla.Array) else int(values_of(name, last))
     return sliced(name, found, 0, slice(count))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +10,7 @@ import numpy as np
 from clarray_ops.arguments.common import Ints
 from clarray_ops.arguments.vision.rois import (
     NAME,
+    check_host_boxes,
     check_indices,
     check_listed,
     check_roi_align,
@@ -19,28 +19,14 @@ from clarray_ops.arguments.vision.rois import (
 )
 from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.operands import Data, Operand, operand
-from clarray_ops.dispatch.parameters import is_host_value, operation_of_parameters
+from clarray_ops.dispatch.parameters import operation_of_parameters
 from clarray_ops.errors import refuse_lazy
-from clarray_ops.hints import Function, P, R, Result, narrowed
+from clarray_ops.hints import Result
 from clarray_ops.ops.joining import concatenate
 from clarray_ops.primitives.roi import AlignRois
 
 
-def _with_indices_checked(function: Function[P, R]) -> Function[P, R]:
-    """In every call, while the boxes are still on the host."""
-
-    @functools.wraps(function)
-    def public(*args: Any, **keywords: Any) -> Any:
-        given = dict(zip(("input", "boxes"), args, strict=False)) | keywords
-        boxes, layout = given.get("boxes"), given.get("layout", "NCHW")
-        check_indices(given.get("input"), boxes, layout, on_host=is_host_value(boxes))
-        return function(*args, **keywords)
-
-    return narrowed(public)
-
-
-@_with_indices_checked
-@operation_of_parameters(boxes=host_boxes)
+@operation_of_parameters(check_host_boxes, boxes=host_boxes)
 def roi_align(
     input: Data, boxes: Data | Sequence[Data], output_size: Ints, spatial_scale: float = 1.0,
     sampling_ratio: int = -1, aligned: bool = False, *, layout: str = "NCHW",
@@ -68,12 +54,13 @@ def roi_align(
              [10.5, 12.5]]]], dtype=float32)
     """
     data = operand(NAME, input)
-    rows = _joined(boxes) if is_box_list(boxes) else operand(NAME, boxes)
+    rows = _joined(data, boxes, layout) if is_box_list(boxes) else operand(NAME, boxes)
     request = check_roi_align(data, rows, output_size, spatial_scale, sampling_ratio, aligned, layout)
+    check_host_boxes(data, rows, layout=layout)  # only now has a list of images its shape
     return bind(AlignRois(request), data, rows)
 
 
-def _joined(boxes: Any) -> Operand:
+def _joined(data: Operand, boxes: Any, layout: str) -> Operand:
     """The (K, 5) rows of a list that has device arrays."""
     refuse_lazy(NAME, boxes)
     arrays = [operand(NAME, x) for x in boxes]
@@ -81,4 +68,5 @@ def _joined(boxes: Any) -> Operand:
     dtype = np.result_type(np.float32, *[x.dtype for x in arrays if x.dtype.kind == "f"])
     edges = concatenate([x for x in arrays if len(x.shape) == 2] or [np.empty((0, 4))], dtype=dtype)
     images = np.repeat(np.arange(len(counts), dtype=dtype), counts)
+    check_indices(data, images, layout)
     return operand(NAME, concatenate([images[:, None], edges], axis=1))

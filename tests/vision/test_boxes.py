@@ -110,12 +110,16 @@ def test_the_twins_are_torchvisions(dtype):
         assert_array_equal(getattr(twins, name)(*operands, *rest), expected, strict=True)
 
 
-def test_only_the_count_is_downloaded_and_new_values_build_nothing():
-    vision.nms(*map(clo.asarray, scene(3000)), 0.5)
-    operands = [clo.asarray(x) for x in scene(2777, seed=1)]
-    with counting() as counts:
-        vision.nms(*operands, 0.61)
-    assert (counts["bytes_to_host"], counts["bytes_to_device"], counts["builds"]) == (8, 0, 0)
+@KINDS
+def test_only_the_count_is_downloaded_and_new_counts_build_nothing(kind):
+    with forced(kind, None):
+        vision.nms(*map(clo.asarray, scene(300)), 0.5)
+        for count in (277, 20, 5, 1, 0):
+            operands = [clo.asarray(x) for x in scene(count, seed=1)]
+            with counting() as counts:
+                vision.nms(*operands, 0.61)
+            assert (counts["bytes_to_device"], counts["builds"]) == (0, 0)
+            assert counts["bytes_to_host"] == 8 * (count > 0)
 
 
 @pytest.mark.large

@@ -16,7 +16,8 @@ MOST_BOXES = 2**22  # the time grows with the boxes times those that are kept
 class Suppression(NamedTuple):
     """Its operands are the threshold, which has the dtype of the arithmetic; boxes; scores; and any classes.
 
-    The result begins with the indices that are kept, and its last element is their number.
+    The result begins with the indices that are kept, and its last element is their number. Without
+    boxes it is empty.
     """
 
     name: str
@@ -52,7 +53,7 @@ def check_suppression(name: str, boxes: Shaped, *columns: Shaped) -> Suppression
             raise ValueError(
                 f"{name}: {what} must have shape ({count},) like the boxes, not {shape_of(column)}"
             )
-    return Suppression(name, (count + 1,))
+    return Suppression(name, (count + 1 if count else 0,))
 
 
 def check_pairs(name: str, first: Shaped, second: Shaped) -> DType:

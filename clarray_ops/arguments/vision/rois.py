@@ -69,24 +69,20 @@ def host_boxes(name: str, given: Any) -> NDArray[Any]:
     return np.column_stack([np.repeat(np.arange(len(counts)), counts), edges])
 
 
-def check_indices(input: Any, boxes: Any, layout: Any, *, on_host: bool = True) -> None:
-    """Of the images that the boxes name, if the host has those numbers. All else is for `check_roi_align`."""
-    axis, shape = layout.upper().find("N") if isinstance(layout, str) else -1, getattr(input, "shape", ())
-    if not 0 <= axis < len(shape):
+def check_host_boxes(input: Any = None, boxes: Any = None, *_: Any, layout: Any = "NCHW", **__: Any) -> None:
+    """Of the images that they name. All else is for `check_roi_align`."""
+    if isinstance(boxes, np.ndarray) and boxes.shape[1:] == (5,):
+        check_indices(input, boxes[:, 0], layout)
+
+
+def check_indices(input: Any, indices: NDArray[Any], layout: Any) -> None:
+    shape = getattr(input, "shape", ())
+    if not isinstance(layout, str) or len(layout) != len(shape) or "N" not in layout.upper():
         return
-    if is_box_list(boxes):
-        if len(boxes) > shape[axis]:
-            raise IndexError(
-                f"{NAME}: there are boxes for {len(boxes)} images, but only {shape[axis]} images"
-            )
-    elif on_host:
-        rows = host_boxes(NAME, boxes)
-        indices = rows[:, 0] if rows.shape[1:] == (5,) else np.empty(0)
-        if not (known := (indices >= 0) & (indices < shape[axis])).all():
-            k = np.argmin(known)
-            raise IndexError(
-                f"{NAME}: box {k} is of image {indices[k]:g}, but there are {shape[axis]} images"
-            )
+    images = shape[layout.upper().index("N")]
+    if not (known := (indices >= 0) & (indices < images)).all():
+        k = np.argmin(known)
+        raise IndexError(f"{NAME}: box {k} is of image {indices[k]:g}, but there are {images} images")
 
 
 def check_roi_align(

@@ -25,5 +25,5 @@ class Suppress(Primitive[Suppression]):
 
     def reference(self, *inputs: NDArray[Any]) -> NDArray[Any]:
         found, result = kept(*inputs), np.zeros(self.request.shape, self.request.dtype)
-        result[: len(found)], result[-1] = found, len(found)
+        result[: len(found)], result[-1:] = found, len(found)
         return result

@@ -8,13 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from clarray_ops.arguments.common import DType
-from clarray_ops.arguments.formulas import constant
 from clarray_ops.arguments.sorting import INDEX, Sorting
 from clarray_ops.arguments.vision.boxes import Suppression
 from clarray_ops.core.arithmetic import ceil_div, round_up
 from clarray_ops.core.elements import bits_of, load, memory_type, value_type
 from clarray_ops.core.schedule import Launch, Macros, Params, Schedule, View
-from clarray_ops.primitives.map.formulas import compute
 from clarray_ops.primitives.sort import planner as sort
 
 FLAGS = np.dtype(np.uint32)
@@ -48,11 +46,8 @@ class Boxes:
 def plan(schedule: Schedule, request: Suppression, threshold: View, boxes: View, *operands: View) -> None:
     scores, *classes, result = operands
     count, work, profile = request.shape[0] - 1, threshold.layout.dtype, schedule.profile
-    if not count:
-        compute(schedule, constant(0, INDEX), result)
-        return
     order = schedule.scratch((count,), INDEX)
-    sort.plan(schedule, Sorting(request.name, (count,), INDEX, 0, True, True), scores, order)
+    sort.plan(schedule, Sorting(request.name, (count,), INDEX, 0, True, True), scores, order, varies=True)
 
     stored, ranked = boxes.layout.dtype, scores.layout.dtype
     macros: dict[str, str | int] = {

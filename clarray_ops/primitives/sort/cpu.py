@@ -13,7 +13,7 @@ def variants(problem: SortProblem) -> dict[str, Callable[[SortProblem], None]]:
     """Best first."""
     tuning = problem.schedule.profile.tuning
     sorts: dict[str, Callable[[SortProblem], None]] = (
-        {"ranks": _ranks} if problem.length <= tuning.longest_ranked else {}
+        {"ranks": _ranks} if problem.length <= tuning.longest_ranked and not problem.varies else {}
     )
     sorts["digits"] = _digits
     if not room_for(problem, tuning.strip_bytes):

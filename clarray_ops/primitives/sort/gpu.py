@@ -31,7 +31,9 @@ def _tile_shape(profile: DeviceProfile, problem: SortProblem) -> tuple[int, int]
         items = min(tuning.sort_items, (budget // group - 2 * problem.index_bytes) // problem.entry_bytes)
         if items >= min(FEW_ITEMS[-1], tuning.sort_items) or group == 1:
             items -= 1 - items % 2
-            return group, min([items, *(few for few in FEW_ITEMS if few >= problem.length)])
+            return group, min(
+                [items, *(few for few in FEW_ITEMS if few >= problem.length and not problem.varies)]
+            )
         group //= 2
 
 

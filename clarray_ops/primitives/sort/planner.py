@@ -8,6 +8,6 @@ from clarray_ops.primitives.sort import cpu, gpu
 from clarray_ops.primitives.sort.problem import SortProblem
 
 
-def plan(schedule: Schedule, request: Sorting, source: View, target: View) -> None:
-    problem = SortProblem.of(schedule, request, source, target)
+def plan(schedule: Schedule, request: Sorting, source: View, target: View, *, varies: bool = False) -> None:
+    problem = SortProblem.of(schedule, request, source, target)._replace(varies=varies)
     schedule.choose((gpu if schedule.profile.gpu else cpu).variants(problem))(problem)

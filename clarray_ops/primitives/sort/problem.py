@@ -40,6 +40,7 @@ class SortProblem(NamedTuple):
     along: Axis
     lines: Space
     wide: bool
+    varies: bool = False  # the length is new in most calls, so a short line gets no kernel of its own
 
     @classmethod
     def of(cls, schedule: Schedule, request: Sorting, source: View, target: View) -> SortProblem:

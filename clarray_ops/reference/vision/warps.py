@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from clarray_ops.arguments.common import Ints
 from clarray_ops.arguments.host import host_array
 from clarray_ops.arguments.images import pixels_of
-from clarray_ops.arguments.vision.rois import check_indices, check_roi_align, host_boxes
+from clarray_ops.arguments.vision.rois import check_host_boxes, check_roi_align, host_boxes
 from clarray_ops.arguments.vision.warps import check_grid_sample, check_warp, host_matrices
 from clarray_ops.reference.results import deliver, optional_out
 from clarray_ops.reference.vision import remapping, rois
@@ -60,6 +60,6 @@ def roi_align(
 ) -> NDArray[Any]:  # fmt: skip
     """`clarray_ops.vision.roi_align`, with sums in float64."""
     rows, data = host_boxes("vision.roi_align", boxes), host_array("vision.roi_align", input)
-    check_indices(data, boxes, layout)
+    check_host_boxes(data, rows, layout=layout)
     request = check_roi_align(data, rows, output_size, spatial_scale, sampling_ratio, aligned, layout)
     return rois.compute(request, data, rows)
