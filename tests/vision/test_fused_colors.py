@@ -76,6 +76,12 @@ CHAINS = {
     "a crop": ("yuyv", lambda x: resized(convert_color(x, "yuyv", "rgba")[:, 1:, 3:])),
     "a formula between": ("bgr", lambda x: resized(convert_color(x, "bgr", "rgb").astype("f4") - MEAN)),
     "a formula after": ("nv12", lambda x: model_input(x, (10, 54), False)),
+    "only the height": (
+        "nv12",
+        lambda x: clo.resize(
+            convert_color(x, "nv12", "rgb"), (13, 54), layout="NHWC", mode="constant", cval=9
+        ),
+    ),
     "formulas around": ("rgb", lambda x: convert_color(255 - x, "rgb", "nv12") // 2),
     "crops": ("nv12", lambda x: crop_and_resize(convert_color(x, "nv12", "rgb"), BOXES, (5, 9))),
     "a letterbox": (

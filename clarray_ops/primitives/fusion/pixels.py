@@ -28,7 +28,8 @@ def with_width(request: Resampling, prologue: Prologue | None, profile: DevicePr
     # Any kernel adds the taps of rows this long up one by one.
     if seen.steps[-2:] != (channels, 1) or width * channels < profile.tuning.shortest_line:
         return request
-    x = Sampling(y.axis + 1, width, width, "linear")
+    mode = "constant" if y.mode == "constant" else "edge"  # a pass has the constant in both tables or in none
+    x = Sampling(y.axis + 1, width, width, "linear", mode=mode)
     return request._replace(stages=(stage._replace(samplings=(y, x)),))
 
 
