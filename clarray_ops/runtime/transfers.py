@@ -25,6 +25,8 @@ from clarray_ops.runtime.streams import Stream
 
 MOST_SENT_BYTES = 2**20
 
+_copy_later = functools.partial(cl.enqueue_copy, is_blocking=False)
+
 
 def as_uploaded(host: NDArray[Any], order: str = "K") -> Layout:
     """Unless `order` is "C" or "F", Fortran order is kept, and everything else arrives in C order."""
@@ -64,18 +66,17 @@ def send(name: str, stream: Stream, hosts: Sequence[NDArray[Any]]) -> list[cla.A
 
     A buffer of their own would cost more, and on a GPU freeing it waits for the queue.
     """
-    if not all(0 < host.nbytes <= MOST_SENT_BYTES for host in hosts):
-        return [upload(name, stream, host, "C") for host in hosts]
     check_process()
     release_finished()  # a call that is refused, or has nothing to launch, releases nothing
     packed, starts = b"", []
     for host in hosts:
+        if not 0 < host.nbytes <= MOST_SENT_BYTES:
+            return [upload(name, stream, one, "C") for one in hosts]
         packed += bytes(-len(packed) % WORD)
         starts.append(len(packed))
         packed += host.tobytes()
     memory = stream.allocate(name, len(packed), stream.pool)
-    copy = functools.partial(cl.enqueue_copy, is_blocking=False)
-    events = [stream.needing_memory(name, len(packed), copy, stream.queue, memory, packed)]
+    events = [stream.needing_memory(name, len(packed), _copy_later, stream.queue, memory, packed)]
     hold(events[0], [])  # to drop the event is to wait for it
     count("bytes_to_device", len(packed))
     arrays = []
