@@ -3,6 +3,12 @@
 //
 // Macros
 //   METHOD, DIAMETER  as in resample/filters.h
+//   WEIGHT_LANES      if defined, it is 8, and weights that are costly are made in such vectors
+
+#if defined WEIGHT_LANES && METHOD > 6  // METHOD_LINEAR
+#define REALS VEC(REAL, 8)
+#define WEIGHT_NUMBERS (REALS)(0, 1, 2, 3, 4, 5, 6, 7)
+#endif
 
 #include "resample/filters.h"
 
@@ -24,16 +30,24 @@ INLINE Ruler ruler_of(const Params p, const Exact lo, const Exact hi, const idx 
     return (Ruler){grid, origin, direction, grid.half_unit / real_of(half_stretch_of(filter_of(p), grid))};
 }
 
-INLINE REAL inner_weight(const Params p, const Ruler ruler, const Span span, const idx k)
+// Of the taps that are so many steps from the middle one.
+INLINE REALS inner_weights(const Params p, const Ruler ruler, const Span span, const REALS steps)
 {
     if (METHOD <= METHOD_BOX) return 1;
-    const REAL steps = k - span.middle, distance = steps * ruler.rate + span.offset;
+    const REALS distance = steps * ruler.rate + span.offset;
     if (METHOD == METHOD_LINEAR) return 1 - fabs(distance);
     // A zero of a stretched filter is missed only by the rounding of the distance.
-    const REAL whole = rint(distance), rest = (steps * ruler.rate - whole) + span.offset;
-    const REAL slack = fabs(whole) * (sizeof(REAL) == 4 ? 0x1p-22f : 0x1p-51f);
-    const bool is_zero = !FINITE && ruler.rate != 1 && fabs(rest) < slack;
-    return filter_at(filter_of(p), (int)fabs(whole), is_zero ? 0 : distance < 0 ? -rest : rest);
+    const REALS whole = rint(distance), rest = (steps * ruler.rate - whole) + span.offset;
+    const REALS slack = fabs(whole) * (sizeof(REAL) == 4 ? 0x1p-22f : 0x1p-51f);
+    REALS outward = distance < 0 ? -rest : rest;
+    if (!FINITE && ruler.rate != 1) outward = fabs(rest) < slack ? (REALS)(0) : outward;
+    return filter_at(filter_of(p), fabs(whole), outward);
+}
+
+INLINE REAL inner_weight(const Params p, const Ruler ruler, const Span span, const idx k)
+{
+    const REALS weights = inner_weights(p, ruler, span, (REAL)(k - span.middle));
+    return *(const REAL *)&weights;
 }
 
 INLINE REAL tap_weight(const Params p, const Ruler ruler, const Span span, const idx k)
@@ -41,6 +55,17 @@ INLINE REAL tap_weight(const Params p, const Ruler ruler, const Span span, const
     const REAL inner = inner_weight(p, ruler, span, k) * span.scale;
     return k == 0 ? span.head : k == span.count - 1 ? span.tail : inner;
 }
+
+#ifdef WEIGHT_NUMBERS
+// `tap_weight` from tap k on, and 0 past the last.
+INLINE REALS tap_weights(const Params p, const Ruler ruler, const Span span, const idx k)
+{
+    const REALS inner = inner_weights(p, ruler, span, (REAL)(k - span.middle) + WEIGHT_NUMBERS) * span.scale;
+    const REAL head = -k, tail = span.count - 1 - k;
+    const REALS weights = WEIGHT_NUMBERS < tail ? inner : WEIGHT_NUMBERS == tail ? (REALS)(span.tail) : (REALS)(0);
+    return WEIGHT_NUMBERS == head ? (REALS)(span.head) : weights;
+}
+#endif
 
 // Before the border is settled. The ends may have any small weight, which must not be lost beside a NaN.
 INLINE Span open_span(const Params p, const Ruler ruler, const Exact position)
@@ -81,8 +106,18 @@ INLINE Span span_of(const Params p, const Extent axis, const Ruler ruler, const 
 
     const idx first = span.first - open.first, last = first + span.count - 1;
     REAL before = 0, inside = 0, after = 0, lost = 0;
+    idx k = 0;
+#ifdef WEIGHT_NUMBERS
+    if (span.count == open.count) {
+        REALS sums = 0;
 #pragma unroll 1
-    for (idx k = 0; k < open.count; k++) {
+        for (; k < open.count; k += 8) sums += tap_weights(p, ruler, open, k);
+        const VEC(REAL, 4) fours = sums.lo + sums.hi;
+        inside = (fours.x + fours.z) + (fours.y + fours.w);
+    }
+#endif
+#pragma unroll 1
+    for (; k < open.count; k++) {
         const REAL weight = tap_weight(p, ruler, open, k);
         if (k == first) span.head = weight, before = after, after = lost = 0;
         if (k == last) span.tail = weight;

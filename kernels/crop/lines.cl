@@ -10,6 +10,8 @@
 //   PACKS        vectors of spread weights
 //   LISTED_TAPS  the most y weights that are worked out only once for a row
 
+#define WEIGHT_LANES 8
+
 #include "crop/tasks.h"
 
 #define PACK 8
@@ -23,6 +25,18 @@ typedef VEC(WORK, PACK) Pack;
 
 // Neighbouring columns of a tile, each with `taps` taps. Their first inputs lie between `left` and `right`.
 typedef struct { int start, stop; idx taps, left, right; } Strip;
+
+// The weights from tap k on, and 0 past the last.
+INLINE void list_weights(const Params p, const Line line, const Span span, const idx k, REAL to[WEIGHT_LANES])
+{
+#if defined WEIGHT_NUMBERS && !defined FOLDS
+    VSTORE(WEIGHT_LANES)(tap_weights(p, line.ruler, span, k), 0, to);
+#else
+    VSTORE(WEIGHT_LANES)((VEC(REAL, WEIGHT_LANES))(0), 0, to);
+#pragma unroll 1
+    for (int own = 0; own < WEIGHT_LANES && k + own < span.count; own++) to[own] = WEIGHT(p, line, span, k + own);
+#endif
+}
 
 // The y taps on `count` vectors from `element` on. What lies `ahead` elements on is asked for.
 INLINE void blend_vectors(const Params p, const Image image, const Span y, const REAL *weights, const idx element,
@@ -76,9 +90,10 @@ INLINE void blend_pixel(const Params p, const Image image, const Span y, const R
 INLINE void fill(const Params p, const Image image, const Span y, const idx ahead, const idx left, const idx right,
                  WORK *line)
 {
-    REAL listed[LISTED_TAPS];
+    REAL listed[LISTED_TAPS + WEIGHT_LANES];
     const REAL *weights = y.count <= LISTED_TAPS && is_inside(image.y.axis, y) ? listed : 0;
-    for (idx k = 0; weights && k < y.count; k++) listed[k] = WEIGHT(p, image.y, y, k);
+#pragma unroll 1
+    for (idx k = 0; weights && k < y.count; k += WEIGHT_LANES) list_weights(p, image.y, y, k, listed + k);
 
     const idx first = max(left, (idx)0), end = min(right, image.x.axis.n), elements = (end - first) * PIXEL;
     const bool in_vectors = is_dense(image) && elements >= LANES;
@@ -154,7 +169,8 @@ KERNEL crop_lines(ARGUMENTS)
             part.width = (strip.stop < stop ? strip.stop : tile.width) - written;
             for (int k = 0; k < part.width * PIXEL; k++) results[k] = blank_row[k];
             OUT *own = results + (strip.start - written) * PIXEL;
-            bool is_spread = false;
+            const bool copies = copies_line(p, image, columns, strip);
+            bool is_spread = copies;
 
             Span y, next = SPAN(p, image.y, tile.top);
             for (idx row = tile.top; row < tile.top + tile.height; row++) {
@@ -165,8 +181,9 @@ KERNEL crop_lines(ARGUMENTS)
                     if (!is_spread) spread_weights(p, image, columns, strip, tap, piece, spread);
                     is_spread = piece >= taps;
                     const idx end = strip.right + min(tap + piece, taps);
-                    fill(p, image, y, (next.first - y.first) * image.y.axis.stride, strip.left + tap, end, line);
-                    blend_x(p, image, columns, strip, tap, piece, spread, line, sums);
+                    const idx ahead = (next.first - y.first) * image.y.axis.stride;
+                    fill(p, image, y, ahead, strip.left + tap, end, copies ? sums : line);
+                    if (!copies) blend_x(p, image, columns, strip, tap, piece, spread, line, sums);
                 }
                 if (!blank) {
                     for (int k = 0; BORDER && k < count; k++) EACH_CHANNEL sums[k * PIXEL + c] = with_border(

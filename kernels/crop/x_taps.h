@@ -10,6 +10,7 @@ INLINE Strip strip_from(const Span *columns, const int start, const int stop, co
 
 INLINE idx piece_of(const Strip strip) { return MOST_COLUMNS - WIDTH; }
 
+#define copies_line(p, image, columns, strip) false
 #define spread_weights(p, image, columns, strip, tap, piece, spread) (void)0
 
 INLINE void blend_x(const Params p, const Image image, const Span *columns, const Strip strip, const idx tap,
@@ -50,18 +51,30 @@ INLINE Strip strip_from(const Span *columns, const int start, const int stop, co
     return strip;
 }
 
+// Whether its sums are its inputs, as in a recipe's pass along y.
+INLINE bool copies_line(const Params p, const Image image, const Span *columns, const Strip strip)
+{
+    bool copies = strip.taps == 1;
+#pragma unroll 1
+    for (int k = strip.start; copies && k < strip.stop; k++) {
+        const Span x = columns[k];
+        copies = x.first == strip.left + k - strip.start && tap_weight(p, image.x.ruler, x, 0) == 1 << TERM_SHIFT;
+    }
+    return copies;
+}
+
 INLINE void spread_weights(const Params p, const Image image, const Span *columns, const Strip strip, const idx tap,
                            const idx piece, Pack *spread)
 {
     for (int column = strip.start; column < strip.stop; column++) {
         const Span x = columns[column];
-        for (idx k = tap; k < tap + piece; k += PACK_TAPS, spread++) {
-            *spread = 0;
+        REAL listed[WEIGHT_LANES];
 #pragma unroll 1
-            for (int own = 0; own < PACK_TAPS && k + own < x.count; own++) {
-                const REAL weight = WEIGHT(p, image.x, x, k + own);
-                EACH_CHANNEL ((WORK *)spread)[own * PIXEL + c] = weight;
-            }
+        for (idx k = 0; k < piece; k += PACK_TAPS, spread++) {
+            if (k % WEIGHT_LANES == 0) list_weights(p, image.x, x, tap + k, listed);
+            *spread = 0;
+            UNROLL for (int own = 0; own < PACK_TAPS; own++)
+                EACH_CHANNEL ((WORK *)spread)[own * PIXEL + c] = listed[k % WEIGHT_LANES + own];
         }
     }
 }
@@ -94,6 +107,8 @@ INLINE void blend_x(const Params p, const Image image, const Span *columns, cons
     const size_t packs = piece / PACK_TAPS;
     if (tap == 0 && packs == 1) blend_packs(columns, strip, false, 1, spread, line, sums);
     else if (tap == 0 && packs == 2) blend_packs(columns, strip, false, 2, spread, line, sums);
+    else if (tap == 0 && packs == 3) blend_packs(columns, strip, false, 3, spread, line, sums);
+    else if (tap == 0 && packs == 4) blend_packs(columns, strip, false, 4, spread, line, sums);
     else blend_packs(columns, strip, tap > 0, packs, spread, line, sums);
 }
 #endif
