@@ -20,6 +20,7 @@ from clarray_ops.errors import REFUSALS, public_name, with_name
 from clarray_ops.hints import Function, P, R, narrowed
 from clarray_ops.modes import current
 from clarray_ops.runtime.arrays import stream_of
+from clarray_ops.runtime.buffers import Unmade
 from clarray_ops.runtime.streams import Stream
 from clarray_ops.runtime.transfers import send
 
@@ -49,17 +50,19 @@ def operation_of_parameters(
                 values: list[Any] = []
                 for place, key, prepare in places:
                     value = args[place] if place < len(args) else keywords.get(key)
-                    if type(value) is np.ndarray or is_host_value(value):
-                        homes.append((args, place) if place < len(args) else (keywords, key))
-                        values.append(prepare(name, value))
-                if check and values:
-                    for (home, at), value in zip(homes, values, strict=True):
-                        home[at] = value
-                    check(*args, **keywords)
+                    if isinstance(value, cla.Array):
+                        value = _as_it_was_given(value)
+                    if type(value) is np.ndarray or (value is not None and is_host_value(value)):
+                        home: Any = args if place < len(args) else keywords
+                        at = place if home is args else key
+                        home[at] = value = prepare(name, value)
+                        homes.append((home, at))
+                        values.append(value)
                 if values and (stream := _stream_beside((*given, *keywords.values()))):
-                    values = send(name, stream, values)
-                for (home, at), value in zip(homes, values, strict=True):
-                    home[at] = value
+                    if check:
+                        check(*args, **keywords)
+                    for (home, at), value in zip(homes, send(name, stream, values), strict=True):
+                        home[at] = value
             except REFUSALS as error:
                 raise with_name(name, error) from None
             return staged(*args, **keywords)
@@ -67,6 +70,13 @@ def operation_of_parameters(
         return narrowed(public)
 
     return decorator
+
+
+def _as_it_was_given(array: cla.Array) -> Any:
+    """A fused function's NumPy argument is checked as it would be outside."""
+    memory = array.__dict__["base_data"]
+    host = memory.on_host(array) if isinstance(memory, Unmade) else None
+    return array if host is None else host
 
 
 def _stream_beside(values: Iterable[Any]) -> Stream | None:

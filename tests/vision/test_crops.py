@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
 from scipy import ndimage
 from skimage import data as photographs
 
@@ -155,6 +156,27 @@ def test_what_the_host_refuses_gives_cval_from_the_device(kind, box, index, mode
         assert_array_equal(
             crop_and_resize(clo.asarray(a), boxes, (3, 4), indices=indices, **keywords).get(), 7
         )
+
+
+def test_host_values_are_checked_beside_any_images_and_under_fuse():
+    a, boxes = noise((2, 5, 6, 3), "u1"), clo.asarray([[0, 0, 4, 4]])
+    for images, layout in [(list(a), "NHWC"), (Image.fromarray(a[0]), "HWC")]:
+        with pytest.raises(IndexError, match="is of image 2"):
+            crop_and_resize(images, boxes, (3, 4), indices=[2], layout=layout)
+    with pytest.raises(IndexError, match="is of image 2"):
+        clo.fuse(lambda x, k: crop_and_resize(x, [[0, 0, 4, 4]], (3, 4), indices=k))(a, np.array([2]))
+    with pytest.raises(ValueError, match="not negative"):
+        clo.fuse(lambda x, sigmas: blur(x, sigmas, layout="NHWC"))(a, np.array([1.0, -1.0]))
+
+
+def test_a_fused_call_takes_host_boxes_as_they_are_at_that_moment():
+    def twice(x, boxes):
+        first = crop_and_resize(x, boxes, (3, 4))
+        boxes[:, 0] = 2
+        return first, crop_and_resize(x, boxes, (3, 4))
+
+    a, boxes = noise((1, 50, 60, 3), "u1"), np.array([[0.0, 0, 40, 40]])
+    assert_array_equal(clo.fuse(twice)(a, boxes.copy()), twice(a, boxes))
 
 
 @each_kind

@@ -40,7 +40,7 @@ def test_recorded_sizes_and_corners(shape, size, crop, scaled, corner):
         assert_array_equal(clo.asnumpy(resize_and_crop([given_as], size, crop))[0], expected, strict=True)
 
 
-@pytest.mark.parametrize("method", ["bilinear", "bicubic", "nearest", "lanczos"])
+@pytest.mark.parametrize("method", ["bilinear", "bicubic", "nearest", "nearest-exact", "lanczos"])
 @given(shapes=SHAPES, size=LENGTHS, crop=LENGTHS, mode=st.sampled_from(["RGB", "RGB", "L", "RGBA"]))
 def test_torchvisions_pixels(method, shapes, size, crop, mode):
     transforms = pytest.importorskip("torchvision.transforms")
@@ -68,6 +68,12 @@ def test_an_array_of_images_or_one_image(function, place):
     assert_array_equal(clo.asnumpy(found), expected, strict=True)
     assert_array_equal(clo.asnumpy(function(place(a[0]), 6)), expected[:1], strict=True)
     assert_array_equal(clo.asnumpy(function(place(a[:0]), 6)), expected[:0], strict=True)
+
+
+def test_other_spellings():
+    a = noise((9, 14, 3), "u1")
+    assert_array_equal(*[resize_and_crop(a, 6, method=name) for name in ("nearest", "nearest-exact")])
+    assert_array_equal(*[letterbox(a, 6, layout=layout).batch for layout in ("HWC", "NHWC")])
 
 
 def test_a_dask_array_is_cut_along_the_batch():
@@ -113,6 +119,8 @@ def test_a_letterbox_for_a_model_is_one_launch():
         (lambda x: resize_and_crop([x], 4, (1, 2, 3)), ValueError, "crop must be"),
         (lambda x: resize_and_crop([x], 4, method="area"), ValueError, "'box'"),
         (lambda x: resize_and_crop([x[None]], 4), ValueError, r"\(H, W, C\)"),
+        (lambda x: resize_and_crop(x.transpose(2, 0, 1), 4), ValueError, "channels first; transpose"),
+        (lambda x: letterbox(x.transpose(2, 0, 1)[None], 4), ValueError, 'channels first; give layout="CHW"'),
         (lambda x: resize_and_crop([], 4), ValueError, "no images"),
         (lambda x: letterbox([Image.fromarray(x)], 4, layout="CHW"), ValueError, "Pillow's are HWC"),
         (lambda x: letterbox([x], 4, fit="cover"), TypeError, "'fit' is not one of"),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import enum
+import functools
 import math
 from typing import Any, NamedTuple, TypeVar
 
@@ -130,7 +132,7 @@ def check_crop(
         raise ValueError(f"{CROP}: shape must be (height, width), not {lengths}")
     if max(sizes["H"], sizes["W"], *lengths) >= FARTHEST:
         raise ValueError(f"{CROP}: the sides of {shape_of(a)} and of {lengths} must be below {FARTHEST}")
-    if isinstance(keywords.get("method"), int):
+    if isinstance(keywords.get("method"), int | np.integer) and not isinstance(keywords["method"], enum.Enum):
         raise TypeError(f"{CROP}: method must be a name such as 'cubic', not {shown(keywords['method'])}")
 
     wanted = dict(zip("HW", lengths, strict=True))
@@ -156,20 +158,40 @@ def check_host_values(
     **keywords: Any,
 ) -> None:  # fmt: skip
     """Of a call whose prepared parameters are about to leave the host. Usual ones cost only a glance."""
-    if not isinstance(layout, str) or len(layout) != len(getattr(a, "shape", ())):
+    a = a if hasattr(a, "shape") else _described(a)
+    if not isinstance(layout, str) or len(layout) != len(a.shape):
         return
-    sizes = dict(zip(layout.upper(), a.shape, strict=True))
+    images, near = _usual_limits(layout, a.shape)
     if isinstance(indices, np.ndarray) and indices.size and 0 not in getattr(boxes, "shape", ()):
-        _check_indices(indices, sizes.get("N", 1))
-    near = min(MOST_LENGTHS // 2 * min(sizes.get("H", 0), sizes.get("W", 0)), FARTHEST)
-    if shape is not None and isinstance(boxes, np.ndarray) and boxes.size and not np.abs(boxes).max() < near:
+        _check_indices(indices, images)
+    if shape is not None and isinstance(boxes, np.ndarray) and boxes.size and not _max(np.abs(boxes)) < near:
         own = {key: keywords[key] for key in ("method", "antialias", "mode", "dtype") if key in keywords}
         any_image = Image((), np.dtype(np.int64))
         check_crop(a, UNKNOWN, boxes, shape, any_image, None, layout, 0, None, **own)
 
 
+def _described(a: Any) -> Shaped:
+    """A Pillow image, or a list that is yet to be stacked."""
+    if isinstance(a, list | tuple) and a:
+        first = a[0] if hasattr(a[0], "shape") else _described(a[0])
+        return Image((len(a), *first.shape), first.dtype)
+    return host_array(CROP, a)
+
+
+@functools.lru_cache(maxsize=64)
+def _usual_limits(layout: str, shape: Shape) -> tuple[int, int]:
+    """The number of images, and a distance from the origin within which any box is allowed."""
+    sizes = dict(zip(layout.upper(), shape, strict=True))
+    return sizes.get("N", 1), min(MOST_LENGTHS // 2 * min(sizes.get("H", 0), sizes.get("W", 0)), FARTHEST)
+
+
+def _max(values: NDArray[Any]) -> Any:
+    """Of a few values, in a fifth of `max`'s time."""
+    return values.item(values.argmax())
+
+
 def _check_indices(indices: NDArray[np.int64], images: int) -> None:
-    if indices.view(np.uint64).max() >= images:
+    if _max(indices.view(np.uint64)) >= images:
         k = np.argmax((indices < 0) | (indices >= images))
         raise IndexError(f"{CROP}: box {k} is of image {indices.flat[k]}, but there are {images} images")
 

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from clarray_ops.arguments.batches import FITS, Batch, fitted
 from clarray_ops.arguments.common import Shape, Shaped, check_out, integers, shape_of
-from clarray_ops.arguments.images import UNKNOWN, Pixels
+from clarray_ops.arguments.images import MOST_COLOURS, UNKNOWN, Pixels
+from clarray_ops.arguments.methods import method_name
 from clarray_ops.arguments.vision.crops import Image
 from clarray_ops.errors import shown
 
@@ -38,7 +39,7 @@ def is_one_image(images: Any, layout: Any = None) -> bool:
         return True
     rank = len(getattr(images, "shape", ()))
     if isinstance(layout, str):
-        return "N" not in layout.upper() and rank == len(layout)
+        return rank == len(layout.upper().removeprefix("N"))
     return rank in (2, 3)
 
 
@@ -58,7 +59,12 @@ def check_resize_and_crop(
     lengths = _one_or_two("size", size)
     frame = lengths if crop is None else _one_or_two("crop", crop)
     fit = functools.partial(_as_torchvision, lengths)
-    keywords = {"layout": _layout(name, images), "method": method, "compat": "pillow"}
+    if (
+        method_name(name, method, "pillow").lower().replace("-", "_") == "nearest_exact"
+    ):  # as torchvision does
+        method = "nearest"
+    layout = _layout(name, images, "transpose it to (H, W, C)")
+    keywords = {"layout": layout, "method": method, "compat": "pillow"}
     return fitted(name, images, pixels, (frame * 2)[:2], fit, True, 0, out, **keywords)
 
 
@@ -87,7 +93,7 @@ def check_letterbox(
     for keyword in keywords:
         if keyword not in _RESIZE_KEYWORDS:
             raise TypeError(f"{name}: {keyword!r} is not one of out, {', '.join(_RESIZE_KEYWORDS)}")
-    layout = keywords.get("layout") or _layout(name, images)
+    layout = keywords.get("layout") or _layout(name, images, 'give layout="CHW", or else "HWC"')
     if isinstance(layout, str):
         layout = layout.upper().removeprefix("N")
         if layout not in ("HW", "HWC", "CHW"):
@@ -103,10 +109,13 @@ def check_letterbox(
     return fitted(name, images, pixels, frame, FITS["contain"], True, cval, out, **keywords)
 
 
-def _layout(name: str, images: Sequence[Shaped]) -> str:
-    if images and len(images[0].shape) not in (2, 3):
-        raise ValueError(f"{name}: an image must have shape (H, W, C) or (H, W), not {images[0].shape}")
-    return "HW" if images and len(images[0].shape) == 2 else "HWC"
+def _layout(name: str, images: Sequence[Shaped], if_planar: str) -> str:
+    shape = shape_of(images[0]) if images else (0, 0)
+    if len(shape) not in (2, 3):
+        raise ValueError(f"{name}: an image must have shape (H, W, C) or (H, W), not {shape}")
+    if len(shape) == 3 and 0 < shape[0] <= MOST_COLOURS < shape[2]:
+        raise ValueError(f"{name}: an image of shape {shape} seems to have its channels first; {if_planar}")
+    return "HWC"[: len(shape)]
 
 
 def letterboxed(batch: Batch, result: Any) -> Letterboxed:
