@@ -152,6 +152,13 @@ INLINE Reals OWN(loaded)(const VEC(FROM_TYPE, N) x, const COLOR_REAL zero)
     return FROM_LOAD(x, N) - zero;
 }
 
+INLINE Reals OWN(scaled)(const VEC(FROM_TYPE, N) x, const COLOR_REAL zero, const COLOR_REAL scale)
+{
+    // Intel's CPU compiler multiplies a chroma's bracket out in some builds, which rounds otherwise.
+    if (!FROM_WHOLE && zero == 0.5f) return fma(FROM_LOAD(x, N), (Reals)(scale), (Reals)(-zero * scale));
+    return OWN(loaded)(x, zero) * scale;
+}
+
 INLINE VEC(INTO_TYPE, N) OWN(stored)(Reals x, const COLOR_REAL scale, const COLOR_REAL zero, const int period)
 {
 #if INTO_WHOLE
@@ -195,8 +202,7 @@ INLINE void CAT(convert_pixels, N)(const VEC(FROM_TYPE, N) *from, VEC(INTO_TYPE,
     const COLOR_REAL from_zeros[] = {FROM_ZEROS}, from_scales[] = {FROM_SCALES};
     const COLOR_REAL into_zeros[] = {INTO_ZEROS}, into_scales[] = {INTO_SCALES};
     Reals c[4];
-    UNROLL for (int k = 0; k < FROM_CHANNELS; k++)
-        c[k] = OWN(loaded)(from[from_places[k]], from_zeros[k]) * from_scales[k];
+    UNROLL for (int k = 0; k < FROM_CHANNELS; k++) c[k] = OWN(scaled)(from[from_places[k]], from_zeros[k], from_scales[k]);
 #if FROM_MODEL != INTO_MODEL
     OWN(to_rgb)(c);
     OWN(from_rgb)(c);

@@ -108,3 +108,9 @@ def test_a_conversion_that_two_launches_read_is_made():
         return resized(rgb), rgb.max(axis=3)
 
     assert len(clo.explain(clo.fuse(both), clo.zeros((2, 12, 40), "u1")).launches) == 3
+
+
+def test_the_bits_of_float_chroma_do_not_depend_on_the_build():
+    frames = clo.asarray(samples("i420", (1, 6, 6)).astype("f4") / 255)
+    with forced("cpu", None):
+        check(lambda x: resized(convert_color(x, "i420", "rgb")), frames)
