@@ -10,12 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clarray_ops as clo
+from clarray_ops.arguments.resize import check_resize
 from clarray_ops.dispatch import executables, passing
 from clarray_ops.dispatch.config import stream_for
+from clarray_ops.primitives.resample.sized_recipes import recipe_planner
 from clarray_ops.testing import assert_matches_reference
 from clarray_ops.testing.drawing.resizes import regions
 from tests.kernels.checks import assert_same_bits
-from tests.kernels.machines import forced
+from tests.kernels.machines import DESKTOP, H100, forced
 from tests.kernels.operands import images, samplings
 
 PHOTO = np.random.default_rng(0).integers(0, 256, (90, 120, 3), np.uint8)
@@ -128,6 +130,16 @@ def test_a_new_size_of_an_integer_recipe_is_not_planned(compat, plans):
             plans.clear()
         assert_matches_reference(clo.resize, x, (21 + 7 * k, 31 + 2 * k), compat=compat, **HWC)
     assert not plans
+
+
+@pytest.mark.parametrize(("profile", "largest"), [(DESKTOP, 500), (H100, 5000)], ids=["cpu", "gpu"])
+def test_a_cpu_plans_a_large_result_of_a_recipe(profile, largest):
+    def is_passing(m):
+        stage = check_resize("resize", PHOTO, (90, m), None, compat="pillow", **HWC).stages[0]
+        planner = recipe_planner(profile, stage._replace(samplings=()), PHOTO.dtype)
+        return bool(planner.plan(stage.samplings, (1000, 120, 3), PHOTO.strides, (3 * m, 3, 1)))
+
+    assert max(filter(is_passing, (500, 5000))) == largest
 
 
 def test_a_fused_call_has_the_bits_of_a_new_size():

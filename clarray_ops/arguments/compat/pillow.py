@@ -62,6 +62,8 @@ def _stays(sampling: Sampling) -> bool:
 
 def _box(sampling: Sampling) -> tuple[float, float]:
     """Its start and length, both of which are float32."""
+    if sampling.region is None and sampling.n < 2**24:
+        return 0.0, float(sampling.n)
     lo, hi = map(np.float32, sampling.region or (0, sampling.n))
     return float(lo), float(hi - lo)
 

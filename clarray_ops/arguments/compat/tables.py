@@ -59,9 +59,18 @@ def sinc(t: Reals) -> Reals:
 
 
 def lanczos3(t: Reals) -> Reals:
-    weights = sinc(t)
-    weights *= sinc(t / 3)
-    weights[abs(t) >= 3] = 0
+    """From one sine, since sin 3x = sin x (3 - 4 sin^2 x)."""
+    angle = t * (math.pi / 3)
+    squares, zeros = np.sin(angle), t == np.rint(t)
+    zeros |= abs(t) >= 3
+    angle[zeros] = 1
+    weights = np.divide(squares, angle, out=angle)
+    weights *= weights
+    squares *= squares
+    squares *= -4 / 3
+    squares += 1
+    weights *= squares
+    np.copyto(weights, t == 0, where=zeros)
     return weights
 
 
@@ -84,24 +93,31 @@ def cubic(u: Reals, inner: Sequence[float], outer: Sequence[float], factor: floa
 def convolution(n: int, centres: Reals, step: float, radius: float, weigh: Filter) -> Windows:
     """Pillow's windows, in its order of operations. `centres` count from the edge of the first pixel."""
     stretch = max(step, 1.0)
-    firsts = np.minimum(np.maximum(np.trunc(centres - radius * stretch + 0.5), 0.0), n - 1.0)
-    counts = np.minimum(np.trunc(centres + radius * stretch + 0.5), float(n)) - firsts
-    taps = np.arange(max(1.0, counts.max()))[:, None]
-    t = firsts + taps
+    bounds = centres + np.array([[-radius * stretch], [radius * stretch]])
+    bounds += 0.5
+    np.trunc(bounds, out=bounds)
+    firsts, ends = np.minimum(np.maximum(bounds[0], 0.0), n - 1.0), np.minimum(bounds[1], float(n))
+    lengths = ends - firsts
+    width = max(1.0, lengths[lengths.argmax()])
+    starts = np.minimum(firsts, n - width)  # so that no tap is outside
+    t = starts + np.arange(width)[:, None]
+    unused = t < firsts
+    unused |= t >= ends
     t -= centres
     t += 0.5
-    t *= 1 / stretch
+    if stretch != 1:
+        t *= 1 / stretch
     weights = np.asarray(weigh(t), np.float64)
-    weights *= taps < counts
+    weights[unused] = 0
     # From left to right, as NumPy adds rows up but not a column.
     totals = np.add.reduce(weights) if len(centres) > 1 else weights.cumsum()[-1:]
-    weights /= totals + (totals == 0)
-    return Windows(firsts.astype(np.int64), weights.T)
+    weights /= totals if np.count_nonzero(totals) == len(totals) else totals + (totals == 0)
+    return Windows(starts.astype(np.int64), weights.T)
 
 
 def in_fixed_point(windows: Windows, bits: int = PILLOW_BITS) -> Windows:
     """Weights that are rounded to that many bits, ties away from zero, for `PILLOW_PASS`."""
     scaled = windows.weights * 2.0**bits
-    scaled += np.copysign(0.5, scaled) if scaled.min() < 0 else 0.5
+    scaled += np.copysign(0.5, scaled)
     rounded = scaled.astype(np.int32)
     return Windows(windows.firsts, rounded << PILLOW_BITS - bits if bits < PILLOW_BITS else rounded)

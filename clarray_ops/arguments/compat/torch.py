@@ -136,7 +136,7 @@ def _interpolation(sampling: Sampling) -> tuple[Windows, float]:
     below = np.minimum(np.floor(_single(x)), n - 1).astype(np.int64)
     taps = np.arange(1 - radius, radius + 1)[:, None]
     weights = _weigh(sampling, taps - np.minimum(np.maximum(x - below, 0), 1))
-    firsts = np.maximum(below + (1 - radius), 0)
+    firsts = np.maximum(np.minimum(below + (1 - radius), n - 2 * radius), 0)
     ends = np.flatnonzero((below < radius - 1) | (below >= n - radius))
     cells = np.minimum(np.maximum(below[ends] + taps, 0), n - 1) - firsts[ends]
     folded, columns, largest = np.zeros(cells.shape), np.arange(len(ends)), 0.0

@@ -21,6 +21,7 @@ from clarray_ops.primitives.resample.sized_kernels import PARAMS
 from clarray_ops.primitives.resample.taps import Taps, tap_table, unfolded_table
 
 LONGEST = 2**16  # a longer axis's table is worth a full plan
+MOST_CPU_PIXELS = 2**21  # so is a larger result, whose own kernels save a CPU more than they take to plan
 
 
 @functools.lru_cache(maxsize=64)
@@ -50,23 +51,31 @@ class RecipePlanner(Planner):
         out_step = out_stride // self._out_size
         return m, n, step, 0, n, taps, taps.width, taps.width, False, stride // self._size, out_step
 
+    def _tasks(
+        self, variant: str, y: Numbers, x: Numbers, padded: int, channels: int, images: int
+    ) -> Numbers | None:
+        is_large = images * y[0] * x[0] > MOST_CPU_PIXELS and not self.profile.gpu
+        return None if is_large else super()._tasks(variant, y, x, padded, channels, images)
+
     def tables(self, values: Numbers) -> Sequence[Table] | None:
         """None if a tile has more inputs than was planned, or a tap along x leaves the axis."""
         p = dict(zip(PARAMS, values, strict=True))
-        y, x = (p[f"{name}_parameter"] or self._copies(p[f"{name}_size"]) for name in "yx")
+        y = p["y_parameter"] or _copies(p["y_size"], 1 << self.term_shift, self.work)
+        x = p["x_parameter"] or _copies(p["x_size"], 1 << self.term_shift, self.work)
         lefts = x.starts[:: p["tile_size"]]
-        steps = x.starts - np.repeat(lefts, p["tile_size"])[: len(x.starts)]
-        if x.outside or steps.min() < 0 or steps.max() + x.width > p["tile_inputs"]:
+        steps = x.starts - lefts.repeat(p["tile_size"])[: len(x.starts)]
+        if x.outside or steps[steps.argmin()] < 0 or steps[steps.argmax()] + x.width > p["tile_inputs"]:
             return None
         x_weights = (x if x.width == p["x_taps"] else x.widened(p["x_taps"])).weights
-        batch = [
-            Axis(p[f"{k}_images"], (p[f"{k}_in_stride"], p[f"{k}_out_stride"])) for k in ("inner", "outer")
-        ]
+        inner = Axis(p["inner_images"], (p["inner_in_stride"], p["inner_out_stride"]))
+        outer = Axis(p["outer_images"], (p["outer_in_stride"], p["outer_out_stride"]))
         return (
-            (Space.of(batch, (p["in_origin"], p["out_origin"])),),
+            (Space.of((inner, outer), (p["in_origin"], p["out_origin"])),),
             np.concatenate([y.starts, x.starts, lefts * p["x_in_stride"]]),
             np.concatenate([y.weights, x_weights.T if self.profile.gpu else x_weights], axis=None),
         )
 
-    def _copies(self, n: int) -> Taps:
-        return Taps(n, np.arange(n), np.full((n, 1), 1 << self.term_shift, self.work))
+
+@functools.lru_cache(maxsize=64)
+def _copies(n: int, one: int, dtype: DType) -> Taps:
+    return Taps(n, np.arange(n), np.full((n, 1), one, dtype))
