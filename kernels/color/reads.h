@@ -19,6 +19,11 @@ INLINE void CAT(read_pixels, N)(const READ_CONTEXT context, global const FROM_TY
     }
 #elif N == 1 || FROM_STORAGE == STORED_PLANAR
     UNROLL for (int place = 0; place < FROM_CHANNELS; place++) { READ_SAMPLES(N, samples[place], ADDRESS_OF(x, place)) }
+#elif FROM_STORAGE == STORED_INTERLEAVED && GROUP == 1 && FROM_CHANNELS == 4 && FROM_SIZE == 1 && N == 16
+    uchar16 run[4];
+    UNROLL for (int k = 0; k < 4; k++) { READ_SAMPLES(N, run[k], ADDRESS_OF(x, 0) + k * N) }
+    const uint16 pixels = (uint16)(as_uint4(run[0]), as_uint4(run[1]), as_uint4(run[2]), as_uint4(run[3]));
+    UNROLL for (int place = 0; place < 4; place++) samples[place] = convert_uchar16(pixels >> 8 * place);
 #elif FROM_STORAGE == STORED_INTERLEAVED
     VEC(FROM_TYPE, N) run[FROM_CHANNELS];
     UNROLL for (int k = 0; k < FROM_CHANNELS; k++) { READ_SAMPLES(N, run[k], ADDRESS_OF(x, 0) + k * N) }
