@@ -114,3 +114,12 @@ def test_the_bits_of_float_chroma_do_not_depend_on_the_build():
     frames = clo.asarray(samples("i420", (1, 6, 6)).astype("f4") / 255)
     with forced("cpu", None):
         check(lambda x: resized(convert_color(x, "i420", "rgb")), frames)
+
+
+def test_a_cpu_converts_frames_before_it_resizes_them_in_fixed_point():
+    def like_opencv(x):
+        return clo.resize(convert_color(x, "nv12", "rgb"), (224, 224), layout="NHWC", compat="opencv")
+
+    with planned_for(DESKTOP):
+        plan = clo.explain(clo.fuse(like_opencv), clo.ArraySpec((2, 1620, 1920), np.uint8))
+    assert plan.launches[0].kernel == "color/convert"

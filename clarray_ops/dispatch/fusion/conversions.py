@@ -141,6 +141,8 @@ def _pays(node: Node, prologue: Prologue, profile: DeviceProfile) -> bool:
     if made.size <= tuning.always_fused_elements:
         return True
     if isinstance(main, Resample):
-        return main.reads(seen) <= tuning.converted_reads * made.size
+        # A CPU's kernel for taps in fixed point takes a piece of many rows at a time, and not whole pixels.
+        is_in_pieces = not profile.gpu and any(stage.fixed for stage in main.request.stages)
+        return not is_in_pieces and main.reads(seen) <= tuning.converted_reads * made.size
     share = tuning.converted_share if profile.gpu else tuning.cpu_converted_share
     return main.reads(seen) * share <= made.size
