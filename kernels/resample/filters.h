@@ -200,6 +200,22 @@ INLINE REALS filter_at(const Filter f, const REALS whole, const REALS rest)
     return sum;
 }
 
+// From the output to input `first + k`.
+INLINE Exact distance_of(const Grid g, const Footprint taps, const idx k)
+{
+    return exact_abs(exact_sum(taps.offset, exact(2 * g.half_unit * k)));
+}
+
+// The same as `filter_at` takes it.
+INLINE void split_distance(const Filter f, const Grid g, const Exact distance, REAL *whole, REAL *rest)
+{
+    const Exact stretch = exact_times(half_stretch_of(f, g), 2);
+    const REAL scale = real_of(stretch);
+    const int nearest = (int)(real_of(distance) * (1 / scale) + 0.5f);
+    *whole = nearest;
+    *rest = real_of(exact_difference(distance, exact_times(stretch, nearest))) / scale;
+}
+
 // Of input `first + k`, for k below `count`, up to a factor that all of an axis share.
 INLINE REAL weight_of(const Filter f, const Grid g, const Footprint taps, const idx k)
 {
@@ -209,15 +225,14 @@ INLINE REAL weight_of(const Filter f, const Grid g, const Footprint taps, const 
         return exp(sigmas * sigmas / -2);
     }
     if (f.method == METHOD_NEAREST || f.method == METHOD_ADAPTIVE || f.method == METHOD_BOX) return 1;
-    const Exact distance = exact_abs(exact_sum(taps.offset, exact(2 * g.half_unit * k)));
+    const Exact distance = distance_of(g, taps, k);
     if (f.method == METHOD_AREA) {
         const REAL most = 2 * fmin(real_of(g.half_step), (REAL)g.half_unit);
         return fmin(real_of(exact_difference(reach_of(f, g), distance)) / most, (REAL)1);
     }
-    const Exact stretch = exact_times(half_stretch_of(f, g), 2);
-    const REAL scale = real_of(stretch);
-    const int whole = (int)(real_of(distance) * (1 / scale) + 0.5f);
-    REALS weights = filter_at(f, (REAL)whole, real_of(exact_difference(distance, exact_times(stretch, whole))) / scale);
+    REAL whole, rest;
+    split_distance(f, g, distance, &whole, &rest);
+    REALS weights = filter_at(f, whole, rest);
     return *(REAL *)&weights;
 }
 

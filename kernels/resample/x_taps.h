@@ -106,6 +106,21 @@ INLINE idx blend_quads(const Params p, ENTRIES(idx) starts, ENTRIES(REAL) weight
                        const idx left, WORK *to, idx column, const idx end)
 {
     global const idx *start = starts + p.x_starts;
+    // With eight taps, the weights of four outputs are two whole vectors.
+#pragma unroll 1
+    for (; !X_SHARED && X_COUNT(p) == 8 && column + 4 <= end; column += 4, to += 4) {
+#define EIGHT(i) VLOAD(8)(0, from + ((ptrdiff_t)start[(size_t)column + i] - left))
+#define ADD_FOURS(which) \
+    terms = ADD_TAP(terms, (Work16)(own[0].which, own[1].which), (Work16)(x[0].which, x[1].which))
+        global const REAL *row = x_weights_of(p, starts, weights, column);
+        const Work16 own[2] = {VLOAD(16)(0, row), VLOAD(16)(1, row)};
+        const Work16 x[2] = {(Work16)(EIGHT(0), EIGHT(1)), (Work16)(EIGHT(2), EIGHT(3))};
+        Work16 terms = NO_SUM;
+        ADD_FOURS(s012389ab);
+        ADD_FOURS(s4567cdef);
+        const VEC(WORK, 8) pairs = terms.s014589cd + terms.s2367abef;
+        VSTORE(4)(pairs.even + pairs.odd, 0, to);
+    }
     for (; column + 4 <= end; column += 4, to += 4) {
 #define QUAD(i) VLOAD(4)(0, from + (start[column + i] - left) + k)
 #define WEIGHTS(i) VLOAD(4)(0, x_weights_of(p, starts, weights, column + i) + k)

@@ -4,7 +4,6 @@
 // Macros: those of taps.h; IN, OUT, WORK, LOAD, STORE and FINITE of resample/resample.h; and
 //   METHOD, DIAMETER  of resample/filters.h
 //   PACK  lines that share the weights
-//   LANES  taps that are taken at once: 1 or 8
 //   TEAM  whether there are so many taps that a work-group shares them out
 
 #define AT_IN 0
@@ -18,8 +17,6 @@
     Bits shrink; /* a power of two for the weights, with which no sum overflows */        \
     idx roundings, in_stride;                                                             \
     idx lines, line_in_stride, line_out_stride, padding;
-
-#define REALS VEC(REAL, LANES)
 
 #include "taps/taps.h"
 #include "resample/rounding.h"

@@ -2,9 +2,12 @@
 //
 // Macros
 //   REAL    the type of the weights
+//   LANES   weights that are worked out at once: 1 or 8
 
 // So that every build gives a weight the same bits.
 #pragma OPENCL FP_CONTRACT OFF
+
+#define REALS VEC(REAL, LANES)
 
 #include "common.h"
 #include "elements.h"
@@ -75,14 +78,30 @@ INLINE REAL folded_weight(const Along a, const Filter f, const Footprint taps, c
     return sum;
 }
 
+// `weight_of` the `count` taps from k on, which are at most LANES, of a method that `filter_at` has.
+INLINE void write_lanes(const Along a, const Filter f, const Footprint taps, const idx k, const int count,
+                        global REAL *first, const idx step)
+{
+    REAL wholes[LANES] = {0}, rests[LANES] = {0}, weights[LANES];
+#pragma unroll 1
+    for (int lane = 0; lane < count; lane++)
+        split_distance(f, a.grid, distance_of(a.grid, taps, k + lane), wholes + lane, rests + lane);
+    VSTORE(LANES)(filter_at(f, VLOAD(LANES)(0, wholes), VLOAD(LANES)(0, rests)), 0, weights);
+#pragma unroll 1
+    for (int lane = 0; lane < count; lane++) first[(k + lane) * step] = weights[lane];
+}
+
 INLINE void write_weights(const Along a, const Placing to, const Filter f, const Footprint taps, global REAL *entry)
 {
     const idx width = min(a.width, a.n), step = to.flipped ? -to.pitch : to.pitch;
     global REAL *first = entry + (to.flipped ? (width - 1) * to.pitch : 0);
     REAL share = 0, total = 0, lost = 0;
     if (is_inside(a, taps)) {
+        const idx in_lanes = LANES > 1 && f.method > METHOD_LINEAR ? taps.count : 0;
 #pragma unroll 1
-        for (idx k = 0; k < width; k++) first[k * step] = k < taps.count ? weight_of(f, a.grid, taps, k) : 0;
+        for (idx k = 0; k < in_lanes; k += LANES) write_lanes(a, f, taps, k, min(in_lanes - k, (idx)LANES), first, step);
+#pragma unroll 1
+        for (idx k = in_lanes; k < width; k++) first[k * step] = k < taps.count ? weight_of(f, a.grid, taps, k) : 0;
     } else {
         const idx start = folded_start(taps.first, a.width, a.n, a.mode);
 #pragma unroll 1

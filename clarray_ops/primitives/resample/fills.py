@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from clarray_ops.arguments.common import DType
 from clarray_ops.core.arithmetic import ceil_div
 from clarray_ops.core.elements import value_type
+from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Launch, Macros, Schedule
 from clarray_ops.primitives.resample.filters import Footprints, Indices
 
@@ -34,6 +35,11 @@ class Placed(NamedTuple):
     pitch: int  # between those
 
 
+def weight_lanes(profile: DeviceProfile) -> int:
+    """The LANES of kernels/taps/taps.h."""
+    return 1 if profile.gpu or profile.tuning.cpu_lanes < 8 else 8
+
+
 def fill(schedule: Schedule, table: NDArray[Any], real: DType, parts: Sequence[Placed]) -> Launch:
     """For one or two axes."""
     profile, found = schedule.profile, [one.entries.footprints for one in parts]
@@ -46,7 +52,7 @@ def fill(schedule: Schedule, table: NDArray[Any], real: DType, parts: Sequence[P
         params[name] = entries.footprints.record()
         params[f"{name}_placing"] = struct.pack("<3q", taps, pitch, entries.flipped)
     wide = schedule.is_wide(table.size, widest, *(2 * max(one.sampling.n, one.sampling.m) for one in found))
-    macros: Macros = {"REAL": value_type(real), "FORMS": 1}
+    macros: Macros = {"REAL": value_type(real), "FORMS": 1, "LANES": weight_lanes(profile)}
     return Launch(
         "taps/fill", "fill", ceil_div(tasks, per_group), group, wide, macros, params, [listed, None], []
     )

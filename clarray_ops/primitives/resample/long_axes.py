@@ -12,6 +12,7 @@ from clarray_ops.core.arithmetic import ceil_div, round_up
 from clarray_ops.core.layout import Axis, Space
 from clarray_ops.core.schedule import Launch, Schedule, View
 from clarray_ops.primitives.resample.conversions import conversions_for, work_dtype
+from clarray_ops.primitives.resample.fills import weight_lanes
 from clarray_ops.primitives.resample.filters import METHODS, Footprints
 from clarray_ops.primitives.resample.table_sizes import OUTPUT_BYTES
 from clarray_ops.primitives.resample.taps import has_one_row
@@ -129,7 +130,7 @@ def without_table(schedule: Schedule, found: Footprints, whole: Piece, roundings
     group = profile.small_group_size if profile.gpu else 1
     team = group > 1 and found.width >= 4 * group
     per_group = 1 if team else group if profile.gpu else profile.tasks_per_group(space.size, 32 * found.width)
-    lanes = 1 if profile.gpu or conversions.work.kind == "c" or profile.tuning.cpu_lanes < 8 else 8
+    lanes = 1 if conversions.work.kind == "c" else weight_lanes(profile)
     method, diameter = METHODS[found.sampling.method]
     macros = {
         **conversions.macros, "FORMS": 4, "PACK": pack, "TEAM": int(team), "LANES": lanes, "METHOD": method,

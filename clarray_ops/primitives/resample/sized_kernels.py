@@ -103,6 +103,7 @@ class Kernels:
             "REAL": macros["REAL"], "FORMS": forms, "DIRECT": int(direct), "METHOD": method,
             "DIAMETER": diameter, "ANTIALIAS": int(kind.antialias), "NEAREST": NEAREST.index(kind.nearest),
             "COORDS": COORDS.index(kind.coords), "MODE": kind.mode.upper(),
+            "LANES": fills.weight_lanes(profile),
         }  # fmt: skip
         wide = profile.wide_indices
         params, tables = {**self._params, "pack_steps": 1}, [None] * (3 if profile.gpu else 4)
