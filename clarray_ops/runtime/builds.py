@@ -21,6 +21,7 @@ from clarray_ops.runtime.folders import (
     store_binary,
     stored_binary,
 )
+from clarray_ops.runtime.miscompiles import is_miscompiled, may_miscompile
 from clarray_ops.runtime.packing import pack_params
 
 POCL_NEEDS_A_FOLDER = "PoCL needs a cache folder: set POCL_CACHE_DIR to one that can be written"
@@ -31,15 +32,28 @@ def build(context: cl.Context, device: cl.Device, source: str) -> cl.Program:
     count("builds")
     folder = binaries_folder()
     if folder is None or has_src_build_cache(device):
-        return _built(device, options, context, source)
+        return _checked(device, options, context, source)
     key = "\n".join([describe(device), device.platform.version, device.driver_version, options, source])
     path = binary_path(folder, key)
-    if binary := stored_binary(path):
+    if (binary := stored_binary(path)) and not (may_miscompile(device) and is_miscompiled(binary)):
         with contextlib.suppress(cl.Error, BuildError):  # as from a driver that has changed under its version
             return _built(device, options, context, [device], [binary])
-    program = _built(device, options, context, source)
-    store_binary(path, program.binaries[program.devices.index(device)])
+    program = _checked(device, options, context, source)
+    store_binary(path, _binary(program, device))
     return program
+
+
+def _checked(device: cl.Device, options: str, context: cl.Context, source: str) -> cl.Program:
+    """What the optimiser has broken is built without it."""
+    for further in "", " -cl-opt-disable":
+        program = _built(device, options + further, context, source)
+        if not (may_miscompile(device) and is_miscompiled(_binary(program, device))):
+            return program
+    raise BuildError(f"{describe(device)} miscompiles a kernel; set CL_CONFIG_CPU_TARGET_ARCH=core-avx2")
+
+
+def _binary(program: cl.Program, device: cl.Device) -> bytes:
+    return program.binaries[program.devices.index(device)]
 
 
 def options_for(device: cl.Device) -> str:

@@ -22,6 +22,7 @@ typedef struct {
     idx width, rows, last_width;         // only the last row may be shorter
     idx slots, copies;                   // rows of a table, and tables
     idx index_stride, hash_mask, result_step;
+    idx ones;                            // -1, in place of a ~ that Intel's compiler gets wrong with AVX-512
     Bits first;                          // the label of slot 0, in a range
     OWN_PARAMS
 } Params;

@@ -60,6 +60,7 @@ def plan(schedule: Schedule, request: Measurement, labels: View, *operands: View
     wide = schedule.is_wide(space.reach, *sizes, result.layout.reach, index.layout.reach if index else 0)
     lookup = {"FORMS": 1, **_lookup(request, labels.layout.dtype, index)}
     params = {"slots": slots, "first": request.first.to_bytes(8, "little"), "hash_mask": max(cells - 1, 0)}
+    params["ones"] = -1
     params |= {"index_stride": index.layout.steps[0] if index else 0, "result_step": result.layout.steps[-1]}
 
     def for_each_slot(kernel: str, macros: Macros, own: Params, *used: View | None) -> None:

@@ -216,7 +216,7 @@ class Totals:
             place = f"place_of_float((ORDER)raw << {self._spare_bits}, {infinity:#x}, {nan})"
         else:
             place = f"((ORDER){self.x}{' ^ SIGN' * (self.dtype.kind == 'i')})"
-        return "~" * (which == "least") + place
+        return f"({place} ^ (ORDER)p.ones)" if which == "least" else place
 
     def _extreme(self, which: str) -> str:
         return self._greatest(which, self._rank(which), self.order)
