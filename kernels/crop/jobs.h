@@ -2,11 +2,11 @@
 //
 // Macros
 //   SOURCES(X)  X(k) for each buffer after the first
-//   TABLES      whether the weights are those of tables.h
+//   LISTED      whether the weights are those of tables.h
 
 typedef struct {
     long n, stride, m, out_stride, begin, end;
-#if TABLES
+#if LISTED
     long starts, weights, width;
 #else
     long length, start, unused;  // of the whole resized axis, and where that lies in the result
@@ -29,7 +29,7 @@ typedef struct {
 INLINE Line line_of(const Params p, ENTRIES(JobLine) job, ENTRIES(idx) starts, ENTRIES(REAL) weights)
 {
     const Extent axis = {job->n, job->stride, job->m, job->out_stride, job->begin, job->end};
-#if TABLES
+#if LISTED
     return (Line){axis, {starts + job->starts, weights + job->weights, job->width}};
 #else
     return (Line){axis, ruler_of(p, exact(0), exact(job->n), job->length, -job->start, 1)};

@@ -172,8 +172,8 @@ SWITCHES = {
         "COLOR_COPIES": _FLAG, "FROM_DENSE": _FLAG, "INTO_DENSE": _FLAG, "GATHERS": _FLAG,
     },
     "crop/": {
-        "GEOMETRY": "crop/boxes.h crop/sigmas.h crop/jobs.h", "FINITE": _FLAG, "BORDER": _FLAG,
-        "WEIGHTS": "crop/formulas.h crop/gaussians.h crop/tables.h", "LOAD_BOX": "- *", "SOURCE": "- *",
+        "GEOMETRY": "- crop/boxes.h crop/sigmas.h crop/jobs.h", "FINITE": "- 0 1", "BORDER": "- 0 1",
+        "WEIGHTS": "- crop/formulas.h crop/gaussians.h crop/tables.h", "LOAD_BOX": "- *", "SOURCE": "- *",
     },
     "crop/direct": {"TAPS": "1 *"},
     "remap/": {
@@ -198,6 +198,8 @@ _VISION = ["color/convert", "crop/direct", "crop/lines", "crop/tiles", "remap/li
 FUSED["PROLOGUE"] += [*_TILES, *_VISION, "stencil/pack", "stencil/patches", "warp/splines"]
 FUSED["EPILOGUE"] += [*_TILES, *_VISION, "roi/bins", "stencil/unpack", "stencil/walk", "warp/splines"]
 FUSED_ACCESSES = ("DENSE", "WORDS", "SHIFTS", "STILL", "RUNS", "STRIDED", "CYCLE")
+# The tour cannot take these on PoCL and Oclgrind, which allow a kernel only 1,024 bytes of arguments.
+NEED_MORE_ARGUMENTS = {"resample/pixels: 64-bit indices"}
 
 
 def every_path():

@@ -3,7 +3,7 @@
 import pytest
 
 from clarray_ops.runtime.compiler import Compiler
-from tests.devices.paths import every_path, paths_of
+from tests.devices.paths import NEED_MORE_ARGUMENTS, every_path, paths_of
 
 
 def pytest_addoption(parser):
@@ -17,7 +17,7 @@ def pytest_configure(config):
 
 class Ledger:
     def __init__(self, config):
-        self._listed, self._taken, self._launched = every_path(), set(), set()
+        self._listed, self._taken, self._launched = every_path() - NEED_MORE_ARGUMENTS, set(), set()
         self._is_judge = not hasattr(config, "workerinput")
         prepare = Compiler.prepare
 
@@ -25,7 +25,7 @@ class Ledger:
             """Dispatch prepares a schedule only to launch it."""
             prepared = prepare(target, schedule)
             for launch in schedule.launches:
-                self._taken |= paths_of(launch, schedule.profile.gpu)
+                self._taken |= paths_of(launch, schedule.profile.gpu) - NEED_MORE_ARGUMENTS
             return prepared
 
         patch = pytest.MonkeyPatch()

@@ -145,7 +145,7 @@ def _add_jobs(schedule: Schedule, batch: Batch, request: Resampling, jobs: list[
         rows.append(row)
 
     first, *others = [view for _, view in slots.values()]
-    macros: Macros = {"GEOMETRY": "crop/jobs.h", "SOURCES(X)": _sources(buffers), "TABLES": int(bool(tables))}
+    macros: Macros = {"GEOMETRY": "crop/jobs.h", "SOURCES(X)": _sources(buffers), "LISTED": int(bool(tables))}
     params = {"roundings": 2 * _most_taps(batch, arithmetic, tables) + OTHER_ROUNDINGS}
     listed = [np.array(rows, np.int64).view(np.uint64), *(tables.arrays() if tables else (None, None))]
     operands = [first, target.view, *others, *[None] * (buffers - len(slots))]

@@ -36,5 +36,6 @@ STOPS = [
     *both("a grid in a chain", None, "f4", (2, 2, 8, 16), chained(FLAT)),
     gpu("a grid in a volume", None, "f2", (1, 4, 8, 8, 6), VOLUME),
     *both("bins of vectors", None, "f4", (2, 18, 8, 9), BINS, small=True),
+    gpu("bins in runs", None, "f4", (2, 18, 8, 9), BINS),
     *both("bins of planes in a chain", None, "f2", (2, 3, 16, 20), finished(BINS), wide=True),
 ]
