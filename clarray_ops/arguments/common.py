@@ -262,6 +262,16 @@ def element(name: str, what: str, value: Any, dtype: DType) -> bytes:
     raise OutOfRangeError(f"{name}: {what}={shown(value)} does not fit {dtype}")
 
 
+def check_real(name: str, what: str, x: Shaped) -> None:
+    if x.dtype.kind == "c":
+        raise TypeError(f"{name}: {what} must be real, not {x.dtype}")
+
+
+def check_fillable(name: str, shape: Shape, result: Shape) -> None:
+    if 0 in shape and 0 not in result:
+        raise ValueError(f"{name}: the empty shape {shape} has no values from which to fill {result}")
+
+
 def check_out(name: str, out: Shaped | None, shape: Shape, dtype: DType | None) -> None:
     """`out` must have the result's shape, and take a result of `dtype` as a ufunc's `out` would."""
     if out is None:

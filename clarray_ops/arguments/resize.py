@@ -15,6 +15,7 @@ from clarray_ops.arguments.common import (
     Shape,
     Shaped,
     as_listed,
+    check_fillable,
     check_out,
     choice,
     chosen_axes,
@@ -169,8 +170,7 @@ def _request(call: ResizeCall, out: DType | None) -> Resampling:
 
 
 def _check_lengths(name: str, shape: Shape, request: Resampling) -> None:
-    if 0 in shape and 0 not in request.shape:
-        raise ValueError(f"{name}: the empty shape {shape} has no values from which to fill {request.shape}")
+    check_fillable(name, shape, request.shape)
     for stage in request.stages:
         for one in stage.samplings:
             if one.n * one.m > LARGEST_LENGTH_PRODUCT and (one.n != one.m or one.region):

@@ -258,9 +258,7 @@ class Tuning:
     folded_channels: int = 128  # CPU: the most that are reduced from a line
 
     # Tap tables
-    tap_table_bytes: int = (
-        2**27
-    )  # an axis has no table that takes more to build, unless the data is twice that
+    tap_table_bytes: int = 2**27  # no axis's table takes more to build, unless the data is twice that
     repeated_outputs: int = 2**14  # a long axis whose weights repeat is cut into blocks of at least so many
 
     # Crops, blurs and batches of images
@@ -285,9 +283,7 @@ class Tuning:
     remap_pixels: int = 2  # GPU: that a work-item blends at once, or twice as many of one tap, ...
     remap_taps: int = 8  # ... if each has at most this many
     remap_item_bytes: int = 96  # GPU: of the result, that a work-item makes
-    remap_planes: int = (
-        16  # the most that share the work on their points, unless they are neighbours in memory
-    )
+    remap_planes: int = 16  # the most that share their points, unless they are neighbours in memory
     cpu_remap_tile_width: int = 128
     cpu_remap_tile_height: int = 32
 
@@ -305,9 +301,7 @@ class Tuning:
     interleaved_color_bytes: int = 4  # ... or this many if it writes them as pixels
     pixel_rows: int = 4  # GPU: rows for a work-item that resamples converted pixels with two taps
     pixel_tile_rows: int = 2  # GPU: with more taps, this replaces tile_rows
-    converted_reads: int = (
-        5  # a resampling converts colours as it loads them, if it loads each at most so often
-    )
+    converted_reads: int = 5  # a resampling converts colours as it loads, if it loads each at most so often
     converted_share: int = 4  # GPU: any other kernel does, if it loads at most one in so many
     cpu_converted_share: int = 16
 

@@ -52,7 +52,7 @@ def operation_of_parameters(
                     value = args[place] if place < len(args) else keywords.get(key)
                     if isinstance(value, cla.Array):
                         value = _as_it_was_given(value)
-                    if type(value) is np.ndarray or (value is not None and is_host_value(value)):
+                    if type(value) is np.ndarray or (value is not None and _is_host_value(value)):
                         home: Any = args if place < len(args) else keywords
                         at = place if home is args else key
                         home[at] = value = prepare(name, value)
@@ -89,8 +89,8 @@ def _stream_beside(values: Iterable[Any]) -> Stream | None:
     return None
 
 
-def is_host_value(value: Any) -> bool:
-    if value is None or isinstance(value, cla.Array | ArraySpec | Placeholder | lazy.Lazy):
+def _is_host_value(value: Any) -> bool:
+    if isinstance(value, cla.Array | ArraySpec | Placeholder | lazy.Lazy):
         return False
     is_listed = isinstance(value, list | tuple)
     if is_listed and (holds_device_array(value) or any(isinstance(x, ArraySpec) for x in value)):

@@ -36,7 +36,7 @@ def resize(
 
 def resize_batch(
     images: Iterable[ArrayLike], new_shape: Ints, *, fit: str = "stretch", axes: Ints | None = None,
-    layout: str | None = None, method: str = "linear", coords: str | None = None,
+    layout: str | None = None, method: str | int = "linear", coords: str | None = None,
     antialias: bool | None = None, mode: str | None = None, cval: ArrayLike = 0, cubic_a: float | None = None,
     nearest: str | None = None, dtype: DTypeLike | None = None, rounding: str | None = None,
     compat: str | None = None, out: NDArray[Any] | None = None,

@@ -1,4 +1,4 @@
-"""Warps by matrices and by grids, and `roi_align`."""
+"""Warps by matrices and by grids."""
 
 from __future__ import annotations
 

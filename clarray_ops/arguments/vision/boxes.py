@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clarray_ops.arguments.common import DType, Shape, Shaped, real_number, shape_of
+from clarray_ops.arguments.common import DType, Shape, Shaped, check_real, real_number, shape_of
 from clarray_ops.arguments.sorting import INDEX
 from clarray_ops.errors import shown
 
@@ -41,14 +41,14 @@ def check_threshold(name: str, given: Any, boxes: Shaped) -> Any:
 
 def check_suppression(name: str, boxes: Shaped, *columns: Shaped) -> Suppression:
     """`columns` are the scores and any classes."""
-    _check_real(name, "boxes", boxes)
+    check_real(name, "boxes", boxes)
     count, *rest = shape_of(boxes) or (0,)
     if rest != [4]:
         raise ValueError(f"{name}: boxes must be (N, 4) with x1, y1, x2, y2, not of shape {shape_of(boxes)}")
     if count > MOST_BOXES:
         raise ValueError(f"{name}: {count:,} boxes are more than {MOST_BOXES:,}; drop the low scores first")
     for what, column in zip(("scores", "idxs"), columns, strict=False):
-        _check_real(name, what, column)
+        check_real(name, what, column)
         if shape_of(column) != (count,):
             raise ValueError(
                 f"{name}: {what} must have shape ({count},) like the boxes, not {shape_of(column)}"
@@ -60,14 +60,9 @@ def check_pairs(name: str, first: Shaped, second: Shaped) -> DType:
     """The dtype of their IoUs."""
     shapes = shape_of(first), shape_of(second)
     for what, boxes, shape in zip(("boxes1", "boxes2"), (first, second), shapes, strict=True):
-        _check_real(name, what, boxes)
+        check_real(name, what, boxes)
         if len(shape) < 2 or shape[-1] != 4:
             raise ValueError(f"{name}: {what} must be (..., N, 4) with x1, y1, x2, y2, not of shape {shape}")
     if any(1 not in pair and pair[0] != pair[1] for pair in zip(*[x[-3::-1] for x in shapes], strict=False)):
         raise ValueError(f"{name}: the leading axes of shapes {shapes[0]} and {shapes[1]} do not broadcast")
     return np.dtype(np.float64 if np.float64 in (first.dtype, second.dtype) else np.float32)
-
-
-def _check_real(name: str, what: str, x: Shaped) -> None:
-    if x.dtype.kind == "c":
-        raise TypeError(f"{name}: {what} must be real, not {x.dtype}")

@@ -15,6 +15,7 @@ from clarray_ops.arguments.common import (
     Shape,
     Shaped,
     check_out,
+    check_real,
     choice,
     integers,
     layout_letters,
@@ -234,8 +235,7 @@ def _sizes(name: str, a: Shaped, layout: Any) -> tuple[str, dict[str, int]]:
     letters = layout_letters(name, layout, shape_of(a))
     if set(letters) - {"N", "C"} != {"H", "W"}:
         raise ValueError(f"{name}: layout must have H and W, and may have N and C, unlike {layout!r}")
-    if a.dtype.kind == "c":
-        raise TypeError(f"{name}: images must be real, not {a.dtype}")
+    check_real(name, "images", a)
     return letters, dict(zip(letters, shape_of(a), strict=True))
 
 

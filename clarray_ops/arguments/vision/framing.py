@@ -56,24 +56,20 @@ def check_resize_and_crop(
     size: Any, crop: Any, method: Any, images: Sequence[Shaped], pixels: Sequence[Pixels], out: Shaped | None
 ) -> Batch:
     name = RESIZE_AND_CROP
-    lengths = _one_or_two("size", size)
-    frame = lengths if crop is None else _one_or_two("crop", crop)
+    lengths = _one_or_two(name, "size", size)
+    frame = lengths if crop is None else _one_or_two(name, "crop", crop)
     fit = functools.partial(_as_torchvision, lengths)
-    if (
-        method_name(name, method, "pillow").lower().replace("-", "_") == "nearest_exact"
-    ):  # as torchvision does
-        method = "nearest"
+    if method_name(name, method, "pillow").lower().replace("-", "_") == "nearest_exact":
+        method = "nearest"  # as torchvision does
     layout = _layout(name, images, "transpose it to (H, W, C)")
     keywords = {"layout": layout, "method": method, "compat": "pillow"}
     return fitted(name, images, pixels, (frame * 2)[:2], fit, True, 0, out, **keywords)
 
 
-def _one_or_two(what: str, given: Any) -> Shape:
-    lengths = integers(RESIZE_AND_CROP, what, given)
+def _one_or_two(name: str, what: str, given: Any) -> Shape:
+    lengths = integers(name, what, given)
     if len(lengths) not in (1, 2) or min(lengths) < 1:
-        raise ValueError(
-            f"{RESIZE_AND_CROP}: {what} must be a positive length or (height, width), not {shown(given)}"
-        )
+        raise ValueError(f"{name}: {what} must be a positive length or (height, width), not {shown(given)}")
     return lengths
 
 
@@ -102,9 +98,7 @@ def check_letterbox(
             raise ValueError(
                 f"{name}: layout describes the images, and Pillow's are HWC; transpose the batch"
             )
-    lengths = integers(name, "shape", shape)
-    if len(lengths) not in (1, 2) or min(lengths) < 1:
-        raise ValueError(f"{name}: shape must be a positive length or (height, width), not {shown(shape)}")
+    lengths = _one_or_two(name, "shape", shape)
     frame, keywords = (lengths * 2)[:2], {**keywords, "layout": layout}
     return fitted(name, images, pixels, frame, FITS["contain"], True, cval, out, **keywords)
 

@@ -8,9 +8,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from clarray_ops.arguments.common import DType, Shape, Shaped, flag, integer, integers, real_number, shape_of
+from clarray_ops.arguments.common import (
+    DType,
+    Shape,
+    Shaped,
+    check_fillable,
+    check_real,
+    flag,
+    integer,
+    integers,
+    real_number,
+    shape_of,
+)
 from clarray_ops.arguments.host import host_array
-from clarray_ops.arguments.vision.warps import check_real, image_lengths
+from clarray_ops.arguments.vision.warps import image_lengths
 from clarray_ops.errors import shown
 
 NAME = "vision.roi_align"
@@ -116,10 +127,7 @@ def check_roi_align(
             f"{NAME}: sampling_ratio must be at most {MOST_SAMPLES}, not {ratio}; -1 suits any box"
         )
     shape = tuple((lengths | {"N": shape_of(boxes)[0], "H": size[0], "W": size[-1]}).values())
-    if 0 in input.shape and 0 not in shape:
-        raise ValueError(
-            f"{NAME}: the empty shape {shape_of(input)} has no values from which to fill {shape}"
-        )
+    check_fillable(NAME, shape_of(input), shape)
     return RoiAlignment(
         NAME, shape, input.dtype, "".join(lengths), scale, ratio, flag(NAME, "aligned", aligned)
     )

@@ -13,7 +13,9 @@ from clarray_ops.arguments.common import (
     Shape,
     Shaped,
     as_listed,
+    check_fillable,
     check_out,
+    check_real,
     choice,
     flag,
     layout_letters,
@@ -157,11 +159,6 @@ def image_lengths(name: str, a: Shaped, layout: Any, space: str) -> dict[str, in
     return dict(zip(letters, shape_of(a), strict=True))
 
 
-def check_real(name: str, what: str, x: Shaped) -> None:
-    if x.dtype.kind == "c":
-        raise TypeError(f"{name}: {what} must be real, not {x.dtype}")
-
-
 def _batched(name: str, lengths: dict[str, int], what: str, batch: Shape) -> dict[str, int]:
     """With as many images as there are results. `batch` has the number of matrices or grids, or nothing."""
     if "N" not in lengths:
@@ -194,8 +191,7 @@ def _cvals(name: str, cval: Any, channels: int) -> bytes:
 
 def _checked(request: Remapping, a: Shaped, pixels: Pixels) -> Remapping:
     name, shape = request.name, shape_of(a)
-    if 0 in shape and 0 not in request.shape:
-        raise ValueError(f"{name}: the empty shape {shape} has no values from which to fill {request.shape}")
+    check_fillable(name, shape, request.shape)
     for one in (shape, request.shape):
         if (
             max(n for letter, n in zip(request.letters_of(len(one)), one, strict=True) if letter in "DHW")

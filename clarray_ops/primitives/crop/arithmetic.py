@@ -15,7 +15,7 @@ from clarray_ops.core.borders import MODES
 from clarray_ops.core.elements import FLOAT32, bits_of, memory_type, value_type
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Macros, Params
-from clarray_ops.primitives.resample.conversions import conversions_for, is_lookup
+from clarray_ops.primitives.resample.conversions import conversions_for, is_lookup, subnormal_macros
 from clarray_ops.primitives.resample.filters import METHODS
 
 KERNEL_MODES = (*MODES, "renormalize")
@@ -48,10 +48,7 @@ class Arithmetic(NamedTuple):
         picks = all(one.method == "nearest" for one in stage.samplings) and not request.rescale
         if picks and is_lookup(request, source):
             macros, constants = {**macros, **_moved(source, target), "REAL": "float"}, None
-        subnormal: Macros = {}
-        if profile.subnormal_loads and source.kind == "u" and source.itemsize <= 2 and work == FLOAT32:
-            bits = "WIDENED(n, x)" if source.itemsize == 1 else "TO(uint, n, x)"
-            subnormal = {"SUBNORMAL": 1, "LOAD(x, n)": f"AS(float, n, {bits})"}
+        subnormal = subnormal_macros(profile, source, work)
         tables = None if constants is None else _as_bytes(constants), _as_bytes(blanks)
         return cls(source, work, macros, params, *tables, subnormal, 1 if picks else None)
 

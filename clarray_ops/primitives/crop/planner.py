@@ -13,6 +13,7 @@ from clarray_ops.core.elements import FLOAT32, FLOAT64, memory_type, parameter, 
 from clarray_ops.core.schedule import Launch, Macros, Schedule, View
 from clarray_ops.primitives.crop.arithmetic import Arithmetic
 from clarray_ops.primitives.crop.launches import Geometry, Results, add_launch
+from clarray_ops.primitives.remap.planner import lettered
 from clarray_ops.reference.resampling import border_element
 
 
@@ -73,11 +74,8 @@ def _images(
 ) -> tuple[Results, dict[str, int], Arithmetic]:
     """The kernels' x is the later of H and W."""
     y, x = [letter for letter in request.layout if letter in "HW"]
-    n, step, m, out_step = (
-        {"N": default, "C": default} | dict(zip(letters, values, strict=True))
-        for letters, view in [(request.layout, source), (request.result_layout, target)]
-        for default, values in [(1, view.layout.shape), (0, _steps(view))]
-    )
+    n, step = lettered(source.layout, request.layout)
+    m, out_step = lettered(target.layout, request.result_layout)
     params = {
         "images": n["N"], "in_stride": step["N"], "out_stride": out_step["N"],
         "y_n": n[y], "y_stride": step[y], "y_m": m[y], "y_out_stride": out_step[y],

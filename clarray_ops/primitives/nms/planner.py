@@ -10,7 +10,7 @@ import numpy as np
 from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.sorting import INDEX, Sorting
 from clarray_ops.arguments.vision.boxes import Suppression
-from clarray_ops.core.arithmetic import ceil_div, round_up
+from clarray_ops.core.arithmetic import ceil_div, power_of_two_within, round_up
 from clarray_ops.core.elements import bits_of, load, memory_type, value_type
 from clarray_ops.core.schedule import Launch, Macros, Params, Schedule, View
 from clarray_ops.primitives.sort import planner as sort
@@ -78,7 +78,7 @@ def plan(schedule: Schedule, request: Suppression, threshold: View, boxes: View,
 def _by_masks(boxes: Boxes, block: int, _: DType) -> None:
     profile, pitch = boxes.schedule.profile, round_up(min(block, boxes.count), WORD_BITS)
     group, columns = profile.small_group_size, profile.tuning.suppressed_columns
-    resolvers = min(profile.tuning.resolving_items, 1 << profile.max_group_size.bit_length() - 1)
+    resolvers = min(profile.tuning.resolving_items, power_of_two_within(profile.max_group_size))
     masks = boxes.schedule.scratch((pitch // WORD_BITS, pitch), FLAGS)
     for first in range(0, boxes.count, block):
         size = min(block, boxes.count - first)

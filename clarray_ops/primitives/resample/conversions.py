@@ -10,6 +10,7 @@ import numpy as np
 from clarray_ops.arguments.common import DType, real_dtype
 from clarray_ops.arguments.resampling import FixedPoint, Resampling, Sampling, Stage
 from clarray_ops.core.elements import FLOAT32, FLOAT64, load, memory_type, store, value_type
+from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Macros, Params
 
 ROUNDINGS = {"half_even": "HALF_EVEN", "half_up": "HALF_UP", "trunc": "TOWARD_ZERO"}
@@ -28,6 +29,14 @@ class Conversions(NamedTuple):
 def is_lookup(request: Resampling, data: DType) -> bool:
     needs_no_rounding = data == request.dtype or (data.kind in "iu" and request.dtype.kind in "iu")
     return needs_no_rounding and not request.rescale and all(s.method == "nearest" for s in request.samplings)
+
+
+def subnormal_macros(profile: DeviceProfile, data: DType, work: DType) -> Macros:
+    """Those that read small unsigned integers as subnormal floats, where the device gains by that."""
+    if not (profile.subnormal_loads and data.kind == "u" and data.itemsize <= 2 and work == FLOAT32):
+        return {}
+    bits = "WIDENED(n, x)" if data.itemsize == 1 else "TO(uint, n, x)"
+    return {"SUBNORMAL": 1, "LOAD(x, n)": f"AS(float, n, {bits})"}
 
 
 def work_dtype(request: Resampling, stage: Stage, data: DType) -> DType:

@@ -12,7 +12,7 @@ from clarray_ops.arguments.common import real_dtype
 from clarray_ops.core.elements import vector_access
 from clarray_ops.core.layout import WORD, Axis, Space
 from clarray_ops.core.schedule import Launch, Macros, Params, Schedule, Table, View
-from clarray_ops.primitives.resample.conversions import Conversions
+from clarray_ops.primitives.resample.conversions import Conversions, subnormal_macros
 from clarray_ops.primitives.resample.fills import Placed, fill
 from clarray_ops.primitives.resample.filters import Indices
 from clarray_ops.primitives.resample.taps import Taps
@@ -122,13 +122,10 @@ class Pass(NamedTuple):
 
     @property
     def subnormal_loads(self) -> Macros:
-        """The macros that read small unsigned integers as subnormal floats, where that changes no bit."""
-        dtype, tables = self.source.layout.dtype, (self.y.taps, self.x.taps)
-        is_small = dtype.kind == "u" and dtype.itemsize <= 2 and self.conversions.work == np.float32
-        if is_small and self.schedule.profile.subnormal_loads and all(t and t.shares is None for t in tables):
-            bits = "WIDENED(n, x)" if dtype.itemsize == 1 else "TO(uint, n, x)"
-            return {"SUBNORMAL": 1, "LOAD(x, n)": f"AS(float, n, {bits})"}
-        return {}
+        """`subnormal_macros`, where they change no bit."""
+        if not all(taps and taps.shares is None for taps in (self.y.taps, self.x.taps)):
+            return {}
+        return subnormal_macros(self.schedule.profile, self.source.layout.dtype, self.conversions.work)
 
     def access(self, lanes: int, *strides: int) -> str:
         """For vectors that start in any row, at sums of multiples of `strides`."""

@@ -216,20 +216,8 @@ class Planner(Kernels):
         room = (self.capacity - 2 * lanes) // x_in - 2 - padded  # for the steps across a tile
         elements = images * height * width * channels
         if variant == "direct":
-            return (
-                -(-elements // self.direct_group) * self.direct_group,
-                elements,
-                1,
-                1,
-                1,
-                1,
-                1,
-                1,
-                1,
-                1,
-                0,
-                0,
-            )
+            items = -(-elements // self.direct_group) * self.direct_group
+            return items, elements, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0
         if profile.gpu:
             most = min(tuning.tile_outputs, elements // (2 * profile.compute_units))
             most = max(most, self.tile_group, channels)
