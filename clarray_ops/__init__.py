@@ -117,13 +117,16 @@ min = reduce_min
 max = reduce_max
 
 if _typing.TYPE_CHECKING:
+    from clarray_ops import fft as fft
+    from clarray_ops import linalg as linalg
     from clarray_ops import ndimage as ndimage
+    from clarray_ops import random as random
     from clarray_ops import segmentation as segmentation
     from clarray_ops import vision as vision
 
     testing: _typing.Any
 else:
-    _MODULES = "ndimage", "segmentation", "testing", "vision"
+    _MODULES = "fft", "linalg", "ndimage", "random", "segmentation", "testing", "vision"
 
     def __getattr__(name):
         """These modules are imported when they are first used."""

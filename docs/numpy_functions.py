@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 import clarray_ops as clo
-from clarray_ops.arrays.protocols import CREATORS, TOPICS, UFUNCS
+from clarray_ops.arrays.protocols import CREATORS, UFUNCS
+from clarray_ops.arrays.topics import TOPICS
 
 PAGE = Path(__file__).with_name("numpy-functions.md")
-HOMES = {"": np, "linalg.": np.linalg, "lib.stride_tricks.": np.lib.stride_tricks}
+HOMES = {"": np, "fft.": np.fft, "linalg.": np.linalg, "lib.stride_tricks.": np.lib.stride_tricks}
 INTRODUCTION = """\
 # NumPy functions that run on the device
 

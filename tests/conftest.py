@@ -16,6 +16,7 @@ DEVICE_TESTS = [
         "devices",
         "kernels",
         "ndimage",
+        "numerics",
         "records",
         "safety",
         "testing",

@@ -94,6 +94,6 @@ __all__ = [
 
 def __getattr__(name: str) -> _typing.Any:
     """These modules are imported when they are first used."""
-    if name in ("ndimage", "segmentation", "vision"):
+    if name in ("fft", "linalg", "ndimage", "random", "segmentation", "vision"):
         return _importlib.import_module(f"clarray_ops.reference.{name}")
     raise AttributeError(f"module 'clarray_ops.reference' has no attribute {name!r}")

@@ -36,6 +36,7 @@ from clarray_ops.selftest.distances import DISTANCES
 from clarray_ops.selftest.floods import FLOODS
 from clarray_ops.selftest.images import STENCILS, WARPS
 from clarray_ops.selftest.measures import MEASURES
+from clarray_ops.selftest.numerics import matrices, ordering, random, signals, updates
 from clarray_ops.selftest.sizes import SIZES
 from clarray_ops.selftest.stops import Stop, both, cpu, gpu
 from clarray_ops.selftest.vision import boxes, colors, crops, warps
@@ -247,6 +248,11 @@ FAMILIES = {
     "floods": FLOODS,
     "measurements": MEASURES,
     "distances": DISTANCES,
+    "random numbers": random.STOPS,
+    "small matrices": matrices.STOPS,
+    "updates": updates.STOPS,
+    "order statistics": ordering.STOPS,
+    "signals": signals.STOPS,
 }
 
 

@@ -12,15 +12,16 @@ import numpy as np
 import clarray_ops
 from clarray_ops import quantized, reference
 from clarray_ops.arrays import inspection
-from clarray_ops.arrays.protocols import TOPICS, UFUNCS
+from clarray_ops.arrays.protocols import UFUNCS
+from clarray_ops.arrays.topics import TOPICS, TWINS
 from clarray_ops.ops.universal import Ufunc
 from clarray_ops.reference.quantiles import percentile
 
 _UFUNC_METHODS = ("reduce", "accumulate", "outer")
-_IN_PLACE = ("put", "put_along_axis", "copyto")
+_IN_PLACE = ("put", "put_along_axis", "copyto", "fill_diagonal")
 _DISTANCES = "ndimage.distance_transform"
 _ON_THE_HOST = {"generate_binary_structure", "iterate_structure"}
-_MENDED: dict[Any, Callable[..., Any]] = {np.percentile: percentile}  # it has no name in `reference`
+_MENDED: dict[Any, Callable[..., Any]] = {np.percentile: percentile, **TWINS}  # not named in `reference`
 
 
 class Operation(NamedTuple):
@@ -91,7 +92,7 @@ def _operations() -> dict[int, Operation]:
         if topic is not inspection.FUNCTIONS:
             for numpys, function in topic.items():
                 name = "numpy.resize" if numpys is np.resize else numpys.__name__
-                found[id(numpys)] = found.get(
+                found[id(numpys)] = found.setdefault(
                     id(function), Operation(name, function, _MENDED.get(numpys, numpys))
                 )
     return found

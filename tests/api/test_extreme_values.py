@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import clarray_ops as clo
 from clarray_ops import reference
-from clarray_ops.arrays.protocols import TOPICS
+from clarray_ops.arrays.topics import TOPICS
 from clarray_ops.core.divisions import guarded
 from clarray_ops.testing import assert_matches_reference
 from clarray_ops.testing.trials import Trial

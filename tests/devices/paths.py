@@ -6,6 +6,8 @@ A path is a line of text, such as "copy/lines: cpu lines", "copy/lines: PICKS=0"
 import re
 from pathlib import Path
 
+from tests.devices.families import matrices, ordering, random, signals, updates
+
 KERNELS = Path(__file__).parents[2] / "kernels"
 
 # For each kernel, its variants on a GPU and on a CPU.
@@ -200,6 +202,10 @@ FUSED["EPILOGUE"] += [*_TILES, *_VISION, "roi/bins", "stencil/unpack", "stencil/
 FUSED_ACCESSES = ("DENSE", "WORDS", "SHIFTS", "STILL", "RUNS", "STRIDED", "CYCLE")
 # The tour cannot take these on PoCL and Oclgrind, which allow a kernel only 1,024 bytes of arguments.
 NEED_MORE_ARGUMENTS = {"resample/pixels: 64-bit indices"}
+
+for _family in matrices, ordering, random, signals, updates:
+    VARIANTS |= _family.VARIANTS
+    SWITCHES |= _family.SWITCHES
 
 
 def every_path():

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import clarray_ops as clo
-from clarray_ops.arrays.protocols import TOPICS
+from clarray_ops.arrays.topics import TOPICS
 from tests.api.functions.twins import lines
 from tests.api.support import DTYPES
 from tests.records.arrays import ARRAYS
@@ -103,3 +103,8 @@ class Sample:
 
     def _like(self, call):
         return Sample(ast.unparse(call), self.record, self.by_values)
+
+
+def each(names, calls="", **fields):
+    """A record for each of several functions that are called alike."""
+    return [Record(name, calls, **fields) for name in names.split()]

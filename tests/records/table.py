@@ -8,17 +8,22 @@ from tests.records.distances import DISTANCES
 from tests.records.flooding import FLOODING
 from tests.records.measurements import MEASUREMENTS
 from tests.records.ndimage import NDIMAGE
+from tests.records.numerics import (
+    contractions,
+    editing,
+    fourier,
+    matrices,
+    ordering,
+    random,
+    signals,
+    updates,
+)
 from tests.records.objects import OBJECTS
-from tests.records.record import Record, of_kinds
+from tests.records.record import Record, each, of_kinds
 from tests.records.uses import USES
 from tests.records.vision import boxes, colors, crops, warps
 
 REALS, NUMBERS, BYTES = of_kinds("biuf"), of_kinds("iufc"), ("u1",)
-
-
-def each(names, calls="", **fields):
-    """A record for each of several functions that are called alike."""
-    return [Record(name, calls, **fields) for name in names.split()]
 
 
 def _has_loop(ufunc, dtypes):
@@ -280,6 +285,14 @@ TOPICS = {
     "products": PRODUCTS, "quantized": QUANTIZED, "settings": SETTINGS, "ndimage": NDIMAGE,
     "objects": OBJECTS, "flooding": FLOODING, "measurements": MEASUREMENTS, "distances": DISTANCES,
     "crops": crops.RECORDS, "warps": warps.RECORDS, "colors": colors.RECORDS, "boxes": boxes.RECORDS,
+    "contractions": contractions.RECORDS,
+    "editing": editing.RECORDS,
+    "fourier": fourier.RECORDS,
+    "matrices": matrices.RECORDS,
+    "ordering": ordering.RECORDS,
+    "random": random.RECORDS,
+    "signals": signals.RECORDS,
+    "updates": updates.RECORDS,
 }  # fmt: skip
 RECORDS = [record for topic in TOPICS.values() for record in topic]
 OPERATIONS = [record for record in RECORDS if record.is_operation]

@@ -3,7 +3,8 @@
 import inspect
 
 import clarray_ops as clo
-from clarray_ops.arrays.protocols import CREATORS, TOPICS, UFUNCS
+from clarray_ops.arrays.protocols import CREATORS, UFUNCS
+from clarray_ops.arrays.topics import TOPICS
 from tests.arguments.running import callee
 from tests.records.table import CALLS, RECORDS
 

@@ -9,7 +9,7 @@ import skimage
 
 import clarray_ops as clo
 from clarray_ops import reference
-from clarray_ops.arrays.protocols import TOPICS
+from clarray_ops.arrays.topics import TOPICS
 
 NUMPYS = [name for name in reference.__all__ if getattr(reference, name) is getattr(np, name, None)]
 UFUNCS = [

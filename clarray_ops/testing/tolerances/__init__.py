@@ -12,14 +12,20 @@ import numpy as np
 
 from clarray_ops.testing.differences import Verdict
 from clarray_ops.testing.tolerances import (
+    contractions,
+    editing,
     elementwise,
     exact,
+    fourier,
+    matrices,
     ordering,
     products,
     quantized,
     reductions,
     resampling,
+    signals,
     statistics,
+    updates,
 )
 from clarray_ops.testing.tolerances.common import Outcome
 
@@ -31,6 +37,12 @@ _RULES: dict[str, Callable[[Outcome], list[Verdict]]] = {
     **reductions.RULES,
     **resampling.RULES,
     **statistics.RULES,
+    **matrices.RULES,
+    **contractions.RULES,
+    **editing.RULES,
+    **signals.RULES,
+    **fourier.RULES,
+    **updates.RULES,
 }
 
 

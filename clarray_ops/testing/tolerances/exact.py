@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from clarray_ops.arrays.protocols import TOPICS
+from clarray_ops.arrays.topics import TOPICS
 from clarray_ops.testing.differences import Verdict, equal, same_bits, unfit
 from clarray_ops.testing.tolerances.common import Outcome
 from clarray_ops.testing.tolerances.elementwise import EXTREMES

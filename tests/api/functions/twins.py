@@ -14,7 +14,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import clarray_ops as clo
-from clarray_ops.arrays.protocols import TOPICS
+from clarray_ops.arrays.topics import TOPICS
 from tests.api.support import plain, view_of
 
 

@@ -1,0 +1,3 @@
+"""`numpy.fft` on the device."""
+
+__all__: list[str] = []

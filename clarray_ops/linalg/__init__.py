@@ -1,0 +1,3 @@
+"""`numpy.linalg` on the device."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""`numpy.random` on the device."""
+
+__all__: list[str] = []

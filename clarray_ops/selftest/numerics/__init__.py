@@ -1,0 +1,1 @@
+"""The stops of the kernels behind NumPy's numerical functions."""

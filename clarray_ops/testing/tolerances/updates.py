@@ -1,0 +1,7 @@
+"""Updates."""
+
+from __future__ import annotations
+
+from typing import Any
+
+RULES: dict[str, Any] = {}

@@ -1,0 +1,2 @@
+VARIANTS = {}
+SWITCHES = {}

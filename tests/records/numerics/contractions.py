@@ -1,0 +1,3 @@
+"""Contractions."""
+
+RECORDS = []

@@ -1,0 +1,3 @@
+"""Editing."""
+
+RECORDS = []

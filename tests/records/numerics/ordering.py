@@ -1,0 +1,3 @@
+"""Ordering."""
+
+RECORDS = []

@@ -1,0 +1,3 @@
+"""Updates."""
+
+RECORDS = []
