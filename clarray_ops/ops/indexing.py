@@ -26,7 +26,7 @@ NAME = "indexing"
 _BASIC = (int, slice, NoneType, EllipsisType)
 
 
-class _Advanced(NamedTuple):
+class Selection(NamedTuple):
     view: Operand  # with the basic entries applied
     picks: list[Pick]  # of its axes; a bool index is still a mask
     place: int  # of the indices' axes in the result
@@ -38,12 +38,20 @@ class _Advanced(NamedTuple):
     @property
     def mask(self) -> Operand | None:
         """If that is the only index."""
-        index = self.picks[0].indices
-        return index if len(self.picks) == 1 and index.dtype.kind == "b" else None
+        is_alone = len(self.picks) == 1 and self.picks[0].indices.dtype.kind == "b"
+        return self.picks[0].indices if is_alone else None
 
     def positions(self) -> Any:
         picks = [pick._replace(indices=_as_integers(pick.indices)) for pick in self.picks]
         return picks[0].indices if self.mask is not None else positions_of(NAME, self.view, picks)
+
+
+def selection(data: Operand, index: Any) -> Selection:
+    """What any index selects. A basic one has no picks."""
+    entries = _entries(index)
+    if all(type(entry) in _BASIC for entry in entries):
+        return Selection(_basic(data, entries), [], 0)
+    return _advanced(data, entries)
 
 
 def get_item(a: ArrayBase, index: Any) -> Any:
@@ -162,7 +170,7 @@ def _basic(data: Operand, entries: Sequence[Any]) -> Any:
     return viewed(NAME, data, lambda x: x[index]) if view is None else view
 
 
-def _advanced(data: Operand, entries: list[Any]) -> _Advanced:
+def _advanced(data: Operand, entries: list[Any]) -> Selection:
     used = sum(map(_axes_used, entries))
     if used > data.ndim:
         raise IndexError(f"{NAME}: too many indices: the array has {data.ndim} axes, but {used} were indexed")
@@ -183,7 +191,7 @@ def _advanced(data: Operand, entries: list[Any]) -> _Advanced:
             kept += max(count, 1)
         axis += count
     together = max(places) - min(places) < len(places)
-    return _Advanced(_basic(data, basic), picks, places[min(places)] if together else 0)
+    return Selection(_basic(data, basic), picks, places[min(places)] if together else 0)
 
 
 def _axes_used(entry: Any) -> int:

@@ -11,7 +11,7 @@ from clarray_ops.arguments.indexing import Indexed, dense_shape
 
 
 def gather(request: Indexed, sparse: NDArray[Any], positions: NDArray[Any]) -> NDArray[Any]:
-    front, index = _in_front(request, sparse, positions)
+    front, index = in_front(request, sparse, positions)
     picked = front[index].reshape(positions.shape + front.shape[len(index) :])
     rank = positions.ndim
     return np.array(np.moveaxis(picked, range(rank), range(request.place, request.place + rank)), order="C")
@@ -23,12 +23,12 @@ def scatter(
     result, rank = sparse.copy(), positions.ndim
     dense = np.broadcast_to(values, dense_shape(sparse.shape, positions.shape, request.axes, request.place))
     dense = np.moveaxis(dense, range(request.place, request.place + rank), range(rank))
-    front, index = _in_front(request, result, positions)
+    front, index = in_front(request, result, positions)
     front[index] = dense.reshape(positions.size, *dense.shape[rank:])
     return result
 
 
-def _in_front(request: Indexed, sparse: NDArray[Any], positions: NDArray[Any]) -> tuple[NDArray[Any], Any]:
+def in_front(request: Indexed, sparse: NDArray[Any], positions: NDArray[Any]) -> tuple[NDArray[Any], Any]:
     """The array with its indexed axes first, and a flat index for each of them.
 
     Those of length 1 are left out, since NumPy takes at most 63 index arrays.
