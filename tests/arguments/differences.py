@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from clarray_ops import reference
+from clarray_ops import asnumpy, reference
 from tests.api.functions.twins import leaves
 
 _HUGE = r"(2\*\*\d\d|10\*\*|1e\d\d|extremes|unsigned|vast|tall)"
@@ -90,6 +90,8 @@ def mend(call):
         call.args = [call.owner.dtype if x is None else x for x in call.args[:1]] + call.args[1:]
     if call.is_method and name in _METHODS:
         call.function = lambda *args, **keywords: _METHODS[name](call.owner, *args, **keywords)
+    if name in ("eigh", "eigvalsh"):
+        call.function = getattr(reference.linalg, name)
     if name == "around":
         call.function = reference.round
     if name in ("take", "put") and isinstance(call.get("mode"), str) and call.get("mode") == "wrap":
@@ -291,7 +293,10 @@ _READINGS = {
 
 
 def as_compared(call, result):
-    """A pickle names its class, so what it holds is compared."""
+    """A pickle names its class, so what it holds is compared. Eigenvectors are, by the matrix they make."""
+    if call.name == "eigh":
+        values, vectors = map(asnumpy, result)
+        return values, vectors * values[..., None, :] @ vectors.conj().mT
     return pickle.loads(result) if call.name == "dumps" else result
 
 

@@ -13,6 +13,7 @@ ARRAYS = {
     "m": numbers((3, 4)),
     "m2": numbers((4, 3)).T.copy(),
     "square": numbers((3, 3)),
+    "definite": np.array([[[5, 1, 2], [1, 7, 0], [2, 0, 9]], [[8, 2, 1], [2, 6, 1], [1, 1, 4]]], "f4"),
     "v": numbers(4),
     "one": numbers((1, 1)),
     "image": numbers((4, 6, 3)),

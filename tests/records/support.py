@@ -56,11 +56,14 @@ def placed(arrays, place=on_device, layout=packed):
 
 
 def other_values(arrays, seed):
-    """Each keeps what makes it valid: indices their range, and an ascending array its order."""
+    """Each keeps what makes it valid: indices their range, an ascending array its order, and so on."""
     rng, found = np.random.default_rng(seed), {}
     for name, a in arrays.items():
         is_ascending = a.ndim == 1 and np.all(a[1:] >= a[:-1])
         values = a if is_ascending else rng.permutation(a.ravel()).reshape(a.shape)
+        if name == "definite":  # the rows and the columns move alike
+            order = rng.permutation(a.shape[-1])
+            values = np.ascontiguousarray(a[:, order][:, :, order])
         found[name] = values * (1 - seed / 23) if a.dtype.kind in "fc" else values
     return found
 

@@ -34,6 +34,8 @@ def with_data_as(sample, dtype):
     """The data is the float32 arrays, or else the first array."""
     arrays = sample.arrays
     names = [name for name, a in arrays.items() if a.dtype == np.float32] or list(arrays)[:1]
+    if dtype == "?" and "definite" in arrays:  # of truths, only the identity is definite
+        arrays = arrays | {"definite": arrays["definite"] > 2}
     return {name: a.astype(dtype) if name in names else a for name, a in arrays.items()}
 
 
