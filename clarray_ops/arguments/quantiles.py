@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,50 +16,52 @@ _PLOTTING = {
     "median_unbiased": (1 / 3, 1 / 3),
     "normal_unbiased": (3 / 8, 3 / 8),
 }
+# The other methods' places, from q times the count, and from q times one less.
+_BY_RANK: dict[str, Callable[[Any], Any]] = {
+    "inverted_cdf": lambda rank: np.ceil(rank) - 1,
+    "averaged_inverted_cdf": lambda rank: (np.ceil(rank) - 1 + np.floor(rank)) / 2,
+    "closest_observation": lambda rank: np.rint(rank) - 1,
+}
+_BY_SPAN: dict[str, Callable[[Any], Any]] = {
+    "linear": lambda span: span,
+    "lower": np.floor,
+    "higher": np.ceil,
+    "nearest": np.rint,
+    "midpoint": lambda span: (np.floor(span) + np.ceil(span)) / 2,
+}
 # These take one of the values.
 DISCRETE = ("inverted_cdf", "closest_observation", "lower", "higher", "nearest")
 MOST_ROUNDING = 2.0**-10  # of a place, however few digits `q` has
 
 
 class Neighbours(NamedTuple):
-    """The two sorted values beside each quantile. Each field has the shape of `q`."""
+    """The two sorted values beside each quantile. Each field has the shape of `q` and the counts together."""
 
-    first: NDArray[np.int64]
-    second: NDArray[np.int64]
-    part: NDArray[Any]  # the weight of the second
-    on_one: NDArray[np.bool_]  # whether one has no weight, but for the rounding of `q` and of the place
+    first: Any
+    second: Any
+    part: Any  # the weight of the second
+    on_one: Any  # whether one has no weight, but for the rounding of `q` and of the place
 
 
-def neighbours_of(method: str, q: NDArray[Any], count: int) -> Neighbours:
-    places = _places(method, np.asarray(q), count)
+def in_precision(q: NDArray[Any], longest: int) -> NDArray[Any]:
+    """As in NumPy, places have the precision of `q`, unless that cannot tell so many values apart."""
+    return q.astype(np.float64) if q.dtype.kind != "f" or 2 * longest > 2 ** np.finfo(q.dtype).nmant else q
+
+
+def neighbours_of(method: str, q: NDArray[Any], count: Any) -> Neighbours:
+    """`q` comes from `in_precision`. The counts are positive int64, in anything that has ufuncs and `astype`."""
+    places = _places(method, q, count.astype(q.dtype))
     below = np.floor(places)
-    first, second = (np.asarray(np.clip(below.astype(np.int64) + k, 0, count - 1)) for k in (0, 1))
-    part = np.asarray(places - below)
+    first, second = (np.minimum(np.maximum(below.astype(np.int64) + k, 0), count - 1) for k in (0, 1))
+    part = places - below
     # Percentile 7 of 101 values has the place 7.000000000000001, which must not bring in an infinity.
-    rounding = 2 * np.finfo(places.dtype).eps * (abs(places) + (method in _PLOTTING))
-    on_one = np.minimum(part, 1 - part) <= np.minimum(rounding, MOST_ROUNDING)
-    return Neighbours(first, second, part, np.asarray(on_one))
+    rounding = 2 * np.finfo(q.dtype).eps * (abs(places) + int(method in _PLOTTING))
+    return Neighbours(first, second, part, np.minimum(part, 1 - part) <= np.minimum(rounding, MOST_ROUNDING))
 
 
-def _places(method: str, q: NDArray[Any], count: int) -> NDArray[Any]:
-    """Counted from 0, with a fraction between two values. They may lie beyond either end.
-
-    As in NumPy they have the precision of `q`, unless that cannot tell so many values apart.
-    """
-    if q.dtype.kind != "f" or 2 * count > 2 ** np.finfo(q.dtype).nmant:
-        q = q.astype(np.float64)
-    rank, span = count * q, (count - 1) * q
+def _places(method: str, q: NDArray[Any], count: Any) -> Any:
+    """Counted from 0, with a fraction between two values. They may lie beyond either end."""
     if method in _PLOTTING:
         alpha, beta = _PLOTTING[method]
-        return np.asarray(rank + (alpha + q * (1 - alpha - beta)) - 1)
-    places = {
-        "linear": span,
-        "lower": np.floor(span),
-        "higher": np.ceil(span),
-        "nearest": np.rint(span),
-        "midpoint": (np.floor(span) + np.ceil(span)) / 2,
-        "inverted_cdf": np.ceil(rank) - 1,
-        "averaged_inverted_cdf": (np.ceil(rank) - 1 + np.floor(rank)) / 2,
-        "closest_observation": np.rint(rank) - 1,
-    }
-    return np.asarray(places[method])
+        return count * q + (alpha + q * (1 - alpha - beta)) - 1
+    return _BY_RANK[method](count * q) if method in _BY_RANK else _BY_SPAN[method]((count - 1) * q)

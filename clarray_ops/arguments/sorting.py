@@ -10,6 +10,7 @@ from clarray_ops.arguments.common import DType, Shape, Shaped, axis_of, choice, 
 from clarray_ops.errors import shown
 
 INDEX = np.dtype(np.intp)
+LONGEST_PICKED = 128  # of a line that a Picking takes
 
 
 class Sorting(NamedTuple):
@@ -21,6 +22,19 @@ class Sorting(NamedTuple):
     axis: int
     descending: bool
     positions: bool  # whether it gives where each element was
+
+
+class Picking(NamedTuple):
+    """A few elements of each line along the last axis, by their places in its order.
+
+    Its operands are the lines, which are real, short and not empty, and a uint8 table of places. That has a row
+    for each item along the result's first axis, and a column for each count of a line's numbers, from 0 on.
+    The sign of a zero that ties with the other, and the bits of a NaN, are left open.
+    """
+
+    name: str
+    shape: Shape
+    dtype: DType
 
 
 class Search(NamedTuple):
@@ -37,6 +51,11 @@ class TopK(NamedTuple):
     indices: Any
 
 
+def is_mixed_sign(one: DType, other: DType) -> bool:
+    """Whether they are uint64 and a signed dtype, which NumPy compares as float64."""
+    return {one.kind, other.kind} == {"i", "u"} and np.result_type(one, other).kind == "f"
+
+
 def check_sort(
     name: str, a: Shaped, axis: Any, kind: Any, order: Any, stable: Any, descending: Any, *, positions: bool
 ) -> Sorting:
@@ -50,6 +69,21 @@ def check_sort(
     return Sorting(
         name, shape, INDEX if positions else a.dtype, axis_of(name, axis, len(shape)), down, positions
     )
+
+
+def check_partition(
+    name: str, a: Shaped, kth: Any, axis: Any, kind: Any, order: Any, *, positions: bool
+) -> Sorting:
+    """A sort partitions at every place, so `kth` and `kind` are only checked."""
+    request = check_sort(name, a, axis, None, order, None, False, positions=positions)
+    np.empty(0).partition(kth, kind=kind)  # which checks all but the bounds
+    places, length = np.asarray(kth).ravel(), request.shape[request.axis]
+    outside = places[(places < -length) | (places >= length)]
+    if outside.size and 0 not in request.shape:
+        raise ValueError(
+            f"{name}: kth={outside[0]} is out of bounds for axis {request.axis} of length {length}"
+        )
+    return request
 
 
 def check_top_k(a: Shaped, k: Any, axis: Any, mode: Any, in_order: Any) -> Sorting:

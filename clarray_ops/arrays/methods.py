@@ -58,10 +58,10 @@ class Methods(ArrayBase):
     cumsum, cumprod, trace = scans.cumsum, scans.cumprod, statistics.trace
     take, nonzero, repeat, round = selection.take, selection.nonzero, tiling.repeat, elementwise.round
     ravel, squeeze, swapaxes = shapes.ravel, shapes.squeeze, shapes.swapaxes
-    argsort, searchsorted, dot = sorting.argsort, sorting.searchsorted, products.dot
+    argsort, argpartition, searchsorted = sorting.argsort, sorting.argpartition, sorting.searchsorted
+    dot = products.dot
 
-    argpartition, partition, choose = map(_by_numpy, ("argpartition", "partition", "choose"))
-    byteswap, getfield, setfield = map(_by_numpy, ("byteswap", "getfield", "setfield"))
+    choose, byteswap, getfield, setfield = map(_by_numpy, ("choose", "byteswap", "getfield", "setfield"))
 
     @property
     def base(self) -> Array | None:
@@ -154,6 +154,10 @@ class Methods(ArrayBase):
         descending: bool = False,
     ) -> None:  # fmt: skip
         sorting.sort_in_place(self, axis, kind, order, stable, descending)
+
+    @named
+    def partition(self, kth: Any, axis: int = -1, kind: str = "introselect", order: None = None) -> None:
+        sorting.partition_in_place(self, kth, axis, kind, order)
 
     def conjugate(self: Any, out: Any = None, /) -> Array:
         return self if out is None and self.dtype.kind != "c" else ufuncs.conjugate(self, out=out)

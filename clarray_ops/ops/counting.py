@@ -61,14 +61,12 @@ def bincount(x: Data, /, weights: Data | None = None, minlength: int = 0) -> Res
     count = max(count, greatest + 1)
     if count > sys.maxsize:
         raise ValueError(f"{name}: {count} bins are too many")
-    if shares is None:
-        return tally(name, values, count)
-    return call(_TALLY, (name, count, values, shares))
+    return tally(name, values, count, shares)
 
 
-def tally(name: str, values: Operand, count: int) -> Any:
-    """How often each of range(count) occurs in a 1-D array. Other values are left out."""
-    return call(_TALLY, (name, count, values))
+def tally(name: str, values: Operand, count: int, weights: Operand | None = None) -> Any:
+    """How often each of range(count) occurs in a 1-D array, or the sum of its weights. Others are left out."""
+    return call(_TALLY, (name, count, values) if weights is None else (name, count, values, weights))
 
 
 def _tally(name: str, count: int, values: Operand, *weights: Operand) -> Any:

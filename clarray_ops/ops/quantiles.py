@@ -1,16 +1,19 @@
-"""Medians and quantiles: a sort, and a formula of a few sorted values. A slice that has a NaN gives NaN."""
+"""Medians and quantiles: a formula of a few sorted values. A NaN makes its slice's NaN, unless it is skipped."""
 
 from __future__ import annotations
 
+import functools
+import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from clarray_ops.arguments.common import Ints, Shape, check_out, shape_of, supported_dtype
+from clarray_ops.arguments.common import DType, Ints, Shape, check_out, shape_of, supported_dtype
 from clarray_ops.arguments.complex_parts import joined, parts
 from clarray_ops.arguments.formulas import Term, constant
-from clarray_ops.arguments.quantiles import DISCRETE, neighbours_of
+from clarray_ops.arguments.quantiles import DISCRETE, in_precision, neighbours_of
 from clarray_ops.arguments.reductions import reduced_axes, reduced_shape
 from clarray_ops.core.elements import FLOAT64, bits_of, held_as
 from clarray_ops.dispatch.calls import operation
@@ -18,15 +21,14 @@ from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output
 from clarray_ops.dispatch.reductions import average
-from clarray_ops.dispatch.views import sliced
 from clarray_ops.errors import shown
 from clarray_ops.hints import Result
 from clarray_ops.ops import ufuncs as u
-from clarray_ops.ops.positions import gather
+from clarray_ops.ops.ordered_slices import ordered_slices
 from clarray_ops.ops.rules import chosen
-from clarray_ops.ops.shapes import reshape, with_axes_joined
-from clarray_ops.ops.sorting import in_order
 from clarray_ops.ops.universal import Steps
+
+_HALF = np.array(0.5, np.float32)
 
 
 @operation
@@ -38,19 +40,19 @@ def median(
     >>> clo.median(clo.asarray([[1, 9, 4], [8, 2, 6]]), axis=0)
     Array([4.5, 5.5, 5. ])
     """
-    name = "median"
-    data, target = operand(name, a), output(name, out)
-    axes, shape = _reduced(name, data, axis, keepdims)
-    dtype = data.dtype if data.dtype.kind in "fc" else FLOAT64
-    check_out(name, target, shape, None)
-    if not data.size:
-        return average(name, "mean", data, axes, None, target, 0, bool(keepdims), True)
-    lines, steps = _Sorted(name, data, axes, shape), Steps(name)
-    middle = steps.term(lines.at(lines.count // 2), held_as(dtype))
-    if lines.count % 2 == 0:
-        lower = steps.term(lines.at(lines.count // 2 - 1), held_as(dtype))
-        middle = _halfway(steps, lower, middle)
-    return lines.finish(steps, middle.cast(dtype), target)
+    return _median("median", a, axis, out, keepdims, skips_nans=False)
+
+
+@operation
+def nanmedian(
+    a: Data, axis: Ints | None = None, out: Out = None, overwrite_input: bool = False, keepdims: bool = False
+) -> Result:
+    """`numpy.nanmedian`, as `median` of each slice's numbers. One without any gives NaN, and no warning.
+
+    >>> np.nanmedian(clo.asarray([[1, np.nan, 4], [np.nan, np.nan, np.nan]]), axis=1)
+    Array([2.5, nan])
+    """
+    return _median("nanmedian", a, axis, out, keepdims, skips_nans=True)
 
 
 @operation
@@ -79,11 +81,47 @@ def percentile(
     return _quantiles(np.percentile, 100, a, q, axis, out, method, keepdims, weights)
 
 
+@operation
+def nanquantile(
+    a: Data, q: Data, axis: Ints | None = None, out: Out = None, overwrite_input: bool = False,
+    method: str = "linear", keepdims: bool = False, *, weights: Data | None = None,
+) -> Result:  # fmt: skip
+    """`numpy.nanquantile`, as `quantile` of each slice's numbers. One without any gives NaN, and no warning.
+
+    >>> np.nanquantile(clo.asarray([0, np.nan, 10, 20, 30]), [0.25, 0.9])
+    Array([ 7.5, 27. ])
+    """
+    return _quantiles(np.nanquantile, 1, a, q, axis, out, method, keepdims, weights)
+
+
+@operation
+def nanpercentile(
+    a: Data, q: Data, axis: Ints | None = None, out: Out = None, overwrite_input: bool = False,
+    method: str = "linear", keepdims: bool = False, *, weights: Data | None = None,
+) -> Result:  # fmt: skip
+    """`numpy.nanpercentile`."""
+    return _quantiles(np.nanpercentile, 100, a, q, axis, out, method, keepdims, weights)
+
+
+def _median(name: str, a: Data, axis: Any, out: Out, keepdims: Any, *, skips_nans: bool) -> Any:
+    data, target = operand(name, a), output(name, out)
+    axes, shape = _reduced(name, data, axis, keepdims)
+    dtype = data.dtype if data.dtype.kind in "fc" else FLOAT64
+    check_out(name, target, shape, None)
+    if not data.size:
+        return average(name, "mean", data, axes, None, target, 0, bool(keepdims), True)
+    slices, steps = ordered_slices(name, data, axes, shape, _HALF, skips_nans), Steps(name)
+    is_odd = slices.length % 2 == 1 and not slices.skips_nans
+    middle = slices.at(lambda _, count: [(count - 1) >> 1] if is_odd else [(count - 1) >> 1, count >> 1])
+    terms = [steps.term(x, held_as(dtype)) for x in middle]
+    return slices.finish(steps, (terms[0] if is_odd else _halfway(steps, *terms)).cast(dtype), target)
+
+
 def _quantiles(
     function: Callable[..., Any], whole: int, a: Data, q: Any, axis: Any, out: Out, method: Any,
     keepdims: Any, weights: Data | None,
 ) -> Any:  # fmt: skip
-    name = function.__name__
+    name, skips_nans = function.__name__, function in (np.nanquantile, np.nanpercentile)
     data, target = operand(name, a), output(name, out)
     if weights is not None:
         keywords = {"out": target, "method": method, "keepdims": keepdims, "weights": operand(name, weights)}
@@ -95,30 +133,43 @@ def _quantiles(
         raise TypeError(f"{name}: q must be real, not {shown(q)}")
     # NumPy checks q, the method and the dtype, and gives the result's.
     dtype = supported_dtype(name, function(np.zeros(1, data.dtype), q, method=method).dtype)
-    shares = np.asarray(q if whole == 1 else np.divide(q, whole))
+    given = np.asarray(q if whole == 1 else np.divide(q, whole))
     axes, shape = _reduced(name, data, axis, keepdims)
-    check_out(name, target, shares.shape + shape, dtype)
-    lines, steps = _Sorted(name, data, axes, shape), Steps(name)
-    if not lines.count:
+    if skips_nans and not data.size:  # NumPy's result then lacks the axes of q
+        return _median(name, data, axes, target, keepdims, skips_nans=True)
+    check_out(name, target, given.shape + shape, None if skips_nans else dtype)
+    length = math.prod([int(data.shape[k]) for k in axes])
+    if not length:
         raise IndexError(f"{name}: axes {axes} of shape {shape_of(data)} have no elements")
 
-    beside = neighbours_of(method, shares, lines.count)
-    low = steps.term(lines.at(beside.first))
-    if method in DISCRETE or dtype.kind != "f" or (method == "linear" and shares.dtype.kind != "f"):
-        return lines.finish(steps, low.cast(dtype), target)
-    high = steps.term(lines.at(beside.second))
-    part, on_one = (x.reshape(x.shape + (1,) * len(shape)) for x in (beside.part, beside.on_one))
-    exact = bits_of(data.dtype) if data.dtype.kind == "i" else data.dtype  # a signed difference may overflow
+    slices = ordered_slices(name, data, axes, shape, in_precision(given, length), skips_nans)
+    is_one = method in DISCRETE or dtype.kind != "f" or (method == "linear" and given.dtype.kind != "f")
+    steps = Steps(name)
+    beside = slices.at(lambda shares, count: neighbours_of(method, shares, count)[: 1 if is_one else 2])
+    if is_one:
+        return slices.finish(steps, steps.term(beside[0], dtype), target)
+    low, high = map(steps.term, beside)
+    weighing = slices.terms(steps, functools.partial(_weighing, method, dtype))
+    return slices.finish(steps, _between(steps, low, high, *weighing), target)
+
+
+def _weighing(method: str, dtype: DType, shares: NDArray[Any], count: Any) -> list[Any]:
+    """A quantile counts from the nearer of its neighbours, so that the ends are exact."""
+    beside = neighbours_of(method, shares, count)
+    upper = beside.part >= 0.5
+    return [upper, (beside.part - upper).astype(dtype), beside.on_one]
+
+
+def _between(steps: Steps, low: Term, high: Term, upper: Term, share: Term, on_one: Term) -> Term:
+    dtype = share.dtype
+    exact = bits_of(low.dtype) if low.dtype.kind == "i" else low.dtype  # a signed difference may overflow
     gap = steps(u.subtract, high.cast(exact), low.cast(exact)).cast(dtype)
-    # From the nearer of the two, so that the ends are exact.
-    upper = part >= 0.5
-    nearer = chosen(steps.term(upper), high, low).cast(dtype)
-    share = steps.term(np.where(upper, part - 1, part).astype(dtype))
+    nearer = chosen(upper, high, low).cast(dtype)
     between = steps(u.add, nearer, steps(u.multiply, gap, share))
-    if data.dtype.kind == "f":
-        far = _between_far(steps, low.cast(dtype), high.cast(dtype), nearer, share, steps.term(on_one))
-        between = chosen(steps(u.isfinite, gap), between, far)
-    return lines.finish(steps, between, target)
+    if low.dtype.kind != "f":
+        return between
+    far = _between_far(steps, low.cast(dtype), high.cast(dtype), nearer, share, on_one)
+    return chosen(steps(u.isfinite, gap), between, far)
 
 
 def _between_far(steps: Steps, low: Term, high: Term, nearer: Term, share: Term, on_one: Term) -> Term:
@@ -146,23 +197,3 @@ def _reduced(name: str, data: Operand, axis: Any, keepdims: Any) -> tuple[Shape,
     """The axes, and the shape without them."""
     axes = reduced_axes(name, shape_of(data), axis, scalar_has_axis=False)
     return axes, reduced_shape(name, shape_of(data), axes, bool(keepdims))
-
-
-class _Sorted:
-    """The slices of an array, each as a sorted line. `shape` has an element for each."""
-
-    def __init__(self, name: str, data: Operand, axes: Shape, shape: Shape) -> None:
-        lines = with_axes_joined(data, axes)
-        self._name, self._shape, self._axis, self.count = name, shape, lines.ndim - 1, int(lines.shape[-1])
-        self._lines = in_order(name, lines, self._axis)
-
-    def at(self, places: Any) -> Any:
-        if not np.ndim(places):
-            return reshape(sliced(self._name, self._lines, self._axis, int(places)), self._shape)
-        return reshape(gather(self._name, self._lines, places, (self._axis,), 0), places.shape + self._shape)
-
-    def finish(self, steps: Steps, term: Term, out: Operand | None) -> Any:
-        if self._lines.dtype.kind in "fc":
-            last = steps.term(self.at(self.count - 1), term.dtype)
-            term = chosen(steps(u.isnan, last), last, term)
-        return steps.run(term, out, order="C")

@@ -8,6 +8,7 @@ import numpy as np
 
 from clarray_ops.arguments.common import axis_of, choice, shape_of
 from clarray_ops.arguments.formulas import POSITION
+from clarray_ops.arguments.sorting import is_mixed_sign
 from clarray_ops.core.elements import BOOL
 from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside
@@ -202,7 +203,7 @@ def isin(
     whole = values.dtype.kind in "biu" and members.dtype.kind in "biu"
     if kind is not None and choice(name, "kind", kind, ("sort", "table")) == "table" and not whole:
         raise ValueError(f"{name}: kind='table' is for integers, not for {values.dtype} and {members.dtype}")
-    mixed = whole and dtype.kind == "f"  # uint64 and a signed dtype, which agree on what fits an int64
+    mixed = is_mixed_sign(values.dtype, members.dtype)  # they agree on what fits an int64
     line = converted(
         name, flattened(name, beside(name, members, [values])), INT64 if mixed else dtype, "K", copy=False
     )

@@ -2,17 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from clarray_ops.arguments.common import choice, shape_of
-from clarray_ops.arguments.sorting import INDEX, Search, Sorting, TopK, check_sort, check_top_k
+from clarray_ops.arguments.common import axis_of, choice, integer, shape_of
+from clarray_ops.arguments.sorting import (
+    INDEX,
+    Search,
+    Sorting,
+    TopK,
+    check_partition,
+    check_sort,
+    check_top_k,
+)
 from clarray_ops.core.elements import BOOL
 from clarray_ops.dispatch.bind import as_scalar, bind
 from clarray_ops.dispatch.calls import operation
+from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Operand, operand, writable
+from clarray_ops.dispatch.views import sliced
 from clarray_ops.hints import Result
+from clarray_ops.ops.assignment import beside
 from clarray_ops.ops.copies import converted
 from clarray_ops.ops.positions import Pick, gather, positions_of
 from clarray_ops.ops.selection import gather_along
@@ -64,6 +76,89 @@ def in_order(name: str, data: Operand, axis: int, *, positions: bool = False) ->
     """A step of another function."""
     request = Sorting(name, shape_of(data), INDEX if positions else data.dtype, axis, False, positions)
     return bind(Sort(request, "C" if positions else "like"), data)
+
+
+@operation
+def partition(
+    a: Data, kth: Data, axis: int | None = -1, kind: str = "introselect", order: None = None
+) -> Result:
+    """`numpy.partition`, by a sort. It waits to check a `kth` that is on a device.
+
+    >>> np.partition(clo.asarray([7, np.nan, 2, 5]), 1)[:2]
+    Array([2., 5.])
+    """
+    name = "partition"
+    data = operand(name, a)
+    data, axis = (flattened(name, data), 0) if axis is None else (data, axis)
+    request = check_partition(name, data, on_host(name, kth), axis, kind, order, positions=False)
+    return bind(Sort(request, "like"), data)
+
+
+def partition_in_place(a: Data, kth: Any, axis: Any, kind: Any, order: Any) -> None:
+    name = "partition"
+    data = writable(name, a, "the array")
+    request = check_partition(name, data, on_host(name, kth), axis, kind, order, positions=False)
+    bind(Sort(request), data, out=data)
+
+
+@operation
+def argpartition(
+    a: Data, kth: Data, axis: int | None = -1, kind: str = "introselect", order: None = None
+) -> Result:
+    """`numpy.argpartition`, by a stable sort. It waits to check a `kth` that is on a device.
+
+    >>> np.argpartition(clo.asarray([7, np.nan, 2, 5]), 1)[:2]
+    Array([2, 3])
+    """
+    name = "argpartition"
+    data = operand(name, a)
+    data = flattened(name, data) if axis is None or not data.ndim else data
+    axis = 0 if axis is None else axis
+    return bind(
+        Sort(check_partition(name, data, on_host(name, kth), axis, kind, order, positions=True)), data
+    )
+
+
+@operation
+def lexsort(keys: Data | Sequence[Data], axis: int = -1) -> Result:
+    """`numpy.lexsort`: a stable sort for each key. NumPy hands over a tuple of keys or an array, but no list.
+
+    >>> np.lexsort((clo.asarray([2, 1, 0, 1]), clo.asarray([7.5, 7.5, 9, 0])))
+    Array([3, 1, 0, 2])
+    """
+    name = "lexsort"
+    given = _keys(name, keys)
+    shapes = list(dict.fromkeys(map(shape_of, given)))
+    if shapes[1:]:
+        raise ValueError(f"{name}: all keys need the same shape, not {' and '.join(map(str, shapes))}")
+    is_single = not shapes[0] and integer(name, "axis", axis) in (0, -1)
+    axis = 0 if is_single else axis_of(name, axis, len(shapes[0]))
+    placed = [beside(name, x, given) for x in given]
+    if is_single:
+        return as_scalar(reshape(in_order(name, flattened(name, placed[0]), 0, positions=True), ()))
+    return in_lexical_order(name, placed, axis)
+
+
+def _keys(name: str, keys: Any) -> list[Operand]:
+    if isinstance(keys, list | tuple):
+        found = [operand(name, x) for x in keys]
+    else:
+        stack = operand(name, keys)
+        count = int(stack.shape[0]) if stack.ndim else 0
+        needed = count if stack.size and stack.ndim > 1 else min(count, 1)
+        found = [sliced(name, stack, 0, k) for k in range(needed)]
+    if not found:
+        raise TypeError(f"{name}: it needs a sequence of at least one key")
+    return found
+
+
+def in_lexical_order(name: str, keys: Sequence[Operand], axis: int) -> Any:
+    """The positions that sort by the last key, and its ties by the ones before it."""
+    order = in_order(name, keys[0], axis, positions=True)
+    for key in keys[1:] if keys[0].size else ():
+        within = in_order(name, gather_along(name, key, order, axis), axis, positions=True)
+        order = gather_along(name, order, within, axis)
+    return order
 
 
 @operation

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from clarray_ops.arguments.common import Ints
-from clarray_ops.arguments.quantiles import DISCRETE, neighbours_of
+from clarray_ops.arguments.quantiles import DISCRETE, in_precision, neighbours_of
 
 
 def median(
@@ -50,6 +51,59 @@ def percentile(
     return _quantiles(np.percentile, 100, a, q, axis, out, method, keepdims, weights)
 
 
+def nanmedian(
+    a: ArrayLike, axis: Ints | None = None, out: NDArray[Any] | None = None, overwrite_input: bool = False,
+    keepdims: bool = False,
+) -> Any:  # fmt: skip
+    """What `numpy.nanmedian` gives for a device array."""
+    data = np.array(a)
+    if not data.size:
+        return np.nanmedian(data, axis, out, keepdims=keepdims)
+    return _of_numbers(median, data, axis, out, keepdims)
+
+
+def nanquantile(
+    a: ArrayLike, q: ArrayLike, axis: Ints | None = None, out: NDArray[Any] | None = None,
+    overwrite_input: bool = False, method: str = "linear", keepdims: bool = False, *,
+    weights: ArrayLike | None = None,
+) -> Any:  # fmt: skip
+    """What `numpy.nanquantile` gives for a device array."""
+    return _nanquantiles(np.nanquantile, quantile, a, q, axis, out, method, keepdims, weights)
+
+
+def nanpercentile(
+    a: ArrayLike, q: ArrayLike, axis: Ints | None = None, out: NDArray[Any] | None = None,
+    overwrite_input: bool = False, method: str = "linear", keepdims: bool = False, *,
+    weights: ArrayLike | None = None,
+) -> Any:  # fmt: skip
+    """What `numpy.nanpercentile` gives for a device array."""
+    return _nanquantiles(np.nanpercentile, percentile, a, q, axis, out, method, keepdims, weights)
+
+
+def _nanquantiles(
+    numpys: Callable[..., Any], plain: Callable[..., Any], a: Any, q: Any, axis: Any, out: Any, method: str,
+    keepdims: Any, weights: Any,
+) -> Any:  # fmt: skip
+    data = np.array(a)
+    if not data.size or weights is not None:
+        return numpys(data, q, axis, out, method=method, keepdims=keepdims, weights=weights)
+    return _of_numbers(functools.partial(plain, q=q, method=method), data, axis, out, keepdims)
+
+
+def _of_numbers(plain: Callable[..., Any], data: NDArray[Any], axis: Any, out: Any, keepdims: Any) -> Any:
+    """The plain function of each slice's numbers, or of one NaN if it has none."""
+    result = np.array(plain(data, axis=axis, keepdims=keepdims), order="C")
+    lines = _sorted_lines(data, axis)
+    counts, columns = np.count_nonzero(lines == lines, axis=0), result.reshape(-1, lines.shape[1])
+    for count in np.unique(counts[counts < len(lines)]):
+        found = plain(lines[: max(count, 1), counts == count], axis=0)
+        columns[:, counts == count] = found.reshape(-1, found.shape[-1])
+    if out is None:
+        return result[()]
+    out[...] = result
+    return out
+
+
 def _quantiles(
     function: Callable[..., Any], whole: int, a: Any, q: Any, axis: Any, out: Any, method: str, keepdims: Any,
     weights: Any,
@@ -60,7 +114,8 @@ def _quantiles(
         if data.dtype.kind != "f" or not data.size or method in DISCRETE or np.isfinite(found).all():
             return found
         lines = _sorted_lines(data, axis)
-        beside = neighbours_of(method, shares if whole == 1 else np.divide(shares, whole), len(lines))
+        shares = in_precision(np.asarray(shares if whole == 1 else np.divide(shares, whole)), len(lines))
+        beside = neighbours_of(method, shares, np.int64(len(lines)))
         low, high = (lines[k].astype(np.float64) for k in (beside.first, beside.second))
         part, on_one = beside.part[..., None].astype(np.float64), beside.on_one[..., None]
         nearer, share = np.where(part < 0.5, low, high), np.where(part < 0.5, part, part - 1)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from clarray_ops.arguments.host import host_array
-from clarray_ops.arguments.sorting import Search, Sorting, TopK, check_sort, check_top_k
+from clarray_ops.arguments.sorting import Picking, Search, Sorting, TopK, check_sort, check_top_k
 from clarray_ops.errors import named
 
 MOST_SORTED_AXES = 32  # that NumPy takes
@@ -36,6 +36,12 @@ def taken_along(a: NDArray[Any], order: NDArray[Any], axis: int) -> NDArray[Any]
         return np.empty(order.shape, a.dtype)
     found = np.take_along_axis(lines.reshape(-1, a.shape[axis]), picks.reshape(-1, order.shape[axis]), 1)
     return np.moveaxis(found.reshape(picks.shape), -1, axis)
+
+
+def pick(request: Picking, a: NDArray[Any], places: NDArray[Any]) -> NDArray[Any]:
+    lines = np.sort(a.reshape(-1, a.shape[-1]), stable=True)
+    counts = np.count_nonzero(lines == lines, axis=1)
+    return np.ascontiguousarray(lines[np.arange(len(lines)), places[:, counts]]).reshape(request.shape)
 
 
 def search(request: Search, line: NDArray[Any], values: NDArray[Any]) -> NDArray[Any]:

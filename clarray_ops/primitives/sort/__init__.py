@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from clarray_ops.arguments.sorting import Search, Sorting
+from clarray_ops.arguments.sorting import Picking, Search, Sorting
 from clarray_ops.core.schedule import Schedule, View
 from clarray_ops.primitives.base import Primitive
 from clarray_ops.reference import sorting
@@ -20,6 +20,16 @@ class Sort(Primitive[Sorting]):
 
     def reference(self, *inputs: NDArray[Any]) -> NDArray[Any]:
         return sorting.compute(self.request, *inputs)
+
+
+class PickSorted(Primitive[Picking]):
+    def plan(self, schedule: Schedule, *operands: View) -> None:
+        from clarray_ops.primitives.sort.picks import plan
+
+        plan(schedule, *operands)
+
+    def reference(self, *inputs: NDArray[Any]) -> NDArray[Any]:
+        return sorting.pick(self.request, *inputs)
 
 
 class SearchSorted(Primitive[Search]):

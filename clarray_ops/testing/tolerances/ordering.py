@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-import numpy as np
+from typing import Any
 
-from clarray_ops.testing.differences import Verdict, equal, within
+import numpy as np
+from numpy.typing import NDArray
+
+from clarray_ops.testing.differences import Verdict, equal, same_bits, within
 from clarray_ops.testing.tolerances.common import Outcome, magnitudes
 
 
@@ -28,7 +31,7 @@ def _between_two(outcome: Outcome) -> list[Verdict]:
     (found,), (expected,), data = outcome.found, outcome.expected, outcome.data
     if found.dtype.kind not in "fc":
         return [equal(found, expected)]
-    if outcome.name == "median":
+    if outcome.name.endswith("median") or not data.size:
         return [within(found, expected, 0).excusing(np.isnan(found) & np.isnan(expected))]
     keywords = outcome.keywords("out", "overwrite_input")
     if data.dtype.kind == "i":  # whose differences overflow in NumPy
@@ -38,7 +41,38 @@ def _between_two(outcome: Outcome) -> list[Verdict]:
     return [within(found, expected, 4 * rounding * largest)]
 
 
+def _members(outcome: Outcome) -> list[Verdict]:
+    verdicts = list(map(equal, outcome.found, outcome.expected))
+    return [verdicts[0].excusing(np.isnan(outcome.found[0]) & np.isnan(outcome.expected[0])), *verdicts[1:]]
+
+
+def _partitioned(outcome: Outcome) -> list[Verdict]:
+    """Any order of a line's own elements is right, if sorting the parts between the `kth` sorts the line."""
+    (found,), data, axis = outcome.found, outcome.data, outcome.named.get("axis", -1)
+    if not data.size:
+        return [equal(found, outcome.expected[0])]
+    data, axis = (data.ravel(), 0) if axis is None or not data.ndim else (data, axis)
+    length, values = data.shape[axis], found
+    if outcome.name == "argpartition":
+        values = np.take_along_axis(data, np.clip(found, 0, length - 1), axis)
+        places = np.arange(length).reshape(-1, *[1] * (data.ndim - 1 - axis % data.ndim))
+        own = equal(np.sort(found, axis), np.broadcast_to(places, found.shape))
+    else:
+        own = same_bits(_by_bits(found, axis), _by_bits(data, axis))
+    kth = np.unique(np.asarray(outcome.named["kth"]).astype(np.int64) % length)
+    parts = np.split(values, np.union1d(kth, kth + 1), axis)
+    order = equal(np.concatenate([np.sort(x, axis) for x in parts], axis), np.sort(data, axis))
+    return [Verdict(own.wrong | order.wrong, outcome.expected[0], lambda _: "or another partition")]
+
+
+def _by_bits(x: NDArray[Any], axis: int) -> NDArray[Any]:
+    return np.sort(x.view(f"V{x.itemsize}"), axis).view(x.dtype)
+
+
 RULES = {
     **dict.fromkeys(("unique", "unique_all", "unique_counts", "unique_inverse", "unique_values"), _distinct),
     **dict.fromkeys(("median", "quantile", "percentile"), _between_two),
+    **dict.fromkeys(("nanmedian", "nanquantile", "nanpercentile"), _between_two),
+    **dict.fromkeys(("intersect1d", "union1d", "setdiff1d", "setxor1d"), _members),
+    **dict.fromkeys(("partition", "argpartition"), _partitioned),
 }

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import math
+from typing import Any
 
 import numpy as np
 
@@ -89,6 +91,31 @@ def _histogram(outcome: Outcome) -> list[Verdict]:
     return [within(found, sums / widths / total, np.where(np.isnan(error), np.inf, error)), same_edges]
 
 
+def _joint_histogram(outcome: Outcome) -> list[Verdict]:
+    """A cell's weights are added in float64. A density is that over the total and over each width."""
+    (found, *edges), (expected, *wanted) = outcome.found, outcome.expected
+    weights, density = outcome.named.get("weights"), outcome.named.get("density")
+    if weights is None and not density:
+        return same_values(outcome)
+
+    def sums(weights: Any) -> Any:
+        return outcome.reference(**outcome.named | {"weights": weights, "density": False})[0]
+
+    error = np.zeros(found.shape)
+    if weights is not None:
+        sizes = sums(magnitudes(weights))
+        error += unless_overflowing(sums(None) * epsilon(float) * sizes, sizes, found.dtype)
+    if density:
+        cells = sums(weights)
+        total, volumes = (
+            cells.sum(),
+            functools.reduce(np.multiply.outer, [np.diff(x).astype(float) for x in wanted]),
+        )
+        error += (2 * SUM_ROUNDINGS + 2 * len(edges)) * epsilon(float) * magnitudes(cells)
+        error = (error + error.sum() * abs(cells / total)) / abs(volumes * total)
+    return [within(found, expected, np.where(np.isnan(error), np.inf, error)), *map(equal, edges, wanted)]
+
+
 RULES = {
     "softmax": _softmax,
     "norm": _norm,
@@ -96,4 +123,6 @@ RULES = {
     "matrix_norm": _norm,
     "bincount": _bincount,
     "histogram": _histogram,
+    "histogram2d": _joint_histogram,
+    "histogramdd": _joint_histogram,
 }
