@@ -85,6 +85,15 @@ define create_environment
 	$(INSTALL) --editable . --group $*
 endef
 
+# pyvkfft has no wheels. Where the system lacks OpenCL's headers or its loader, those in Intel's wheels serve.
+define install_vkfft
+	$(INSTALL) --no-deps --target .venv-$*/headers intel-sycl-rt || true
+	VKFFT_BACKEND=opencl CPATH="$(abspath .venv-$*/headers/include):$$CPATH" \
+		LIBRARY_PATH="$(abspath .venv-$*/lib):$$LIBRARY_PATH" LD_RUN_PATH='$$ORIGIN/../../..' \
+		$(INSTALL) --editable '.[fft]' || echo "pyvkfft did not build, so the tests of FFTs will be skipped."
+	rm -rf .venv-$*/headers
+endef
+
 .venv-lint/ready: .venv-%/ready: pyproject.toml
 	$(create_environment)
 	@touch $@
@@ -94,6 +103,7 @@ endef
 .venv-demo/ready .venv-test/ready: .venv-%/ready: pyproject.toml
 	$(create_environment)
 	$(INSTALL) --editable '.[cpu]' || echo "Intel's CPU runtime did not install; looking for another OpenCL device."
+	$(if $(filter test,$*),$(install_vkfft))
 	@$(VENV_PYTHON) -c 'import sys, clarray_ops; sys.exit(not clarray_ops.devices())' \
 		|| { $(VENV_PYTHON) -m clarray_ops; exit 1; }
 	@touch $@

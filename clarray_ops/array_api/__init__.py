@@ -13,6 +13,7 @@ from math import e, inf, nan, pi
 
 from numpy import broadcast_shapes, can_cast, isdtype, newaxis, result_type
 
+from clarray_ops.array_api import fft
 from clarray_ops.array_api.adapted import astype, clip, diff, isin, searchsorted
 from clarray_ops.array_api.creation import arange, asarray, empty, eye, full, linspace, ones, zeros
 from clarray_ops.array_api.extras import numpys as __getattr__  # noqa: F401
@@ -75,7 +76,8 @@ __all__ = [
     "bool", "broadcast_arrays", "broadcast_shapes", "broadcast_to", "can_cast", "ceil", "clip", "complex64",
     "complex128", "concat", "conj", "copysign", "cos", "cosh", "count_nonzero", "cumulative_prod",
     "cumulative_sum", "diff", "divide", "e", "empty", "empty_like", "equal", "exp", "expand_dims", "expm1",
-    "eye", "finfo", "flip", "float32", "float64", "floor", "floor_divide", "from_dlpack", "full", "full_like",
+    "eye", "fft", "finfo", "flip", "float32", "float64", "floor", "floor_divide", "from_dlpack", "full",
+    "full_like",
     "greater", "greater_equal", "hypot", "iinfo", "imag", "inf", "int8", "int16", "int32", "int64", "isdtype",
     "isfinite", "isin", "isinf", "isnan", "less", "less_equal", "linspace", "log", "log1p", "log2", "log10",
     "logaddexp", "logical_and", "logical_not", "logical_or", "logical_xor", "matmul", "matrix_transpose",

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import DType, Shape
+from clarray_ops.core.dft import Dft
 from clarray_ops.core.layout import Layout, Space
 from clarray_ops.core.profile import DeviceProfile
 
@@ -48,9 +49,12 @@ class Launch:
     maps: Sequence[Space] = field(default=(), repr=False)  # of fused formulas; they follow the Params
     # By a table's number, what completes it on the device, once. It takes that table as its last.
     fills: Mapping[int, Launch] = field(default_factory=dict, repr=False)
+    dft: Dft | None = field(default=None, repr=False)  # in place of a kernel of ours, and of its sizes
 
     @property
     def needs_float64(self) -> bool:
+        if self.dft is not None:
+            return self.dft.dtype.char == "D"
         return any(re.search(r"\bc?double\b", str(text)) for text in self.macros.values())
 
 

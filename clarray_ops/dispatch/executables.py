@@ -19,6 +19,8 @@ from clarray_ops.runtime.devices import describe
 from clarray_ops.runtime.executable import Executable, Step
 from clarray_ops.runtime.host_memory import check_host
 from clarray_ops.runtime.streams import Stream
+from clarray_ops.runtime.vkfft import Transformer
+from clarray_ops.runtime.vkfft.plans import plan_class
 
 LIGHT_BYTES = 2**14  # lighter entries of the cache are bounded by their number alone
 
@@ -40,6 +42,8 @@ def schedule_of(stream: Stream, instruction: Instruction, *, fitted: bool = Fals
             schedule = instruction.plan(profile)
         if not profile.float64 and any(one.needs_float64 for one in schedule.launches):
             raise UnsupportedError(f"the work needs float64, which {describe(stream.device)} does not have")
+        if any(one.dft for one in schedule.launches):
+            plan_class()
         stream.check_size(name, max(schedule.scratch_bytes, default=0))
         return schedule
 
@@ -72,6 +76,8 @@ def _prepared(stream: Stream, name: str, schedule: Schedule) -> list[Step]:
     """With the tables that the device completes on their way."""
     steps, fills, tables = stream.compiler.prepare(schedule), Schedule(schedule.profile, 0), []
     for launch, step in zip(schedule.launches, steps, strict=True):
+        if isinstance(step.compiled, Transformer):
+            step.compiled.planned(stream)  # now, so that a refusal still leads to the fallback
         fills.launches += launch.fills.values()
         tables += [step.fixed[1 + number] for number in launch.fills]
     if tables:

@@ -34,6 +34,7 @@ from clarray_ops.runtime.forks import check_driver
 from clarray_ops.runtime.packing import pack_params, pack_table
 from clarray_ops.runtime.profiles import settings_in_use
 from clarray_ops.runtime.sources import program_source
+from clarray_ops.runtime.vkfft import Transformer
 
 PROGRAMS_KEPT = 512
 
@@ -93,6 +94,9 @@ class Compiler:
             operands = [
                 x and ((x.slot, 0) if x.slot >= 0 else schedule.parts[~x.slot]) for x in launch.operands
             ]
+            if launch.dft is not None:
+                steps.append(Step(Transformer(launch.dft), (0,), (0,), (), tuple(operands)))
+                continue
             sizes = (launch.groups * launch.group_size,), (launch.group_size,)
             steps.append(
                 Step(self._compiled(launch), *sizes, (pack_params(launch), *buffers), tuple(operands))

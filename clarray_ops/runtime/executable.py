@@ -13,12 +13,13 @@ from clarray_ops.runtime.buffers import Unmade, buffer_of
 from clarray_ops.runtime.builds import Compiled
 from clarray_ops.runtime.counters import counts
 from clarray_ops.runtime.pending import cover, held, hold, launching, record, release_finished
+from clarray_ops.runtime.vkfft import Transformer
 
 _place = itemgetter("base_data", "offset")
 
 
 class Step(NamedTuple):
-    compiled: Compiled
+    compiled: Compiled | Transformer
     global_size: tuple[int]
     local_size: tuple[int]
     fixed: tuple[Any, ...]  # the Params and the tables
@@ -50,7 +51,7 @@ class Executable:
         pairs |= {(x, 0): (listed(None), pairs[None][1]) for x in temporaries}
         last_use = {x[0]: k for k, step in enumerate(steps) for x in step.operands if x}
         unmade = dict(temporaries)
-        self._launches = []
+        self._launches: list[Any] = []
         self._params = []  # where a run lists each step's
         for k, step in enumerate(steps):
             for x in step.operands:
@@ -112,21 +113,26 @@ class Executable:
                     if makes:
                         for at, nbytes in makes:
                             arguments[at] = stream.allocate(self.name, nbytes, stream.pool)
-                    if compiled.launch is token and compiled.numbers == numbers and not careful:
-                        kernel = compiled.kernel
-                        for place, at in memories:
-                            kernel.set_arg(place, arguments[at])
+                    if type(compiled) is Transformer:
+                        event = compiled.enqueue(stream, self.name, pick(arguments), earlier)
                     else:
-                        given, compiled.launch = pick(arguments), None
-                        kernel = compiled.kernel_for(given) if careful else compiled.kernel
-                        kernel.set_args(*given)
-                        compiled.numbers, compiled.launch = numbers, None if careful else token
-                    try:
-                        event = enqueue_nd_range_kernel(queue, kernel, global_size, local_size, None, earlier)
-                    except (cl.Error, MemoryError) as error:
-                        given = queue, kernel, global_size, local_size, None, earlier
-                        nbytes = arrays[-1].nbytes if arrays else 0
-                        event = stream.retried(error, self.name, nbytes, enqueue_nd_range_kernel, *given)
+                        if compiled.launch is token and compiled.numbers == numbers and not careful:
+                            kernel = compiled.kernel
+                            for place, at in memories:
+                                kernel.set_arg(place, arguments[at])
+                        else:
+                            given, compiled.launch = pick(arguments), None
+                            kernel = compiled.kernel_for(given) if careful else compiled.kernel
+                            kernel.set_args(*given)
+                            compiled.numbers, compiled.launch = numbers, None if careful else token
+                        try:
+                            event = enqueue_nd_range_kernel(
+                                queue, kernel, global_size, local_size, None, earlier
+                            )
+                        except (cl.Error, MemoryError) as error:
+                            given = queue, kernel, global_size, local_size, None, earlier
+                            nbytes = arrays[-1].nbytes if arrays else 0
+                            event = stream.retried(error, self.name, nbytes, enqueue_nd_range_kernel, *given)
                     earlier = None if stream.in_order else [event]
                     if drops:
                         for at in drops:

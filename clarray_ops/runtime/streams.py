@@ -24,12 +24,13 @@ from clarray_ops.runtime.forks import check_process
 from clarray_ops.runtime.host_memory import host_room
 from clarray_ops.runtime.pending import finish_held, hold, release_all_finished
 from clarray_ops.runtime.pinned import free_pinned, open_rings
-from clarray_ops.runtime.pool import Pool, all_pools, is_out_of_memory
+from clarray_ops.runtime.pool import IDLE_SHARE, Pool, all_pools, is_out_of_memory
 
 QUEUES_KEPT = 32
 CONTEXTS_KEPT = 8
 CACHED_ENTRIES = 2**12  # for each queue; a call takes up to four
 CACHED_BYTES = 2**27  # of their tables and constants on the device
+PLANS_KEPT = 64  # of VkFFT, for each queue; they take as much memory as idle blocks may
 T = TypeVar("T")
 
 
@@ -45,10 +46,16 @@ class Stream:
         self.largest_buffer = (
             device.global_mem_size if "NVIDIA" in device.vendor else device.max_mem_alloc_size
         )
+        self.plans: Cache[Any] = Cache(PLANS_KEPT, device.global_mem_size // IDLE_SHARE)
         self.pool = Pool(queue, compiler, self.largest_buffer)
         self.in_order = self.pool.in_order
         self.latest: cl.Event | None = None  # of our last launch, if later ones follow it without being told
         _living[queue.int_ptr] = self
+
+    @functools.cached_property
+    def in_order_queue(self) -> cl.CommandQueue:
+        """For a library whose launches take no events."""
+        return self.queue if self.in_order else cl.CommandQueue(self.context, self.device)
 
     def events_before(self, array: cla.Array) -> list[cl.Event]:
         """What work on this queue must wait for before it touches the array."""
@@ -130,6 +137,7 @@ class Stream:
 def _forget(stream: Stream) -> None:
     """Its arrays may keep its pool, and its work must still end before the process does."""
     stream.cache.clear()
+    stream.plans.clear()
     stream.pool.free_idle()
     with contextlib.suppress(cl.Error):
         hold(stream.pool.former_work(), [stream.queue, stream.context])
@@ -191,13 +199,17 @@ def stream_of_context(context: cl.Context, device: cl.Device | None = None) -> S
 
 
 def free_memory() -> None:
-    """Give the idle blocks of the library's memory pools back to their devices, and free its pinned memory.
+    """Give the idle blocks of the library's memory pools back to their devices.
+
+    It also frees the pinned memory, and the plans of FFTs.
 
     >>> clo.free_memory()
     """
     if forks.is_forked:
         return
     release_all_finished()
+    for stream in _all_streams():
+        stream.plans.clear()
     for pool in all_pools():
         pool.free_idle()
     free_pinned()

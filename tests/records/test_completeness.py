@@ -21,7 +21,7 @@ def test_every_public_function_has_a_record():
     recorded = {f for record in RECORDS if record.samples for f in (record.function, record.own)}
     public = [
         getattr(module, name)
-        for module in (clo, clo.quantized, clo.ndimage, clo.segmentation, clo.vision)
+        for module in (clo, clo.fft, clo.quantized, clo.ndimage, clo.segmentation, clo.vision)
         for name in module.__all__
     ]
     missing = [f for f in public if callable(f) and not _is_result(f) and f not in recorded]

@@ -4,5 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-FUNCTIONS: dict[Any, Any] = {}
-TWINS: dict[Any, Any] = {}  # the references that are not NumPy's own function
+import numpy as np
+
+from clarray_ops.arrays.topics.naming import named
+from clarray_ops.ops import fourier, frequencies
+from clarray_ops.reference import fft
+
+_TRANSFORMS = "fft ifft rfft irfft hfft ihfft fft2 ifft2 rfft2 irfft2 fftn ifftn rfftn irfftn"
+FUNCTIONS: dict[Any, Any] = named(fourier, _TRANSFORMS, np.fft) | named(
+    frequencies, "fftshift ifftshift", np.fft
+)
+TWINS: dict[Any, Any] = named(fft, _TRANSFORMS, np.fft)
