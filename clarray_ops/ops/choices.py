@@ -36,7 +36,8 @@ def select(condlist: Sequence[Data], choicelist: Sequence[Data], default: Data =
     ]
     if not conditions or len(conditions) != len(given) - 1:
         raise ValueError(
-            f"{name}: it needs a choice for each of one or more conditions, not {len(given) - 1} for {len(conditions)}"
+            f"{name}: it needs at least one condition, and a choice for each, not {len(given) - 1} choices "
+            f"for {len(conditions)} conditions"
         )
     dtype = supported_dtype(name, np.result_type(*(x if type(x) in WEAK else x.dtype for x in given)))
     if dtype.kind == "u" and int in map(type, given[:-1]):
