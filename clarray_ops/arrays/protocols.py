@@ -23,10 +23,11 @@ from clarray_ops.ops import (
     ranges,
     ufuncs,
 )
+from clarray_ops.ops.special import special_ufunc
 from clarray_ops.ops.universal import Ufunc
+from clarray_ops.ops.updates import MOST_AXES_AT
 from clarray_ops.runtime.arrays import stream_of
 
-MOST_AXES_AT = 32
 _NOT_GIVEN = getattr(np, "_NoValue", object())  # what wrappers pass on for an argument that they did not get
 
 
@@ -68,8 +69,8 @@ def call_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], keywords: 
         if register_with_dask():  # it may have passed the call on because it did not know us yet
             return getattr(ufunc, method)(*inputs, **keywords)
         return NotImplemented
-    ours = UFUNCS.get(ufunc)
-    if ours is not None and method not in ("at", "reduceat"):
+    ours = UFUNCS.get(ufunc) or special_ufunc(ufunc)
+    if ours is not None:
         return getattr(ours, method)(*inputs, **keywords)
     if method == "__call__" and ufunc in _FUNCTIONS:  # a product
         return _FUNCTIONS[ufunc](*inputs, **keywords)

@@ -31,7 +31,9 @@ _TOKEN = re.compile(r"\bconvert_[TUM]\(|\b(?:[abcTUM]|BITS|\d+\.\d+|(?:real|whol
 _LIBRARY = re.compile(r"\b(real|whole|complex)_\w+\(")  # in a spelling, before it has its type
 _CALL = re.compile(r"\b(real|whole|complex)_\w+_(\w+)\(")
 # The built-in functions that need not round correctly, so that their bits may depend on the vector width.
-_APPROXIMATE = re.compile(r"\b(a?(sin|cos|tan)h?|atan2|exp(2|m1)?|log(2|10|1p)?|pow|cbrt|hypot)\b")
+_APPROXIMATE = re.compile(
+    r"\b(a?(sin|cos|tan)h?|atan2|exp(2|m1)?|log(2|10|1p)?|pow|cbrt|hypot|erfc?|lgamma)\b"
+)
 _HEADERS = {"real": ["real"], "whole": ["whole"], "complex": ["complex", "complex_functions"]}
 
 
@@ -128,7 +130,7 @@ def _operations(step: Term) -> int:
     if _LIBRARY.search(text):
         return 100
     if _APPROXIMATE.search(text):
-        return 60 if "pow" in text else 20
+        return 60 if "pow" in text or "lgamma" in text else 20
     if re.search(r"[/%]|sqrt", text):
         return 8 if step.dtype.kind == "f" else 40
     return 2 if "?" in text else 1

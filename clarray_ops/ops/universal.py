@@ -34,15 +34,9 @@ from clarray_ops.dispatch.views import sliced, viewed
 from clarray_ops.errors import REFUSALS, F, public_name, refuse_lazy, shown, with_name
 from clarray_ops.hints import Array, D, Host, Result
 from clarray_ops.ops.assignment import mask_operand, masked
+from clarray_ops.ops.folding import op_of
 from clarray_ops.ops.loops import cast_unsafely, loop_terms
 from clarray_ops.runtime.arrays import ArrayBase
-
-# The ufuncs that are one of Reduce's own operations, and those that are on bools.
-_OPS: dict[np.ufunc, str] = {
-    np.add: "sum", np.multiply: "prod", np.minimum: "min", np.maximum: "max", np.fmin: "fmin",
-    np.fmax: "fmax", np.logical_and: "all", np.logical_or: "any",
-}  # fmt: skip
-_BOOL_OPS: dict[np.ufunc, str] = {np.bitwise_and: "all", np.bitwise_or: "any"}
 
 
 def _named_method(method: F) -> F:
@@ -234,6 +228,41 @@ class Ufunc:
         return scan(name, op, data, axes[0], loop, out, rule=rule)
 
     @_named_method
+    def reduceat(
+        self, array: Data, /, indices: Data, axis: Any = 0, dtype: DTypeLike | None = None, out: Out = None
+    ) -> Result:
+        """`numpy.ufunc.reduceat`. It waits to check indices that are on a device.
+
+        >>> clo.add.reduceat(clo.arange(8), [0, 4, 2, 7])
+        Array([ 6,  4, 20,  7])
+        """
+        from clarray_ops.ops.segments import reduce_at  # which needs the ufuncs
+
+        name, out = self._method("reduceat"), None if out is ... else only_out(out)
+        return reduce_at(name, self._function, self._rules[0], array, indices, axis, dtype, out)
+
+    @_named_method
+    def at(self, a: Data, indices: Any, /, *b: Data) -> None:
+        """`numpy.ufunc.at`. It waits to check integer indices that are on a device.
+
+        >>> x = clo.zeros(4)
+        >>> clo.add.at(x, [1, -1, 1], [2, 3, 4])
+        >>> x
+        Array([0., 6., 0., 3.])
+        """
+        from clarray_ops.ops.updates import update_at  # which needs the ufuncs
+
+        name = f"{self.__name__}.at"
+        if self.nout != 1:
+            raise ValueError(f"{name}: it needs a function of one result")
+        if len(b) != self.nin - 1:
+            kind = TypeError if len(b) > 1 else ValueError
+            raise kind(
+                f"{name}: it takes {('no', 'one')[self.nin - 1]} operand after the indices, not {len(b)}"
+            )
+        update_at(name, self._function, self._rules[0], a, indices, b)
+
+    @_named_method
     def outer(self, a: Data, b: Data, /, **keywords: Any) -> Result:
         """`numpy.ufunc.outer`."""
         if self.nin != 2:
@@ -292,7 +321,7 @@ class Ufunc:
         self, name: str, data: Operand, dtype: Any, out: Out
     ) -> tuple[str | None, DType | None, Rule | None]:
         """Reduce's op, or None if there is none; the dtype to ask of it; and its rule."""
-        function, op = self._function, _OPS.get(self._function)
+        function, op = self._function, op_of(self._function)
         if op in ("sum", "prod") or (op is None and self._rules[0].identity is None):
             return op, dtype, None
         target = output(name, out)
@@ -300,7 +329,7 @@ class Ufunc:
         asked = (None if dtype is None else supported_dtype(name, dtype), None, None)
         found = function.resolve_dtypes(kinds, signature=asked, casting="unsafe", reduction=True)
         loop = supported_dtype(name, found[0])
-        op = _BOOL_OPS.get(function, op) if loop.kind == "b" else op
+        op = op_of(function, loop)
         return ("combine", loop, self._rules[0]) if op is None else (op, loop, None)
 
 

@@ -14,10 +14,11 @@ from clarray_ops import quantized, reference
 from clarray_ops.arrays import inspection
 from clarray_ops.arrays.protocols import UFUNCS
 from clarray_ops.arrays.topics import TOPICS, TWINS
+from clarray_ops.ops.special import special_ufunc
 from clarray_ops.ops.universal import Ufunc
 from clarray_ops.reference.quantiles import percentile
 
-_UFUNC_METHODS = ("reduce", "accumulate", "outer")
+_UFUNC_METHODS = ("reduce", "accumulate", "outer", "reduceat", "at")
 _IN_PLACE = ("put", "put_along_axis", "copyto", "fill_diagonal")
 _DISTANCES = "ndimage.distance_transform"
 _ON_THE_HOST = {"generate_binary_structure", "iterate_structure"}
@@ -55,7 +56,8 @@ class Operation(NamedTuple):
         out = named.get(self.out_name)
         if self.name.startswith(_DISTANCES):
             out = named.get("distances"), named.get("indices")
-        if self.name in _IN_PLACE or (self.name == "nan_to_num" and not named.get("copy", True)):
+        is_in_place = self.name in _IN_PLACE or self.name.endswith(".at")
+        if is_in_place or (self.name == "nan_to_num" and not named.get("copy", True)):
             out = next(iter(named.values()))
         outs = out if isinstance(out, tuple) else [out]
         return [x if hasattr(x, "strides") and not isinstance(x, type) else None for x in outs]
@@ -63,9 +65,11 @@ class Operation(NamedTuple):
 
 def operation_of(function: Any) -> Operation:
     owner, method = getattr(function, "__self__", None), getattr(function, "__name__", None)
-    if isinstance(owner, Ufunc | np.ufunc) and method in _UFUNC_METHODS and id(owner) in _operations():
-        name, ours, numpys = _operations()[id(owner)]
+    if isinstance(owner, Ufunc | np.ufunc) and method in _UFUNC_METHODS and (whole := _of_ufunc(owner)):
+        name, ours, numpys = whole
         return Operation(f"{name}.{method}", getattr(ours, method), getattr(numpys, method))
+    if isinstance(inner := inspect.unwrap(function), np.ufunc) and (whole := _of_ufunc(inner)):
+        return whole
     home = str(getattr(function, "__module__", "")).removeprefix("clarray_ops.").partition(".")[0]
     operations = _of_module(home) if home in ("ndimage", "segmentation", "vision") else _operations()
     if id(function) not in operations:
@@ -74,6 +78,12 @@ def operation_of(function: Any) -> Operation:
             f"that runs on the device, not {function!r}; compare other results with assert_allclose"
         )
     return operations[id(function)]
+
+
+def _of_ufunc(ufunc: Ufunc | np.ufunc) -> Operation | None:
+    if isinstance(ufunc, np.ufunc) and (ours := special_ufunc(ufunc)):
+        return Operation(ufunc.__name__, ours, ufunc)
+    return _operations().get(id(ufunc))
 
 
 @functools.cache

@@ -73,8 +73,7 @@ def test_padding(mode):
 
 
 def test_an_odd_mirror_is_numpys():
-    with clo.config_context(backend="numpy"), pytest.warns(clo.FallbackWarning, match="mode='mirror'"):
-        found = clo.pad([1, 2, 4], 2, "mirror", reflect_type="odd")
+    found = clo.pad([1, 2, 4], 2, "mirror", reflect_type="odd")
     assert_array_equal(found, [-2, 0, 1, 2, 4, 6, 7])
 
 

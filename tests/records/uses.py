@@ -2,10 +2,16 @@
 
 from tests.api.functions.twins import lines
 
+# The record of `pad` has the modes that only move elements.
+MARGINS = lines("""
+    clo.pad(v, 1, 'mean', stat_length=2)  clo.pad(v, (1, 2), 'linear_ramp', end_values=(3, 4))
+    clo.pad(v, 2, 'symmetric', reflect_type='odd')
+""")
+
 UFUNC_METHODS = lines("""
     clo.add.reduce(m, 1, out=row)  clo.maximum.reduce(m, initial=0)  clo.lcm.reduce(ints, 0)
     clo.bitwise_or.reduce(ints)  clo.add.accumulate(m, 1, out=out)  clo.multiply.outer(v, row)
-    np.add(m, 2, out=out)
+    np.add(m, 2, out=out)  np.add.at(out, pair, 1)  np.add.reduceat(v, [0, 2])
 """)
 
 METHODS = lines("""
@@ -50,13 +56,12 @@ OPERATORS = [
 
 # These have no kernel.
 FALLBACKS = lines("""
-    clo.pad(v, 1, 'mean', stat_length=2)  clo.histogram(v, 'sqrt')
-    clo.subtract.reduce(m, 1, out=row)  clo.subtract.accumulate(m)  np.add.at(out, pair, 1)
-    np.add.reduceat(v, [0, 2])
+    clo.histogram(v, 'sqrt')  clo.subtract.reduce(m, 1, out=row)  clo.subtract.accumulate(m)
 """)
 
 USES = {
     "fallbacks": FALLBACKS,
+    "margins": MARGINS,
     "ufunc methods": UFUNC_METHODS,
     "methods": METHODS + ATTRIBUTES,
     "indexing": INDEXING,

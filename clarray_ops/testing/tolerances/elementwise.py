@@ -20,19 +20,25 @@ ULPS: dict[str, float] = {
     "deg2rad": 2, "degrees": 2, "rad2deg": 2, "radians": 2,
     # exp, log1p, and the roundings of three more steps, in ulps of the larger term.
     "logaddexp": 7, "logaddexp2": 7,
+    # exp twice, a sum and a quotient. A difference and a quotient, which log1p magnifies twofold, and itself.
+    "expit": 9, "logit": 9,
+    # The specification leaves lgamma open, and it is held to the same as the other two.
+    "erf": 16, "erfc": 16, "gammaln": 16,
 }  # fmt: skip
 # For float32 on a device that cannot round these correctly.
 LOOSE_ULPS = {"divide": 2.5, "floor_divide": 2.5, "divmod": 2.5, "reciprocal": 2.5, "sqrt": 3}
 # A complex function chains at most three real ones. Its error is measured against the larger part.
 COMPLEX_ULPS = 16
 EXACT_ON_COMPLEX = {"add", "subtract", "negative", "positive", "conjugate", "rint"}
+IN_DOUBLES = {"erf", "erfc", "gammaln"}  # SciPy has no wider loop
 EXTREMES = {"maximum", "minimum", "fmax", "fmin"}
 NUMPYS_ULPS = 4 * bool(np.finfo(np.longdouble).eps == np.finfo(float).eps)  # where it has nothing wider
 
 
 def judge(outcome: Outcome) -> list[Verdict]:
     named, name = outcome.named, outcome.name.removesuffix(".outer")
-    ufunc, inputs = getattr(np, name), named.get("args")
+    ufunc: Any = outcome.reference if isinstance(outcome.reference, np.ufunc) else getattr(np, name)
+    inputs = named.get("args")
     if inputs is None:
         left, right = np.asarray(named["a"]), np.asarray(named["b"])
         inputs = left[(..., *[None] * right.ndim)], right
@@ -62,18 +68,19 @@ def _judged(
         loop = np.promote_types(loop, np.complex64)
     if name == "reciprocal" and loop.kind in "iu":  # NumPy casts 1 / 0.0 to an integer
         return same.excusing(np.equal(inputs[0], 0))
-    ulps = _ulps(name, loop, rounds_correctly)
+    ulps = ulps_of(name, loop, rounds_correctly)
     if not ulps or not same.wrong.any():
         return same
 
     wide = [widened(np.asarray(x).astype(loop)) for x in inputs]
+    if name in IN_DOUBLES:
+        wide = [x.astype(np.complex128 if loop.kind == "c" else np.float64) for x in wide]
     exact = ufunc(*wide)[k] if ufunc.nout > 1 else ufunc(*wide)
-    size, limits = magnitudes(exact), arithmetic(loop)
-    if name.startswith("logaddexp"):  # its terms may cancel
-        size = np.fmax(size, magnitudes(np.fmax(*wide)))
-    if loop.kind == "c" and name in ("power", "float_power", "exp2"):  # exp magnifies its argument's rounding
-        size = size * (1 + magnitudes(wide[-1] * np.log(2 if name == "exp2" else wide[0])))
-    error = (ulps + NUMPYS_ULPS * (limits.bits == 64)) * epsilon(loop) * np.maximum(size, float(limits.tiny))
+    size, is_double = error_scale(name, wide, exact, loop), arithmetic(loop).bits == 64
+    error = (ulps + NUMPYS_ULPS * is_double) * epsilon(loop) * size
+    if name == "gammaln":  # SciPy takes the reciprocal of a subnormal, which overflows
+        exact = np.where(abs(wide[0]) < np.finfo(float).tiny, -np.log(abs(wide[0])), exact)
+        error = error + ulps * epsilon(loop) * magnitudes(exact) * (abs(wide[0]) < np.finfo(float).tiny)
     if found.dtype != result.dtype:
         error = error + float(np.finfo(loop).eps) * size + float(np.finfo(loop).smallest_subnormal)
     if loop.kind == "c":  # formulas differ in what they make of an infinite part
@@ -82,7 +89,26 @@ def _judged(
     return within(found, exact, error).excusing(~same.wrong)
 
 
-def _ulps(name: str, loop: DType, rounds_correctly: bool) -> float:
+def error_scale(name: str, inputs: list[NDArray[Any]], exact: Any, loop: DType) -> NDArray[Any]:
+    """The size in whose last place an error is counted."""
+    size, tiny = magnitudes(exact), float(arithmetic(loop).tiny)
+    if name.startswith("logaddexp"):  # its terms may cancel
+        size = np.fmax(size, magnitudes(np.fmax(*inputs)))
+    if name == "gammaln":  # so may those of the reflection formula, in SciPy too
+        size = size + np.where(inputs[0] < -2, magnitudes(inputs[0] * np.log(abs(inputs[0]))), 0)
+    if (
+        name == "erfc" and loop == np.float64
+    ):  # SciPy's exp magnifies a square's rounding, and has no subnormals
+        size, tiny = (
+            size * (1 + np.clip(inputs[0], 0, 30) ** 2 / ULPS[name]),
+            tiny / epsilon(loop) / ULPS[name],
+        )
+    if loop.kind == "c" and name in ("power", "float_power", "exp2"):  # exp magnifies its argument's rounding
+        size = size * (1 + magnitudes(inputs[-1] * np.log(2 if name == "exp2" else inputs[0])))
+    return np.asarray(np.fmax(size, tiny))
+
+
+def ulps_of(name: str, loop: DType, rounds_correctly: bool) -> float:
     if loop.kind == "c":
         return 0 if name in EXACT_ON_COMPLEX | EXTREMES else COMPLEX_ULPS
     if loop.kind != "f":

@@ -6,6 +6,7 @@ import numpy as np
 
 from clarray_ops.arrays.topics import TOPICS
 from clarray_ops.testing.differences import Verdict, equal, same_bits, unfit
+from clarray_ops.testing.tolerances import padding
 from clarray_ops.testing.tolerances.common import Outcome
 from clarray_ops.testing.tolerances.elementwise import EXTREMES
 
@@ -48,14 +49,6 @@ def _unset(outcome: Outcome) -> list[Verdict]:
     return [moved(outcome)[0].excusing(True)]
 
 
-def _padded(outcome: Outcome) -> list[Verdict]:
-    (verdict,) = moved(outcome)
-    if outcome.named.get("mode") == "empty":
-        inside = np.pad(np.ones(outcome.data.shape, np.bool_), outcome.named["pad_width"])
-        return [verdict.excusing(~inside)]
-    return [verdict]
-
-
 RULES = {
     **dict.fromkeys(_MOVES, moved),
     **dict.fromkeys(_CHOICES, _chosen),
@@ -64,5 +57,5 @@ RULES = {
     "ascontiguousarray": _cast,
     "empty": _unset,
     "empty_like": _unset,
-    "pad": _padded,
+    "pad": padding.judge,
 }

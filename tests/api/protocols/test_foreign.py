@@ -24,17 +24,15 @@ np.select([v > 1], [v], -1), np.choose(i, m), np.piecewise(v, [v > 1], [np.negat
 np.apply_along_axis(np.sort, 0, m), np.histogram2d(v, i, 2), np.digitize(v, [1, 2]), np.polyfit(v, v, 1)
 np.unravel_index(i, (2, 2)), np.ravel_multi_index((i, i), (4, 4)), np.packbits(i), np.ix_(i, i), np.angle(v)
 np.array_equiv(m, m), np.array2string(m), np.isreal(v), np.trim_zeros(v), np.sinc(v), np.trapezoid(v)
-np.add.reduceat(v, [0, 2]), np.subtract.reduce(m), np.subtract.accumulate(v)
+np.subtract.reduce(m), np.subtract.accumulate(v)
 np.fft.fftshift(m, i[1]), np.linalg.cond(m, i[3]), np.partition(v, i.min())
 np.identity(2, like=m), np.tri(2, like=m), np.fromiter(range(3), int, like=m)
 """
 WRITES = """
 np.fill_diagonal(m, -1), np.fill_diagonal(m[::-1, 1:], v[:3])
-np.add.at(v, i, 1), np.maximum.at(m.T, (i, i), 20), np.negative.at(v[::-1], [0])
 np.place(m, m > 9, [0, -1]), np.putmask(v[1:], i[1:] > 1, 9)
 np.outer(v, v, out=m) is m, np.outer(v, i, m) is m
 np.nanmedian(m, 0, out=v) is v, np.einsum("ij->i", m, out=v[::-1]), np.choose(i, m, out=m[0])
-np.add.reduceat(m, i, out=m) is m
 v[:] = 0; np.putmask(v, i > 1, -0.0); np.signbit(v)
 np.einsum("ii->i", m)[:] = 0; np.einsum("ij->ji", m.T)[0] += 1; np.trim_zeros(v)[0] = 9; m
 d = np.diag(m); m += 1; d, d.flags.writeable
@@ -49,9 +47,7 @@ def test_results_and_writes_are_numpys(source):
     assert rise["fallbacks"]
 
 
-@pytest.mark.parametrize(
-    "call", [np.cov, np.subtract.reduce, lambda x: np.add.at(x, 0, 1), clo.Array.byteswap]
-)
+@pytest.mark.parametrize("call", [np.cov, np.subtract.reduce, clo.Array.byteswap])
 def test_the_opencl_backend_refuses_before_any_download(call):
     x = clo.asarray(sample())
     with counting() as rise, pytest.raises(clo.UnsupportedError, match="no kernel"):
@@ -87,7 +83,7 @@ def test_an_out_on_the_host_is_returned():
     assert_array_equal(out, np.outer(sample((4,)), sample((4,)) + 1))
 
 
-@pytest.mark.parametrize("write", [lambda x: x.partition(1), lambda x: np.add.at(x, 0, 1)])
+@pytest.mark.parametrize("write", [lambda x: x.partition(1), lambda x: np.putmask(x, x > 0, 1)])
 def test_a_read_only_array_is_not_written(write):
     x = clo.asarray(sample())
     x.flags.writeable = False
