@@ -7,7 +7,7 @@
 //   WATCH(x)                           sees every operand of a product or a quotient
 
 // Exchanges row k with the pivot's, which is not above it.
-INLINE void F(exchange)(SPACE Number *values, SPACE Exponent *exponents, const int k, const Whole pivot_row)
+INLINE void F(exchange)(SPACE Number *values, SPACE Exponent *exponents, const int k, const Place pivot_row)
 {
 #if TEAM > 1
     FOR_OWN(j, 0, N) {
@@ -31,7 +31,7 @@ INLINE Findings F(eliminate)(
 {
     Findings found = {(Whole)0, (Whole)0};
     Extended determinant = {from_real(1), (Whole)0};
-    Whole origin[N];  // of each row
+    Place origin[N];  // of each row
     FOR(i, 0, N) {
         origin[i] = i;
         FOR_OWN(j, 0, N) {
@@ -43,19 +43,19 @@ INLINE Findings F(eliminate)(
 
     FOR(k, 0, N) {
         T pivot = GET(k, k);
-        Whole pivot_row = k;
+        Place pivot_row = k;
         FOR(i, k + 1, N) {
             const T x = GET(i, k);
             const Whole is_better = F(outweighs)(x, pivot);
             pivot = F(chosen)(is_better, x, pivot);
-            pivot_row = is_better ? (Whole)i : pivot_row;
+            pivot_row = is_better ? (Place)i : pivot_row;
         }
         SYNC;
         F(exchange)(values, exponents, k, pivot_row);
         SYNC;
 #if GIVES == SOLUTION || GIVES == INVERSE
         FOR(i, k + 1, N) {
-            const Whole upper = origin[k], lower = origin[i];
+            const Place upper = origin[k], lower = origin[i];
             origin[k] = pivot_row == i ? lower : upper;
             origin[i] = pivot_row == i ? upper : lower;
         }

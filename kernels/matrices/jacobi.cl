@@ -88,13 +88,13 @@ INLINE Whole is_unfinished(SPACE const Number *lower)
 }
 
 // The place of an eigenvalue in ascending order.
-INLINE Whole rank_of(SPACE const Number *lower, const int j)
+INLINE Place rank_of(SPACE const Number *lower, const int j)
 {
     const Real own = AT(lower, j, j).re;
-    Whole rank = 0;
+    Place rank = 0;
     FOR(i, 0, N) {
         const Real other = AT(lower, i, i).re;
-        rank += (i < j ? other <= own : other < own) & 1;
+        rank = (i < j ? other <= own : other < own) ? rank + 1 : rank;
     }
     return rank;
 }
@@ -123,15 +123,22 @@ KERNEL matrices_jacobi(PARAMS, TABLE(Axis) space, OPERAND(a), OPERAND(values), O
 
         const Number missing = from_real(NAN);
         if (problems.is_live) FOR_OWN(j, 0, N) {
-            Whole rank = rank_of(lower, j);
-            Number value = without_negative_zeros(scaled(AT(lower, j, j), -triangle.headroom));
-            value = chosen(triangle.is_finite, value, missing);
-            FOR_LANES FIRST(REAL, values)[problems.of[lane].at[NUMBER] * N + WHOLE_IN(rank, lane)] = REAL_IN(value.re, lane);
+            Place rank = rank_of(lower, j);
+            const Number found = without_negative_zeros(scaled(AT(lower, j, j), -triangle.headroom));
+            Real value = triangle.is_finite ? found.re : missing.re;
+            FOR_LANES {
+                const idx at = problems.of[lane].at[NUMBER] * N + PLACE_IN(rank, lane);
+                FIRST(REAL, values)[at] = REAL_IN(value, lane);
+            }
 #if VECTORS
             FOR(i, 0, N) {
-                Number x = p.conjugates ? conjugate(AT(vectors, i, j)) : AT(vectors, i, j);
-                x = chosen(triangle.is_finite, without_negative_zeros(x), missing);
-                FOR_LANES FIRST(Element, out)[problems.of[lane].at[IN_OUT] + i * N + WHOLE_IN(rank, lane)] = lane_of(&x, lane);
+                const Number entry = p.conjugates ? conjugate(AT(vectors, i, j)) : AT(vectors, i, j);
+                const Number given = chosen(triangle.is_finite, without_negative_zeros(entry), missing);
+                Number x = COPY_OF(given);
+                FOR_LANES {
+                    const idx at = problems.of[lane].at[IN_OUT] + i * N + PLACE_IN(rank, lane);
+                    FIRST(Element, out)[at] = lane_of(&x, lane);
+                }
             }
 #endif
         }

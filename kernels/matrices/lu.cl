@@ -63,11 +63,11 @@ INLINE void put_determinant(
 
 // That row of each problem's column, which lies `shift` after its first.
 INLINE Number right_side(
-    const Params p, global const B *b, private const Problems *problems, Whole row, const idx shift)
+    const Params p, global const B *b, private const Problems *problems, Place row, const idx shift)
 {
     Number x;
     FOR_LANES {
-        const idx column = min(problems->of[lane].at[COLUMN] + shift, p.columns - 1), i = WHOLE_IN(row, lane);
+        const idx column = min(problems->of[lane].at[COLUMN] + shift, p.columns - 1), i = PLACE_IN(row, lane);
 #if GIVES == SOLUTION
         const B given = b[problems->of[lane].at[IN_B] + i * p.b_row + column * p.b_column];
         set_lane(&x, lane, LOAD_B(given, 1));
@@ -77,12 +77,14 @@ INLINE Number right_side(
         set_lane(&x, lane, unit);
 #endif
     }
-    return x;
+    return COPY_OF(x);
 }
 
 INLINE void put_solution(
-    const Params p, global Element *out, private const Problems *problems, const int i, const idx shift, Number x)
+    const Params p, global Element *out, private const Problems *problems, const int i, const idx shift,
+    const Number given)
 {
+    Number x = COPY_OF(given);
     FOR_LANES {
         const idx column = problems->of[lane].at[COLUMN] + shift;
         if (problems->is_live && column < p.columns)

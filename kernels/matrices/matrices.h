@@ -73,12 +73,13 @@ INLINE Number entry_of(const Params p, global const A *a, private const Problems
         const A given = a[problems->of[lane].at[IN_A] + i * p.a_row + j * p.a_column];
         set_lane(&x, lane, LOAD_A(given, 1));
     }
-    return x;
+    return COPY_OF(x);
 }
 
 INLINE void put_entry(
-    const Params p, global Element *out, private const Problems *problems, const int i, const int j, Number x)
+    const Params p, global Element *out, private const Problems *problems, const int i, const int j, const Number given)
 {
+    Number x = COPY_OF(given);
     if (problems->is_live)
         FOR_LANES out[problems->of[lane].at[IN_OUT] + i * p.out_row + j * p.out_column] = lane_of(&x, lane);
 }

@@ -12,15 +12,18 @@
 typedef VEC(REAL, LANES) Real;
 #define FOR_LANES _Pragma("unroll 1") for (int lane = 0; lane < LANES; lane++)
 #if LANES == 1
-typedef int Whole;
+typedef int Whole, Place;
+#define PLACE_IN(x, lane) (x)
 #define REAL_IN(x, lane) (x)
 #define WHOLE_IN(x, lane) (x)
 #define ANY(condition) ((condition) != 0)
 #else
 typedef VEC(INTEGER, LANES) Whole;
+typedef Real Place;  // of a row or a column; Oclgrind miscounts integers that a comparison picks
+#define PLACE_IN(x, lane) ((int)REAL_IN(x, lane))
 #define REAL_IN(x, lane) LANE(REAL, x, lane)
 #define WHOLE_IN(x, lane) LANE(INTEGER, x, lane)
-#define ANY any
+#define ANY(condition) any(AS(INTEGER, LANES, (condition) ? (Real)(-1) : (Real)0))  // Oclgrind loses the sign
 #endif
 
 // The floor of log2 |x|; -BIAS for zero and subnormals, and BIAS + 1 if x is not finite.
@@ -86,6 +89,9 @@ INLINE Number product(const Number x, const Number y) { return (Number){x.re * y
 INLINE Number minus_product(const Number sum, const Number x, const Number y) { return (Number){sum.re - x.re * y.re}; }
 INLINE Number quotient(const Number x, const Number y) { return (Number){x.re / y.re}; }
 #endif
+
+// Lanes are picked only from a copy of a function's result: otherwise Oclgrind cannot inline that function.
+#define COPY_OF(x) NUMBER_OF((x).re, (x).im)
 
 INLINE Number from_real(const Real x) { return NUMBER_OF(x, (Real)0); }
 INLINE Number conjugate(const Number x) { return NUMBER_OF(x.re, -x.im); }

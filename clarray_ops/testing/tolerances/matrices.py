@@ -55,62 +55,66 @@ def _small(found: NDArray[Any], expected: NDArray[Any], residual: Any, bound: An
 
 
 def _solution(outcome: Outcome) -> list[Verdict]:
-    """The factors and both substitutions are rounded."""
+    """The factors and both substitutions are rounded. If that can make a matrix singular, it may overflow."""
     (found,), (expected,), (a, missing) = outcome.found, outcome.expected, _finite(outcome.data)
-    b = widened(outcome.named["b"] if outcome.name == "solve" else np.eye(a.shape[-1]))
+    n, growth = a.shape[-1], _eliminated(a)
+    b = widened(outcome.named["b"] if outcome.name == "solve" else np.eye(n))
     x, wanted = widened(found), expected
     if b.ndim == 1:
         b, x, wanted = b[:, None], x[..., None], wanted[..., None]
-    sizes = (
-        3 * _roundings(a, found.dtype) * _norms(x, -2)
-        + a.shape[-1] * arithmetic(found.dtype).smallest_subnormal
-    )
-    residual = _norms(a @ x - b, -2)
-    excused = missing | ~np.isfinite(wanted).all(-2, keepdims=True)
-    return [
-        _small(
-            found,
-            expected,
-            np.where(np.isfinite(residual), residual, np.nan),
-            _eliminated(a) * sizes,
-            excused,
-        )
-    ]
+    share = 3 * _roundings(a, found.dtype)
+    bound = growth * (share * _norms(x, -2) + n * arithmetic(found.dtype).smallest_subnormal)
+    relative = (a / np.where(growth, growth, 1)).astype(np.promote_types(found.dtype, np.float64))
+    is_near_singular = np.linalg.svdvals(relative).min(-1, initial=1)[..., None, None] <= share
+    is_finite = np.isfinite(x).all(-2, keepdims=True)
+    excused = missing | ~np.isfinite(wanted).all(-2, keepdims=True) | (is_near_singular & ~is_finite)
+    return [_small(found, expected, np.where(is_finite, _norms(a @ x - b, -2), np.nan), bound, excused)]
 
 
-def _determinants(outcome: Outcome) -> tuple[NDArray[Any], NDArray[Any]]:
-    """NumPy's in float64, and how far a change of the matrix by the backward error of both can move them.
+def _determinants(outcome: Outcome) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    """NumPy's in float64, how far the backward errors of both can move them, and the unit of those two.
 
-    That moves each singular value by no more than its norm. NumPy also rounds a sum of logarithms.
+    A change of a matrix moves no singular value by more than its norm. NumPy also rounds a sum of logarithms.
+    The unit is given as an exponent of two.
     """
     (a, missing), dtype = _finite(outcome.data), outcome.found[0].dtype
-    unit = np.ldexp(np.longdouble(1), np.frexp(abs(a).max((-2, -1), initial=0, keepdims=True))[1])
-    double, n = (a / unit).astype(np.promote_types(dtype, np.float64)), a.shape[-1]
-    sign, logarithm = np.linalg.slogdet(double)
-    singular = widened(np.linalg.svdvals(double))
-    moved = 2 * _roundings(a, dtype) * _eliminated(a / unit)[..., 0]
-    exact = sign * np.exp(widened(logarithm))
-    logarithms = np.nan_to_num(abs(np.log(singular)), posinf=0).sum(-1)
-    error = (
-        (singular + moved).prod(-1) - singular.prod(-1) + abs(exact) * n * epsilon(np.float64) * logarithms
-    )
-    scale = unit[..., 0, 0] ** n
-    return exact * scale, np.where(missing[..., 0, 0], np.inf, error * scale)
+    exponents, n = np.frexp(abs(a).max((-2, -1), initial=0))[1], a.shape[-1]
+    a = _scaled(a, -exponents[..., None, None])
+    double = a.astype(np.promote_types(dtype, np.float64))
+    (sign, logarithm), singular = np.linalg.slogdet(double), widened(np.linalg.svdvals(double))
+    exact, moved = sign * np.exp(widened(logarithm)), 2 * _roundings(a, dtype) * _eliminated(a)[..., 0]
+    error = (singular + moved).prod(-1) - singular.prod(-1)
+    error += abs(exact) * n * epsilon(np.float64) * _logarithms(singular).sum(-1)
+    return exact, np.where(missing[..., 0, 0], np.inf, error), n * exponents
+
+
+def _scaled(x: NDArray[Any], exponents: NDArray[Any]) -> NDArray[Any]:
+    result = np.array(x)
+    for part in (result.real, result.imag) if x.dtype.kind == "c" else (result,):
+        part[...] = np.ldexp(part, exponents)
+    return result
+
+
+def _logarithms(x: NDArray[Any]) -> NDArray[Any]:
+    """Their sizes, or 0 for 0."""
+    return np.where(x == 0, 0, abs(np.log(x)))
 
 
 def _det(outcome: Outcome) -> list[Verdict]:
-    return [within(outcome.found[0], *_determinants(outcome))]
+    exact, error, exponents = _determinants(outcome)
+    (found,), margin = outcome.found, _scaled(error, exponents)
+    is_open = (error >= abs(exact)) & (margin > arithmetic(found.dtype).max)
+    return [within(found, _scaled(exact, exponents), np.where(is_open, np.inf, margin))]
 
 
 def _slogdet(outcome: Outcome) -> list[Verdict]:
-    (sign, logarithm), (exact, error) = outcome.found, _determinants(outcome)
+    (sign, logarithm), (exact, error, exponents) = outcome.found, _determinants(outcome)
     size, rounding = abs(exact), 4 * epsilon(sign.dtype)
     share = np.where(error < size, error / size, np.where(error == 0, 0, np.inf))
-    spread = np.where(share < 1, -np.log1p(-share), np.inf) + rounding * (
-        1 + np.nan_to_num(abs(np.log(size)), posinf=0)
-    )
+    centre = np.log(size) + exponents * np.log(np.longdouble(2))
+    spread = np.where(share < 1, -np.log1p(-share), np.inf) + rounding * (1 + np.where(size, abs(centre), 0))
     direction = np.where(size == 0, 0, exact / size)
-    return [within(sign, direction, 2 * share + rounding), within(logarithm, np.log(size), spread)]
+    return [within(sign, direction, 2 * share + rounding), within(logarithm, centre, spread)]
 
 
 def _hermitian(a: NDArray[Any], upper: bool) -> tuple[NDArray[Any], NDArray[np.bool_]]:
