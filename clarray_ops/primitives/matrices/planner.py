@@ -56,9 +56,9 @@ def _launch(
     pieces = max(ceil_div(columns, sharing.team * COLUMNS_PER_ITEM), 1)
     problems = _problems(request, a.layout, sides, out.layout, Axis(pieces, (0, 0, 0, 0, sharing.team)))
 
-    turned = slice(None, None, -1 if request.upper else 1)
-    a_row, a_column = a.layout.steps[-2:][turned]
-    out_row, out_column = (n, 1)[turned] if name == "cholesky" else (columns, 1)
+    (a_row, a_column), (out_row, out_column) = a.layout.steps[-2:], (n if name == "cholesky" else columns, 1)
+    if request.upper:
+        a_row, a_column, out_row, out_column = a_column, a_row, out_column, out_row
     macros: Macros = {
         "N": n, "REAL": value_type(real_dtype(work)), "COMPLEX": int(work.kind == "c"),
         "LANES": sharing.lanes, "TEAM": sharing.team, "LOOPS": "UNROLLED" if sharing.unrolled else "ROLLED",

@@ -20,7 +20,7 @@ ROTATIONS_PER_ROW = 8
 
 def _roundings(a: NDArray[Any], dtype: np.dtype[Any]) -> float:
     """The relative error of a sum of a row's products, and a quotient. Complex steps round three times."""
-    return (a.shape[-1] + 1) * epsilon(dtype) / 2 * (3 if dtype.kind == "c" else 1)
+    return int(a.shape[-1] + 1) * epsilon(dtype) / 2 * (3 if dtype.kind == "c" else 1)
 
 
 def _norms(x: NDArray[Any], axis: Any = (-2, -1)) -> NDArray[Any]:
