@@ -31,7 +31,7 @@ def select(condlist: Sequence[Data], choicelist: Sequence[Data], default: Data =
     """
     name = "select"
     conditions = [operand(name, x) for x in _items(name, "condlist", condlist)]
-    given = [
+    given: list[Any] = [
         x if type(x) in WEAK else operand(name, x) for x in (*_items(name, "choicelist", choicelist), default)
     ]
     if not conditions or len(conditions) != len(given) - 1:
@@ -42,7 +42,8 @@ def select(condlist: Sequence[Data], choicelist: Sequence[Data], default: Data =
     dtype = supported_dtype(name, np.result_type(*(x if type(x) in WEAK else x.dtype for x in given)))
     if dtype.kind == "u" and int in map(type, given[:-1]):
         raise TypeError(f"{name}: a choice that is an int cannot be cast to {dtype}; write np.{dtype}(n)")
-    *choices, result = (_as_choice(name, x, dtype) for x in given)
+    choices = [_as_choice(name, x, dtype) for x in given]
+    result: Any = choices.pop()
     operands = [*conditions, *choices, result]
     broadcast_shape(name, tuple(dict.fromkeys(map(shape_of, operands))))
     for k, condition in enumerate(conditions):

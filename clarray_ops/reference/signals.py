@@ -12,7 +12,8 @@ from clarray_ops.arguments.signals import Convolution, Interpolation
 
 def interpolate(request: Interpolation, *inputs: NDArray[Any]) -> NDArray[Any]:
     x, xp, fp, *ends = inputs
-    left, right = ends[0][()] if request.has_left else None, ends[-1][()] if request.has_right else None
+    left: Any = ends[0][()] if request.has_left else None
+    right: Any = ends[-1][()] if request.has_right else None
     return np.asarray(np.interp(x, xp, fp, left, right))
 
 

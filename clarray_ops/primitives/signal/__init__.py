@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 from numpy.typing import NDArray
@@ -24,7 +23,7 @@ class InterpolateLine(Primitive[Interpolation]):
         return signals.interpolate(self.request, *inputs)
 
     def part(self, box: Box, shapes: tuple[Shape, ...]) -> Part | None:
-        own = replace(self, request=self.request._replace(shape=tuple(map(len, box))))
+        own = InterpolateLine(self.request._replace(shape=tuple(map(len, box))))
         return Part(own, (_within(box), *map(_whole, shapes[1:])))
 
 
