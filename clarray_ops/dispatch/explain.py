@@ -14,6 +14,11 @@ from clarray_ops.dispatch import lazy
 from clarray_ops.dispatch.explaining import ArraySpec, Explanation, Placeholder
 from clarray_ops.modes import current, with_value
 
+_HOMES = tuple(
+    f"clarray_ops.{package}."
+    for package in ("ops", "fft", "linalg", "ndimage", "random", "segmentation", "vision")
+)
+
 
 @dataclass(frozen=True, repr=False)
 class Plan:
@@ -48,9 +53,7 @@ def explain(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Pla
     >>> plan.shape, plan.backend, plan.launches[0].variant
     ((4096,), 'opencl', 'column')
     """
-    is_ours = str(getattr(function, "__module__", "")).startswith(
-        ("clarray_ops.ops.", "clarray_ops.ndimage.", "clarray_ops.segmentation.", "clarray_ops.vision.")
-    )
+    is_ours = str(getattr(function, "__module__", "")).startswith(_HOMES)
     if not is_ours and getattr(function, "_is_fused", False) is not True:
         raise TypeError(
             f"explain: expected an operation such as clarray_ops.resize, or a fused one, not {function!r}"
