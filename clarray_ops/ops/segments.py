@@ -113,7 +113,7 @@ def _loop(name: str, function: np.ufunc, data: DType, dtype: Any, out: Operand |
 
 def _refuse_negative(name: str, data: Operand, starts: Operand, axis: int) -> None:
     """Every value of a segment but its first is an exponent. It waits."""
-    negative = u.less(data, 0)
+    negative: Any = u.less(data, 0)
     counts = u.subtract(u.add.reduceat(negative, starts, axis), gather(name, negative, starts, (axis,), axis))
     if checked_value(name, total(name, "max", counts)):
         raise ValueError(f"{name}: integers to negative integer powers are not allowed")

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from clarray_ops.arguments.formulas import input_term
 from clarray_ops.dispatch.foreign import by_numpy
-from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Data, operand
 from clarray_ops.ops.universal import Ufunc
 
@@ -33,7 +33,8 @@ class _RealUfunc(Ufunc):
         signature: Any,
     ) -> Any:  # fmt: skip
         name, outs = self.__name__, self._outs(args, out)
-        if self._loop([Builder(name).term(args[0])], outs, dtype, signature, casting)[0].kind != "c":
+        x = input_term(0, operand(name, args[0]).dtype)
+        if self._loop([x], outs, dtype, signature, casting)[0].kind != "c":
             return super()._call(args, out, where, casting, order, dtype, signature)
         loop = {"dtype": dtype} if signature is None else {"signature": signature}
         keywords = {"out": outs[0], "where": where, "casting": casting, "order": order, **loop}

@@ -229,8 +229,9 @@ class Ufunc:
 
     @_named_method
     def reduceat(
-        self, array: Data, /, indices: Data, axis: Any = 0, dtype: DTypeLike | None = None, out: Out = None
-    ) -> Result:
+        self, array: Data, /, indices: Data, axis: Any = 0, dtype: DTypeLike | None = None,
+        out: Out | EllipsisType = None,
+    ) -> Result:  # fmt: skip
         """`numpy.ufunc.reduceat`. It waits to check indices that are on a device.
 
         >>> clo.add.reduceat(clo.arange(8), [0, 4, 2, 7])
@@ -238,8 +239,8 @@ class Ufunc:
         """
         from clarray_ops.ops.segments import reduce_at  # which needs the ufuncs
 
-        name, out = self._method("reduceat"), None if out is ... else only_out(out)
-        return reduce_at(name, self._function, self._rules[0], array, indices, axis, dtype, out)
+        name, target = self._method("reduceat"), None if out is ... else only_out(out)
+        return reduce_at(name, self._function, self._rules[0], array, indices, axis, dtype, target)
 
     @_named_method
     def at(self, a: Data, indices: Any, /, *b: Data) -> None:

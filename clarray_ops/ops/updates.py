@@ -36,6 +36,7 @@ from clarray_ops.reference import segments
 from clarray_ops.reference.results import cast
 
 MOST_AXES_AT = 32  # NumPy crashes if the selection has more
+_WHOLE = (*EXTREMES, np.floor_divide, np.remainder, np.fmod, np.power)  # which have loops for integers
 
 
 def update_at(name: str, function: np.ufunc, rule: Rule, a: Any, index: Any, given: Sequence[Any]) -> None:
@@ -68,18 +69,14 @@ def update_at(name: str, function: np.ufunc, rule: Rule, a: Any, index: Any, giv
 
 def _values(name: str, function: np.ufunc, target: Operand, given: Any) -> Operand:
     """A Python number is not weak here. NumPy would take uint64 and signed integers through float64."""
-    values = operand(name, given)
-    if {target.dtype.kind, values.dtype.kind} != {"i", "u"} or np.result_type(
-        target.dtype, values.dtype
-    ).kind != "f":
+    values, dtype = operand(name, given), target.dtype
+    loop = loop_dtypes(name, function, (dtype, values.dtype, None))[0]
+    if loop.kind != "f" or {dtype.kind, values.dtype.kind} != {"i", "u"}:
         return values
-    if function in WRAPPING[:3] or (type(given) is int and 0 <= given <= np.iinfo(target.dtype).max):
-        return (
-            cast(values, target.dtype)
-            if isinstance(values, np.ndarray)
-            else converted(name, values, target.dtype, "K")
-        )
-    return values
+    fits = type(given) is int and 0 <= given <= np.iinfo(dtype).max
+    if function not in (np.add, np.subtract, np.multiply) and not (fits and function in _WHOLE):
+        return values
+    return cast(values, dtype) if isinstance(values, np.ndarray) else converted(name, values, dtype, "K")
 
 
 def _loop(name: str, function: np.ufunc, target: Operand, values: Sequence[Operand]) -> list[DType]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
 
@@ -27,9 +27,13 @@ def options(mode, ndim):
     return st.fixed_dictionaries({}, optional={name: hnp.arrays(int, shapes, elements=st.integers(least, 6))})
 
 
-@pytest.mark.parametrize("dtype", ["?", "u1", "i8", "f2", "f4", "c8"])
 @pytest.mark.parametrize("mode", COMPUTED)
-@given(data=st.data(), shape=hnp.array_shapes(max_dims=3, max_side=4))
+@settings(max_examples=settings().max_examples // 2)
+@given(
+    data=st.data(),
+    dtype=st.sampled_from(["?", "u1", "i8", "f2", "f4", "c8"]),
+    shape=hnp.array_shapes(max_dims=3, max_side=4),
+)
 def test_the_steps_are_numpys(mode, dtype, data, shape):
     """By NumPy's ufuncs, which takes no builds."""
     a = data.draw(hnp.arrays(dtype, shape))

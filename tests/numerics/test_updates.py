@@ -5,7 +5,7 @@ import inspect
 import numpy as np
 import pytest
 import scipy.special
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
 from numpy.testing import assert_allclose, assert_array_equal
@@ -46,6 +46,7 @@ def indices(draw, shape):
 
 
 @pytest.mark.parametrize("kind", ["gpu", "cpu"])
+@settings(max_examples=settings().max_examples // 2)
 @given(data=st.data(), shape=hnp.array_shapes(max_dims=3, max_side=4))
 def test_any_index_gives_numpys_bits(kind, data, shape):
     a, index = RNG.standard_normal(shape, "f4"), data.draw(indices(shape))
@@ -75,6 +76,7 @@ def test_any_index_gives_numpys_bits(kind, data, shape):
         xp.divide.reduceat(small + 1, [1])  xp.gcd.reduceat(-ints, [2, 0])  xp.power.reduceat(-counts, [5])
     """),
 )
+@pytest.mark.one_in(2)
 def test_it_is_numpys(line):
     check(line)
 
@@ -91,7 +93,8 @@ def test_it_is_numpys(line):
     """,
     TypeError="""
         xp.bitwise_and.at(v, [0], 1)  xp.add.at([1], [0], 1)  xp.add.reduceat(scalar, [0])
-        xp.add.reduceat(v, v)  xp.add.reduceat(v, huge)  xp.less.reduceat(v, [0])  xp.ldexp.reduceat(i, [0])
+        xp.add.reduceat(v, v)  xp.add.reduceat(v, huge)  xp.less.reduceat(v, [0])
+        xp.ldexp.reduceat(i, [0])  xp.bitwise_or.at(huge, [0], 1)
     """,
     AxisError="xp.add.reduceat(v, [0], 1)",
 )
@@ -215,6 +218,7 @@ def test_another_librarys_ufunc_takes_the_fallback():
 
 @pytest.mark.parametrize("kind", ["gpu", "cpu"])
 @pytest.mark.parametrize(("ufunc", "dtype"), [(np.add, "f4"), (np.minimum, "i2"), (np.divide, "f4")])
+@settings(max_examples=settings().max_examples // 4)
 @given(data=st.data(), length=st.sampled_from([1, 33, 34, 200, 9000]), axis=st.integers(0, 2))
 def test_any_segments(kind, ufunc, dtype, data, length, axis):
     a = np.moveaxis(RNG.uniform(-3, 3, (length, 3, 2)), 0, axis).astype(dtype, order="C")

@@ -108,7 +108,7 @@ class FoldProblem(NamedTuple):
             "choices": self.picked.size, "value_step": self.listed.fastest.strides[AT_VALUE],
             "target_step": self.picked.fastest.strides[AT_TARGET], **own,
         }  # fmt: skip
-        shared = {
+        shared: Macros = {
             "FORMS": 2,
             "ORDERED": int(self.order is not None),
             "FLAT": int(len(self.listed.axes) < 2 and len(self.picked.axes) < 2),

@@ -76,11 +76,10 @@ def _judged(
     if name in IN_DOUBLES:
         wide = [x.astype(np.complex128 if loop.kind == "c" else np.float64) for x in wide]
     exact = ufunc(*wide)[k] if ufunc.nout > 1 else ufunc(*wide)
-    size, is_double = error_scale(name, wide, exact, loop), arithmetic(loop).bits == 64
-    error = (ulps + NUMPYS_ULPS * is_double) * epsilon(loop) * size
     if name == "gammaln":  # SciPy takes the reciprocal of a subnormal, which overflows
         exact = np.where(abs(wide[0]) < np.finfo(float).tiny, -np.log(abs(wide[0])), exact)
-        error = error + ulps * epsilon(loop) * magnitudes(exact) * (abs(wide[0]) < np.finfo(float).tiny)
+    size, is_double = error_scale(name, wide, exact, loop), arithmetic(loop).bits == 64
+    error = (ulps + NUMPYS_ULPS * is_double) * epsilon(loop) * size
     if found.dtype != result.dtype:
         error = error + float(np.finfo(loop).eps) * size + float(np.finfo(loop).smallest_subnormal)
     if loop.kind == "c":  # formulas differ in what they make of an infinite part
@@ -94,15 +93,12 @@ def error_scale(name: str, inputs: list[NDArray[Any]], exact: Any, loop: DType) 
     size, tiny = magnitudes(exact), float(arithmetic(loop).tiny)
     if name.startswith("logaddexp"):  # its terms may cancel
         size = np.fmax(size, magnitudes(np.fmax(*inputs)))
-    if name == "gammaln":  # so may those of the reflection formula, in SciPy too
-        size = size + np.where(inputs[0] < -2, magnitudes(inputs[0] * np.log(abs(inputs[0]))), 0)
-    if (
-        name == "erfc" and loop == np.float64
-    ):  # SciPy's exp magnifies a square's rounding, and has no subnormals
-        size, tiny = (
-            size * (1 + np.clip(inputs[0], 0, 30) ** 2 / ULPS[name]),
-            tiny / epsilon(loop) / ULPS[name],
-        )
+    if name == "gammaln":  # so may those of the reflection formula, and in SciPy's doubles those near 1 and 2
+        x = inputs[0]
+        size = size + (x < -2) * magnitudes(x * np.log(abs(x))) + (x < 3) * (loop == np.float64)
+    if name == "erfc" and loop == np.float64:  # SciPy's exp magnifies a square's rounding
+        size = size * (1 + np.clip(inputs[0], 0, 30) ** 2 / ULPS[name])
+        tiny /= epsilon(loop) * ULPS[name]  # and it gives 0 for a subnormal
     if loop.kind == "c" and name in ("power", "float_power", "exp2"):  # exp magnifies its argument's rounding
         size = size * (1 + magnitudes(inputs[-1] * np.log(2 if name == "exp2" else inputs[0])))
     return np.asarray(np.fmax(size, tiny))

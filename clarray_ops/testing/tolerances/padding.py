@@ -35,7 +35,7 @@ def _inside(outcome: Outcome) -> NDArray[Any]:
     return np.pad(np.ones(outcome.data.shape, np.bool_), outcome.named["pad_width"])
 
 
-def _computed(outcome: Outcome, mode: str) -> Verdict:
+def _computed(outcome: Outcome, mode: Any) -> Verdict:
     """Each axis adds its roundings to those of the margins that it is made from."""
     (found,), (expected,), data = outcome.found, outcome.expected, outcome.data
     same, keywords = equal(found, expected), outcome.keywords("mode")
