@@ -49,7 +49,7 @@ def in_precision(q: NDArray[Any], longest: int) -> NDArray[Any]:
 
 
 def neighbours_of(method: str, q: NDArray[Any], count: Any) -> Neighbours:
-    """`q` comes from `in_precision`. The counts are positive int64, in anything that has ufuncs and `astype`."""
+    """`q` comes from `in_precision`. Counts are positive int64, in anything with ufuncs and `astype`."""
     places = _places(method, q, count.astype(q.dtype))
     below = np.floor(places)
     first, second = (np.minimum(np.maximum(below.astype(np.int64) + k, 0), count - 1) for k in (0, 1))

@@ -27,8 +27,8 @@ class Sorting(NamedTuple):
 class Picking(NamedTuple):
     """A few elements of each line along the last axis, by their places in its order.
 
-    Its operands are the lines, which are real, short and not empty, and a uint8 table of places. That has a row
-    for each item along the result's first axis, and a column for each count of a line's numbers, from 0 on.
+    Its operands are the lines, which are real, short and not empty, and a uint8 table of places. That has a
+    row for each item along the result's first axis, and a column for each count of a line's numbers, from 0.
     The sign of a zero that ties with the other, and the bits of a NaN, are left open.
     """
 

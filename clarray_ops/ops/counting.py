@@ -65,7 +65,7 @@ def bincount(x: Data, /, weights: Data | None = None, minlength: int = 0) -> Res
 
 
 def tally(name: str, values: Operand, count: int, weights: Operand | None = None) -> Any:
-    """How often each of range(count) occurs in a 1-D array, or the sum of its weights. Others are left out."""
+    """How often each of range(count) occurs in a 1-D array, or its total weight. Others are left out."""
     return call(_TALLY, (name, count, values) if weights is None else (name, count, values, weights))
 
 

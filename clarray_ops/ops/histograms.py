@@ -173,7 +173,7 @@ _COUNTS = Operation("histogramdd", _counts)
 
 
 def _with_variable(name: str, cells: Operand | None, data: Operand, edges: Operand, is_small: bool) -> Any:
-    """Each sample's cell, counted in C order over one more axis; -1 if it is in none. The last bin is closed."""
+    """Each sample's cell in C order, with one more axis; -1 if it is in none. The last bin is closed."""
     steps, bins, dtype = Steps(name), int(edges.size) - 1, INT32 if is_small else INT64
     on_last = steps(u.equal, steps.term(data), steps.term(sliced(name, edges, 0, -1)))
     passed = steps(u.subtract, steps.term(edges_passed(name, edges, data, False), dtype), on_last)

@@ -93,7 +93,7 @@ class _Short(Slices):
         if not self.skips_nans:
             return super().terms(steps, function)
         tables = [x.ravel() for x in self._tables(function)]
-        rows = np.arange(0, tables[0].size, self.length + 1, INT32).reshape(self._shares.shape)
+        rows = np.arange(0, tables[0].size, self.length + 1, dtype=INT32).reshape(self._shares.shape)
         index = steps(u.add, steps.term(self._count_numbers()), steps.term(self._spread(rows)))
         index = steps(u.minimum, steps(u.maximum, index, 0), tables[0].size - 1)  # idle lanes look up too
         entries = [Term(Special.TABLE, x.dtype, (), steps.term(x).value) for x in tables]
@@ -131,7 +131,7 @@ class _Whole(Slices):
 
 
 class _Counted(Slices):
-    """Sorted slices whose places are formulas of their counts. A slice without numbers is taken for one NaN."""
+    """Sorted slices whose places are formulas of their counts. One without numbers is taken for one NaN."""
 
     def at(self, places: ByCount) -> list[Any]:
         name, steps, axes = self._name, Steps(self._name), tuple(range(self._lines.ndim))

@@ -1,4 +1,4 @@
-"""Medians and quantiles: a formula of a few sorted values. A NaN makes its slice's NaN, unless it is skipped."""
+"""Medians and quantiles: a formula of a few sorted values. A NaN gives NaN, unless it is skipped."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Intersections, unions and differences. They wait for the count, and compare any two integer dtypes exactly."""
+"""Intersections, unions and differences. They wait for the count, and compare integers exactly."""
 
 from __future__ import annotations
 
@@ -110,7 +110,7 @@ def _as_joined(name: str, *given: Any) -> list[Operand]:
 
 
 def _comparable(name: str, ar1: Data, ar2: Data) -> tuple[Any, ...]:
-    """In one place, and in one dtype if that holds both. Integers that become one float are then one member."""
+    """In one place, and in one dtype if that holds both. Integers that become one float are one member."""
     given = [operand(name, ar1), operand(name, ar2)]
     dtypes = [x.dtype for x in given]
     dtype = None if is_mixed_sign(*dtypes) else np.result_type(*dtypes)

@@ -22,7 +22,7 @@ from clarray_ops.dispatch.bind import as_scalar, bind
 from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Operand, operand, writable
-from clarray_ops.dispatch.views import sliced
+from clarray_ops.dispatch.views import check_parts, sliced
 from clarray_ops.hints import Result
 from clarray_ops.ops.assignment import beside
 from clarray_ops.ops.copies import converted
@@ -145,8 +145,9 @@ def _keys(name: str, keys: Any) -> list[Operand]:
     else:
         stack = operand(name, keys)
         count = int(stack.shape[0]) if stack.ndim else 0
-        needed = count if stack.size and stack.ndim > 1 else min(count, 1)
-        found = [sliced(name, stack, 0, k) for k in range(needed)]
+        needed = range(count if stack.ndim > 1 else min(count, 1))  # keys without axes all give 0
+        check_parts(name, needed)
+        found = [sliced(name, stack, 0, k) for k in needed]
     if not found:
         raise TypeError(f"{name}: it needs a sequence of at least one key")
     return found

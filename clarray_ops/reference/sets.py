@@ -38,7 +38,7 @@ def digitize(x: ArrayLike, bins: ArrayLike, right: bool = False) -> Any:
     """What `numpy.digitize` gives for a device array. Bins rise or fall in the order of a sort."""
     edges = np.asarray(bins)
     if np.iscomplexobj(x) or edges.dtype.kind not in "biuf" or edges.ndim != 1:
-        return np.digitize(x, edges, right)
+        return np.digitize(np.asarray(x), edges, right)
     data, line, _ = _comparable(x, np.sort(edges))
     passed = np.searchsorted(line, data, "left" if right else "right")
     if np.array_equal(edges, np.sort(edges), equal_nan=True):

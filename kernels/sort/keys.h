@@ -24,7 +24,7 @@
 
 // The keys of n real numbers, which have been widened to WORD.
 #if KIND == TRUTH_VALUES
-#define KEYS(n, x, flip) (min(x, (WORD)1) ^ (flip))
+#define KEYS(n, x, flip) (min(x, (VEC(WORD, n))1) ^ (flip))
 #elif KIND == INTEGERS
 #define KEYS(n, x, flip) ((x) ^ (flip))
 #else

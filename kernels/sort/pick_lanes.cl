@@ -49,10 +49,10 @@ KERNEL sort_pick_lanes(const Params p, TABLE(Axis) lines, TABLE(uchar) pairs, OP
                 UNROLL for (int lane = 0; lane < LANES; lane++) LANE(WORD, keys[at], lane) = from[origins[lane].at[IN]];
             }
         }
-        Keys nans = 0;
+        Keys counts = (WORD)p.length;
         for (int at = 0; at < p.length; at++) {
             keys[at] = ORDERED(LANES, keys[at]);
-            nans += ONE_IF_NAN(LANES, keys[at]);
+            if (KIND == FLOATS) counts += AS(WORD, LANES, keys[at] == HIGHEST);  // a true lane is -1
         }
         for (int k = 0; k < p.exchanges; k++) {
             const int a = pairs[2 * k], b = pairs[2 * k + 1];
@@ -61,7 +61,7 @@ KERNEL sort_pick_lanes(const Params p, TABLE(Axis) lines, TABLE(uchar) pairs, OP
         for (idx pick = 0; pick < p.kept; pick++) {
             global Element *to = FIRST(Element, out) + pick * p.out_stride;
             UNROLL for (int lane = 0; lane < LANES; lane++) {
-                const Key key = LANE(WORD, keys[PLACE(pick, p.length - (idx)LANE(WORD, nans, lane))], lane);
+                const Key key = LANE(WORD, keys[PLACE(pick, LANE(WORD, counts, lane))], lane);
                 to[origins[lane].at[OUT]] = ELEMENT_OF(key);
             }
         }

@@ -10,11 +10,9 @@
     (((x) & (SIGN - 1)) > INFINITE ? (VEC(WORD, n))HIGHEST \
                                    : (x) ^ ((x) >= SIGN ? (VEC(WORD, n))HIGHEST : (VEC(WORD, n))SIGN))
 #define ELEMENT_OF(key) (Element)((key) ^ ((key) >= SIGN ? SIGN : HIGHEST))
-#define ONE_IF_NAN(n, key) ((key) == HIGHEST ? (VEC(WORD, n))1 : (VEC(WORD, n))0)
 #else
 #define ORDERED(n, x) KEYS(n, x, FLIP)
 #define ELEMENT_OF(key) (Element)((key) ^ FLIP)
-#define ONE_IF_NAN(n, key) (WORD)0
 #endif
 
 #define EXCHANGE_OF(type, a, b)                         \

@@ -14,18 +14,19 @@ KERNEL sort_picks(const Params p, TABLE(Axis) lines, OPERAND(in), OPERAND(places
 {
     FOR_EACH_OWN_TASK(line, p) {
         const Point origin = locate(lines, line);
-        Key keys[ROOM], nans = 0;
+        Key keys[ROOM];
+        int nans = 0;
         UNROLL for (int at = 0; at < ROOM; at++) {
             keys[at] = last_element(FLIP);
             if (at < p.length) keys[at] = FIRST(Element, in)[origin.at[IN] + at * p.in_stride];
         }
         UNROLL for (int at = 0; at < ROOM; at++) {
             keys[at] = ORDERED(1, keys[at]);
-            nans += ONE_IF_NAN(1, keys[at]);
+            nans += is_nan(keys[at]);
         }
         NETWORK
 
-        const int count = KIND == FLOATS ? ROOM - (int)nans : (int)p.length;
+        const int count = KIND == FLOATS ? ROOM - nans : (int)p.length;
         for (idx pick = 0; pick < p.kept; pick++) {
             const int place = PLACE(pick, count);
             Key key = 0;  // An index would move the keys out of the registers.
