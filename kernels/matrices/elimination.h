@@ -53,7 +53,7 @@ INLINE Findings F(eliminate)(
         SYNC;
         F(exchange)(values, exponents, k, pivot_row);
         SYNC;
-#if GIVES == SOLUTION || GIVES == INVERSE
+#if SOLVES
         FOR(i, k + 1, N) {
             const Place upper = origin[k], lower = origin[i];
             origin[k] = pivot_row == i ? lower : upper;
@@ -81,7 +81,7 @@ INLINE Findings F(eliminate)(
         SYNC;
     }
 
-#if GIVES == SOLUTION || GIVES == INVERSE
+#if SOLVES
 #pragma unroll 1
     for (idx shift = MEMBER; shift < p.columns; shift += p.column_step) {
         T x[N];

@@ -18,6 +18,7 @@
 #define INVERSE 1
 #define DETERMINANT 2
 #define LOGARITHM 3
+#define SOLVES (GIVES == SOLUTION || GIVES == INVERSE)
 #if GIVES != SOLUTION
 #define B A
 #endif
@@ -35,8 +36,8 @@ typedef struct { Whole is_singular, has_strayed; } Findings;
 
 INLINE Whole strays(const Number x)
 {
-    const Real size = size_of(x);
-    return (size > power_of_two((Whole)SAFE)) | ((size < power_of_two((Whole)(-SAFE))) & (size != 0));
+    const Real size = size_of(x), most = power_of_two((Whole)SAFE), least = power_of_two((Whole)(-SAFE));
+    return (size > most) | ((size < least) & (size != 0));
 }
 
 INLINE void put_determinant(
@@ -130,6 +131,8 @@ KERNEL matrices_lu(PARAMS, TABLE(Axis) space, OPERAND(a), OPERAND(b), OPERAND(ou
 #endif
             found = extended_eliminate(OPERANDS, OWN(values), OWN(exponents));
         }
-        if (GIVES == SOLUTION || GIVES == INVERSE) report(FIRST(int, extra), &problems, found.is_singular);
+#if SOLVES
+        report(FIRST(int, extra), &problems, found.is_singular);
+#endif
     }
 }
