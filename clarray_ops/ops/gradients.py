@@ -64,6 +64,8 @@ def _check_axis(name: str, data: Operand, axis: int, spacing: Any, edge_order: i
         raise ValueError(
             f"{name}: edge_order={edge_order} needs {edge_order + 1} elements, but axis {axis} has {n}"
         )
+    if edge_order == 2 and type(spacing) in WEAK and not spacing:
+        raise ZeroDivisionError(f"{name}: the spacing along axis {axis} is 0")
     if data.dtype.kind == "b" or (shape and kind == "b"):
         raise TypeError(f"{name}: bools cannot be subtracted")
     if kind == "c" and data.dtype.kind != "c":
@@ -151,7 +153,7 @@ def _gaps(name: str, coordinates: Operand, dtype: DType) -> tuple[Any, Any]:
 def _of_parabola(
     steps: Stretches, values: tuple[Term, Term, Term], gaps: tuple[Term, Term], work: DType, edge_order: int
 ) -> Term:
-    """The slope of the parabola through three values, as a blend of the slopes of its two chords."""
+    """The slope of the parabola through three values. No product of gaps is formed, which could underflow."""
     (lower, centre, upper), (before, after) = values, gaps
     span = steps(u.add, before, after)
     early, late = after, before
@@ -160,11 +162,15 @@ def _of_parabola(
         early = chosen(is_first, steps(u.add, span, before), chosen(is_last, steps(u.negative, after), after))
         late = chosen(is_first, steps(u.negative, before), chosen(is_last, steps(u.add, span, after), before))
     early, late = steps(u.divide, early, before), steps(u.divide, late, after)
-
-    # An infinite centre would cancel between the chords, so it gets its own weight.
-    is_infinite = steps(u.isinf, centre)
-    finite = chosen(is_infinite, constant(0, centre.dtype), centre)
-    rises = _difference(steps, finite, lower, work), _difference(steps, upper, finite, work)
-    total = steps(u.add, steps(u.multiply, early, rises[0]), steps(u.multiply, late, rises[1]))
-    own = steps(u.multiply, steps(u.subtract, early, late), centre.cast(work))
-    return steps(u.divide, chosen(is_infinite, steps(u.add, total, own), total), span)
+    scale = steps(u.reciprocal, span)
+    weights = [
+        steps(u.multiply, x, scale) for x in (steps(u.negative, early), steps(u.subtract, early, late), late)
+    ]
+    if centre.dtype.kind in "iu" and centre.dtype.itemsize == UINT64.itemsize:  # the weights add up to 0
+        values = (
+            _difference(steps, lower, centre, work),
+            constant(0, work),
+            _difference(steps, upper, centre, work),
+        )
+    first, second, third = (steps(u.multiply, w, x.cast(work)) for w, x in zip(weights, values, strict=True))
+    return steps(u.add, steps(u.add, first, second), third)

@@ -26,8 +26,8 @@ from clarray_ops.ops.universal import Steps
 
 
 def operation_of_floats(function: Callable[P, R]) -> Function[P, R]:
-    """A float, such as a spacing, is only an operand. An integer, which may be an axis, is not."""
-    return operation(function, binds_numbers=True, is_special=lambda x: type(x) is not float)
+    """A float, such as a spacing, is only an operand. An integer may be an axis, and 0 may be an error."""
+    return operation(function, binds_numbers=True, is_special=lambda x: type(x) is not float or not x)
 
 
 @operation
