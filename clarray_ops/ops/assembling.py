@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,7 +43,7 @@ def block(arrays: Any) -> Result:
     )
     for x, corner in pieces:
         box = [slice(at, at + n) for at, n in zip(corner, _padded(x), strict=True)][first:]
-        assign(NAME, viewed(NAME, result, lambda whole, box=box: whole[(*box, ...)]), x)
+        assign(NAME, viewed(NAME, result, operator.itemgetter((*box, ...))), x)
     return result
 
 

@@ -59,7 +59,7 @@ def cov(
            [-2.,  4.]])
     """
     name = "cov"
-    lost = float(not on_host(name, bias)) if ddof is None else real_number(name, "ddof", on_host(name, ddof))
+    lost = float(on_host(name, bias) == 0) if ddof is None else real_number(name, "ddof", on_host(name, ddof))
     if not lost.is_integer():
         raise ValueError(f"{name}: ddof must be a whole number, not {lost}")
     counts, trusts = optional_operand(name, fweights), optional_operand(name, aweights)
@@ -179,7 +179,7 @@ def _scatter(name: str, data: Operand, kind: DType) -> Any:
     """The sums of products of deviations. float16 is worked in float32."""
     work = np.promote_types(kind, FLOAT32)
     means = average(name, "mean", data, 1, work, None, 0, True, True) if data.size else 0
-    deviations = u.subtract(data, means, dtype=work)
+    deviations: Any = u.subtract(data, means, dtype=work)
     return _products(name, deviations, deviations)
 
 

@@ -56,7 +56,8 @@ def einsum(
     Array([12, 34])
     """
     subscripts, given = split_arguments(operands)
-    arrays, target = [operand(NAME, x) for x in given], output(NAME, out)
+    arrays = [operand(NAME, x) for x in given]
+    target: Any = output(NAME, out)
     everything = arrays if target is None else [*arrays, target]
     require_concrete(everything)
     equation = equation_of(subscripts, tuple(map(shape_of, arrays)), optimize is not False)

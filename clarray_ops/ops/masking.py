@@ -83,7 +83,7 @@ def putmask(a: Data, /, mask: Data, values: Data) -> None:
         assign(name, target, reshape(line, shape_of(target)) if line.ndim else line, where)
 
 
-def _masked(name: str, a: Data, mask: Data, values: Data) -> tuple[Operand, Operand, Operand]:
+def _masked(name: str, a: Data, mask: Data, values: Data) -> tuple[Operand, Any, Operand]:
     """The target, the mask in its shape, and the values. An array of them must fit without loss."""
     target, where = writable(name, a), operand(name, mask)
     given = as_assigned(name, values, target.dtype)
@@ -149,7 +149,7 @@ def _stacked(name: str, choices: Any, others: list[Operand]) -> Any:
     shape, dtype = broadcast_shape(name, (*map(shape_of, arrays),)), np.result_type(bool, *kinds)
     require_concrete(others)
     if all(isinstance(x, np.ndarray) and not x.ndim for x in arrays):  # a table
-        return np.array([x.astype(dtype) for x in arrays], dtype)
+        return np.array([np.asarray(x).astype(dtype) for x in arrays], dtype)
     stack = empty_beside(name, Layout.contiguous((len(arrays), *shape), dtype), [*others, *arrays])
     for k, x in enumerate(arrays):
         assign(name, sliced(name, stack, 0, k), x)

@@ -80,8 +80,9 @@ def array_equiv(a1: Data, a2: Data) -> bool:
     True
     """
     name = "array_equiv"
-    if isinstance(a1, str | None) or isinstance(a2, str | None):
-        return array_equal(a1, a2)
+    numeric = [x for x in (a1, a2) if not isinstance(x, str | None)]
+    if len(numeric) < 2:  # no number equals those, but an empty array has none that differs
+        return not operand(name, numeric[0]).size if numeric else array_equal(a1, a2)
     a, b = operand(name, a1), operand(name, a2)
     try:
         broadcast_shape(name, (shape_of(a), shape_of(b)))

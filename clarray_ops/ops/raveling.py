@@ -77,7 +77,7 @@ def ravel_multi_index(multi_index: Any, dims: Ints, mode: Any = "raise", order: 
     )
     if 0 in lengths and 0 not in shape:
         raise ValueError(f"{name}: dims {lengths} have no element to index")
-    flat = None  # -1 where a coordinate is out of bounds
+    flat: Any = None  # -1 where a coordinate is out of bounds
     for start in range(0, max(len(axes), 1), MOST_COORDINATES):
         steps = Steps(name)
         term = constant(0, INT64) if flat is None else steps.term(flat)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,8 @@ from clarray_ops.ops.sorting import in_order
 from clarray_ops.ops.universal import Steps
 from clarray_ops.primitives.reduce import Nonzero
 
+MOST_GAPS = 4  # up to here, a copy of each stretch between them beats an index for each element
+
 
 @operation
 def delete(arr: Data, obj: Data | slice, axis: int | None = None) -> Result:
@@ -46,7 +49,7 @@ def delete(arr: Data, obj: Data | slice, axis: int | None = None) -> Result:
         gone = range(*_bounds(name, obj, length))
         gone = gone[::-1] if gone.step < 0 else gone
         if len(gone) < 2 or gone.step == 1:
-            return _spliced(name, data, axis, order, gone.start if gone else 0, len(gone), None, [data])
+            return _without(name, data, axis, order, [range(gone[0], gone[-1] + 1)] if gone else [])
         keep = _all_true(name, length, [data])
         assign(name, sliced(name, keep, 0, slice(gone.start, gone[-1] + 1, gone.step)), False)
         return _picked(name, data, axis, order, _positions(name, keep, length - len(gone)))
@@ -55,13 +58,15 @@ def delete(arr: Data, obj: Data | slice, axis: int | None = None) -> Result:
     if index.dtype.kind == "b":
         if index.shape != (length,):
             raise ValueError(f"{name}: a mask of shape {shape_of(index)} does not fit length {length}")
-        count = length - np.count_nonzero(index) if isinstance(index, np.ndarray) else None
+        count = length - int(np.count_nonzero(index)) if isinstance(index, np.ndarray) else None
         keep = u.logical_not(beside(name, index, [data]))
     elif index.size == 1 and isinstance(index, np.ndarray):
         at = _place(name, index, axis, length, length - 1)
-        return _spliced(name, data, axis, order, at, 1, None, [data])
+        return _without(name, data, axis, order, [range(at, at + 1)])
     else:
         places = flattened(name, positions_of(name, data, [Pick(index, (axis,))]))
+        if (gaps := _as_gaps(places)) is not None:
+            return _without(name, data, axis, order, gaps)
         count = length - np.unique(places).size if isinstance(places, np.ndarray) else None
         keep = _all_true(name, length, [data, index])
         scatter(name, keep, places, False, (0,), 0)
@@ -90,12 +95,19 @@ def insert(arr: Data, obj: Data | slice, values: Data, axis: int | None = None) 
         new = viewed(name, new, lambda x: x[(*[None] * (data.ndim - x.ndim), ...)])
         if not index.ndim:  # the values are a sequence of slices
             new = viewed(name, new, lambda x: np.moveaxis(x, 0, axis))
-        return _spliced(name, data, axis, order, at, 0, new, operands)
+        gap = range(at, at + int(new.shape[axis]))
+        result = empty_beside(name, _resized(data, axis, len(gap), order), operands)
+        assign(name, sliced(name, result, axis, slice(gap.start, gap.stop)), new)
+        _fill_around(name, result, data, axis, [gap])
+        return result
 
     places = _destinations(name, index, axis, length)
-    result = empty_beside(name, _resized(data, axis, length + int(index.size), order), operands)
-    is_old = _all_true(name, result.shape[axis], operands)
+    result = empty_beside(name, _resized(data, axis, int(index.size), order), operands)
     scatter(name, result, places, new, (axis,), axis, distinct=True)
+    if (gaps := _as_gaps(places)) is not None:
+        _fill_around(name, result, data, axis, gaps)
+        return result
+    is_old = _all_true(name, result.shape[axis], operands)
     scatter(name, is_old, places, False, (0,), 0)
     scatter(name, result, _positions(name, is_old, length), data, (axis,), axis, distinct=True)
     return result
@@ -153,25 +165,37 @@ def _destinations(name: str, index: Operand, axis: int, length: int) -> Any:
     return before
 
 
-def _resized(data: Operand, axis: int, length: int, order: str) -> Layout:
+def _resized(data: Operand, axis: int, added: int, order: str) -> Layout:
     shape = shape_of(data)
-    return laid_out(order, (*shape[:axis], length, *shape[axis + 1 :]), data.dtype)
+    return laid_out(order, (*shape[:axis], shape[axis] + added, *shape[axis + 1 :]), data.dtype)
 
 
-def _spliced(
-    name: str, data: Operand, axis: int, order: str, at: int, removed: int, new: Operand | None,
-    operands: list[Operand],
-) -> Any:  # fmt: skip
-    """With `new`, if there is any, in place of a run of slices."""
-    added = 0 if new is None else int(new.shape[axis])
-    result = empty_beside(
-        name, _resized(data, axis, int(data.shape[axis]) + added - removed, order), operands
-    )
-    if new is not None:
-        assign(name, sliced(name, result, axis, slice(at, at + added)), new)
-    for there, here in ((slice(at), slice(at)), (slice(at + added, None), slice(at + removed, None))):
-        assign(name, sliced(name, result, axis, there), sliced(name, data, axis, here))
+def _between(gaps: Sequence[range]) -> Iterator[tuple[slice, slice]]:
+    """The stretches around ascending gaps: where each lies with them, and where without."""
+    start = skipped = 0
+    for gap in gaps:
+        yield slice(start, gap.start), slice(start - skipped, gap.start - skipped)
+        start, skipped = gap.stop, skipped + len(gap)
+    yield slice(start, None), slice(start - skipped, None)
+
+
+def _as_gaps(places: Operand) -> list[range] | None:
+    """None unless they are on the host, and few."""
+    if not isinstance(places, np.ndarray) or places.size > MOST_GAPS:
+        return None
+    return [range(at, at + 1) for at in np.unique(places).tolist()]
+
+
+def _without(name: str, data: Operand, axis: int, order: str, gaps: Sequence[range]) -> Any:
+    result = empty_beside(name, _resized(data, axis, -sum(map(len, gaps)), order), [data])
+    for wide, narrow in _between(gaps):
+        assign(name, sliced(name, result, axis, narrow), sliced(name, data, axis, wide))
     return result
+
+
+def _fill_around(name: str, result: Operand, data: Operand, axis: int, gaps: Sequence[range]) -> None:
+    for wide, narrow in _between(gaps):
+        assign(name, sliced(name, result, axis, wide), sliced(name, data, axis, narrow))
 
 
 def _all_true(name: str, length: int, operands: list[Operand]) -> Any:
@@ -184,9 +208,10 @@ def _positions(name: str, mask: Operand, count: int | None) -> Any:
     """Of its true elements. It waits only if their count is not known."""
     if count is None:
         return positions_of_nonzero(name, mask)
-    return bind(Nonzero(Reduction(name, (int(count),), INT64, "sum", (0,), before=truth(mask))), mask)
+    return bind(Nonzero(Reduction(name, (count,), INT64, "sum", (0,), before=truth(mask))), mask)
 
 
 def _picked(name: str, data: Operand, axis: int, order: str, positions: Operand) -> Any:
-    result = empty_beside(name, _resized(data, axis, int(positions.size), order), [data, positions])
+    layout = _resized(data, axis, int(positions.size - data.shape[axis]), order)
+    result = empty_beside(name, layout, [data, positions])
     return gather(name, data, positions, (axis,), axis, result)

@@ -4,10 +4,11 @@ A refused call changes no array and no setting. A build log is an error.
 """
 
 import contextlib
+import re
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from tests.arguments.limits import limited
@@ -21,6 +22,10 @@ from tests.records.table import CALLS, FAMILIES
 DEPTH = max(settings().max_examples * 8 // 100, 1)
 # These leave their arguments to SciPy, which crashes on some and reads outside its arrays for others.
 HANDED_ON = {sample.line for record in BY_SCIPY for sample in record.samples}
+# NumPy takes every item of these functions' sequences before it hands the call on, however many there are.
+NEVER_ARRIVES = re.compile(
+    r"np\.(choose\([^,]*, |ravel_multi_index\(|linalg\.multi_dot\()(tall|range\(\d+\*\*|np\.ones\(\(2\*\*50)"
+)
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -40,6 +45,7 @@ def test_the_valid_calls_are_answered(family):
 @given(data=st.data())
 def test_a_spoiled_call_is_refused_or_answered_as_by_the_reference(line, data):
     spoiled = data.draw(spoiled_lines(line), label="call")
+    assume(not NEVER_ARRIVES.match(spoiled))
     place, backend = data.draw(st.sampled_from(routes(line)), label="operands and back end")
     with limited(), np.errstate(all="ignore"):
         check(spoiled, place, backend)

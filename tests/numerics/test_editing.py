@@ -115,7 +115,7 @@ def test_an_insertion_before_the_start_is_refused():
 def test_places_from_the_host_need_no_wait():
     x = clo.asarray(numbers(99))
     with counting() as rise:
-        for obj in (3, [3, 9, 3], slice(1, 50, 7), np.arange(99) % 2 > 0):
+        for obj in (3, [3, 9, 3], range(9), slice(1, 50, 7), np.arange(99) % 2 > 0):
             np.delete(x, obj)
             np.insert(x, obj, 0)
     assert rise["bytes_to_host"] == 0

@@ -131,10 +131,10 @@ def _covariances(outcome: Outcome) -> tuple[NDArray[Any], NDArray[Any]]:
     dtype, keywords = outcome.found[0].dtype, outcome.keywords("dtype", "y")
     given = [np.asarray(x) for x in (outcome.data, outcome.named.get("y")) if x is not None]
     kind = np.dtype(outcome.named.get("dtype") or dtype)
-    arrays = [widened((x if kind.kind == "c" else x.real).astype(kind)) for x in given]
+    arrays: Any = [widened((x if kind.kind == "c" else x.real).astype(kind)) for x in given]
     exact = np.atleast_2d(np.cov(*arrays, **keywords))
     # `ratio` is the weights' sum over the degrees of freedom, which magnifies the error of their difference.
-    biased = np.atleast_2d(np.cov(*arrays, **keywords | {"ddof": 0}))
+    biased = np.atleast_2d(np.cov(*arrays, **dict[str, Any](keywords, ddof=0)))
     spreads = np.sqrt(magnitudes(exact.diagonal()))
     ratio = np.nanmax(abs(exact.diagonal() / biased.diagonal()), initial=1).astype(float)
     observations, largest = (
