@@ -25,5 +25,18 @@ def update(request: Updates, target: NDArray[Any], positions: NDArray[Any], *val
 
 
 def reduce_segments(request: Segments, data: NDArray[Any], starts: NDArray[Any]) -> NDArray[Any]:
+    function, axis, data = request.fold.function, request.axis, cast(data, request.dtype)
     with np.errstate(all="ignore"):
-        return request.fold.function.reduceat(cast(data, request.dtype), starts, request.axis, request.dtype)
+        if function not in (np.power, np.arctan2):
+            return function.reduceat(data, starts, axis, request.dtype)
+        # With AVX-512, NumPy's reductions by these two skip all but the first and the last value.
+        result, (counts, places) = data.take(starts, axis), later_values(starts, data.shape[axis])
+        owners = np.arange(starts.size).repeat(counts)
+        function.at(result, (*[slice(None)] * axis, owners), data.take(places, axis))
+    return result
+
+
+def later_values(starts: NDArray[Any], length: int) -> tuple[NDArray[Any], NDArray[Any]]:
+    """How many values each segment has after its first, and where all those are."""
+    counts = np.maximum(np.diff(starts, append=length) - 1, 0)
+    return counts, np.arange(counts.sum()) + np.repeat(starts + 1 - np.cumsum(counts) + counts, counts)

@@ -236,3 +236,10 @@ def test_long_segments_with_starts_on_the_device(kind, ufunc, dtype):
 
 def test_a_segment_of_negative_zeros_keeps_its_sign(kind):
     assert np.signbit(np.add.reduceat(clo.full(600, -0.0, "f4"), [0, 1, 3]).get()).all()
+
+
+@pytest.mark.parametrize("backend", ["opencl", "numpy"])
+def test_a_power_takes_every_exponent_of_a_segment(backend):
+    with clo.config_context(backend=backend):
+        found = np.power.reduceat(clo.asarray([2, 3, 2, 0.5, 7], "f4"), [0, 4])
+    assert_allclose(found.get(), [8, 7], 1e-5)

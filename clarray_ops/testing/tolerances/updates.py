@@ -12,6 +12,7 @@ from clarray_ops.arguments.segments import LONGEST_ORDERED_RUN
 from clarray_ops.arrays.protocols import UFUNCS
 from clarray_ops.ops.special import SPELLINGS
 from clarray_ops.reference.results import cast
+from clarray_ops.reference.segments import later_values
 from clarray_ops.testing.differences import Verdict, equal, within
 from clarray_ops.testing.tolerances.common import (
     SUM_ROUNDINGS,
@@ -49,8 +50,7 @@ def _reduceat(outcome: Outcome) -> list[Verdict]:
     asked = (named.get("dtype") and np.dtype(named["dtype"]), None, None)
     loop = function.resolve_dtypes(kinds, signature=asked, casting="unsafe", reduction=True)[0]
     data, starts = cast(outcome.data, loop), np.asarray(named["indices"], np.intp)
-    counts = np.maximum(np.diff(starts, append=data.shape[axis]) - 1, 0)
-    places = np.arange(counts.sum()) + np.repeat(starts + 1 - np.cumsum(counts) + counts, counts)
+    counts, places = later_values(starts, data.shape[axis])
     owners = np.arange(found.size).reshape(found.shape).repeat(counts, axis).ravel()
     first, values = data.take(starts, axis).ravel(), [data.take(places, axis).ravel()]
     is_long = np.bincount(owners, minlength=found.size) > 1
