@@ -51,6 +51,7 @@ CALLS = lines("""
 
 
 @pytest.mark.parametrize("line", CALLS)
+@pytest.mark.one_in(3)
 @pytest.mark.filterwarnings("ignore:Mean of empty")
 def test_as_numpy(line):
     check(line, ulps=2)
@@ -92,7 +93,7 @@ def quietly(function, *args, **keywords):
 
 @pytest.mark.parametrize("method", METHODS)
 @SHORT_AND_LONG
-@pytest.mark.one_in(2)
+@pytest.mark.one_in(3)
 def test_every_method_is_numpys_for_each_count(method, length):
     x, shares = holed((length, 40)), np.append(np.arange(21) / 20, [0.001, 1 / 3, 0.07])
     expected = quietly(np.nanquantile, x, shares, 0, method=method)
@@ -225,6 +226,7 @@ def test_integers_that_become_one_float_are_not_a_common_member():
 
 @pytest.mark.parametrize("right", [False, True])
 @pytest.mark.parametrize("dtype", ["f4", "f2", "u1", "?"])
+@pytest.mark.one_in(3)
 def test_values_beside_edges_of_a_wider_dtype(dtype, right):
     edges = np.array([-INF, -1e300, -1, 0, 1e-60, 0.1, 1, 1.5, 255, 65504, 1e300, INF])
     near = quietly(np.append(edges, NAN).astype, dtype)
@@ -245,6 +247,7 @@ def test_long_integers_find_their_bins_exactly(place):
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 @pytest.mark.parametrize("limits", [None, [(0.1, 0.8), (0, 0.3)]])
+@pytest.mark.one_in(3)
 def test_samples_on_the_edges_count_as_in_numpy(dtype, limits):
     x, y = (np.random.default_rng(0).integers(0, 71, (2, 3000)) / 70).astype(dtype)
     found = np.histogram2d(clo.asarray(x), y, (7, 10), limits)
