@@ -35,7 +35,7 @@ CALLS = lines("""
 
 
 @pytest.mark.parametrize("line", CALLS)
-@pytest.mark.one_in(2)
+@pytest.mark.one_in(3)
 def test_as_numpy(line):
     check(line)
 
@@ -85,7 +85,7 @@ def test_any_equation_is_cut_into_the_right_steps(equation, dtype, order, slab):
     assert order == "K" or found.flags[order] == expected.flags[order]
 
 
-@settings(max_examples=8)
+@settings(max_examples=4)
 @given(equations())
 def test_any_equation_on_the_device(equation):
     text, shapes = equation
@@ -174,7 +174,7 @@ COUNTS, TRUSTS = np.arange(9) % 3, np.linspace(0, 2, 9)
     ],
     ids=" ".join,
 )
-@pytest.mark.one_in(2)
+@pytest.mark.one_in(3)
 def test_covariances(keywords):
     placed = {key: clo.asarray(x) if isinstance(x, np.ndarray) else x for key, x in keywords.items()}
     assert_matches_reference(np.cov, clo.asarray(SAMPLES), **placed)

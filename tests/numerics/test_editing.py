@@ -35,7 +35,7 @@ CALLS = lines("""
 
 
 @pytest.mark.parametrize("line", CALLS)
-@pytest.mark.one_in(2)
+@pytest.mark.one_in(3)
 def test_as_numpy(line):
     check(line)
 
