@@ -1,6 +1,6 @@
 """The requests for random numbers, and the checks that need no values.
 
-The operands of each begin with uint64 scalars: PCG64's state as `State.words` has it, or Philox's key and salt.
+The operands of each begin with uint64 scalars: the five words of PCG64's state, or Philox's key and salt.
 """
 
 from __future__ import annotations
@@ -55,7 +55,7 @@ class Places(NamedTuple):
 
 
 class Ranges(NamedTuple):
-    """Integers from arrays of low and high - low, in a row. The new state and its carried half follow them."""
+    """Integers from arrays of low and high - low, in a row. The new state and its carried half follow."""
 
     name: str
     shape: Shape

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import numpy as np
 
 from clarray_ops.arguments.common import DType, Shape
 from clarray_ops.core.layout import Layout
-from clarray_ops.dispatch.allocation import empty_beside, empty_on
+from clarray_ops.dispatch.allocation import empty_beside, empty_on, stream_or_host
 from clarray_ops.dispatch.bind import as_scalar, bind
 from clarray_ops.dispatch.calls import Operation, call
 from clarray_ops.dispatch.config import DeviceLike
@@ -17,6 +18,7 @@ from clarray_ops.dispatch.staging import note_number
 from clarray_ops.modes import current
 from clarray_ops.primitives.base import Primitive
 from clarray_ops.primitives.random.pcg import State
+from clarray_ops.runtime.arrays import allocated
 
 
 class Draw:
@@ -42,7 +44,12 @@ class Draw:
         layout = Layout.contiguous(shape, dtype)
         if self._beside:
             return empty_beside(self.name, layout, self._beside)
-        return empty_on(self.name, layout, self._device)
+        stream = None if current.get() else stream_or_host(self.name, self._device)
+        if stream is None:
+            return empty_on(self.name, layout, self._device)
+        stream.check_size(self.name, layout.nbytes)
+        # With its aval, which saves a third of a small call's time.
+        return allocated(self.name, stream, stream.aval(shape, layout.strides, dtype, 0, 0).fields)
 
 
 def _is_on_device(x: Any) -> bool:
@@ -58,16 +65,19 @@ def is_explained() -> bool:
 
 def fill(kind: type[Primitive[Any]], request: Any, target: Operand, *inputs: Any) -> Any:
     """`bind`, staged once for any values of the NumPy scalars among the inputs."""
-    call(_FILL, (kind, type(request), tuple(request), target, *inputs))
+    call(_operation(kind, request), (target, *inputs))
     return target
 
 
-def _fill(kind: type[Primitive[Any]], form: Any, fields: tuple[Any, ...], target: Any, *inputs: Any) -> None:
-    operands = [note_number(x, np.asarray(x)) if isinstance(x, np.generic) else x for x in inputs]
-    bind(kind(form(*fields)), *operands, out=target)
+@functools.lru_cache(maxsize=1024)
+def _operation(kind: type[Primitive[Any]], request: Any) -> Operation:
+    """Host arrays are no part of its signature, so new values of them stage nothing."""
 
+    def bound(target: Operand, *inputs: Any) -> None:
+        operands = [note_number(x, np.asarray(x)) if isinstance(x, np.generic) else x for x in inputs]
+        bind(kind(request), *operands, out=target)
 
-_FILL = Operation("random", _fill, binds_numbers=True, constant_size=0)
+    return Operation(request.name, bound, binds_numbers=True, constant_size=0)
 
 
 def finished(result: Any, size: Any, out: Any = None) -> Any:

@@ -198,7 +198,7 @@ class Generator:
         self, a: Data, size: Ints | None = None, replace: bool = True, p: Data | None = None, axis: int = 0,
         shuffle: bool = True,
     ) -> Array:  # fmt: skip
-        """Slices of `a` along an axis, or numbers of `range(a)`. They come in random order even without `shuffle`.
+        """Slices of `a` along an axis, or numbers of `range(a)`. Their order is random without `shuffle` too.
 
         >>> clo.random.default_rng(0).choice([10, 20, 30], 3, p=[0, 1, 0])
         Array([20, 20, 20])

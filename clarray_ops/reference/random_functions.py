@@ -37,10 +37,27 @@ def by_width(x: Values, single: Any, double: Any) -> Any:
     return single if x.itemsize == 4 else double
 
 
+def mad(a: Values, b: Any, c: Any) -> Values:
+    """a * b + c, which in float32 is rounded once.
+
+    float64 holds the product. Its sum can round wrongly a second time only if it lands midway between two
+    float32, and then it is moved toward the exact one.
+    """
+    if a.itemsize == 8:
+        return np.asarray(a * b + c)
+    product, addend = a.astype(np.float64) * np.float32(b), np.broadcast_to(np.float32(c), a.shape)
+    total = product + addend
+    midway = np.flatnonzero(total.view(np.uint64) & 2**29 - 1 == 2**28)
+    x, y, rounded = product[midway], addend[midway], total[midway]
+    error = (x - (rounded - (rounded - x))) + (y - (rounded - x))
+    total[midway] += np.sign(error) * abs(np.spacing(rounded))
+    return np.asarray(total.astype(np.float32))
+
+
 def polynomial(x: Values, coefficients: Sequence[float]) -> Values:
     total = np.full_like(x, coefficients[-1])
     for coefficient in coefficients[-2::-1]:
-        total = total * x + coefficient
+        total = mad(total, x, coefficient)
     return total
 
 
@@ -49,7 +66,7 @@ def inverse_root(x: Values) -> Values:
         return 1 / np.sqrt(x)
     y = (0x5F375A86 - (x.view(np.int32) >> 1 & 0x3FFFFFFF)).view(np.float32)
     for _ in range(3):
-        y = y * (1.5 - 0.5 * x * y * y)
+        y = y * mad(-0.5 * x * y, y, 1.5)
     return y
 
 
@@ -72,8 +89,9 @@ def log(x: Values, excess: Values | None = None) -> Values:
     is_low = mantissa < math.sqrt(0.5)
     f, exponent = np.where(is_low, 2 * mantissa, mantissa) - 1, exponent - is_low
     f = f if excess is None else np.where(exponent == 0, excess, f)
-    near = f + f * f * polynomial(f, _LOG) if x.itemsize == 4 else 2 * ((s := f / (2 + f)) + atanh_excess(s))
-    return np.asarray(exponent.astype(x.dtype) * math.log(2) + near)
+    s = f / (2 + f)
+    near = mad(f * f, polynomial(f, _LOG), f) if x.itemsize == 4 else 2 * (s + atanh_excess(s))
+    return mad(exponent.astype(x.dtype), math.log(2), near)
 
 
 def exp(x: Values) -> Values:
@@ -90,7 +108,7 @@ def on_circle(radius: Values, angle: Values) -> tuple[Values, Values]:
     digits = by_width(radius, 23, 52)
     theta = ((angle << 2 >> 64 - digits).astype(radius.dtype) * 2.0**-digits - 0.5) * (math.pi / 2)
     square = theta * theta
-    sine = theta + theta * square * polynomial(square, _SINE[: by_width(radius, 4, 7)])
+    sine = mad(theta * square, polynomial(square, _SINE[: by_width(radius, 4, 7)]), theta)
     cosine = polynomial(square, _COSINE[: by_width(radius, 5, 9)])
     length, swaps = np.where(angle >> 63, -radius, radius), angle >> 62 & 1
     return length * np.where(swaps, sine, cosine), length * np.where(swaps, cosine, sine)

@@ -1,5 +1,6 @@
 // The normal, exponential, gamma and beta distributions. A lane that has been accepted keeps its value while the
-// others go on, so a value does not depend on its neighbours.
+// others go on, so a value does not depend on its neighbours. No vector of conditions is negated, which Oclgrind gets
+// wrong.
 
 // The purposes of blocks.
 #define FIRST_GAMMA 0
@@ -30,7 +31,7 @@ INLINE Pair normals_at(const Real fraction, const Word angle)
 INLINE Pair normals_of(const Long bits)
 {
     const Real lower = TO(REAL, LANES, (LOWER(bits) & 127) * 2 + 1);
-    return normals_at(TO(REAL, LANES, UPPER(bits)) * 0x1p-32f + lower * 0x1p-40f, LOWER(bits));
+    return normals_at(MAD(TO(REAL, LANES, UPPER(bits)), 0x1p-32f, lower * 0x1p-40f), LOWER(bits));
 }
 #else
 INLINE Pair normals_of(const Block block) { return normals_at(fraction_of(UPPER(block.x), LOWER(block.x)), block.y); }
@@ -52,15 +53,15 @@ INLINE Real gamma_above_one(const Source source, const uint purpose, const Real 
         const Word angle = OF_WIDTH(UPPER(block.y), block.y >> 32 << 32 | 0x80000000UL);
         const Real t = normals_at(fraction_of(UPPER(block.x), LOWER(block.x)), angle).x * spread;
         const Real w = R(1.0) + t, rounded = w - R(1.0), square = t * t;
-        const Int is_small = square < R(0x1p-10), is_positive = w > R(0.0);
+        const Int is_small = square < R(0x1p-10);
 
         POLYNOMIAL(tail, t, LOG_TAIL, OF_WIDTH(5, 9));
         const Real terms = rounded * (R(1.0) + rounded * (rounded * OVER(3) - R(0.5)));
-        const Real left = is_small ? -(d * square) * square * tail : d * (log_of(is_positive ? w : (Real)1) - terms);
+        const Real left = is_small ? -(d * square) * square * tail : d * (log_of(fabs(w)) - terms);
         const Real chance = (TO(REAL, LANES, LOWER(block.y)) + R(0.5)) * R(0x1p-32);
         const Real proposed = is_small ? d + d * (t * (R(3.0) + t * (R(3.0) + t))) : d * (w * w * w);
         value = is_open ? proposed : value;
-        is_open = is_open && !(is_positive && log_of(chance) <= R(3.0) * left);
+        is_open = is_open && (w <= R(0.0) || log_of(chance) > R(3.0) * left);
     }
     return value;
 }

@@ -55,7 +55,7 @@ typedef struct {
     Real height;        // the hat is this over a / s^2 + b
 } Hat;
 
-typedef struct { Real offset, level; Int is_sure; } Proposal;
+typedef struct { Real offset, level; Int is_unsure; } Proposal;
 
 INLINE Proposal proposal_of(const Source source, const uint attempt, const Hat hat)
 {
@@ -64,13 +64,13 @@ INLINE Proposal proposal_of(const Source source, const uint attempt, const Hat h
     const Real chance = fraction_of(UPPER(block.y), LOWER(block.y)), inverse = 1.0 / s;
     const Real offset = floor((2.0 * hat.a * inverse + hat.b) * u + hat.centre);
     const Real level = chance * hat.height / (hat.a * inverse * inverse + hat.b);
-    return (Proposal){fabs(offset) < 0x1p62 ? offset : (Real)0x1p62, level, s >= 0.07 && chance <= hat.sure};
+    return (Proposal){fabs(offset) < 0x1p62 ? offset : (Real)0x1p62, level, s < 0.07 || chance > hat.sure};
 }
 
 INLINE Int poisson_of(const Source source, const Real lam)
 {
     const Int is_small = lam < LEAST_REJECTED_MEAN;
-    Int searched = 0, is_open = !is_small;
+    Int searched = 0, is_open = lam >= LEAST_REJECTED_MEAN;
     if (ANY(is_small)) searched = by_search(source, is_small, exp_of(-lam), lam, 0);
     if (!ANY(is_open)) return searched;
 
@@ -83,10 +83,10 @@ INLINE Int poisson_of(const Source source, const Real lam)
     for (uint attempt = 0; ANY(is_open); attempt++) {
         const Proposal one = proposal_of(source, attempt, hat);
         offset = is_open ? one.offset : offset;
-        is_open = is_open && !one.is_sure;
+        is_open = is_open && one.is_unsure;
         if (!ANY(is_open)) break;
         const Real k = whole + one.offset;
-        is_open = is_open && !(k >= 0.0 && one.level <= poisson_mass(fabs(k), mean, one.offset - part));
+        is_open = is_open && (k < 0.0 || one.level > poisson_mass(fabs(k), mean, one.offset - part));
     }
     return is_small ? searched : AS_INT(whole) + AS_INT(offset);
 }
@@ -105,7 +105,7 @@ INLINE Int binomial_of(const Source source, const Int n, const Real chance)
     const Int is_mirrored = chance > 0.5;
     const Real p = is_mirrored ? 1.0 - chance : chance, q = 1.0 - p, trials = AS_REAL(n), mean = trials * p;
     const Int is_small = mean < LEAST_REJECTED_MEAN;
-    Int found = 0, is_open = !is_small;
+    Int found = 0, is_open = mean >= LEAST_REJECTED_MEAN;
     if (ANY(is_small)) {
         const Real odds = p / q;
         found = by_search(source, is_small, exp_of(trials * log_with(q, -p, true)), trials * odds, odds);
@@ -119,10 +119,10 @@ INLINE Int binomial_of(const Source source, const Int n, const Real chance)
         for (uint attempt = 0; ANY(is_open); attempt++) {
             const Proposal one = proposal_of(source, attempt, hat);
             offset = is_open ? one.offset : offset;
-            is_open = is_open && !one.is_sure;
+            is_open = is_open && one.is_unsure;
             if (!ANY(is_open)) break;
-            const Int is_possible = one.offset >= -whole && one.offset <= most;
-            is_open = is_open && !(is_possible && one.level <= binomial_mass(one.offset, whole, part, most));
+            const Int is_outside = one.offset < -whole || one.offset > most;
+            is_open = is_open && (is_outside || one.level > binomial_mass(one.offset, whole, part, most));
         }
         found = is_small ? found : AS_INT(whole) + AS_INT(offset);
     }

@@ -33,6 +33,9 @@ typedef VEC(UNSIGNED, LANES) Word;
 #define BITS_OF(x) AS(SIGNED, LANES, x)
 #endif
 
+// Only float32 has fused steps, since only there can the NumPy twin round them alike.
+#define MAD(a, b, c) OF_WIDTH(fma((Real)(a), (Real)(b), (Real)(c)), ((a) * (b) + (c)))
+
 #define R(literal) OF_WIDTH(literal##f, literal)
 #define OVER(n) (R(1.0) / (REAL)(n))
 #define ONE_BITS ((SIGNED)BIAS << FRACTION)
@@ -57,7 +60,7 @@ constant REAL ODD_TERMS[] = {
 
 #define POLYNOMIAL(sum, x, coefficients, terms) \
     Real sum = coefficients[(terms) - 1];       \
-    UNROLL for (int term = (terms) - 2; term >= 0; term--) sum = sum * (x) + coefficients[term]
+    UNROLL for (int term = (terms) - 2; term >= 0; term--) sum = MAD(sum, x, coefficients[term])
 
 #if WIDTH == 32
 // Newton's iteration from a guess at the bits. It is finite at 0.
@@ -65,7 +68,7 @@ INLINE Real inverse_root(const Real x)
 {
     const Real halved = 0.5f * x;
     Real y = REAL_OF(0x5f375a86 - (BITS_OF(x) >> 1 & 0x3fffffff));
-    UNROLL for (int k = 0; k < 3; k++) y = y * (1.5f - halved * y * y);
+    UNROLL for (int k = 0; k < 3; k++) y = y * MAD(-halved * y, y, 1.5f);
     return y;
 }
 
@@ -81,7 +84,7 @@ INLINE Real quotient(const Real x, const Real y)
 INLINE Real log_near_one(const Real f)
 {
     POLYNOMIAL(rest, f, LOGARITHM, 8);
-    return f + f * f * rest;
+    return MAD(f * f, rest, f);
 }
 #else
 INLINE Real inverse_root(const Real x) { return 1.0 / sqrt(x); }
@@ -109,7 +112,7 @@ INLINE Real log_with(const Real x, const Real excess, const bool has_excess)
     const Int exponent = (BITS_OF(x) - OF_WIDTH(0x3f3504f3, 0x3fe6a09e667f3bcdL)) >> FRACTION;
     Real f = REAL_OF(BITS_OF(x) - exponent * ((SIGNED)1 << FRACTION)) - R(1.0);
     if (has_excess) f = exponent == 0 ? excess : f;
-    return TO(REAL, LANES, TO(int, LANES, exponent)) * R(0.6931471805599453) + log_near_one(f);
+    return MAD(TO(REAL, LANES, TO(int, LANES, exponent)), R(0.6931471805599453), log_near_one(f));
 }
 
 INLINE Real log_of(const Real x) { return log_with(x, x, false); }
@@ -137,7 +140,7 @@ INLINE Pair on_circle(const Real radius, const Word angle)
     const Real square = theta * theta;
     POLYNOMIAL(rest, square, SINE, OF_WIDTH(4, 7));
     POLYNOMIAL(cosine, square, COSINE, OF_WIDTH(5, 9));
-    const Real sine = theta + theta * square * rest;
+    const Real sine = MAD(theta * square, rest, theta);
     const Real length = REAL_OF(BITS_OF(radius) ^ BITS_OF(angle & (UNSIGNED)1 << (WIDTH - 1)));
     const Int swaps = BITS_OF(angle << 1) < 0;
     return (Pair){length * (swaps ? sine : cosine), length * (swaps ? cosine : sine)};

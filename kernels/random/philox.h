@@ -12,9 +12,13 @@ typedef struct { ulong key, salt; Long index; } Source;
 #if LANES == 1
 typedef uint Limb;
 #define LIMB(x) ((uint)(x))
+#define HIGH_LIMB(x, factor) HIGH_WORD(x, factor)
+#define LOW_LIMB(x, factor) ((x) * (factor))
 #else
 typedef Long Limb;
 #define LIMB(x) (x)
+#define HIGH_LIMB(x, factor) (LOW_LIMB(x, factor) >> 32)
+#define LOW_LIMB(x, factor) (WIDENED_LIMB(x) * (ulong)(factor))
 #endif
 #define WIDENED_LIMB(x) (TO(ulong, LANES, x) & 0xffffffffUL)
 
@@ -27,9 +31,9 @@ INLINE Block block_of(const Source source, const uint attempt, const uint purpos
     Limb c2 = (uint)source.salt + attempt, c3 = (uint)(source.salt >> 32) + purpose;
     uint k0 = source.key, k1 = source.key >> 32;
     UNROLL for (int pass = 0; pass < 10; pass++) {
-        const Long first = WIDENED_LIMB(c0) * 0xD2511F53UL, second = WIDENED_LIMB(c2) * 0xCD9E8D57UL;
-        c0 = LIMB(second >> 32) ^ c1 ^ (Limb)k0, c1 = LIMB(second);
-        c2 = LIMB(first >> 32) ^ c3 ^ (Limb)k1, c3 = LIMB(first);
+        const Limb first = c0, second = c2;
+        c0 = HIGH_LIMB(second, 0xCD9E8D57U) ^ c1 ^ (Limb)k0, c1 = LOW_LIMB(second, 0xCD9E8D57U);
+        c2 = HIGH_LIMB(first, 0xD2511F53U) ^ c3 ^ (Limb)k1, c3 = LOW_LIMB(first, 0xD2511F53U);
         k0 += 0x9E3779B9, k1 += 0xBB67AE85;
     }
     return (Block){WIDENED_LIMB(c0) << 32 | WIDENED_LIMB(c1), WIDENED_LIMB(c2) << 32 | WIDENED_LIMB(c3)};

@@ -1,6 +1,6 @@
 // What the kernels of random numbers share. A value is a function of the generator's state and of its place in
-// the result in C order. Floats are made only by operations that OpenCL rounds correctly, and none is contracted,
-// so every device gives the same bits.
+// the result in C order. Floats are made only by operations that OpenCL rounds correctly, and the compiler may
+// contract none, so every device gives the same bits.
 //
 // Macros, where a kernel has the two parameters of a distribution
 //   A, B                their types

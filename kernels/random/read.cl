@@ -28,6 +28,7 @@ KERNEL random_read(
 {
     SHARED Tile tile;
 #if REJECTS
+    SHARED Tile kept;
     SHARED long sums[GROUP];
 #endif
     global OUT *result = FIRST(OUT, result);
@@ -41,29 +42,29 @@ KERNEL random_read(
 #endif
         while (reader.next < reader.end && place < p.count) {
             next_tile(&reader, &tile);
-            const int units = reader.to - reader.from, room = min(p.count - place, (long)units);
-            global OUT *to = result + place;
-            int made = units;
+            SHARED const Tile *units = &tile;
+            int from = reader.from, made = reader.to - from;
 #if REJECTS
             if (!is_whole) {
                 const int own = accepted_in_run(reader, &tile, ULONG(b), ULONG(threshold));
                 const int2 before = convert_int2(prefix_and_total(own, sums));
-                const int stop = before.s1 < units ? min(before.s0 + own, room) : 0;
-                // What a rejected unit writes is overwritten, which spares a branch.
+                const int stop = before.s1 < made ? before.s0 + own : 0;
+                // A rejected unit is overwritten, which spares a branch.
                 for (int k = RUN_START(reader), at = before.s0; at < stop; k++) {
-                    const UNIT unit = unit_at(&tile, k);
-                    to[at] = RESULT(unit, 0);
-                    at += is_accepted(unit, ULONG(b), ULONG(threshold));
+                    kept.unit[at] = tile.unit[k];
+                    at += is_accepted(tile.unit[k], ULONG(b), ULONG(threshold));
                 }
-                made = before.s1;
+                if (before.s1 < made) units = &kept, from = 0, made = before.s1;
+                MEET();
             }
 #endif
-            const int stop = made == units ? room : 0;
-            for (int k = MEMBER; k < stop; k += GROUP) {
+            global OUT *to = result + place;
+            const int room = min(p.count - place, (long)made);
+            for (int k = MEMBER; k < room; k += GROUP) {
 #if A_VARIES || B_VARIES
                 const Point point = locate(space, place + k);
 #endif
-                to[k] = RESULT(unit_at(&tile, reader.from + k), point);
+                to[k] = RESULT(unit_at(units, from + k), point);
             }
             place += made;
         }

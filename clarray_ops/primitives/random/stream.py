@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from clarray_ops.arguments.random import INT64, STATE_WORDS, Places, Ranges, Reading
-from clarray_ops.core.arithmetic import ceil_div, round_up
+from clarray_ops.arguments.random import INT64, STATE_WORDS, UINT64, Places, Ranges, Reading
+from clarray_ops.core.arithmetic import ceil_div, power_of_two_within, round_up
 from clarray_ops.core.elements import bits_of, value_type
 from clarray_ops.core.schedule import Launch, Macros, Schedule, Table, View
 from clarray_ops.primitives.random.common import in_a_row, parameters
@@ -59,11 +59,22 @@ def plan_ranges(schedule: Schedule, request: Ranges, *operands: View) -> None:
     low, span, _ = operands[STATE_WORDS:]
     space, macros = parameters(request.drawn, low, span)
     bits = 1 if request.drawn_dtype.kind == "b" else 8 * request.drawn_dtype.itemsize
-    params, wide = {"count": space.size, "bits": bits}, schedule.is_wide(space.reach)
+    profile, params = schedule.profile, {"count": space.size, "bits": bits}
+    fitting = power_of_two_within(profile.local_share // (2 * GUESSES * UINT64.itemsize))
+    group, macros = min(profile.group_size, fitting) if profile.gpu else 1, {**macros, "ITEMS": GUESSES}
     tables: list[Table] = [jump_table(), (space,)]
-    group, macros = schedule.profile.group_size if schedule.profile.gpu else 1, {**macros, "ITEMS": GUESSES}
     schedule.launches.append(
-        Launch("random/ranges", "turns", 1, group, wide, macros, params, tables, operands)
+        Launch(
+            "random/ranges",
+            "turns",
+            1,
+            group,
+            schedule.is_wide(space.reach),
+            macros,
+            params,
+            tables,
+            operands,
+        )
     )
 
 

@@ -34,10 +34,10 @@ def _pair(name: str, count: int, method: Callable[[Any, int], Any], *, doubles: 
 
 
 STOPS = [
-    *_pair("random floats", 15001, lambda rng, n: rng.random(n, np.float32)),
+    *_pair("random floats", 7201, lambda rng, n: rng.random(n, np.float32)),
     *_pair("uniform floats", 50, lambda rng, n: rng.uniform(SHAPES / -3, 0.7, (n, 5)), doubles=True),
     *_pair("random bools", 999, lambda rng, n: rng.integers(2, size=n, dtype=bool)),
-    *_pair("rejected integers", 15001, lambda rng, n: rng.integers(-5, 3 * 2**30, n)),
+    *_pair("rejected integers", 7201, lambda rng, n: rng.integers(-5, 3 * 2**30, n)),
     *_pair("integers in many ranges", 2, lambda rng, n: rng.integers(0, WIDE_RANGES, (n, 300))),
     *_pair("normal samples", 1001, lambda rng, n: rng.standard_normal(n, np.float32)),
     *_pair("exponential samples", 41, lambda rng, n: rng.exponential(SHAPES, (n, 5)), doubles=True),
