@@ -23,4 +23,6 @@ RECORDS = [
     Record("np.corrcoef", "(m)"),
     Record("np.linalg.matrix_power", "(square, 3)  (square, 0)"),
     Record("np.linalg.multi_dot", "([square, m, v])"),
+    *each("np.linalg.matmul np.linalg.vecdot", "(m, v)"),
+    Record("np.linalg.tensordot", "(m, v, axes=1)"),
 ]
