@@ -3,7 +3,7 @@
 The reference is slow, so it computes pieces from both ends of a function row's output, and of a product's.
 NumPy computes all of an array row's. A fused row must have the bits of the same calls without `fuse`.
 SciPy computes a few blocks of an image row's. It and scikit-image compute the object rows'.
-The reference computes the end of a vision row's first result.
+The reference computes the end of a vision row's first result, and NumPy a part of a numerical row's.
 """
 
 from __future__ import annotations
@@ -23,6 +23,7 @@ from benchmarks.algorithm_work import Matmul, Sort
 from benchmarks.array_work import ArrayWork
 from benchmarks.fused_work import FusedWork
 from benchmarks.image_work import ImageWork, Warp
+from benchmarks.numerical_work import NumericalWork
 from benchmarks.object_work import ObjectWork
 from benchmarks.rows import Case
 from benchmarks.vision_work import VisionWork
@@ -68,6 +69,9 @@ def expected(case: Case, operands: tuple[NDArray[Any], ...]) -> list[Piece]:
         index, values = case.work.known(*operands)
         exact = values.astype(np.float64) if case.work.tolerance else values
         return [Piece(index, exact, values.dtype, case.work.tolerance)]
+    if isinstance(case.work, NumericalWork):
+        index, values = case.work.known(*operands)
+        return [Piece(index, values, values.dtype, case.work.error * float(np.abs(values).max()))]
     if isinstance(case.work, Sort):
         return [Piece((), np.sort(*operands), operands[0].dtype)]
     if isinstance(case.work, Matmul):

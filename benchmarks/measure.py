@@ -18,6 +18,7 @@ from benchmarks import plans
 from benchmarks.array_work import ArrayWork
 from benchmarks.check import Piece, expected, last_piece, mismatch
 from benchmarks.fused_work import FusedWork
+from benchmarks.numerical_work import NumericalWork
 from benchmarks.object_work import Table
 from benchmarks.peers import summarise
 from benchmarks.peers.base import Peer, Way
@@ -51,7 +52,7 @@ def _measure(
     """A failure of any library is recorded and ends nothing: the other times are still wanted."""
     result = Result(case.row, case.twin, case.name, case.describe(), operands[0].nbytes)
     has_floor = case.work.has_floor if isinstance(case.work, VisionWork) else case.row != OVERHEAD_ROW
-    if has_floor and not case.from_host:
+    if has_floor and not (case.from_host or isinstance(case.work, NumericalWork)):
         result.floor_ms = 1e3 * case.bytes_moved(operands, pieces[0].dtype) / bytes_per_second
     try:
         (_measure_from_host if case.from_host else _measure_ours)(case, operands, pieces, result)

@@ -16,6 +16,7 @@ from benchmarks.rows import (
     HOST_ROWS,
     IMAGE_ROWS,
     MEAN_ROWS,
+    NUMERICAL_ROWS,
     OBJECT_ROWS,
     PILLOW_ROW,
     ROWS,
@@ -57,6 +58,9 @@ def as_markdown(run: Run) -> str:
     images = {"Floor": times["Floor"], "Ours": times["Ours"]} | over_floor
     for name in IMAGE_PEERS:
         images |= {name: _peer(name), f"Speed-up over {name}": _figure(run, f"{name}/ours")}
+    numerical = {"Ours": times["Ours"]}
+    for name in ("NumPy", "PyTorch") if run.cpu else ("CuPy", "PyTorch"):
+        numerical |= {name: _peer(name), f"Speed-up over {name}": _figure(run, f"{name}/ours")}
     small = f" In a small case the first operand has about {SMALL_BYTES >> 20} MB." if run.cpu else ""
     parts = (
         heading,
@@ -71,6 +75,7 @@ def as_markdown(run: Run) -> str:
         _rows(run, "Filters, morphology and warps.", IMAGE_ROWS, images),
         _rows(run, "Labels, distances, basins and measurements.", OBJECT_ROWS, times | over_floor),
         _rows(run, "A model's input and output.", VISION_ROWS, times | over_floor | over_opencv),
+        _rows(run, "Transforms, random numbers and everyday functions.", NUMERICAL_ROWS, numerical),
         _notes(run),
     )
     return "\n\n".join(part for part in parts if part)

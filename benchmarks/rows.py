@@ -24,6 +24,16 @@ from benchmarks.algorithm_work import Matmul, Sort, TopK
 from benchmarks.array_work import Add, ArrayWork, Cast, Normalise, Transpose
 from benchmarks.fused_work import Chain, Distances, FusedWork, Labels, Preprocess
 from benchmarks.image_work import Affine, Box, Correlate, Dilate, Gaussian, Remap, Rotate, Sobel, TopHat
+from benchmarks.numerical_work import (
+    Eigh,
+    Gradient,
+    Interp,
+    NanMedian,
+    Normal,
+    NumericalWork,
+    Solve,
+    Spectrum,
+)
 from benchmarks.object_work import Distance, FillHoles, Label, Mean, ObjectWork, Reconstruct, Table, Watershed
 from benchmarks.vision_work import Crops, Decode, RoiAlign, Rotations, Suppress, VisionWork
 from benchmarks.work import Reduce, Resize, Shape, SpaceToBatch, Work
@@ -67,7 +77,7 @@ class Case:
 
     def make_input(self) -> NDArray[Any]:
         """The first operand, which in a function row is the only one."""
-        if isinstance(self.work, ObjectWork | VisionWork):
+        if isinstance(self.work, NumericalWork | ObjectWork | VisionWork):
             return self.work.first_operand(self.shape, self.dtype)
         if isinstance(self.work, Dilate):
             return inputs.blobs(self.shape)
@@ -84,6 +94,8 @@ class Case:
             return functools.partial(clo.fuse(functools.partial(self.work.apply, clo)), *operands)
         if isinstance(self.work, VisionWork):
             return functools.partial(self.work.ours(self.shape), *operands)
+        if isinstance(self.work, NumericalWork):
+            return functools.partial(self.work.prepared(library), *operands)
         if isinstance(self.work, ArrayWork):
             return functools.partial(self.work.apply, library, *operands)
         return functools.partial(getattr(library, self.work.function), *operands, **self.work.keywords())
@@ -261,15 +273,26 @@ _VISION_ROWS = (
     Row("V7", "float32", (20000, 4), (3, 0), Suppress(), cpu_shape=(20000, 4)),
     Row("V8", "uint8", _FRAMES, _FRAMES_SHIFT, Crops(antialias=True), (223, 227)),
 )
+_MATRICES = (10**6, 3, 3)
+_NUMERICAL_ROWS = (
+    Row("N1", "float32", _VOLUME, (-1, -3, 3), Spectrum(), cpu_shape=_CPU_VOLUME),
+    Row("N2", "float32", (2**27,), (-3,), Normal()),
+    Row("N3", "float32", _MATRICES, (3, 0, 0), Eigh(), cpu_shape=_MATRICES),
+    Row("N4", "float32", _MATRICES, (3, 0, 0), Solve(), cpu_shape=_MATRICES),
+    Row("N5", "float32", (16, 2048, 2048), (-1, -3, 3), NanMedian(), cpu_shape=(16, 512, 1024)),
+    Row("N6", "float64", (2**25,), (-3,), Interp(1000)),
+    Row("N7", "float32", _PLANE, (3, -3), Gradient(), cpu_shape=_CPU_PLANE),
+)
 _ALL_ROWS = (
     *_FUNCTION_ROWS, *_SMALL_ROWS, *_HOST_ROWS, *_ARRAY_ROWS, *_FUSED_ROWS, *_ALGORITHM_ROWS, *_IMAGE_ROWS,
-    *_OBJECT_ROWS, *_VISION_ROWS,
+    *_OBJECT_ROWS, *_VISION_ROWS, *_NUMERICAL_ROWS,
 )  # fmt: skip
 ROWS = {row.name: row for row in _ALL_ROWS}
 ALGORITHM_ROWS = frozenset(row.name for row in _ALGORITHM_ROWS)
 IMAGE_ROWS = frozenset(row.name for row in _IMAGE_ROWS)
 OBJECT_ROWS = frozenset(row.name for row in _OBJECT_ROWS)
 VISION_ROWS = frozenset(row.name for row in _VISION_ROWS)
+NUMERICAL_ROWS = frozenset(row.name for row in _NUMERICAL_ROWS)
 FUSED_ROWS = frozenset(row.name for row in _FUSED_ROWS)
 SMALL_ROWS = frozenset(row.name for row in _SMALL_ROWS)
 HOST_ROWS = frozenset(row.name for row in _HOST_ROWS)

@@ -64,6 +64,7 @@ _MASK_ROWS = ("O1", "O2", "O3", "O4")
 # The peers take V8's crops one by one, which would flatter a mean. OpenCV has neither that nor V2.
 _MODEL_ROWS = ("V1", "V2", "V3", "V4", "V5", "V6", "V7")
 _OPENCV_MODEL_ROWS = tuple(row for row in _MODEL_ROWS if row != "V2")
+_EVERYDAY_ROWS = ("N3", "N4", "N5", "N6", "N7")
 
 _EVERYWHERE = (
     Target("Host microseconds of a call, rows S to S3", SMALL_ROWS, "host us", at_most(20)),
@@ -97,6 +98,9 @@ GPU_TARGETS = (
     Target("Rows V1 to V7, speed-up over the best peer, mean", _MODEL_ROWS, "best/ours", Bound(3), mean=True),
     Target("Rows V1 to V7, speed-up over the best peer, worst", _MODEL_ROWS, "best/ours", Bound(1)),
     Target("Row V1 over the floor", {"V1"}, "ours/floor", at_most(2.5)),
+    Target("Row N1, speed-up over CuPy", {"N1"}, "CuPy/ours", Bound(0.8)),
+    Target("Row N2, speed-up over PyTorch", {"N2"}, "PyTorch/ours", Bound(0.8)),
+    Target("Rows N3 to N7, speed-up over CuPy, worst", _EVERYDAY_ROWS, "CuPy/ours", Bound(1)),
 )
 CPU_TARGETS = (
     Target("Speed-up over the best peer, mean", MEAN_ROWS, "best/ours", Bound(2), mean=True),
@@ -115,6 +119,7 @@ CPU_TARGETS = (
         "Vision rows, speed-up over OpenCV, mean", _OPENCV_MODEL_ROWS, "OpenCV/ours", Bound(1.3), mean=True
     ),
     Target("Vision rows, speed-up over OpenCV, worst", _OPENCV_MODEL_ROWS, "OpenCV/ours", Bound(0.6)),
+    Target("Rows N3 to N7, speed-up over NumPy, worst", _EVERYDAY_ROWS, "NumPy/ours", Bound(2)),
 )
 HARD_SHAPE_TIME = at_most(10)  # of `benchmarks.shapes`
 

@@ -30,6 +30,7 @@ TOPICS = {
     "Devices, back ends and plans": "dispatch.config dispatch.explain runtime errors",
 }
 FIRST = ("resize", "resize_batch", "space_to_batch_nd", "argmax", "reduce_sum", "asarray")  # on their pages
+TWINNED = "fft", "linalg", "random", "ndimage", "segmentation", "vision"
 OTHERS = "Composing"  # every other name
 HOMES = {"ArraySpec": "dispatch.explain", "Plan": "dispatch.explain"}
 HOMES |= {"FallbackWarning": "errors", "UnsupportedError": "errors"}
@@ -46,11 +47,11 @@ def pages() -> dict[str, str]:
         if names:
             found[re.findall(r"\w+", title)[0].lower()] = _page(title, clo, _entries(clo, names))
     found["array"] = _page("Array", clo, [_entry(clo, "Array")])
-    for stem in ("ndimage", "segmentation", "vision", "quantized", "testing"):
+    for stem in (*TWINNED, "quantized", "testing"):
         module = getattr(clo, stem)
         found[stem] = _module_page(module, _entries(module, module.__all__))
     names = ", ".join(f":py:obj:`~clarray_ops.{name}`" for name in clo.reference.__all__)
-    twins = ", ".join(f":py:mod:`~clarray_ops.{stem}`" for stem in ("ndimage", "segmentation", "vision"))
+    twins = ", ".join(f":py:mod:`~clarray_ops.{stem}`" for stem in TWINNED)
     found["reference"] = _module_page(clo.reference, [f"It has {names}, and all of {twins}."])
     return found
 

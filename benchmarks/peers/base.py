@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from benchmarks.array_work import ArrayWork
 from benchmarks.fused_work import Labels, Preprocess
 from benchmarks.image_work import ImageWork
+from benchmarks.numerical_work import Normal, NumericalWork
 from benchmarks.object_work import ObjectWork
 from benchmarks.rows import PILLOW_ROW, Case
 from benchmarks.vision_work import VisionWork
@@ -45,7 +46,7 @@ class Peer:
     def takes_part(self, case: Case) -> bool:
         if isinstance(case.work, ImageWork):
             return self.filters
-        if isinstance(case.work, ObjectWork | VisionWork):
+        if isinstance(case.work, NumericalWork | ObjectWork | VisionWork):
             return self.name in case.work.peers
         return case.row != PILLOW_ROW and not (self.images_only and isinstance(case.work, ArrayWork))
 
@@ -85,7 +86,7 @@ class Peer:
 
     def caveat(self, case: Case) -> str | None:
         """How its work differs from the row's, if by so much that its values cannot be checked."""
-        return None
+        return "it has its own stream" if isinstance(case.work, Normal) else None
 
     def preprocess(self, resizing: Case, work: Preprocess) -> list[Way]:
         raise NoSuchCallError("it has no antialiased resize")

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.array_work import ArrayWork
+from benchmarks.numerical_work import NumericalWork
 from benchmarks.peers import recipes
 from benchmarks.peers.base import Peer, Way
 from benchmarks.rows import Case
@@ -19,6 +20,8 @@ class NumPy(Peer):
     xp: Any = np
 
     def array_work(self, work: ArrayWork) -> list[Way]:
+        if isinstance(work, NumericalWork):
+            return [work.prepared(self.xp)]
         return [functools.partial(work.apply, self.xp)]
 
     def resize(self, case: Case, work: Resize) -> list[Way]:

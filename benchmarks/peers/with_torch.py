@@ -15,6 +15,7 @@ from benchmarks.algorithm_work import Sort, TopK
 from benchmarks.array_work import ArrayWork, Cast, Transpose
 from benchmarks.fused_work import Preprocess
 from benchmarks.image_work import Correlate, ImageWork, Remap
+from benchmarks.numerical_work import Normal
 from benchmarks.peers import recipes
 from benchmarks.peers.base import NoSuchCallError, Peer, Way
 from benchmarks.rows import Case
@@ -37,6 +38,8 @@ class Eager(Peer):
     def array_work(self, work: ArrayWork) -> list[Way]:
         if isinstance(work, TopK):
             return [lambda a: a.topk(work.k).values]
+        if isinstance(work, Normal):
+            return [torch.randn_like]
         if isinstance(work, Sort):
             return [lambda a: a.sort().values]
         if isinstance(work, Cast):

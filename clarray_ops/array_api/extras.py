@@ -16,5 +16,4 @@ def numpys(name: str) -> Any:
     """NumPy's own, which hands a call on a device array back to the library."""
     if name in NAMES or isinstance(vars(np).get(name), np.ufunc):
         return getattr(np, name)
-    cure = "; a library that needs it must be given x.get()" if name in ("linalg", "fft") else ""
-    raise AttributeError(f"module 'clarray_ops.array_api' has no attribute {name!r}{cure}")
+    raise AttributeError(f"module 'clarray_ops.array_api' has no attribute {name!r}")

@@ -11,7 +11,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from clarray_ops.arrays import chunks, dlpack, downloads, printing, protocols, standard, storage
+from clarray_ops.arrays import chunks, dlpack, downloads, iteration, printing, protocols, standard, storage
 from clarray_ops.arrays.items import Items
 from clarray_ops.arrays.methods import Methods
 from clarray_ops.arrays.operators import Operators
@@ -119,7 +119,8 @@ class Array(Operators, Items, Methods, Queued):
         return int(self.shape[0])
 
     def __iter__(self) -> Iterator[Array]:
-        return map(self.__getitem__, range(len(self)))
+        count = len(self)
+        return iteration.elements(self) if self.ndim == 1 else map(self.__getitem__, range(count))
 
     def __contains__(self, value: Any) -> bool:
         found = self == value

@@ -43,7 +43,7 @@ def implicit_download(array: cla.Array, dtype: DTypeLike | None, copy: bool | No
 def _as_a_view(array: cla.Array) -> NDArray[Any]:
     """With its strides, on which `as_strided` counts, and the rest of its array if that is little more."""
     layout, offset = layout_of(NAME, array), int(array.offset)
-    if not layout.size:
+    if not (layout.size and layout.shape):
         return download(NAME, array)
     first, end = layout.extent
     for start, stop in ((0, buffer_of(array).size or offset + end), (offset + first, offset + end)):

@@ -16,6 +16,7 @@ from clarray_ops.arguments.reductions import Missing
 from clarray_ops.dispatch import lazy
 from clarray_ops.dispatch.config import overrides
 from clarray_ops.dispatch.executables import weight_of
+from clarray_ops.dispatch.labelled import all_unlabelled, unlabelled
 from clarray_ops.dispatch.sizes import Sizes
 from clarray_ops.dispatch.staging import WEAK, Staged, stage
 from clarray_ops.errors import LONGEST_SEQUENCE, REFUSALS, UnsupportedError, public_name, with_name
@@ -116,6 +117,8 @@ def call(operation: Operation, args: Sequence[Any], keywords: Mapping[str, Any] 
         elif kind in _EXACT:
             signature += kind, x
         elif not _describe(x, signature, arrays, operation):
+            if unlabelled(x) is not x:
+                return call(operation, *all_unlabelled(args, keywords))
             return operation.direct(*args, **keywords)
     if not arrays:
         return operation.direct(*args, **keywords)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from clarray_ops.arguments.formulas import Formula, input_term
 from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.executables import executable_of
 from clarray_ops.dispatch.explaining import ArraySpec, Placeholder
+from clarray_ops.dispatch.labelled import unlabelled
 from clarray_ops.dispatch.lazy import Lazy, NotLazy
 from clarray_ops.modes import current, leave_staging
 from clarray_ops.primitives.instruction import Instruction
@@ -22,6 +24,20 @@ from clarray_ops.runtime.avals import ON_HOST, UNUSUAL
 from clarray_ops.runtime.buffers import Unmade, flush_for, open_traces
 from clarray_ops.runtime.streams import Stream
 from clarray_ops.runtime.transfers import read, read_small
+
+
+class Batch:
+    """A packed array that nothing writes. The first of its elements to be read downloads all of them."""
+
+    def __init__(self, array: cla.Array) -> None:
+        self.array = array
+
+    @functools.cached_property
+    def _values(self) -> NDArray[Any]:
+        return download("iteration", self.array)
+
+    def value_of(self, element: cla.Array) -> NDArray[Any]:
+        return np.ndarray(element.shape, element.dtype, self._values, element.offset)
 
 
 def copy_into(name: str, stream: Stream, source: cla.Array, target: cla.Array) -> None:
@@ -48,7 +64,10 @@ def download(
     """Any view. Only its own elements cross to the host, into `out` if that is given."""
     leave_staging()
     memory = vars(array)["base_data"]
-    if isinstance(memory, Unmade) and (values := memory.on_host(array)) is not None:
+    values = memory.on_host(array) if isinstance(memory, Unmade) else None
+    if batch := vars(array).get("_batch"):
+        values = batch.value_of(array)
+    if values is not None:
         return values.copy("A") if out is None else np.asarray(deliver(values, out))
     flush_for(array, writes=False)
     if out is not None and out.dtype != array.dtype:
@@ -62,6 +81,8 @@ def download(
 
 def read_item(name: str, array: cla.Array) -> Any:
     """The only element, as a Python scalar. It takes half the time of `download`."""
+    if "_batch" in vars(array):
+        return download(name, array).item()
     aval = aval_of(name, array)
     if aval.traits & (UNUSUAL | ON_HOST) or current.get() is not None or open_traces:
         return download(name, array).item()
@@ -70,7 +91,7 @@ def read_item(name: str, array: cla.Array) -> Any:
 
 def on_host(name: str, value: Any) -> Any:
     """An argument whose values the host needs, with any device arrays in it downloaded."""
-    if isinstance(value, cla.Array):
+    if isinstance(value := unlabelled(value), cla.Array):
         return download(name, value)
     if isinstance(value, Lazy):
         raise NotLazy

@@ -15,6 +15,7 @@ from clarray_ops.core.layout import WORD, Layout
 from clarray_ops.core.ordering import laid_out
 from clarray_ops.dispatch.device import copy_into
 from clarray_ops.dispatch.explaining import ArraySpec, Placeholder, explanation
+from clarray_ops.dispatch.labelled import is_labelled, unlabelled
 from clarray_ops.dispatch.lazy import Lazy
 from clarray_ops.modes import leave_staging
 from clarray_ops.runtime.arrays import ArrayBase, context_of, empty, layout_of, overlap, stream_of, view_of
@@ -45,6 +46,8 @@ def operand(name: str, x: Any, python_dtype: DType | None = None) -> Operand:
         return Placeholder(Layout.contiguous(x.shape, x.dtype))
     if isinstance(x, Placeholder | Lazy):
         return cast("Operand", x)
+    if (held := unlabelled(x)) is not x:
+        return operand(name, held)
     if isinstance(x, list | tuple) and holds_device_array(x):
         return _stacked(name, [operand(name, item, python_dtype) for item in x])
     return host_array(name, x, python_dtype)
@@ -80,6 +83,8 @@ def holds_device_array(items: Sequence[Any]) -> bool:
     kinds = set(map(type, items))
     if any(issubclass(kind, cla.Array) for kind in kinds):
         return True
+    if any(map(is_labelled, kinds)) and any(unlabelled(x) is not x for x in items):
+        return True
     return bool(kinds & {list, tuple}) and any(
         holds_device_array(x) for x in items if type(x) in (list, tuple)
     )
@@ -97,7 +102,7 @@ def writable(name: str, x: Any, what: str = "the destination") -> Operand:
     """`x` itself, if it can be written. `bind` sees to a lazy one."""
     if isinstance(x, Lazy):
         return operand(name, x)
-    if not isinstance(x, cla.Array | ArraySpec | Placeholder):
+    if not isinstance(x := unlabelled(x), cla.Array | ArraySpec | Placeholder):
         return host_out(name, x, what)
     target = operand(name, x)
     layout = device_layout(name, target)

@@ -15,6 +15,7 @@ from clarray_ops.dispatch import lazy
 from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.config import backend
 from clarray_ops.dispatch.explaining import ArraySpec, Placeholder
+from clarray_ops.dispatch.labelled import unlabelled
 from clarray_ops.dispatch.operands import holds_device_array
 from clarray_ops.errors import REFUSALS, public_name, with_name
 from clarray_ops.hints import Function, P, R, narrowed
@@ -50,7 +51,7 @@ def operation_of_parameters(
                 values: list[Any] = []
                 for place, key, prepare in places:
                     value = args[place] if place < len(args) else keywords.get(key)
-                    if isinstance(value, cla.Array):
+                    if isinstance(value := unlabelled(value), cla.Array):
                         value = _as_it_was_given(value)
                     if type(value) is np.ndarray or (value is not None and _is_host_value(value)):
                         home: Any = args if place < len(args) else keywords
@@ -84,7 +85,7 @@ def _stream_beside(values: Iterable[Any]) -> Stream | None:
     mode = current.get()
     if (mode is None or (mode.defers and not mode.explains)) and backend() != "numpy":
         for x in values:
-            if isinstance(x, cla.Array) and not x.__dict__.get("_is_host_data"):
+            if isinstance(x := unlabelled(x), cla.Array) and not x.__dict__.get("_is_host_data"):
                 return stream_of(x)
     return None
 

@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 from clarray_ops.core.layout import WORD, Layout
 from clarray_ops.core.ordering import axes_by_stride
 from clarray_ops.runtime.arrays import from_fields, in_host_memory, wrap
-from clarray_ops.runtime.buffers import buffer_of
+from clarray_ops.runtime.buffers import buffer_of, events_of
 from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.devices import is_gpu
 from clarray_ops.runtime.forks import check_process
 from clarray_ops.runtime.host_memory import check_host
-from clarray_ops.runtime.pending import hold, release_finished
+from clarray_ops.runtime.pending import hold, release_finished, wait_for
 from clarray_ops.runtime.pinned import Ring, ring_for
 from clarray_ops.runtime.streams import Stream
 
@@ -131,11 +131,13 @@ def write(name: str, stream: Stream, array: cla.Array, host: NDArray[Any]) -> No
     """Overwrite a C-contiguous array, and wait until that is done."""
     if host.size == 0:
         return
+    earlier = list(events_of(array))
     ring, offset = _ring_when_idle(name, stream, array), int(array.offset)
     if ring is not None:
         stream.needing_memory(name, host.nbytes, ring.send, host, buffer_of(array), offset)
     else:
         _copy(name, stream, array, _buffer(stream, array), np.ascontiguousarray(host), dst_offset=offset)
+    wait_for(array, earlier)  # they are done, and an iterator sees by their absence that it was written
     count("bytes_to_device", host.nbytes)
 
 

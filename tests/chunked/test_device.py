@@ -110,3 +110,23 @@ def test_dask_sizes_an_array_that_it_has_not_met():
         print(sizeof(clo.zeros(10**6, "u1")))
     """)
     assert 10**6 <= int(printed) < 10**6 + 100
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: da.percentile(x.ravel(), [10, 50]),
+        lambda x: da.percentile(x.ravel(), 30, method="nearest"),
+        lambda x: da.percentile(x, 50, axis=0),
+        lambda x: x.argmax(),
+        lambda x: x.argmin(1),
+        lambda x: da.nanargmax(x, 0),
+        lambda x: da.topk(x, 2),
+    ],
+)
+def test_dasks_own_functions_give_what_they_do_on_numpy_chunks(function):
+    a = np.random.default_rng(0).integers(0, 50, (20, 30)).astype("f4")
+    with clo.config_context(backend="opencl"):
+        found = function(on_device(a, 10)).compute(scheduler="sync")
+    assert isinstance(found, clo.Array)
+    np.testing.assert_allclose(found.get(), function(da.from_array(a, 10)).compute(scheduler="sync"), 1e-6)

@@ -5,6 +5,7 @@ import dask.array as da
 import numpy as np
 import pyopencl.array as cla
 import pytest
+import xarray
 
 import clarray_ops as clo
 from tests.api.functions.twins import as_pyopencl, leaves, on_host
@@ -95,3 +96,16 @@ def test_a_dask_array_gives_a_lazy_result_or_is_refused(sample):
         with clo.config_context(backend="numpy"), dask.config.set(scheduler="synchronous"):
             found = [computed(x) for x in leaves(lazy)]
         judged(sample, arrays, lambda *_, found=found, **__: found)
+
+
+@over(WITH_ARRAYS)
+def test_an_xarray_stands_for_the_device_array_that_it_holds(sample):
+    def call(arrays):
+        args, keywords = sample.arguments(arrays)
+        return [clo.asnumpy(x) for x in arrays_of(sample.record.own(*args, **keywords))]
+
+    expected = call(placed(sample.arrays))
+    found = call({name: xarray.DataArray(x) for name, x in placed(sample.arrays).items()})
+    assert [(x.shape, x.dtype) for x in found] == [(x.shape, x.dtype) for x in expected]
+    if "empty" not in sample.record.name:
+        np.testing.assert_equal(found, expected)

@@ -19,6 +19,7 @@ from clarray_ops.ops import (
     elementwise,
     grids,
     joining,
+    linalg_products,
     logic,
     nans,
     norms,
@@ -56,7 +57,7 @@ TOPICS: Mapping[str, Mapping[Any, Function]] = {
         **named(shapes, "split unstack broadcast_arrays atleast_1d atleast_2d atleast_3d"),
         **views(np.array_split, np.hsplit, np.vsplit, np.dsplit, np.fliplr, np.flipud),
         **views(np.rollaxis, np.matrix_transpose, np.diagonal, sliding_window_view),
-        **views(np.linalg.matrix_transpose),
+        **named(linalg_products, "matrix_transpose", np.linalg),
     },
     "Copies": {
         **named(joining, "concatenate stack hstack vstack dstack column_stack append"),
@@ -93,7 +94,7 @@ TOPICS: Mapping[str, Mapping[Any, Function]] = {
     },
     "Products": {
         **named(products, "matmul vecdot dot inner vdot tensordot"),
-        **named(products, "matmul vecdot tensordot", np.linalg),
+        **named(linalg_products, "matmul vecdot tensordot", np.linalg),
     },
     "Linear algebra": matrices.FUNCTIONS,
     "Einsum and its kin": contractions.FUNCTIONS,

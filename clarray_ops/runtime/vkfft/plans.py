@@ -14,10 +14,11 @@ from clarray_ops.core.dft import Dft, is_smooth
 from clarray_ops.core.layout import Layout
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.runtime.counters import count
-from clarray_ops.runtime.devices import describe
+from clarray_ops.runtime.devices import describe, is_nvidia
 
 MOST_INDEXED = 2**32  # elements of the buffer that a plan keeps, which its kernels count in 32 bits
 TABLE_ELEMENTS = 8  # at most, for each point along an axis: the twiddles, and Bluestein's three sequences
+NVIDIA_GROUP_SIZE = 512  # measured on an H100; other devices get VkFFT's own choice
 MOST_ATTEMPTS = 32  # on a busy CPU, every third may fail
 MOST_ERROR = 64  # epsilons, in the root mean square; a sound plan has a few
 
@@ -46,6 +47,7 @@ class Plan:
             self._app = make(
                 dft.shape, dft.signal.dtype, self._queue, inplace=False, norm=int(dft.divides), r2c=dft.real,
                 axes=dft.axes, useLUT=1, forceCallbackVersionRealTransforms=int(not dft.paired),
+                aimThreads=NVIDIA_GROUP_SIZE if is_nvidia(device) else -1,
             )  # fmt: skip
         except RuntimeError as error:
             if "ALLOC" in str(error):
