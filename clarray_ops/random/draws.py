@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -63,14 +64,14 @@ def is_explained() -> bool:
     return (mode := current.get()) is not None and mode.explains
 
 
-def fill(kind: type[Primitive[Any]], request: Any, target: Operand, *inputs: Any) -> Any:
+def fill(kind: Callable[[Any], Primitive[Any]], request: Any, target: Operand, *inputs: Any) -> Any:
     """`bind`, staged once for any values of the NumPy scalars among the inputs."""
     call(_operation(kind, request), (target, *inputs))
     return target
 
 
 @functools.lru_cache(maxsize=1024)
-def _operation(kind: type[Primitive[Any]], request: Any) -> Operation:
+def _operation(kind: Callable[[Any], Primitive[Any]], request: Any) -> Operation:
     """Host arrays are no part of its signature, so new values of them stage nothing."""
 
     def bound(target: Operand, *inputs: Any) -> None:

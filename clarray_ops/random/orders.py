@@ -15,11 +15,12 @@ from clarray_ops.arguments.random import INT64, UINT64, Ordering, check_bounds, 
 from clarray_ops.core.elements import FLOAT32, FLOAT64
 from clarray_ops.dispatch.device import values_of
 from clarray_ops.dispatch.explaining import ArraySpec, Placeholder
-from clarray_ops.dispatch.operands import holds_device_array, operand, writable
+from clarray_ops.dispatch.formulas import Builder
+from clarray_ops.dispatch.operands import holds_device_array, is_on_host, operand, writable
 from clarray_ops.dispatch.views import as_ours, sliced
 from clarray_ops.errors import shown
 from clarray_ops.ops import reductions, ufuncs
-from clarray_ops.ops.assignment import assign, beside
+from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.positions import gather
 from clarray_ops.ops.scans import cumsum
 from clarray_ops.ops.shapes import reshape
@@ -45,14 +46,14 @@ def permutation(draw: Draw, x: Any, axis: Any) -> Any:
 def shuffle(draw: Draw, x: Any, axis: Any) -> None:
     name = draw.name
     if isinstance(x, np.ndarray | cla.Array | ArraySpec | Placeholder):
-        target = x if _is_not_numeric(x) else writable(name, x, "the array")
+        target: Any = x if _is_not_numeric(x) else writable(name, x, "the array")
         if not target.ndim:
             raise TypeError(f"{name}: an array without axes cannot be shuffled")
         shuffled = permutation(draw, target, axis)
         if _is_not_numeric(x):
-            np.copyto(x, shuffled)
+            np.copyto(target, shuffled)
         else:
-            assign(name, target, shuffled)
+            _copied(name, shuffled, target)
     elif not isinstance(x, MutableSequence):
         raise TypeError(f"{name}: x must be an array or a mutable sequence, not {type(x).__name__}")
     elif integer(name, "axis", axis):
@@ -160,7 +161,13 @@ def _weights(draw: Draw, p: Any, count: int) -> Any:
         total = float(weights.sum(dtype=FLOAT64 if isinstance(weights, np.ndarray) else None))
         if not abs(total - 1) <= math.sqrt(np.finfo(given.dtype if given.dtype.kind == "f" else FLOAT64).eps):
             raise ValueError(f"{name}: the probabilities p do not sum to 1, but to {total}")
-    return beside(name, weights, [draw.new((0,), INT64)])
+    return _copied(name, weights, draw.new((count,), weights.dtype)) if is_on_host(weights) else weights
+
+
+def _copied(name: str, source: Any, target: Any) -> Any:
+    """`assign`, without staging a call for the values of a small host array."""
+    formula = Builder(name)
+    return formula.run(formula.term(source), target)
 
 
 def _weighted(draw: Draw, weights: Any, shape: Shape) -> Any:

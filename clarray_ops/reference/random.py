@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+from collections.abc import MutableSequence
 from typing import Any
 
 import numpy as np
@@ -87,8 +88,10 @@ class Generator(np.random.Generator):
         if isinstance(x, np.ndarray) and x.ndim and x.flags.writeable:
             x[...] = self.permutation(x, axis)
         else:
-            _numpys().shuffle(x[:] if isinstance(x, list) else x, axis)
-            x[:] = [x[k] for k in self.permutation(len(x))]
+            items: Any = [*x] if isinstance(x, MutableSequence) else x
+            _numpys().shuffle(items, axis)
+            for place, item in enumerate([x[k] for k in self.permutation(len(x))]):
+                x[place] = item
 
     def _key(self) -> tuple[int, int]:
         return self.bit_generator.random_raw(), self.bit_generator.random_raw()

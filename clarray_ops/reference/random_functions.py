@@ -75,7 +75,7 @@ def root(x: Values) -> Values:
 
 
 def quotient(x: Values, y: Values) -> Values:
-    return x / y if x.itemsize == 8 else x * inverse_root(y) * inverse_root(y)
+    return np.asarray(x / y if x.itemsize == 8 else x * inverse_root(y) * inverse_root(y))
 
 
 def atanh_excess(s: Values) -> Values:
