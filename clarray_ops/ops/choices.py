@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from clarray_ops.arguments.common import DType, broadcast_shape, shape_of, supported_dtype
+from clarray_ops.arguments.host import host_array
 from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.operands import Data, Operand, is_on_host, operand
 from clarray_ops.dispatch.staging import WEAK
@@ -75,6 +76,4 @@ def _items(name: str, what: str, given: Any) -> Sequence[Any]:
 
 def _as_choice(name: str, x: Any, dtype: DType) -> Operand:
     """A Python integer that does not fit wraps around, as in NumPy."""
-    if type(x) not in WEAK:
-        return operand(name, x)
-    return cast(np.asarray(operand(name, x, None if dtype.kind in "iu" else dtype)), dtype)
+    return cast(host_array(name, x), dtype) if type(x) in WEAK else operand(name, x)

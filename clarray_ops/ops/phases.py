@@ -64,6 +64,8 @@ def unwrap(p: Data, discont: Data | None = None, axis: int = -1, *, period: Data
     data = operand(name, p)
     if not data.ndim:
         raise ValueError(f"{name}: it needs an axis, but p has shape ()")
+    if isinstance(period, list | tuple):
+        raise TypeError(f"{name}: period must be a number or an array, not a {type(period).__name__}")
     axis = axis_of(name, axis, data.ndim)
     later, earlier = neighbours(name, data, axis)
     jumps = steps(

@@ -18,6 +18,7 @@ def interpolate(request: Interpolation, *inputs: NDArray[Any]) -> NDArray[Any]:
 
 
 def evaluate(p: NDArray[Any], x: NDArray[Any]) -> NDArray[Any]:
+    p = p if p.size else p[:1]  # NumPy takes a step for each row, even if they are empty
     with np.errstate(all="ignore"):
         return np.asarray(np.polyval(p, x))
 

@@ -21,6 +21,7 @@ from clarray_ops.testing.tolerances.common import (
 from clarray_ops.testing.tolerances.elementwise import COMPLEX_ULPS, LOOSE_ULPS, ULPS
 
 _DIVISION = LOOSE_ULPS["divide"]
+_TINY = float(np.finfo(float).tiny)  # in place of a weight that is not finite, so that their sum is not 0
 
 
 def _near(found: NDArray[Any], exact: Any, roundings: Any, sizes: Any, own: Any = None) -> Verdict:
@@ -136,7 +137,7 @@ def _average(outcome: Outcome) -> list[Verdict]:
         return list(map(equal, outcome.found, outcome.expected))
     exact, scale = np.average(widened(data), weights=widened(weights), returned=True, **keywords)
     size, weight = np.average(
-        magnitudes(data), weights=magnitudes(weights) + 1e-300, returned=True, **keywords
+        magnitudes(data), weights=magnitudes(weights) + _TINY, returned=True, **keywords
     )
     # NumPy sums weights from the host, and does so plainly along any axis but the last.
     terms = 0 if given is None else math.ceil(data.size / np.size(exact))
