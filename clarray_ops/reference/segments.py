@@ -31,8 +31,8 @@ def reduce_segments(request: Segments, data: NDArray[Any], starts: NDArray[Any])
             return function.reduceat(data, starts, axis, request.dtype)
         # With AVX-512, NumPy's reductions by these two skip all but the first and the last value.
         result, (counts, places) = data.take(starts, axis), later_values(starts, data.shape[axis])
-        owners = np.arange(starts.size).repeat(counts)
-        function.at(result, (*[slice(None)] * axis, owners), data.take(places, axis))
+        owners: Any = (*[slice(None)] * axis, np.arange(starts.size).repeat(counts))
+        function.at(result, owners, data.take(places, axis))
     return result
 
 
