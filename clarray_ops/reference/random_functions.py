@@ -80,7 +80,7 @@ def quotient(x: Values, y: Values) -> Values:
 
 def atanh_excess(s: Values) -> Values:
     """atanh(s) - s, for |s| up to 0.172."""
-    return s * (s * s) * polynomial(s * s, _ATANH)
+    return np.asarray(s * (s * s) * polynomial(s * s, _ATANH))
 
 
 def log(x: Values, excess: Values | None = None) -> Values:
