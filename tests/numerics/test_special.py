@@ -112,7 +112,7 @@ def test_complex_numbers_take_the_fallback():
 
 
 SCRIPT = """
-import sys, numpy as np, clarray_ops as clo, clarray_ops.array_api.special
+import sys, numpy as np, clarray_ops as clo
 assert "scipy" not in sys.modules
 from scipy import special
 clo.set_config(backend="opencl")
