@@ -56,7 +56,9 @@ KERNEL sort_pick_lanes(const Params p, TABLE(Axis) lines, TABLE(uchar) pairs, OP
         }
         for (int k = 0; k < p.exchanges; k++) {
             const int a = pairs[2 * k], b = pairs[2 * k + 1];
-            EXCHANGE_OF(Keys, a, b)
+            const Keys first = keys[a], second = keys[b];
+            keys[a] = min(first, second);
+            keys[b] = max(first, second);
         }
         for (idx pick = 0; pick < p.kept; pick++) {
             global Element *to = FIRST(Element, out) + pick * p.out_stride;

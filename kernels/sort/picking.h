@@ -15,11 +15,4 @@
 #define ELEMENT_OF(key) (Element)((key) ^ FLIP)
 #endif
 
-#define EXCHANGE_OF(type, a, b)                         \
-    {                                                   \
-        const type first_ = keys[a], second_ = keys[b]; \
-        keys[a] = min(first_, second_);                 \
-        keys[b] = max(first_, second_);                 \
-    }
-
 #define PLACE(pick, count) FIRST(uchar, places)[(pick) * p.pick_stride + (idx)(count) * p.count_stride]

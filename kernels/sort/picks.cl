@@ -8,7 +8,13 @@
 
 #include "sort/picking.h"
 
-#define EXCHANGE(a, b) EXCHANGE_OF(Key, a, b)
+// With `max` for the greater key, Intel's CPU compiler crashes on a network of 32.
+#define EXCHANGE(a, b)                     \
+    {                                      \
+        const Key sum = keys[a] + keys[b]; \
+        keys[a] = min(keys[a], keys[b]);   \
+        keys[b] = sum - keys[a];           \
+    }
 
 KERNEL sort_picks(const Params p, TABLE(Axis) lines, OPERAND(in), OPERAND(places), OPERAND(out))
 {

@@ -122,6 +122,14 @@ def test_short_lines_in_any_view(kind, dtype, changes, data):
         assert_matches_reference(function, x, [0, 0.3, 0.5, 1], axis, method="nearest")
 
 
+@pytest.mark.parametrize("length", [17, 33, LONGEST_PICKED])
+@pytest.mark.one_in(3)
+def test_a_gpus_longer_networks(length):
+    x = holed((length, 50), "f4")
+    with forced("gpu", None):
+        assert_on_device(np.nanmedian(clo.asarray(x), 0), quietly(np.nanmedian, x, 0))
+
+
 def test_the_network_sorts_every_length():
     for length in range(1, LONGEST_PICKED + 1):
         every = np.arange(2 ** min(length, 14)) >> np.arange(length)[:, None] & 1  # these prove a network
