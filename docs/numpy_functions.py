@@ -26,8 +26,10 @@ also `clo.<name>`, with NumPy's parameters.
 """
 CONCLUSION = """
 `np.resize` repeats the flat data, as it does on the host; `clo.resize` interpolates. Other names for a ufunc,
-such as `abs`, `mod` and `pow`, work too. Binary ufuncs have `.outer` on the device, and the associative ones
-`.reduce` and `.accumulate`. `np.save`, `np.savez`, `np.savez_compressed` and `np.savetxt` download the arrays
+such as `abs`, `mod` and `pow`, work too. Ufuncs have `.at` on the device, binary ones `.outer` and
+`.reduceat`, and the associative ones `.reduce` and `.accumulate`. SciPy's `expit`, `logit`, `erf`, `erfc` and
+`gammaln` run there too. The names in `fft` and `linalg` are also those of `clo.fft` and `clo.linalg`.
+`np.save`, `np.savez`, `np.savez_compressed` and `np.savetxt` download the arrays
 that they write, under any back end and without a warning.
 
 Any other function that NumPy [hands over](numpy.md#calls-that-numpy-keeps-to-itself) takes the fallback.

@@ -21,6 +21,7 @@ from clarray_ops.errors import named
 from clarray_ops.hints import Array
 from clarray_ops.ops import (
     elementwise,
+    masking,
     products,
     reductions,
     scans,
@@ -60,8 +61,9 @@ class Methods(ArrayBase):
     ravel, squeeze, swapaxes = shapes.ravel, shapes.squeeze, shapes.swapaxes
     argsort, argpartition, searchsorted = sorting.argsort, sorting.argpartition, sorting.searchsorted
     dot = products.dot
+    choose = masking.choose
 
-    choose, byteswap, getfield, setfield = map(_by_numpy, ("choose", "byteswap", "getfield", "setfield"))
+    byteswap, getfield, setfield = map(_by_numpy, ("byteswap", "getfield", "setfield"))
 
     @property
     def base(self) -> Array | None:

@@ -12,8 +12,8 @@ import pyopencl.array as cla
 from clarray_ops.arrays import conversion, files
 from clarray_ops.arrays.chunks import register_with_dask
 from clarray_ops.arrays.operators import USUAL, has_own_ufuncs
-from clarray_ops.arrays.topics import TOPICS
-from clarray_ops.arrays.topics.naming import Function, named
+from clarray_ops.arrays.topics import TOPICS, Function, named
+from clarray_ops.dispatch import explain
 from clarray_ops.dispatch.allocation import handle_of
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.views import NOTHING
@@ -55,6 +55,7 @@ CREATORS: Mapping[Any, Function] = {
 }
 
 _FUNCTIONS = {function: ours for topic in TOPICS.values() for function, ours in topic.items()}
+explain.OURS.update({id(function): ours for function, ours in (_FUNCTIONS | dict(UFUNCS)).items()})
 _FUNCTIONS.update(files.FUNCTIONS)
 
 

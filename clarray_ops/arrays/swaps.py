@@ -15,7 +15,7 @@ from clarray_ops.ops.indexing import get_item, set_item
 
 REFUSAL = (
     "indexing: rows are views, so x[i], x[j] = x[j], x[i] would lose one, and so would a shuffle of x. Use "
-    "x[[i, j]] = x[[j, i]] or x[...] = x[rng.permutation(len(x))], or work on x.get()"
+    "x[[i, j]] = x[[j, i]], x[...] = x[rng.permutation(len(x))] or clarray_ops.random, or work on x.get()"
 )
 
 

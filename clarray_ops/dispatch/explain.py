@@ -19,6 +19,9 @@ _HOMES = tuple(
     for package in ("ops", "fft", "linalg", "ndimage", "random", "segmentation", "vision")
 )
 
+# By the identity of one of NumPy's functions, the operation that it leads to. arrays/protocols.py fills it.
+OURS: dict[int, Callable[..., Any]] = {}
+
 
 @dataclass(frozen=True, repr=False)
 class Plan:
@@ -46,6 +49,7 @@ class Plan:
 def explain(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Plan:
     """Check a call and show its kernels, without building, allocating or running anything.
 
+    The function is one of ours, a fused one, or one of NumPy's that runs on the device.
     It raises what the call would raise, except for errors that lie in a device array's values. An `ArraySpec`
     may take the place of any array. Of several results, the plan has the first one's shape and dtype.
 
@@ -53,7 +57,7 @@ def explain(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Pla
     >>> plan.shape, plan.backend, plan.launches[0].variant
     ((4096,), 'opencl', 'column')
     """
-    is_ours = str(getattr(function, "__module__", "")).startswith(_HOMES)
+    is_ours = id(function) in OURS or str(getattr(function, "__module__", "")).startswith(_HOMES)
     if not is_ours and getattr(function, "_is_fused", False) is not True:
         raise TypeError(
             f"explain: expected an operation such as clarray_ops.resize, or a fused one, not {function!r}"
@@ -63,7 +67,7 @@ def explain(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Pla
             "explain: a Dask array has a plan for each chunk; give ArraySpec(x.chunksize, x.dtype)"
         )
     trace = Explanation()
-    result = with_value(current, trace, function, *args, **keywords)
+    result = with_value(current, trace, OURS.get(id(function), function), *args, **keywords)
     result = result[0] if isinstance(result, tuple | list) else result
     if result is None:  # it changes its first argument
         result = args[0] if args else next(iter(keywords.values()))

@@ -13,16 +13,22 @@ import clarray_ops
 from clarray_ops import quantized, reference
 from clarray_ops.arrays import inspection
 from clarray_ops.arrays.protocols import UFUNCS
-from clarray_ops.arrays.topics import TOPICS, TWINS
+from clarray_ops.arrays.topics import TOPICS, named
 from clarray_ops.ops.special import special_ufunc
 from clarray_ops.ops.universal import Ufunc
-from clarray_ops.reference.quantiles import percentile
+from clarray_ops.reference import fft, linalg, quantiles, sets
 
 _UFUNC_METHODS = ("reduce", "accumulate", "outer", "reduceat", "at")
-_IN_PLACE = ("put", "put_along_axis", "copyto", "fill_diagonal")
+_IN_PLACE = ("put", "put_along_axis", "copyto", "fill_diagonal", "place", "putmask")
 _DISTANCES = "ndimage.distance_transform"
 _ON_THE_HOST = {"generate_binary_structure", "iterate_structure"}
-_MENDED: dict[Any, Callable[..., Any]] = {np.percentile: percentile, **TWINS}  # not named in `reference`
+# The twins of functions that are reached by NumPy's names. Any other is NumPy's own.
+_MENDED = {
+    **named(quantiles, "percentile nanmedian nanquantile nanpercentile"),
+    **named(sets, "intersect1d setdiff1d setxor1d digitize"),
+    **named(linalg, "eigh eigvalsh", np.linalg),
+    **named(fft, " ".join(fft.__all__), np.fft),
+}
 
 
 class Operation(NamedTuple):

@@ -104,7 +104,7 @@ def test_a_new_size_never_compiles(name):
             }[name]
             launches = clo.explain(function, x, **keywords).launches
             launches = [one for launch in launches for one in (launch, *launch.fills.values())]
-            variants |= {(launch.kernel, launch.variant) for launch in launches}
+            variants |= {(launch.kernel, *launch.macros.items()) for launch in launches}
             function(x, **keywords).finish()
     assert rise["builds"] <= len(variants) <= 4
 

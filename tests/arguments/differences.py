@@ -21,7 +21,7 @@ OMITTED = object()
 
 def would_hang(line, result):
     """NumPy takes every step, and lists every row or column, even on its way to an empty array."""
-    walks = re.search(r"(diff|repeat|tri[lu]|unique)\(", line) and re.search(_HUGE, line)
+    walks = re.search(r"(diff|polyval|repeat|tri[lu]|unique)\(", line) and re.search(_HUGE, line)
     return bool(walks) and not leaves(result)[0].size
 
 
@@ -81,7 +81,7 @@ def mend(call):
     if name == "unique":
         call.change("sorted", lambda _: True)
     # Its own arithmetic on these overflows in their dtype, or makes floats of them.
-    call.change("k shift axes ord", _python_integers)
+    call.change("k shift axes ord ddof", _python_integers)
     if name == "roll" and call.data.size:
         call.change("shift", lambda x: _python_integers(x, lambda n: n % call.data.size))
     if name in ("tril", "triu"):  # a diagonal that is far outside
@@ -105,6 +105,23 @@ def mend(call):
             _in_float64(call)
     if name == "histogram" and np.asarray(call.get("weights")).dtype.kind in "biu":
         _sum_weights_exactly(call)
+    if name in ("partition", "argpartition"):
+        _sort_whole_lines(call)
+
+
+def _sort_whole_lines(call):
+    """NumPy leaves the order around the kth element open, and ours is a stable sort."""
+    function, axis = call.function, call.get("axis", -1)
+
+    def answer(*args, **keywords):
+        data = call.data.copy()
+        result = function(*args, **keywords)
+        if call.name == "argpartition":
+            return np.argsort(data, axis, stable=True)
+        (call.owner if result is None else result)[...] = np.sort(data, axis, stable=True)
+        return result
+
+    call.function = answer
 
 
 def _python_integers(x, then=int):

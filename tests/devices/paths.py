@@ -6,8 +6,6 @@ A path is a line of text, such as "copy/lines: cpu lines", "copy/lines: PICKS=0"
 import re
 from pathlib import Path
 
-from tests.devices.families import matrices, ordering, random, signals, updates
-
 KERNELS = Path(__file__).parents[2] / "kernels"
 
 # For each kernel, its variants on a GPU and on a CPU.
@@ -90,6 +88,21 @@ VARIANTS = {
     "remap/lines": ("", "affine, perspective, grid"),
     "remap/patches": ("affine, perspective, grid", ""),
     "roi/bins": ("vectors, planes", "vectors, planes"),
+    **{f"matrices/{name}": ("items, teams", "lanes") for name in ("cholesky", "jacobi", "lu")},
+    "sort/picks": ("picks", ""),
+    "sort/pick_lanes": ("", "picks"),
+    **{f"random/{name}": ("pieces", "pieces") for name in ("count", "read", "settle")},
+    "random/order": ("keys, ties", "keys, ties"),
+    "random/ranges": ("turns", "turns"),
+    "random/samples": ("counters", "counters"),
+    "signal/convolve": ("direct", "direct"),
+    "signal/guide": ("guided", "guided"),
+    "signal/horner": ("horner", "horner"),
+    "signal/interp": ("guided, bisection", "guided, bisection"),
+    "segment/in_order": ("in order", "in order"),
+    "segment/runs": ("runs", ""),
+    "segment/segments": ("segments", "segments"),
+    "segment/tree": ("runs, segments", "segments"),
 }
 
 # The macros that pick code, and their values: "-" for undefined, and "*" for any that is not listed.
@@ -186,6 +199,25 @@ SWITCHES = {
     "nms/": {"CLASS": "- *", "SCORE": "- *"},
     "taps/apply": {"LANES": "1 8", "TEAM": _FLAG},
     "taps/sized": {"DIRECT": _FLAG},
+    "matrices/": {"COMPLEX": "0 1", "LOOPS": "UNROLLED ROLLED"},
+    "matrices/jacobi": {"VECTORS": "0 1"},
+    "matrices/lu": {"GIVES": "SOLUTION INVERSE DETERMINANT LOGARITHM"},
+    "sort/picks": {"KIND": "TRUTH_VALUES INTEGERS FLOATS"},
+    "sort/pick_lanes": {"KIND": "TRUTH_VALUES INTEGERS FLOATS"},
+    "random/read": {"KIND": "FLOATS INTEGERS", "BITS": "1 64 *", "REJECTS": "0 1", "A_VARIES": "0 1"},
+    "random/samples": {
+        "LAW": "NORMAL EXPONENTIAL GAMMA BETA POISSON BINOMIAL",
+        "WIDTH": "32 64",
+        "LANES": "1 *",
+        "A_VARIES": "0 1",
+        "B_VARIES": "0 1",
+    },
+    "signal/convolve": {"SUMS": "NUMBERS COMPLEX_NUMBERS TRUTH_VALUES"},
+    "signal/horner": {"STACKED": "0 1"},
+    "signal/interp": {"COMPLEX": "0 1"},
+    "segment/in_order": {"STRETCHED": "0 1", "FLAT": "0 1", "UNARY": "0 1"},
+    "segment/runs": {"FLAT": "0 1", "UNARY": "0 1", "REDUCER": "- *"},
+    "segment/segments": {"REDUCER": "- *"},
 }  # fmt: skip
 READS = ("RUN", "ALIGNED", "SHIFTED", "SAME", "EVERY2", "EVERY3", "EVERY4", "CYCLE", "SPACED")  # of a formula
 
@@ -202,10 +234,6 @@ FUSED["EPILOGUE"] += [*_TILES, *_VISION, "roi/bins", "stencil/unpack", "stencil/
 FUSED_ACCESSES = ("DENSE", "WORDS", "SHIFTS", "STILL", "RUNS", "STRIDED", "CYCLE")
 # The tour cannot take these on PoCL and Oclgrind, which allow a kernel only 1,024 bytes of arguments.
 NEED_MORE_ARGUMENTS = {"resample/pixels: 64-bit indices"}
-
-for _family in matrices, ordering, random, signals, updates:
-    VARIANTS |= _family.VARIANTS
-    SWITCHES |= _family.SWITCHES
 
 
 def every_path():

@@ -14,7 +14,6 @@ from tests.records.numerics import (
     fourier,
     matrices,
     ordering,
-    random,
     signals,
     updates,
 )
@@ -290,7 +289,6 @@ TOPICS = {
     "fourier": fourier.RECORDS,
     "matrices": matrices.RECORDS,
     "ordering": ordering.RECORDS,
-    "random": random.RECORDS,
     "signals": signals.RECORDS,
     "updates": updates.RECORDS,
 }  # fmt: skip

@@ -5,6 +5,7 @@ import inspect
 import clarray_ops as clo
 from clarray_ops.arrays.protocols import CREATORS, UFUNCS
 from clarray_ops.arrays.topics import TOPICS
+from clarray_ops.ops import lapack
 from tests.arguments.running import callee
 from tests.records.table import CALLS, RECORDS
 
@@ -21,9 +22,10 @@ def test_every_public_function_has_a_record():
     recorded = {f for record in RECORDS if record.samples for f in (record.function, record.own)}
     public = [
         getattr(module, name)
-        for module in (clo, clo.fft, clo.quantized, clo.ndimage, clo.segmentation, clo.vision)
+        for module in (clo, clo.fft, clo.linalg, clo.quantized, clo.ndimage, clo.segmentation, clo.vision)
         for name in module.__all__
     ]
+    public = [f for f in public if getattr(f, "__module__", "") != lapack.__name__]  # they only call NumPy
     missing = [f for f in public if callable(f) and not _is_result(f) and f not in recorded]
     for table in (UFUNCS, CREATORS, *TOPICS.values()):
         missing += [numpys for numpys, ours in table.items() if not {numpys, ours} & recorded]

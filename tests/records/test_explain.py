@@ -7,7 +7,6 @@ import clarray_ops as clo
 from tests.api.functions.twins import leaves, on_device, on_host
 from tests.api.support import counting, counting_as_planned
 from tests.records.support import SAMPLES, assert_unchanged, over, placed
-from tests.records.table import SHAPES
 
 PLANNED = [sample for sample in SAMPLES if not sample.by_values]
 
@@ -16,14 +15,9 @@ def as_spec(base, pick):
     return base, clo.ArraySpec(base.shape, base.dtype)
 
 
-def explainable(record):
-    """Of NumPy's functions that only make views, `explain` takes a fused one."""
-    return clo.fuse(record.function) if record in SHAPES and record.name.startswith("np.") else record.own
-
-
 def explained(sample, arrays):
     args, keywords = sample.arguments(arrays)
-    return clo.explain(explainable(sample.record), *args, **keywords)
+    return clo.explain(sample.record.function, *args, **keywords)
 
 
 @pytest.mark.parametrize("place", [on_device, on_host])

@@ -46,7 +46,7 @@ def test_no_frame_is_asked_for():
         warnings.simplefilter("ignore")
         sys.addaudithook(note)
         x = clo.ones((2, 3))
-        x.__array_namespace__(), np.cov(x), x[:0].mean()
+        x.__array_namespace__(), np.i0(x), x[:0].mean()
         print([name for name in askers if name.startswith(clo.__path__[0])])
     """)
     assert printed.strip() == "[]"

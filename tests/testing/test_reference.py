@@ -235,7 +235,7 @@ def test_a_long_float64_sum_is_not_blamed_for_the_references_rounding():
 
 
 @pytest.mark.parametrize(
-    "function", [lambda x: x, np.cov, clo.asarray, clo.reference.resize, np.matmul.at, "sum"]
+    "function", [lambda x: x, np.i0, clo.asarray, clo.reference.resize, np.matmul.at, "sum"]
 )
 def test_a_function_that_is_not_ours_is_refused(function):
     with pytest.raises(TypeError, match=r"^assert_matches_reference: .* assert_allclose"):

@@ -61,10 +61,9 @@ SAMPLES = {
 def ours():
     """What NumPy's names lead to, so that these can be called on any operands."""
     found = {name: getattr(clo, name) for name in clo.__all__}
-    found |= {f.__name__: own for topic in TOPICS.values() for f, own in topic.items()}
-    xp = SimpleNamespace(**found)
-    xp.linalg = xp
-    return xp
+    functions = [item for topic in TOPICS.values() for item in topic.items()]
+    found |= {f.__name__: own for f, own in functions if f.__module__ not in ("numpy.fft", "numpy.linalg")}
+    return SimpleNamespace(**found, fft=clo.fft, linalg=clo.linalg)
 
 
 OURS = ours()

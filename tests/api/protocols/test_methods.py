@@ -22,6 +22,7 @@ LACKING = {
 
 ON_THE_DEVICE = """
 x.argsort(0, kind="stable"), x.dot(x.T), np.sort(x[0]).searchsorted(5), x[::-1, 1:].sort(0), x
+(x % 2).choose([x, -x]), np.take_along_axis(x, x.argpartition(1), 1)[:, 1], x.T.partition([0, 1]), x
 y = x[:, :3]; y @= y.copy(); y, x
 x.shape, x.strides, x.ndim, x.size, x.itemsize, x.nbytes, x.dtype, len(x), x[::-1, ::2].strides, x[1:].nbytes
 x.T, x.mT, x.transpose(), x.transpose(1, 0), x.transpose([0, 1]), x.transpose(None), x.swapaxes(0, 1)
@@ -110,9 +111,7 @@ pytestmark = pytest.mark.filterwarnings(
 )
 
 BY_NUMPY = """
-x.argpartition(1), x.byteswap()
-x.T.partition(1), x.copy(), x.byteswap(True) is x
-(x % 2).choose([x, -x])
+x.byteswap(), x.copy(), x.byteswap(True) is x
 x.getfield("i2")[0] = 7; x.setfield(1, "i1", 3); x
 """
 

@@ -25,7 +25,17 @@ def test_an_array_gives_the_namespace_of_any_version():
 
 def test_the_names():
     assert [name for name in xp.__all__ if name not in vars(xp)] == []
-    assert [name for name in ("linalg", "fft", "random", "ndarray", "array") if hasattr(xp, name)] == []
+    assert [name for name in ("random", "ndarray", "array") if hasattr(xp, name)] == []
+    assert xp.linalg.solve is clo.linalg.solve
+    assert xp.fft.rfftn is clo.fft.rfftn
+
+
+def test_where_the_extensions_differ_from_numpy():
+    found = xp.fft.fftfreq(4, d=0.5, dtype=xp.float32)
+    assert (found.dtype, found.tolist()) == (np.float32, [0, 0.5, -1, -0.5])
+    with clo.config_context(backend="numpy"):
+        x = xp.eye(2, dtype=xp.float32)
+        assert xp.linalg.eigvals(x).dtype == xp.linalg.eig(x).eigenvectors.dtype == xp.complex64
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,0 @@
-"""Random."""
-
-RECORDS = []
