@@ -27,10 +27,10 @@ def elements(array: Any) -> Iterator[Any]:
             k += 1
             continue
         aval = aval_of(NAME, array)
-        batch = Batch(contiguous_copy(NAME, aval.stream, basic_view(array, slice(k, k + size))))
-        copied, size = events[:], min(2 * size, LARGEST_BATCH)
-        for place in range(len(batch.array)):
-            element = basic_view(batch.array, place)
+        copy: Any = contiguous_copy(NAME, aval.stream, basic_view(array, slice(k, k + size)))
+        batch, copied, size = Batch(copy), events[:], min(2 * size, LARGEST_BATCH)
+        for place in range(len(copy)):
+            element = basic_view(copy, place)
             own = vars(element)
             own.update(_is_scalar=True, _is_element=True, _read_only=True, _base=None, _batch=batch)
             own.pop("_aval", None)

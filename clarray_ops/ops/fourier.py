@@ -117,8 +117,8 @@ def irfftn(
 def hfft(a: Data, n: int | None = None, axis: int = -1, norm: str | None = None, out: Out = None) -> Result:
     """`numpy.fft.hfft`."""
     data, opposite = operand("hfft", a), _opposite("hfft", norm)
-    data = u.conjugate(data) if data.dtype.kind == "c" else data
-    return _along_one("hfft", data, n, axis, opposite, out, inverse=True, real=True)
+    mirrored = u.conjugate(data) if data.dtype.kind == "c" else data
+    return _along_one("hfft", mirrored, n, axis, opposite, out, inverse=True, real=True)
 
 
 @operation

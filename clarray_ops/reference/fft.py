@@ -14,7 +14,7 @@ from clarray_ops.arguments.common import check_out
 from clarray_ops.reference.results import cast, deliver, optional_out
 
 
-def _widened(function: Callable[..., Any]) -> Callable[..., Any]:
+def _widened(function: Any) -> Callable[..., Any]:
     signature = inspect.signature(function)
 
     @functools.wraps(function)

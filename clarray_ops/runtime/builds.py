@@ -88,7 +88,7 @@ class Compiled:
     """A built program, and its one kernel."""
 
     def __init__(self, program: cl.Program, device: cl.Device, launch: Launch) -> None:
-        self._program, self._device, self._name = program, device, launch.kernel.replace("/", "_")
+        self._program, self._device, self.name = program, device, launch.kernel
         params = np.dtype(f"V{len(pack_params(launch))}")
         self._types: list[Any] = [params, *[None] * len(launch.tables)]
         for view in launch.operands:  # memory and an offset, or none and the scalar itself
@@ -116,6 +116,6 @@ class Compiled:
         return making_kernels(self._typed_kernel)
 
     def _typed_kernel(self) -> cl.Kernel:
-        kernel = cl.Kernel(self._program, self._name)
+        kernel = cl.Kernel(self._program, self.name.replace("/", "_"))
         kernel.set_scalar_arg_dtypes(self._types)
         return kernel

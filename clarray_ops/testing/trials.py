@@ -149,7 +149,7 @@ class _Watch(Mode):
         self.kernels: list[str] = []
 
     def note_run(self, executable: Executable) -> None:
-        self.kernels += [step.compiled.kernel.function_name.replace("_", "/", 1) for step in executable.steps]
+        self.kernels += [step.compiled.name for step in executable.steps]
 
 
 class _Layout:

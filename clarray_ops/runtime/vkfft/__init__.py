@@ -14,6 +14,8 @@ from clarray_ops.runtime.vkfft.plans import Plan, checked_plan
 class Transformer:
     """It stands for a compiled kernel in an executable. The plan is the stream's, which may drop it."""
 
+    name = "vkfft"
+
     def __init__(self, dft: Dft) -> None:
         self._key, self._inverse = dft._replace(inverse=False), dft.inverse
         sides = (dft.spectrum, dft.signal) if dft.inverse else (dft.signal, dft.spectrum)

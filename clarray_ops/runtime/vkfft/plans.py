@@ -88,7 +88,7 @@ def _is_right(stream: Any, queue: cl.CommandQueue, plan: Plan, dft: Dft, axis: i
     signal, spectrum = stream.pool(dft.signal.nbytes), stream.pool(dft.spectrum.nbytes)
     noise = np.random.default_rng(0).standard_normal(dft.shape[axis])
     line, bins = noise.astype(dft.signal.dtype), np.empty(dft.spectrum.shape[axis], dft.dtype)
-    cl.enqueue_fill_buffer(queue, signal, np.float32(0), 0, dft.signal.nbytes)
+    cl.enqueue_fill_buffer(queue, signal, np.zeros(1, np.float32), 0, dft.signal.nbytes)
     cl.enqueue_copy(queue, signal, line, **_along(dft.signal, axis))
     plan.enqueue(queue, signal, spectrum, inverse=False)
     cl.enqueue_copy(queue, bins, spectrum, **_along(dft.spectrum, axis))
