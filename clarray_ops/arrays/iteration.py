@@ -19,12 +19,16 @@ LARGEST_BATCH = 4096  # which one element that is kept keeps alive
 
 
 def elements(array: Any) -> Iterator[Any]:
-    """Each is `array[k]` as it is when its turn comes. Any work on the array may write, and ends a batch."""
-    k, size, events = 0, FIRST_BATCH, events_of(array)
+    """Each is `array[k]` as it is when its turn comes.
+
+    Any work on the array may write, and ends a batch. The next one begins after a turn without such work.
+    """
+    k, size, events, is_busy = 0, FIRST_BATCH, events_of(array), False
     while k < len(array):
-        if array.ndim != 1 or not _tells_of_writes(array):
-            yield array[k]
-            k += 1
+        if is_busy or array.ndim != 1 or not _tells_of_writes(array):
+            element, copied = array[k], events[:]
+            yield element
+            k, is_busy = k + 1, events != copied
             continue
         aval = aval_of(NAME, array)
         copy: Any = contiguous_copy(NAME, aval.stream, basic_view(array, slice(k, k + size)))
@@ -37,7 +41,7 @@ def elements(array: Any) -> Iterator[Any]:
             yield element
             k += 1
             if events != copied or open_traces or array._aval is not aval or _is_exposed(array):
-                size = FIRST_BATCH
+                size, is_busy = FIRST_BATCH, True
                 break
 
 

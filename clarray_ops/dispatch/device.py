@@ -22,12 +22,13 @@ from clarray_ops.reference.results import deliver
 from clarray_ops.runtime.arrays import aval_of, empty, layout_of, stream_of
 from clarray_ops.runtime.avals import ON_HOST, UNUSUAL
 from clarray_ops.runtime.buffers import Unmade, flush_for, open_traces
+from clarray_ops.runtime.pool import is_exposed
 from clarray_ops.runtime.streams import Stream
 from clarray_ops.runtime.transfers import read, read_small
 
 
 class Batch:
-    """A packed array that nothing writes. The first of its elements to be read downloads all of them."""
+    """A packed array that we never write. The first of its elements to be read downloads all of them."""
 
     def __init__(self, array: cla.Array) -> None:
         self.array = array
@@ -65,7 +66,7 @@ def download(
     leave_staging()
     memory = vars(array)["base_data"]
     values = memory.on_host(array) if isinstance(memory, Unmade) else None
-    if batch := vars(array).get("_batch"):
+    if (batch := vars(array).get("_batch")) and not is_exposed(memory):
         values = batch.value_of(array)
     if values is not None:
         return values.copy("A") if out is None else np.asarray(deliver(values, out))
@@ -102,6 +103,14 @@ def on_host(name: str, value: Any) -> Any:
     if type(value) in (list, tuple):
         return type(value)([on_host(name, item) for item in value])
     return value
+
+
+def scalars_on_host(name: str, value: Any) -> Any:
+    """`on_host`, for NumPy's functions that take a scalar but no array without axes."""
+    if type(value) in (list, tuple):
+        return [scalars_on_host(name, item) for item in value]
+    found = on_host(name, value)
+    return found if found is value else found[()]
 
 
 def values_of(name: str, x: Any) -> Any:

@@ -14,6 +14,7 @@ from clarray_ops.arguments.host import host_array
 from clarray_ops.dispatch.bind import as_scalar
 from clarray_ops.dispatch.device import copy_into, download
 from clarray_ops.dispatch.fallback import allow_fallback
+from clarray_ops.dispatch.labelled import unlabelled
 from clarray_ops.dispatch.lazy import require_concrete
 from clarray_ops.dispatch.operands import following, leader, operand, writable
 from clarray_ops.dispatch.views import restrided
@@ -35,7 +36,8 @@ def by_numpy(
     """
     leaves: list[Any] = []
     try:
-        _mapped((args, dict(keywords)), leaves.append)
+        args, keywords = _mapped((args, dict(keywords)), unlabelled)
+        _mapped((args, keywords), leaves.append)
         return _by_numpy(name, function, args, keywords, leaves, what, stream, stacklevel + 1)
     except REFUSALS as error:
         if any(callable(x) and not isinstance(x, type | BuiltinFunctionType) for x in leaves):

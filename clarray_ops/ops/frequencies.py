@@ -10,7 +10,7 @@ from clarray_ops.arguments.common import DType, Ints, axis_of, integers, real_nu
 from clarray_ops.core.elements import FLOAT64
 from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.config import DeviceLike
-from clarray_ops.dispatch.device import on_host
+from clarray_ops.dispatch.device import scalars_on_host
 from clarray_ops.dispatch.operands import Data, operand
 from clarray_ops.errors import named, shown
 from clarray_ops.hints import Array, Result
@@ -59,7 +59,7 @@ def rfftfreq(n: int, d: float = 1.0, device: DeviceLike | None = None) -> Array:
 
 
 def frequencies(name: str, n: Any, d: Any, dtype: DType, device: DeviceLike | None) -> Any:
-    n, d = on_host(name, n), on_host(name, d)
+    n, d = scalars_on_host(name, n), scalars_on_host(name, d)
     if not isinstance(n, int | np.integer) or n < 0:
         raise ValueError(f"{name}: n must be an integer of at least 1, not {shown(n)}")
     n, spacing = int(n), real_number(name, "d", d)

@@ -13,7 +13,7 @@ from clarray_ops.arguments.common import Ints
 from clarray_ops.arguments.random import INT64, check_bit_generator, float_dtype, integer_dtype
 from clarray_ops.core.elements import FLOAT64
 from clarray_ops.dispatch.config import DeviceLike, stream_for
-from clarray_ops.dispatch.device import on_host
+from clarray_ops.dispatch.device import on_host, scalars_on_host
 from clarray_ops.dispatch.operands import Data, Out
 from clarray_ops.errors import named
 from clarray_ops.hints import Array
@@ -278,5 +278,5 @@ def default_rng(seed: Any = None, *, device: DeviceLike | None = None) -> Genera
     """
     if isinstance(seed, Generator):
         return seed if device is None else Generator(seed.bit_generator, device=device)
-    source = np.random.default_rng(on_host("default_rng", seed)).bit_generator
+    source = np.random.default_rng(scalars_on_host("default_rng", seed)).bit_generator
     return Generator(check_bit_generator("default_rng", source), device=device)

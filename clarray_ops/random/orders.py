@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import MutableSequence
+from collections.abc import MutableSequence, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,12 +13,13 @@ import pyopencl.array as cla
 from clarray_ops.arguments.common import Shape, axis_of, check_real, integer, shape_of
 from clarray_ops.arguments.random import INT64, UINT64, Ordering, check_bounds, result_shape
 from clarray_ops.core.elements import FLOAT32, FLOAT64
-from clarray_ops.dispatch.device import values_of
+from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.explaining import ArraySpec, Placeholder
 from clarray_ops.dispatch.formulas import Builder
-from clarray_ops.dispatch.operands import holds_device_array, is_on_host, operand, writable
+from clarray_ops.dispatch.labelled import unlabelled
+from clarray_ops.dispatch.operands import holds_device_array, is_on_host, is_scalar, operand, writable
 from clarray_ops.dispatch.views import as_ours, sliced
-from clarray_ops.errors import shown
+from clarray_ops.errors import refuse_lazy, shown
 from clarray_ops.ops import reductions, ufuncs
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.positions import gather
@@ -36,15 +37,15 @@ SPARSE_SHARE = 4  # up to one in so many of a population are chosen without a pe
 
 
 def permutation(draw: Draw, x: Any, axis: Any) -> Any:
-    if isinstance(x, int | np.integer):
-        return _order(draw, max(int(x), 0))
+    if isinstance(x, int | np.integer) or (is_scalar(x) and x.dtype.kind in "iu"):
+        return _order(draw, max(int(on_host(draw.name, x)), 0))
     data = _population(draw, x)
     axis = axis_of(draw.name, axis, data.ndim)
     return _taken(draw.name, data, _order(draw, int(data.shape[axis])), axis)
 
 
 def shuffle(draw: Draw, x: Any, axis: Any) -> None:
-    name = draw.name
+    name, x = draw.name, unlabelled(x)
     if isinstance(x, np.ndarray | cla.Array | ArraySpec | Placeholder):
         target: Any = x if _is_not_numeric(x) else writable(name, x, "the array")
         if not target.ndim:
@@ -102,13 +103,16 @@ def _count(name: str, a: Any) -> int:
 
 
 def _is_not_numeric(x: Any) -> bool:
-    return isinstance(x, np.ndarray) and x.dtype.kind not in "biufc"
+    """Of an array on the host, which may be a column of pandas."""
+    kind = getattr(getattr(x, "dtype", None), "kind", "f")
+    return kind not in "biufc" and not isinstance(x, cla.Array)
 
 
 def _population(draw: Draw, x: Any) -> Any:
     """Strings and objects stay on the host, as an ndarray."""
-    is_listed = isinstance(x, list | tuple) and not holds_device_array(x)
-    data = np.asarray(x) if is_listed or isinstance(x, str | None) else x
+    refuse_lazy(draw.name, [x])
+    is_listed = isinstance(x, Sequence) and not holds_device_array(x)
+    data = np.asanyarray(x) if is_listed or x is None or _is_not_numeric(x) else x
     if not _is_not_numeric(data):
         draw.follow(data := operand(draw.name, data))
     return data
@@ -147,7 +151,7 @@ def _distinct(draw: Draw, count: int, wanted: int) -> Any:
 
 
 def _weights(draw: Draw, p: Any, count: int) -> Any:
-    """Checked as NumPy checks them, in float32 if that holds them, and where the result will be."""
+    """Checked as NumPy checks them, and in float32 if that holds them. Integers can only be 0 or 1."""
     name = draw.name
     given: Any = as_ours(operand(name, p))
     check_real(name, "p", given)
@@ -155,13 +159,18 @@ def _weights(draw: Draw, p: Any, count: int) -> Any:
         error = ValueError if given.ndim else TypeError
         raise error(f"{name}: p has shape {shape_of(given)}, but the population has {count} elements")
     draw.follow(given)
-    weights = cast(name, given, FLOAT32 if np.can_cast(given.dtype, FLOAT32) else FLOAT64)
+    weights = cast(name, given, FLOAT64 if given.dtype == FLOAT64 else FLOAT32)
     check(name, "p", weights, A_COUNT)
     if has_values(weights):
         total = float(weights.sum(dtype=FLOAT64 if isinstance(weights, np.ndarray) else None))
         if not abs(total - 1) <= math.sqrt(np.finfo(given.dtype if given.dtype.kind == "f" else FLOAT64).eps):
             raise ValueError(f"{name}: the probabilities p do not sum to 1, but to {total}")
-    return _copied(name, weights, draw.new((count,), weights.dtype)) if is_on_host(weights) else weights
+    return weights
+
+
+def _uploaded(draw: Draw, x: Any) -> Any:
+    """Where the result will be."""
+    return _copied(draw.name, x, draw.new(shape_of(x), x.dtype)) if is_on_host(x) else x
 
 
 def _copied(name: str, source: Any, target: Any) -> Any:
@@ -171,15 +180,21 @@ def _copied(name: str, source: Any, target: Any) -> Any:
 
 
 def _weighted(draw: Draw, weights: Any, shape: Shape) -> Any:
-    name = draw.name
-    totals = cumsum(cast(name, ufuncs.multiply(weights, 2.0**WEIGHT_BITS), UINT64))
-    total = 2**WEIGHT_BITS if is_explained() else int(values_of(name, sliced(name, totals, 0, -1)))
+    """Weights on the host are added up there, which needs neither a wait nor the device's float64."""
+    name, unit = draw.name, 2.0**WEIGHT_BITS
+    if isinstance(weights, np.ndarray):
+        totals = np.cumsum((weights * unit).astype(UINT64))
+        totals, total = _uploaded(draw, totals), int(totals[-1])
+    else:
+        totals = cumsum(cast(name, ufuncs.multiply(_uploaded(draw, weights), unit), UINT64))
+        total = int(unit if is_explained() else values_of(name, sliced(name, totals, 0, -1)))
     return searched(name, totals, scaled(draw, 0, total - 1, shape, UINT64, 64), "right")
 
 
 def _raced(draw: Draw, weights: Any, wanted: int) -> Any:
     """Each element waits for an exponential time whose rate is its weight. They are taken as they arrive."""
-    name, is_possible = draw.name, ufuncs.greater(weights, 0)
+    name, weights = draw.name, _uploaded(draw, weights)
+    is_possible = ufuncs.greater(weights, 0)
     if not is_explained() and (possible := int(reductions.reduce_sum(is_possible))) < wanted:
         raise ValueError(f"{name}: p has only {possible} entries that are not zero, for {wanted} samples")
     unit = np.float64(2.0**-128)  # in which even a subnormal weight gives a speed above 0

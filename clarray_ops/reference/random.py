@@ -93,6 +93,10 @@ class Generator(np.random.Generator):
             for place, item in enumerate([x[k] for k in self.permutation(len(x))]):
                 x[place] = item
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """NumPy's would give one of its own class, with other samples."""
+        return type(self), (self.bit_generator,)
+
     def _key(self) -> tuple[int, int]:
         return self.bit_generator.random_raw(), self.bit_generator.random_raw()
 

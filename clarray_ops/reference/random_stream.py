@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,12 +14,23 @@ from clarray_ops.arguments.random import STATE_WORDS, Places, Ranges, Reading
 
 
 def read(request: Reading, *inputs: NDArray[Any]) -> NDArray[Any]:
-    rng, (_, low, other, *_) = _generator(inputs), inputs[STATE_WORDS:]
+    rng, (_, low, other, *rejecting) = _generator(inputs), inputs[STATE_WORDS:]
     if request.dtype == np.float32:
         return rng.random(request.shape, np.float32)
     if request.dtype == np.float64:
         return np.asarray(low + (other - low) * rng.random(request.shape))
+    if request.bits == 64 and not rejecting and other < np.iinfo(np.uint64).max:  # NumPy would reject some
+        words = rng.bit_generator.random_raw(math.prod(request.shape))
+        return np.array(low + _upper_product(words, int(other) + 1), request.dtype).reshape(request.shape)
     return _integers(rng, low, other, request.shape, request.dtype)
+
+
+def _upper_product(words: NDArray[Any], factor: int) -> NDArray[Any]:
+    """The upper 64 bits of each product, from halves of 32."""
+    (a, b), (c, d) = np.divmod(words, 2**32), divmod(factor, 2**32)
+    middle = a * d + (b * d >> 32)
+    upper: NDArray[Any] = a * c + (middle >> 32) + (b * c + middle % 2**32 >> 32)
+    return upper
 
 
 def places(request: Places, *inputs: NDArray[Any]) -> NDArray[Any]:

@@ -182,7 +182,8 @@ def test_lengths_without_axes_are_deprecated_as_in_numpy():
 @pytest.mark.parametrize("n", [1, 2, 7, 10])
 def test_frequencies(n):
     for name in "fftfreq", "rfftfreq":
-        assert np.array_equal(getattr(clo.fft, name)(n, 0.3).get(), getattr(np.fft, name)(n, 0.3))
+        for count in n, clo.asarray([n])[0]:
+            assert np.array_equal(getattr(clo.fft, name)(count, 0.3).get(), getattr(np.fft, name)(n, 0.3))
 
 
 @either_order

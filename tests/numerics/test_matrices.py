@@ -4,6 +4,7 @@ import inspect
 
 import numpy as np
 import pytest
+import xarray
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy import linalg
@@ -319,6 +320,14 @@ def test_lapack_is_a_visible_fallback_whose_results_return(name):
     for ours, hosted, theirs in zip(leaves(found), leaves(on_host), leaves(expected), strict=True):
         assert_array_equal(ours.get(), theirs, strict=True)
         assert_array_equal(hosted, theirs, strict=True)
+
+
+@pytest.mark.filterwarnings("ignore::clarray_ops.FallbackWarning")
+def test_lapack_takes_an_xarray_for_its_device_array():
+    labelled = xarray.DataArray(clo.asarray(SQUARE))
+    with clo.config_context(backend="auto"):
+        found = lapack.lstsq(labelled, labelled)
+    assert_array_equal(found[0].get(), linalg.lstsq(SQUARE, SQUARE)[0])
 
 
 def test_the_names_and_signatures_are_numpys():

@@ -1,5 +1,6 @@
 """`clarray_ops.random` against NumPy's own stream and against its twin, and a generator as an object."""
 
+import collections
 import copy
 import inspect
 import pickle
@@ -7,7 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import dask.array as da
 import numpy as np
+import pandas as pd
 import pytest
+import xarray
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -130,6 +133,8 @@ OTHER_CALLS = [
     "choice(2**62, 9, False)",
     "choice(400, 100, False)",
     "choice(4, 3, False, on([0.5, 0, 0.5, 5e-324]))",
+    "choice(4, 99, True, [0.1, 0.2, 0.3, 0.4])",  # in fixed point, their sum is just over a power of two
+    "choice(3, None, True, on(np.float32([0.1, 0.2, 0.7])))",
     "choice(0, (0, 2))",
 ]
 
@@ -139,6 +144,7 @@ def test_every_back_end_gives_the_twins_bits(backend):
     with clo.config_context(backend=backend):
         check_calls(["random(3, 'f4')", "integers(5, size=9)", "integers([3, 2**40])", *OTHER_CALLS])
         check_calls(["random(1, 'f4')", "integers(-3, 100, 9999, 'i1')", "uniform(0, [1, 2])"])
+        check_calls([f"integers(-(2**{n}), 2**{n}, 9)" for n in (40, 63)])
 
 
 def test_a_sample_does_not_depend_on_how_many_follow_it():
@@ -150,8 +156,16 @@ def test_a_sample_does_not_depend_on_how_many_follow_it():
 def test_float32_and_integers_need_no_float64():
     calls = ["random(9, 'f4')", "integers(5, size=9)", "standard_normal(9, 'f4')", "permutation(9)"]
     calls += ["standard_gamma(0.5, 9, 'f4')", "choice(2, 9, p=on(np.float32([0.3, 0.7])))"]
+    calls += ["choice(2, 9, p=[0.3, 0.7])", "choice(2, 9, p=on([0, 1]))"]
     with forced("cpu", None, small=False, float64=False):
         check_calls(calls)
+
+
+def test_a_scalar_on_the_device_is_a_seed_or_a_length():
+    nine = clo.asarray([9])[0]
+    for seed, plain in (nine, 9), ([nine, 1], [9, 1]):
+        assert clo.random.default_rng(seed).bit_generator.state == np.random.PCG64(plain).state
+    check_calls(["permutation(on([9])[0])", "random(on([9])[0])"])
 
 
 @pytest.mark.parametrize("method", ["random", "standard_normal"])
@@ -194,6 +208,22 @@ def test_strings_and_objects_stay_on_the_host():
         found, expected = called(ours, call), called(theirs, call)
         assert type(found) is type(expected)
         np.testing.assert_array_equal(found, expected, strict=True)
+
+
+@pytest.mark.parametrize("kind", [pd.Index, pd.Series, pd.Categorical, collections.deque])
+def test_names_are_chosen_from_any_sequence(kind):
+    found, expected = (x.default_rng(2).choice(kind([*"abc"]), 5) for x in (clo.random, np.random))
+    np.testing.assert_array_equal(found, expected, strict=True)
+
+
+def test_an_xarray_is_shuffled_in_place():
+    labelled = xarray.DataArray(clo.asarray(ROWS))
+    clo.random.default_rng(2).shuffle(labelled)
+    np.testing.assert_array_equal(labelled.data.get(), twin.default_rng(2).permutation(ROWS))
+
+
+def test_a_pickled_twin_stays_one():
+    assert pickle.loads(pickle.dumps(twin.default_rng(2))).normal() == twin.default_rng(2).normal()
 
 
 REFUSED = """

@@ -39,6 +39,22 @@ def test_an_element_is_a_scalar_and_a_copy():
     assert first.item() == (first + 0).item() == 1
 
 
+def test_an_element_shows_what_other_code_has_written_into_it():
+    first, _ = clo.asarray([1, 2])
+    assert int(first) == 1
+    cl.enqueue_copy(first.queue, first.base_data, np.array([7]))
+    assert int(first) == int(first + 0) == 7
+
+
+def test_batches_pause_while_the_loop_works_on_the_array():
+    x, is_batched = clo.arange(40), []
+    for k, v in enumerate(x):
+        is_batched.append("_batch" in vars(v))
+        if k < 20:
+            x[k] = -1
+    assert is_batched == [True] + [False] * 20 + [True] * 19
+
+
 WRITES = {
     "item": lambda x, k: x.__setitem__(k, -k),
     "item, then a wait": lambda x, k: (x.__setitem__(k, -k), x.finish()),
