@@ -54,6 +54,11 @@ class Layout(NamedTuple):
         return self.c_contiguous or _is_packed(self.shape[::-1], self.strides[::-1], self.dtype.itemsize)
 
     @property
+    def order(self) -> str:
+        """What NumPy's order "A" stands for."""
+        return "F" if self.packed and not self.c_contiguous else "C"
+
+    @property
     def steps(self) -> Shape:
         """The strides of an aligned layout, in elements."""
         return tuple([stride // self.dtype.itemsize for stride in self.strides])

@@ -77,6 +77,11 @@ def operation_of_numbers(function: Callable[P, R]) -> Function[P, R]:
     return operation(function, binds_numbers=True)
 
 
+def operation_of_floats(function: Callable[P, R]) -> Function[P, R]:
+    """A float, such as a spacing, is only an operand. An integer may be an axis, and 0 may be an error."""
+    return operation(function, binds_numbers=True, is_special=lambda x: type(x) is not float or not x)
+
+
 def operation_of_windows(function: Callable[P, R]) -> Function[P, R]:
     """Weights and footprints seldom change, and on a GPU an upload can wait for the queue."""
     return operation(function, constant_size=32 * 32)

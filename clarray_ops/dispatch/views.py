@@ -172,6 +172,12 @@ def sliced(name: str, a: Operand, axis: int, part: slice | int | None) -> Any:
     return viewed(name, a, lambda x: x[(*index, ...)]) if view is None else view
 
 
+def rows_of(name: str, a: Operand) -> list[Any]:
+    """A view for each index of its first axis."""
+    check_parts(name, range(a.shape[0]))
+    return [sliced(name, a, 0, k) for k in range(a.shape[0])]
+
+
 def as_ours(a: Operand) -> Any:
     """`a` itself, or an `Array` over it if it is a plain pyopencl array."""
     if isinstance(a, cla.Array) and not isinstance(a, ArrayBase):

@@ -33,7 +33,7 @@ from clarray_ops.ops.binning import binned
 from clarray_ops.ops.copies import converted
 from clarray_ops.ops.joining import concatenate
 from clarray_ops.ops.measuring import Regions, changes_in, downloaded, greatest_label, objects_of
-from clarray_ops.ops.positions import gather, index_operand, selected
+from clarray_ops.ops.positions import index_operand, selected, taken
 from clarray_ops.ops.scans import cumsum
 from clarray_ops.ops.shapes import flattened
 from clarray_ops.ops.sorting import in_order
@@ -77,7 +77,7 @@ def value_indices(arr: Data, *, ignore_value: int | None = None) -> Any:
     if not places.size:
         return {}
     lasts = np.append(values_of(name, changes_in(name, values)), values.size - 1)
-    keys, ends = [values_of(name, _taken(name, x, lasts)) for x in (values, ends)]
+    keys, ends = [values_of(name, taken(name, x, lasts)) for x in (values, ends)]
     check_parts(name, range(keys.size * data.ndim))
     axes: list[Any] = []
     for length in shape_of(data)[:0:-1]:
@@ -116,7 +116,7 @@ def histogram(
         return sliced(name, counts, 0, 0)
     check_parts(name, rows)
     sizes = downloaded(name, ["count"], Regions(marks, marks, present))["count"] * (0 not in shape)
-    counts = gather(name, counts, rows, (0,), 0)
+    counts = taken(name, counts, rows)
     if getattr(counts, "_is_host_data", False):  # `fuse` does not look into an array of objects
         counts = values_of(name, counts)
     items = [sliced(name, counts, 0, k) if size else None for k, size in enumerate(sizes[rows].tolist())]
@@ -127,20 +127,16 @@ def _grouped(name: str, flat: Any, ignored: Any) -> tuple[Any, Any, Any]:
     """Of the runs of equal values, sorted: their values, their ends, and their elements' positions."""
     bounds = concatenate([[0], ufuncs.add(changes_in(name, flat), 1), [flat.size]])
     starts, stops = sliced(name, bounds, 0, slice(-1)), sliced(name, bounds, 0, slice(1, None))
-    runs = [_taken(name, flat, starts), starts, stops]
+    runs = [taken(name, flat, starts), starts, stops]
     if ignored is not None:
         kept = selected(name, ufuncs.not_equal(runs[0], ignored))
-        runs = [_taken(name, x, kept) for x in runs]
+        runs = [taken(name, x, kept) for x in runs]
     if not runs[0].size:
         return runs[0], runs[1], runs[2]
     order = in_order(name, runs[0], 0, positions=True)
-    values, starts, stops = [_taken(name, x, order) for x in runs]
+    values, starts, stops = [taken(name, x, order) for x in runs]
     lengths = ufuncs.subtract(stops, starts)
     ends = cumsum(lengths)
     steps = Steps(name)
     shifts = steps.term(repeat(ufuncs.subtract(stops, ends), lengths))
     return values, ends, steps.run(steps(ufuncs.add, shifts, POSITION))
-
-
-def _taken(name: str, line: Any, positions: Any) -> Any:
-    return gather(name, line, positions, (0,), 0)

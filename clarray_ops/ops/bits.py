@@ -9,7 +9,7 @@ import numpy as np
 
 from clarray_ops.arguments.common import DType, Shape, axis_of, choice, integer, shape_of
 from clarray_ops.arguments.formulas import Term, constant
-from clarray_ops.core.elements import BOOL
+from clarray_ops.core.elements import BOOL, BYTE
 from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.calls import operation
@@ -23,7 +23,7 @@ from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.shapes import flattened, reshape
 from clarray_ops.ops.universal import Steps
 
-_BYTE, _WORD = np.dtype(np.uint8), np.dtype(np.uint64)
+_WORD = np.dtype(np.uint64)
 _EACH_BYTE = 0x0101010101010101
 # The bit that each of eight truths has in its byte.
 _BITS = {"big": bytes([128 >> k for k in range(8)]), "little": bytes([1 << k for k in range(8)])}
@@ -42,7 +42,7 @@ def packbits(a: Data, /, axis: int | None = None, bitorder: str = "big") -> Resu
         raise TypeError(f"{name}: the data needs an integer or bool dtype, not {data.dtype}")
     count, steps = -(-int(data.shape[axis]) // 8), Steps(name)
     if not data.size:
-        return _empty(name, data, axis, count, _BYTE)
+        return _empty(name, data, axis, count, BYTE)
     is_last = axis == data.ndim - 1
     if data.shape[axis] % 8 or (is_last and not _fills_words(name, data)):
         data = _fitted(name, data, axis, 8 * count, BOOL)
@@ -53,9 +53,9 @@ def packbits(a: Data, /, axis: int | None = None, bitorder: str = "big") -> Resu
         )
     else:
         planes = [steps.term(sliced(name, data, axis, slice(k, None, 8)), BOOL) for k in range(8)]
-        weighted = [steps(u.multiply, x, constant(bit, _BYTE)) for x, bit in zip(planes, bits, strict=True)]
+        weighted = [steps(u.multiply, x, constant(bit, BYTE)) for x, bit in zip(planes, bits, strict=True)]
         term = functools.reduce(functools.partial(steps, u.bitwise_or), weighted)
-    return steps.run(term.cast(_BYTE), order="C")
+    return steps.run(term.cast(BYTE), order="C")
 
 
 @operation
@@ -69,7 +69,7 @@ def unpackbits(
     """
     name = "unpackbits"
     data, axis, bits = _along(name, a, axis, bitorder)
-    if data.dtype != _BYTE:
+    if data.dtype != BYTE:
         raise TypeError(f"{name}: the data needs the dtype uint8, not {data.dtype}")
     held = 8 * int(data.shape[axis])
     wanted = held if count is None else integer(name, "count", on_host(name, count))
@@ -77,18 +77,18 @@ def unpackbits(
         raise ValueError(f"{name}: count={wanted} drops more than the {held} bits that there are")
     wanted += held if wanted < 0 else 0
     if not (data.size and wanted):
-        return _fitted(name, data, axis, wanted, _BYTE)
+        return _fitted(name, data, axis, wanted, BYTE)
     data, steps = sliced(name, data, axis, slice(-(-wanted // 8))), Steps(name)
-    whole = _empty(name, data, axis, 8 * int(data.shape[axis]), _BYTE)
+    whole = _empty(name, data, axis, 8 * int(data.shape[axis]), BYTE)
     if axis == data.ndim - 1:
         copies = steps(u.multiply, steps.term(data, _WORD), constant(_EACH_BYTE, _WORD))
         term = _truths(steps, steps(u.bitwise_and, copies, int.from_bytes(bits, "little")))
         steps.run(term, _as_words(name, whole))
     else:
-        masks = np.frombuffer(bits, _BYTE).reshape(8, *[1] * (data.ndim - 1 - axis))
+        masks = np.frombuffer(bits, BYTE).reshape(8, *[1] * (data.ndim - 1 - axis))
         term = steps(u.bitwise_and, steps.term(sliced(name, data, axis + 1, None)), steps.term(masks))
         steps.run(term.cast(BOOL), reshape(whole, steps.shape()))
-    return whole if whole.shape[axis] == wanted else _fitted(name, whole, axis, wanted, _BYTE)
+    return whole if whole.shape[axis] == wanted else _fitted(name, whole, axis, wanted, BYTE)
 
 
 def _along(name: str, a: Data, axis: Any, bitorder: Any) -> tuple[Operand, int, bytes]:

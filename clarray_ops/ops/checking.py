@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 
 from clarray_ops.arguments.formulas import Formula, Term, constant
+from clarray_ops.core.elements import BYTE
 from clarray_ops.dispatch.device import checked_value
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Operand
 from clarray_ops.dispatch.reductions import total
 from clarray_ops.ops.rules import chosen
 from clarray_ops.reference import formulas
-
-_CODE = np.dtype(np.uint8)
 
 
 def evaluated(formula: Builder, term: Term) -> Any:
@@ -34,9 +33,9 @@ def summed(name: str, x: Operand) -> Any:
 
 def first_fault(formula: Builder, faults: Sequence[Term]) -> int | None:
     """The number of the first condition that holds anywhere. None if there is none, or in an explanation."""
-    code = constant(len(faults), _CODE)
+    code = constant(len(faults), BYTE)
     for number in reversed(range(len(faults))):
-        code = chosen(faults[number], constant(number, _CODE), code)
+        code = chosen(faults[number], constant(number, BYTE), code)
     codes = evaluated(formula, code)
     if isinstance(codes, np.ndarray):
         found = codes.min(initial=len(faults))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import KeysView, Sequence, ValuesView
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from clarray_ops.arguments.host import host_array
 from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.operands import Data, Operand, is_on_host, operand
 from clarray_ops.dispatch.staging import WEAK
-from clarray_ops.dispatch.views import check_parts, sliced
+from clarray_ops.dispatch.views import rows_of
 from clarray_ops.hints import Result
 from clarray_ops.ops.assignment import beside
 from clarray_ops.ops.rules import chosen
@@ -67,11 +67,12 @@ def _items(name: str, what: str, given: Any) -> Sequence[Any]:
     """An array lists its rows."""
     if isinstance(given, list | tuple):
         return given
+    if isinstance(given, KeysView | ValuesView):
+        return list(given)
     array = operand(name, given)
     if not array.ndim:
         raise TypeError(f"{name}: {what} must be a list of arrays, not a single value")
-    check_parts(name, range(array.shape[0]))
-    return [sliced(name, array, 0, k) for k in range(array.shape[0])]
+    return rows_of(name, array)
 
 
 def _as_choice(name: str, x: Any, dtype: DType) -> Operand:

@@ -31,7 +31,7 @@ from clarray_ops.dispatch.lazy import require_concrete
 from clarray_ops.dispatch.operands import Data, Operand, operand, optional_operand
 from clarray_ops.dispatch.reductions import average
 from clarray_ops.dispatch.views import sliced, viewed
-from clarray_ops.errors import ZeroStepError, warn
+from clarray_ops.errors import warn
 from clarray_ops.hints import Result
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.assignment import beside
@@ -39,6 +39,7 @@ from clarray_ops.ops.checking import evaluated, first_fault, summed
 from clarray_ops.ops.copies import converted
 from clarray_ops.ops.joining import joined
 from clarray_ops.ops.products import matmul
+from clarray_ops.ops.shapes import real
 from clarray_ops.ops.universal import Steps
 from clarray_ops.primitives.product import Contract
 
@@ -98,8 +99,8 @@ def corrcoef(
     term = steps.term(sums)
     if not sums.ndim:
         return steps.run(steps(u.divide, term, term).cast(kind))
-    squares, real = viewed(name, sums, np.diagonal), real_dtype(sums.dtype)
-    down, across = (steps(u.sqrt, steps.term(x, real)) for x in (sliced(name, squares, 1, None), squares))
+    squares = viewed(name, real(sums), np.diagonal)
+    down, across = (steps(u.sqrt, steps.term(x)) for x in (sliced(name, squares, 1, None), squares))
 
     def correlation(part: Term) -> Term:
         ratio = steps(u.divide, steps(u.divide, part, down), across)
@@ -168,7 +169,7 @@ def _weights(
     freedom = sums(u.subtract, sums.term(whole), bias)
     fault = first_fault(sums, [sums(u.equal, sums.term(whole), 0), sums(u.less_equal, freedom, 0)])
     if fault == 0:
-        raise ZeroStepError(f"{name}: the weights add up to zero")
+        raise ZeroDivisionError(f"{name}: the weights add up to zero")
     if fault == 1:
         warn(f"{name}: degrees of freedom <= 0, with these weights and ddof={lost:g}", RuntimeWarning)
         return weights, whole, 0.0

@@ -19,7 +19,7 @@ from clarray_ops.dispatch.views import sliced
 from clarray_ops.hints import Result
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.copies import converted
-from clarray_ops.ops.positions import gather
+from clarray_ops.ops.positions import taken
 from clarray_ops.ops.rules import chosen
 from clarray_ops.ops.sorting import in_order
 from clarray_ops.ops.stretches import Stretches, order_like
@@ -81,7 +81,7 @@ def _one_period(name: str, knots: Operand, levels: Operand, period: float) -> tu
     """The table in order, between the last knot of the period before and the first of the next."""
     knots, n = _within(name, knots, period), shape_of(knots)[0]
     order = in_order(name, knots, 0, positions=True)
-    knots, levels = (gather(name, x, order, (0,), 0) for x in (knots, levels))
+    knots, levels = (taken(name, x, order) for x in (knots, levels))
 
     steps = Stretches(name, (n + 2,), 0, (1, n, 1))
     x = steps.read(knots, n - 1, 0, 0)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import operator
 from typing import Any
 
-import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from clarray_ops.arguments.common import shape_of
@@ -19,7 +18,7 @@ from clarray_ops.hints import Result
 from clarray_ops.ops.assignment import as_assigned, assign
 from clarray_ops.ops.copies import converted
 from clarray_ops.ops.shapes import flattened, reshape
-from clarray_ops.ops.tiling import resize_flat
+from clarray_ops.ops.tiling import cycled
 
 
 @operation
@@ -79,16 +78,6 @@ def fill_diagonal(a: Data, val: Data, wrap: bool = False) -> None:
             name, above, reshape(sliced(name, values, 0, slice(first)), lengths) if values.ndim else values
         )
     assign(name, last, sliced(name, values, 0, slice(first, None)) if values.ndim else values)
-
-
-def cycled(name: str, values: Operand, count: int) -> Any:
-    """The first `count` in C order, repeated as often as that takes. A single one comes without axes."""
-    if values.size == 1:
-        return viewed(name, values, np.squeeze) if values.ndim else values
-    line = flattened(name, values)
-    if count <= line.size:
-        return sliced(name, line, 0, slice(count))
-    return np.resize(line, count) if isinstance(line, np.ndarray) else resize_flat(line, count)
 
 
 def diagonal_matrices(name: str, layout: Layout, values: Any, like: Operand, offset: int = 0) -> Any:

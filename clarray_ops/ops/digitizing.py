@@ -21,6 +21,7 @@ from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.copies import converted
 from clarray_ops.ops.positions import INT64
 from clarray_ops.ops.rules import chosen
+from clarray_ops.ops.scans import neighbours
 from clarray_ops.ops.sorting import searched
 from clarray_ops.ops.universal import Steps
 
@@ -55,7 +56,7 @@ def trend_of(name: str, line: Operand) -> int:
     """Whether it RISES or FALLS anywhere, in the order of a sort. It waits for a line on a device."""
     if line.size < 2:
         return 0
-    earlier, later = sliced(name, line, 0, slice(-1)), sliced(name, line, 0, slice(1, None))
+    later, earlier = neighbours(name, line, 0)
     if isinstance(line, np.ndarray):
         pairs = [(RISES, earlier, later), (FALLS, later, earlier)]
         return sum(bit for bit, low, high in pairs if np.any((low == low) & ~(high <= low)))

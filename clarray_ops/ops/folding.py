@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
-from clarray_ops.arguments.common import DType
+from clarray_ops.arguments.common import DType, Shaped, supported_dtype
 from clarray_ops.arguments.formulas import Rule, Term, constant
 from clarray_ops.arguments.reductions import Reduction
 
@@ -24,6 +26,15 @@ def op_of(function: np.ufunc, loop: DType | None = None) -> str | None:
     """Reduce's name for the ufunc, if it has one."""
     is_bool = loop is not None and loop.kind == "b"
     return _BOOL_OPS[function] if is_bool and function in _BOOL_OPS else _OPS.get(function)
+
+
+def reducing_dtypes(
+    name: str, function: np.ufunc, data: Shaped, dtype: Any, out: Shaped | None
+) -> tuple[DType, ...]:
+    """Those of the loop that NumPy chooses for a reduction."""
+    kinds = (None if out is None else out.dtype, data.dtype, None)
+    asked = (None if dtype is None else supported_dtype(name, dtype), None, None)
+    return function.resolve_dtypes(kinds, signature=asked, casting="unsafe", reduction=True)
 
 
 def total_in_any_order(name: str, rule: Rule, loop: DType, value: Term) -> Reduction | None:

@@ -8,8 +8,10 @@ import numpy as np
 
 from clarray_ops.arguments.common import DType, Ints, axes_of, real_dtype, shape_of
 from clarray_ops.arguments.formulas import Term, constant
+from clarray_ops.arguments.reductions import UINT64
 from clarray_ops.core.elements import FLOAT32, FLOAT64
 from clarray_ops.dispatch.allocation import empty_beside
+from clarray_ops.dispatch.calls import operation_of_floats
 from clarray_ops.dispatch.operands import Data, Operand, operand
 from clarray_ops.dispatch.precision import affordable
 from clarray_ops.dispatch.reductions import total_of
@@ -19,12 +21,11 @@ from clarray_ops.errors import shown
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.checking import evaluated
 from clarray_ops.ops.rules import chosen
-from clarray_ops.ops.scans import neighbours, operation_of_floats
+from clarray_ops.ops.scans import neighbours
 from clarray_ops.ops.stretches import Stretches, order_like
 from clarray_ops.ops.universal import Steps
 
 FIRST, MIDDLE, LAST = range(3)  # the stretches of an axis
-UINT64 = np.dtype(np.uint64)
 
 
 @operation_of_floats

@@ -16,7 +16,7 @@ from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, operand, optional_operand
 from clarray_ops.dispatch.reductions import total
-from clarray_ops.dispatch.views import as_ours, sliced
+from clarray_ops.dispatch.views import as_ours, rows_of, sliced
 from clarray_ops.errors import named
 from clarray_ops.hints import Result, narrowed
 from clarray_ops.ops import ufuncs as u
@@ -100,9 +100,7 @@ def _for_each(name: str, what: str, given: Any, count: int) -> list[Any]:
         raise ValueError(
             f"{name}: {what} must have an entry for each of {count} variables, not {_length(given)}"
         )
-    if hasattr(given, "shape"):
-        return [sliced(name, operand(name, given), 0, k) for k in range(count)]
-    return list(given)
+    return rows_of(name, operand(name, given)) if hasattr(given, "shape") else list(given)
 
 
 def _histogram(

@@ -52,7 +52,7 @@ def _sides(name: str, lines: Operand) -> tuple[Any, Any]:
     return lines, sliced(name, lines, 0, slice(None, None, -1))
 
 
-def _rows(name: str, lines: Operand, start: int, count: int) -> Any:
+def _stretch(name: str, lines: Operand, start: int, count: int) -> Any:
     return sliced(name, lines, 0, slice(start, start + count))
 
 
@@ -61,7 +61,7 @@ def ramps(name: str, lines: Operand, widths: Sequence[int], ends: Sequence[Any])
     for side, width, end in zip(_sides(name, lines), widths, ends, strict=True):
         if not width:
             continue
-        edge, dtype = _rows(name, side, width, 1), lines.dtype
+        edge, dtype = _stretch(name, side, width, 1), lines.dtype
         work = affordable(name, np.result_type(end, dtype, 1.0), dtype, [lines])
         if drops_imaginary(work, dtype):
             warn_of_discard(name)
@@ -79,7 +79,7 @@ def ramps(name: str, lines: Operand, widths: Sequence[int], ends: Sequence[Any])
         by_shares = steps(u.multiply, steps(u.divide, index, intervals), rise)
         by_steps = steps(u.multiply, index, steps(u.divide, rise, intervals))
         ramp = steps(u.add, chosen(steps.term(any_is_flat), by_shares, by_steps), start)
-        steps.run(steps(u.floor, ramp) if dtype.kind in "iu" else ramp, _rows(name, side, 0, width))
+        steps.run(steps(u.floor, ramp) if dtype.kind in "iu" else ramp, _stretch(name, side, 0, width))
 
 
 def statistics(mode: str, name: str, lines: Operand, widths: Sequence[int], lengths: Sequence[int]) -> None:
@@ -90,8 +90,8 @@ def statistics(mode: str, name: str, lines: Operand, widths: Sequence[int], leng
         start = widths[0] + (n - count) * is_after
         if width:
             if (start, count) not in found:
-                found[start, count] = _statistic(name, mode, _rows(name, lines, start, count))
-            assign(name, _rows(name, lines, (widths[0] + n) * is_after, width), found[start, count])
+                found[start, count] = _statistic(name, mode, _stretch(name, lines, start, count))
+            assign(name, _stretch(name, lines, (widths[0] + n) * is_after, width), found[start, count])
 
 
 def _statistic(name: str, mode: str, rows: Operand) -> Any:
@@ -106,7 +106,7 @@ def _statistic(name: str, mode: str, rows: Operand) -> Any:
             else median(rows, 0, keepdims=True)
         )
     if mode == "median":
-        rows = _rows(name, in_order(name, rows, 0), (count - 1) // 2, 2 - count % 2)
+        rows = _stretch(name, in_order(name, rows, 0), (count - 1) // 2, 2 - count % 2)
     return total(name, "any", rows, 0, BOOL, keepdims=True) if kind == "b" else _rounded_mean(name, rows)
 
 
@@ -135,9 +135,9 @@ def odd_reflections(repeats_edge: bool, name: str, lines: Operand, widths: Seque
             count = missing[k] if n == 1 else min(missing[k], known - known % (n - skipped))
             if count:
                 steps = Steps(name)
-                term = steps.term(_rows(name, side, missing[k], 1))
+                term = steps.term(_stretch(name, side, missing[k], 1))
                 if n > 1:
-                    mirrored = _sides(name, _rows(name, side, missing[k] + skipped, count))[1]
+                    mirrored = _sides(name, _stretch(name, side, missing[k] + skipped, count))[1]
                     term = steps(u.subtract, steps(u.multiply, 2, term), steps.term(mirrored))
                 missing[k] -= count
-                steps.run(term, _rows(name, side, missing[k], count))
+                steps.run(term, _stretch(name, side, missing[k], count))

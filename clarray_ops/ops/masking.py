@@ -13,7 +13,7 @@ from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.calls import operation, operation_of_numbers
 from clarray_ops.dispatch.device import checked_value, on_host, values_of
 from clarray_ops.dispatch.lazy import require_concrete
-from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output, writable
+from clarray_ops.dispatch.operands import Data, Operand, Out, is_on_host, is_scalar, operand, output, writable
 from clarray_ops.dispatch.reductions import scan, total, truth
 from clarray_ops.dispatch.staging import WEAK
 from clarray_ops.dispatch.views import as_ours, sliced, viewed
@@ -21,12 +21,13 @@ from clarray_ops.errors import named, shown
 from clarray_ops.hints import Result, narrowed
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.assignment import as_assigned, assign, beside
+from clarray_ops.ops.bounds import brought_within, is_outside
 from clarray_ops.ops.checking import first_fault
-from clarray_ops.ops.diagonals import cycled
-from clarray_ops.ops.positions import INT64, gather, selected
+from clarray_ops.ops.positions import INT64, gather, selected, taken
 from clarray_ops.ops.reductions import argmax
 from clarray_ops.ops.selection import take
 from clarray_ops.ops.shapes import flattened, reshape
+from clarray_ops.ops.tiling import cycled
 from clarray_ops.ops.universal import Steps
 
 
@@ -45,7 +46,7 @@ def extract(condition: Data, arr: Data) -> Result:
     name = "extract"
     mask, data = (flattened(name, operand(name, x)) for x in (condition, arr))
     positions = selected(name, mask)
-    return take(data, positions) if mask.size > data.size else gather(name, data, positions, (0,), 0)
+    return take(data, positions) if mask.size > data.size else taken(name, data, positions)
 
 
 @operation_of_numbers
@@ -69,7 +70,7 @@ def place(arr: Data, mask: Data, vals: Data) -> None:
     steps, line = Steps(name), flattened(name, beside(name, where, [target, values]))
     turns = steps.term(scan(name, "sum", line, 0, INT64, None, before=truth(line)))
     positions = steps.run(steps(u.remainder, steps(u.subtract, turns, 1), int(values.size)))
-    found = gather(name, flattened(name, values), positions, (0,), 0)
+    found = taken(name, flattened(name, values), positions)
     assign(name, target, reshape(found, shape_of(target)), where)
 
 
@@ -84,13 +85,14 @@ def putmask(a: Data, /, mask: Data, values: Data) -> None:
 
 
 def _masked(name: str, a: Data, mask: Data, values: Data) -> tuple[Operand, Any, Operand]:
-    """The target, the mask in its shape, and the values. An array of them must fit without loss."""
+    """The target, the mask in its shape, and the values. Only an array of them must cast safely."""
     target, where = writable(name, a), operand(name, mask)
     given = as_assigned(name, values, target.dtype)
     require_concrete([target, where, given])
     if where.size != target.size:
         raise ValueError(f"{name}: a mask of shape {shape_of(where)} does not fit {shape_of(target)}")
-    if not isinstance(values, list | tuple):
+    is_array = isinstance(values, np.ndarray) if is_on_host(given) else not isinstance(values, list | tuple)
+    if is_array and not is_scalar(values):
         check_cast(name, given.dtype, target.dtype, "safe")
     return target, reshape(where, shape_of(target)), given
 
@@ -114,17 +116,12 @@ def choose(a: Data, choices: Any, out: Out = None, mode: str = "raise") -> Resul
     if target is not None and target.shape != shape:
         raise OutShapeError(f"{name}: out has shape {shape_of(target)}, but the result has shape {shape}")
     steps = Steps(name)
-    term = steps.term(index, INT64)
-    if mode == "raise" and 0 not in shape:
-        outside = steps(u.bitwise_or, steps(u.less, term, 0), steps(u.greater_equal, term, count))
-        if first_fault(steps, [outside]) is not None:
-            raise ValueError(f"{name}: an index is not among the {count} choices")
+    outside = is_outside(steps, steps.term(index, INT64), count)
+    if mode == "raise" and 0 not in shape and first_fault(steps, [outside]) is not None:
+        raise ValueError(f"{name}: an index is not among the {count} choices")
     steps = Steps(name)
     term = steps.term(beside(name, index, [stack]), INT64)
-    if mode == "wrap":
-        term = steps(u.remainder, term, count)
-    elif mode == "clip":
-        term = steps(u.minimum, steps(u.maximum, term, 0), count - 1)
+    term = term if mode == "raise" else brought_within(steps, term, count, mode)
     # One choice is laid out like the result, but for the axes along which it is broadcast.
     size = int(stack.size) // count
     if size != 1:

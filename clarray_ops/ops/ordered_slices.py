@@ -21,6 +21,7 @@ from clarray_ops.dispatch.operands import Operand, leader
 from clarray_ops.dispatch.reductions import total
 from clarray_ops.dispatch.views import sliced
 from clarray_ops.ops import ufuncs as u
+from clarray_ops.ops.bounds import brought_within
 from clarray_ops.ops.positions import INT32, INT64, gather
 from clarray_ops.ops.rules import chosen
 from clarray_ops.ops.shapes import reshape, with_axes_joined
@@ -95,7 +96,7 @@ class _Short(Slices):
         tables = [x.ravel() for x in self._tables(function)]
         rows = np.arange(0, tables[0].size, self.length + 1, dtype=INT32).reshape(self._shares.shape)
         index = steps(u.add, steps.term(self._count_numbers()), steps.term(self._spread(rows)))
-        index = steps(u.minimum, steps(u.maximum, index, 0), tables[0].size - 1)  # idle lanes look up too
+        index = brought_within(steps, index, tables[0].size, "clip")  # idle lanes look up too
         entries = [Term(Special.TABLE, x.dtype, (), steps.term(x).value) for x in tables]
         return [Term(Special.LOOKUP, x.dtype, (x, index)) for x in entries]
 

@@ -60,8 +60,7 @@ def pad(array: Data, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> R
             raise ValueError(f"{name}: axis {axis} is empty, so mode {typed!r} has nothing to extend it with")
 
     check_size(name, tuple([n + sum(pair) for n, pair in zip(shape, widths, strict=True)]), data.dtype)
-    layout = exact_layout(name, data)
-    order = "F" if layout.packed and not layout.c_contiguous else "C"
+    order = exact_layout(name, data).order
     if mode == "linear_ramp":
         ends = _end_values(name, kwargs.get("end_values", 0), data)
         return margins.with_margins(name, data, widths, order, margins.ramps, ends)

@@ -98,6 +98,11 @@ def gather(
     return bind(Gather(request), data, positions, out=out, scalar=scalar)
 
 
+def taken(name: str, data: Operand, positions: Any) -> Any:
+    """`gather` along the first axis."""
+    return gather(name, data, positions, (0,), 0)
+
+
 def scatter(
     name: str, target: Operand, positions: Operand, value: Any, axes: Shape, place: int, *,
     distinct: bool = False,

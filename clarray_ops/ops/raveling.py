@@ -18,15 +18,17 @@ from clarray_ops.arguments.common import (
     shape_of,
 )
 from clarray_ops.arguments.formulas import Term, constant
+from clarray_ops.arguments.reductions import UINT64
 from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.device import checked_value, on_host, values_of
 from clarray_ops.dispatch.lazy import require_concrete
 from clarray_ops.dispatch.operands import Data, Operand, operand
 from clarray_ops.dispatch.reductions import total
-from clarray_ops.dispatch.views import sliced
+from clarray_ops.dispatch.views import rows_of
 from clarray_ops.errors import shown
 from clarray_ops.hints import Result
 from clarray_ops.ops import ufuncs as u
+from clarray_ops.ops.bounds import brought_within, is_outside
 from clarray_ops.ops.checking import first_fault
 from clarray_ops.ops.positions import INT64
 from clarray_ops.ops.rules import chosen, is_negative
@@ -34,7 +36,7 @@ from clarray_ops.ops.universal import Steps
 
 MODES = ("clip", "wrap", "raise")  # as NumPy numbers them
 MOST_COORDINATES = 4  # of one launch
-_UINT32, _UINT64 = np.dtype(np.uint32), np.dtype(np.uint64)
+_UINT32 = np.dtype(np.uint32)
 
 
 @operation
@@ -50,9 +52,9 @@ def unravel_index(indices: Data, shape: Ints, order: str | None = "C") -> tuple[
     if flat.ndim and not lengths:
         raise ValueError(f"{name}: a shape without axes takes one index, not shape {shape_of(flat)}")
     steps = Steps(name)
-    if first_fault(steps, [_is_outside(steps, steps.term(flat, INT64), size)]) is not None:
+    if first_fault(steps, [is_outside(steps, steps.term(flat, INT64), size)]) is not None:
         raise ValueError(f"{name}: index {_first_outside(name, flat, size)} is out of bounds for size {size}")
-    found, stride, work = {}, 1, _UINT32 if size <= np.iinfo(_UINT32).max and size else _UINT64
+    found, stride, work = {}, 1, _UINT32 if size <= np.iinfo(_UINT32).max and size else UINT64
     for axis in reversed(axes):
         steps = Steps(name)
         above = steps(u.floor_divide, steps.term(flat, work), stride)
@@ -94,23 +96,17 @@ def ravel_multi_index(multi_index: Any, dims: Ints, mode: Any = "raise", order: 
 def _appended(steps: Steps, flat: Term, coordinate: Term, length: int, mode: str) -> Term:
     """The flat index with one more axis."""
     invalid = is_negative(flat)
-    if mode == "wrap":
-        coordinate = steps(u.remainder, coordinate, length)
-    elif mode == "clip":
-        coordinate = steps(u.minimum, steps(u.maximum, coordinate, 0), length - 1)
+    if mode == "raise":
+        invalid = steps(u.bitwise_or, invalid, is_outside(steps, coordinate, length))
     else:
-        invalid = steps(u.bitwise_or, invalid, _is_outside(steps, coordinate, length))
+        coordinate = brought_within(steps, coordinate, length, mode)
     return chosen(invalid, constant(-1, INT64), steps(u.add, steps(u.multiply, flat, length), coordinate))
-
-
-def _is_outside(steps: Steps, index: Term, length: int) -> Term:
-    return steps(u.bitwise_or, is_negative(index), steps(u.greater_equal, index, length))
 
 
 def _first_outside(name: str, index: Operand, length: int) -> Any:
     """For a message."""
     values = values_of(name, index)
-    return next(iter(values[(values < 0) | (values.astype(_UINT64) >= length)]), None)
+    return next(iter(values[(values < 0) | (values.astype(UINT64) >= length)]), None)
 
 
 def _integers(name: str, x: Any) -> Operand:
@@ -127,9 +123,7 @@ def _coordinates(name: str, given: Any, count: int) -> list[Operand]:
     lengths = (len(rows),) if isinstance(rows, list | tuple) else shape_of(rows)[:1]
     if lengths != (count,):
         raise ValueError(f"{name}: multi_index must be a sequence of {count} arrays, one for each of dims")
-    if isinstance(rows, list | tuple):
-        return [_integers(name, x) for x in rows]
-    return [_integers(name, sliced(name, rows, 0, k)) for k in range(count)]
+    return [_integers(name, x) for x in (rows if isinstance(rows, list | tuple) else rows_of(name, rows))]
 
 
 def _lengths(name: str, shape: Any) -> Shape:

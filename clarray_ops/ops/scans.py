@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,21 +12,16 @@ from clarray_ops.arguments.formulas import Term, constant
 from clarray_ops.arguments.reductions import NO_VALUE, collapsed
 from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside
-from clarray_ops.dispatch.calls import operation
+from clarray_ops.dispatch.calls import operation, operation_of_floats
 from clarray_ops.dispatch.operands import Data, Operand, Out, operand
 from clarray_ops.dispatch.reductions import scan, total_of
 from clarray_ops.dispatch.views import as_ours, sliced, viewed
-from clarray_ops.hints import Function, P, R, Result
+from clarray_ops.hints import Result
 from clarray_ops.ops import ufuncs
 from clarray_ops.ops.assignment import assign
 from clarray_ops.ops.joining import joined
 from clarray_ops.ops.shapes import broadcast_to, flattened
 from clarray_ops.ops.universal import Steps
-
-
-def operation_of_floats(function: Callable[P, R]) -> Function[P, R]:
-    """A float, such as a spacing, is only an operand. An integer may be an axis, and 0 may be an error."""
-    return operation(function, binds_numbers=True, is_special=lambda x: type(x) is not float or not x)
 
 
 @operation

@@ -25,7 +25,7 @@ from clarray_ops.dispatch.operands import Operand, Out, operand, output
 from clarray_ops.dispatch.reductions import total
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.copies import converted
-from clarray_ops.ops.folding import total_in_any_order
+from clarray_ops.ops.folding import reducing_dtypes, total_in_any_order
 from clarray_ops.ops.positions import INT64, gather
 from clarray_ops.ops.rules import chosen
 from clarray_ops.ops.scans import diff
@@ -47,7 +47,7 @@ def reduce_at(
         raise ValueError(f"{name}: it runs along one axis, not along axis={axis}")
     (axis,), lengths = axes, shape_of(data)
     longest = _longest(name, starts, lengths[axis])
-    loop = _loop(name, function, data.dtype, dtype, target)
+    loop = _loop(name, function, data, dtype, target)
     shape = (*lengths[:axis], int(starts.size), *lengths[axis + 1 :])
     check_out(name, target, shape, None)
     if drops_imaginary(data.dtype, loop) or (target is not None and drops_imaginary(loop, target.dtype)):
@@ -102,12 +102,10 @@ def _longest_on_device(name: str, starts: Operand, length: int) -> Any:
 _LONGEST = Operation("reduceat", _longest_on_device)
 
 
-def _loop(name: str, function: np.ufunc, data: DType, dtype: Any, out: Operand | None) -> DType:
-    kinds = (None if out is None else out.dtype, data, None)
-    asked = (None if dtype is None else supported_dtype(name, dtype), None, None)
-    found = function.resolve_dtypes(kinds, signature=asked, casting="unsafe", reduction=True)
+def _loop(name: str, function: np.ufunc, data: Operand, dtype: Any, out: Operand | None) -> DType:
+    found = reducing_dtypes(name, function, data, dtype, out)
     if len(set(found)) > 1:
-        raise TypeError(f"{name}: its loop for {data} takes {found[0]} and {found[1]} to {found[2]}")
+        raise TypeError(f"{name}: its loop for {data.dtype} takes {found[0]} and {found[1]} to {found[2]}")
     return supported_dtype(name, found[0])
 
 

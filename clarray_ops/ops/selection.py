@@ -18,6 +18,7 @@ from clarray_ops.errors import named
 from clarray_ops.hints import Result, narrowed
 from clarray_ops.ops import ufuncs
 from clarray_ops.ops.assignment import as_assigned, assign, beside
+from clarray_ops.ops.bounds import brought_within
 from clarray_ops.ops.creation import empty_like
 from clarray_ops.ops.lookups import is_lookup, looked_up
 from clarray_ops.ops.positions import INT64, Pick, gather, index_operand, positions_of, scatter, selected
@@ -161,11 +162,7 @@ def _positions(name: str, data: Operand, indices: Data, axes: tuple[int, ...], m
     if mode == "raise" or count == 0:
         return positions_of(name, data, [Pick(index, axes)])
     steps = Steps(name)
-    term = steps.term(beside(name, index, [data]), INT64)
-    if mode == "wrap":
-        term = steps(ufuncs.remainder, term, count)
-    else:
-        term = steps(ufuncs.minimum, steps(ufuncs.maximum, term, 0), count - 1)
+    term = brought_within(steps, steps.term(beside(name, index, [data]), INT64), count, mode)
     return steps.run(term, order="C", scalar=False)
 
 

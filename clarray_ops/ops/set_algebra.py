@@ -21,7 +21,8 @@ from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.assignment import assign, beside
 from clarray_ops.ops.copies import converted
 from clarray_ops.ops.joining import joined
-from clarray_ops.ops.positions import gather
+from clarray_ops.ops.positions import taken
+from clarray_ops.ops.scans import neighbours
 from clarray_ops.ops.sets import isin, unique
 from clarray_ops.ops.shapes import flattened
 from clarray_ops.ops.sorting import in_lexical_order, in_order
@@ -46,14 +47,14 @@ def intersect1d(
         sets = tuple(map(unique, sets))
     line, repeats, *order = call(_MERGED, (name, *sets, bool(return_indices)))
     seconds = positions_of_nonzero(name, repeats)
-    values = _taken(name, line, seconds)
+    values = taken(name, line, seconds)
     if not return_indices:
         return values
-    one = _taken(name, order[0], u.subtract(seconds, 1))
-    other = u.subtract(_taken(name, order[0], seconds), sets[0].size)
+    one = taken(name, order[0], u.subtract(seconds, 1))
+    other = u.subtract(taken(name, order[0], seconds), sets[0].size)
     if firsts is None:
         return values, one, other
-    return values, _taken(name, firsts[0], one), _taken(name, firsts[1], other)
+    return values, taken(name, firsts[0], one), taken(name, firsts[1], other)
 
 
 @narrowed
@@ -80,7 +81,7 @@ def setdiff1d(ar1: Data, ar2: Data, assume_unique: bool = False) -> Result:
     line = flattened(name, beside(name, data, [removed]))
     line = line if assume_unique else unique(line)
     stays: Any = isin(line, removed, invert=True)
-    return _taken(name, line, positions_of_nonzero(name, stays))
+    return taken(name, line, positions_of_nonzero(name, stays))
 
 
 @narrowed
@@ -98,8 +99,8 @@ def setxor1d(ar1: Data, ar2: Data, assume_unique: bool = False) -> Result:
         sets = tuple(map(unique, _comparable(name, ar1, ar2)))
     line, repeats = call(_MERGED, (name, *sets, False))
     steps = Steps(name)
-    paired = steps(u.bitwise_or, *[steps.term(x) for x in _neighbours(name, repeats)])
-    return _taken(name, line, positions_of_nonzero(name, steps.run(steps(u.invert, paired))))
+    paired = steps(u.bitwise_or, *[steps.term(x) for x in neighbours(name, repeats, 0)])
+    return taken(name, line, positions_of_nonzero(name, steps.run(steps(u.invert, paired))))
 
 
 def _as_joined(name: str, *given: Any) -> list[Operand]:
@@ -128,10 +129,10 @@ def _merged(name: str, one: Operand, other: Operand, with_order: bool) -> tuple[
     if one.dtype != other.dtype:  # the bits decide between integers that round to one float
         keys.insert(0, joined(name, [one, other], 0, dtype=np.uint64, casting="unsafe"))
     order = in_lexical_order(name, keys, 0) if with_order or keys[1:] else None
-    lines = [in_order(name, x, 0) if order is None else _taken(name, x, order) for x in keys]
+    lines = [in_order(name, x, 0) if order is None else taken(name, x, order) for x in keys]
 
     steps, size = Steps(name), int(keys[0].size)
-    same = [steps(u.equal, *map(steps.term, _neighbours(name, x))) for x in lines]
+    same = [steps(u.equal, *map(steps.term, neighbours(name, x, 0))) for x in lines]
     repeats = empty_beside(name, Layout.contiguous((size + 1,), BOOL), lines)
     assign(name, sliced(name, repeats, 0, slice(None, None, max(size, 1))), False)
     steps.run(steps(u.bitwise_and, same[0], same[-1]), sliced(name, repeats, 0, slice(1, -1)))
@@ -139,11 +140,3 @@ def _merged(name: str, one: Operand, other: Operand, with_order: bool) -> tuple[
 
 
 _MERGED = Operation("merge", _merged)
-
-
-def _neighbours(name: str, line: Operand) -> tuple[Any, Any]:
-    return sliced(name, line, 0, slice(-1)), sliced(name, line, 0, slice(1, None))
-
-
-def _taken(name: str, line: Operand, positions: Any) -> Any:
-    return gather(name, line, positions, (0,), 0)

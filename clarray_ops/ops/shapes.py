@@ -46,8 +46,7 @@ def reshape(a: Data, /, shape: Ints, order: str | None = "C", *, copy: bool | No
     wanted = np.empty(data.shape, NOTHING).reshape(integers(name, "shape", on_host(name, shape))).shape
     if 0 in wanted:
         check_size(name, wanted, data.dtype)
-    layout = exact_layout(name, data)
-    if order == "F" or (order == "A" and layout.packed and not layout.c_contiguous):
+    if order == "F" or (order == "A" and exact_layout(name, data).order == "F"):
         return transpose(_reshaped(name, cast("Operand", transpose(data)), wanted[::-1], copy))
     return _reshaped(name, data, wanted, copy)
 

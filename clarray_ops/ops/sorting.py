@@ -22,7 +22,7 @@ from clarray_ops.dispatch.bind import as_scalar, bind
 from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.operands import Data, Operand, operand, writable
-from clarray_ops.dispatch.views import check_parts, sliced
+from clarray_ops.dispatch.views import rows_of, sliced
 from clarray_ops.hints import Result
 from clarray_ops.ops.assignment import beside
 from clarray_ops.ops.copies import converted
@@ -141,16 +141,26 @@ def lexsort(keys: Data | Sequence[Data], axis: int = -1) -> Result:
 
 def _keys(name: str, keys: Any) -> list[Operand]:
     if isinstance(keys, list | tuple):
-        found = [operand(name, x) for x in keys]
+        found = [operand(name, _as_numbers(x)) for x in keys]
     else:
         stack = operand(name, keys)
-        count = int(stack.shape[0]) if stack.ndim else 0
-        needed = range(count if stack.ndim > 1 else min(count, 1))  # keys without axes all give 0
-        check_parts(name, needed)
-        found = [sliced(name, stack, 0, k) for k in needed]
+        if stack.ndim == 1:  # keys without axes all give 0
+            stack = sliced(name, stack, 0, slice(1))
+        found = rows_of(name, stack) if stack.ndim else []
     if not found:
         raise TypeError(f"{name}: it needs a sequence of at least one key")
     return found
+
+
+def _as_numbers(key: Any) -> Any:
+    """Text, dates and objects are on the host, and become their ranks there."""
+    if isinstance(key, list | tuple):
+        needs_ranks = bool(key) and isinstance(key[0], str | bytes)
+    else:
+        needs_ranks = getattr(getattr(key, "dtype", None), "kind", "f") in "MmOSTU"
+    if not needs_ranks or np.ma.isMaskedArray(key):
+        return key
+    return np.unique(np.asarray(key), return_inverse=True)[1].reshape(np.shape(key))
 
 
 def in_lexical_order(name: str, keys: Sequence[Operand], axis: int) -> Any:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import axis_of, shape_of
 from clarray_ops.arguments.formulas import POSITION
@@ -25,7 +26,16 @@ from clarray_ops.hints import Result
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.assignment import as_assigned, assign, beside
 from clarray_ops.ops.checking import evaluated, first_fault
-from clarray_ops.ops.positions import INT64, Pick, gather, index_operand, positions_of, scatter, selected
+from clarray_ops.ops.positions import (
+    INT64,
+    Pick,
+    gather,
+    index_operand,
+    positions_of,
+    scatter,
+    selected,
+    taken,
+)
 from clarray_ops.ops.rules import chosen, is_negative
 from clarray_ops.ops.shapes import flattened
 from clarray_ops.ops.sorting import in_order
@@ -67,7 +77,7 @@ def delete(arr: Data, obj: Data | slice, axis: int | None = None) -> Result:
         places = flattened(name, positions_of(name, data, [Pick(index, (axis,))]))
         if (gaps := _as_gaps(places)) is not None:
             return _without(name, data, axis, order, gaps)
-        count = length - np.unique(places).size if isinstance(places, np.ndarray) else None
+        count = length - _count_distinct(places) if isinstance(places, np.ndarray) else None
         keep = _all_true(name, length, [data, index])
         scatter(name, keep, places, False, (0,), 0)
     return _picked(name, data, axis, order, _positions(name, keep, count))
@@ -119,8 +129,7 @@ def _along(name: str, arr: Data, axis: Any) -> tuple[Operand, int, str]:
     require_concrete([data])
     if axis is None:
         return flattened(name, data), 0, "C"
-    layout = exact_layout(name, data)
-    order = "F" if layout.packed and not layout.c_contiguous else "C"
+    order = exact_layout(name, data).order
     return data, axis_of(name, on_host(name, axis), data.ndim), order
 
 
@@ -160,7 +169,7 @@ def _destinations(name: str, index: Operand, axis: int, length: int) -> Any:
     if isinstance(before, np.ndarray):
         return before + before.argsort(stable=True).argsort()
     order, steps = in_order(name, before, 0, positions=True), Steps(name)
-    ascending = steps.term(gather(name, before, order, (0,), 0))
+    ascending = steps.term(taken(name, before, order))
     scatter(name, before, order, steps.run(steps(u.add, ascending, POSITION)), (0,), 0, distinct=True)
     return before
 
@@ -184,6 +193,11 @@ def _as_gaps(places: Operand) -> list[range] | None:
     if not isinstance(places, np.ndarray) or places.size > MOST_GAPS:
         return None
     return [range(at, at + 1) for at in np.unique(places).tolist()]
+
+
+def _count_distinct(places: NDArray[Any]) -> int:
+    """There is at least one. `numpy.unique` hashes integers, which takes many times as long."""
+    return 1 + int(np.count_nonzero(np.diff(np.sort(places))))
 
 
 def _without(name: str, data: Operand, axis: int, order: str, gaps: Sequence[range]) -> Any:

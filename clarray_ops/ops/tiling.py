@@ -16,7 +16,7 @@ from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.operands import Data, Operand, operand
 from clarray_ops.dispatch.reductions import scan, total
-from clarray_ops.dispatch.views import sliced
+from clarray_ops.dispatch.views import sliced, viewed
 from clarray_ops.errors import named, naming_errors
 from clarray_ops.hints import Result, narrowed
 from clarray_ops.ops.assignment import assign, beside
@@ -125,3 +125,13 @@ def _on_host(name: str, op: str, counts: Operand, dtype: Any = None) -> int:
     if isinstance(counts, np.ndarray):
         return int(np.min(counts, initial=0) if op == "min" else np.sum(counts, dtype=dtype))
     return int(values_of(name, total(name, op, counts, dtype=dtype, initial=0)))
+
+
+def cycled(name: str, values: Operand, count: int) -> Any:
+    """The first `count` in C order, repeated as often as that takes. A single one comes without axes."""
+    if values.size == 1:
+        return viewed(name, values, np.squeeze) if values.ndim else values
+    line = flattened(name, values)
+    if count <= line.size:
+        return sliced(name, line, 0, slice(count))
+    return np.resize(line, count) if isinstance(line, np.ndarray) else resize_flat(line, count)

@@ -34,7 +34,7 @@ from clarray_ops.dispatch.views import sliced, viewed
 from clarray_ops.errors import REFUSALS, F, public_name, refuse_lazy, shown, with_name
 from clarray_ops.hints import Array, D, Host, Result
 from clarray_ops.ops.assignment import mask_operand, masked
-from clarray_ops.ops.folding import op_of
+from clarray_ops.ops.folding import op_of, reducing_dtypes
 from clarray_ops.ops.loops import cast_unsafely, loop_terms
 from clarray_ops.runtime.arrays import ArrayBase
 
@@ -325,11 +325,7 @@ class Ufunc:
         function, op = self._function, op_of(self._function)
         if op in ("sum", "prod") or (op is None and self._rules[0].identity is None):
             return op, dtype, None
-        target = output(name, out)
-        kinds = (None if target is None else target.dtype, data.dtype, None)
-        asked = (None if dtype is None else supported_dtype(name, dtype), None, None)
-        found = function.resolve_dtypes(kinds, signature=asked, casting="unsafe", reduction=True)
-        loop = supported_dtype(name, found[0])
+        loop = supported_dtype(name, reducing_dtypes(name, function, data, dtype, output(name, out))[0])
         op = op_of(function, loop)
         return ("combine", loop, self._rules[0]) if op is None else (op, loop, None)
 

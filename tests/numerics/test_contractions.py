@@ -13,6 +13,7 @@ from clarray_ops.ops.linalg_products import multi_dot
 from clarray_ops.testing import assert_matches_reference
 from tests.api.functions.twins import check, check_refused, lines, numbers, refusals
 from tests.api.support import counting
+from tests.kernels.machines import forced
 
 CALLS = lines("""
     np.einsum('ij->ji', m)  np.einsum('ii->i', stepped[:, 1:])  np.einsum('aB', m, dtype='f8')
@@ -198,3 +199,10 @@ def test_weights_from_the_host_need_no_wait():
     with counting() as rise:
         np.cov(data, fweights=COUNTS, aweights=TRUSTS)
     assert rise["bytes_to_host"] == 0
+
+
+@pytest.mark.filterwarnings("ignore::clarray_ops.FallbackWarning")
+def test_complex_correlations_fall_back_on_a_device_without_float64():
+    z = numbers((3, 4), "c8")
+    with forced("cpu", None, small=False, float64=False), clo.config_context(backend="auto"):
+        assert_allclose(np.corrcoef(clo.asarray(z)).get(), np.corrcoef(z), atol=1e-12)

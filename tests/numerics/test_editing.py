@@ -106,6 +106,13 @@ def test_values_that_overlap_a_diagonal_are_read_first():
     assert_array_equal(x.get(), expected)
 
 
+@pytest.mark.parametrize("function", [np.place, np.putmask])
+def test_a_wider_scalar_is_put_as_numpys_is(function):
+    x = clo.zeros(3, "f4")
+    function(x, [1, 0, 1], clo.asarray([1.0, 2.0])[1])
+    assert x.tolist() == [2, 0, 2]
+
+
 def test_an_insertion_before_the_start_is_refused():
     """NumPy wraps it a second time."""
     with pytest.raises(IndexError, match=r"^insert: index -7 "):

@@ -272,3 +272,11 @@ def test_weights_and_densities():
         assert_matches_reference(np.histogramdd, clo.asarray(sample), **keywords, density=density)
     found = np.histogramdd(clo.asarray(sample), **keywords)[0]
     assert_allclose(found.get(), np.histogramdd(sample, **keywords)[0], rtol=1e-12)
+
+
+@pytest.mark.parametrize("convert", [list, np.array, lambda x: np.array(x, "M8"), lambda x: np.array(x, "O")])
+def test_lexsort_ranks_text_and_dates_on_the_host(convert):
+    ties, years = np.array([1, 1, 0, 0]), ["2001", "1999", "2001", "NaT"]
+    for turn in range(4):
+        key = convert(years[turn:] + years[:turn])
+        assert_array_equal(np.lexsort((clo.asarray(ties), key)).get(), np.lexsort((ties, key)))

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clarray_ops as clo
-from clarray_ops.arrays.topics.signals import FUNCTIONS
 from clarray_ops.testing import assert_matches_reference
+from tests.api.functions.twins import OURS
 from tests.api.support import assert_on_device, counting
 from tests.kernels.machines import DESKTOP, H100, forced, planned_for
 
@@ -133,7 +133,7 @@ def test_any_lengths_share_a_kernel_and_take_one_launch_or_a_few(profile):
     for n, taps in (10**7, 3), (10**7 + 1, 10**5), (10**5, 10**5), (5, 3001), (4001, 77):
         with planned_for(profile):
             specs = clo.ArraySpec((n,), "f4"), clo.ArraySpec((taps,), "f4")
-            launches = clo.explain(FUNCTIONS[np.convolve], *specs).launches
+            launches = clo.explain(np.convolve, *specs).launches
         assert len(launches) <= 3
         assert launches[0].operands[-1].layout.size <= 4 * (n + taps)
         found.add(tuple(launches[0].macros.items()))
@@ -188,6 +188,11 @@ def test_angle_and_sinc_at_their_special_points():
     z = np.stack(np.meshgrid(x, x), -1).view("c8")
     for function, data in (np.sinc, x), (np.angle, x), (np.angle, z):
         assert_matches_reference(function, clo.asarray(data))
+
+
+def test_select_takes_the_views_of_a_dict():
+    cases = {5: clo.asarray([True, False, False]), 6: clo.asarray([True, True, False])}
+    assert np.select(cases.values(), cases.keys()).tolist() == [5, 6, 0]
 
 
 def test_select_takes_the_first_of_many_conditions():
@@ -246,7 +251,7 @@ def test_float32_stays_on_a_device_without_float64(kind):
 def test_chunks_give_the_whole_arrays_answer(function, call):
     x = values(np.random.default_rng(0), (7, 5), "f8")
     with clo.config_context(backend="numpy"):
-        found = call(FUNCTIONS[function], da.from_array(x, 3)).compute(scheduler="synchronous")
+        found = call(getattr(OURS, function.__name__), da.from_array(x, 3)).compute(scheduler="synchronous")
     np.testing.assert_allclose(found, call(function, x))
 
 
