@@ -54,7 +54,7 @@ def _parser() -> argparse.ArgumentParser:
         "--rows",
         type=_rows,
         default=list(ROWS.values()),
-        help="only these, as in 1,13,S,E1; A, E, F, H, I, O or V stands for all the rows with that letter",
+        help="only these, as in 1,13,S,E1; A, E, F, H, I, N, O or V stands for all the rows with that letter",
     )
     parser.add_argument("--no-twins", action="store_true", help="leave out the odd-sized twins")
     peers = parser.add_mutually_exclusive_group()

@@ -109,7 +109,8 @@ def _entry(module: Any, name: str) -> str:
     if not inspect.isclass(value):
         return _function("function", name, value, module=module)
     if issubclass(value, BaseException):
-        return _directive("exception", name, _text(f"{value.__doc__}\n\nA `{value.__base__.__name__}`."))
+        doc = value.__doc__ if value.__module__.startswith("clarray_ops") else "NumPy's own class."
+        return _directive("exception", name, _text(f"{doc}\n\nA `{value.__base__.__name__}`."))
     head = name if value in (clo.Array, clo.Plan) else _head(name, _signature(value))  # users make neither
     return _directive("class", head, "\n\n".join([_text(value.__doc__), *_members(value)]))
 

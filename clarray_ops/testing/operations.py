@@ -73,7 +73,8 @@ def operation_of(function: Any) -> Operation:
     owner, method = getattr(function, "__self__", None), getattr(function, "__name__", None)
     if isinstance(owner, Ufunc | np.ufunc) and method in _UFUNC_METHODS and (whole := _of_ufunc(owner)):
         name, ours, numpys = whole
-        return Operation(f"{name}.{method}", getattr(ours, method), getattr(numpys, method))
+        if hasattr(ours, method):  # a product is a plain function
+            return Operation(f"{name}.{method}", getattr(ours, method), getattr(numpys, method))
     if isinstance(inner := inspect.unwrap(function), np.ufunc) and (whole := _of_ufunc(inner)):
         return whole
     home = str(getattr(function, "__module__", "")).removeprefix("clarray_ops.").partition(".")[0]

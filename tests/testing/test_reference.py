@@ -246,4 +246,4 @@ def test_errors_are_passed_on_and_the_fallback_is_one():
     with pytest.raises(np.exceptions.AxisError):
         assert_matches_reference(clo.sum, X, axis=2)
     with pytest.raises(clo.UnsupportedError):
-        assert_matches_reference(clo.pad, clo.asarray(X), 1, "median")
+        assert_matches_reference(clo.pad, clo.asarray(X), 1, lambda *_: None)
