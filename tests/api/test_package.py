@@ -40,7 +40,10 @@ def test_the_public_names():
 def test_private_packages_are_not_listed():
     assert {name for name in dir(clo) if not name.startswith("__")} == {
         *clo.__all__,
+        "fft",
+        "linalg",
         "ndimage",
+        "random",
         "segmentation",
         "testing",
         "vision",

@@ -92,6 +92,8 @@ def mend(call):
         call.function = lambda *args, **keywords: _METHODS[name](call.owner, *args, **keywords)
     if name in ("eigh", "eigvalsh"):
         call.function = getattr(reference.linalg, name)
+    if name == "array_equal" and any(isinstance(call.get(key, 0), str | None) for key in ("a1", "a2")):
+        call.change("equal_nan", lambda _: False)  # it would look for NaNs in text
     if name == "around":
         call.function = reference.round
     if name in ("take", "put") and isinstance(call.get("mode"), str) and call.get("mode") == "wrap":

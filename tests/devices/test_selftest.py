@@ -12,7 +12,7 @@ from clarray_ops.dispatch.config import stream_for
 from clarray_ops.runtime.compiler import Compiler
 from clarray_ops.runtime.devices import describe, is_simulator
 from clarray_ops.selftest import running
-from clarray_ops.selftest.tour import tour_for
+from clarray_ops.selftest.tour import FAMILIES, tour_for
 from tests.api.support import CHECKOUT
 from tests.devices.paths import VARIANTS
 
@@ -67,4 +67,4 @@ def test_a_terminal_shows_the_progress(monkeypatch, capsys):
     bars = [line for line in capsys.readouterr().err.split("\r") if line.strip()]
     assert (len(bars), failures) == (count, [])
     assert "0% copies" in bars[0]
-    assert "% distances" in bars[-1]
+    assert f"% {list(FAMILIES)[-1]}" in bars[-1]

@@ -9,7 +9,7 @@ import pkgutil
 
 from hypothesis import HealthCheck, settings
 
-from clarray_ops import primitives
+import clarray_ops
 
 # An example that is the first to need a kernel pays for its build, so time says nothing about it.
 settings.register_profile(
@@ -23,7 +23,7 @@ settings.register_profile(
 def pytest_configure(config):
     chosen = config.getoption("--hypothesis-profile") or os.environ.get("HYPOTHESIS_PROFILE")
     settings.load_profile(chosen or "repeatable")
-    # Hypothesis draws on the constants of the modules that are imported so far. The planners are imported
+    # Hypothesis draws on the constants of the modules that are imported so far. Many of ours are imported
     # on first use, which would make a property's examples depend on the tests that its worker ran before.
-    for module in pkgutil.walk_packages(primitives.__path__, f"{primitives.__name__}."):
+    for module in pkgutil.walk_packages(clarray_ops.__path__, "clarray_ops."):
         importlib.import_module(module.name)

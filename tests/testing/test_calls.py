@@ -53,7 +53,7 @@ def test_calls_can_be_narrowed(calls, dtype, shape):
 
 
 def test_resizes_cover_the_methods_modes_and_layouts():
-    keywords = [call.kwargs for call in examples(resize_calls(), 600)]
+    keywords = [call.kwargs for call in examples(resize_calls(), 1500)]
     assert {one.get("method", "linear") for one in keywords} == set(METHODS.values())
     assert {one.get("mode") for one in keywords} == {None, *MODES}
     assert {one.get("layout") for one in keywords} >= {"HWC", "CHW", "NHWC", "NCHW"}

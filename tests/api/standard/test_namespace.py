@@ -11,6 +11,7 @@ import clarray_ops as clo
 from clarray_ops import array_api as xp
 from clarray_ops.dispatch.config import stream_for
 from tests.api.functions.twins import check, check_refused, lines, refusals
+from tests.api.protocols.support import falling_back
 
 INF, NAN = math.inf, math.nan
 
@@ -33,7 +34,7 @@ def test_the_names():
 def test_where_the_extensions_differ_from_numpy():
     found = xp.fft.fftfreq(4, d=0.5, dtype=xp.float32)
     assert (found.dtype, found.tolist()) == (np.float32, [0, 0.5, -1, -0.5])
-    with clo.config_context(backend="numpy"):
+    with falling_back():
         x = xp.eye(2, dtype=xp.float32)
         assert xp.linalg.eigvals(x).dtype == xp.linalg.eig(x).eigenvectors.dtype == xp.complex64
 

@@ -18,7 +18,7 @@ RECORDS = [
     Record("np.trim_zeros", by_values="(v)"),
     Record("np.block", "([[m, square], [v, row]])"),
     Record("np.vander", "(v, 3)"),
-    *each("np.isposinf np.isneginf", "(unreal)", dtypes=REALS),
+    *each("np.isposinf np.isneginf", "(m)  (unreal)", dtypes=REALS),
     *each("np.isreal np.iscomplex", "(z)"),
     Record("np.fix", "(m, out=out)", dtypes=REALS),
     Record("np.array_equiv", "(m, v)"),
