@@ -48,7 +48,8 @@ def check_interp(name: str, x: Shaped, xp: Shaped, fp: Shaped) -> Interpolation:
         raise ValueError(
             f"{name}: xp and fp must be 1-D and equally long, not {shape_of(xp)} and {shape_of(fp)}"
         )
-    if not xp.shape[0]:
+    may_be_empty = 0 in x.shape and np.lib.NumpyVersion(np.__version__) >= "2.5.0"
+    if not (xp.shape[0] or may_be_empty):
         raise ValueError(f"{name}: xp is empty, so there is nothing to interpolate between")
     return Interpolation(name, shape_of(x), np.dtype(complex if fp.dtype.kind == "c" else float))
 
