@@ -86,11 +86,14 @@ define create_environment
 endef
 
 # pyvkfft has no wheels. Where the system lacks OpenCL's headers or its loader, those in Intel's wheels serve.
+# That loader finds its own libraries only through an RPATH, which unlike a RUNPATH is inherited.
+RPATH = $(if $(filter Linux,$(shell uname)),-Xlinker --disable-new-dtags)
 define install_vkfft
 	$(INSTALL) --no-deps --target .venv-$*/headers intel-sycl-rt || true
 	VKFFT_BACKEND=opencl CPATH="$(abspath .venv-$*/headers/include):$$CPATH" \
 		LIBRARY_PATH="$(abspath .venv-$*/lib):$$LIBRARY_PATH" LD_RUN_PATH='$$ORIGIN/../../..' \
-		$(INSTALL) --editable '.[fft]' || echo "pyvkfft did not build, so the tests of FFTs will be skipped."
+		LDFLAGS="$(RPATH) $$LDFLAGS" $(INSTALL) --no-cache-dir --editable '.[fft]' \
+		|| echo "pyvkfft did not build, so the tests of FFTs will be skipped."
 	rm -rf .venv-$*/headers
 endef
 
