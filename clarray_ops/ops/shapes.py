@@ -26,7 +26,7 @@ from clarray_ops.dispatch.calls import Operation, call, operation
 from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.explaining import explanation
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, operand
-from clarray_ops.dispatch.views import NOTHING, as_ours, check_parts, own_copy, restrided, sliced, viewed
+from clarray_ops.dispatch.views import NOTHING, as_ours, check_parts, own_copy, restrided, rows_of, viewed
 from clarray_ops.errors import REFUSALS, named, with_name
 from clarray_ops.hints import Result, narrowed
 from clarray_ops.ops.assignment import assign
@@ -196,7 +196,7 @@ def unstack(x: Data, /, *, axis: int = 0) -> tuple[Any, ...]:
     parts: Any = moveaxis(data, axis, 0)
     check_parts("unstack", parts)
     if explanation():  # whose placeholders cannot be iterated over
-        return tuple([sliced("unstack", parts, 0, k) for k in range(parts.shape[0])])
+        return tuple(rows_of("unstack", parts))
     return tuple(parts)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, Protocol
 
+import pyopencl as cl
 import pyopencl.array as cla
 from numpy.typing import NDArray
 
@@ -63,6 +64,11 @@ def buffer_of(array: Any) -> Any:
     if isinstance(own["base_data"], Unmade):
         own["base_data"] = own["base_data"].make()
     return own["base_data"]
+
+
+def as_buffer(context: cl.Context, memory: Any) -> Any:
+    """Shared virtual memory is no good to VkFFT, or to a copy from an offset, but a buffer over it is."""
+    return memory.as_buffer(context) if isinstance(memory, cl.SVMPointer) else memory
 
 
 def events_of(array: Any) -> list[Any]:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from clarray_ops.core.layout import WORD, Layout
 from clarray_ops.core.ordering import axes_by_stride
 from clarray_ops.runtime.arrays import from_fields, in_host_memory, wrap
-from clarray_ops.runtime.buffers import buffer_of, events_of
+from clarray_ops.runtime.buffers import as_buffer, buffer_of, events_of
 from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.devices import is_gpu
 from clarray_ops.runtime.forks import check_process
@@ -111,7 +111,7 @@ def read(
     else:
         direct = host.flags.c_contiguous and (fresh or not in_host_memory(array))
         packed = host if direct else np.empty(host.shape, host.dtype)
-        _copy(name, stream, array, packed, _buffer(stream, array), src_offset=offset)
+        _copy(name, stream, array, packed, as_buffer(stream.context, buffer_of(array)), src_offset=offset)
         if packed is not host:
             host[...] = packed
     count("bytes_to_host", host.nbytes)
@@ -136,7 +136,8 @@ def write(name: str, stream: Stream, array: cla.Array, host: NDArray[Any]) -> No
     if ring is not None:
         stream.needing_memory(name, host.nbytes, ring.send, host, buffer_of(array), offset)
     else:
-        _copy(name, stream, array, _buffer(stream, array), np.ascontiguousarray(host), dst_offset=offset)
+        buffer = as_buffer(stream.context, buffer_of(array))
+        _copy(name, stream, array, buffer, np.ascontiguousarray(host), dst_offset=offset)
     wait_for(array, earlier)  # they are done, and an iterator sees by their absence that it was written
     count("bytes_to_device", host.nbytes)
 
@@ -154,9 +155,3 @@ def _ring_when_idle(name: str, stream: Stream, array: cla.Array) -> Ring | None:
 def _copy(name: str, stream: Stream, array: cla.Array, target: Any, source: Any, **offset: Any) -> None:
     copy = functools.partial(cl.enqueue_copy, wait_for=stream.events_before(array), **offset)
     stream.needing_memory(name, array.nbytes, copy, stream.queue, target, source)
-
-
-def _buffer(stream: Stream, array: cla.Array) -> Any:
-    """pyopencl cannot copy shared virtual memory from an offset, but a buffer over it can be."""
-    memory = buffer_of(array)
-    return memory.as_buffer(stream.context) if isinstance(memory, cl.SVMPointer) else memory

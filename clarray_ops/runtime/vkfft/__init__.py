@@ -8,6 +8,7 @@ from typing import Any
 import pyopencl as cl
 
 from clarray_ops.core.dft import Dft
+from clarray_ops.runtime.buffers import as_buffer
 from clarray_ops.runtime.vkfft.plans import Plan, checked_plan
 
 
@@ -31,7 +32,7 @@ class Transformer:
     def enqueue(self, stream: Any, name: str, arguments: Sequence[Any], earlier: Any) -> cl.Event:
         """`arguments` are the memory and the offset of the source, and those of the target."""
         plan, queue = stream.needing_memory(name, 0, self.planned, stream), stream.in_order_queue
-        source, target = (_as_buffer(stream, memory) for memory in arguments[::2])
+        source, target = (as_buffer(stream.context, memory) for memory in arguments[::2])
         start, place = arguments[1::2]
         packed = stream.allocate(name, self._source_bytes, stream.pool) if start else source
         result = stream.allocate(name, self._target_bytes, stream.pool) if place else target
@@ -47,7 +48,3 @@ class Transformer:
         if not stream.in_order:
             queue.flush()
         return event
-
-
-def _as_buffer(stream: Any, memory: Any) -> Any:
-    return memory.as_buffer(stream.context) if isinstance(memory, cl.SVMPointer) else memory
