@@ -14,7 +14,7 @@ from clarray_ops.arguments.batches import NAME, Batch, check_batch, listed
 from clarray_ops.arguments.common import Ints
 from clarray_ops.core.arithmetic import round_up
 from clarray_ops.core.layout import WORD, Layout
-from clarray_ops.core.profile import Tuning
+from clarray_ops.core.tuning import Tuning
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.config import backend, profile_of, stream_for

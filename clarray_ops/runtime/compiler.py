@@ -9,9 +9,10 @@ from typing import Any
 
 import pyopencl as cl
 
-from clarray_ops.core.profile import NARROW_VECTORS, DeviceProfile, Tuning
+from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Launch, Schedule, Table
 from clarray_ops.core.tuned import tuned
+from clarray_ops.core.tuning import NARROW_VECTORS, Tuning
 from clarray_ops.runtime.builds import BuildError, Compiled, build
 from clarray_ops.runtime.cache import Cache
 from clarray_ops.runtime.devices import (

@@ -8,7 +8,7 @@ import numpy as np
 import pyopencl as cl
 
 import clarray_ops as clo
-from clarray_ops.core.profile import Tuning
+from clarray_ops.core.tuning import Tuning
 from clarray_ops.dispatch.config import stream_for
 from clarray_ops.errors import ignoring
 from clarray_ops.progress import draw, draw_bar

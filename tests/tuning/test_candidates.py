@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 import clarray_ops as clo
-from clarray_ops.core.profile import Tuning
 from clarray_ops.core.tuned import candidates
+from clarray_ops.core.tuning import Tuning
 from clarray_ops.dispatch.config import stream_for
 from clarray_ops.tuner.bench import Bench
 from clarray_ops.tuner.workloads import FEWEST_BYTES, MOST_BYTES, WORKLOADS, Workload, make_inputs

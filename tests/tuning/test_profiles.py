@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import clarray_ops as clo
-from clarray_ops.core.profile import Tuning
 from clarray_ops.core.tuned import REVISION
+from clarray_ops.core.tuning import Tuning
 from clarray_ops.runtime import profiles
 from clarray_ops.runtime.compiler import Compiler
 from tests.api.support import script

@@ -6,7 +6,7 @@ import pyopencl as cl
 import pytest
 
 import clarray_ops as clo
-from clarray_ops.core.profile import Tuning
+from clarray_ops.core.tuning import Tuning
 from clarray_ops.dispatch.config import stream_for
 from clarray_ops.runtime import compiler
 from clarray_ops.runtime.compiler import reported_profile

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clarray_ops as clo
-from clarray_ops.core.profile import Tuning
 from clarray_ops.core.tuned import candidates, tuned
+from clarray_ops.core.tuning import Tuning
 from clarray_ops.dispatch.config import stream_for
 from tests.kernels.checks import assert_same_bits, check
 from tests.kernels.machines import SMALL, planned_for

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from clarray_ops.core.arithmetic import ceil_div, even_share, power_of_two_within, round_up
 from clarray_ops.core.layout import Axis, Space
-from clarray_ops.core.profile import Tuning
 from clarray_ops.core.schedule import Macros, Params, Schedule
+from clarray_ops.core.tuning import Tuning
 from clarray_ops.primitives.copy.picks import LANES, picks_for, unit_for
 from clarray_ops.primitives.copy.rows import Crossing, Rows, advance
 from clarray_ops.primitives.copy.walks import (

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from clarray_ops.core.profile import Tuning
 from clarray_ops.core.schedule import Macros
+from clarray_ops.core.tuning import Tuning
 from clarray_ops.primitives.copy.walks import WORD_TYPES
 from clarray_ops.primitives.resample.filters import Indices
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from clarray_ops.core.arithmetic import ceil_div, even_share
 from clarray_ops.core.layout import Axis, Space
-from clarray_ops.core.profile import Tuning
+from clarray_ops.core.tuning import Tuning
 from clarray_ops.primitives.copy.walks import IN, OUT, Move
 from clarray_ops.primitives.resample.filters import Indices
 

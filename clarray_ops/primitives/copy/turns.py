@@ -8,8 +8,8 @@ import numpy as np
 
 from clarray_ops.core.arithmetic import ceil_div, even_share, round_up
 from clarray_ops.core.layout import Axis, Space
-from clarray_ops.core.profile import Tuning
 from clarray_ops.core.schedule import Macros, Schedule, Table
+from clarray_ops.core.tuning import Tuning
 from clarray_ops.primitives.copy.picks import LANES, Picks, picks_for, unit_for
 from clarray_ops.primitives.copy.rows import advance, lookup_forms, repeated
 from clarray_ops.primitives.copy.walks import IN, OUT, SCALAR_TYPES, Move, Walk, launch_walk, marked, points

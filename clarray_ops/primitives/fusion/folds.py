@@ -11,8 +11,8 @@ import numpy as np
 from clarray_ops.arguments.reductions import collapsed
 from clarray_ops.core.arithmetic import ceil_div
 from clarray_ops.core.layout import Axis, Layout, Space
-from clarray_ops.core.profile import Tuning
 from clarray_ops.core.schedule import Launch, Macros, Schedule
+from clarray_ops.core.tuning import Tuning
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.primitives.fusion import Epilogue
 from clarray_ops.primitives.fusion.numbering import Numbering

@@ -11,8 +11,9 @@ from clarray_ops.arguments.formulas import Term
 from clarray_ops.arguments.resampling import Resampling
 from clarray_ops.core.borders import runs_of
 from clarray_ops.core.layout import Layout
-from clarray_ops.core.profile import SMALL_HOST_RESIZE, Tuning
+from clarray_ops.core.profile import SMALL_HOST_RESIZE
 from clarray_ops.core.schedule import Schedule, View
+from clarray_ops.core.tuning import Tuning
 from clarray_ops.primitives.base import Box, Part, Primitive
 from clarray_ops.primitives.resample.table_sizes import table_bytes, tap_count
 from clarray_ops.reference import resampling

@@ -10,8 +10,9 @@ import numpy as np
 
 from clarray_ops.core.arithmetic import ceil_div, even_share, round_up
 from clarray_ops.core.layout import WORD
-from clarray_ops.core.profile import DeviceProfile, Tuning
+from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Macros
+from clarray_ops.core.tuning import Tuning
 from clarray_ops.primitives.resample.passes import IN, OUT, Line, Pass
 from clarray_ops.primitives.resample.patches import Patch
 from clarray_ops.primitives.resample.tiling import Launcher

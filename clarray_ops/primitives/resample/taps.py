@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.resampling import Sampling
 from clarray_ops.core.borders import PERIODIC, period, seen_at
-from clarray_ops.core.profile import Tuning
+from clarray_ops.core.tuning import Tuning
 from clarray_ops.primitives.resample.fills import Entries
 from clarray_ops.primitives.resample.filters import Footprints, Indices, recipe_windows
 from clarray_ops.primitives.resample.table_sizes import tap_count

@@ -1,0 +1,14 @@
+"""The tuning numbers of formulas and indexing."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class Formulas:
+    map_bytes_per_item: int = 32  # GPU: of the widest operand, in flight at once ...
+    map_steps: int = 4  # ... in at most this many loads
+    short_map_row: int = 64  # a shorter axis is walked together with the next one
+    realigned_map_steps: int = 32  # GPU: a row of this many vectors is worth a ragged start that aligns them
+
+    piece_launches: int = 2  # pieces that are each worth so many launches get their own if they copy ...
+    slow_pieces_share: int = 8  # ... or more than 1 in so many of their elements cannot be read in vectors

@@ -1,0 +1,32 @@
+"""The tour's stops for reductions."""
+
+from __future__ import annotations
+
+import clarray_ops as clo
+from clarray_ops.selftest.calls import (
+    quantized_product,
+)
+from clarray_ops.selftest.stops import both, gpu
+
+REDUCTIONS = [
+    *both("row", "row", "f4", (1, 40_001), lambda x: clo.sum(x, 1)),
+    *both("maxima of rows", "row", "i4", (3, 100), lambda x: clo.max(x.cumsum(1, "i4"), 1)),
+    *both("sums of rows", "row", "i4", (3, 100), lambda x: clo.sum(x, 1, dtype="i4")),
+    *both("narrow spread", "row", "f2", (3, 4096), lambda x: clo.std(x, 1)),
+    gpu("row of bytes", "row", "u1", (5, 1001), lambda x: clo.max(x, 1)),
+    gpu("reversed row", "row", "f2", (5, 1001), lambda x: clo.argmax(x[:, ::-1], 1), wide=True),
+    gpu("aligned row", "row", "f4", (3, 4096), lambda x: clo.var(x, 1)),
+    *both("column", "column", "f4", (1001, 35), lambda x: clo.mean(x, 0), wide=True),
+    gpu("column of bytes", "column", "u1", (301, 67), lambda x: clo.max(x, 0)),
+    gpu("complex product", None, "c8", (9, 4), lambda x: clo.prod(x * (0.125 + 0.125j), 1)),
+    gpu("aligned column", "column", "f4", (9, 64), lambda x: clo.prod(x, 0)),
+    *both("narrow column", "narrow column", "f4", (2001, 3), lambda x: clo.argmin(x, 0)),
+    *both("short row", "short row", "f4", (701, 21), lambda x: clo.max(x, 1)),
+    *both("short row of bytes", "short row", "u1", (3, 701, 3), lambda x: clo.max(x[:, 1:], 2), wide=True),
+    gpu("unaligned short row", "short row", "f4", (301, 5), lambda x: clo.sum(x[1:], 1)),
+    *both("general", "general", "c8", (7, 301), lambda x: clo.sum(x, 1, where=x != 3)),
+    gpu("general about a mean", "general", "f4", (7, 301), lambda x: clo.var(x, 1, mean=x[:, :1])),
+    gpu("widest totals", "general", "c16", (9001,), clo.var, doubles=True),
+    gpu("widest totals of columns", "column", "c16", (301, 67), lambda x: clo.var(x, 0), doubles=True),
+    gpu("quantised", "column", "i1", (4, 67), quantized_product),
+]

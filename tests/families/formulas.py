@@ -1,0 +1,19 @@
+VARIANTS = {
+    "map/claim": ("claim", "claim"),
+    "map/formula": ("vectors, general", "vectors, general"),
+    "map/indexed": ("gather, scatter", "gather, scatter"),
+}
+
+SWITCHES = {
+    "map/formula": {
+        "WALKS": "0 1", "FLAT": "0 1", "TWO_AXES": "0 1", "REALIGNED": "0 1", "LANES": "1 *",
+        "WRITING": "ALIGNED RUN SPACED", "PIECES": "0 1",
+    },
+    "map/indexed": {"ONE_AXIS": "0 1", "CLAIMED": "0 1", "TWO_AXES": "0 1"},
+}  # fmt: skip
+
+SMALL = {
+    "short_map_row": 24,
+    "realigned_map_steps": 2,
+}
+READS = ("RUN", "ALIGNED", "SHIFTED", "SAME", "EVERY2", "EVERY3", "EVERY4", "CYCLE", "SPACED")

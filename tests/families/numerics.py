@@ -1,0 +1,35 @@
+VARIANTS = {
+    **{f"matrices/{name}": ("items, teams", "lanes") for name in ("cholesky", "jacobi", "lu")},
+    **{f"random/{name}": ("pieces", "pieces") for name in ("count", "read", "settle")},
+    "random/order": ("keys, ties", "keys, ties"),
+    "random/ranges": ("turns", "turns"),
+    "random/samples": ("counters", "counters"),
+    "signal/convolve": ("direct", "direct"),
+    "signal/guide": ("guided", "guided"),
+    "signal/horner": ("horner", "horner"),
+    "signal/interp": ("guided, bisection", "guided, bisection"),
+    "segment/in_order": ("in order", "in order"),
+    "segment/runs": ("runs", ""),
+    "segment/segments": ("segments", "segments"),
+    "segment/tree": ("runs, segments", "segments"),
+}
+
+SWITCHES = {
+    "matrices/": {"COMPLEX": "0 1", "LOOPS": "UNROLLED ROLLED"},
+    "matrices/jacobi": {"VECTORS": "0 1"},
+    "matrices/lu": {"GIVES": "SOLUTION INVERSE DETERMINANT LOGARITHM"},
+    "random/read": {"KIND": "FLOATS INTEGERS", "BITS": "1 64 *", "REJECTS": "0 1", "A_VARIES": "0 1"},
+    "random/samples": {
+        "LAW": "NORMAL EXPONENTIAL GAMMA BETA POISSON BINOMIAL",
+        "WIDTH": "32 64",
+        "LANES": "1 *",
+        "A_VARIES": "0 1",
+        "B_VARIES": "0 1",
+    },
+    "signal/convolve": {"SUMS": "NUMBERS COMPLEX_NUMBERS TRUTH_VALUES"},
+    "signal/horner": {"STACKED": "0 1"},
+    "signal/interp": {"COMPLEX": "0 1"},
+    "segment/in_order": {"STRETCHED": "0 1", "FLAT": "0 1", "UNARY": "0 1"},
+    "segment/runs": {"FLAT": "0 1", "UNARY": "0 1", "REDUCER": "- *"},
+    "segment/segments": {"REDUCER": "- *"},
+}  # fmt: skip

@@ -1,0 +1,23 @@
+VARIANTS = {
+    "reduce/columns": ("column, narrow column", ""),
+    "reduce/merge": ("merge", "merge"),
+    "reduce/rows": ("row, general", "row, general"),
+    "reduce/short_rows": ("short row", ""),
+    "reduce/strips": ("", "column, narrow column, short row"),
+}
+
+SWITCHES = {
+    "reduce/": {"COMPLEX": "0 1", "FINISH": "- *", "STEPS": "- *", "IN_ORDER": "- 0 1"},
+    "reduce/columns": {"ACCESS": "PLAIN ALIGNED SHIFTED"},
+    "reduce/rows": {"ACCESS": "PLAIN ALIGNED SHIFTED", "FORMS": "2 4", "MASKED": "0 1", "CENTER": "- *"},
+    "reduce/short_rows": {"ACCESS": "PLAIN ALIGNED SHIFTED"},
+    "reduce/strips": {"ACCESS": "PLAIN SPACED", "PACKED": "- 0 *"},
+}
+
+SMALL = {
+    "slots_per_item": 8,
+    "fewest_slots_per_item": 2,
+    "short_row_tile_bytes": 4096,
+    "strip_vectors": 4,
+    "streamed_vectors": 3,
+}

@@ -1,0 +1,61 @@
+VARIANTS = {
+    "color/convert": ("vectors, general", "vectors, general"),
+    **{f"crop/{name}": (name, name) for name in ("direct", "gaussian")},
+    "crop/lines": ("", "lines"),
+    "crop/tiles": ("tiles", ""),
+    "nms/lists": ("", "lists"),
+    "nms/overlaps": ("masks", ""),
+    "nms/resolve": ("masks", ""),
+    "remap/lines": ("", "affine, perspective, grid"),
+    "remap/patches": ("affine, perspective, grid", ""),
+    "roi/bins": ("vectors, planes", "vectors, planes"),
+}
+
+SWITCHES = {
+    "color/convert": {
+        "FROM_STORAGE": "STORED_INTERLEAVED STORED_SEMIPLANAR STORED_PAIRED *",
+        "INTO_STORAGE": "STORED_PLANAR STORED_INTERLEAVED STORED_SEMIPLANAR STORED_TRIPLANAR STORED_PAIRED",
+        "FROM_MODEL": "MODEL_RGB MODEL_HSV MODEL_LAB MODEL_YCBCR",
+        "INTO_MODEL": "MODEL_RGB MODEL_HSV MODEL_LAB MODEL_YCBCR",
+        "COLOR_COPIES": "0 1", "FROM_DENSE": "0 1", "INTO_DENSE": "0 1", "GATHERS": "0 1",
+    },
+    "crop/": {
+        "GEOMETRY": "- crop/boxes.h crop/sigmas.h crop/jobs.h", "FINITE": "- 0 1", "BORDER": "- 0 1",
+        "WEIGHTS": "- crop/formulas.h crop/gaussians.h crop/tables.h", "LOAD_BOX": "- *", "SOURCE": "- *",
+    },
+    "crop/direct": {"TAPS": "1 *"},
+    "remap/": {
+        "TAPS": "1 2 4", "RANK": "2 3", "WORDS_READ": "0 *", "STAGED_PITCH": "- *", "REVERSED": "0 1",
+        "PLANES": "0 1", "DOWN": "- 0 1", "EXACT": "- *", "PAIRS": "0 1", "EVEN_ROWS": "0 1",
+    },
+    "roi/bins": {"WHOLE_VECTORS": "0 1 2", "STAGED": "0 *"},
+    "nms/": {"CLASS": "- *", "SCORE": "- *"},
+}  # fmt: skip
+
+SMALL = {
+    "crop_rows": 2,
+    "blur_rows": 3,
+    "crop_height": 6,
+    "crop_tile_bytes": 768,
+    "cpu_crop_width": 24,
+    "cpu_crop_height": 7,
+    "crop_line_bytes": 768,
+    "crop_weight_bytes": 768,
+    "crop_listed_taps": 8,
+    "remap_group_size": 16,
+    "remap_patch": 4,
+    "remap_patch_width": 2,
+    "remap_item_bytes": 24,
+    "remap_planes": 3,
+    "cpu_remap_tile_width": 16,
+    "cpu_remap_tile_height": 5,
+    "roi_bins": 3,
+    "roi_taps": 6,
+    "roi_channel_bytes": 48,
+    "cpu_roi_channel_bytes": 128,
+    "roi_team": 2,
+    "suppressed_block": 96,
+    "suppressed_columns": 32,
+    "resolving_items": 16,
+    "cpu_suppressed_block": 40,
+}
