@@ -28,7 +28,7 @@ class DeviceProfile:
     subnormal_loads: bool = (
         False  # whether to read small integers as subnormal floats, which spares a conversion
     )
-    paired_shorts: bool = False  # whether PTX's min and max take two 16-bit lanes at once
+    ptx: int = 0  # the compute capability, such as 90, where kernels may use NVIDIA's assembly language
     racy_words: bool = True  # whether to read plainly what others lower by atomics; Oclgrind reports that
     variant: str | None = None  # to be preferred wherever it can do the work
     wide_indices: bool = False  # whether to index with 64 bits even where 32 would do

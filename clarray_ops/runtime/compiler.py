@@ -16,11 +16,11 @@ from clarray_ops.core.tuning import NARROW_VECTORS, Tuning
 from clarray_ops.runtime.builds import BuildError, Compiled, build
 from clarray_ops.runtime.cache import Cache
 from clarray_ops.runtime.devices import (
+    compute_capability,
     defect,
     describe,
     has_float64,
     has_old_compiler,
-    has_paired_shorts,
     is_gpu,
     is_nvidia,
     is_pocl,
@@ -60,7 +60,7 @@ def reported_profile(device: cl.Device) -> DeviceProfile:
         argument_bytes=device.max_parameter_size,
         # Only there is a conversion slow. Other compilers take options from the environment, which may flush.
         subnormal_loads=is_nvidia(device) and not is_pocl(device) and keeps_subnormals(device),
-        paired_shorts=has_paired_shorts(device),
+        ptx=compute_capability(device),
         racy_words=not is_simulator(device),
     )
 

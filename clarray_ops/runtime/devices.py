@@ -80,11 +80,12 @@ def is_nvidia(device: cl.Device) -> bool:
     return "cl_nv_device_attribute_query" in device.extensions.split()
 
 
-def has_paired_shorts(device: cl.Device) -> bool:
-    """Whether one instruction takes two minima of 16-bit integers, as from NVIDIA's Hopper on."""
+def compute_capability(device: cl.Device) -> int:
+    """NVIDIA's, as 90 for 9.0. It is 0 unless the compiler is NVIDIA's own, which takes inline PTX."""
     with contextlib.suppress(cl.Error, AttributeError):
-        return is_nvidia(device) and not is_pocl(device) and device.compute_capability_major_nv >= 9
-    return False
+        if is_nvidia(device) and not is_pocl(device):
+            return int(10 * device.compute_capability_major_nv + device.compute_capability_minor_nv)
+    return 0
 
 
 def lockstep_width(device: cl.Device) -> int | None:

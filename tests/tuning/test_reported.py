@@ -35,10 +35,13 @@ def test_coalescing_follows_the_reported_width(answers, width):
     assert reported_profile(MockDevice(**answers)).tuning == Tuning(coalesced_items=width)
 
 
-def test_only_a_recent_nvidia_gpu_pairs_its_shorts():
-    devices = [MockDevice(extensions=NVIDIA, compute_capability_major_nv=major) for major in (9, 8)]
+def test_only_nvidia_reports_a_compute_capability():
+    devices = [
+        MockDevice(extensions=NVIDIA, compute_capability_major_nv=major, compute_capability_minor_nv=0)
+        for major in (9, 8)
+    ]
     devices += MockDevice(extensions=NVIDIA), MockDevice()
-    assert [reported_profile(device).paired_shorts for device in devices] == [True, False, False, False]
+    assert [reported_profile(device).ptx for device in devices] == [90, 80, 0, 0]
 
 
 @pytest.mark.parametrize(("floats", "size"), [(4, 16), (8, 32), (16, 64), (1, 32)])

@@ -113,7 +113,7 @@ def network(problem: StencilProblem) -> Callable[[], None] | None:
     if tiling is None:
         return None
     macros = {"NETWORK": selection_network(footprint.tobytes(), footprint.shape, problem.request.rank, rows)}
-    if profile.gpu and profile.paired_shorts and cell.itemsize <= 2:
+    if profile.gpu and profile.ptx >= 90 and cell.itemsize <= 2:  # whose min and max take two 16-bit lanes
         macros["PAIRS"] = "s16x2" if cell.kind == "i" else "u16x2"
         macros |= {"CHANNELS": str(geometry.channels), "SKEW": str(geometry.params["x_start"] % put_width)}
     pieces = [one._replace(count=tiling.staged) for one in tiling.pieces()]
