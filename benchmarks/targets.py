@@ -77,16 +77,20 @@ GPU_TARGETS = (
     Target("Speed-up over the best peer, mean", MEAN_ROWS, "best/ours", Bound(1.5), mean=True),
     Target("Speed-up over the best peer, worst", MEAN_ROWS, "best/ours", Bound(0.95)),
     Target("Speed-up over the eager peers, mean", MEAN_ROWS, "eager/ours", Bound(3), mean=True),
-    Target("Time over the floor, mean", MEAN_ROWS, "ours/floor", at_most(1.4), mean=True),
-    Target("Time over the floor, mean, the further aim", MEAN_ROWS, "ours/floor", at_most(1.15), mean=True),
+    Target("Time over the floor, mean", MEAN_ROWS, "ours/floor", at_most(1.1), mean=True),
+    Target("Time over the floor, worst", MEAN_ROWS, "ours/floor", at_most(1.3)),
+    Target("Rows S2 and S3, speed-up over NPP", {"S2", "S3"}, "NPP/ours", Bound(0.9)),
     *_EVERYWHERE,
     Target("Array rows over the floor", ARRAY_ROWS, "ours/floor", at_most(1.25)),
     Target(f"Row F1 over row {PLAIN_ROW}", {"F1"}, OVER_PLAIN, at_most(1.25)),
     Target("Row F1, speed-up over the best peer", {"F1"}, "best/ours", Bound(8)),
     Target("Row F2, speed-up over the best peer", {"F2"}, "best/ours", Bound(3)),
+    Target("Row F1 over the floor", {"F1"}, "ours/floor", at_most(1.4)),
+    Target("Row F2 over the floor", {"F2"}, "ours/floor", at_most(2.5)),
     Target("Row F3 over the floor", {"F3"}, "ours/floor", at_most(1.25)),
     Target("Row A1, top_k, over PyTorch's time", {"A1"}, "ours/PyTorch", at_most(1)),
     Target("Row A2, sort, over PyTorch's time", {"A2"}, "ours/PyTorch", at_most(2)),
+    Target("Row A2, sort, speed-up over CuPy", {"A2"}, "CuPy/ours", Bound(0.9)),
     Target("Row A3, matmul, over PyTorch's time", {"A3"}, "ours/PyTorch", at_most(2.5)),
     Target("Image rows, speed-up over CuPy, mean", IMAGE_ROWS, "CuPy/ours", Bound(6), mean=True),
     Target("Image rows, speed-up over CuPy, worst", IMAGE_ROWS, "CuPy/ours", Bound(1)),
@@ -103,7 +107,7 @@ GPU_TARGETS = (
     Target("Rows N3 to N7, speed-up over CuPy, worst", _EVERYDAY_ROWS, "CuPy/ours", Bound(1)),
 )
 CPU_TARGETS = (
-    Target("Speed-up over the best peer, mean", MEAN_ROWS, "best/ours", Bound(2), mean=True),
+    Target("Speed-up over the best peer, mean", MEAN_ROWS, "best/ours", Bound(3.2), mean=True),
     Target("Speed-up over the best peer, worst", MEAN_ROWS, "best/ours", Bound(0.9)),
     *_EVERYWHERE,
     Target(f"Row {PILLOW_ROW}, speed-up over Pillow", {PILLOW_ROW}, "Pillow/ours", Bound(3)),
@@ -122,6 +126,10 @@ CPU_TARGETS = (
     Target("Rows N3 to N7, speed-up over NumPy, worst", _EVERYDAY_ROWS, "NumPy/ours", Bound(2)),
 )
 HARD_SHAPE_TIME = at_most(10)  # of `benchmarks.shapes`
+
+# Those of `benchmarks.programs`: speed-ups over CuPy on a GPU, and over NumPy on a CPU.
+PROGRAMS_ON_GPU, PROGRAMS_ON_CPU, FUSED_PROGRAMS, WORST_CALL = Bound(1.7), Bound(3), Bound(3), Bound(0.8)
+FUSED_OVER_UNFUSED = at_most(1.1)
 
 # Those of `benchmarks.costs`.
 IMPORT_MS, COLD_CALL_MS, WARM_CALL_MS = at_most(50), at_most(500), at_most(50)

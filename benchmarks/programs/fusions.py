@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 import clarray_ops as clo
-from benchmarks.programs.ordinary import FUSED_OVER_UNFUSED, Input, Program, inputs_of, table_of
+from benchmarks.programs.program import Input, Program, table_of
 from benchmarks.programs.report import Table
 from benchmarks.programs.setting import Setting, check, medians, on_host
-from benchmarks.targets import at_most
+from benchmarks.targets import FUSED_OVER_UNFUSED, at_most
 
 ONE_LAUNCH = at_most(1)
 
@@ -56,7 +56,7 @@ def measure(setting: Setting) -> Table:
 
 
 def _measure(setting: Setting, table: Table, name: str, program: Program) -> None:
-    arrays = [clo.asarray(a) for a in inputs_of(program, setting.share)]
+    arrays = program.operands(setting)
     ways = {"Unfused": program.function, "Fused": clo.fuse(program.function)}
     results = []
     for way, function in ways.items():

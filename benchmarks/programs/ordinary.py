@@ -1,51 +1,12 @@
-"""Programs as one writes them for NumPy: unfused, fused, and on the peer."""
+"""Twenty-two programs, as one writes them for NumPy."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-import clarray_ops as clo
-from benchmarks.programs.report import Table
-from benchmarks.programs.setting import Setting, check, medians, on_host
-from benchmarks.targets import at_most
-
-FUSED_OVER_UNFUSED = at_most(1.1)
-# Of the largest magnitude. The libraries add their float32 terms in different orders.
-TOLERANCE = 1e-4
-CHECKED_SHARE = 64  # without a peer, NumPy checks inputs that are this many times smaller
-
-
-class Input(NamedTuple):
-    """Floats from 0.5 to 1.5, or integers below `end`. A smaller run has less of the `shrinking` axes."""
-
-    shape: tuple[int, ...]
-    dtype: str = "f4"
-    end: int = 0
-    shrinking: tuple[int, ...] = (0,)
-
-    def make(self, rng: np.random.Generator, share: int) -> Any:
-        factor = share ** (1 / max(len(self.shrinking), 1))
-        shape = [math.ceil(n / factor) if k in self.shrinking else n for k, n in enumerate(self.shape)]
-        if self.end:
-            return rng.integers(0, self.end, shape, self.dtype)
-        values = rng.random(shape, self.dtype)
-        values += 0.5
-        return values
-
-
-class Program(NamedTuple):
-    function: Callable[..., Any]
-    inputs: list[Input]
-    tolerance: float = TOLERANCE
-
-
-def inputs_of(program: Program, share: int) -> list[Any]:
-    rng = np.random.default_rng(0)
-    return [one.make(rng, share) for one in program.inputs]
+from benchmarks.programs.program import Input, Program
 
 
 def diffuse(plate: Any) -> Any:
@@ -114,82 +75,29 @@ _PLANE = Input((4096, 4096), shrinking=(0, 1))
 _LONG = Input((2**27,))
 PROGRAMS = {
     "heat 4096": Program(diffuse, [_PLANE]),
-    "heat 256": Program(diffuse, [Input((256, 256), shrinking=(0, 1))]),
+    "heat 256": Program(diffuse, [Input((256, 256), shrinking=(0, 1))], cpu_share=1),
     "life 4096": Program(live, [_PLANE._replace(dtype="u1", end=2)]),
     # A point that is as near to two centres may go to either, which moves them a little.
-    "kmeans": Program(cluster, [Input((10**6, 8)), Input((16, 8), shrinking=())], 1e-3),
+    "kmeans": Program(cluster, [Input((10**6, 8)), Input((16, 8), shrinking=())], 1e-3, cpu_share=32),
     "softmax": Program(softmax, [Input((16384, 4096))]),
     "layernorm": Program(normalise, [Input((32768, 1024))]),
     "haversine": Program(great_circle, [Input((2**25,))] * 4),
-    "nbody": Program(attract, [Input((4096, 3))]),
+    "nbody": Program(attract, [Input((4096, 3))], cpu_share=4),
     "regression": Program(descend, [Input((200_000, 256)), Input((200_000,))]),
     "ndvi": Program(greenness, [Input((16, 2048, 2048), shrinking=(1, 2))] * 2),
     "stretch": Program(stretch, [_PLANE]),
     "confusion": Program(confusion, [Input((16, 1024, 1024), "u1", 21)] * 2),
     # NumPy keeps one float32 total, whose error grows with the length.
-    "cumsum": Program(lambda x: x.cumsum(), [_LONG], 1e-3),
+    "cumsum": Program(lambda x: x.cumsum(), [_LONG], 1e-3, cpu_share=32),
     "median axis0": Program(lambda x: np.median(x, axis=0), [Input((15, 2048, 2048), shrinking=(1, 2))]),
     "median all": Program(lambda x: np.median(x), [Input((2**26,))]),
     "unique": Program(lambda x: np.unique(x), [Input((2**25,), "i4", 10**5)]),
     "argsort": Program(lambda x: np.argsort(x, kind="stable"), [Input((2**25,))]),
     "lut": Program(lambda t, x: t[x], [Input((256,), shrinking=()), Input((32, 1080, 1920), "u1", 256)]),
-    "mask": Program(lambda x: x[x > 1], [_LONG]),
-    "histogram": Program(lambda x: np.histogram(x, 256, (0, 2)), [_LONG]),
+    "mask": Program(lambda x: x[x > 1], [_LONG], cpu_share=32),
+    "histogram": Program(lambda x: np.histogram(x, 256, (0, 2)), [_LONG], cpu_share=32),
     "weighted bincount": Program(
         lambda bins, weights: np.bincount(bins, weights), [Input((2**24,), "i8", 50_000), Input((2**24,))]
     ),
-    "matmul f8": Program(lambda a, b: a @ b, [Input((2048, 2048), "f8", shrinking=(0, 1))] * 2),
+    "matmul f8": Program(lambda a, b: a @ b, [Input((2048, 2048), "f8", shrinking=(0, 1))] * 2, cpu_share=4),
 }
-
-
-def table_of(
-    setting: Setting, title: str, programs: dict[str, Program],
-    measure_one: Callable[[Setting, Table, str, Program], None],
-) -> Table:  # fmt: skip
-    """A row for each of the chosen programs, and the mean gain of fusing."""
-    table = Table(title)
-    for name, program in setting.chosen(programs).items():
-        with table.trying(name):
-            measure_one(setting, table, name, program)
-        setting.free_memory()
-    table.put_mean("Fused / unfused")
-    return table
-
-
-def measure(setting: Setting) -> Table:
-    table = table_of(setting, "Program", PROGRAMS, _measure)
-    if setting.peer:
-        table.put_mean(f"Speed against {setting.peer.name}")
-        table.put_mean("The same, fused")
-    return table
-
-
-def _measure(setting: Setting, table: Table, name: str, program: Program) -> None:
-    """Each way has its own arrays, since a program may write to them."""
-    function, fused, peer = program.function, clo.fuse(program.function), setting.peer
-    inputs = inputs_of(program, setting.share)
-    plain, other = ([clo.asarray(a) for a in inputs] for _ in range(2))
-    found = on_host(function(*plain))
-    timers = {"plain": setting.finished(lambda: function(*plain))}
-    if peer:
-        theirs = [peer.upload(a) for a in inputs]
-        check(f"against {peer.name}", found, on_host(function(*theirs)), program.tolerance)
-        timers["peer"] = setting.finished(lambda: function(*theirs), peer.wait)
-    else:
-        small = inputs_of(program, CHECKED_SHARE)
-        ours = on_host(function(*map(clo.asarray, small)))
-        check("against NumPy", ours, on_host(function(*small)), program.tolerance)
-    with table.trying(name):
-        check("fused", on_host(fused(*other)), found, program.tolerance)
-        timers["fused"] = setting.finished(lambda: fused(*other))
-
-    seconds = medians(timers)
-    table.put(name, "Unfused, ms", 1e3 * seconds["plain"])
-    if "fused" in seconds:
-        table.put(name, "Fused, ms", 1e3 * seconds["fused"])
-        table.put(name, "Fused / unfused", seconds["fused"] / seconds["plain"], FUSED_OVER_UNFUSED)
-    if peer:
-        table.put(name, f"{peer.name}, ms", 1e3 * seconds["peer"])
-        table.put(name, f"Speed against {peer.name}", seconds["peer"] / seconds["plain"])
-        if "fused" in seconds:
-            table.put(name, "The same, fused", seconds["peer"] / seconds["fused"])

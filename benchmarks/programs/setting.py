@@ -17,8 +17,7 @@ import clarray_ops as clo
 from benchmarks import machine
 
 FEWEST_ROUNDS, MOST_ROUNDS = 3, 41
-PATIENCE_SECONDS = 1.0  # for all the rounds of one comparison
-CPU_SHARE = 16  # a CPU's inputs are this many times smaller
+PATIENCE_SECONDS = 0.5  # for all the rounds of one comparison
 
 
 @dataclass(frozen=True)
@@ -53,13 +52,14 @@ def _peer(is_cpu: bool) -> Peer | None:
 class Setting:
     queue: cl.CommandQueue
     peer: Peer | None
-    share: int  # what the sizes are divided by
+    is_cpu: bool
     wanted: Sequence[str]
+    odd: bool  # whether long axes are moved to a nearby odd length
 
     @classmethod
-    def of(cls, queue: cl.CommandQueue, wanted: Sequence[str]) -> Setting:
+    def of(cls, queue: cl.CommandQueue, wanted: Sequence[str], odd: bool) -> Setting:
         is_cpu = machine.is_cpu(queue)
-        return cls(queue, _peer(is_cpu), CPU_SHARE if is_cpu else 1, wanted)
+        return cls(queue, _peer(is_cpu), is_cpu, wanted, odd)
 
     def chosen(self, rows: Mapping[str, Any]) -> dict[str, Any]:
         return {name: row for name, row in rows.items() if any(text in name for text in self.wanted)}
@@ -85,7 +85,7 @@ class Setting:
 Timer = Callable[[], float]
 
 
-def medians(timers: Mapping[str, Timer]) -> dict[str, float]:
+def medians(timers: Mapping[str, Timer], patience: float = PATIENCE_SECONDS) -> dict[str, float]:
     """In seconds. They take turns, and each is first in some rounds, so that all meet the same noise.
 
     A turn starts with an untimed call, which pays for a GPU's switch from another library's context.
@@ -96,7 +96,7 @@ def medians(timers: Mapping[str, Timer]) -> dict[str, float]:
     times: dict[str, list[float]] = {name: [] for name in names}
     start = perf_counter()
     for turn in range(MOST_ROUNDS):
-        if turn >= FEWEST_ROUNDS and perf_counter() - start > PATIENCE_SECONDS:
+        if turn >= FEWEST_ROUNDS and perf_counter() - start > patience:
             break
         first = turn % len(names)
         for name in names[first:] + names[:first]:
@@ -105,22 +105,22 @@ def medians(timers: Mapping[str, Timer]) -> dict[str, float]:
     return {name: statistics.median(found) for name, found in times.items()}
 
 
+def _parts(result: Any) -> Sequence[Any]:
+    return result if isinstance(result, tuple | list) else [result]
+
+
 def on_host(result: Any) -> list[Any]:
     """A copy of each array in a result, of any of the libraries."""
-    parts = result if isinstance(result, tuple | list) else [result]
-    return [x.get() if hasattr(x, "get") else np.array(x) for x in parts]
+    return [x.get() if hasattr(x, "get") else np.array(x) for x in _parts(result)]
 
 
-def check(what: str, found: list[Any], expected: list[Any], tolerance: float = 0) -> None:
-    """Floats may be off by `tolerance` times the largest magnitude. Anything else must be equal."""
-    for a, b in zip(found, expected, strict=True):
+def check(what: str, found: Any, expected: Any, tolerance: float = 0) -> None:
+    """NumPy's or CuPy's arrays. Floats may be off by `tolerance` times the largest magnitude."""
+    for a, b in zip(_parts(found), _parts(expected), strict=True):
         if a.shape != b.shape:
             raise AssertionError(f"{what}: the shape is {a.shape}, not {b.shape}")
-        if np.array_equal(a, b) or (b.dtype.kind == "f" and _is_close(a, b, tolerance)):
-            continue
-        raise AssertionError(f"{what}: {np.count_nonzero(a != b)} of {b.size} elements differ")
-
-
-def _is_close(a: Any, b: Any, tolerance: float) -> bool:
-    bound = tolerance * np.fmax.reduce(np.abs(b), axis=None)
-    return bool(np.all((np.abs(a - b) <= bound) | (np.isnan(a) & np.isnan(b))))
+        same = a == b
+        if b.dtype.kind in "fc" and not same.all():
+            same |= (abs(a - b) <= tolerance * np.nanmax(abs(b))) | (np.isnan(a) & np.isnan(b))
+        if not same.all():
+            raise AssertionError(f"{what}: {b.size - int(same.sum())} of {b.size} elements differ")
