@@ -1,4 +1,4 @@
-"""Measure ordinary programs, single and small calls, host time, fusion and many operands, and print Markdown tables.
+"""Measure programs, single and small calls, host time, fusion and many operands, as Markdown tables.
 
 CLARRAY_OPS_DEVICE chooses the device. Results are checked before they are timed. The exit status is 1 if
 anything failed.

@@ -58,10 +58,8 @@ def moving_mean(samples: Any) -> Any:
 
 def ripple(height: Any, speed: Any) -> Any:
     for _ in range(10):
-        around = (
-            np.roll(height, 1, 0) + np.roll(height, -1, 0) + np.roll(height, 1, 1) + np.roll(height, -1, 1)
-        )
-        speed = speed + 0.1 * (around - 4 * height)
+        up, down, left, right = (np.roll(height, step, axis) for axis in (0, 1) for step in (1, -1))
+        speed = speed + 0.1 * (up + down + left + right - 4 * height)
         height = height + 0.1 * speed
     return height
 
