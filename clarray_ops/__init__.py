@@ -6,27 +6,17 @@
 array([150528, 150528], dtype=uint64)
 """
 
-import importlib as _importlib
 import typing as _typing
 
-from clarray_ops import quantized, reference
+from clarray_ops import exports as _exports
+from clarray_ops import reference
 from clarray_ops.arrays import Array, array, asarray, asnumpy, to_pyopencl
 from clarray_ops.arrays.dlpack import from_dlpack
 from clarray_ops.dispatch.config import config_context, get_config, get_queue, set_config
 from clarray_ops.dispatch.explain import Plan, explain
 from clarray_ops.dispatch.explaining import ArraySpec
-from clarray_ops.dispatch.fuse import fuse
 from clarray_ops.errors import FallbackWarning, UnsupportedError
-from clarray_ops.ops.batches import resize_batch
-from clarray_ops.ops.blocks import (
-    batch_to_space_nd,
-    depth_to_space,
-    required_space_to_batch_paddings,
-    space_to_batch_nd,
-    space_to_depth,
-)
 from clarray_ops.ops.copies import ascontiguousarray, astype, copy
-from clarray_ops.ops.counting import bincount, histogram
 from clarray_ops.ops.creation import (
     empty,
     empty_like,
@@ -39,26 +29,8 @@ from clarray_ops.ops.creation import (
     zeros_like,
 )
 from clarray_ops.ops.elementwise import clip, isclose, nan_to_num, round, where
-from clarray_ops.ops.expressions import elementwise
-from clarray_ops.ops.filters import gaussian_filter, gaussian_pyramid
-from clarray_ops.ops.joining import concatenate, hstack, stack, vstack
 from clarray_ops.ops.logic import all, allclose, any, array_equal, count_nonzero
-from clarray_ops.ops.nans import (
-    nanargmax,
-    nanargmin,
-    nancumprod,
-    nancumsum,
-    nanmax,
-    nanmean,
-    nanmin,
-    nanprod,
-    nanstd,
-    nansum,
-    nanvar,
-)
-from clarray_ops.ops.padding import pad
 from clarray_ops.ops.products import dot, matmul, tensordot, vecdot
-from clarray_ops.ops.quantiles import median, quantile
 from clarray_ops.ops.ranges import arange, linspace
 from clarray_ops.ops.reductions import (
     argmax,
@@ -72,10 +44,8 @@ from clarray_ops.ops.reductions import (
     std,
     var,
 )
-from clarray_ops.ops.resizing import resize
 from clarray_ops.ops.scans import cumprod, cumsum
 from clarray_ops.ops.selection import nonzero, put_along_axis, take, take_along_axis
-from clarray_ops.ops.sets import isin, unique, unique_all, unique_counts, unique_inverse, unique_values
 from clarray_ops.ops.shapes import (
     broadcast_to,
     expand_dims,
@@ -120,23 +90,65 @@ if _typing.TYPE_CHECKING:
     from clarray_ops import fft as fft
     from clarray_ops import linalg as linalg
     from clarray_ops import ndimage as ndimage
+    from clarray_ops import quantized
     from clarray_ops import random as random
     from clarray_ops import segmentation as segmentation
     from clarray_ops import vision as vision
+    from clarray_ops.dispatch.fuse import fuse
+    from clarray_ops.ops.batches import resize_batch
+    from clarray_ops.ops.blocks import (
+        batch_to_space_nd,
+        depth_to_space,
+        required_space_to_batch_paddings,
+        space_to_batch_nd,
+        space_to_depth,
+    )
+    from clarray_ops.ops.counting import bincount, histogram
+    from clarray_ops.ops.expressions import elementwise
+    from clarray_ops.ops.filters import gaussian_filter, gaussian_pyramid
+    from clarray_ops.ops.joining import concatenate, hstack, stack, vstack
+    from clarray_ops.ops.nans import (
+        nanargmax,
+        nanargmin,
+        nancumprod,
+        nancumsum,
+        nanmax,
+        nanmean,
+        nanmin,
+        nanprod,
+        nanstd,
+        nansum,
+        nanvar,
+    )
+    from clarray_ops.ops.padding import pad
+    from clarray_ops.ops.quantiles import median, quantile
+    from clarray_ops.ops.resizing import resize
+    from clarray_ops.ops.sets import isin, unique, unique_all, unique_counts, unique_inverse, unique_values
 
     testing: _typing.Any
 else:
-    _MODULES = "fft", "linalg", "ndimage", "random", "segmentation", "testing", "vision"
-
-    def __getattr__(name):
-        """These modules are imported when they are first used."""
-        if name in _MODULES:
-            return _importlib.import_module(f"clarray_ops.{name}")
-        raise AttributeError(f"module 'clarray_ops' has no attribute {name!r}")
+    _MODULES = "fft linalg ndimage random segmentation testing vision"
+    _HOMES = {
+        "dispatch.fuse": "fuse",
+        "ops.batches": "resize_batch",
+        "ops.blocks": "batch_to_space_nd depth_to_space required_space_to_batch_paddings "
+        "space_to_batch_nd space_to_depth",
+        "ops.counting": "bincount histogram",
+        "ops.expressions": "elementwise",
+        "ops.filters": "gaussian_filter gaussian_pyramid",
+        "ops.joining": "concatenate hstack stack vstack",
+        "ops.nans": "nanargmax nanargmin nancumprod nancumsum nanmax nanmean nanmin nanprod nanstd nansum "
+        "nanvar",
+        "ops.padding": "pad",
+        "ops.quantiles": "median quantile",
+        "ops.resizing": "resize",
+        "ops.sets": "isin unique unique_all unique_counts unique_inverse unique_values",
+    }
+    __getattr__ = _exports.on_first_use(__name__, _HOMES, f"{_MODULES} quantized")
 
     def __dir__():
         """Without the private packages."""
-        return sorted([*__all__, *_MODULES, *(name for name in globals() if name.startswith("__"))])
+        return sorted([*__all__, *_MODULES.split(), *(name for name in globals() if name.startswith("__"))])
 
 
 __all__ = [

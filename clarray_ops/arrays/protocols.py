@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,12 +12,12 @@ import pyopencl.array as cla
 from clarray_ops.arrays import conversion, files
 from clarray_ops.arrays.chunks import register_with_dask
 from clarray_ops.arrays.operators import USUAL, has_own_ufuncs
-from clarray_ops.arrays.topics import TOPICS, Function, named
 from clarray_ops.dispatch import explain
 from clarray_ops.dispatch.allocation import handle_of
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.views import NOTHING
 from clarray_ops.errors import REFUSALS, with_name
+from clarray_ops.exports import importing
 from clarray_ops.ops import (
     creation,
     ranges,
@@ -44,8 +44,8 @@ def _as_array(
 
 
 # NumPy comes to us with these only for `like=`.
-CREATORS: Mapping[Any, Function] = {
-    **named(creation, "empty zeros ones full eye"),
+CREATORS: Mapping[Any, Callable[..., Any]] = {
+    **{getattr(np, name): getattr(creation, name) for name in ("empty", "zeros", "ones", "full", "eye")},
     np.arange: ranges.arange,
     np.array: conversion.array,
     np.asarray: _as_array,
@@ -54,9 +54,22 @@ CREATORS: Mapping[Any, Function] = {
     np.asfortranarray: functools.partial(_as_array, order="F", ndmin=1),
 }
 
-_FUNCTIONS = {function: ours for topic in TOPICS.values() for function, ours in topic.items()}
-explain.OURS.update({id(function): ours for function, ours in (_FUNCTIONS | dict(UFUNCS)).items()})
-_FUNCTIONS.update(files.FUNCTIONS)
+
+@functools.cache
+def _functions() -> Mapping[Any, Callable[..., Any]]:
+    """Importing every topic would take a sixth of the package's import."""
+    with importing:
+        from clarray_ops.arrays.topics import TOPICS
+    return {function: ours for topic in TOPICS.values() for function, ours in topic.items()} | files.FUNCTIONS
+
+
+@functools.cache
+def _explained() -> Mapping[int, Callable[..., Any]]:
+    found = {**_functions(), **UFUNCS}
+    return {id(function): ours for function, ours in found.items() if function not in files.FUNCTIONS}
+
+
+explain.numpys_functions = _explained
 
 
 def call_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
@@ -73,8 +86,8 @@ def call_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], keywords: 
     ours = UFUNCS.get(ufunc) or special_ufunc(ufunc)
     if ours is not None:
         return getattr(ours, method)(*inputs, **keywords)
-    if method == "__call__" and ufunc in _FUNCTIONS:  # a product
-        return _FUNCTIONS[ufunc](*inputs, **keywords)
+    if method == "__call__" and ufunc in _functions():  # a product
+        return _functions()[ufunc](*inputs, **keywords)
     name = f"{ufunc.__name__}.{method}".removesuffix(".__call__")
     function = functools.partial(_at, ufunc) if method == "at" else getattr(ufunc, method)
     return by_numpy(name, function, inputs, keywords, stacklevel=3)
@@ -102,8 +115,8 @@ def call_function(
     if keywords:
         keywords = {key: value for key, value in keywords.items() if value is not _NOT_GIVEN}
     try:
-        if function in _FUNCTIONS:
-            return _FUNCTIONS[function](*args, **keywords)
+        if (ours := _functions().get(function)) is not None:
+            return ours(*args, **keywords)
         if function in CREATORS:
             device = keywords.pop("device", None) or array.queue or handle_of(array)
             return CREATORS[function](*args, device=device, **keywords)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,8 +19,8 @@ _HOMES = tuple(
     for package in ("ops", "fft", "linalg", "ndimage", "random", "segmentation", "vision")
 )
 
-# By the identity of one of NumPy's functions, the operation that it leads to. arrays/protocols.py fills it.
-OURS: dict[int, Callable[..., Any]] = {}
+# By the identity of one of NumPy's functions, the operation that it leads to. arrays/protocols.py sets it.
+numpys_functions: Callable[[], Mapping[int, Callable[..., Any]]] = dict
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,8 +57,10 @@ def explain(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Pla
     >>> plan.shape, plan.backend, plan.launches[0].variant
     ((4096,), 'opencl', 'column')
     """
-    is_ours = id(function) in OURS or str(getattr(function, "__module__", "")).startswith(_HOMES)
-    if not is_ours and getattr(function, "_is_fused", False) is not True:
+    is_ours = str(getattr(function, "__module__", "")).startswith(_HOMES)
+    is_ours = is_ours or getattr(function, "_is_fused", False) is True
+    ours = function if is_ours else numpys_functions().get(id(function))
+    if ours is None:
         raise TypeError(
             f"explain: expected an operation such as clarray_ops.resize, or a fused one, not {function!r}"
         )
@@ -67,7 +69,7 @@ def explain(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Pla
             "explain: a Dask array has a plan for each chunk; give ArraySpec(x.chunksize, x.dtype)"
         )
     trace = Explanation()
-    result = with_value(current, trace, OURS.get(id(function), function), *args, **keywords)
+    result = with_value(current, trace, ours, *args, **keywords)
     result = result[0] if isinstance(result, tuple | list) else result
     if result is None:  # it changes its first argument
         result = args[0] if args else next(iter(keywords.values()))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 
@@ -14,14 +13,12 @@ from clarray_ops.core.ordering import laid_out
 from clarray_ops.core.profile import SMALL_HOST_CALL
 from clarray_ops.core.schedule import Schedule, View
 from clarray_ops.errors import UnsupportedError
+from clarray_ops.exports import importing as importing
 
 R = TypeVar("R", bound=Request, covariant=True)
 
 Box: TypeAlias = tuple[range, ...]  # a range along each axis
 Runs: TypeAlias = tuple[range, ...]  # of one axis, laid end to end
-
-# Planning imports planners. Python fails threads that import a package and one of its modules at once.
-importing = threading.RLock()
 
 
 class Part(NamedTuple):

@@ -12,6 +12,7 @@ from pyopencl.characterize import has_src_build_cache
 
 from clarray_ops.core.layout import WORD
 from clarray_ops.core.schedule import Launch
+from clarray_ops.progress import compiling
 from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.devices import describe, is_pocl
 from clarray_ops.runtime.folders import (
@@ -25,6 +26,9 @@ from clarray_ops.runtime.miscompiles import is_miscompiled, may_miscompile
 from clarray_ops.runtime.packing import pack_params
 
 POCL_NEEDS_A_FOLDER = "PoCL needs a cache folder: set POCL_CACHE_DIR to one that can be written"
+# Intel's CPU runtime compiles a second kernel, which takes 16 work-items at once, unless it is told that the
+# first has vectors of its own. That doubles a build, and a work-group of one never runs it.
+NO_VECTORIZER = "#define reqd_work_group_size(x, y, z) reqd_work_group_size(x, y, z), vec_type_hint(float4)\n"
 
 
 def build(context: cl.Context, device: cl.Device, source: str) -> cl.Program:
@@ -46,7 +50,8 @@ def build(context: cl.Context, device: cl.Device, source: str) -> cl.Program:
 def _checked(device: cl.Device, options: str, context: cl.Context, source: str) -> cl.Program:
     """What the optimiser has broken is built without it."""
     for further in "", " -cl-opt-disable":
-        program = _built(device, options + further, context, source)
+        with compiling.waiting():
+            program = _built(device, options + further, context, source)
         if not (may_miscompile(device) and is_miscompiled(_binary(program, device))):
             return program
     raise BuildError(f"{describe(device)} miscompiles a kernel; set CL_CONFIG_CPU_TARGET_ARCH=core-avx2")

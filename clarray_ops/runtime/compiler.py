@@ -13,7 +13,7 @@ from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Launch, Schedule, Table
 from clarray_ops.core.tuned import tuned
 from clarray_ops.core.tuning import NARROW_VECTORS, Tuning
-from clarray_ops.runtime.builds import BuildError, Compiled, build
+from clarray_ops.runtime.builds import NO_VECTORIZER, BuildError, Compiled, build
 from clarray_ops.runtime.cache import Cache
 from clarray_ops.runtime.devices import (
     compute_capability,
@@ -22,6 +22,7 @@ from clarray_ops.runtime.devices import (
     has_float64,
     has_old_compiler,
     is_gpu,
+    is_intels_cpu,
     is_nvidia,
     is_pocl,
     is_simulator,
@@ -120,7 +121,8 @@ class Compiler:
         with _build_lock:
             found = self._programs.get(key)
             if found is None:
-                program = self._built(program_source(launch))
+                is_lone = launch.group_size == 1 and is_intels_cpu(self.device)
+                program = self._built(NO_VECTORIZER * is_lone + program_source(launch))
                 found = self._programs.add(key, Compiled(program, self.device, launch))
             return found
 

@@ -76,6 +76,11 @@ def has_old_compiler(device: cl.Device) -> bool:
     return is_pocl(device) and llvm is not None and int(llvm[1]) < 15
 
 
+def is_intels_cpu(device: cl.Device) -> bool:
+    """Whether it is Intel's runtime for CPUs, on any maker's processor."""
+    return "Intel" in device.platform.vendor and device.type == cl.device_type.CPU
+
+
 def is_nvidia(device: cl.Device) -> bool:
     return "cl_nv_device_attribute_query" in device.extensions.split()
 

@@ -6,13 +6,15 @@ import re
 
 import pyopencl as cl
 
+from clarray_ops.runtime.devices import is_intels_cpu
+
 # VPCMPEQD or Q of two registers in its EVEX form: the prefix's three bytes, the opcode and ModRM.
 # VPCMPEQB is how the compiler fills a mask on purpose.
 _COMPARISON = re.compile(rb"\x62(?=(...[\x76\x29][\xc0-\xff]))", re.DOTALL)
 
 
 def may_miscompile(device: cl.Device) -> bool:
-    return "Intel" in device.platform.vendor and device.type == cl.device_type.CPU
+    return is_intels_cpu(device)
 
 
 def is_miscompiled(binary: bytes) -> bool:

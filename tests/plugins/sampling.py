@@ -7,13 +7,13 @@ import pytest
 from hypothesis import Phase, settings
 
 from clarray_ops.runtime import compiler
+from clarray_ops.runtime.builds import NO_VECTORIZER
 from clarray_ops.runtime.devices import is_gpu
 
 _SETTINGS = "_hypothesis_internal_use_settings"  # a test's own `@settings` has no public override
 
 # It tells Intel's compiler that a kernel is vectorised already. Being in the source, it gives the binary a
 # place of its own in the disk cache, which CL_CONFIG_USE_VECTORIZER would not.
-HINT = "#define reqd_work_group_size(x, y, z) reqd_work_group_size(x, y, z), vec_type_hint(float4)\n"
 
 
 def pytest_addoption(parser):
@@ -45,10 +45,10 @@ def pytest_configure(config):
 def hinted(device, source):
     """Vectorising across work-items takes half of a GPU variant's build, and no user meets its code.
 
-    On a CPU a work-group is one work-item, so the programs that users do get there are left as they are.
+    On a CPU a work-group is one work-item, and the library itself builds those programs so.
     """
     is_intels_cpu = device.platform.name.startswith("Intel") and not is_gpu(device)
-    return HINT + source if is_intels_cpu and "#define GROUP 1\n" not in source else source
+    return NO_VECTORIZER + source if is_intels_cpu and "#define GROUP 1\n" not in source else source
 
 
 @pytest.hookimpl(wrapper=True)

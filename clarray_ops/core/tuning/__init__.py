@@ -1,6 +1,7 @@
 """Every tuning number, in a module for each family of kernels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any
 
 from clarray_ops.core.tuning.copies import Copies
 from clarray_ops.core.tuning.devices import Devices
@@ -16,7 +17,7 @@ from clarray_ops.core.tuning.stencils import Stencils
 from clarray_ops.core.tuning.vision import Vision
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class Tuning(
     Copies,
     Devices,
@@ -31,7 +32,26 @@ class Tuning(
     Stencils,
     Vision,
 ):
-    """Chosen on NVIDIA's H100 and H200, and on AMD Zen cores with Intel's runtime and PoCL."""
+    """Chosen on NVIDIA's H100 and H200, and on AMD Zen cores with Intel's runtime and PoCL.
+
+    The methods are written out, since generating them for so many fields takes a sixth of the import.
+    """
+
+    def __init__(self, **changes: Any) -> None:
+        defaults = {field.name: field.default for field in fields(self)}
+        if unknown := changes.keys() - defaults.keys():
+            raise TypeError(f"there is no tuning number {min(unknown)!r}")
+        vars(self).update(defaults | changes)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Tuning) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(tuple(vars(self).values()))
+
+    def __repr__(self) -> str:
+        changes = [f"{name}={x!r}" for name, x in vars(self).items() if x != getattr(Tuning, name)]
+        return f"Tuning({', '.join(changes)})"
 
 
 # LLVM 14, which is in PoCL's wheel, aborts or never finishes on some kernels with wider vectors.

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from clarray_ops.core.dft import Dft, is_smooth
 from clarray_ops.core.layout import Layout
 from clarray_ops.errors import UnsupportedError
+from clarray_ops.progress import compiling
 from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.devices import describe, is_nvidia
 
@@ -77,7 +78,8 @@ def checked_plan(stream: Any, dft: Dft) -> Plan:
     rough = [axis for axis in dft.axes if not is_smooth(dft.shape[axis])]
     queue = cl.CommandQueue(stream.context, stream.device) if rough else stream.queue
     for _ in range(MOST_ATTEMPTS):
-        plan = Plan(stream.context, queue, dft)
+        with compiling.waiting():
+            plan = Plan(stream.context, queue, dft)
         if all(_is_right(stream, queue, plan, dft, axis) for axis in rough):
             return plan
     raise UnsupportedError(f"VkFFT transforms shape {dft.shape} wrongly on {describe(stream.device)}")
