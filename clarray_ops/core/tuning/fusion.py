@@ -13,3 +13,13 @@ class Fusion:
     hidden_operations: int = 8  # so many cost nothing there, even one element at a time
     lookup_bytes: int = 20  # CPU: finding an element of an operand that is broadcast or has gaps
     scattered_bytes: int = 48  # an element that is far from its neighbours
+
+    # Formulas with reductions inside
+    rowwise_reuse: int = 8  # an operand that is read so often counts as broadcast
+    rowwise_kept_bytes: int = 64  # GPU: registers for a work-item's share of the row; at a pinch twice as many
+    rowwise_streamed_steps: int = 16  # GPU: a work-item's share of a row that is not kept
+    rowwise_run_bytes: int = 128  # GPU: what neighbouring work-items read together
+    rowwise_stack_bytes: int = 2**16  # CPU: for what is kept of a row
+    rowwise_streams: int = 64  # CPU: the longest row whose elements are not neighbours
+    rowwise_few_lanes: int = 8  # CPU: a shorter axis gets the lanes only if the other is shorter still
+    rowwise_ahead_bytes: int = 256  # CPU: replaces prefetch_bytes where the lanes lie across rows

@@ -14,6 +14,7 @@ from clarray_ops.dispatch.fusion.conversions import lower_to_formulas
 from clarray_ops.dispatch.fusion.dataflow import Dataflow, is_formula, pruned
 from clarray_ops.dispatch.fusion.inlining import inline_formulas, transposed_formulas
 from clarray_ops.dispatch.fusion.joining import join_primitives
+from clarray_ops.dispatch.fusion.rows import join_rows
 from clarray_ops.dispatch.graph import Graph
 from clarray_ops.runtime.streams import Stream
 
@@ -32,6 +33,7 @@ def fused(stream: Stream, graph: Graph, alias_groups: Sequence[int]) -> Graph:
         lower_to_formulas(flow, profile)
         turned = transposed_formulas(flow, profile)
         prologues = inline_formulas(flow, profile, stored)
+        join_rows(flow, stream, prologues)
         join_primitives(flow, stream, prologues)
         stored = {k for k in prologues if flow.nodes[k]}
         stored |= {k for k, copy in turned if (node := flow.nodes[copy]) and is_formula(node)}

@@ -38,7 +38,7 @@ def join_primitives(flow: Dataflow, stream: Stream, prologues: Collection[int]) 
 def _joins(flow: Dataflow, stream: Stream, source: int, position: int, joined: Node) -> bool:
     """Puts that node in place, if it may be."""
     is_safe = flow.can_move(source, position) and flow.is_safe(flow.node(position), joined)
-    if not (is_safe and _is_planned(stream, joined)):
+    if not (is_safe and is_planned(stream, joined)):
         return False
     flow.replace(position, joined)
     if not flow.readers[flow.node(source).out.value]:
@@ -115,7 +115,7 @@ def _intermediate(maker: Node, view: Ref) -> Intermediate:
     return Intermediate(maker.out.layout, view.layout, view.shift // view.layout.dtype.itemsize)
 
 
-def _is_planned(stream: Stream, node: Node) -> bool:
+def is_planned(stream: Stream, node: Node) -> bool:
     try:
         schedule_of(stream, node.instruction)
     except UnsupportedError:
