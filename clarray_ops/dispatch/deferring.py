@@ -4,29 +4,36 @@ from __future__ import annotations
 
 import contextlib
 import traceback
+import weakref
 from collections.abc import Callable, Mapping, Sequence
+from operator import attrgetter, itemgetter
 from typing import Any
 
 import numpy as np
 import pyopencl.array as cla
 
 from clarray_ops.dispatch.bind import bind
-from clarray_ops.dispatch.config import profile_override
+from clarray_ops.dispatch.config import profile_of, profile_override
 from clarray_ops.dispatch.executables import schedule_of, weight_of
 from clarray_ops.dispatch.graph import Graph, Ref
 from clarray_ops.dispatch.trace import Deferred, Trace, graph_of, logging
+from clarray_ops.dispatch.twins import Twinned
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.modes import current, with_value
+from clarray_ops.runtime import forks
 from clarray_ops.runtime.arrays import place_of, wrap
-from clarray_ops.runtime.avals import UNUSUAL, Aval
+from clarray_ops.runtime.avals import ON_HOST, UNUSUAL, Aval
 from clarray_ops.runtime.buffers import Unmade, flush_for_all, open_traces
 from clarray_ops.runtime.counters import counts
 from clarray_ops.runtime.executable import Executable
-from clarray_ops.runtime.forks import check_process
 from clarray_ops.runtime.streams import Stream
 
 MOST_LOGGED = 1024  # operations in one graph
+LARGE_WRITES = 12  # in one graph, if it can end there. Steps that take turns with a twin need an even number.
+SOON = -1  # as the room of a log: it should end before the next entry, unless that would store more values
 UPLOADED_SHARE = 16  # the uploads that a graph keeps alive take at most the device's memory divided by this
+
+_first, _number, _referent = itemgetter(0), attrgetter("number"), weakref.ref.__call__
 
 
 class Lost(Unmade):
@@ -48,6 +55,7 @@ class Deferring(Trace):
 
     _tries = 2  # at preparing the last graph
     _uploaded = 0  # the count of bytes when the log began
+    _large_writes = 0
     _homes: tuple[int, int, dict[int, bool]] = (0, 0, {})
 
     def run(self, function: Callable[..., Any], args: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
@@ -79,6 +87,9 @@ class Deferring(Trace):
         return result
 
     def make_way(self, stream: Stream, arrays: Sequence[Any], written: Sequence[int]) -> None:
+        if self._large_writes >= LARGE_WRITES and self.room == SOON:
+            self._large_writes -= 2  # if not now, then after two more
+            self.room = 0 if self._stores_nothing_more() else MOST_LOGGED
         if stream is not self.stream or len(self.log) >= self.room:
             if self.log or self.made:
                 self.flush()
@@ -86,11 +97,21 @@ class Deferring(Trace):
         if len(open_traces) > self.is_open:
             flush_for_all(arrays, written, but=self)
 
+    def note_large_write(self) -> None:
+        """A long loop of updates is run in parts, so that the device works while the host logs the next."""
+        self._large_writes += 1
+        if self._large_writes >= LARGE_WRITES and self.room:
+            self.room = SOON
+
+    def _stores_nothing_more(self) -> bool:
+        """Whether each value that is still alive has been written to, and so would be made anyway."""
+        return all((memory := ref()) is None or memory.number in self.written for ref in reversed(self.made))
+
     def input(self, array: Any) -> int:
         uploaded = counts["bytes_to_device"] - self._uploaded
         if uploaded and uploaded * UPLOADED_SHARE > self.stream.device.global_mem_size:
             self.room = 0
-        return super().input(array)
+        return Trace.input(self, array)
 
     def require(self) -> None:
         self.flush()
@@ -122,78 +143,79 @@ class Deferring(Trace):
         with logging:  # even with nothing logged, as another thread may be running it
             if not self.log and not self.made:
                 return
-            inputs, scalars = self.inputs, self.scalars
-            alive = [memory for ref in self.made if (memory := ref()) is not None]
-            work, unmade = None, dict(enumerate(alive, len(inputs)))
+            stream, scalars, careful = self.stream, self.scalars, self.traits & UNUSUAL != 0
+            arrays, alive = [*map(_first, self.inputs)], [*filter(None, map(_referent, self.made))]
+            work, unmade = None, alive[:]
             try:
                 if self._tries:
-                    work = self._prepared(alive)
+                    work = self._prepared(alive, arrays)
             except BaseException as error:
                 if self._tries < 2 or isinstance(error, Exception):  # after Ctrl-C there is another try
                     self._close(alive, unmade)
                 raise
             try:
                 self.clear()
-                if work is not None:
-                    self._run(work, inputs, alive, scalars, unmade)
+                if work is None:
+                    return
+                if type(work) is Graph:
+                    with_value(current, None, _interpret, stream, work, arrays, scalars, unmade)
+                else:
+                    for memory in alive:
+                        careful = careful or memory.allocator is not stream.pool
+                    work.run(stream, arrays + alive, scalars, careful)  # type: ignore[union-attr]
+                unmade.clear()
+                for memory in alive:
+                    if not memory.events and memory.nbytes:  # an array of `empty`
+                        memory.events.append(stream.pool.former_work())
             finally:
                 self._close(alive, unmade)
 
-    def _close(self, alive: list[Deferred], unmade: dict[int, Deferred]) -> None:
+    def _close(self, alive: list[Deferred], unmade: list[Deferred]) -> None:
         if self.log or self.made:
             self.clear()
-        self._homes, self.room, self._tries = (0, 0, {}), 0, self._tries or 1
-        for memory in unmade.values():
+        self._homes, self.room, self._tries, self._large_writes = (0, 0, {}), 0, self._tries or 1, 0
+        for memory in unmade:
             memory.base_data = Lost(self.explains)
         for memory in alive:
             memory.trace = None
 
     def _key(self, alive: list[Deferred]) -> tuple[Any, ...]:
-        """The arguments of `graph_of`, the groups of inputs that overlap, and what else decides the plan."""
-        inputs = self.inputs
-        groups = _alias_groups(inputs, self._buffers()) if self.written and len(inputs) > 1 else ()
-        wanted = tuple([x.number for x in alive])
-        return tuple(self.log), len(inputs), wanted, len(self.scalars), groups, profile_override.get(), Trace
+        """The arguments of `graph_of`, the other two of `compiled`, and what else decides the plan."""
+        inputs, groups, are_plain = self.inputs, (), False
+        if self.written:
+            groups = _alias_groups(inputs, self._buffers()) if len(inputs) > 1 else ()
+            are_plain = not self.traits & (UNUSUAL | ON_HOST)
+        return (
+            tuple(self.log), len(inputs), tuple(map(_number, alive)), len(self.scalars), groups, are_plain,
+            profile_override.get(),
+        )  # fmt: skip
 
-    def _prepared(self, alive: list[Deferred]) -> Executable | Graph | None:
-        """The executable, and memory for the values. Failing that the graph, whose steps fail in turn."""
-        check_process()
+    def _prepared(self, alive: list[Deferred], arrays: list[Any]) -> Executable | Graph | None:
+        """The executable, and memory for the values. Failing that the graph, whose steps fail in turn.
+
+        It adds to the inputs' `arrays` any twins that the executable takes.
+        """
+        if forks.is_forked:
+            forks.check_process()
         stream, key = self.stream, self._key(alive)
         found = stream.cache.get(key)
         try:
             if found is None:
-                graph, executable = compiled(stream, graph_of(*key[:4]), key[4])
+                graph, executable = compiled(stream, graph_of(*key[:4]), *key[4:6])
                 found = stream.cache.add(
                     key, executable or graph, weight_of(executable.weight if executable else 0)
                 )
             if type(found) is not Graph:
                 for memory in alive:
                     memory.allocate(stream)
+            if type(found) is Twinned:
+                arrays += found.twins(stream, arrays)
+                return found.executable
         except (MemoryError, RuntimeError):
             from clarray_ops.dispatch.fusion import pruned
 
             return pruned(graph_of(*key[:4]))
         return found  # type: ignore[no-any-return]
-
-    def _run(
-        self, work: Executable | Graph, inputs: list[tuple[Any, Aval]], alive: list[Deferred],
-        scalars: list[bytes], unmade: dict[int, Deferred],
-    ) -> None:  # fmt: skip
-        """It takes the values that it completes out of `unmade`."""
-        stream, careful, arrays = self.stream, False, []
-        for x, aval in inputs:
-            arrays.append(x)
-            careful = careful or aval.traits & UNUSUAL != 0 or aval.stream is not stream
-        for memory in alive:
-            careful = careful or memory.allocator is not stream.pool
-        if isinstance(work, Graph):
-            with_value(current, None, _interpret, stream, work, arrays, scalars, unmade)
-        else:
-            work.run(stream, arrays + alive, scalars, careful)
-        unmade.clear()
-        for memory in alive:
-            if memory.nbytes and not memory.events:  # an array of `empty`
-                memory.events.append(stream.pool.former_work())
 
 
 def _alias_groups(inputs: Sequence[tuple[Any, Aval]], written: dict[int, bool]) -> tuple[int, ...]:
@@ -219,16 +241,23 @@ def _alias_groups(inputs: Sequence[tuple[Any, Aval]], written: dict[int, bool]) 
     return tuple(groups)
 
 
-def compiled(stream: Stream, graph: Graph, groups: Sequence[int], building: bool = True) -> tuple[Graph, Any]:
-    """The fused graph and its executable. Failing that, the unfused one, and its executable if it has one."""
-    from clarray_ops.dispatch.fusion import fused, pruned
+def compiled(
+    stream: Stream, graph: Graph, groups: Sequence[int], are_plain: bool, building: bool = True
+) -> tuple[Graph, Any]:
+    """The fused graph and its executable. Failing that, the unfused one, and its executable if it has one.
+
+    `are_plain` says that the inputs lie in plain buffers, so that they may have twins.
+    """
+    from clarray_ops.dispatch.fusion import fused, pruned, with_twins
 
     graph = pruned(graph)
-    for candidate in (fused(stream, graph, groups), graph):
+    turned, groups, twins = with_twins(graph, groups, profile_of(stream), are_plain)
+    for candidate, twinned in ((fused(stream, turned, groups), twins), (graph, [])):
         # The step that the device cannot do or build falls back, or raises, in its turn.
         with contextlib.suppress(UnsupportedError, ValueError):
             if building:
-                return candidate, candidate.linked(stream)
+                executable = candidate.linked(stream)
+                return candidate, Twinned(executable, twinned) if twinned else executable
             for node in candidate.nodes:
                 schedule_of(stream, node.instruction)
             return candidate, None
@@ -236,9 +265,13 @@ def compiled(stream: Stream, graph: Graph, groups: Sequence[int], building: bool
 
 
 def _interpret(
-    stream: Stream, graph: Graph, arrays: Sequence[Any], scalars: Sequence[bytes], unmade: dict[int, Deferred]
+    stream: Stream, graph: Graph, arrays: Sequence[Any], scalars: Sequence[bytes], left: list[Deferred]
 ) -> None:
-    """Node by node through `bind`, which has the fallback. `arrays` are the inputs."""
+    """Node by node through `bind`, which has the fallback. `arrays` are the inputs.
+
+    `left` has the outputs, and loses each that is completed.
+    """
+    unmade = dict(enumerate(left, len(arrays)))
     values: dict[int, Any] = dict(enumerate(map(vars, arrays)))
     sizes = graph.temporary_sizes
     last_use = {x.value: node for node in graph.nodes for x in (*node.inputs, node.out)}
@@ -259,11 +292,11 @@ def _interpret(
 
     for value in unmade.keys() - last_write.keys():
         values[value] = vars(unmade[value].allocate(stream))
-        del unmade[value]
+        left.remove(unmade.pop(value))
     for node in graph.nodes:
         bind(node.primitive, *map(operand, node.inputs), out=operand(node.out))
-        if last_write[node.out.value] is node:
-            unmade.pop(node.out.value, None)
+        if last_write[node.out.value] is node and node.out.value in unmade:
+            left.remove(unmade.pop(node.out.value))
         for x in node.inputs:
             if last_use[x.value] is node:
                 values.pop(x.value, None)

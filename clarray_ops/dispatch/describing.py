@@ -72,9 +72,9 @@ class Describing(Deferring):
                 self.flush()
         return result
 
-    def _prepared(self, alive: list[Deferred]) -> None:
+    def _prepared(self, alive: list[Deferred], arrays: list[Any]) -> None:
         key, last = self._key(alive), self._last
-        graph, _ = compiled(self.stream, graph_of(*key[:4]), key[4], building=False)
+        graph, _ = compiled(self.stream, graph_of(*key[:4]), key[4], key[5], building=False)
         for node in graph.nodes:
             try:
                 launches = schedule_of(self.stream, node.instruction).launches
@@ -84,7 +84,7 @@ class Describing(Deferring):
                 self.explanation.note("numpy", str(error))
         last.written |= {number for number in self.written if number < 0}
         last.stream, last.log, last.inputs, last.scalars = self.stream, self.log, self.inputs, self.scalars
-        last.made = self.made
+        last.made, last.traits = self.made, self.traits
 
     def make_stored(self) -> None:
         """Once its result is dropped: give values to the arrays that the function has stored.

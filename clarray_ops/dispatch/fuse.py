@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import operator
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, cast
 
 import numpy as np
@@ -28,6 +28,7 @@ from clarray_ops.runtime.buffers import events_of
 from clarray_ops.runtime.transfers import as_uploaded
 
 _AS_THEY_ARE = (ArrayBase, int, float, str, type(None))
+_PLAIN = (*_AS_THEY_ARE[1:], np.generic, np.dtype, type)
 
 
 def fuse(function: F, /) -> F:
@@ -70,6 +71,8 @@ def _call(function: Callable[..., Any], args: tuple[Any, ...], keywords: dict[st
             break
     else:
         return run(function, args, keywords)
+    if _stay_as_they_are(values):
+        return function(*args, **keywords) if backend() == "numpy" else run(function, args, keywords)
     if lazy.is_among(values):
         return lazy.interop("fusing").call(function, args, keywords)
     if backend() == "numpy":
@@ -82,6 +85,23 @@ def _call(function: Callable[..., Any], args: tuple[Any, ...], keywords: dict[st
         return arguments.restored(run(function, *arguments.passed))
     finally:
         arguments.close()
+
+
+def _stay_as_they_are(values: Sequence[Any]) -> bool:
+    """A quick answer for the usual company of our arrays: small host arrays, and flat lists and tuples."""
+    has_ours = False
+    for x in values:
+        kind = type(x)
+        if kind is np.ndarray:
+            if x.size > LONGEST_SEQUENCE:
+                return False
+            continue
+        for item in x if kind is tuple or kind is list else (x,):
+            if isinstance(item, ArrayBase):
+                has_ours = True
+            elif not isinstance(item, _PLAIN):
+                return False
+    return has_ours
 
 
 def _within_another(function: Callable[..., Any], args: Any, keywords: Any) -> Any:

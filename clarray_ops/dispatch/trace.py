@@ -17,8 +17,9 @@ from clarray_ops.dispatch.operands import on_device
 from clarray_ops.modes import Mode
 from clarray_ops.primitives.instruction import Instruction
 from clarray_ops.primitives.map import Elementwise
-from clarray_ops.runtime.arrays import allocator_for, aval_of, from_fields
-from clarray_ops.runtime.avals import FOREIGN, PLAIN, Aval, fields_of
+from clarray_ops.runtime import arrays as results_of
+from clarray_ops.runtime.arrays import allocator_for, aval_of
+from clarray_ops.runtime.avals import FOREIGN, PLAIN, UNUSUAL, Aval, fields_of
 from clarray_ops.runtime.buffers import Unmade, open_traces
 from clarray_ops.runtime.pool import is_exposed
 from clarray_ops.runtime.streams import Stream
@@ -28,9 +29,13 @@ HEAVY = 1  # it is long, and nothing before it can join it
 FINAL = 2  # ... nor anything after it
 EXPOSED = 3  # pyopencl's own functions may use an array that it reads, or read one that it writes
 HEAVY_LAUNCHES = 4  # long work takes as much time as this many launches
+LARGE_WRITE_BYTES = 2**23  # a device takes about as long for these as the host to log a few operations
 
 # One for all traces, since each may flush another when their threads share an array.
 logging = threading.RLock()
+
+_instance, _weak = object.__new__, weakref.ref
+_set_fields = vars(cla.Array)["__dict__"].__set__
 
 
 class Deferred(Unmade):
@@ -46,6 +51,10 @@ class Deferred(Unmade):
     base_data: Any
     offset: int
     nbytes: int
+
+    @property
+    def size(self) -> int | None:  # type: ignore[override]
+        return self.__dict__.get("nbytes")  # a stand-in has none
 
     def allocate(self, stream: Stream) -> Deferred:
         self.base_data = stream.fresh("fuse", self.nbytes, self.allocator, self.events)
@@ -86,6 +95,7 @@ class Trace(Mode):
         self.written: set[int] = set()  # the numbers of the values that are changed
         self.made: list[weakref.ref[Deferred]] = []
         self.scalars: list[Any] = []
+        self.traits = 0  # of any input. One of another stream counts as UNUSUAL.
         self._numbers: dict[tuple[int, int, Aval], int] = {}
 
     def require(self) -> None:
@@ -99,60 +109,72 @@ class Trace(Mode):
     def flush(self) -> None:
         """After an entry that cannot wait."""
 
+    def note_large_write(self) -> None:
+        """Of the entry that is being logged."""
+
     def record(
         self, stream: Stream, applied: Any, arrays: Sequence[Any], scalars: Sequence[Any],
         outputs: Sequence[dict[str, Any]], written: Sequence[int], urgency: int,
     ) -> list[Any]:  # fmt: skip
         """Gives an array for the fields of each of `outputs`.
 
-        `applied` is a Graph, an Instruction, or the bytes of an unwritten array.
+        `applied` is a Graph, an Instruction, or the bytes of an unwritten array. Each operation of a fused
+        function spends its time here, so `from_fields` is written out.
         """
         with logging:
-            if urgency == HEAVY and self._has_only(arrays):
+            if urgency == HEAVY and self.log and self._has_only(arrays):
                 self.flush()
             if stream is not self.stream or len(self.log) >= self.room or len(open_traces) > self.is_open:
                 self.make_way(stream, arrays, written)
             made = self.made
-            entry = [applied, len(made), len(self.scalars)]
+            entry: tuple[Any, ...] = (applied, len(made), len(self.scalars))
             for x in arrays:
                 own = x.__dict__
                 memory = own["base_data"]
                 if type(memory) is Deferred and memory.trace is self:
                     entry += memory.number, own["offset"]
                 else:
-                    entry += (
-                        self._numbers.get((id(memory), own["offset"], own.get("_aval"))) or self.input(x),
-                        0,
-                    )
+                    known = self._numbers.get((id(memory), own["offset"], own.get("_aval")))
+                    entry += known or self.input(x), 0
             if written:
                 for k in written:
                     self.written.add(entry[3 + 2 * k])
-                    urgency = EXPOSED if is_exposed(arrays[k].__dict__["base_data"]) else urgency
+                    own = arrays[k].__dict__
+                    urgency = EXPOSED if is_exposed(own["base_data"]) else urgency
+                    if own["nbytes"] >= LARGE_WRITE_BYTES:
+                        self.note_large_write()
             results = []
             for fields in outputs:
                 memory = Deferred()
                 memory.trace = self
                 memory.number = len(made)
-                memory.size = memory.nbytes = fields["nbytes"]
+                memory.nbytes = fields["nbytes"]
                 memory.allocator = fields["allocator"]
-                memory.events = []
-                made.append(weakref.ref(memory))
-                results.append(from_fields(fields, memory, memory.events))
+                own = fields.copy()
+                own["base_data"] = memory
+                own["events"] = memory.events = []
+                array = _instance(results_of._result_class)
+                _set_fields(array, own)
+                made.append(_weak(memory))
+                results.append(array)
             if scalars:
                 self.scalars += scalars
-            self.log.append(tuple(entry))
-            if (
-                (urgency == FINAL and self._has_only([*arrays, *results]))
-                or urgency == EXPOSED
+            self.log.append(entry)
+            if (urgency or not self.is_open) and (
+                urgency == EXPOSED
                 or not self.is_open
+                or (urgency == FINAL and self._has_only([*arrays, *results]))
             ):
                 self.flush()
             return results
 
     def _has_only(self, arrays: Sequence[Any]) -> bool:
         """Whether a flush now would store no value but theirs, and so would prevent no fusion."""
-        own = {id(x.__dict__["base_data"]) for x in arrays}
-        return all((memory := ref()) is None or id(memory) in own for ref in self.made)
+        own = [x.__dict__["base_data"] for x in arrays]
+        for ref in reversed(self.made):  # the latest are the likeliest to be alive
+            if (memory := ref()) is not None and not any(memory is other for other in own):
+                return False
+        return True
 
     def add(
         self, stream: Stream, instruction: Instruction, inputs: Sequence[Any], out: Any, layout: Layout,
@@ -183,10 +205,11 @@ class Trace(Mode):
         if type(own["base_data"]) is Deferred:
             own["base_data"] = own["base_data"].made()
         key = id(own["base_data"]), own["offset"], aval
-        if key not in self._numbers:
+        number = self._numbers.setdefault(key, ~len(self.inputs))
+        if number == ~len(self.inputs):
             self.inputs.append((array, aval))
-            self._numbers[key] = -len(self.inputs)
-        return self._numbers[key]
+            self.traits |= aval.traits if aval.stream is self.stream else UNUSUAL
+        return number
 
 
 def _output(stream: Stream, layout: Layout, like: cla.Array | None) -> dict[str, Any]:
@@ -197,9 +220,9 @@ def urgency(
     name: str, stream: Stream, last: Instruction | None, arrays: Sequence[cla.Array], written: Sequence[int]
 ) -> int:
     """Of work on those arrays that ends with that instruction."""
-    traits = [aval_of(name, x).traits for x in arrays]
-    if any(one & PLAIN for one in traits) or any(traits[k] & FOREIGN for k in written):
-        return EXPOSED
+    for k, x in enumerate(arrays):
+        if aval_of(name, x).traits & (PLAIN | FOREIGN if k in written else PLAIN):
+            return EXPOSED
     if last is None or isinstance(last.primitive, Elementwise) or last.primitive.main.takes_prologue:
         return 0
     profile = profile_of(stream)

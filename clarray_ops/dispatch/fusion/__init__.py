@@ -15,10 +15,11 @@ from clarray_ops.dispatch.fusion.dataflow import Dataflow, is_formula, pruned
 from clarray_ops.dispatch.fusion.inlining import inline_formulas, transposed_formulas
 from clarray_ops.dispatch.fusion.joining import join_primitives
 from clarray_ops.dispatch.fusion.rows import join_rows
+from clarray_ops.dispatch.fusion.twins import with_twins
 from clarray_ops.dispatch.graph import Graph
 from clarray_ops.runtime.streams import Stream
 
-__all__ = ["fused", "pruned"]
+__all__ = ["fused", "pruned", "with_twins"]
 
 
 def fused(stream: Stream, graph: Graph, alias_groups: Sequence[int]) -> Graph:
