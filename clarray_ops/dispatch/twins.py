@@ -33,11 +33,15 @@ class Twinned(NamedTuple):
             nbytes = max([end for _, end in spans]) - first
             source, memory = buffer_of(arrays[0]), stream.fresh("fuse", nbytes, stream.pool, earlier := [])
             earlier += [event for x in arrays for event in stream.events_before(x)]
-            events = [stream.needing_memory("fuse", nbytes, _copied, stream, source, first, memory, nbytes, earlier)]
+            events = [
+                stream.needing_memory("fuse", nbytes, _copied, stream, source, first, memory, nbytes, earlier)
+            ]
             own = {"base_data": memory, "events": events, "allocator": stream.pool, "nbytes": nbytes}
             found += [SimpleNamespace(offset=x.offset - first, **own) for x in arrays]
         return found
 
 
 def _copied(stream: Stream, source: Any, first: int, target: Any, nbytes: int, earlier: Any) -> cl.Event:
-    return cl.enqueue_copy(stream.queue, target, source, byte_count=nbytes, src_offset=first, wait_for=earlier)
+    return cl.enqueue_copy(
+        stream.queue, target, source, byte_count=nbytes, src_offset=first, wait_for=earlier
+    )

@@ -81,6 +81,16 @@ def fused(first: Function, then: Function) -> Function:
     return lambda x: clo.fuse(lambda x: then(first(x), x))(x)
 
 
+def standardised(axis: int) -> Function:
+    """Of the largest elements, the means and the spreads along that axis."""
+
+    def function(x: Any) -> Any:
+        middle = x.mean(axis, keepdims=True)
+        return (x - middle) / (x.std(axis, keepdims=True) + x.max(axis, keepdims=True) + 1)
+
+    return clo.fuse(function)
+
+
 def stencil(x: Any) -> Any:
     padded = np.pad(x, 1, constant_values=9)
     return padded[2:, 1:-1] + padded[1:-1, :-2] + np.roll(x, 3, 1)

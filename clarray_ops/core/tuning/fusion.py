@@ -16,7 +16,9 @@ class Fusion:
 
     # Formulas with reductions inside
     rowwise_reuse: int = 8  # an operand that is read so often counts as broadcast
-    rowwise_kept_bytes: int = 64  # GPU: registers for a work-item's share of the row; at a pinch twice as many
+    rowwise_kept_bytes: int = (
+        64  # GPU: registers for a work-item's share of the row; at a pinch twice as many
+    )
     rowwise_streamed_steps: int = 16  # GPU: a work-item's share of a row that is not kept
     rowwise_run_bytes: int = 128  # GPU: what neighbouring work-items read together
     rowwise_stack_bytes: int = 2**16  # CPU: for what is kept of a row

@@ -35,7 +35,12 @@ def join_rows(flow: Dataflow, stream: Stream, prologues: Collection[int]) -> Non
         for frame, axes in dict.fromkeys(_frames(flow, node)):
             region = _Region(flow, position, frame, axes, prologues)
             joined = region.grown()
-            if joined and region.pays(joined, stream) and flow.is_safe(node, joined) and is_planned(stream, joined):
+            if (
+                joined
+                and region.pays(joined, stream)
+                and flow.is_safe(node, joined)
+                and is_planned(stream, joined)
+            ):
                 flow.replace(position, joined)
                 for source in sorted(region.taken, reverse=True):
                     if not flow.readers[flow.node(source).out.value]:
@@ -182,7 +187,11 @@ class _Region:
             return None
         maker, is_constant = flow.node(source), all(x.layout.shape[k] == 1 for k in self._axes)
         shape = self._of_rows if is_constant else self._frame
-        if maker.out.layout.size != math.prod(shape) or x.layout.shape != shape or len(self.taken) >= MOST_NODES:
+        if (
+            maker.out.layout.size != math.prod(shape)
+            or x.layout.shape != shape
+            or len(self.taken) >= MOST_NODES
+        ):
             return None
         if _is_plain_formula(maker):
             if (reads := seen_through(maker, (x, None), shape)) is None:
@@ -213,7 +222,9 @@ class _Region:
             return None
         views = []
         for (first, _), own in zip(reads, layouts, strict=True):
-            along = dict(zip(self._axes, [own.strides[k] for k in request.axes if whole[k] != 1], strict=True))
+            along = dict(
+                zip(self._axes, [own.strides[k] for k in request.axes if whole[k] != 1], strict=True)
+            )
             strides = tuple([along.get(k, stride) for k, stride in enumerate(first.layout.strides)])
             views.append(first._replace(layout=first.layout.viewed(self._frame, strides, 0)))
         return views

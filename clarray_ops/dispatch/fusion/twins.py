@@ -77,7 +77,9 @@ def _turns(graph: Graph, view: Ref, members: Sequence[int], profile: DeviceProfi
     extents = [x.layout.extent for node in nodes for x in (*node.inputs, node.out) if x.value in members]
     size = graph.sizes.get(view.value) or max([end - first for first, end in extents])
     first = found[0] if view.value >= graph.inputs else 0
-    others = [x.out.layout.nbytes for x in nodes[first : found[-1]] if x.out.value in members and x.out != view]
+    others = [
+        x.out.layout.nbytes for x in nodes[first : found[-1]] if x.out.value in members and x.out != view
+    ]
     added = sum([2 * nbytes + profile.launch_bytes for nbytes in (size, *others)])
     spared = len(found) * (2 * view.layout.nbytes + profile.launch_bytes)
     return found if added < spared and size <= LARGEST_TWIN * view.layout.nbytes else []
@@ -104,7 +106,9 @@ def _taking_turns(graph: Graph, twins: dict[int, int], turns: Sequence[int]) -> 
 
 def _copy(x: Ref, value: int) -> Node:
     shape, dtype = x.layout.shape, x.layout.dtype
-    return Node(Elementwise(Formula("fuse", shape, dtype, input_term(0, dtype))), (x,), x._replace(value=value))
+    return Node(
+        Elementwise(Formula("fuse", shape, dtype, input_term(0, dtype))), (x,), x._replace(value=value)
+    )
 
 
 def _with_more_inputs(graph: Graph, count: int) -> Graph:

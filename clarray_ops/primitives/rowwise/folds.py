@@ -40,6 +40,11 @@ def folded(request: Reduction, x: Term, mask: Term | None) -> Term | None:
     plain = Reduction(
         *request[:5], initial=request.initial, ddof=request.ddof, masked=request.masked, before=request.before
     )
+    if getattr(request, "skips_nan", False):
+        plain = plain._replace(skips_nan=True)
+        mask = _step("a == a", x, dtype=BOOL) if mask is None and not request.before else plain
+        if mask is plain:
+            return None
     if request.before:
         x = request.before.replacing({input_term(0, x.dtype): x})
     if request != plain or "c" in (x.dtype.kind, result.kind):

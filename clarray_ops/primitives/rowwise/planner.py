@@ -76,7 +76,8 @@ def plan(schedule: Schedule, request: RowFormula, *operands: View) -> None:
         raise UnsupportedError("the formula takes one element at a time")
     geometry = _geometry(profile, request, [target, *inputs])
     inputs = [
-        x if k in term.tables() else _packed(schedule, request, geometry, 1 + k, x) for k, x in enumerate(inputs)
+        x if k in term.tables() else _packed(schedule, request, geometry, 1 + k, x)
+        for k, x in enumerate(inputs)
     ]
     geometry = _geometry(profile, request, [target, *inputs], geometry.across)
     moving = [k for k, stride in enumerate(geometry.row.strides[1:]) if stride]
@@ -92,7 +93,9 @@ def plan(schedule: Schedule, request: RowFormula, *operands: View) -> None:
         "TEAMS": int(sharing.team > 1),
         "STEPS": sharing.room,
         "UNROLLED": int(sharing.unrolled),
-        "ARGUMENTS": " ".join(f"{'SCALAR' if x.layout.immediate else 'ARRAY'}(in{k})," for k, x in enumerate(inputs)),
+        "ARGUMENTS": " ".join(
+            f"{'SCALAR' if x.layout.immediate else 'ARRAY'}(in{k})," for k, x in enumerate(inputs)
+        ),
         **sharing.rounds.macros(geometry.layouts[1:], accesses),
         **formulas.prelude(term),
     }
@@ -163,7 +166,9 @@ def _packed(schedule: Schedule, request: RowFormula, geometry: Geometry, form: i
     layout = layout.broadcast_to(request.frame)
     shape = tuple([n if step else 1 for n, step in zip(layout.shape, layout.strides, strict=True)])
     # The axes of the lanes come first; the others keep their order, and so still merge.
-    order = sorted(range(len(shape)), key=lambda k: (abs(layout.steps[k]) < abs(stride), abs(layout.steps[k])))
+    order = sorted(
+        range(len(shape)), key=lambda k: (abs(layout.steps[k]) < abs(stride), abs(layout.steps[k]))
+    )
     strides, unit = [0] * len(shape), itemsize
     for k in order:
         strides[k], unit = unit * (shape[k] > 1), unit * shape[k]

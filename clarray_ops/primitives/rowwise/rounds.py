@@ -75,8 +75,12 @@ class Rounds:
             if step.op is Special.TABLE or step.op is LENGTH:
                 return f"{'COUNT' if step.op is LENGTH else 'POINT_TO'}({k}, {kind})"
             if step.op is Special.INPUT:
-                return f"SPREAD({k}, {kind})" if inputs[k].immediate else f"READ({k}, {kind}, {accesses[1 + k]})"
-            body, result = formulas.statements(Term(step.op, step.dtype, (*map(named, step.args),), step.value))
+                return (
+                    f"SPREAD({k}, {kind})" if inputs[k].immediate else f"READ({k}, {kind}, {accesses[1 + k]})"
+                )
+            body, result = formulas.statements(
+                Term(step.op, step.dtype, (*map(named, step.args),), step.value)
+            )
             return f"VEC({kind}, n) x{k}; {{ {body} x{k} = {result}; }}"
 
         def listed(folds: Sequence[Term]) -> str:
@@ -108,5 +112,8 @@ def _fold_fields(fold: Term) -> str:
     dtype, start = fold.dtype, 0
     if fold.op is GREATEST or fold.op is LEAST:
         start = int(np.iinfo(dtype).min if fold.op is GREATEST else np.iinfo(dtype).max) % 2**64
-    mask, way = "long" if dtype.itemsize == 8 else "int", next(text for x, text in WAYS.items() if x is fold.op)
+    mask, way = (
+        "long" if dtype.itemsize == 8 else "int",
+        next(text for x, text in WAYS.items() if x is fold.op),
+    )
     return f"{memory_type(dtype)}, {mask}, {way}, ({memory_type(dtype)}){start}UL"

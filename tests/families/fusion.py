@@ -1,0 +1,10 @@
+VARIANTS = {"rowwise/rounds": ("along, across", "along, across")}
+
+SWITCHES = {"rowwise/rounds": {"TEAMS": "0 1", "UNROLLED": "0 1"}}
+
+SMALL = {
+    "rowwise_kept_bytes": 32,
+    "rowwise_streamed_steps": 40,
+    "rowwise_run_bytes": 16,
+    "rowwise_stack_bytes": 1024,
+}
