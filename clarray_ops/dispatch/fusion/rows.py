@@ -5,8 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Iterator, Sequence
 
+import numpy as np
+
 from clarray_ops.arguments.common import Shape
 from clarray_ops.arguments.formulas import POSITION, Formula, Special, Term, input_term
+from clarray_ops.arguments.reductions import EXTREMES
 from clarray_ops.dispatch.config import profile_of
 from clarray_ops.dispatch.fusion.dataflow import Dataflow, is_formula
 from clarray_ops.dispatch.fusion.inlining import MOST_TERMS
@@ -17,11 +20,13 @@ from clarray_ops.primitives.map import Elementwise
 from clarray_ops.primitives.map.formulas import MOST_INPUTS
 from clarray_ops.primitives.reduce import Reduce
 from clarray_ops.primitives.rowwise import RowFormula, Rowwise
-from clarray_ops.primitives.rowwise.folds import folded
+from clarray_ops.primitives.rowwise.folds import SUM, folded
 from clarray_ops.primitives.rowwise.planner import distinct_bytes
 from clarray_ops.runtime.streams import Stream
 
 MOST_NODES = 32  # that one takes in, which bounds the time of a long chain of normalisations
+_HIDING_SIGNS = (np.exp, np.exp2, np.absolute, np.square, np.equal, np.not_equal, np.less, np.greater)
+_PASSING_SIGNS = (np.add, np.subtract, np.multiply, np.divide, np.negative, Special.CAST)
 
 
 def join_rows(flow: Dataflow, stream: Stream, prologues: Collection[int]) -> None:
@@ -99,15 +104,18 @@ class _Region:
         self._of_rows = tuple([1 if k in axes else n for k, n in enumerate(frame)])
         self._left: set[int] = set()  # the nodes that stay as they are
         self.taken: set[int] = set()
+        self._extremes: dict[Term, int] = {}  # of floats, with their positions
         self._terms: dict[Ref, Term] = {}
         self._inputs: dict[tuple[Ref, bool], int] = {}
 
     def grown(self) -> Node | None:
         flow, node = self._flow, self._flow.node(self._root)
-        if not (self._axes and math.prod(self._frame) and node.out.layout.aligned):
+        if not (self._axes and math.prod(self._frame) and node.out.layout.aligned) or _is_extreme_of_floats(
+            node
+        ):
             return None
         while True:
-            self.taken, self._terms, self._inputs = set(), {}, {}
+            self.taken, self._terms, self._inputs, self._extremes = set(), {}, {}, {}
             term, out = self._of_root(node)
             read, inside = {x.value for x, _ in self._inputs}, {*self.taken, self._root}
             values = {k: flow.node(k).out.value for k in self.taken}
@@ -116,6 +124,7 @@ class _Region:
             needed = {k for k in needed if k not in self._prologues or values[k] in read} | {
                 k for k, value in values.items() if flow.readers[value] & needed
             }
+            needed |= {k for x, k in self._extremes.items() if term and _shows_sign_of_zero(term, x)}
             if not needed:
                 break
             self._left |= needed
@@ -202,7 +211,10 @@ class _Region:
         if not is_fold or (views := self._rows_of(maker, x)) is None:
             return None
         self.taken.add(source)
-        return self._reduced(maker, views)
+        term = self._reduced(maker, views)
+        if term and _is_extreme_of_floats(maker):
+            self._extremes[term] = source
+        return term
 
     def _rows_of(self, maker: Node, x: Ref) -> list[Ref] | None:
         """The inputs of a reduction over the frame, where `x` is its result.
@@ -228,6 +240,24 @@ class _Region:
             strides = tuple([along.get(k, stride) for k, stride in enumerate(first.layout.strides)])
             views.append(first._replace(layout=first.layout.viewed(self._frame, strides, 0)))
         return views
+
+
+def _is_extreme_of_floats(node: Node) -> bool:
+    request = node.primitive.request
+    return isinstance(node.primitive, Reduce) and request.op in EXTREMES and request.dtype.kind == "f"
+
+
+def _shows_sign_of_zero(term: Term, extreme: Term) -> bool:
+    """Which of two zeros is the greatest depends on the order, and a reduction's own kernels have another."""
+    unsure = {extreme}
+    for step in term.walk():
+        function = getattr(step.op, "function", step.op)
+        if not unsure.intersection(step.args) or step.op is SUM or function in _HIDING_SIGNS:
+            continue
+        if function not in _PASSING_SIGNS or (function is np.divide and step.args[1] in unsure):
+            return True
+        unsure.add(step)
+    return term in unsure
 
 
 def _has_folds(node: Node) -> bool:

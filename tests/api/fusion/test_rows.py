@@ -115,7 +115,7 @@ def test_sums_over_a_broadcast_make_no_array_of_its_size(kind):
 @kinds
 def test_rows_of_any_magnitude(kind):
     def spread(x):
-        return x.std(1) / x.mean(1) + np.linalg.norm(x / 8, axis=1) / x.max(1)
+        return x.std(1) / x.mean(1) + np.linalg.norm(x / 8, axis=1) / x[:, 0]
 
     row = np.random.default_rng(0).random(40) + 1
     rows = [

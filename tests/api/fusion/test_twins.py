@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import clarray_ops as clo
+from clarray_ops.dispatch import deferring
 from tests.api.fusion.support import assert_same_array, counted, noise
 from tests.kernels.machines import H100, planned_for
 
@@ -54,17 +55,15 @@ def test_a_step_is_one_launch():
     assert counted("launches", clo.fuse(assigned), noise(20, 12), 10)[0] == 10
 
 
-def test_other_distances_between_the_views_plan_nothing():
+def test_other_distances_between_the_views_plan_nothing(monkeypatch):
     def function(u, gap):
         for _ in range(4):
             u[:40] = u[gap : gap + 40] * 0.5
         return u
 
     clo.fuse(function)(noise(80), 4)
-    ours, entries = noise(80), len(noise(1)._aval.stream.cache.values())
-    assert_same_array(clo.fuse(function)(ours, 12), function(noise(80), 12))
-    clo.fuse(function)(ours, 20)
-    assert len(ours._aval.stream.cache.values()) - entries < 4  # those of the unfused call
+    monkeypatch.delattr(deferring, "compiled")
+    assert_same_array(clo.fuse(function)(noise(80), 12), function(noise(80), 12))
 
 
 def test_a_long_loop_over_a_large_array_is_still_a_launch_for_each_step():
