@@ -30,7 +30,7 @@ _PASSING_SIGNS = (np.add, np.subtract, np.multiply, np.divide, np.negative, Spec
 
 
 def join_rows(flow: Dataflow, stream: Stream, prologues: Collection[int]) -> None:
-    """From the last node to the first, each takes in all that it can. Those at `prologues` may be repeated."""
+    """From the last node to the first, each takes in all that it can. It may repeat the `prologues`."""
     if not any(node and isinstance(node.primitive, Reduce) for node in flow.nodes):
         return
     for position in reversed(range(len(flow.nodes))):
@@ -146,7 +146,7 @@ class _Region:
         # They read a broadcast operand lane by lane, and a mask only from memory.
         tuning, size = profile_of(stream).tuning, source.layout.size
         largest = max([distinct_bytes(x.layout) // x.layout.dtype.itemsize for x in joined.inputs], default=0)
-        return bool(masks) or (size > tuning.always_fused and 2 * largest <= size)
+        return size > tuning.always_fused and (bool(masks) or 2 * largest <= size)
 
     def _of_root(self, node: Node) -> tuple[Term | None, Ref]:
         out = node.out.layout
