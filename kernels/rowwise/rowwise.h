@@ -20,6 +20,7 @@ typedef struct {
     idx team_log;       // 2^team_log work-items share a unit
     idx width_log;      // a work-group has 2^width_log units
     idx steps;          // of each of them
+    idx in_place;       // whether the result is also an input
     idx ahead;          // CPU: how many elements beyond a vector to prefetch
 } Params;
 
@@ -51,11 +52,12 @@ INLINE V(int) lane_numbers(void)
 #define SPACED_8(k, spacing) SPACED_4(k, spacing), SPACED_4(k + 4, spacing)
 #define SPACED_16(k, spacing) SPACED_8(k, spacing), SPACED_8(k + 8, spacing)
 
-// The first `repeated` lanes belong to the vector before.
+// The first `repeated` lanes belong to the vector before. Along a row they get the same values again, unless
+// that vector has changed their inputs.
 #define WRITE(k, type, access) { global type *to = ADDRESS(type, out, 0); WRITE_##access(x##k, type) }
 #define WRITE_SAME(x, type) *to = LANE(type, x, 0);
 #define WRITE_ALIGNED(x, type) *(global V(type) *)to = x;
-#define WRITE_RUN(x, type) if (repeated) WRITE_LANES(x, type, ROLLED) else VSTORE(LANES)(x, 0, to);
+#define WRITE_RUN(x, type) if ((ACROSS || p.in_place) && repeated) WRITE_LANES(x, type, ROLLED) else VSTORE(LANES)(x, 0, to);
 #define WRITE_SPACED(x, type) WRITE_LANES(x, type, UNROLL)
 #define WRITE_LANES(x, type, unrolled)                           \
     {                                                            \

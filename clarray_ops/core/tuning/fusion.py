@@ -23,5 +23,6 @@ class Fusion:
     rowwise_run_bytes: int = 128  # GPU: what neighbouring work-items read together
     rowwise_stack_bytes: int = 2**16  # CPU: for what is kept of a row
     rowwise_streams: int = 64  # CPU: the longest row whose elements are not neighbours
-    rowwise_few_lanes: int = 8  # CPU: a shorter axis gets the lanes only if the other is shorter still
+    rowwise_few_lanes: int = 8  # CPU: fewer neighbouring rows do not get the lanes, ...
+    rowwise_short_row: int = 32  # ... nor does a shorter row
     rowwise_ahead_bytes: int = 256  # CPU: replaces prefetch_bytes where the lanes lie across rows

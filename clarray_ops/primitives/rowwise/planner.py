@@ -106,7 +106,7 @@ def plan(schedule: Schedule, request: RowFormula, *operands: View) -> None:
         "tasks": tasks, "tasks_per_group": per_group, "units": units,
         "vectors": ceil_div(geometry.columns.size, lanes), "team_log": sharing.team.bit_length() - 1,
         "width_log": width.bit_length() - 1, "steps": ceil_div(geometry.steps(lanes), sharing.team),
-        "ahead": ahead // itemsize,
+        "ahead": ahead // itemsize, "in_place": int(any(x.slot == target.slot for x in inputs)),
     }  # fmt: skip
     own = Space((geometry.row, geometry.columns), (0,) * len(operands))
     wide = schedule.is_wide(own.reach + geometry.rest.reach, geometry.size)
@@ -145,9 +145,10 @@ def _geometry(
     row, columns = reduced.fastest, kept.fastest
     if across is None:
         across = apart(columns) < apart(row)
-        if not profile.gpu:  # a vector that is gathered beats one that is mostly empty
-            few = profile.tuning.rowwise_few_lanes
-            across = columns.size > row.size if min(columns.size, row.size) < few else across
+        if not profile.gpu and across:  # a vector that is gathered beats one that is mostly empty
+            across = columns.size >= min(row.size, profile.tuning.rowwise_few_lanes)
+        elif not profile.gpu:  # ... and the folding of lanes after a few steps
+            across = row.size < min(columns.size, profile.tuning.rowwise_short_row)
         across = {"along": False, "across": True}.get(profile.variant or "", across) and columns.size > 1
     rest = kept.outer if across else kept
     # Rows that read the same memory follow each other.
