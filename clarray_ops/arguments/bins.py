@@ -12,6 +12,9 @@ class Tally(NamedTuple):
 
     Without edges a value is the number of its bin. Weights are summed with 64 bits a part or more.
     Counts may have bins after the last edge, and two axes: the last operand then has each value's row, or -1.
+
+    A survey's last entry is no count, but the greatest value as an unsigned integer, or for one from 2^31 on,
+    any such number. Its counts are undefined unless every value has a bin.
     """
 
     name: str
@@ -19,3 +22,4 @@ class Tally(NamedTuple):
     dtype: DType
     compared_as: DType | None
     weighted: bool
+    surveys: bool = False

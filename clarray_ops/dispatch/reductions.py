@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from clarray_ops.arguments.common import DType, Shape, Shaped
 from clarray_ops.arguments.formulas import Formula, Rule, Term, input_term
 from clarray_ops.arguments.reductions import (
     NO_VALUE,
-    Reduction,
     center_argument,
     check_average,
     check_position,
@@ -21,13 +18,13 @@ from clarray_ops.arguments.reductions import (
 from clarray_ops.core.elements import BOOL
 from clarray_ops.core.ordering import laid_out
 from clarray_ops.dispatch.bind import bind
-from clarray_ops.dispatch.calls import Operation, call
-from clarray_ops.dispatch.device import on_host, values_of
+from clarray_ops.dispatch.device import on_host
 from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.lazy import Lazy
+from clarray_ops.dispatch.masks import marked
 from clarray_ops.dispatch.operands import Operand, Out, input_layout, operand, optional_operand, output
 from clarray_ops.primitives.fusion import Fused, Fusion, Intermediate, Prologue
-from clarray_ops.primitives.reduce import Nonzero, Reduce, Scan
+from clarray_ops.primitives.reduce import Reduce, Scan
 
 
 class _Seen(NamedTuple):
@@ -94,13 +91,9 @@ def truth(data: Shaped) -> Term:
     return input_term(0, data.dtype).cast(BOOL)
 
 
-_COUNT = Operation("count_nonzero", lambda name, flat: total(name, "sum", flat, before=truth(flat)))
-
-
 def positions_of_nonzero(name: str, flat: Operand) -> Any:
     """Waits for their count."""
-    count = int(values_of(name, call(_COUNT, (name, flat))))
-    return bind(Nonzero(Reduction(name, (count,), np.dtype(np.intp), "sum", (0,), before=truth(flat))), flat)
+    return marked(name, flat).positions()
 
 
 def _seen(data: Operand, before: Term | None) -> Shaped:

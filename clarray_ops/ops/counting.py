@@ -19,6 +19,7 @@ from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, operand, optional_operand
 from clarray_ops.dispatch.reductions import total
+from clarray_ops.dispatch.views import sliced
 from clarray_ops.errors import named, naming_errors
 from clarray_ops.hints import Result, narrowed
 from clarray_ops.ops import ufuncs
@@ -27,6 +28,9 @@ from clarray_ops.ops.copies import converted
 from clarray_ops.ops.positions import index_operand
 from clarray_ops.ops.shapes import flattened
 from clarray_ops.primitives.bins import Histogram
+
+_FEW_BINS = 2**12
+_TOO_GREAT = 2**31  # for a survey to tell
 
 # The narrowest sums of each kind of weights.
 _SUMS = {kind: np.dtype(code) for kind, code in zip("biufc", ("i8", "i8", "u8", "f4", "c8"), strict=True)}
@@ -54,7 +58,16 @@ def bincount(x: Data, /, weights: Data | None = None, minlength: int = 0) -> Res
         raise TypeError(f"{name}: weights must be real, not {shares.dtype}")
     if not values.size:
         return tally(name, values, count)
-    greatest = int(values_of(name, call(_GREATEST, (name, values))))
+    greatest = _TOO_GREAT
+    if shares is None and count <= _FEW_BINS:
+        # Most bincounts have few bins, and the reading that finds the greatest value can count into those.
+        guess = max(count, 256 if values.dtype.itemsize == 1 or values.size < _FEW_BINS else _FEW_BINS)
+        counts, last = call(_SURVEY, (name, guess, values))
+        greatest = values_of(name, last).item()
+        if greatest < guess:
+            return sliced(name, counts, 0, slice(max(count, greatest + 1)))
+    if greatest >= _TOO_GREAT:
+        greatest = int(values_of(name, call(_GREATEST, (name, values))))
     if values.dtype.kind == "i" and greatest > np.iinfo(values.dtype).max:
         lowest = values_of(name, total(name, "min", values))
         raise ValueError(f"{name}: x must have no negative element, but has {lowest}")
@@ -74,6 +87,11 @@ def _tally(name: str, count: int, values: Operand, *weights: Operand) -> Any:
     return bind(Histogram(Tally(name, (count,), dtype, None, bool(weights))), values, *weights)
 
 
+def _survey(name: str, count: int, values: Operand) -> tuple[Any, Any]:
+    found = bind(Histogram(Tally(name, (count + 1,), np.dtype(np.intp), None, False, True)), values)
+    return found, sliced(name, found, 0, slice(count, None))
+
+
 def _greatest_bits(name: str, values: Operand) -> Any:
     """As an unsigned integer, so that a negative value wins."""
     unsigned = input_term(0, values.dtype).cast(bits_of(values.dtype))
@@ -81,6 +99,7 @@ def _greatest_bits(name: str, values: Operand) -> Any:
 
 
 _TALLY, _GREATEST = Operation("tally", _tally), Operation("max", _greatest_bits)
+_SURVEY = Operation("bincount", _survey)
 
 
 @narrowed
@@ -93,6 +112,12 @@ def histogram(
     >>> clo.histogram(clo.asarray([0.5, 1.5, 1.7, 9]), 2, (0, 2))
     (Array([1, 2]), Array([0., 1., 2.]))
     """
+    if range is not None and type(bins) is int and bins <= _FEW_BINS:  # then the edges can stay on the device
+        return call(_HISTOGRAM, (a, bins, range, density, weights))  # type: ignore[no-any-return]
+    return _histogram(a, bins, range, density, weights)
+
+
+def _histogram(a: Data, bins: Any, range: Any, density: bool | None, weights: Data | None) -> tuple[Any, Any]:
     name = "histogram"
     data, shares = operand(name, a), optional_operand(name, weights)
 
@@ -125,6 +150,9 @@ def histogram(
         widths = np.diff(values_of(name, host_edges)).astype(float)
         counts = ufuncs.divide(ufuncs.divide(counts, widths), total(name, "sum", counts))
     return counts, edges
+
+
+_HISTOGRAM = Operation("histogram", _histogram)
 
 
 def _check_weights(name: str, data: Operand, weights: Operand | None) -> None:

@@ -18,7 +18,17 @@ from clarray_ops.dispatch.views import as_array, basic_view, element_of, taken_f
 from clarray_ops.errors import REFUSALS, with_name
 from clarray_ops.ops.assignment import as_assigned, assign
 from clarray_ops.ops.lookups import is_lookup, looked_up
-from clarray_ops.ops.positions import Pick, gather, index_operand, positions_of, scatter, selected
+from clarray_ops.ops.positions import (
+    Pick,
+    compacts,
+    gather,
+    index_operand,
+    positions_of,
+    read_mask,
+    scatter,
+    selected,
+    values_for,
+)
 from clarray_ops.ops.shapes import flattened
 from clarray_ops.runtime.arrays import ArrayBase
 
@@ -41,6 +51,13 @@ class Selection(NamedTuple):
         is_alone = len(self.picks) == 1 and self.picks[0].indices.dtype.kind == "b"
         return self.picks[0].indices if is_alone else None
 
+    @property
+    def leading_mask(self) -> Operand | None:
+        """If it needs no positions."""
+        mask = self.mask
+        leads = self.axes[0] == self.place == 0
+        return mask if leads and mask is not None and mask.ndim and compacts(self.view, mask) else None
+
     def positions(self) -> Any:
         picks = [pick._replace(indices=_as_integers(pick.indices)) for pick in self.picks]
         return picks[0].indices if self.mask is not None else positions_of(NAME, self.view, picks)
@@ -60,6 +77,13 @@ def get_item(a: ArrayBase, index: Any) -> Any:
         if view is None and isinstance(index, np.integer):
             return get_item(a, int(index))
         if view is None:
+            if (
+                isinstance(index, ArrayBase)
+                and index.dtype.kind == "b"
+                and index.shape
+                and compacts(a, index)
+            ):
+                return read_mask(NAME, operand(NAME, index)).extracted(operand(NAME, a))
             return call(_GET, (a, index))
         return (
             view
@@ -110,6 +134,8 @@ def _get(a: cla.Array, index: Any) -> Any:
         if all(entry is ... for entry in entries[1:2]) and len(entries) < 3 and is_lookup(data, entries[0]):
             return looked_up(NAME, data, entries[0])
         found = _advanced(data, entries)
+        if (mask := found.leading_mask) is not None:
+            return read_mask(NAME, mask).extracted(found.view)
         scalar = not any(entry is ... for entry in entries)
         return gather(NAME, found.view, found.positions(), found.axes, found.place, scalar=scalar)
     view = _basic(data, entries)
@@ -136,6 +162,10 @@ def _set(a: cla.Array, index: Any, value: Any) -> None:
             trailing = [None] * (view.ndim - 1 - found.axes[-1])
             assign(NAME, view, value, viewed(NAME, mask, lambda x: x[(..., *trailing)]))
             return
+    if (mask := found.leading_mask) is not None:
+        picked = read_mask(NAME, mask)
+        picked.deposit(view, values_for(NAME, view, value, picked.shape_in(view)))
+        return
     scatter(NAME, view, found.positions(), value, found.axes, found.place, distinct=mask is not None)
 
 

@@ -23,7 +23,7 @@ from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.assignment import as_assigned, assign, beside
 from clarray_ops.ops.bounds import brought_within, is_outside
 from clarray_ops.ops.checking import first_fault
-from clarray_ops.ops.positions import INT64, gather, selected, taken
+from clarray_ops.ops.positions import INT64, compacts, gather, read_mask, selected, taken
 from clarray_ops.ops.reductions import argmax
 from clarray_ops.ops.selection import take
 from clarray_ops.ops.shapes import flattened, reshape
@@ -45,6 +45,8 @@ def extract(condition: Data, arr: Data) -> Result:
     """
     name = "extract"
     mask, data = (flattened(name, operand(name, x)) for x in (condition, arr))
+    if compacts(data, mask):
+        return read_mask(name, mask).extracted(data)
     positions = selected(name, mask)
     return take(data, positions) if mask.size > data.size else taken(name, data, positions)
 

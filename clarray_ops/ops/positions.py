@@ -15,14 +15,17 @@ from clarray_ops.arguments.indexing import Indexed, dense_shape
 from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.device import checked_value, values_of
 from clarray_ops.dispatch.formulas import Builder
+from clarray_ops.dispatch.masks import Marked, marked
 from clarray_ops.dispatch.operands import Operand, may_overlap, operand
 from clarray_ops.dispatch.reductions import positions_of_nonzero, total
 from clarray_ops.ops.assignment import as_assigned, trimmed
+from clarray_ops.ops.shapes import flattened
 from clarray_ops.primitives.map import Gather, Scatter
 from clarray_ops.reference import formulas
 from clarray_ops.reference.results import cast
 
 INT32, INT64 = np.dtype(np.int32), np.dtype(np.int64)
+LONGEST_COMPACTED_ROW = 256  # bytes
 
 
 def _next_position(position: NDArray[Any], index: NDArray[Any], n: NDArray[Any]) -> NDArray[Any]:
@@ -53,6 +56,21 @@ def index_operand(name: str, index: Any, python_dtype: DType | None = None) -> O
 def selected(name: str, mask: Operand) -> Any:
     """The positions that a 1-D mask picks. They are found where the mask is."""
     return np.flatnonzero(mask) if isinstance(mask, np.ndarray) else positions_of_nonzero(name, mask)
+
+
+def compacts(data: Operand, mask: Operand) -> bool:
+    """Whether a mask of the first axes is applied without positions, which cost nothing beside long rows."""
+    rank = mask.ndim
+    return (
+        not isinstance(mask, np.ndarray)
+        and mask.shape == data.shape[:rank]
+        and 0 < math.prod(data.shape[rank:]) * data.dtype.itemsize <= LONGEST_COMPACTED_ROW
+    )
+
+
+def read_mask(name: str, mask: Operand) -> Marked:
+    """It waits for the count."""
+    return marked(name, mask if mask.ndim == 1 else flattened(name, mask), shape_of(mask))
 
 
 def positions_of(name: str, data: Operand, picks: Sequence[Pick]) -> Any:
@@ -109,17 +127,23 @@ def scatter(
 ) -> None:  # fmt: skip
     """The target has been found writable, and the positions are a new array in C order."""
     shape = _dense_shape(name, target, positions, axes, place)
-    values = trimmed(name, as_assigned(name, value, target.dtype), len(shape))
-    check_broadcast(name, "the value", shape_of(values), shape)
-    if isinstance(values, np.ndarray):
-        values = cast(values, target.dtype)
-    elif values.dtype != target.dtype or may_overlap(name, values, target):
-        formula = Builder(name)
-        values = formula.run(formula.term(values, target.dtype), scalar=False)
+    values = values_for(name, target, value, shape)
     lengths = (1,) * (len(shape) - values.ndim) + values.shape
     varies = any(n > 1 for n in lengths[place : place + positions.ndim])
     request = Indexed(name, shape_of(target), target.dtype, axes, place, varies and not distinct)
     bind(Scatter(request), target, positions, values, out=target)
+
+
+def values_for(name: str, target: Operand, value: Any, shape: Shape) -> Any:
+    """In the target's dtype, apart from its memory, and fit to be broadcast to that shape."""
+    values = trimmed(name, as_assigned(name, value, target.dtype), len(shape))
+    check_broadcast(name, "the value", shape_of(values), shape)
+    if isinstance(values, np.ndarray):
+        return cast(values, target.dtype)
+    if values.dtype == target.dtype and not may_overlap(name, values, target):
+        return values
+    formula = Builder(name)
+    return formula.run(formula.term(values, target.dtype), scalar=False)
 
 
 def _dense_shape(name: str, sparse: Operand, positions: Operand, axes: Shape, place: int) -> Shape:

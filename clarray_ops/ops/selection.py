@@ -17,11 +17,20 @@ from clarray_ops.dispatch.views import sliced, taken_from
 from clarray_ops.errors import named
 from clarray_ops.hints import Result, narrowed
 from clarray_ops.ops import ufuncs
-from clarray_ops.ops.assignment import as_assigned, assign, beside
+from clarray_ops.ops.assignment import as_assigned, beside
 from clarray_ops.ops.bounds import brought_within
-from clarray_ops.ops.creation import empty_like
 from clarray_ops.ops.lookups import is_lookup, looked_up
-from clarray_ops.ops.positions import INT64, Pick, gather, index_operand, positions_of, scatter, selected
+from clarray_ops.ops.positions import (
+    INT64,
+    Pick,
+    compacts,
+    gather,
+    index_operand,
+    positions_of,
+    read_mask,
+    scatter,
+    selected,
+)
 from clarray_ops.ops.shapes import flattened
 from clarray_ops.ops.tiling import resize_flat
 from clarray_ops.ops.universal import Steps
@@ -93,11 +102,11 @@ def nonzero(a: Data) -> tuple[Result, ...]:
     data = operand("nonzero", a)
     if not data.ndim:
         raise ValueError("nonzero: a 0-d array has no indices; use x[None] or reshape(1)")
-    left, indices = positions_of_nonzero("nonzero", flattened("nonzero", data)), []
-    for n in shape_of(data)[:0:-1]:
-        left, index = ufuncs.divmod(left, max(n, 1))
-        indices.append(index)
-    return (left, *reversed(indices))
+    found = read_mask("nonzero", data)
+    if data.ndim == 1:
+        return (found.positions(),)
+    coordinates = found.coordinates("F")
+    return tuple([sliced("nonzero", coordinates, 1, axis) for axis in range(data.ndim)])
 
 
 @narrowed
@@ -112,11 +121,8 @@ def flatnonzero(a: Data) -> Result:
 def argwhere(a: Data) -> Result:
     """`numpy.argwhere`."""
     data = operand("argwhere", a)
-    indices = nonzero(_with_an_axis("argwhere", data))
-    result = empty_like(indices[0], shape=(indices[0].size, data.ndim))
-    for axis in range(data.ndim):
-        assign("argwhere", sliced("argwhere", result, 1, axis), indices[axis])
-    return result
+    found = read_mask("argwhere", _with_an_axis("argwhere", data)).coordinates("C")
+    return found if data.ndim else sliced("argwhere", found, 1, slice(0))
 
 
 @narrowed
@@ -126,7 +132,11 @@ def compress(condition: Data, a: Data, axis: int | None = None, out: Out = None)
     mask = operand("compress", condition)
     if mask.ndim != 1:
         raise ValueError(f"compress: the condition must have one axis, not shape {shape_of(mask)}")
-    return _taken("compress", a, selected("compress", mask), axis, out, "raise")
+    data = operand("compress", a)
+    is_first = data.ndim == 1 if axis is None else type(axis) is int and axis == 0
+    if out is None and is_first and compacts(data, mask):
+        return read_mask("compress", mask).extracted(data)
+    return _taken("compress", data, selected("compress", mask), axis, out, "raise")
 
 
 def gather_along(name: str, data: Operand, indices: Operand, axis: int) -> Any:

@@ -25,4 +25,6 @@ def compute(request: Tally, values: NDArray[Any], *others: NDArray[Any]) -> NDAr
     with np.errstate(all="ignore"):
         terms = others[-1][inside].astype(totals.dtype) if request.weighted else 1
         np.add.at(totals, tuple([x[inside] for x in places]), terms)
+        if request.surveys:
+            totals[-1] = min(numbers.view(np.uintp).max(initial=0), 2**32 - 1)
         return totals.astype(request.dtype, copy=False)

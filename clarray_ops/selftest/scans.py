@@ -1,17 +1,52 @@
-"""The tour's stops for scans and histograms."""
+"""The tour's stops for scans, masks and histograms."""
 
 from __future__ import annotations
+
+from typing import Any
 
 import numpy as np
 
 import clarray_ops as clo
 from clarray_ops.selftest.stops import both, cpu, gpu
 
+
+def _reversed_where_picked(x: Any) -> Any:
+    result, mask = x.copy(), x > 3
+    result[mask] = x[mask][::-1]
+    return result
+
+
+def _rows_of_a_crop(x: Any) -> Any:
+    return x[:, 1:][x[:, 1:, 0] > 3]
+
+
+def _histogram(x: Any) -> Any:
+    """Whole numbers lie on some of the edges."""
+    return clo.histogram(x, 5, (0, 10))[0]
+
+
+def _uneven_histogram(x: Any) -> Any:
+    return clo.histogram(x[::2], np.float32([1, 2, 2, 3, 7]))[0]
+
+
+_fused_histogram = clo.fuse(lambda x: _histogram(x + 1))
+
 SCANS = [
-    *both("scan", "lines", "f4", (3, 1001), lambda x: clo.cumsum(x, 1)),
-    gpu("scan in tiles", "tiles", "f4", (5001,), clo.cumsum),
+    gpu("scan", "lines", "f4", (301, 3), lambda x: clo.cumsum(x, 0)),
+    cpu("scan in order", "lines", "i4", (3, 101), lambda x: clo.lcm.accumulate(x + 1, 1), wide=True),
+    gpu("scan in tiles", "tiles", "f4", (9001,), clo.cumsum, small=True),
+    gpu("scan of several lines", "tiles", "f4", (31, 11), lambda x: clo.cumprod(x % 2 + 1, 1), wide=True),
     gpu("scan of the widest totals", "tiles", "c16", (301,), lambda x: clo.cumprod(x * 0 + 1j), doubles=True),
-    *both("positions", None, "?", (3001,), np.flatnonzero, wide=True),
-    *(gpu(f"{name} bins", name, "u1", (3001,), clo.bincount) for name in ("local", "global")),
-    cpu("histogram", "own", "f4", (3001,), lambda x: clo.histogram(x, 5, (0, 10))[0], wide=True),
+    cpu("scan", "runs", "f4", (3, 1001), lambda x: clo.cumsum(x, 1), small=True),
+    cpu("scan with gaps", "runs", "u1", (1001,), lambda x: clo.cumsum(x[::-2]), wide=True),
+    cpu("scan of columns", "strips", "f4", (41, 37), lambda x: clo.cumsum(x, 0)),
+    cpu("scan of columns", "strips", "u1", (131, 37), lambda x: clo.cumsum(x, 0), wide=True),
+    *both("mask", None, "f4", (5001,), _reversed_where_picked),
+    *both("masked rows", None, "u1", (31, 12, 3), _rows_of_a_crop, wide=True),
+    *both("positions", None, "f4", (3001,), lambda x: np.flatnonzero(x[1:]), wide=True),
+    *both("coordinates", None, "?", (31, 14), lambda x: np.argwhere(x[:, ::2])),
+    *(gpu(f"{name} bins", name, "u1", (5001,), clo.bincount) for name in ("local", "global")),
+    cpu("bins", "own", "u1", (3001,), clo.bincount, small=True),
+    *both("histogram", None, "f4", (5001,), _fused_histogram),
+    *both("uneven histogram", None, "f4", (3001,), _uneven_histogram, wide=True),
 ]

@@ -10,6 +10,7 @@
 #include "measure/walk.h"
 
 #define WAYS 8  // separate totals in a long run, so that no addition waits for the one before
+#define SCATTERED 16  // after so many elements without a run, it looks for one only now and then
 #define AS_WRITTEN _Pragma("clang loop vectorize(disable) unroll(disable)")  // Intel's vectorizer can crash on them
 #define EACH_WAY UNROLL for (int way = 0; way < WAYS; way++)
 #define DECLARE_WAYS(kind, type, name, word, words, base, term) type name##_ways[WAYS] = {0};
@@ -26,6 +27,7 @@
         const VALUE_BITS raw = HAS_VALUES ? values[point.at[1] + here * VALUE_STEP] : 0; \
         TOTALS(DO)                                                                       \
     }
+#define OPEN_ROW global uint *row = own + slot * WORDS; KNOWN(DECLARE_KNOWN) KNOWN(READ_KNOWN)
 #define LABEL_AT(x) line[(x) * LABEL_STEP]
 
 // The first place from x on that has another label.
@@ -51,18 +53,32 @@ KERNEL measure_runs(PASS)
         const idx y = fast_divmod(&rest, p.bands), width = WIDTH_OF(y);
         const Point point = moved(locate(space + 3, rest), down, y);
         global const LABEL_BITS *line = labels + point.at[0];
-        for (idx x = 0, end; x < width; x = end) {
+        for (idx x = 0, end, last_run = 0; x < width; x = end) {
+            if (x - last_run >= SCATTERED) {
+                end = min(x + 4 * SCATTERED, width);
+                for (; x < end; x += 8) {
+                    if (LABEL_VECTORS) PREFETCH(line + x + 512);
+                    if (HAS_VALUES && VALUE_VECTORS) PREFETCH(values + point.at[1] + x + 512);
+                    AS_WRITTEN for (idx k = x; k < min(x + 8, end); k++) {
+                        const idx slot = slot_of(p, slots, key_of(p, slots, LABEL_AT(k)));
+                        if (slot < 0) continue;
+                        OPEN_ROW
+                        VISIT(k, 1, ADD_TO_TABLE)
+                    }
+                }
+                last_run = end + 1 - SCATTERED;
+                continue;
+            }
             // Shorter runs are taken an element at a time, since no processor can foresee their ends.
             const LABEL_BITS label = LABEL_AT(x);
             const bool is_run = x + 3 < width
                 && !((LABEL_AT(x + 1) ^ label) | (LABEL_AT(x + 2) ^ label) | (LABEL_AT(x + 3) ^ label));
             end = is_run ? end_of_run(line, along, x + 4, width, label) : x + 1;
+            if (is_run) last_run = end;
             const idx slot = slot_of(p, slots, key_of(p, slots, label));
             if (slot < 0) continue;
 
-            global uint *row = own + slot * WORDS;
-            KNOWN(DECLARE_KNOWN)
-            KNOWN(READ_KNOWN)
+            OPEN_ROW
             if (!is_run) {
                 VISIT(x, 1, ADD_TO_TABLE)
                 continue;

@@ -32,6 +32,43 @@ def test_histogram(kind, variant, data):
         assert_matches_reference(clo.histogram, view.device, bins, (-20, 2))
 
 
+@TALLIES
+@pytest.mark.parametrize("limits", [(0.1, 0.7), (1e6, 1e6 + 3), (-1e38, 1e38), (0, 1e-36)])
+def test_values_on_and_beside_the_edges(kind, variant, limits):
+    edges = np.histogram_bin_edges(np.float32([]), 37, limits)
+    near = [edges, np.nextafter(edges, np.inf), np.nextafter(edges, -np.inf), [np.nan, np.inf, -np.inf]]
+    values = np.random.default_rng(0).choice(np.concatenate(near, dtype="f4"), 9000)
+    with forced(kind, variant):
+        found = clo.histogram(clo.asarray(values), 37, limits)[0].get()
+    np.testing.assert_array_equal(found, np.histogram(values, edges)[0])
+
+
+@TALLIES
+@pytest.mark.parametrize("greatest", [255, 256, 4095, 4096, -1])
+def test_the_greatest_value_is_found_while_counting(kind, variant, greatest):
+    for size in (1000, 9000):
+        values = np.arange(size, dtype="i4") % 7
+        values[size // 2] = greatest
+        with forced(kind, variant):
+            if greatest < 0:
+                with pytest.raises(ValueError, match="but has -1"):
+                    clo.bincount(clo.asarray(values))
+            else:
+                assert_matches_reference(clo.bincount, clo.asarray(values), minlength=9)
+
+
+@pytest.mark.parametrize("kind", ["gpu", "cpu"])
+def test_a_fused_histogram_reads_only_the_sources(kind):
+    def counts(x, y):
+        return np.histogram(x * y, 9, (-2, 2))[0]
+
+    x, y = np.random.default_rng(0).standard_normal((2, 9000), np.float32)
+    arrays, fused = (clo.asarray(x), clo.asarray(y)), clo.fuse(counts)
+    with forced(kind, None):
+        assert "PROLOGUE" in clo.explain(fused, *arrays).launches[-1].macros
+        np.testing.assert_array_equal(fused(*arrays).get(), counts(x, y))
+
+
 @pytest.mark.parametrize("kind", ["gpu", "cpu"])
 @fewer
 @given(data=st.data())

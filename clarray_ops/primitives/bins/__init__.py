@@ -13,6 +13,8 @@ from clarray_ops.reference import bins
 
 
 class Histogram(Primitive[Tally]):
+    takes_prologue = True
+
     def plan(self, schedule: Schedule, *operands: View) -> None:
         from clarray_ops.primitives.bins.planner import plan
 
@@ -20,3 +22,8 @@ class Histogram(Primitive[Tally]):
 
     def reference(self, *inputs: NDArray[Any]) -> NDArray[Any]:
         return bins.compute(self.request, *inputs)
+
+    def plan_fused(self, schedule: Schedule, fusion: Any, *operands: View) -> None:
+        from clarray_ops.primitives.fusion.counted import plan
+
+        plan(schedule, fusion, *operands)

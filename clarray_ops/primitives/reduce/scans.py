@@ -1,83 +1,186 @@
-"""Running totals along one axis; kernels/reduce/scan.h explains the terms."""
+"""Running totals along one axis; kernels/scan/scan.h explains the terms."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
+from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.reductions import Reduction
-from clarray_ops.core.arithmetic import ceil_div, round_up
-from clarray_ops.core.layout import Axis, Space, packed_strides
+from clarray_ops.core.arithmetic import ceil_div, power_of_two_within, round_up
+from clarray_ops.core.layout import WORD, Axis, Space, packed_strides
 from clarray_ops.core.profile import DeviceProfile
-from clarray_ops.core.schedule import Launch, Schedule, View
+from clarray_ops.core.schedule import Launch, Macros, Params, Schedule, View
 from clarray_ops.primitives.reduce.reducers import Reducer, reducer_for
+
+BYTE = np.dtype(np.uint8)
+FLOAT_CHUNK, EXACT_CHUNK = 32, 128  # so many add up to within 2e-6, and so many bytes within 16 bits
+NOTICE_BYTES = 12  # of a Total, in each word of a board
+
+
+class _Scan(NamedTuple):
+    schedule: Schedule
+    source: View
+    target: View
+    along: Axis
+    lines: Space
+    reducer: Reducer
+    wide: bool
+    in_order: bool
+
+    @property
+    def profile(self) -> DeviceProfile:
+        return self.schedule.profile
+
+    @property
+    def is_exact(self) -> bool:
+        return self.target.layout.dtype.kind in "biu"
+
+    @property
+    def chunk(self) -> int:
+        return min(self.reducer.longest_chunk, EXACT_CHUNK if self.is_exact else FLOAT_CHUNK)
+
+    @property
+    def itemsize(self) -> int:
+        return max(self.source.layout.dtype.itemsize, self.target.layout.dtype.itemsize)
+
+    def tasks(self, lines: Space, pieces: int, *, pieces_first: bool = False) -> Space:
+        """With the forms of scan.h."""
+        numbers = packed_strides([axis.size for axis in reversed(lines.axes)])[::-1]
+        axes = [Axis(axis.size, (*axis.strides, 0, k)) for axis, k in zip(lines.axes, numbers, strict=True)]
+        axes.insert(0 if pieces_first else len(axes), Axis(pieces, (0, 0, 1, 0)))
+        return Space.of(axes, (*lines.origin, 0, 0))
+
+    def launch(
+        self, variant: str, groups: int, group: int, tasks: Space, macros: Macros, params: Params,
+        scratch: View | None = None,
+    ) -> None:  # fmt: skip
+        macros = {**self.reducer.macros, "FORMS": 4, "CHUNK": self.chunk, **macros}
+        across = self.lines.fastest
+        params = {
+            "tasks": tasks.size, "length": self.along.size, "lines": self.lines.size, "across": across.size,
+            "in_stride": self.along.strides[0], "out_stride": self.along.strides[1],
+            "in_across": across.strides[0], "out_across": across.strides[1], **params,
+        }  # fmt: skip
+        operands = [self.source, scratch, None if params.get("preparing") else self.target]
+        self.schedule.launches.append(
+            Launch(f"scan/{variant}", variant, groups, group, self.wide, macros, params, [(tasks,)], operands)
+        )
 
 
 def plan(schedule: Schedule, request: Reduction, source: View, target: View) -> None:
-    strides = zip(source.layout.steps, target.layout.steps, strict=True)
-    axes = list(map(Axis, request.shape, strides))
+    profile, tuning = schedule.profile, schedule.profile.tuning
+    axes = list(map(Axis, request.shape, zip(source.layout.steps, target.layout.steps, strict=True)))
     along = axes.pop(request.axes[0])
-    _scan(schedule, request, source, target, along, Space.of(axes, (0, 0)).in_memory_order(), compact=False)
-
-
-def plan_positions(schedule: Schedule, request: Reduction, source: View, target: View) -> None:
-    along = Axis(source.layout.size, (source.layout.steps[0], 0))
-    _scan(schedule, request, source, target, along, Space((), (0, 0)), compact=True)
-
-
-def _scan(
-    schedule: Schedule, request: Reduction, source: View, target: View, along: Axis, lines: Space, *,
-    compact: bool,
-) -> None:  # fmt: skip
-    profile, tuning, length = schedule.profile, schedule.profile.tuning, along.size
+    lines = Space.of(axes, (0, 0)).in_memory_order()
     wide = schedule.is_wide(Space((along, *lines.axes), lines.origin).reach)
-    reducer = reducer_for(request, source.layout.dtype, None, wide)
     in_order = request.rule is not None and request.rule.function is np.lcm  # its overflow is not associative
-    items = _tile_items(profile, reducer, source.layout.dtype.itemsize + request.dtype.itemsize)
-    side_by_side = lines.size >= tuning.coalesced_items and lines.fastest.strides[0] < abs(along.strides[0])
+    reducer = _reducer(request, source.layout.dtype, wide)
+    scan = _Scan(schedule, source, target, along, lines, reducer, wide, in_order)
 
-    variants = ["lines"]
-    if profile.gpu and items and length >= profile.small_group_size and not in_order:
-        variants.insert(side_by_side, "tiles")
-    variant = schedule.choose({name: name for name in variants})
-    if variant == "tiles":
-        group = profile.small_group_size
-        piece = round_up(ceil_div(length, ceil_div(profile.workers // group + 1, lines.size)), group * items)
-    else:
-        # Each piece merges the totals of those before it, so there are no more of them than it has elements.
-        group, wanted = profile.group_size if profile.gpu else 1, ceil_div(profile.workers, lines.size)
-        shortest = tuning.scan_piece if profile.gpu else tuning.bytes_per_group // request.dtype.itemsize
-        piece = length if in_order else max(ceil_div(length, wanted), math.isqrt(length), shortest)
-    pieces = ceil_div(length, piece)
+    variants: dict[str, Callable[[_Scan], None]] = {"lines": _plan_lines}
+    if profile.gpu and not in_order and _tile_items(scan):
+        side_by_side = lines.size >= tuning.coalesced_items and lines.fastest.strides[0] < abs(
+            along.strides[0]
+        )
+        is_sparse = along.size * lines.fastest.size < profile.group_size
+        tiles = {"tiles": _plan_tiles}
+        variants = variants | tiles if side_by_side or is_sparse else tiles | variants
+    elif not profile.gpu and not in_order:
+        variants = {"runs": _plan_runs}
+        if reducer.vectors and lines.fastest.strides == (1, 1) and lines.fastest.size >= tuning.cpu_lanes > 1:
+            variants = {"strips": _plan_strips} | variants
+    schedule.choose(variants)(scan)
 
-    line_numbers = packed_strides([axis.size for axis in reversed(lines.axes)])[::-1]
-    axes = [Axis(axis.size, (*axis.strides, 0, k)) for axis, k in zip(lines.axes, line_numbers, strict=True)]
-    tasks = Space.of([*axes, Axis(pieces, (0, 0, 1, 0))], (*lines.origin, 0, 0))
-    per_group = 1 if variant == "tiles" else group
+
+def _reducer(request: Reduction, stored: DType, wide: bool) -> Reducer:
+    reducer = reducer_for(request, stored, None, wide)
+    if request.op != "prod" or request.rule is not None or request.dtype.kind != "f":
+        return reducer
+    word, limits = ("long", "DBL") if request.dtype.itemsize == 8 else ("int", "FLT")
+    own = {"REDUCER": '"scan/product.h"', "WORD": word, "BOUND(name)": f"{limits}_##name"}
+    return reducer._replace(macros={**reducer.macros, **own})
+
+
+def _plan_lines(scan: _Scan) -> None:
+    profile, length = scan.profile, scan.along.size
+    # Each piece merges the totals of those before it, so there are no more of them than it has elements.
+    wanted = 1 if scan.in_order else profile.workers // scan.lines.size
+    piece = max(ceil_div(length, max(wanted, 1)), math.isqrt(length), profile.tuning.scan_piece)
+    _in_pieces(scan, "lines", piece, {"IN_ORDER": int(scan.in_order)})
+
+
+def _plan_runs(scan: _Scan) -> None:
+    profile, length = scan.profile, scan.along.size
+    # Pieces cost a second reading, so lines stay whole if they can keep the cores busy.
+    is_whole = profile.compute_units == 1 or scan.lines.size >= 2 * profile.compute_units
+    wanted = 1 if is_whole or length * scan.itemsize < profile.tuning.split_scan_bytes else profile.workers
+    piece = round_up(max(ceil_div(length, wanted), math.isqrt(length)), scan.chunk)
+    header = str(scan.reducer.macros["REDUCER"])
+    in_vectors = scan.reducer.vectors and not scan.is_exact and "product" not in header
+    macros = {"DENSE": int(scan.along.strides == (1, 1)), "SUMS": int("float_sum" in header)}
+    _in_pieces(scan, "runs", piece, {**macros, "LANES": profile.tuning.cpu_lanes if in_vectors else 1})
+
+
+def _in_pieces(scan: _Scan, variant: str, piece: int, macros: Macros) -> None:
+    profile, pieces = scan.profile, ceil_div(scan.along.size, piece)
+    tasks = scan.tasks(scan.lines, pieces)
+    group = share = profile.group_size if profile.gpu else 1
     if not profile.gpu:
-        per_group = profile.tasks_per_group(tasks.size, min(piece, length) * request.dtype.itemsize)
-    totals = schedule.scratch((tasks.size * reducer.total_bytes,), np.dtype(np.uint8)) if pieces > 1 else None
-
-    macros = {**reducer.macros, "FORMS": 4, "LANES": 1, "ACCESS": "PLAIN", "COMPACT": int(compact)}
-    if variant == "tiles":
-        macros["ITEMS"] = items
-    params = {
-        "tasks": tasks.size, "tasks_per_group": per_group, "slots": length, "piece_size": piece,
-        "chunk": length if in_order else reducer.longest_chunk, "in_stride": along.strides[0],
-        "position_stride": along.strides[1], "split_stride": lines.size, "outputs": target.layout.size,
-    }  # fmt: skip
-    for partial in (1, 0) if totals else (0,):
-        schedule.launches.append(
-            Launch(
-                f"reduce/scan_{variant}", variant, ceil_div(tasks.size, per_group), group, wide, macros,
-                {**params, "partial": partial}, [(tasks,)], [source, totals, None if partial else target],
-            )
-        )  # fmt: skip
+        share = profile.tasks_per_group(tasks.size, min(piece, scan.along.size) * scan.itemsize)
+    totals = scan.schedule.scratch((tasks.size * scan.reducer.total_bytes,), BYTE) if pieces > 1 else None
+    for preparing in (1, 0) if totals else (0,):
+        params = {"tasks_per_group": share, "pieces": pieces, "piece_size": piece, "preparing": preparing}
+        scan.launch(variant, ceil_div(tasks.size, share), group, tasks, macros, params, totals)
 
 
-def _tile_items(profile: DeviceProfile, reducer: Reducer, element_bytes: int) -> int:
+def _plan_strips(scan: _Scan) -> None:
+    profile, tuning, across = scan.profile, scan.profile.tuning, scan.lines.fastest.size
+    lanes, outer = tuning.cpu_lanes, scan.lines.outer
+    shared_out = ceil_div(across // lanes, ceil_div(profile.compute_units, outer.size))
+    width = lanes * min(tuning.scan_strip_vectors, shared_out)
+    # The last strip takes the lines that would not fill a vector.
+    pieces = ceil_div(across // lanes * lanes, width)
+    tasks = scan.tasks(outer, pieces, pieces_first=True)
+    share = profile.tasks_per_group(tasks.size, scan.along.size * width * scan.itemsize)
+    macros = {"LANES": lanes, "VECTORS": tuning.scan_strip_vectors + 1}
+    params = {"tasks_per_group": share, "pieces": pieces, "piece_size": width}
+    scan.launch("strips", ceil_div(tasks.size, share), 1, tasks, macros, params)
+
+
+def _plan_tiles(scan: _Scan) -> None:
+    profile, tuning, length, lines = scan.profile, scan.profile.tuning, scan.along.size, scan.lines
+    group, items = profile.group_size, _tile_items(scan)
+    tile = group * items
+    macros = {"ITEMS": items, "RAKERS": _rakers(profile), "SEVERAL": int(length <= tile)}
+    macros["FRESH_LOADS"] = int(profile.ptx > 0)
+    if length <= tile:
+        tasks = scan.tasks(lines.outer, ceil_div(lines.fastest.size, tile // length), pieces_first=True)
+        scan.launch("tiles", tasks.size, group, tasks, macros, {"piece_size": tile // length})
+        return
+    pieces = ceil_div(length, tile)
+    tasks, notices = scan.tasks(lines, pieces), pieces + pieces // (group - 1) + 1
+    words = (1 + lines.size * notices) * ceil_div(scan.reducer.total_bytes, NOTICE_BYTES)
+    board = scan.schedule.scratch((words * WORD,), BYTE)
+    clearing = ceil_div(min(words, profile.workers), group)
+    scan.launch("tiles", clearing, group, tasks, macros, {"preparing": 1, "board_quads": words}, board)
+    params = {"pieces": pieces, "notices": notices, "patience": tuning.scan_patience}
+    scan.launch(
+        "tiles", tasks.size, group, tasks, macros, {**params, "disorder": tuning.scan_disorder}, board
+    )
+
+
+def _rakers(profile: DeviceProfile) -> int:
+    return power_of_two_within(min(profile.tuning.coalesced_items, profile.group_size))
+
+
+def _tile_items(scan: _Scan) -> int:
     """An odd number that fits local memory, or 0."""
-    room = profile.local_share // profile.small_group_size - reducer.total_bytes
-    items = min(profile.tuning.scan_items, room // element_bytes)
-    return max(0, items - 1 + items % 2)
+    profile, group = scan.profile, scan.profile.group_size
+    spans = (group + 3 * _rakers(profile) + 1) * (scan.reducer.total_bytes + WORD)
+    room = min(profile.tuning.scan_tile_bytes, profile.local_bytes - spans)
+    items = min(profile.tuning.scan_items, scan.chunk, room // (group * scan.itemsize))
+    return max(0, items - 1 + items % 2) if group > 1 else 0

@@ -1,0 +1,127 @@
+// A scan along lines on a CPU. A task is a piece of a line, and if there are several, a first launch writes the Total
+// of each. Only the Parts of a chunk depend on each other. They are noted for a few chunks, and then merged with their
+// Totals in vectors.
+//
+// Macros: those of scan.h, and
+//   DENSE  whether the elements of a line are neighbours, in the input and in the result
+//   LANES  of those vectors; 1 if a Part is no plain number, or a merge too cheap for that to pay
+//   SUMS   whether the reducer is float_sum.h
+
+#include "scan/scan.h"
+
+#define AHEAD 4096  // bytes
+#define CHUNKS 4
+#define BLOCK (CHUNKS * CHUNK)
+#define IN_AT(k) in[(k) * (DENSE ? 1 : p.in_stride)]
+#define OUT_AT(k) out[(k) * (DENSE ? 1 : p.out_stride)]
+#define EACH_CHUNK UNROLL for (int chunk = 0; chunk < CHUNKS; chunk++)
+
+INLINE void ask_ahead(const Params p, global const IN *in, const idx at, const int count)
+{
+    if (DENSE) UNROLL for (int k = 0; k < count; k += 64 / sizeof(IN)) PREFETCH(in + at + k + AHEAD / sizeof(IN));
+}
+
+// The chunks of a block take turns, so that no step waits for the one before it.
+INLINE void note_parts(const Params p, global const IN *in, const long at, Part1 *parts, Part1 *noted)
+{
+    ask_ahead(p, in, at, BLOCK);
+    EACH_CHUNK parts[chunk] = begin1(loaded(IN_AT(at + chunk * CHUNK)), 0);
+#pragma clang loop vectorize(disable) unroll_count(2)
+    for (long k = 0; k < CHUNK; k++)
+        EACH_CHUNK {
+            parts[chunk] = absorb1(parts[chunk], loaded(IN_AT(at + chunk * CHUNK + k)), 0);
+            if (noted) noted[chunk * CHUNK + k] = parts[chunk];
+        }
+}
+
+INLINE Total1 total_of(const Params p, global const IN *in, idx at, const idx end)
+{
+    Total1 total = nothing1();
+    for (; LANES > 1 && at + BLOCK <= end; at += BLOCK) {
+        Part1 parts[CHUNKS];
+        note_parts(p, in, at, parts, 0);
+        EACH_CHUNK total = merge1(total, seal1(parts[chunk], 1));
+    }
+    for (; at < end; at += CHUNK) {
+        ask_ahead(p, in, at, CHUNK);
+        Part1 part = begin1(loaded(IN_AT(at)), 0);
+        for (long k = at; k < min(at + CHUNK, end); k++) part = absorb1(part, loaded(IN_AT(k)), 0);
+        total = merge1(total, seal1(part, 1));
+    }
+    return total;
+}
+
+// One chunk, element by element.
+INLINE Total1 scan_chunk(const Params p, global const IN *in, global OUT *out, const Total1 total, const long at,
+                         const long end, const bool is_first)
+{
+    Part1 part = begin1(loaded(IN_AT(at)), 0);
+    for (long k = at; k < end; k++) {
+        part = absorb1(part, loaded(IN_AT(k)), 0);
+        OUT_AT(k) = is_first ? finished(seal1(part, 1)) : running(total, part);
+    }
+    return merge1(total, seal1(part, 1));
+}
+
+#if LANES > 1
+#define L(name) CAT(name, LANES)
+#define N LANES
+#include REDUCER
+#undef N
+
+INLINE L(Total) in_each_lane(const Total1 total)
+{
+    L(Total) all = L(only)((VEC(TOTAL, LANES))(result1(total)), 1);
+#if SUMS
+    all.sum.lo = total.sum.lo;
+#endif
+    return all;
+}
+
+INLINE Total1 scan_block(const Params p, global const IN *in, global OUT *out, Total1 total, const long at)
+{
+    Part1 parts[CHUNKS], noted[CHUNKS][CHUNK];
+    note_parts(p, in, at, parts, noted[0]);
+    EACH_CHUNK {
+        const L(Total) before = in_each_lane(total);
+        UNROLL for (int k = 0; k < CHUNK; k += LANES) {
+            const VEC(TOTAL, LANES) values = L(result)(L(merge)(before, L(seal)(VLOAD(LANES)(0, noted[chunk] + k), 1)));
+            VEC(OUT, LANES) results = STORE(values, LANES);
+            global OUT *to = &OUT_AT(at + chunk * CHUNK + k);
+            if (DENSE) PREFETCH(to + AHEAD / sizeof(OUT)), VSTORE(LANES)(results, 0, to);
+            else UNROLL for (int lane = 0; lane < LANES; lane++) to[lane * p.out_stride] = LANE(OUT, results, lane);
+        }
+        total = merge1(total, seal1(parts[chunk], 1));
+    }
+    return total;
+}
+#endif
+
+KERNEL scan_runs(const Params p, TABLE(Axis) pieces, OPERAND(in), OPERAND(totals), OPERAND(out))
+{
+    FOR_EACH_TASK(task, p) {
+        const Point point = locate(pieces, task);
+        global const IN *in = FIRST(IN, in) + point.at[AT_IN];
+        const idx piece = point.at[AT_PIECE], end = min((piece + 1) * p.piece_size, p.length.value);
+        idx at = piece * p.piece_size;
+        if (p.preparing) {
+            if (piece + 1 < p.pieces) PIECE_TOTAL(point, piece) = total_of(p, in, at, end);
+            continue;
+        }
+
+        global OUT *out = FIRST(OUT, out) + point.at[AT_OUT];
+        Total1 total = nothing1();
+        for (idx k = 0; k < piece; k++) total = merge1(total, PIECE_TOTAL(point, k));
+        if (!piece) {
+            total = scan_chunk(p, in, out, total, 0, at = min((idx)CHUNK, end), true);
+            *out = opening(*in);
+        }
+#if LANES > 1
+        for (; at + BLOCK <= end; at += BLOCK) total = scan_block(p, in, out, total, at);
+#endif
+        for (; at < end; at += CHUNK) {
+            ask_ahead(p, in, at, CHUNK);
+            total = scan_chunk(p, in, out, total, at, min(at + CHUNK, end), false);
+        }
+    }
+}
