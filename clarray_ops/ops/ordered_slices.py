@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import Shape, shape_of
 from clarray_ops.arguments.formulas import POSITION, Special, Term
+from clarray_ops.arguments.selection import Selecting
 from clarray_ops.arguments.sorting import LONGEST_PICKED, Picking
 from clarray_ops.core.elements import FLOAT64
 from clarray_ops.dispatch.bind import bind
@@ -28,10 +29,12 @@ from clarray_ops.ops.shapes import reshape, with_axes_joined
 from clarray_ops.ops.sorting import in_order
 from clarray_ops.ops.traced import Traced
 from clarray_ops.ops.universal import Steps
+from clarray_ops.primitives.select import Select
 from clarray_ops.primitives.sort import PickSorted
 from clarray_ops.runtime.arrays import stream_of
 
-MOST_PICKED_SHARES = 128  # for more quantiles than this, short slices are sorted too
+MOST_PICKED_SHARES = 128  # for more quantiles than this, the slices are sorted
+SELECTED_LENGTH = 32  # so are those that are shorter than this times the square of the number of quantiles
 
 # Arrays that ufuncs make of the shares and of positive int64 counts, which broadcast.
 ByCount: TypeAlias = Callable[[NDArray[Any], Any], Sequence[Any]]
@@ -42,8 +45,12 @@ def ordered_slices(
 ) -> Slices:
     """`shape` has an element for each slice, and none of them is empty."""
     lines, skips_nans = with_axes_joined(data, axes), skips_nans and data.dtype.kind in "fc"
-    is_short = lines.shape[-1] <= LONGEST_PICKED and 0 < shares.size <= MOST_PICKED_SHARES
-    kind = _Short if is_short and data.dtype.kind != "c" else _Counted if skips_nans else _Whole
+    length, is_few = lines.shape[-1], data.dtype.kind != "c" and 0 < shares.size <= MOST_PICKED_SHARES
+    kind: type[Slices] = _Counted if skips_nans else _Whole
+    if is_few and length <= LONGEST_PICKED:
+        kind = _Short
+    elif is_few and length >= SELECTED_LENGTH * shares.size**2:
+        kind = _SelectedByCount if skips_nans else _Selected
     return kind(name, lines, shape, shares, skips_nans)
 
 
@@ -69,6 +76,20 @@ class Slices:
     def _spread(self, x: NDArray[Any]) -> NDArray[Any]:
         return x.reshape(x.shape + (1,) * len(self._shape)) if x.ndim else x
 
+    def _select(self, places: Any) -> list[Any]:
+        """`places` has a first axis for sets of the shares, and then the slices' axes or ones."""
+        shape = (places.shape[0], *shape_of(self._lines)[:-1])
+        request = Selecting(self._name, shape, self._lines.dtype, spoils=not self.skips_nans)
+        return self._sets(bind(Select(request), self._lines, places))
+
+    def _sets(self, found: Any) -> list[Any]:
+        """Cuts the first axis into sets of the shares."""
+        shape, step = self._shares.shape + self._shape, self._shares.size
+        return [
+            reshape(sliced(self._name, found, 0, slice(k, k + step)), shape)
+            for k in range(0, found.shape[0], step)
+        ]
+
     def _count_numbers(self) -> Any:
         steps, dtype = Steps(self._name), INT32 if self.length < 2**31 else INT64
         is_number = steps(u.invert, steps(u.isnan, steps.term(self._lines)))
@@ -79,16 +100,12 @@ class _Short(Slices):
     """One kernel orders, counts and picks. What depends on the count is a table."""
 
     def at(self, places: ByCount) -> list[Any]:
-        tables, shape = np.array(self._tables(places), np.uint8), self._shares.shape + self._shape
+        tables = np.array(self._tables(places), np.uint8)
         if not self.skips_nans:
             tables[..., :-1] = self.length - 1  # where a NaN is
         table = tables.reshape(-1, self.length + 1)
         request = Picking(self._name, (len(table), *shape_of(self._lines)[:-1]), self._lines.dtype)
-        found, step = bind(PickSorted(request), self._lines, table), self._shares.size
-        return [
-            reshape(sliced(self._name, found, 0, slice(k, k + step)), shape)
-            for k in range(0, len(table), step)
-        ]
+        return self._sets(bind(PickSorted(request), self._lines, table))
 
     def terms(self, steps: Steps, function: ByCount) -> list[Term]:
         if not self.skips_nans:
@@ -106,6 +123,14 @@ class _Short(Slices):
     def _tables(self, function: ByCount) -> Sequence[Any]:
         """With a last axis for the counts from 0 on. A slice without numbers is taken for one NaN."""
         return function(self._shares[..., None], np.maximum(np.arange(self.length + 1, dtype=INT64), 1))
+
+
+class _Selected(Slices):
+    """Long slices that all have the same count. One with a NaN gives NaN at every place."""
+
+    def at(self, places: ByCount) -> list[Any]:
+        sets = [np.broadcast_to(x, self._shares.shape) for x in places(self._shares, np.int64(self.length))]
+        return self._select(np.array(sets, INT64).reshape(-1, *[1] * (self._lines.ndim - 1)))
 
 
 class _Whole(Slices):
@@ -159,3 +184,14 @@ class _Counted(Slices):
         like = leader(self._name, [counts])
         profile = profile_of(stream_for(None) if like is None else stream_of(like))
         return counts if profile.float64 or self._shares.dtype != FLOAT64 else values_of(self._name, counts)
+
+
+class _SelectedByCount(_Counted):
+    """Long slices whose places are formulas of their counts."""
+
+    def at(self, places: ByCount) -> list[Any]:
+        steps, shape = Steps(self._name), self._shares.shape + self._shape
+        sets, size = self.terms(steps, places), math.prod(shape)
+        place = sets[0] if len(sets) == 1 else chosen(steps(u.less, POSITION, size), *sets)
+        found = steps.run(place, shape=(len(sets), *shape), order="C", scalar=False)
+        return self._select(reshape(found, (len(sets) * self._shares.size, *shape_of(self._lines)[:-1])))

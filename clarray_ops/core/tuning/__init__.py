@@ -12,6 +12,7 @@ from clarray_ops.core.tuning.products import Products
 from clarray_ops.core.tuning.reductions import Reductions
 from clarray_ops.core.tuning.resampling import Resampling
 from clarray_ops.core.tuning.scans import Scans
+from clarray_ops.core.tuning.selection import Selection
 from clarray_ops.core.tuning.sorting import Sorting
 from clarray_ops.core.tuning.stencils import Stencils
 from clarray_ops.core.tuning.vision import Vision
@@ -28,6 +29,7 @@ class Tuning(
     Reductions,
     Resampling,
     Scans,
+    Selection,
     Sorting,
     Stencils,
     Vision,

@@ -1,0 +1,23 @@
+VARIANTS = {
+    "select/pieces": ("pieces", "pieces"),
+    "select/sample": ("sample", "sample"),
+    "select/whole": ("whole", "whole"),
+}
+
+SWITCHES = {
+    "select/": {"KIND": "TRUTH_VALUES INTEGERS FLOATS", "BITS": "8 16 32 64"},
+}
+
+SMALL = {
+    "select_bins": 64,
+    "select_group_size": 32,
+    "select_items": 32,
+    "select_loads": 2,
+    "select_room": 8,
+    "few_selected": 4,
+    "most_selected": 8,
+    "longest_selected_whole": 500,
+    "shortest_selected_piece": 256,
+    "select_sample": 128,
+    "select_kept_share": 2,
+}
