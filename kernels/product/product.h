@@ -34,6 +34,10 @@ typedef struct {
 } Params;
 DEFINE_GIVEN
 
+// WIDTH neighbours, at an aligned address.
+#define WIDE(type) VEC(type, WIDTH)
+#define WIDE_AT(type, address) (*(global const WIDE(type) *)(address))
+
 INLINE WORK with_product(const WORK sum, const WORK a, const WORK b)
 {
 #if COMPLEX

@@ -7,6 +7,7 @@
 //   ROWS, COLUMNS       powers of two
 //   DEPTH               a power of two
 //   A_ALONG, B_ALONG    whether neighbours in that operand's memory are terms
+//   TENSORS             whether to multiply as tensors.h does, whose sizes the others must then have
 //   WORK_BYTES, OUT_BYTES
 
 #define OWN_PARAMS idx packed;  /* whether a pack of results is one aligned word */
@@ -17,7 +18,15 @@
 #define HEIGHT (DOWN * ROWS)
 #define WIDTH (ACROSS * COLUMNS)
 #define PACK(span) ((span) * WORK_BYTES > 16 ? 16 / WORK_BYTES : (span))
+
+#if TENSORS
+#include "product/tensors.h"
+#else
+#define STAGES 1
 #define PAD (16 / WORK_BYTES)  // keeps packs aligned, and turns the banks from one term to the next
+#define ROW_OF(i) (((i) / PACK(ROWS) * DOWN + y) * PACK(ROWS) + (i) % PACK(ROWS))
+#define COLUMN_OF(j) ((j) * ACROSS + x * PACK(COLUMNS))
+#endif
 
 typedef struct __attribute__((aligned(PACK(ROWS) * WORK_BYTES))) { WORK at[PACK(ROWS)]; } RowPack;
 typedef struct __attribute__((aligned(PACK(COLUMNS) * WORK_BYTES))) { WORK at[PACK(COLUMNS)]; } ColumnPack;
@@ -38,11 +47,19 @@ typedef struct __attribute__((aligned(PACK(COLUMNS) * OUT_BYTES))) { OUT at[PACK
         next_a[k] = line < rows && deep < (left) ? a[line * p.a_row + deep * p.a_term] : (A)0;                \
     FOR_EACH_LOAD(WIDTH, B_ALONG)                                                                             \
         next_b[k] = line < columns && deep < (left) ? b[line * p.b_column + deep * p.b_term] : (B)0;
+#define STAGE_NEXT(stage)                                                                  \
+    FOR_EACH_LOAD(HEIGHT, A_ALONG) tile_a[(stage) + deep][line] = from_a(next_a[k]);       \
+    FOR_EACH_LOAD(WIDTH, B_ALONG) tile_b[(stage) + deep][line] = from_b(next_b[k]);        \
+    barrier(CLK_LOCAL_MEM_FENCE);                                                          \
+    left -= DEPTH;                                                                         \
+    a += DEPTH * p.a_term;                                                                 \
+    b += DEPTH * p.b_term;                                                                 \
+    READ_NEXT(left)
 
 KERNEL product_tiles(PARAMS, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND(out) FUSED_ARGUMENTS)
 {
-    local WORK tile_a[DEPTH][HEIGHT + PAD] __attribute__((aligned(16)));
-    local WORK tile_b[DEPTH][WIDTH + PAD] __attribute__((aligned(16)));
+    local WORK tile_a[STAGES * DEPTH][HEIGHT + PAD] __attribute__((aligned(16)));
+    local WORK tile_b[STAGES * DEPTH][WIDTH + PAD] __attribute__((aligned(16)));
     OPEN_FUSED(a, out)
     const Point task = locate(tasks, get_group_id(0));
     const uint me = get_local_id(0);
@@ -60,14 +77,21 @@ KERNEL product_tiles(PARAMS, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND(
     idx left = min(p.piece, p.terms - task.at[TERM]);
     READ_NEXT(left)
 
+#if TENSORS
+    // Each half of the terms is read from local memory while the other is multiplied.
+    STAGE_NEXT(0)
+    Factors early = factors_at(tile_a[0], tile_b[0], me);
+    for (int stage = 0; left > -DEPTH;) {
+        const Factors late = factors_at(tile_a[stage + 4], tile_b[stage + 4], me);
+        add_products(sums, early);
+        stage ^= DEPTH;
+        STAGE_NEXT(stage)
+        early = factors_at(tile_a[stage], tile_b[stage], me);
+        add_products(sums, late);
+    }
+#else
     do {
-        FOR_EACH_LOAD(HEIGHT, A_ALONG) tile_a[deep][line] = from_a(next_a[k]);
-        FOR_EACH_LOAD(WIDTH, B_ALONG) tile_b[deep][line] = from_b(next_b[k]);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        left -= DEPTH;
-        a += DEPTH * p.a_term;
-        b += DEPTH * p.b_term;
-        READ_NEXT(left)
+        STAGE_NEXT(0)
         UNROLL for (int deep = 0; deep < DEPTH; deep++) {
             RowPack of_rows[ROWS / PACK(ROWS)];
             ColumnPack of_columns[COLUMNS / PACK(COLUMNS)];
@@ -83,11 +107,12 @@ KERNEL product_tiles(PARAMS, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND(
         }
         barrier(CLK_LOCAL_MEM_FENCE);
     } while (left > 0);
+#endif
 
     UNROLL_PUTS for (int i = 0; i < ROWS; i++) {
-        const int row = (i / PACK(ROWS) * DOWN + y) * PACK(ROWS) + i % PACK(ROWS);
+        const int row = ROW_OF(i);
         UNROLL for (int j = 0; j < COLUMNS; j += PACK(COLUMNS)) {
-            const int column = j * ACROSS + x * PACK(COLUMNS);
+            const int column = COLUMN_OF(j);
             if (row >= rows || column >= columns) continue;
             global OUT *to = FIRST(OUT, out) + task.at[IN_OUT] + row * p.out_row + column * p.out_column;
             OutPack pack;

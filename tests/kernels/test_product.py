@@ -12,7 +12,8 @@ from tests.kernels.machines import DESKTOP, H100, forced, planned_for
 from tests.kernels.strategies import lengths, shapes, views
 
 VARIANTS = pytest.mark.parametrize(
-    ("kind", "variant"), [("gpu", "tiles"), ("gpu", "dots"), ("cpu", "panels"), ("cpu", "strips")]
+    ("kind", "variant"),
+    [("gpu", "tiles"), ("gpu", "dots"), ("gpu", "columns"), ("cpu", "panels"), ("cpu", "strips")],
 )
 fewer = settings(max_examples=settings().max_examples // 10)
 
@@ -83,6 +84,8 @@ def test_float16_is_summed_in_float32_across_pieces_too(kind, variant):
         ((4096, 4096), (4096, 4096), "tiles", "panels"),
         ((10**5, 1, 256), (256, 10), "tiles", "panels"),
         ((4096, 4096), (4096,), "dots", "strips"),
+        ((4096,), (4096, 4096), "columns", "strips"),
+        ((10**6,), (10**6, 3), "columns", "strips"),
         ((1080, 1920, 3), (3, 3), "dots", "strips"),
         ((10**6, 4, 4), (10**6, 4, 4), "dots", "strips"),
     ],

@@ -15,7 +15,15 @@ class Products:
     fewest_tiled: int = 192  # a product is a set of dot products if each matrix has fewer elements, ...
     narrowest_tile: int = 3  # ... or fewer rows or columns than this, ...
     narrowest_flat_tile: int = 12  # ... or fewer than this of them and of terms
+    tensor_gain: int = 3  # GPU: tensor cores pay if they keep one in this many compute units busy
+    smallest_own_product: int = 2**18  # thin products of smaller operands share one build
+    dot_run: int = 4  # GPU: rows of a matrix that share the loads of a vector
+    shortest_columns: int = 32  # GPU: a vector times a matrix of at least this many rows shares them out, ...
+    column_items: int = 64  # ... with at most this many work-items along a row ...
+    column_loads: int = 8  # ... and this many loads in flight for each
     panel_rows: int = 6  # CPU: rows whose sums stay in registers, two registers each
     block_panels: int = 20  # CPU: a task has this many times those rows, ...
     block_bytes: int = 2**10  # ... this much of each, and packs this much of the terms of each at once
-    product_strip: int = 2**10  # CPU: sums of a vector times a matrix that a task holds
+    product_strip: int = 2**12  # CPU: sums of a vector times a matrix that a task holds
+    product_tasks_per_core: int = 4  # CPU: with fewer strips than this, their sums are cut as well
+    most_unrolled_terms: int = 4  # CPU: large thin products of up to this many get a build for that number

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from clarray_ops.arguments.common import real_dtype
-from clarray_ops.core.arithmetic import ceil_div
+from clarray_ops.core.arithmetic import ceil_div, even_share, round_up
 from clarray_ops.core.elements import value_type
 from clarray_ops.core.layout import Axis
 from clarray_ops.core.schedule import Macros
@@ -17,9 +17,8 @@ def _lanes(problem: ProductProblem) -> int:
     return max(2, min(tuning.cpu_lanes, tuning.register_bytes // real_dtype(problem.work).itemsize))
 
 
-def _vector_macros(problem: ProductProblem) -> Macros:
+def _vector_macros(problem: ProductProblem, lanes: int) -> Macros:
     """An epilogue takes two registers at once, which halves the work of finding its operands."""
-    lanes = _lanes(problem)
     return {"LANES": lanes, "PUT_WIDTH": min(2 * lanes, problem.schedule.profile.tuning.cpu_lanes)}
 
 
@@ -37,7 +36,7 @@ def panels(problem: ProductProblem) -> ProductProblem:
     problem = problem.cut(tasks, profile.compute_units, tuning.longest_dot * width, 4 * width, width)
     macros: Macros = {
         "REAL": value_type(real), "ROWS": tuning.panel_rows, "HEIGHT": height, "WIDTH": reals, "DEPTH": reals,
-        **_vector_macros(problem),
+        **_vector_macros(problem, _lanes(problem)),
     }  # fmt: skip
     problem.launch("panels", *problem.matrices(), block=(height, width), group=1, macros=macros)
     return problem
@@ -52,20 +51,23 @@ def suits_strips(problem: ProductProblem) -> bool:
     )
 
 
-def _vectors(problem: ProductProblem) -> tuple[ProductProblem, str]:
-    """The problem with its operands in the order that the kernel needs, and its VECTORS."""
-    lanes, terms = _lanes(problem), problem.terms
-    if problem.work.kind == "c":
-        return problem, "NONE"
-    if terms.strides[:2] == (1, 1) and terms.size >= lanes:
-        return problem, "TERMS"
-    runs = (one for one in (problem, problem.swapped()) if any(_is_run(axis, lanes) for axis in one.outputs))
-    return next(((one, "COLUMNS") for one in runs), (problem, "NONE"))
+def _vectors(problem: ProductProblem) -> tuple[ProductProblem, str, int]:
+    """The problem with its operands in the order that the kernel needs, and its VECTORS and LANES."""
+    widest, terms = _lanes(problem), problem.terms
+    is_few = terms.size <= problem.schedule.profile.tuning.most_unrolled_terms
+    narrower = [n for n in (8, 4, 2) if n < widest and problem.is_large and not is_few]
+    for lanes in [widest, *narrower] if problem.work.kind != "c" else ():
+        if terms.strides[:2] == (1, 1) and terms.size >= lanes:
+            return problem, "TERMS", lanes
+        for one in (problem, problem.swapped()):
+            if any(_is_run(axis, lanes) for axis in one.outputs):
+                return one, "COLUMNS", lanes
+    return problem, "NONE", widest
 
 
 def strips(problem: ProductProblem) -> ProductProblem:
-    profile, tuning, lanes = problem.schedule.profile, problem.schedule.profile.tuning, _lanes(problem)
-    problem, vectors = _vectors(problem)
+    profile, tuning = problem.schedule.profile, problem.schedule.profile.tuning
+    problem, vectors, lanes = _vectors(problem)
 
     def split(problem: ProductProblem) -> tuple[Axis, list[Axis]]:
         axes = problem.outputs
@@ -76,13 +78,19 @@ def strips(problem: ProductProblem) -> ProductProblem:
 
     columns, others = split(problem)
     strip, chains = tuning.product_strip, lanes if vectors == "TERMS" else 1
+    if vectors != "COLUMNS":  # any strip will do, so they are as short as pays
+        worthwhile = tuning.bytes_per_group // (problem.terms.size * problem.work.itemsize)
+        strip = min(strip, max(lanes, round_up(worthwhile, lanes)))
+    strip = round_up(even_share(columns.size, strip), lanes)
     tasks = math.prod([ceil_div(columns.size, strip), *(axis.size for axis in others)])
     shortest = max(tuning.shortest_product_piece, tuning.bytes_per_group // columns.size)
-    problem = problem.cut(tasks, profile.compute_units, tuning.longest_dot * chains * 4, shortest, 4 * lanes)
+    wanted = profile.compute_units * tuning.product_tasks_per_core
+    problem = problem.cut(tasks, wanted, tuning.longest_dot * chains * 4, shortest, 4 * lanes)
+    is_few = vectors == "NONE" and problem.is_large and problem.terms.size <= tuning.most_unrolled_terms
     columns, others = split(problem)
     problem.launch(
-        "strips", NO_AXIS, columns, others, block=(1, strip), group=1, a_row=columns.strides[A],
-        macros={"VECTORS": vectors, "STRIP": strip, **_vector_macros(problem)},
+        "strips", NO_AXIS, columns, others, block=(1, strip), group=1, a_row=columns.strides[A], strip=strip,
+        macros={"VECTORS": vectors, "STRIP": tuning.product_strip, "FEW": problem.terms.size * is_few, **_vector_macros(problem, lanes)},
     )  # fmt: skip
     return problem
 

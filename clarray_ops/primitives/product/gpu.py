@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import math
 
-from clarray_ops.core.arithmetic import ceil_div, power_of_two_above, power_of_two_within
-from clarray_ops.core.layout import WORD
+from clarray_ops.core.arithmetic import ceil_div, even_share, power_of_two_above, power_of_two_within
+from clarray_ops.core.elements import FLOAT64
+from clarray_ops.core.layout import WORD, Axis
 from clarray_ops.primitives.product.problem import NO_AXIS, OUT, A, B, ProductProblem
 
 SMALLEST_SPAN = 2
+WIDEST_LOAD = 8  # elements
+# What kernels/product/tensors.h is written for. Other NVIDIA cards lack its instruction, or gain nothing by it.
+TENSOR_CAPABILITY, TENSOR_GROUP, TENSOR_SPAN, TENSOR_DEPTH = 90, 256, 8, 8
 
 
 def tiles(problem: ProductProblem) -> ProductProblem:
@@ -30,19 +34,23 @@ def tiles(problem: ProductProblem) -> ProductProblem:
     def halve() -> None:
         spans[spans[1] > spans[0]] //= 2
 
-    while math.prod(spans) * size > tuning.product_sum_bytes:
-        halve()
     shares = max(1, problem.terms.size // (4 * tuning.shortest_product_piece))
-    while count() * shares < profile.compute_units and max(spans) > 2 * SMALLEST_SPAN:
+    tensors = (profile.ptx, group, problem.work, *spans) == (
+        TENSOR_CAPABILITY, TENSOR_GROUP, FLOAT64, TENSOR_SPAN, TENSOR_SPAN,
+    ) and count() * shares * tuning.tensor_gain >= profile.compute_units  # fmt: skip
+    while not tensors and math.prod(spans) * size > tuning.product_sum_bytes:
+        halve()
+    while not tensors and count() * shares < profile.compute_units and max(spans) > 2 * SMALLEST_SPAN:
         halve()
     height, width = (items * span for (_, items), span in zip(sides, spans, strict=True))
     room = profile.local_share // ((height + width) * size + 2 * WORD)
-    depth = power_of_two_within(min(tuning.product_depth, room))
+    depth = TENSOR_DEPTH if tensors else power_of_two_within(min(tuning.product_depth, room))
 
     # So many terms make the partial sums few beside the operands.
     affordable = tuning.product_partials_share * min(rows.size, columns.size)
     longest = min(tuning.longest_tiled_sum, max(tuning.longest_dot, affordable))
-    problem = problem.cut(count(), 2 * profile.compute_units, longest, tuning.shortest_product_piece, depth)
+    wanted = profile.compute_units * (1 if tensors else 2)  # the groups that the device holds
+    problem = problem.cut(count(), wanted, longest, tuning.shortest_product_piece, depth)
     rows, columns, others = problem.matrices()
     target, terms, pack = problem.target.layout, problem.terms, min(spans[1], WORD // size)
     starts = [axis.strides[OUT] for axis in (rows, *others)] + [*target.steps[: problem.pieces > 1]]
@@ -51,6 +59,7 @@ def tiles(problem: ProductProblem) -> ProductProblem:
         "ACROSS": across, "ROWS": spans[0], "COLUMNS": spans[1], "DEPTH": depth, "WORK_BYTES": size,
         "OUT_BYTES": target.dtype.itemsize, "A_ALONG": int(abs(terms.strides[A]) <= abs(rows.strides[A])),
         "B_ALONG": int(abs(terms.strides[B]) <= abs(columns.strides[B])), "PUT_WIDTH": pack,
+        "TENSORS": int(tensors),
     }  # fmt: skip
     problem.launch(
         "tiles", rows, columns, others, block=(height, width), group=group, per_group=1, macros=macros,
@@ -60,24 +69,67 @@ def tiles(problem: ProductProblem) -> ProductProblem:
 
 
 def dots(problem: ProductProblem) -> ProductProblem:
+    problem = problem.with_larger_b().swapped()
     profile, tuning, terms = problem.schedule.profile, problem.schedule.profile.tuning, problem.terms
     group, outputs = profile.group_size, problem.target.layout.size
-    larger = A if problem.a.view.layout.size >= problem.b.view.layout.size else B
-    nearest = min(problem.outputs, key=lambda axis: abs(axis.strides[larger]) or math.inf, default=NO_AXIS)
-    side_by_side = nearest.size >= tuning.coalesced_items and (
-        0 < abs(nearest.strides[larger]) < abs(terms.strides[larger])
-    )
-    team = 1 if side_by_side else min(group, power_of_two_within(terms.size // tuning.fewest_slots_per_item))
-    if outputs * tuning.coalesced_items >= profile.workers:
+    nearest = min(problem.outputs, key=lambda axis: abs(axis.strides[A]) or math.inf, default=NO_AXIS)
+    side_by_side = nearest.size >= tuning.coalesced_items and 0 < abs(nearest.strides[A]) < abs(terms.strides[A])
+    is_large = problem.is_large and not side_by_side
+    width = _width(problem, terms, (A, B)) if is_large else 1
+    loads = terms.size // width
+    team = 1 if side_by_side else min(group, power_of_two_within(loads // tuning.fewest_slots_per_item))
+    if outputs * tuning.coalesced_items >= profile.workers * tuning.dot_run:
         team = min(team, tuning.coalesced_items)
+    shares_b = is_large and min(team, problem.matrices()[0].size) >= tuning.dot_run
+    run = tuning.dot_run if shares_b else 1
+    step = team * width
     problem = problem.cut(
-        outputs * team, 2 * profile.workers, tuning.longest_dot * team, tuning.slots_per_item * team, team
+        ceil_div(outputs, run) * team, profile.workers, tuning.longest_dot * team, tuning.slots_per_item * step, step
     )
-    others = sorted(
-        problem.outputs, key=lambda axis: side_by_side and axis.strides[larger] != nearest.strides[larger]
-    )
+    rows, others = NO_AXIS, problem.outputs
+    if shares_b:
+        rows = problem.matrices()[0]
+        others.remove(rows)
+    others.sort(key=lambda axis: side_by_side and axis.strides[A] != nearest.strides[A])
     problem.launch(
-        "dots", NO_AXIS, NO_AXIS, others, block=(1, 1), group=group, per_group=group // team, macros={},
-        team_bits=team.bit_length() - 1,
+        "dots", rows, NO_AXIS, others, block=(run, 1), group=group, per_group=group // team,
+        macros={"RUN": run, "WIDTH": width}, team_bits=team.bit_length() - 1,
     )  # fmt: skip
     return problem
+
+
+def suits_columns(problem: ProductProblem) -> bool:
+    """Whether it is a long vector times a matrix whose columns lie side by side."""
+    problem = problem.with_larger_b()
+    axis, terms = problem.matrices()[1], problem.terms
+    is_long = terms.size >= problem.schedule.profile.tuning.shortest_columns and problem.is_large
+    return is_long and 0 < abs(axis.strides[B]) < abs(terms.strides[B])
+
+
+def columns(problem: ProductProblem) -> ProductProblem:
+    problem = problem.with_larger_b()
+    profile, tuning, axis = problem.schedule.profile, problem.schedule.profile.tuning, problem.matrices()[1]
+    group, width = profile.group_size, _width(problem, axis, (B,))
+    across = even_share(axis.size // width, min(group, tuning.column_items))
+    down = group // across
+    tasks, step = problem.target.layout.size // axis.size * ceil_div(axis.size, across * width), down * tuning.column_loads
+    problem = problem.cut(tasks, profile.workers // group, tuning.longest_dot * down, 2 * step, step)
+    axis, others = problem.matrices()[1], problem.outputs
+    problem._replace(piece=step).launch(
+        "columns", NO_AXIS, axis, [x for x in others if x != axis], block=(1, across * width), group=group,
+        per_group=1, macros={"WIDTH": width, "LOADS": tuning.column_loads}, across=across, down=down,
+        leap=step * problem.pieces,
+    )  # fmt: skip
+    return problem
+
+
+def _width(problem: ProductProblem, along: Axis, forms: tuple[int, ...]) -> int:
+    """How many neighbours along that axis one aligned load can take from each of those operands."""
+    layouts = {form: (problem.a, problem.b)[form].view.layout for form in forms}
+    if problem.work.kind == "c" or any(along.strides[form] != 1 for form in forms):
+        return 1
+    axes = [problem.terms, *problem.outputs]
+    axes.remove(along)
+    steps = [axis.strides[form] for axis in axes for form in forms]
+    starts = [x.misalignment // x.dtype.itemsize for x in layouts.values()]
+    return math.gcd(WIDEST_LOAD, *(WORD // x.dtype.itemsize for x in layouts.values()), along.size, *steps, *starts)

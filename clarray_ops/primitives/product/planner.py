@@ -24,6 +24,8 @@ def multiply(schedule: Schedule, request: Product, a: View, b: View, target: Vie
     variants = [gpu.tiles, gpu.dots] if schedule.profile.gpu else [cpu.panels, cpu.strips]
     if _is_thin(problem) and (schedule.profile.gpu or cpu.suits_strips(problem)):
         variants.reverse()
+    if schedule.profile.gpu:
+        variants.insert(0 if _is_thin(problem) and gpu.suits_columns(problem) else 2, gpu.columns)
     return schedule.choose({variant.__name__: variant for variant in variants})(problem)
 
 

@@ -51,6 +51,12 @@ class ProductProblem(NamedTuple):
         return Axis(size, (self.a.stride(SUMMED), self.b.stride(SUMMED), 0))
 
     @property
+    def is_large(self) -> bool:
+        """Whether it pays for a build of its own."""
+        larger = max(self.a.view.layout.size, self.b.view.layout.size)
+        return larger >= self.schedule.profile.tuning.smallest_own_product
+
+    @property
     def outputs(self) -> list[Axis]:
         """Fastest first in the result. A stack that only one operand has may join that one's matrices."""
         steps = self.target.layout.steps[self.pieces > 1 :]
@@ -71,6 +77,9 @@ class ProductProblem(NamedTuple):
 
     def swapped(self) -> ProductProblem:
         return self._replace(a=self.b, b=self.a)
+
+    def with_larger_b(self) -> ProductProblem:
+        return self if self.b.view.layout.size >= self.a.view.layout.size else self.swapped()
 
     def by_columns(self) -> ProductProblem:
         """The same work, with the columns as the faster axis of the result."""

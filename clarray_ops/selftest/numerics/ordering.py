@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import clarray_ops as clo
-from clarray_ops.ops.quantiles import nanmedian, quantile
+from clarray_ops.ops.quantiles import median, nanmedian, quantile
 from clarray_ops.selftest.stops import Stop, both
 
 
@@ -19,8 +19,17 @@ def quartiles(x: Any) -> Any:
     return quantile(x, [0.25, 0.75], 1, method="lower")
 
 
+def spread(x: Any) -> Any:
+    """With hundreds of values, of both signs."""
+    return clo.multiply(clo.subtract(x, 3), np.arange(x.shape[-1]).astype(x.dtype))
+
+
 STOPS: list[Stop] = [
     *both("medians of short lines", None, "f4", (6, 2, 37), medians_with_gaps),
     *both("quartiles of short lines", None, "i8", (37, 11), quartiles, wide=True),
     *both("quartiles of truths", None, "?", (37, 5), quartiles),
+    *both("medians of long lines", None, "f4", (601, 2), medians_with_gaps, small=True),
+    *both("quartiles of long lines", None, "i8", (2, 701), lambda x: quartiles(spread(x)), small=True, wide=True),
+    *both("medians of long lines of halves", None, "f2", (3, 201), lambda x: median(spread(x), 1)),
+    *both("quartiles of many truths", None, "?", (3, 201), quartiles, wide=True),
 ]
