@@ -19,3 +19,17 @@ class Selecting(NamedTuple):
     shape: Shape
     dtype: DType
     spoils: bool  # whether a line with a NaN gives NaN at every place
+
+
+class Partitioning(NamedTuple):
+    """Each line along the axis, with the elements at one or two places as a sort would have them.
+
+    Its operands are the array, which is real, and those places as rising int64. The elements that are below,
+    equal to, between and above those keep their order.
+    """
+
+    name: str
+    shape: Shape
+    dtype: DType
+    axis: int
+    positions: bool  # whether it gives where each element was

@@ -18,7 +18,7 @@ from clarray_ops.core.elements import FLOAT64
 from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.config import profile_of, stream_for
 from clarray_ops.dispatch.device import values_of
-from clarray_ops.dispatch.operands import Operand, leader
+from clarray_ops.dispatch.operands import Operand, exact_layout, leader
 from clarray_ops.dispatch.reductions import total
 from clarray_ops.dispatch.views import sliced
 from clarray_ops.ops import ufuncs as u
@@ -44,6 +44,9 @@ def ordered_slices(
     name: str, data: Operand, axes: Shape, shape: Shape, shares: NDArray[Any], skips_nans: bool
 ) -> Slices:
     """`shape` has an element for each slice, and none of them is empty."""
+    if axes[1:]:  # their order does not matter, and that of memory may spare a copy
+        strides = exact_layout(name, data).strides
+        axes = tuple(sorted(axes, key=lambda axis: -abs(strides[axis])))
     lines, skips_nans = with_axes_joined(data, axes), skips_nans and data.dtype.kind in "fc"
     length, is_few = lines.shape[-1], data.dtype.kind != "c" and 0 < shares.size <= MOST_PICKED_SHARES
     kind: type[Slices] = _Counted if skips_nans else _Whole

@@ -95,8 +95,8 @@ KERNEL product_strips(PARAMS, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND
                     chains[i] += lanes_of_a(x + k + i * LANES) * lanes_of_b(y + k + i * LANES);
 #pragma unroll 1
             for (; k < whole; k += LANES) chains[0] += lanes_of_a(x + k) * lanes_of_b(y + k);
-            if (whole < terms)
-                chains[1] += numbers < repeated ? (Lanes)0 : lanes_of_a(x + terms - LANES) * lanes_of_b(y + terms - LANES);
+            k = terms - LANES;
+            if (whole < terms) chains[1] += numbers < repeated ? (Lanes)0 : lanes_of_a(x + k) * lanes_of_b(y + k);
             FINISH(sum_of_lanes((chains[0] + chains[1]) + (chains[2] + chains[3])));
         }
 #else

@@ -3,6 +3,7 @@
 typedef struct {
     uidx counts[BINS];
     uidx below, spoiled;  // of the first pass: the keys under its range, and whether any is NaN
+    uidx cells;           // that are in use
 } Totals;
 
 // A pass adds to its own totals, and clears those of the next.

@@ -43,12 +43,8 @@ INLINE bool is_missed(SHARED Target *target, const idx below, const idx within)
 // Returns whether what the pieces have kept is of no use.
 INLINE bool move_targets(const Params p, SHARED Search *s, global const Target *state, global const Totals *totals)
 {
-    const Target last = state[p.targets - 1];
-    int cells = 0;
-    if (p.number) for (int t = p.targets - 1; t >= 0 && !cells; t--) {
-        const Target one = t == p.targets - 1 ? last : state[t];
-        cells = one.span ? one.cell + (int)(one.span >> one.shift) + 1 : 0;
-    }
+    const int cells = p.number ? totals->cells : 0;
+    const idx lowest = state[0].rank, highest = state[p.targets - 1].rank;
     const idx below = p.number == 1 ? totals->below : 0;
     const bool spoiled = p.number == 1 && totals->spoiled;
     IN_TURNS(t, p.targets) s->targets[t] = state[t];
@@ -67,7 +63,7 @@ INLINE bool move_targets(const Params p, SHARED Search *s, global const Target *
         }
     }
     SYNC();
-    return !p.number || (p.number == 1 && (state[0].rank < below || last.rank >= below + within));
+    return !p.number || (p.number == 1 && (lowest < below || highest >= below + within));
 }
 
 KERNEL select_pieces(const Params p, TABLE(Axis) lines, OPERAND(in), OPERAND(states), OPERAND(totals), OPERAND(kept),
@@ -103,6 +99,7 @@ KERNEL select_pieces(const Params p, TABLE(Axis) lines, OPERAND(in), OPERAND(sta
         for (int k = ME, cells = search.cells; k < cells; k += GROUP)
             if (search.counts[k]) add_to(totals->counts + k, search.counts[k]);
         if (ME == 0) {
+            if (piece == 0) totals->cells = search.cells;
             if (search.below) add_to(&totals->below, search.below);
             if (search.spoiled) atomic_or((global uint *)&totals->spoiled, 1);
             if (anew) FIRST(uint, sizes)[task] = room ? search.kept : UINT_MAX;

@@ -6,6 +6,7 @@
 //
 // Macros
 //   those of sort/keys.h, for real numbers
+//   LANES  CPU: of a vector
 
 #define FORMS 3
 #define IN 0
@@ -73,4 +74,26 @@ typedef VEC(WORD, LANES) Keys;
 #define FOLDED_16(how, x) FOLDED_8(how, FOLDED_2(how, x))
 #define EITHER(a, b) ((a) | (b))
 #define SUM(a, b) ((a) + (b))
+// Lanes count downwards: upwards, LLVM widens the conditions without their sign, which Oclgrind gets wrong.
+#define TALLIED(lanes, conditions) ((lanes) + AS(WORD, LANES, conditions))
+#define TALLY(lanes) (uint)-FOLDED(SUM, lanes)
+
+// A block of elements has a bit for each in a mask. One loop walks those, so that its end is seldom mispredicted.
+#define BLOCK 64
+typedef VEC(uint, LANES) Flags;
+
+// For vector k of a block, in its half of the mask.
+INLINE Flags lane_bits(const int k)
+{
+    const uint powers[16] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+    return VLOAD(LANES)(0, powers) << k * LANES % 32;
+}
+
+INLINE ulong mask_of(const Flags *halves) { return (ulong)FOLDED(EITHER, halves[1]) << 32 | FOLDED(EITHER, halves[0]); }
+
+#if CLANG_CPU || INTEL_CPU
+#define lowest_bit __builtin_ctzl
+#else
+INLINE int lowest_bit(const ulong mask) { return 63 - clz(mask & -mask); }
+#endif
 #endif

@@ -3,7 +3,7 @@
 //
 // Macros
 //   KEPT   the address space of the kept elements
-//   LANES  CPU: of a vector
+//   AHEAD  CPU: how many bytes before they are read the elements are asked for
 //   LOADS  GPU: 16-byte words that a work-item asks for at once, which hold at most 32 elements
 
 // What a pass with one open range learns besides, for each work-item.
@@ -30,15 +30,11 @@ INLINE void visit(const Params p, SHARED Search *s, const Element x, const bool 
 }
 
 #if GROUP == 1
-#define BLOCK 64  // elements whose hits are walked in one loop, so that its end is seldom mispredicted
 #define NO_CELL 0xffffffffu
 
 INLINE Seen sweep(const Params p, Search *s, global const Element *from, const idx size, const bool counts,
                   KEPT Element *kept, const uint room)
 {
-    typedef VEC(uint, LANES) Cells;
-    const uint powers[16] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-    const Cells lane_bits = VLOAD(LANES)(0, powers);
     const Range first = s->ranges[0];
     const int open = s->open;
     Keys below = 0, highest = 0;
@@ -46,10 +42,10 @@ INLINE Seen sweep(const Params p, Search *s, global const Element *from, const i
     idx at = 0;
     for (; at + BLOCK <= size; at += BLOCK) {
         Keys keys[BLOCK / LANES], found[BLOCK / LANES];
-        UNROLL for (int k = 0; k < BLOCK * BITS / 8; k += 64) PREFETCH((global const uchar *)(from + at) + k + 2048);
+        UNROLL for (int k = 0; k < BLOCK * BITS / 8; k += 64) PREFETCH((global const uchar *)(from + at) + k + AHEAD);
         UNROLL for (int k = 0; k < BLOCK / LANES; k++) {
             keys[k] = KEYS_AT(from + at + k * LANES);
-            below = keys[k] < first.low ? below + 1 : below;
+            below = TALLIED(below, keys[k] < first.low);
             highest = keys[k] > highest ? keys[k] : highest;
             found[k] = keys[k] - first.low <= first.span ? (keys[k] - first.low) >> first.shift : (Keys)NO_CELL;
         }
@@ -61,23 +57,23 @@ INLINE Seen sweep(const Params p, Search *s, global const Element *from, const i
             }
         }
         uint cells[BLOCK];
-        Cells halves[2] = {(Cells)0, (Cells)0}, differs = 0;
+        Flags halves[2] = {(Flags)0, (Flags)0}, differs = 0;
         UNROLL for (int k = 0; k < BLOCK / LANES; k++) {
-            const Cells some = TO(uint, LANES, found[k]);
+            const Flags some = TO(uint, LANES, found[k]);
             VSTORE(LANES)(some, k, cells);
-            halves[k * LANES / 32] |= some != NO_CELL ? lane_bits << k * LANES % 32 : (Cells)0;
+            halves[k * LANES / 32] |= some != NO_CELL ? lane_bits(k) : (Flags)0;
             differs |= some ^ (uint)found[0].s0;
         }
-        ulong hits = (ulong)FOLDED(EITHER, halves[1]) << 32 | FOLDED(EITHER, halves[0]);
+        ulong hits = mask_of(halves);
 
         if (room && taken <= room) {
             for (; hits; hits &= hits - 1, taken++) {
-                const int k = 63 - clz(hits & -hits);
+                const int k = lowest_bit(hits);
                 if (counts) s->counts[cells[k]]++;
                 if (taken < room) kept[taken] = from[at + k];
             }
         } else if (hits != ULONG_MAX) {
-            for (; hits; hits &= hits - 1) s->counts[cells[63 - clz(hits & -hits)]]++;
+            for (; hits; hits &= hits - 1) s->counts[cells[lowest_bit(hits)]]++;
         } else if (FOLDED(EITHER, differs)) {
 #pragma unroll 8
             for (int k = 0; k < BLOCK; k++) s->counts[cells[k]]++;
@@ -86,7 +82,7 @@ INLINE Seen sweep(const Params p, Search *s, global const Element *from, const i
         }
     }
     s->kept = taken;
-    Seen seen = {FOLDED(SUM, below), FOLDED(max, highest)};
+    Seen seen = {TALLY(below), FOLDED(max, highest)};
     for (; at < size; at++) visit(p, s, from[at], counts, kept, room, &seen);
     return seen;
 }

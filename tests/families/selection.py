@@ -1,11 +1,13 @@
 VARIANTS = {
     "select/pieces": ("pieces", "pieces"),
     "select/sample": ("sample", "sample"),
+    "select/spread": ("spread", "spread"),
     "select/whole": ("whole", "whole"),
 }
 
 SWITCHES = {
     "select/": {"KIND": "TRUTH_VALUES INTEGERS FLOATS", "BITS": "8 16 32 64"},
+    "select/spread": {"MOVES": "0 1", "PIVOTS": "1 2", "POSITIONS": "0 1"},
 }
 
 SMALL = {
@@ -19,5 +21,7 @@ SMALL = {
     "longest_selected_whole": 500,
     "shortest_selected_piece": 256,
     "select_sample": 128,
+    "select_sample_share": 4,
+    "shortest_spread_piece": 256,
     "select_kept_share": 2,
 }

@@ -14,5 +14,7 @@ class Selection:
     most_selected: int = 256  # ... and so do up to this many; more are searched in turns
     longest_selected_whole: int = 2**16  # a longer line is sampled, and searched in pieces ...
     shortest_selected_piece: int = 2**14  # ... of at least this length
-    select_sample: int = 2**12  # its elements
+    select_sample: int = 2**13  # elements of its sample, at most, ...
+    select_sample_share: int = 64  # ... and at most its length divided by this
     select_kept_share: int = 8  # a piece has room to keep its length divided by this
+    shortest_spread_piece: int = 2**14  # a partition does not cut a line into shorter pieces

@@ -88,9 +88,10 @@ def strips(problem: ProductProblem) -> ProductProblem:
     problem = problem.cut(tasks, wanted, tuning.longest_dot * chains * 4, shortest, 4 * lanes)
     is_few = vectors == "NONE" and problem.is_large and problem.terms.size <= tuning.most_unrolled_terms
     columns, others = split(problem)
+    macros: Macros = {"VECTORS": vectors, "STRIP": tuning.product_strip, "FEW": problem.terms.size * is_few}
     problem.launch(
         "strips", NO_AXIS, columns, others, block=(1, strip), group=1, a_row=columns.strides[A], strip=strip,
-        macros={"VECTORS": vectors, "STRIP": tuning.product_strip, "FEW": problem.terms.size * is_few, **_vector_macros(problem, lanes)},
+        macros={**macros, **_vector_macros(problem, lanes)},
     )  # fmt: skip
     return problem
 

@@ -11,7 +11,7 @@ from clarray_ops.primitives.product.problem import NO_AXIS, OUT, A, B, ProductPr
 
 SMALLEST_SPAN = 2
 WIDEST_LOAD = 8  # elements
-# What kernels/product/tensors.h is written for. Other NVIDIA cards lack its instruction, or gain nothing by it.
+# What kernels/product/tensors.h is written for. Earlier cards lack its instruction.
 TENSOR_CAPABILITY, TENSOR_GROUP, TENSOR_SPAN, TENSOR_DEPTH = 90, 256, 8, 8
 
 
@@ -73,7 +73,9 @@ def dots(problem: ProductProblem) -> ProductProblem:
     profile, tuning, terms = problem.schedule.profile, problem.schedule.profile.tuning, problem.terms
     group, outputs = profile.group_size, problem.target.layout.size
     nearest = min(problem.outputs, key=lambda axis: abs(axis.strides[A]) or math.inf, default=NO_AXIS)
-    side_by_side = nearest.size >= tuning.coalesced_items and 0 < abs(nearest.strides[A]) < abs(terms.strides[A])
+    side_by_side = nearest.size >= tuning.coalesced_items and 0 < abs(nearest.strides[A]) < abs(
+        terms.strides[A]
+    )
     is_large = problem.is_large and not side_by_side
     width = _width(problem, terms, (A, B)) if is_large else 1
     loads = terms.size // width
@@ -84,7 +86,11 @@ def dots(problem: ProductProblem) -> ProductProblem:
     run = tuning.dot_run if shares_b else 1
     step = team * width
     problem = problem.cut(
-        ceil_div(outputs, run) * team, profile.workers, tuning.longest_dot * team, tuning.slots_per_item * step, step
+        ceil_div(outputs, run) * team,
+        profile.workers,
+        tuning.longest_dot * team,
+        tuning.slots_per_item * step,
+        step,
     )
     rows, others = NO_AXIS, problem.outputs
     if shares_b:
@@ -112,7 +118,10 @@ def columns(problem: ProductProblem) -> ProductProblem:
     group, width = profile.group_size, _width(problem, axis, (B,))
     across = even_share(axis.size // width, min(group, tuning.column_items))
     down = group // across
-    tasks, step = problem.target.layout.size // axis.size * ceil_div(axis.size, across * width), down * tuning.column_loads
+    tasks, step = (
+        problem.target.layout.size // axis.size * ceil_div(axis.size, across * width),
+        down * tuning.column_loads,
+    )
     problem = problem.cut(tasks, profile.workers // group, tuning.longest_dot * down, 2 * step, step)
     axis, others = problem.matrices()[1], problem.outputs
     problem._replace(piece=step).launch(
@@ -132,4 +141,6 @@ def _width(problem: ProductProblem, along: Axis, forms: tuple[int, ...]) -> int:
     axes.remove(along)
     steps = [axis.strides[form] for axis in axes for form in forms]
     starts = [x.misalignment // x.dtype.itemsize for x in layouts.values()]
-    return math.gcd(WIDEST_LOAD, *(WORD // x.dtype.itemsize for x in layouts.values()), along.size, *steps, *starts)
+    return math.gcd(
+        WIDEST_LOAD, *(WORD // x.dtype.itemsize for x in layouts.values()), along.size, *steps, *starts
+    )

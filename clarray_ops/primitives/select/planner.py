@@ -9,6 +9,7 @@ import numpy as np
 
 from clarray_ops.core.arithmetic import ceil_div, power_of_two_above, power_of_two_within, round_up
 from clarray_ops.core.layout import WORD, Space
+from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Launch, Macros, Params, Schedule, View
 from clarray_ops.primitives.copy.transfer import transfer
 from clarray_ops.primitives.sort.problem import flip_of, key_macros
@@ -22,26 +23,36 @@ BATCH = 16  # GPU: the most elements that a work-item holds
 
 
 def plan(schedule: Schedule, spoils: bool, source: View, places: View, target: View) -> None:
-    profile, source = schedule.profile, contiguous_lines(schedule, source)
+    profile, source = schedule.profile, _forwards(schedule, source)
     places = View(places.slot, places.layout.broadcast_to(target.layout.shape))
-    most = profile.tuning.most_selected
-    if profile.gpu:
-        most = min(most, power_of_two_within(profile.local_share // SEARCH_BYTES))
+    most = _most_targets(profile)
     for first in range(0, target.layout.shape[0], most):
-        problem = _Problem.of(schedule, spoils, source, *(_rows(schedule, x, first, most) for x in (places, target)))
+        problem = _Problem.of(
+            schedule, spoils, source, *(_rows(schedule, x, first, most) for x in (places, target))
+        )
         (_whole if problem.length <= profile.tuning.longest_selected_whole else _in_pieces)(problem)
 
 
 def contiguous_lines(schedule: Schedule, source: View) -> View:
-    """The same lines, though perhaps reversed."""
     shape, strides, dtype = source.layout[:3]
     if strides[-1] == dtype.itemsize:
         return source
-    if strides[-1] == -dtype.itemsize:
-        return schedule.part(source, shape, (*strides[:-1], dtype.itemsize), (shape[-1] - 1) * strides[-1])
     copy = schedule.scratch(shape, dtype)
     transfer(schedule, source, copy)
     return copy
+
+
+def _forwards(schedule: Schedule, source: View) -> View:
+    """The order within a line does not matter, so a reversed one needs no copy."""
+    shape, (*strides, stride) = source.layout[:2]
+    if stride < 0:
+        source = schedule.part(source, shape, (*strides, -stride), (shape[-1] - 1) * stride)
+    return contiguous_lines(schedule, source)
+
+
+def _most_targets(profile: DeviceProfile) -> int:
+    fitting = power_of_two_within(profile.local_share // SEARCH_BYTES)
+    return min(profile.tuning.most_selected, fitting) if profile.gpu else profile.tuning.most_selected
 
 
 def _rows(schedule: Schedule, view: View, first: int, most: int) -> View:
@@ -81,10 +92,7 @@ class _Problem(NamedTuple):
 
     @property
     def room_for_targets(self) -> int:
-        profile = self.schedule.profile
-        few, most = profile.tuning.few_selected, profile.tuning.most_selected
-        if profile.gpu:
-            most = min(most, power_of_two_within(profile.local_share // SEARCH_BYTES))
+        few, most = self.schedule.profile.tuning.few_selected, _most_targets(self.schedule.profile)
         return min(few, most) if self.targets <= few else most
 
     @property
@@ -104,15 +112,17 @@ class _Problem(NamedTuple):
         per_group: int = 1, **own: int,
     ) -> None:  # fmt: skip
         """It has room for `bins` cells, and uses `cells`. `own` are parameters."""
-        profile, dtype = self.schedule.profile, self.source.layout.dtype
+        tuning, dtype = self.schedule.profile.tuning, self.source.layout.dtype
         macros: Macros = {
-            **key_macros(dtype), "TARGETS": self.room_for_targets, "BINS": bins, "ROOM": profile.tuning.select_room,
-            "LANES": profile.tuning.cpu_lanes, "LOADS": min(profile.tuning.select_loads, BATCH * dtype.itemsize // WORD),
+            **key_macros(dtype), "TARGETS": self.room_for_targets, "BINS": bins, "ROOM": tuning.select_room,
+            "LANES": tuning.cpu_lanes, "AHEAD": tuning.row_prefetch_bytes,
+            "LOADS": min(tuning.select_loads, BATCH * dtype.itemsize // WORD),
         }  # fmt: skip
         params: Params = {
             "tasks": tasks, "tasks_per_group": per_group, "lines": self.lines.size, "length": self.length,
-            "targets": self.targets, "bin_bits": cells.bit_length() - 1, "place_stride": self.places.layout.steps[0],
-            "out_stride": self.target.layout.steps[0], "spoils": self.spoils, "flip": flip_of(dtype, False), **own,
+            "targets": self.targets, "bin_bits": cells.bit_length() - 1, "flip": flip_of(dtype, False),
+            "place_stride": self.places.layout.steps[0], "out_stride": self.target.layout.steps[0],
+            "spoils": self.spoils, **own,
         }  # fmt: skip
         groups, tables = ceil_div(tasks, per_group), [(self.lines,)]
         self.schedule.launches.append(
@@ -146,21 +156,22 @@ def _in_pieces(problem: _Problem) -> None:
     pieces = max(1, wanted // lines if profile.gpu else ceil_div(wanted, lines))
     piece = min(LONGEST_PIECE, round_up(max(tuning.shortest_selected_piece, ceil_div(length, pieces)), WORD))
     tasks, room = lines * ceil_div(length, piece), round_up(ceil_div(piece, tuning.select_kept_share), WORD)
-    size = power_of_two_within(min(tuning.select_sample, length))
+    size = power_of_two_within(min(tuning.select_sample, max(2, length // tuning.select_sample_share)))
 
     samples, kept = schedule.scratch((lines, size), dtype), schedule.scratch((tasks, room), dtype)
     states = schedule.scratch((lines, 2, problem.targets, TARGET_BYTES), BYTE)
-    totals = schedule.scratch((lines, 3, bins + 2, problem.index_bytes), BYTE)
+    totals = schedule.scratch((lines, 3, bins + 3, problem.index_bytes), BYTE)
     sizes = schedule.scratch((tasks,), np.dtype(np.uint32))
     problem.launch(
-        "sample", [problem.source, problem.places, samples, states, totals], tasks=lines, group=group, bins=bins,
-        cells=bins, sample_bits=size.bit_length() - 1,
+        "sample", [problem.source, problem.places, samples, states, totals], tasks=lines, group=group,
+        bins=bins, cells=bins, sample_bits=size.bit_length() - 1,
     )  # fmt: skip
     # The first pass may miss, and each target may then need a range of its own.
     passes = 1 + ceil_div(8 * dtype.itemsize, (bins // power_of_two_above(problem.targets)).bit_length() - 1)
+    operands = [problem.source, states, totals, kept, sizes, problem.target]
     for number in range(passes + 1):
         last = number == passes
         problem.launch(
-            "pieces", [problem.source, states, totals, kept, sizes, problem.target], tasks=lines if last else tasks,
-            group=group, bins=bins, cells=bins, number=number, last=last, piece=piece, room=room,
+            "pieces", operands, tasks=lines if last else tasks, group=group, bins=bins, cells=bins,
+            number=number, last=last, piece=piece, room=room,
         )  # fmt: skip

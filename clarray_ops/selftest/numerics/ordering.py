@@ -7,7 +7,10 @@ from typing import Any
 import numpy as np
 
 import clarray_ops as clo
+from clarray_ops.arguments.sorting import check_partition
+from clarray_ops.ops.partitions import partitioned
 from clarray_ops.ops.quantiles import median, nanmedian, quantile
+from clarray_ops.selftest.calls import Function
 from clarray_ops.selftest.stops import Stop, both
 
 
@@ -24,12 +27,24 @@ def spread(x: Any) -> Any:
     return clo.multiply(clo.subtract(x, 3), np.arange(x.shape[-1]).astype(x.dtype))
 
 
+def partition_at(*kth: int, positions: bool) -> Function:
+    def partition(x: Any) -> Any:
+        request = check_partition("partition", x, kth, -1, "introselect", None, positions=positions)
+        return partitioned(request, spread(x), kth)
+
+    return partition
+
+
 STOPS: list[Stop] = [
     *both("medians of short lines", None, "f4", (6, 2, 37), medians_with_gaps),
     *both("quartiles of short lines", None, "i8", (37, 11), quartiles, wide=True),
     *both("quartiles of truths", None, "?", (37, 5), quartiles),
     *both("medians of long lines", None, "f4", (601, 2), medians_with_gaps, small=True),
-    *both("quartiles of long lines", None, "i8", (2, 701), lambda x: quartiles(spread(x)), small=True, wide=True),
+    *both(
+        "quartiles of long lines", None, "i8", (2, 701), lambda x: quartiles(spread(x)), small=True, wide=True
+    ),
     *both("medians of long lines of halves", None, "f2", (3, 201), lambda x: median(spread(x), 1)),
     *both("quartiles of many truths", None, "?", (3, 201), quartiles, wide=True),
+    *both("partition", None, "f4", (2, 1101), partition_at(500, positions=False), small=True),
+    *both("positions of a partition", None, "u1", (1101,), partition_at(9, -9, positions=True), wide=True),
 ]
