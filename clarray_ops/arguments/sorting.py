@@ -10,6 +10,7 @@ from clarray_ops.arguments.common import DType, Shape, Shaped, axis_of, choice, 
 from clarray_ops.errors import shown
 
 INDEX = np.dtype(np.intp)
+UNMARKED = 2**32 - 1  # the first position of what does not occur
 LONGEST_PICKED = 128  # of a line that a Picking takes
 
 
@@ -44,6 +45,15 @@ class Search(NamedTuple):
     shape: Shape
     dtype: DType
     finds: str  # "left" or "right" for the place to insert at; "members" for whether an equal element exists
+
+
+class Marking(NamedTuple):
+    """Which of the first few integers from 0 are in a line, which has no others and is not empty."""
+
+    name: str
+    shape: Shape
+    dtype: DType
+    positions: bool  # whether it gives where each is first, as a uint32
 
 
 class TopK(NamedTuple):

@@ -1,4 +1,4 @@
-"""Distinct elements and membership, found by sorting. The unique functions wait for the count."""
+"""Distinct elements and membership. The unique functions wait for the count."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from clarray_ops.arguments.sorting import is_mixed_sign
 from clarray_ops.core.elements import BOOL
 from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside
-from clarray_ops.dispatch.calls import operation
+from clarray_ops.dispatch.calls import Operation, call, operation
 from clarray_ops.dispatch.operands import Data, Operand, operand
 from clarray_ops.dispatch.reductions import positions_of_nonzero, scan, total
 from clarray_ops.dispatch.views import sliced
@@ -26,6 +26,7 @@ from clarray_ops.ops.scans import diff
 from clarray_ops.ops.selection import gather_along
 from clarray_ops.ops.shapes import flattened, moveaxis, reshape, with_axes_joined
 from clarray_ops.ops.sorting import in_order, searched
+from clarray_ops.ops.tabulating import from_table
 from clarray_ops.ops.universal import Steps
 
 
@@ -113,13 +114,24 @@ def _of_elements(
     name: str, data: Operand, index: bool, inverse: bool, counts: bool, *, equal_nan: bool = False
 ) -> tuple[Any, ...]:
     flat = flattened(name, data)
-    order = in_order(name, flat, 0, positions=True) if index or inverse else None
-    line = in_order(name, flat, 0) if order is None else gather(name, flat, order, (0,), 0)
-    starts = _rises(name, line, equal_nan=equal_nan)
-    values, *others = _groups(name, line, order, starts, index, inverse, counts)
+    found = from_table(name, flat, index, inverse, counts)
+    if found is None:
+        line, starts, *order = call(_SORTED, (name, flat, index or inverse, equal_nan))
+        found = _groups(name, line, order[0] if order else None, starts, index, inverse, counts)
+    values, *others = found
     if inverse:
         others[index] = reshape(others[index], shape_of(data))
     return values, *others
+
+
+def _sorted(name: str, flat: Operand, with_order: bool, equal_nan: bool) -> tuple[Any, ...]:
+    """The sorted line, which of its elements start a group, and if asked where each element was."""
+    order = in_order(name, flat, 0, positions=True) if with_order else None
+    line = in_order(name, flat, 0) if order is None else gather(name, flat, order, (0,), 0)
+    return line, _rises(name, line, equal_nan=equal_nan), *[order] * with_order
+
+
+_SORTED = Operation("unique", _sorted)
 
 
 def _of_slices(
@@ -129,6 +141,7 @@ def _of_slices(
     order = _lexical_order(name, with_axes_joined(slices, tuple(range(1, data.ndim))))
     ordered = gather(name, slices, order, (0,), 0)
     starts = total(name, "any", _rises(name, ordered, equal_nan=False), tuple(range(1, data.ndim)), bool)
+    assign(name, sliced(name, starts, 0, slice(1)), True)  # even if the slices are empty
     values, *others = _groups(name, ordered, order, starts, index, inverse, counts)
     return moveaxis(values, 0, axis), *others
 
@@ -143,13 +156,13 @@ def _lexical_order(name: str, rows: Operand) -> Any:
         width -= pairs
         rows, steps = converted(name, sliced(name, ranks, 1, slice(None, None, 2)), None, "C"), Steps(name)
         joined = sliced(name, rows, 1, slice(pairs))
-        higher = steps(u.multiply, steps.term(joined), count)
+        higher = steps(u.multiply, steps(u.subtract, steps.term(joined), 1), count)
         steps.run(steps(u.add, higher, steps.term(sliced(name, ranks, 1, slice(1, None, 2)))), joined)
     return in_order(name, sliced(name, rows, 1, 0), 0, positions=True)
 
 
 def _ranks(name: str, rows: Operand) -> Any:
-    """For each element, how many distinct ones in its column come before it."""
+    """For each element, how many distinct ones in its column come no later."""
     order = in_order(name, rows, 0, positions=True)
     rises = _rises(name, gather_along(name, rows, order, 0), equal_nan=True)
     places = in_order(name, order, 0, positions=True)
@@ -157,14 +170,14 @@ def _ranks(name: str, rows: Operand) -> Any:
 
 
 def _rises(name: str, ordered: Operand, *, equal_nan: bool) -> Any:
-    """Which elements differ from the one before them along the first axis. The first ones do not."""
+    """Which elements differ from the one before them along the first axis. The first ones do."""
     steps, found = Steps(name), empty_beside(name, Layout.contiguous(shape_of(ordered), BOOL), [ordered])
     later, earlier = (steps.term(sliced(name, ordered, 0, part)) for part in (slice(1, None), slice(-1)))
     differs = steps(u.not_equal, later, earlier)
     if equal_nan and ordered.dtype.kind in "fc":
         differs = steps(u.bitwise_and, differs, steps(u.invert, steps(u.isnan, earlier)))
     steps.run(differs, sliced(name, found, 0, slice(1, None)))
-    assign(name, sliced(name, found, 0, slice(1)), False)
+    assign(name, sliced(name, found, 0, slice(1)), True)
     return found
 
 
@@ -176,15 +189,24 @@ def _new_indices(name: str, like: Operand) -> Any:
 def _groups(
     name: str, ordered: Operand, order: Any, starts: Operand, index: bool, inverse: bool, counts: bool
 ) -> list[Any]:
-    """`starts` says which of the sorted items differ from the one before. It is changed."""
-    numbers = scan(name, "sum", starts, 0, INT64, None) if inverse else None
-    assign(name, sliced(name, starts, 0, slice(1)), True)
+    """`starts` says which of the sorted items start a group."""
     firsts = positions_of_nonzero(name, starts)
     found = [gather(name, x, firsts, (0,), 0) for x in [ordered, *[order] * index]]
     if inverse:
-        found.append(_new_indices(name, starts))
-        scatter(name, found[-1], order, numbers, (0,), 0, distinct=True)
+        found.append(call(_NUMBERED, (name, starts, order)))
     return [*found, diff(firsts, append=starts.size)] if counts else found
+
+
+def _numbered(name: str, starts: Operand, order: Operand) -> Any:
+    """The group of each item, where the item was. `starts` is changed."""
+    found = _new_indices(name, starts)
+    assign(name, sliced(name, starts, 0, slice(1)), False)
+    numbers = scan(name, "sum", starts, 0, INT64, None)
+    scatter(name, found, order, numbers, (0,), 0, distinct=True)
+    return found
+
+
+_NUMBERED = Operation("unique", _numbered)
 
 
 @operation

@@ -9,7 +9,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from clarray_ops.arguments.host import host_array
-from clarray_ops.arguments.sorting import Picking, Search, Sorting, TopK, check_sort, check_top_k
+from clarray_ops.arguments.sorting import (
+    UNMARKED,
+    Marking,
+    Picking,
+    Search,
+    Sorting,
+    TopK,
+    check_sort,
+    check_top_k,
+)
 from clarray_ops.errors import named
 
 MOST_SORTED_AXES = 32  # that NumPy takes
@@ -48,6 +57,12 @@ def search(request: Search, line: NDArray[Any], values: NDArray[Any]) -> NDArray
     if request.finds == "members":
         return np.isin(values, line)
     return np.searchsorted(line, values, "left" if request.finds == "left" else "right")
+
+
+def mark(request: Marking, line: NDArray[Any]) -> NDArray[Any]:
+    firsts = np.full(request.shape, UNMARKED, np.uint32)
+    np.minimum.at(firsts, line, np.arange(line.size, dtype=np.uint32))
+    return firsts if request.positions else firsts != UNMARKED
 
 
 @named

@@ -5,7 +5,7 @@
 //
 // Macros: none of its own
 
-#define OWN_PARAMS idx index_bits, sorted_bits, is_sorted;
+#define OWN_PARAMS idx sorted_bits, is_sorted;
 #define LANES 1
 #include "random/random.h"
 #include "random/philox.h"
@@ -18,7 +18,7 @@ KERNEL random_order(const Params p, SCALAR(key), SCALAR(salt), OPERAND(sorted), 
     FOR_EACH_OWN_TASK(task, p) {
         if (p.is_sorted) {
             global const ulong *sorted = FIRST(ulong, sorted);
-            const ulong mask = (1UL << p.index_bits) - 1, own = sorted[task];
+            const ulong mask = (1UL << (64 - p.sorted_bits)) - 1, own = sorted[task];
             idx first = task, end = task + 1;
             while (first > 0 && (sorted[first - 1] ^ own) <= mask) first--;
             while (end < p.count && (sorted[end] ^ own) <= mask) end++;
@@ -33,7 +33,7 @@ KERNEL random_order(const Params p, SCALAR(key), SCALAR(salt), OPERAND(sorted), 
             }
             result[place] = own & mask;
         } else {
-            result[task] = BLOCK_AT(task).x >> (64 - p.sorted_bits) << p.index_bits | task;
+            result[task] = BLOCK_AT(task).x >> (64 - p.sorted_bits) << (64 - p.sorted_bits) | task;
         }
     }
 }

@@ -1,4 +1,9 @@
 VARIANTS = {
+    "radix/count": ("radix", ""),
+    "radix/scan": ("radix", ""),
+    "radix/scatter": ("radix", ""),
+    "sort/blocks": ("", "blocks"),
+    "sort/marks": ("marks", "marks"),
     "sort/digits": ("", "digits"),
     "sort/heap": ("", "heap"),
     "sort/merge_runs": ("", "merge"),
@@ -14,6 +19,9 @@ VARIANTS = {
 
 SWITCHES = {
     "sort/": {"KIND": "TRUTH_VALUES INTEGERS FLOATS COMPLEX_NUMBERS", "POSITIONS": "0 1"},
+    "radix/scatter": {"POSITIONS": "0 1"},
+    "sort/blocks": {"KIND": "INTEGERS FLOATS", "POSITIONS": "0 1"},
+    "sort/marks": {"POSITIONS": "0 1", "LOCAL_BITS": "0 *"},
     "sort/heap": {"LANES": "1 *"},
     "sort/ranks": {"LANES": "1 *"},
     "sort/search": {"FINDS": "LEFT RIGHT MEMBERS"},
@@ -23,6 +31,11 @@ SWITCHES = {
 
 SMALL = {
     "sort_items": 5,
+    "shortest_radix_line": 2**12,
+    "radix_items": 3,
+    "radix_team": 4,
+    "radix_wide_items": 2,
+    "radix_pieces_per_unit": 4,
     "longest_ranked": 24,
     "shortest_sorted_piece": 16,
     "small_room": 16,

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import clarray_ops as clo
 from clarray_ops.dispatch.config import profile_override
+from clarray_ops.ops.tabulating import SHORTEST_TABULATED
 from clarray_ops.testing import assert_matches_reference
 from tests.kernels.checks import assert_same_bits
 from tests.kernels.machines import DESKTOP, H100, SMALL, forced, planned_for
@@ -24,6 +25,7 @@ ELEMENTS = pytest.mark.parametrize(
     ],
     ids=str,
 )
+LOWEST = st.sampled_from([0, -300, 2**40 - 9, -(2**63)])
 fewer = settings(max_examples=settings().max_examples // 5)
 
 
@@ -37,6 +39,49 @@ def test_sorts(kind, dtype, changes, function, data):
     view, axis = data.draw(lines(dtype))
     with forced(kind, None, **changes):
         assert_matches_reference(function, view.device, axis, descending=data.draw(st.booleans()))
+
+
+@pytest.mark.parametrize(
+    ("function", "dtype", "changes"),
+    [
+        (clo.sort, "f4", {}), (clo.argsort, "f4", {}), (clo.sort, "i8", {}), (clo.sort, "?", {}),
+        (clo.argsort, "i2", {"wide_indices": True}),
+    ],
+    ids=lambda x: getattr(x, "__name__", str(x)),
+)  # fmt: skip
+@fewer
+@given(data=st.data())
+def test_radix_sorts(function, dtype, changes, data):
+    view, axis = data.draw(lines(dtype))
+    with forced("gpu", "radix", **changes):
+        assert_matches_reference(function, view.device, axis, descending=data.draw(st.booleans()))
+
+
+@pytest.mark.parametrize(("kind", "variant"), [("gpu", "radix"), ("cpu", "blocks")])
+@fewer
+@given(
+    spans=st.lists(st.tuples(LOWEST, st.integers(1, 600)), min_size=1, max_size=3),
+    shift=st.sampled_from([0, 5, 16]), descending=st.booleans(),
+)  # fmt: skip
+def test_lines_whose_keys_lie_close_together(kind, variant, spans, shift, descending):
+    """Each line skips its own passes, or is counted."""
+    rng = np.random.default_rng(0)
+    x = np.stack([low + (rng.integers(0, span, 2500) << shift) for low, span in spans])
+    with forced(kind, variant):
+        assert_matches_reference(clo.sort, clo.asarray(x), descending=descending)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "low", "span"),
+    [("i4", 0, 999), ("i1", -128, 256), ("?", 0, 2), ("u8", 2**64 - 99, 99), ("i4", 0, 2**20)],
+)
+@pytest.mark.parametrize(
+    "wanted", [(False, False, False), (True, True, False), (False, False, True)], ids=str
+)
+@pytest.mark.one_in(3)
+def test_distinct_integers_of_a_long_line(dtype, low, span, wanted):
+    x = np.random.default_rng(0).integers(low, low + span, 2 * SHORTEST_TABULATED + 3, dtype)
+    assert_matches_reference(clo.unique, clo.asarray(x)[::-2], *wanted)
 
 
 @pytest.mark.parametrize(("kind", "variant"), [("gpu", "sieve"), ("cpu", "heap")])
@@ -54,7 +99,10 @@ def test_selections(kind, variant, dtype, changes, data):
         assert_matches_reference(clo.top_k, view.device, k, **keywords)
 
 
-@pytest.mark.parametrize(("kind", "variant"), [("gpu", "tiles"), ("cpu", "digits"), ("cpu", "ranks")])
+@pytest.mark.parametrize(
+    ("kind", "variant"),
+    [("gpu", "tiles"), ("gpu", "radix"), ("cpu", "blocks"), ("cpu", "digits"), ("cpu", "ranks")],
+)
 @fewer
 @given(data=st.data())
 def test_a_sort_that_keeps_the_first_few(kind, variant, data):
@@ -87,11 +135,11 @@ def test_the_highest_value_does_not_lose_to_the_filling_of_a_tile(kind, dtype):
             assert found.tolist() == [list(range(7))] * 3
 
 
-@KINDS
-def test_zeros_and_nans_keep_their_order_and_their_bits(kind):
+@pytest.mark.parametrize(("kind", "variant"), [("gpu", "tiles"), ("gpu", "radix"), ("cpu", "blocks")])
+def test_zeros_and_nans_keep_their_order_and_their_bits(kind, variant):
     bits = np.tile(np.array([0xFFC00001, 0, 0x80000000, 0x7F800001, 1, 0xFF800000], "u4"), 40)
     expected = np.concatenate([bits[5::6], np.tile(bits[1:3], 40), bits[4::6], np.tile(bits[[0, 3]], 40)])
-    with forced(kind, None):
+    with forced(kind, variant):
         assert_same_bits(clo.sort(clo.asarray(bits.view("f4"))).get().view("u4"), expected)
 
 
@@ -116,7 +164,7 @@ def test_searches(kind, dtype, changes, data):
         ((4096, 50257), 5, ["sieve"], ["heap"]),
         ((2**24,), 100, ["sieve"] * 2, ["heap"] * 2),
         ((10**6, 21), 3, ["tiles"], ["ranks"]),
-        ((1000, 3000), 2000, ["tiles"], ["digits"]),
+        ((1000, 3000), 2000, ["tiles"], ["blocks"]),
     ],
 )
 def test_the_choice_of_a_selection(shape, k, on_gpu, on_cpu):

@@ -7,8 +7,15 @@ from dataclasses import dataclass
 class Sorting:
     sort_items: int = 19  # GPU: entries of a tile that a work-item takes, ...
     sort_tile_bytes: int = 2**15 + 2**11  # ... if they fit this much local memory
+    shortest_radix_line: int = 2**20  # GPU: shorter lines are merged
+    radix_items: int = 24  # GPU: elements of a radix sort's tile that a work-item takes, ...
+    radix_wide_items: int = 16  # ... or this many of 8 bytes
+    radix_team: int = 32  # GPU: work-items that rank their elements together
+    radix_pieces_per_unit: int = 8  # GPU: work-groups that count digits, for each compute unit
     longest_ranked: int = 128  # CPU: a line of up to this many elements is sorted by counting ranks
     shortest_sorted_piece: int = 2**14  # CPU: a line is not split into shorter pieces
+    widest_counted_range: int = 2**17  # CPU: a piece whose keys span less is sorted by counting them
+    marked_items: int = 16  # elements that a work-item of `unique` looks up in its table at once
     small_room: int = 256  # top_k keeps this many candidates if that is twice k, ...
     large_room: int = 2048  # ... or else this many; for a larger k it sorts
     shortest_sieve: int = 2**10  # GPU: top_k sorts a shorter line

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from clarray_ops.arguments.random import UINT64, Ordering, Sampling
 from clarray_ops.arguments.sorting import Sorting
-from clarray_ops.core.arithmetic import ceil_div
+from clarray_ops.core.arithmetic import ceil_div, round_up
 from clarray_ops.core.elements import FLOAT32, FLOAT64, value_type
 from clarray_ops.core.layout import WORD
 from clarray_ops.core.schedule import Launch, Schedule, View
 from clarray_ops.primitives.random.common import in_a_row, parameters
 
 MOST_STEPS = 16  # GPU: counters for one work-item, which prepares the keys and the parameters once
-SPARE_BITS = 4  # a permutation sorts this many more random bits than an index has, so one in 16 is tied
+SPARE_BITS = 4  # a permutation sorts at least this many more random bits than an index has, so few are tied
 
 
 def plan_sampling(schedule: Schedule, request: Sampling, *operands: View) -> None:
@@ -53,8 +53,8 @@ def plan_ordering(schedule: Schedule, request: Ordering, key: View, salt: View, 
     index_bits = (count - 1).bit_length()
     group = profile.group_size if profile.gpu else 1
     share = 1 if profile.gpu else profile.tasks_per_group(count, WORD)
-    params = {"tasks": count, "tasks_per_group": share, "count": count, "index_bits": index_bits}
-    params["sorted_bits"] = min(index_bits + SPARE_BITS, 64 - index_bits)
+    sorted_bits = min(round_up(index_bits + SPARE_BITS, 8), 64 - index_bits)
+    params = {"tasks": count, "tasks_per_group": share, "count": count, "sorted_bits": sorted_bits}
 
     def launch(variant: str, source: View | None, target: View) -> None:
         schedule.launches.append(
@@ -69,5 +69,6 @@ def plan_ordering(schedule: Schedule, request: Ordering, key: View, salt: View, 
         schedule.scratch((count,), UINT64),
     )
     launch("keys", None, words)
-    sort.plan(schedule, Sorting(request.name, (count,), UINT64, 0, False, False), words, ordered, varies=True)
+    sorting = Sorting(request.name, (count,), UINT64, 0, False, False)
+    sort.plan(schedule, sorting, words, ordered, varies=True, key_bytes=range((64 - sorted_bits) // 8, 8))
     launch("ties", ordered, words)

@@ -84,7 +84,8 @@ def _runs(problem: FoldProblem, request: Updates, target: View) -> None:
         misalignment=positions.layout.misalignment
     )
     order, sorting = schedule.scratch((count,), INDEX), Sorting(request.name, (count,), INDEX, 0, False, True)
-    sort.plan(schedule, sorting, View(positions.slot, flat), order, varies=True)
+    used = range(ceil_div((problem.picked.size - 1).bit_length(), 8) or 1)
+    sort.plan(schedule, sorting, View(positions.slot, flat), order, varies=True, key_bytes=used)
     problem = problem._replace(order=order)
     tree, leaf = problem.plant_tree() if count > LONGEST_ORDERED_RUN else (None, 0)
     longest = LONGEST_ORDERED_RUN if leaf else count

@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from clarray_ops.arguments.sorting import Picking, Search, Sorting
+from clarray_ops.arguments.sorting import Marking, Picking, Search, Sorting
 from clarray_ops.core.schedule import Schedule, View
 from clarray_ops.primitives.base import Primitive
 from clarray_ops.reference import sorting
@@ -40,3 +40,13 @@ class SearchSorted(Primitive[Search]):
 
     def reference(self, *inputs: NDArray[Any]) -> NDArray[Any]:
         return sorting.search(self.request, *inputs)
+
+
+class Mark(Primitive[Marking]):
+    def plan(self, schedule: Schedule, *operands: View) -> None:
+        from clarray_ops.primitives.sort.marks import plan
+
+        plan(schedule, self.request, *operands)
+
+    def reference(self, *inputs: NDArray[Any]) -> NDArray[Any]:
+        return sorting.mark(self.request, *inputs)

@@ -4,9 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+import numpy as np
+
+from clarray_ops.arguments.common import DType
 from clarray_ops.core.arithmetic import ceil_div, power_of_two_above, round_up
+from clarray_ops.core.elements import value_type
+from clarray_ops.core.schedule import View
 from clarray_ops.primitives.sort.problem import SortProblem
 from clarray_ops.primitives.sort.selection import room_for, select
+
+CHUNK_VECTORS = 8  # as in kernels/sort/bitonic.h
+FEWEST_LANES = 4
+SORTING, MERGING, RESTORING = range(3)  # the steps of kernels/sort/blocks.cl
 
 
 def variants(problem: SortProblem) -> dict[str, Callable[[SortProblem], None]]:
@@ -15,6 +24,8 @@ def variants(problem: SortProblem) -> dict[str, Callable[[SortProblem], None]]:
     sorts: dict[str, Callable[[SortProblem], None]] = (
         {"ranks": _ranks} if problem.length <= tuning.longest_ranked and not problem.varies else {}
     )
+    if _code_of(problem) is not None:
+        sorts["blocks"] = _blocks
     sorts["digits"] = _digits
     if not room_for(problem, tuning.strip_bytes):
         return sorts
@@ -40,10 +51,52 @@ def _ranks(problem: SortProblem) -> None:
     )  # fmt: skip
 
 
+def _piece(problem: SortProblem) -> int:
+    """A length that gives each core a piece."""
+    profile = problem.schedule.profile
+    wanted = power_of_two_above(ceil_div(profile.compute_units, problem.lines.size))
+    return min(problem.length, max(profile.tuning.shortest_sorted_piece, ceil_div(problem.length, wanted)))
+
+
+def _code_of(problem: SortProblem) -> DType | None:
+    """What the networks would sort. None where too few fit a register, or where a pass or two of digits do."""
+    dtype, tuning = problem.source.layout.dtype, problem.schedule.profile.tuning
+    if problem.request.positions:
+        size = 8 if dtype.itemsize == 4 and problem.length <= 2**32 else 0
+    else:
+        size = dtype.itemsize if dtype.kind != "c" and dtype.itemsize > 1 else 0
+    fits = size and min(tuning.cpu_lanes, tuning.register_bytes // size) >= FEWEST_LANES
+    return np.dtype(f"i{size}") if fits else None
+
+
+def _blocks(problem: SortProblem) -> None:
+    schedule, lines, code = problem.schedule, problem.lines.size, _code_of(problem)
+    assert code is not None
+    tuning = schedule.profile.tuning
+    lanes = min(tuning.cpu_lanes, tuning.register_bytes // code.itemsize)
+    piece, padded = (round_up(n, CHUNK_VECTORS * lanes) for n in (_piece(problem), problem.length))
+    whole, tasks = piece == padded, lines * ceil_div(padded, piece)
+    per_group = schedule.profile.tasks_per_group(tasks, piece * code.itemsize) if whole else 1
+    runs, spare = (schedule.scratch((ceil_div(lines, per_group), padded), code) for _ in range(2))
+
+    def launch(step: int, tasks: int, first: View, second: View, **own: int) -> None:
+        problem.launch(
+            "blocks", "blocks", [problem.source, first, second, problem.target], tasks=tasks, group=1,
+            per_group=per_group, macros={"CODE": value_type(code), "LANES": lanes}, located=True, step=step,
+            piece=piece, padded=padded, most_counted=tuning.widest_counted_range, **own,
+        )  # fmt: skip
+
+    launch(SORTING, tasks, runs, spare, last=whole)
+    if whole:
+        return
+    for run, source, merged in problem.passes(piece, runs, spare):
+        launch(MERGING, tasks, source, spare if source is runs else runs, run=run, last=merged is None)
+    if problem.source.layout.dtype.kind == "f" and not problem.request.positions:
+        launch(RESTORING, lines, runs, spare)
+
+
 def _digits(problem: SortProblem) -> None:
-    profile, lines = problem.schedule.profile, problem.lines.size
-    wanted = power_of_two_above(ceil_div(profile.compute_units, lines))
-    piece = min(problem.length, max(profile.tuning.shortest_sorted_piece, ceil_div(problem.length, wanted)))
+    profile, lines, piece = problem.schedule.profile, problem.lines.size, _piece(problem)
     whole, tasks = piece == problem.length, lines * ceil_div(problem.length, piece)
     per_group = profile.tasks_per_group(tasks, piece * problem.entry_bytes) if whole else 1
     runs, spare = (problem.entries(ceil_div(lines, per_group) * problem.length) for _ in range(2))

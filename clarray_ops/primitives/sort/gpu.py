@@ -8,6 +8,7 @@ import numpy as np
 
 from clarray_ops.core.arithmetic import ceil_div, power_of_two_above
 from clarray_ops.core.profile import DeviceProfile
+from clarray_ops.primitives.sort import radix
 from clarray_ops.primitives.sort.problem import SortProblem
 from clarray_ops.primitives.sort.selection import room_for, select
 
@@ -18,9 +19,12 @@ def variants(problem: SortProblem) -> dict[str, Callable[[SortProblem], None]]:
     """Best first."""
     profile = problem.schedule.profile
     room = room_for(problem, profile.local_share)
+    sorts: dict[str, Callable[[SortProblem], None]] = {"tiles": _tiles}
+    if radix.tiling_of(problem):
+        sorts = {"radix": radix.sort, **sorts} if radix.pays(problem) else {**sorts, "radix": radix.sort}
     if room and problem.length >= max(profile.tuning.shortest_sieve, 4 * room):
-        return {"sieve": _sieve, "tiles": _tiles}
-    return {"tiles": _tiles, "sieve": _sieve} if room else {"tiles": _tiles}
+        return {"sieve": _sieve, **sorts}
+    return {**sorts, "sieve": _sieve} if room else sorts
 
 
 def _tile_shape(profile: DeviceProfile, problem: SortProblem) -> tuple[int, int]:

@@ -40,6 +40,9 @@ class SortProblem(NamedTuple):
     along: Axis
     lines: Space
     wide: bool
+    key_bytes: (
+        range  # those that decide: the elements are in order by the lower ones, and equal in the higher
+    )
     varies: bool = False  # the length is new in most calls, so a short line gets no kernel of its own
 
     @classmethod
@@ -50,7 +53,8 @@ class SortProblem(NamedTuple):
         # A pass looks for the second run of a pair, which may start at up to twice the length.
         wide = schedule.is_wide(Space.of(axes, (0, 0)).reach, 2 * source.layout.size)
         along = axes.pop(request.axis)
-        return cls(schedule, request, source, target, along, Space.of(axes, (0, 0)).in_memory_order(), wide)
+        lines = Space.of(axes, (0, 0)).in_memory_order()
+        return cls(schedule, request, source, target, along, lines, wide, range(source.layout.dtype.itemsize))
 
     @property
     def length(self) -> int:
