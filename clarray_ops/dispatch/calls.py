@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pyopencl.array as cla
+from pyopencl.tools import PooledBuffer
 
 from clarray_ops.arguments.common import DTYPES
 from clarray_ops.arguments.reductions import Missing
@@ -18,7 +19,7 @@ from clarray_ops.dispatch.config import overrides
 from clarray_ops.dispatch.executables import weight_of
 from clarray_ops.dispatch.labelled import all_unlabelled, unlabelled
 from clarray_ops.dispatch.sizes import Sizes
-from clarray_ops.dispatch.staging import WEAK, Staged, stage
+from clarray_ops.dispatch.staging import WEAK, Result, Staged, stage
 from clarray_ops.errors import LONGEST_SEQUENCE, REFUSALS, UnsupportedError, public_name, with_name
 from clarray_ops.hints import Function, P, R, narrowed
 from clarray_ops.modes import current
@@ -146,6 +147,10 @@ def call(operation: Operation, args: Sequence[Any], keywords: Mapping[str, Any] 
         if scalars is None:
             return operation.direct(*args, **keywords)
 
+    if staged.sole_output is not None and mode is None and not (open_traces or forks.is_forked):
+        arrays.append(result := allocated(staged.name, staged.stream, staged.sole_output))
+        staged.executable.run(staged.stream, arrays, scalars, False)
+        return result
     if staged.graph is not None:
         if staged.constants:
             arrays += staged.constants
@@ -266,14 +271,17 @@ def _aliases(arrays: Sequence[Any], written: Sequence[int]) -> tuple[tuple[int, 
     found = []
     for w in written:
         target = arrays[w]
-        home, at = place_of(target)
+        block = target.__dict__["base_data"]
         for k, x in enumerate(arrays):
             if k == w:
                 continue
             if x is target:
                 found.append((k, w, True))
                 continue
-            own_home, own_at = place_of(x)
+            own_block = x.__dict__["base_data"]
+            if own_block is not block and type(own_block) is type(block) is PooledBuffer:
+                continue
+            (home, at), (own_home, own_at) = place_of(target), place_of(x)
             if own_home == home:
                 (first, end), (own_first, own_end) = aval_of("", target).extent, aval_of("", x).extent
                 if at + first < own_at + own_end and own_at + own_first < at + end:
@@ -293,6 +301,9 @@ def _linked(staged: Staged) -> Any:
         staged.stream.cache.add(staged.graph, found, weight_of(getattr(found, "weight", 0)))
     if not weight_of(getattr(found, "weight", 0)):
         staged.executable = found
+        is_plain = not (staged.constants or staged.careful or staged.sequence or found is _DIRECT)
+        if is_plain and len(staged.outputs) == 1 and staged.results == [Result(staged.graph.inputs)]:
+            staged.sole_output = staged.outputs[0]
     return found
 
 

@@ -49,7 +49,8 @@ class Staged:
     sequence: Callable[[list[Any]], Any] | None  # makes one value of the results, unless there is just one
     careful: bool
     urgency: int
-    executable: Any = None  # once it has run
+    executable: Any = None  # once it has run ...
+    sole_output: dict[str, Any] | None = None  # ... and if all there is to do is to fill and return that one
     weight: int
 
 

@@ -21,7 +21,7 @@ from clarray_ops.dispatch.formulas import Builder
 from clarray_ops.dispatch.operands import Operand, is_scalar
 from clarray_ops.errors import naming_errors, refuse_lazy
 from clarray_ops.runtime.arrays import ArrayBase, aval_of, layout_of, view_of, view_with
-from clarray_ops.runtime.avals import UNUSUAL
+from clarray_ops.runtime.avals import UNUSUAL, Entry
 from clarray_ops.runtime.host_memory import check_host
 
 VIEW_BYTES = 100  # an ndarray takes more, even without elements
@@ -55,51 +55,51 @@ def basic_view(array: ArrayBase, index: Any) -> Any:
     None for any other index, an empty result or an error, all of which `viewed` leaves to NumPy.
     """
     aval = array._aval or aval_of("indexing", array)
-    shape, strides, traits = aval.shape, aval.strides, aval.traits
-    if not shape or traits & UNUSUAL:
+    shape = aval.shape
+    if not shape or aval.traits & UNUSUAL:
         return None
     if type(index) is int:
-        n = shape[0]
-        if not -n <= index < n:
+        if not -shape[0] <= index < shape[0]:
             return None
-        shift, shape, strides = index % n * strides[0], shape[1:], strides[1:]
-    else:
-        entries = index if type(index) is tuple else (index,)
-        lengths, steps = [], []
-        axis = shift = 0
-        try:
-            for entry in entries:
-                if type(entry) is slice:
-                    start, stop, step = entry.indices(shape[axis])
-                    n = (stop - start + step - 1) // step if step > 0 else (stop - start + step + 1) // step
-                    if n <= 0 or (n == 1 and step != 1):
-                        return None
-                    lengths.append(n)
-                    steps.append(step * strides[axis])
-                    shift += start * strides[axis]
-                    axis += 1
-                elif type(entry) is int and -shape[axis] <= entry < shape[axis]:
-                    shift += entry % shape[axis] * strides[axis]
-                    axis += 1
-                elif entry is None and len(lengths) + len(shape) - axis < MOST_AXES:
-                    lengths.append(1)
-                    steps.append(0)
-                elif entry is ...:
-                    others = [x for x in entries if x is not None and x is not ...]
-                    end = axis + len(shape) - len(others)
-                    if end < axis or sum([x is ... for x in entries]) > 1:
-                        return None
-                    lengths += shape[axis:end]
-                    steps += strides[axis:end]
-                    axis = end
-                else:
-                    return None
-        except (IndexError, TypeError, ValueError):
+        row = index % shape[0]
+        found = aval.stream.indexed(aval, (row % WORD,))  # so many alignments serve any number of rows
+        return found and view_with(array, found[0], row * aval.strides[0])
+    if type(index) is not tuple:
+        index = (index,)
+    try:
+        for entry in index:
+            if type(entry) is not slice:
+                entries = _resolved(index, shape)
+                break
+        else:
+            entries = (*map(slice.indices, index, shape),) if len(index) <= len(shape) else None
+    except (IndexError, TypeError, ValueError):
+        return None
+    found = None if entries is None else aval.stream.indexed(aval, entries)
+    return found and view_with(array, found[0], found[1])
+
+
+def _resolved(index: tuple[Any, ...], shape: Shape) -> tuple[Entry, ...] | None:
+    entries: list[Entry] = []
+    axis = 0
+    for entry in index:
+        if type(entry) is slice:
+            entries.append(entry.indices(shape[axis]))
+            axis += 1
+        elif type(entry) is int and -shape[axis] <= entry < shape[axis]:
+            entries.append(entry % shape[axis])
+            axis += 1
+        elif entry is None and len(entries) + len(shape) - axis < MOST_AXES:
+            entries.append(None)
+        elif entry is ...:
+            end = axis + len(shape) - len([x for x in index if x is not None and x is not ...])
+            if end < axis or sum([x is ... for x in index]) > 1:
+                return None
+            entries += [(0, n, 1) for n in shape[axis:end]]
+            axis = end
+        else:
             return None
-        shape, strides = (*lengths, *shape[axis:]), (*steps, *strides[axis:])
-    layout = aval.layout
-    found = aval.stream.aval(shape, strides, layout[2], (layout[3] + shift) % WORD, traits)
-    return view_with(array, found.fields, shift) if found.extent[1] else None
+    return tuple(entries)
 
 
 def own_copy(name: str, argument: Any) -> Any:

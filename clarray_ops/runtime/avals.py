@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import functools
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from clarray_ops.arguments.common import DType, Shape
 from clarray_ops.arguments.host import may_repeat
-from clarray_ops.core.layout import Layout
+from clarray_ops.core.layout import WORD, Layout
 
 # An array's traits. The first four are attributes of ArrayBase.
 READ_ONLY, SCALAR, ELEMENT, HOST_DATA = 1, 2, 4, 8
@@ -25,6 +25,9 @@ FOREIGN = 64  # its allocator is not its queue's pool, so other code may hold it
 OWN_ALLOCATOR = 128  # it has an allocator of the user's, which results take over
 UNUSUAL = 256  # its memory is not simply a buffer of its own that outlasts the work on its queue
 ON_HOST = 512  # it stands for a fused function's host argument
+
+# Of a basic index: a position on its axis, what `slice.indices` gives for it, or None for a new axis.
+Entry: TypeAlias = int | tuple[int, int, int] | None
 
 
 class Aval:
@@ -53,6 +56,29 @@ class Aval:
             self.shape[::-1], self.strides[::-1], layout.dtype, layout.misalignment, self.traits
         )
         return found.fields  # type: ignore[no-any-return]
+
+    def indexed(self, entries: tuple[Entry, ...]) -> tuple[dict[str, Any], int] | None:
+        """The fields of that view and the bytes to its start, or None if NumPy is to make it."""
+        lengths, steps, strides = [], [], self.strides
+        axis = shift = 0
+        for entry in entries:
+            if entry is None:
+                lengths.append(1)
+                steps.append(0)
+                continue
+            if isinstance(entry, tuple):
+                n = len(range(*entry))
+                if n == 0 or (n == 1 and entry[2] != 1):
+                    return None
+                lengths.append(n)
+                steps.append(entry[2] * strides[axis])
+                entry = entry[0]
+            shift += entry * strides[axis]
+            axis += 1
+        shape, strides = (*lengths, *self.shape[axis:]), (*steps, *strides[axis:])
+        dtype, misalignment = self.layout[2:4]
+        found = self.stream.aval(shape, strides, dtype, (misalignment + shift) % WORD, self.traits)
+        return (found.fields, shift) if found.extent[1] else None
 
 
 def fields_of(context: Any, queue: Any, layout: Layout, strides: Shape, allocator: Any) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from clarray_ops.runtime.buffers import Unmade, buffer_of
 from clarray_ops.runtime.builds import Compiled
 from clarray_ops.runtime.counters import counts
 from clarray_ops.runtime.pending import cover, held, hold, launching, record, release_finished
+from clarray_ops.runtime.repeats import RUNS_BEFORE_REPEAT, Repeat
 from clarray_ops.runtime.vkfft import Transformer
 
 _place = itemgetter("base_data", "offset")
@@ -68,6 +69,20 @@ class Executable:
             memories = [(len(step.fixed) + 2 * n, pairs[x][0]) for n, x in places if pairs[x][0] != nothing]
             self._launches.append((*step[:3], pick, memories, object(), makes, drops))
         self.counted = len(steps) if arrays else 0  # without any, it fills a plan's tables, once
+        self._repeat: Repeat | None = None
+        self._runs = 0
+
+    def _as_repeat(self, arrays: int) -> Repeat | None:
+        """If it is one kernel, which takes each array once and whole."""
+        if len(self._launches) != 1 or self.temporaries or self._shifted:
+            return None
+        compiled, global_size, local_size, pick, memories, *_ = self._launches[0]
+        places, rest = {at: place for place, at in memories}, self._rest
+        if type(compiled) is Transformer or not arrays == len(places) == len(memories):
+            return None
+        in_order = [places[2 * k] for k in range(arrays)]
+        sizes = global_size, local_size
+        return Repeat(self.name, compiled._new_kernel(), sizes, in_order, lambda given: pick(given + rest))
 
     def run(
         self, stream: Any, arrays: Sequence[Any], scalars: Sequence[bytes], careful: bool = True,
@@ -79,6 +94,13 @@ class Executable:
         `careful`, every array is on the stream and has no UNUSUAL memory. `sizes` replaces each step's
         global size, and the first of its `fixed`.
         """
+        if not (careful or sizes):
+            if self._repeat is None:
+                self._runs += 1
+                if self._runs == RUNS_BEFORE_REPEAT and stream.in_order:
+                    self._repeat = self._as_repeat(len(arrays))
+            elif self._repeat.run(stream, arrays, scalars):
+                return
         arguments: list[Any] = []
         histories = []
         for x in arrays:

@@ -29,6 +29,7 @@ from clarray_ops.runtime.pool import IDLE_SHARE, Pool, all_pools, is_out_of_memo
 QUEUES_KEPT = 32
 CONTEXTS_KEPT = 8
 CACHED_ENTRIES = 2**12  # for each queue; a call takes up to four
+CACHED_VIEWS = 2**8
 CACHED_BYTES = 2**27  # of their tables and constants on the device
 PLANS_KEPT = 64  # of VkFFT, for each queue; they take as much memory as idle blocks may
 T = TypeVar("T")
@@ -41,6 +42,7 @@ class Stream:
         # Staged calls by their signatures, graphs by their structure, and the executables of both.
         self.cache: Cache[Any] = Cache(CACHED_ENTRIES, CACHED_BYTES)
         self.aval = functools.lru_cache(CACHED_ENTRIES)(functools.partial(Aval, self))
+        self.indexed = functools.lru_cache(CACHED_VIEWS)(Aval.indexed)
         # NVIDIA's driver gives buffers well beyond the size that it promises.
         device = compiler.device
         self.largest_buffer = (

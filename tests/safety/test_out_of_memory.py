@@ -5,16 +5,16 @@ import pyopencl as cl
 import pytest
 
 import clarray_ops as clo
-from clarray_ops.runtime import executable
+from clarray_ops.runtime import executable, repeats
 from clarray_ops.runtime.arrays import stream_of
 from tests.safety.support import driver_error, failing
 
 
 def failing_launches(monkeypatch, failures, code):
     error = driver_error("clEnqueueNDRangeKernel", code)
-    monkeypatch.setattr(
-        executable, "enqueue_nd_range_kernel", failing(cl.enqueue_nd_range_kernel, failures, error)
-    )
+    enqueue = failing(cl.enqueue_nd_range_kernel, failures, error)
+    for module in executable, repeats:
+        monkeypatch.setattr(module, "enqueue_nd_range_kernel", enqueue)
 
 
 @pytest.fixture(params=["allocation", "launch"])
