@@ -1,4 +1,4 @@
-"""Measure the import, first calls, transfers, memory, tenfold data and new sizes, and print a Markdown table.
+"""Measure the import, first calls, the examples, transfers, memory, tenfold data and new sizes, as a table.
 
 CLARRAY_OPS_DEVICE chooses the device. The exit status is 1 if a part failed.
 """
@@ -13,7 +13,7 @@ from pathlib import Path
 
 import clarray_ops as clo
 from benchmarks import machine
-from benchmarks.costs import growth, memory, sizes, starting, transfers
+from benchmarks.costs import examples, growth, memory, sizes, starting, transfers
 from benchmarks.costs.figure import Figure
 from benchmarks.markdown import table
 from benchmarks.peers import summarise
@@ -21,6 +21,7 @@ from benchmarks.results import save_json
 
 PARTS = {
     "starting": starting.figures,
+    "examples": examples.figures,
     "transfers": transfers.figures,
     "memory": memory.figures,
     "growth": growth.figures,
