@@ -50,6 +50,9 @@ class Launch:
     # By a table's number, what completes it on the device, once. It takes that table as its last.
     fills: Mapping[int, Launch] = field(default_factory=dict, repr=False)
     dft: Dft | None = field(default=None, repr=False)  # in place of a kernel of ours, and of its sizes
+    blanks: int = field(
+        default=0, repr=False
+    )  # scalars before the operands, which this launch has no use for
 
     @property
     def needs_float64(self) -> bool:

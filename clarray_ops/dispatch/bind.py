@@ -120,7 +120,7 @@ def _to_device(
         return mode.add(stream, instruction, inputs, out, layout, first)  # type: ignore[attr-defined]
 
     result = empty(name, stream, layout, first) if out is None else out  # before any table is built
-    executable = None if mode is None else executable_of(stream, instruction)
+    executable = None if mode is None else executable_of(stream, instruction, final=True)
     run = executable.run if executable else run_of(stream, instruction)
     _flush_for(inputs, out)
     arrays, scalars = on_device(name, stream, inputs, layouts)

@@ -12,9 +12,12 @@ from clarray_ops.core.schedule import Schedule
 from clarray_ops.core.tuned import keeping_results
 from clarray_ops.dispatch.config import profile_of, profile_override
 from clarray_ops.dispatch.passing import passing_run
+from clarray_ops.dispatch.provisional import Provisional
 from clarray_ops.errors import UnsupportedError
+from clarray_ops.modes import with_value
 from clarray_ops.primitives.base import importing
 from clarray_ops.primitives.instruction import Instruction
+from clarray_ops.primitives.interpret import elements_of, interpreted
 from clarray_ops.runtime.devices import describe
 from clarray_ops.runtime.executable import Executable, Step
 from clarray_ops.runtime.host_memory import check_host
@@ -51,19 +54,61 @@ def schedule_of(stream: Stream, instruction: Instruction, *, fitted: bool = Fals
     return keeping_results(planner, profile_of(stream), primitive.main.request)
 
 
-def executable_of(stream: Stream, instruction: Instruction) -> Executable:
-    """Its values are the schedule's slots. It takes the inputs that are arrays, and then the result."""
+def executable_of(stream: Stream, instruction: Instruction, *, final: bool = False) -> Executable:
+    """Its values are the schedule's slots. It takes the inputs that are arrays, and then the result.
+
+    Unless it must be `final`, it may start out on the interpreter.
+    """
     key = instruction, profile_override.get()
     found: Executable | None = stream.cache.get(key)
     if found is None:
-        name, inputs = instruction.primitive.request.name, instruction.inputs
-        schedule = schedule_of(stream, instruction, fitted=True)
-        steps = stream.needing_memory(name, schedule.table_bytes, _prepared, stream, name, schedule)
-        arrays, scalars = ([k for k, x in enumerate(inputs) if x.immediate == kind] for kind in (False, True))
-        scratch = dict(enumerate(schedule.scratch_bytes, len(inputs) + 1))
-        found = Executable(name, steps, [*arrays, len(inputs)], scalars, scratch, schedule.table_bytes)
+        found = _first_executable(stream, instruction, final)
         stream.cache.add(key, found, weight_of(found.weight))
+    if isinstance(found, Provisional):
+        return found.final() if final else found.latest()
     return found
+
+
+def _first_executable(stream: Stream, instruction: Instruction, final: bool) -> Executable:
+    compiler, profile = stream.compiler, profile_of(stream)
+    if profile.variant == "interpreted" and (forced := _interpreted(instruction, profile)):
+        return _executable(stream, instruction, forced)
+    own = schedule_of(stream, instruction)
+
+    def make() -> Executable:
+        fits = all(compiler.fits(one) for launch in own.launches for one in (launch, *launch.fills.values()))
+        fitted = own if fits else with_value(profile_override, override, _fitted, stream, instruction)
+        return _executable(stream, instruction, fitted)
+
+    override = profile_override.get()
+    may_wait = Provisional.is_allowed and compiler.is_exact and override is None and not final
+    # The interpreter takes longer to build than one small kernel, which may be all that a program needs.
+    if may_wait and (missing := compiler.missing(own)) and not (missing == 1 and compiler.is_fresh):
+        general = _interpreted(instruction, profile)
+        if general is not None and compiler.fits(general.launches[0]):
+            tuning = profile.tuning
+            runs = min(
+                max(tuning.interpreted_elements // elements_of(instruction), 1), tuning.interpreted_calls
+            )
+            return Provisional(_executable(stream, instruction, general), runs, make)
+    return make()
+
+
+def _fitted(stream: Stream, instruction: Instruction) -> Schedule:
+    return schedule_of(stream, instruction, fitted=True)
+
+
+def _interpreted(instruction: Instruction, profile: DeviceProfile) -> Schedule | None:
+    with importing:
+        return interpreted(instruction, profile)
+
+
+def _executable(stream: Stream, instruction: Instruction, schedule: Schedule) -> Executable:
+    name, inputs = instruction.primitive.request.name, instruction.inputs
+    steps = stream.needing_memory(name, schedule.table_bytes, _prepared, stream, name, schedule)
+    arrays, scalars = ([k for k, x in enumerate(inputs) if x.immediate == kind] for kind in (False, True))
+    scratch = dict(enumerate(schedule.scratch_bytes, len(inputs) + 1))
+    return Executable(name, steps, [*arrays, len(inputs)], scalars, scratch, schedule.table_bytes)
 
 
 def run_of(stream: Stream, instruction: Instruction) -> Callable[..., None]:

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from clarray_ops.core.layout import Layout
+from clarray_ops.dispatch.config import profile_override
 from clarray_ops.dispatch.executables import executable_of
+from clarray_ops.dispatch.provisional import Provisional
+from clarray_ops.modes import with_value
 from clarray_ops.primitives.base import Primitive
 from clarray_ops.primitives.instruction import Instruction
 from clarray_ops.runtime.executable import Executable
@@ -71,13 +75,18 @@ class Graph:
         key = self.nodes, self.inputs, self.outputs, self.scalars, self.temporaries, profile
         return stream.cache.get(key) or stream.cache.add(key, self)  # type: ignore[no-any-return]
 
-    def linked(self, stream: Stream) -> Executable:
-        """Raises UnsupportedError if the device cannot do all of it."""
+    def linked(self, stream: Stream, *, final: bool = False) -> Executable:
+        """Raises UnsupportedError if the device cannot do all of it.
+
+        Unless it must be `final`, some of its nodes may start out on the interpreter.
+        """
         steps, temporaries, name = [], self.temporary_sizes, "fuse"
         parts: dict[Instruction, Executable] = {}
         for node in self.nodes:
             instruction = node.instruction
-            part = parts.get(instruction) or parts.setdefault(instruction, executable_of(stream, instruction))
+            if instruction not in parts:
+                parts[instruction] = executable_of(stream, instruction, final=final)
+            part = parts[instruction]
             slots, name = [(x.value, x.shift) for x in (*node.inputs, node.out)], part.name
             for nbytes in part.temporaries.values():
                 slots.append((self.first_scalar + self.scalars + len(temporaries), 0))
@@ -87,4 +96,10 @@ class Graph:
                 steps.append(step._replace(operands=tuple(operands)))
         scalars = range(self.first_scalar, self.first_scalar + self.scalars)
         weight = sum(part.weight for part in parts.values())
-        return Executable(name, steps, range(self.first_scalar), scalars, temporaries, weight)
+        whole = Executable(name, steps, range(self.first_scalar), scalars, temporaries, weight)
+        runs = [part.runs for part in parts.values() if isinstance(part, Provisional)]
+        if not runs:
+            return whole
+        # Parts are provisional only under the device's own profile, whichever is set when the time comes.
+        link = functools.partial(self.linked, stream, final=True)
+        return Provisional(whole, min(runs), lambda: with_value(profile_override, None, link))

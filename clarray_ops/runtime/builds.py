@@ -8,13 +8,12 @@ from typing import Any
 
 import numpy as np
 import pyopencl as cl
-from pyopencl.characterize import has_src_build_cache
 
 from clarray_ops.core.layout import WORD
 from clarray_ops.core.schedule import Launch
 from clarray_ops.progress import compiling
 from clarray_ops.runtime.counters import count
-from clarray_ops.runtime.devices import describe, is_pocl
+from clarray_ops.runtime.devices import describe, is_pocl, rounds_correctly
 from clarray_ops.runtime.folders import (
     binaries_folder,
     binary_path,
@@ -35,7 +34,9 @@ def build(context: cl.Context, device: cl.Device, source: str) -> cl.Program:
     options = options_for(device)
     count("builds")
     folder = binaries_folder()
-    if folder is None or has_src_build_cache(device):
+    # PoCL compiles for each launch size, and keeps all that itself. NVIDIA's driver has a cache too, but
+    # takes 4 ms to find a source in it.
+    if folder is None or is_pocl(device):
         return _checked(device, options, context, source)
     key = "\n".join([describe(device), device.platform.version, device.driver_version, options, source])
     path = binary_path(folder, key)
@@ -62,8 +63,7 @@ def _binary(program: cl.Program, device: cl.Device) -> bytes:
 
 
 def options_for(device: cl.Device) -> str:
-    rounds = device.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT
-    return "-w -cl-fp32-correctly-rounded-divide-sqrt" if rounds else "-w"
+    return "-w -cl-fp32-correctly-rounded-divide-sqrt" if rounds_correctly(device) else "-w"
 
 
 class BuildError(RuntimeError):
@@ -96,6 +96,7 @@ class Compiled:
         self._program, self._device, self.name = program, device, launch.kernel
         params = np.dtype(f"V{len(pack_params(launch))}")
         self._types: list[Any] = [params, *[None] * len(launch.tables)]
+        self._types += [None, np.dtype(f"V{WORD}")] * launch.blanks
         for view in launch.operands:  # memory and an offset, or none and the scalar itself
             self._types += [None, np.dtype(f"V{WORD}" if view and view.layout.immediate else np.int64)]
         # Made now, so that a warning about pyopencl's cache does not come between a call's launches.

@@ -9,6 +9,7 @@ from typing import Any
 
 import pyopencl as cl
 
+from clarray_ops.core.layout import WORD
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Launch, Schedule, Table
 from clarray_ops.core.tuned import tuned
@@ -30,6 +31,7 @@ from clarray_ops.runtime.devices import (
     lockstep_width,
     permutes_quickly,
     register_bytes,
+    rounds_correctly,
 )
 from clarray_ops.runtime.executable import Step
 from clarray_ops.runtime.forks import check_driver
@@ -66,6 +68,10 @@ def reported_profile(device: cl.Device) -> DeviceProfile:
     )
 
 
+def _key(launch: Launch) -> tuple[Any, ...]:
+    return launch.kernel, launch.group_size, launch.wide, *launch.macros.items()
+
+
 class Compiler:
     def __init__(self, context: cl.Context, device: cl.Device) -> None:
         check_driver(device)
@@ -73,7 +79,20 @@ class Compiler:
         self.unusable = defect(device) and f"{describe(device)} cannot be used: {defect(device)}"
         self.untuned = reported_profile(device)
         self.profile = tuned(self.untuned, settings_in_use(device) or {})
+        # Only where each operation has one right result can another kernel be sure of the same bits.
+        # Intel's runtime divides with the processor's instructions, though it does not promise to.
+        rounds = rounds_correctly(device) or is_intels_cpu(device)
+        self.is_exact = rounds and keeps_subnormals(device) and not is_simulator(device)
         self._programs: Cache[Compiled] = Cache(PROGRAMS_KEPT)
+
+    @property
+    def is_fresh(self) -> bool:
+        """Whether it has built nothing yet."""
+        return not self._programs.values()
+
+    def missing(self, schedule: Schedule) -> int:
+        """How many programs it would take to prepare that."""
+        return sum([self._programs.get(key) is None for key in set(map(_key, schedule.launches))])
 
     def fit(self, plan: Callable[[DeviceProfile], Schedule], profile: DeviceProfile) -> Schedule:
         """`plan(profile)`, or the same work planned again if a kernel cannot run in groups so large.
@@ -100,15 +119,17 @@ class Compiler:
                 steps.append(Step(Transformer(launch.dft), (0,), (0,), (), tuple(operands)))
                 continue
             sizes = (launch.groups * launch.group_size,), (launch.group_size,)
-            steps.append(
-                Step(self._compiled(launch), *sizes, (pack_params(launch), *buffers), tuple(operands))
-            )
+            fixed = (pack_params(launch), *buffers, *(None, bytes(WORD)) * launch.blanks)
+            steps.append(Step(self._compiled(launch), *sizes, fixed, tuple(operands)))
         return steps
 
     def uploaded(self, tables: Sequence[Table], wide: bool, *, written: bool = False) -> list[Any]:
         flags = cl.mem_flags.COPY_HOST_PTR | (0 if written else cl.mem_flags.READ_ONLY)
         packed = [pack_table(table, wide) for table in tables]
         return [None if table is None else cl.Buffer(self.context, flags, hostbuf=table) for table in packed]
+
+    def fits(self, launch: Launch) -> bool:
+        return self.largest_group(launch) >= launch.group_size
 
     def largest_group(self, launch: Launch) -> int:
         # NVIDIA's compiler fits the registers to the size that the kernel requires.
@@ -117,7 +138,7 @@ class Compiler:
         return self._compiled(launch).largest_group
 
     def _compiled(self, launch: Launch) -> Compiled:
-        key = (launch.kernel, launch.group_size, launch.wide, *launch.macros.items())
+        key = _key(launch)
         with _build_lock:
             found = self._programs.get(key)
             if found is None:

@@ -67,6 +67,11 @@ def keeps_subnormals(device: cl.Device) -> bool:
     return bool(device.single_fp_config & cl.device_fp_config.DENORM)
 
 
+def rounds_correctly(device: cl.Device) -> bool:
+    """Whether its quotients and square roots in float32 can."""
+    return bool(device.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT)
+
+
 def has_float64(device: cl.Device) -> bool:
     return "cl_khr_fp64" in device.extensions.split()
 

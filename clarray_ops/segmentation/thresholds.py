@@ -7,17 +7,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from clarray_ops.arguments.formulas import constant, input_term
 from clarray_ops.arguments.segmentation import check_otsu
 from clarray_ops.core.elements import bits_of
+from clarray_ops.dispatch.calls import Operation, call
 from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.operands import Data, Operand, optional_operand
 from clarray_ops.dispatch.reductions import total
 from clarray_ops.errors import named
 from clarray_ops.ops import ufuncs
 from clarray_ops.ops.counting import histogram, tally
+from clarray_ops.ops.rules import chosen, is_negative
 from clarray_ops.ops.sets import unique_counts
-from clarray_ops.ops.shapes import flattened
+from clarray_ops.ops.shapes import flattened, reinterpreted
+from clarray_ops.ops.universal import Steps
 from clarray_ops.reference.thresholds import best_split, given_histogram
+from clarray_ops.runtime.arrays import ArrayBase
 
 NAME = "segmentation.threshold_otsu"
 MOST_BINS = 2**20  # integers of a wider range are sorted, so that only those that occur have bins
@@ -35,13 +40,34 @@ def threshold_otsu(image: Data | None = None, nbins: int = 256, *, hist: Any = N
     data = optional_operand(NAME, image)
     check_otsu(data, hist)
     if data is not None:
-        extremes = [total(NAME, op, data) for op in ("min", "max")]
-        low, high = (values_of(NAME, x)[()] for x in extremes)
+        low, high = _extremes(data)
         if low == high:
             return low
         if hist is None:
             return best_split(*_histogram(flattened(NAME, data), nbins, low, high))
     return best_split(*given_histogram(NAME, on_host(NAME, hist)))
+
+
+def _extremes(data: Operand) -> tuple[Any, Any]:
+    """Floats on a device are compared as integers, whose reductions need no kernels of their own."""
+    is_keyed = data.dtype.kind == "f" and isinstance(data, ArrayBase)
+    ends = np.array([values_of(NAME, x) for x in call(_ENDS, (data, is_keyed))])
+    if is_keyed:
+        ends = np.where(ends < 0, ends ^ np.iinfo(ends.dtype).max, ends).view(data.dtype)
+        ends[np.isnan(ends[::-1])] = np.nan
+    return ends[0], ends[1]
+
+
+def _ends(data: Operand, is_keyed: bool) -> tuple[Any, Any]:
+    key = None
+    if is_keyed:
+        data = reinterpreted(data, np.dtype(f"i{data.dtype.itemsize}"))
+        bits, highest = input_term(0, data.dtype), constant(np.iinfo(data.dtype).max, data.dtype)
+        key = chosen(is_negative(bits), Steps(NAME)(ufuncs.bitwise_xor, bits, highest), bits)
+    return total(NAME, "min", data, before=key), total(NAME, "max", data, before=key)
+
+
+_ENDS = Operation(NAME, _ends)
 
 
 def _histogram(data: Operand, nbins: int, low: Any, high: Any) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -10,6 +10,7 @@ from clarray_ops.selftest.floods import FLOODS
 from clarray_ops.selftest.formulas import FORMULAS
 from clarray_ops.selftest.fused import FUSED
 from clarray_ops.selftest.images import STENCILS, WARPS
+from clarray_ops.selftest.interpreted import INTERPRETED
 from clarray_ops.selftest.measures import MEASURES
 from clarray_ops.selftest.numerics import matrices, ordering, random, signals, updates
 from clarray_ops.selftest.products import PRODUCTS
@@ -24,6 +25,7 @@ from clarray_ops.selftest.vision import boxes, colors, crops, warps
 FAMILIES = {
     "copies": COPIES,
     "formulas": FORMULAS,
+    "interpreter": INTERPRETED,
     "reductions": REDUCTIONS,
     "scans": SCANS,
     "resampling": RESAMPLINGS + SIZES,

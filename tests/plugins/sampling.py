@@ -12,9 +12,6 @@ from clarray_ops.runtime.devices import is_gpu
 
 _SETTINGS = "_hypothesis_internal_use_settings"  # a test's own `@settings` has no public override
 
-# It tells Intel's compiler that a kernel is vectorised already. Being in the source, it gives the binary a
-# place of its own in the disk cache, which CL_CONFIG_USE_VECTORIZER would not.
-
 
 def pytest_addoption(parser):
     parser.addoption("--thin", action="store_true", help="run one case in N of the tests marked one_in(N)")

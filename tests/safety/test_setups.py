@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import pytest
-from pyopencl.characterize import has_src_build_cache
 
 import clarray_ops as clo
 from clarray_ops.runtime.devices import is_pocl
@@ -50,7 +49,7 @@ def test_a_cache_folder_that_once_worked(tmp_path):
 def test_binaries_are_kept_and_damaged_ones_are_built_again(tmp_path):
     assert warnings_of(**caches_in(tmp_path)) == ""
     stamps = {file: file.stat().st_mtime_ns for file in tmp_path.glob("clarray_ops/kernels-1/*")}
-    assert bool(stamps) != bool(has_src_build_cache(clo.get_queue().device))
+    assert bool(stamps) != is_pocl(clo.get_queue().device)
     assert warnings_of(**caches_in(tmp_path)) == ""
     assert {file: file.stat().st_mtime_ns for file in stamps} == stamps
     for file in stamps:

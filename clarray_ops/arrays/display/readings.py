@@ -12,7 +12,7 @@ from clarray_ops.arguments.formulas import Rule, Term, constant
 from clarray_ops.core.elements import FLOAT32, held_as
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.ops import ufuncs as u
-from clarray_ops.ops.rules import chosen
+from clarray_ops.ops.rules import chosen, is_negative
 from clarray_ops.ops.universal import Steps
 
 INT32, INT64 = np.dtype(np.int32), np.dtype(np.int64)
@@ -44,6 +44,22 @@ class Reading:
     def scaled(self, largest: float) -> tuple[Term, int]:
         """The values times a power of two that keeps `largest` in the device's range, and that power."""
         return self.key, 0
+
+
+class OrderReading(Reading):
+    """Real floats as integers in the same order, whose extremes need no kernels of their own."""
+
+    def __init__(self, array: Any, pick: Pick) -> None:
+        self.steps = steps = Steps("card")
+        self._real, self._whole = array.dtype, np.dtype(f"i{array.dtype.itemsize}")
+        bits = steps.term(pick(array.view(self._whole)))
+        size = steps(u.bitwise_and, bits, constant(np.iinfo(self._whole).max, self._whole))
+        infinite = constant(np.array(np.inf, self._real).view(self._whole).item(), self._whole)
+        self.is_nan, self.is_finite = steps(u.greater, size, infinite), steps(u.less, size, infinite)
+        self.key = chosen(is_negative(bits), steps(u.negative, size), size)
+
+    def number(self, key: Any) -> float:
+        return math.copysign(np.array(abs(key), self._whole).view(self._real).item(), key)
 
 
 class BitsReading(Reading):

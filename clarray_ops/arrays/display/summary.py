@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clarray_ops.arguments.formulas import Term, constant
-from clarray_ops.arrays.display.readings import INT64, Pick, Reading, by_reading
+from clarray_ops.arrays.display.readings import INT64, OrderReading, Pick, Reading, by_reading
 from clarray_ops.dispatch.reductions import total, total_of
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.rules import chosen
@@ -42,7 +42,9 @@ def summary_of(array: Any) -> Summary | None:
 
 
 def summary_of_part(array: Any, pick: Pick) -> Summary:
-    if array.dtype.kind in "fc":
+    if array.dtype.kind == "f":
+        return _of_floats(OrderReading(array, pick))
+    if array.dtype.kind == "c":
         return by_reading(array, lambda kind: _of_floats(kind(array, pick)))
     part = pick(array)
     return Summary(*(int(total("card", op, part).item()) for op in ("min", "max")))

@@ -7,6 +7,7 @@ from clarray_ops.core.tuning.copies import Copies
 from clarray_ops.core.tuning.devices import Devices
 from clarray_ops.core.tuning.formulas import Formulas
 from clarray_ops.core.tuning.fusion import Fusion
+from clarray_ops.core.tuning.interpreter import Interpreter
 from clarray_ops.core.tuning.objects import Objects
 from clarray_ops.core.tuning.products import Products
 from clarray_ops.core.tuning.reductions import Reductions
@@ -24,6 +25,7 @@ class Tuning(
     Devices,
     Formulas,
     Fusion,
+    Interpreter,
     Objects,
     Products,
     Reductions,

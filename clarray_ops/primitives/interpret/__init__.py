@@ -1,0 +1,31 @@
+"""One kernel for all small work whose result is exact, so that it needs no build of its own."""
+
+from __future__ import annotations
+
+from clarray_ops.core.profile import DeviceProfile
+from clarray_ops.core.schedule import Schedule
+from clarray_ops.primitives.instruction import Instruction
+
+
+def interpreted(instruction: Instruction, profile: DeviceProfile) -> Schedule | None:
+    """Launches of the interpreter that give the bits of the instruction's own kernels, if there are any.
+
+    As under `fuse`, a NaN that arithmetic makes may have another sign or payload.
+    """
+    primitive, inputs, out, overlapping, _ = instruction
+    if (
+        overlapping
+        or out.dtype != primitive.request.dtype
+        or elements_of(instruction) >= profile.tuning.interpreted_size
+    ):
+        return None
+    if not all(layout.aligned and layout.size for layout in (*inputs, out)):
+        return None
+    from clarray_ops.primitives.interpret.planner import plan
+
+    return plan(instruction, profile)
+
+
+def elements_of(instruction: Instruction) -> int:
+    """Of its result, or of its largest input."""
+    return max([layout.size for layout in (*instruction.inputs, instruction.out)])

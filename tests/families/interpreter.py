@@ -1,0 +1,3 @@
+VARIANTS = {"interpret/program": ("interpreted", "interpreted")}
+
+SMALL = {"interpreted_rounds": 5}
