@@ -57,6 +57,7 @@ class Reduction(NamedTuple):
     centered: bool = False
     before: Term | None = None  # what to make of each element first
     rule: Rule | None = None  # for the op "combine"
+    skips_nan: bool = False  # for the averages and positions of floats; nothing but NaNs gives NaN, or -1
 
 
 def check_total(

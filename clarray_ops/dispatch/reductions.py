@@ -33,11 +33,12 @@ class _Seen(NamedTuple):
 
 
 def position(
-    name: str, op: str, a: Any, axis: Any, out: Out, keepdims: Any, dtype: Any, before: Term | None = None
-) -> Any:
+    name: str, op: str, a: Any, axis: Any, out: Out, keepdims: Any, dtype: Any, before: Term | None = None,
+    *, skips_nan: bool = False,
+) -> Any:  # fmt: skip
     data, target = operand(name, a), output(name, out)
     request = check_position(name, data, axis, target, keepdims, dtype)
-    return bind(Reduce(request._replace(op=op, before=before)), data, out=target)
+    return bind(Reduce(request._replace(op=op, before=before, skips_nan=skips_nan)), data, out=target)
 
 
 def total(
@@ -69,12 +70,13 @@ def total_of(formula: Builder, term: Term, op: str, axis: Any = None, keepdims: 
 
 def average(
     name: str, op: str, a: Any, axis: Any, dtype: Any, out: Out, ddof: Any, keepdims: Any, where: Any,
-    mean: Any = NO_VALUE, correction: Any = NO_VALUE,
+    mean: Any = NO_VALUE, correction: Any = NO_VALUE, *, skips_nan: bool = False,
 ) -> Any:  # fmt: skip
     data, target, mask = operand(name, a), output(name, out), optional_operand(name, mask_argument(where))
     center = optional_operand(name, center_argument(mean, data.dtype))
     ddof = on_host(name, ddof)
     request = check_average(op, data, axis, dtype, target, keepdims, mask, ddof, center, correction, name)
+    request = request._replace(skips_nan=skips_nan)
     return bind(Reduce(request), *[x for x in (data, mask, center) if x is not None], out=target)
 
 

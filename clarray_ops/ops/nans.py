@@ -13,6 +13,7 @@ from clarray_ops.arguments.reductions import NO_VALUE, Missing
 from clarray_ops.dispatch.bind import as_scalar
 from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.device import checked_value, on_host
+from clarray_ops.dispatch.lazy import Lazy
 from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output
 from clarray_ops.dispatch.reductions import average, position, total
 from clarray_ops.errors import named
@@ -112,9 +113,10 @@ def nanmean(
     2.5
     """
     data = operand("nanmean", a)
-    return average(
-        "nanmean", "mean", data, axis, dtype, out, 0, keepdims, _numbers("nanmean", data, where, dtype, out)
-    )
+    if _skips_unaided("nanmean", data, where, dtype, out):
+        return average("nanmean", "mean", data, axis, dtype, out, 0, keepdims, True, skips_nan=True)
+    numbers = _numbers("nanmean", data, where, dtype, out)
+    return average("nanmean", "mean", data, axis, dtype, out, 0, keepdims, numbers)
 
 
 @operation
@@ -179,6 +181,11 @@ def _position(op: str, loser: float, a: Data, axis: Any, out: Out, keepdims: Any
     name = f"nan{op}"
     steps = Steps(name)
     nans, (data,) = steps(u.isnan, steps.term(a)), steps.operands
+    if data.dtype.kind == "f" and data.size and out is None and not isinstance(data, Lazy):
+        found = position(name, op, data, axis, None, keepdims, None, skips_nan=True)
+        if checked_value(name, found if found.size == 1 else total(name, "min", found)) == -1:
+            raise ValueError(f"{name}: All-NaN slice encountered")
+        return found
     if data.dtype.kind in "fc" and data.size:
         hopeless = total(name, "any", total(name, "all", data, axis, bool, before=nans), dtype=bool)
         if checked_value(name, hopeless):
@@ -186,14 +193,27 @@ def _position(op: str, loser: float, a: Data, axis: Any, out: Out, keepdims: Any
     return position(name, op, data, axis, out, keepdims, None, _nan_as(data, loser))
 
 
+def _skips_unaided(name: str, data: Operand, where: Any, dtype: Any, out: Out) -> bool:
+    """Whether an average can leave the NaNs out by itself, in one reading and with no mask."""
+    if data.dtype.kind not in "fc" or where is not True or isinstance(data, Lazy):
+        return False
+    _check_floating(name, data, dtype, out)
+    return dtype is None or supported_dtype(name, dtype).kind == data.dtype.kind
+
+
+def _check_floating(name: str, data: Operand, dtype: Any, out: Out) -> None:
+    target = output(name, out)
+    for asked in (dtype, None if target is None else target.dtype):
+        if asked is not None and supported_dtype(name, asked).kind not in "fc":
+            raise TypeError(f"{name}: {data.dtype} data needs a floating dtype, not {np.dtype(asked)}")
+
+
 def _numbers(name: str, data: Operand, where: Any, dtype: Any, out: Out) -> Any:
     """`where`, less the NaNs."""
     if data.dtype.kind not in "fc":
         return where
-    target, mask = output(name, out), mask_operand(name, where)
-    for asked in (dtype, None if target is None else target.dtype):
-        if asked is not None and supported_dtype(name, asked).kind not in "fc":
-            raise TypeError(f"{name}: {data.dtype} data needs a floating dtype, not {np.dtype(asked)}")
+    mask = mask_operand(name, where)
+    _check_floating(name, data, dtype, out)
     steps = Steps(name)
     term = steps(u.invert, steps(u.isnan, steps.term(data)))
     return steps.run(term if mask is None else steps(u.bitwise_and, term, steps.term(mask)), scalar=False)
@@ -205,7 +225,12 @@ def _spread(
 ) -> Any:  # fmt: skip
     name = f"nan{op}"
     data = operand(name, a)
-    numbers, (ddof, correction) = _numbers(name, data, where, dtype, out), on_host(name, (ddof, correction))
+    ddof, correction = on_host(name, (ddof, correction))
+    if mean is NO_VALUE and _skips_unaided(name, data, where, dtype, out):
+        return average(
+            name, op, data, axis, dtype, out, ddof, keepdims, True, mean, correction, skips_nan=True
+        )
+    numbers = _numbers(name, data, where, dtype, out)
     result = average(name, op, data, axis, dtype, out, ddof, keepdims, numbers, mean, correction)
     if data.dtype.kind in "fc" and dtype is None and out is None:  # unlike var, whatever the dtype of `mean`
         own = real_dtype(data.dtype)

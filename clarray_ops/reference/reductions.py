@@ -163,7 +163,9 @@ def _average(
 def compute(request: Reduction, a: NDArray[Any], *others: NDArray[Any]) -> NDArray[Any]:
     a, where = _prepared(request, a), others[0] if request.masked else True
     with np.errstate(all="ignore"):
-        if request.op in ("argmax", "argmin"):
+        if request.skips_nan:
+            result = _of_numbers(request, a)
+        elif request.op in ("argmax", "argmin"):
             result = getattr(a, request.op)(request.axes[0] if len(request.axes) == 1 else None)
         elif request.op in ("var", "std", "norm"):
             result = _spread(request, a, where, others[-1] if request.centered else None)
@@ -172,6 +174,16 @@ def compute(request: Reduction, a: NDArray[Any], *others: NDArray[Any]) -> NDArr
         else:
             result = _totals(request, a, where)
     return np.array(cast(np.asarray(result), request.dtype).reshape(request.shape), order="C")
+
+
+def _of_numbers(request: Reduction, a: NDArray[Any]) -> Any:
+    plain, nans = request._replace(skips_nan=False, before=None), np.isnan(a)
+    if request.op in ("argmax", "argmin"):
+        found = compute(plain, np.where(nans, -np.inf if request.op == "argmax" else np.inf, a))
+        return np.where(nans.all(request.axes).reshape(request.shape), -1, found)
+    enough = _count(request, a, ~nans).reshape(request.shape) > request.ddof
+    nothing = complex(np.nan, np.nan) if request.dtype.kind == "c" else np.nan
+    return np.where(enough, compute(plain._replace(masked=True), a, np.asarray(~nans)), nothing)
 
 
 def scan(request: Reduction, a: NDArray[Any]) -> NDArray[Any]:

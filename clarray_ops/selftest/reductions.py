@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import clarray_ops as clo
 from clarray_ops.selftest.calls import (
     quantized_product,
 )
-from clarray_ops.selftest.stops import both, gpu
+from clarray_ops.selftest.stops import both, cpu, gpu
+
+
+def _with_nans(x: Any) -> Any:
+    return clo.where(x == 3, float("nan"), x)
+
 
 REDUCTIONS = [
     *both("row", "row", "f4", (1, 40_001), lambda x: clo.sum(x, 1)),
@@ -24,6 +31,11 @@ REDUCTIONS = [
     *both("short row", "short row", "f4", (701, 21), lambda x: clo.max(x, 1)),
     *both("short row of bytes", "short row", "u1", (3, 701, 3), lambda x: clo.max(x[:, 1:], 2), wide=True),
     gpu("unaligned short row", "short row", "f4", (301, 5), lambda x: clo.sum(x[1:], 1)),
+    cpu("first true", "row", "u1", (3, 2001), lambda x: clo.argmax(x.cumsum(1) > 900, 1)),
+    cpu("spaced row", "spaced row", "f4", (701, 4), lambda x: clo.nanargmax(_with_nans(x)[:, :3]), wide=True),
+    cpu("spaced column", "spaced column", "f4", (41, 301, 3), lambda x: clo.nanvar(_with_nans(x)[..., 1], 0)),
+    cpu("complex column", "spaced column", "c8", (9, 40), lambda x: clo.max(x, 0), wide=True),
+    gpu("mean of numbers", "column", "f4", (41, 64), lambda x: clo.nanmean(_with_nans(x), 0), wide=True),
     *both("general", "general", "c8", (7, 301), lambda x: clo.sum(x, 1, where=x != 3)),
     gpu("general about a mean", "general", "f4", (7, 301), lambda x: clo.var(x, 1, mean=x[:, :1])),
     gpu("widest totals", "general", "c16", (9001,), clo.var, doubles=True),

@@ -3,7 +3,7 @@
 
 INLINE idx first_column(const Params p, const idx vector)
 {
-    return min(vector * LANES, p.columns - LANES);
+    return LANES == 1 ? vector : min(vector * LANES, p.columns - LANES);
 }
 
 INLINE L(Total) fold_columns(const Params p, global const IN *in, const Point outer,

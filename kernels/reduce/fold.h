@@ -10,7 +10,9 @@
 //   Total1 lane(total, lane, shift)  one lane, with `shift` added to its position
 //   result(total)                    unless STEPS does without it
 // and, if it accepts an initial value, ACCEPTS_INITIAL and Total only(value, count).
-// If it is exact in every order, it may define JOINS and Part join(a, b), for Parts begun alike.
+// If it is exact in every order, it may define JOINS and Part join(a, b), for Parts begun alike. If
+// only its roundings depend on the order, it may define JOINS_ROUNDED and `join`.
+// An extreme defines BEST_OF(total), and one that has a quicker way than `lane`, MERGES_LANES.
 // If it defines HOPEFUL_PARTS, its Parts go wrong on rare elements, and IS_DOUBTFUL(total) says so. Such a
 // chunk is read again into a careful_Part, by careful_begin, careful_absorb and careful_seal.
 
@@ -64,51 +66,18 @@
 #if N == 1
 DEFINE_ASSURED(assured, global, READ_RUN(1, slot))
 DEFINE_ASSURED(assured_local, local, *slot)
-DEFINE_FOLD(fold, global, READ_RUN(1, slot), assured)
 DEFINE_FOLD(fold_local, local, *slot, assured_local)
 #else
 DEFINE_ASSURED(assured, global, READ_SLOT(slot, spacing))
+#endif
+
+#if N != LANES
+DEFINE_FOLD(fold, global, READ_RUN(1, slot), assured)
+#else
 #if GROUP > 1
 DEFINE_FOLD(fold_fast, global, READ_SLOT(slot, spacing), assured)
 #else
-INLINE W(Part) W(begin_at)(const Params p, global const IN *slot, const idx spacing, const idx position)
-{
-    const InLanes x = READ_SLOT(slot, spacing);
-    return W(begin)(LOAD(x, N), position);
-}
-
-INLINE W(Part) W(absorb_at)(const Params p, const W(Part) part, global const IN *slot, const idx spacing,
-                            const idx position)
-{
-    const InLanes x = READ_SLOT(slot, spacing);
-    READ_AHEAD(slot + p.ahead);
-    return W(absorb)(part, LOAD(x, N), position);
-}
-
-// On a CPU, four Parts take turns where they can, so that no step waits for the one before it.
-INLINE W(Total) W(fold_fast)(const Params p, global const IN *slot, const idx stride, const idx count,
-                             const idx position, const idx position_stride, const idx spacing,
-                             global const IN *last)
-{
-#define ABSORB(part, k) \
-    part = W(absorb_at)(p, part, slot + (k) * stride, spacing, position + (k) * position_stride)
-    W(Part) a = W(begin_at)(p, slot, spacing, position);
-    idx k = 0;
-#ifdef JOINS
-    if (count >= 16) {
-        W(Part) b = a, c = a, d = a;
-#pragma unroll 1
-        for (; k + 4 <= count; k += 4) ABSORB(a, k), ABSORB(b, k + 1), ABSORB(c, k + 2), ABSORB(d, k + 3);
-        a = W(join)(W(join)(a, b), W(join)(c, d));
-    }
-#pragma unroll 1
-#else
-#pragma unroll 4
-#endif
-    for (; k < count; k++) ABSORB(a, k);
-    return ASSURED(W(assured), W(seal)(a, count), slot, stride, count, spacing);
-#undef ABSORB
-}
+#include "reduce/turns.h"
 #endif
 DEFINE_FOLD(fold_at_end, global, fetch_up_to(slot, last), assured)
 

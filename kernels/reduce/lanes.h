@@ -5,4 +5,7 @@
 #define N LANES
 #include "reduce/fold.h"
 #undef N
+#define ANY_LANE any
+#else
+#define ANY_LANE(condition) (condition)
 #endif

@@ -85,7 +85,13 @@ DEFINE_GIVEN
 #else
 #define READ_RUN(n, address) VLOAD(n)(0, address)
 #define READ_SLOT fetch
-#define READ_AHEAD PREFETCH
+// Unlike PREFETCH, into the first level: a reduction has no stores to compete for its slots, and data that
+// is in the last level already arrives a quarter sooner.
+#if CLANG_CPU || INTEL_CPU
+#define READ_AHEAD(address) __builtin_prefetch(address, 0, 3)
+#else
+#define READ_AHEAD(address) (void)0
+#endif
 #endif
 
 #ifdef EPILOGUE

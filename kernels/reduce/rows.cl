@@ -1,10 +1,20 @@
 // Reduction with lanes along the reduced axis. A work-item folds its share of the chunks of one
 // output. With one lane it takes any layout, which makes it the general reduction.
 //
-// Macros: those of reduce.h, and with one lane only
+// Macros: those of reduce.h, and
+//   GAPS                 if defined, a CPU's lanes are not neighbours in memory
+//   SETTLED              if defined, an extreme that no later element can beat, so that reading stops there
+// and with one lane only
 //   MASKED               whether `mask` picks the elements
 //   CENTER, LOAD_CENTER  the element type of `center`, and the conversion that takes an element of the
 //                        input and one of `center` to the WORK type
+
+#if GROUP == 1 && LANES > 1 && !defined(GAPS)
+#define ALONG_RUN
+#define IN_STRIDE 1
+#else
+#define IN_STRIDE p.in_stride
+#endif
 
 #include "reduce/reduce.h"
 #include "reduce/lanes.h"
@@ -34,6 +44,8 @@ INLINE Total1 fold_with_operands(const Params p, global const IN *in, global con
 }
 #endif
 
+#define IS_SETTLED(total) ANY_LANE(BEST_OF(total) == (TOTAL)SETTLED)
+
 // A tree without loops, since Mesa's Rusticl 25.0 miscompiles loops over an array of the lanes.
 #define MERGED_1(k) L(lane)(total, k, (k) * p.position_stride)
 #define MERGED_2(k) merge1(MERGED_1(k), MERGED_1(k + 1))
@@ -43,7 +55,11 @@ INLINE Total1 fold_with_operands(const Params p, global const IN *in, global con
 
 INLINE Total1 merge_lanes(const Params p, L(Total) total)
 {
+#ifdef MERGES_LANES
+    return L(merged_lanes)(total, p.position_stride);
+#else
     return CAT(MERGED_, LANES)(0);
+#endif
 }
 
 KERNEL reduce_rows(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(mask), OPERAND(center),
@@ -66,14 +82,25 @@ KERNEL reduce_rows(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(mask), OPERAND
                                                      FIRST(uchar, center), output, chunk));
 #else
             global const IN *first = in + output.at[AT_IN] + chunk.point.at[AT_IN];
-            const idx position = chunk.point.at[AT_POSITION], apart = (idx)LANES << p.spread_log;
-            lanes = L(merge)(lanes, L(fold)(p, first, apart * p.in_stride, chunk.count, position,
+            const idx position = chunk.point.at[AT_POSITION];
+            const idx apart = (idx)LANES << (GROUP > 1 ? p.spread_log : 0);
+#ifdef SETTLED
+            // Often the first slot decides. If not, it does no harm to read it twice.
+            if (unit == seat.split * p.units_per_split) {
+                lanes = L(fold)(p, first, 0, 1, position, 0, p.in_stride, in + p.last);
+                if (IS_SETTLED(lanes)) break;
+            }
+#endif
+            lanes = L(merge)(lanes, L(fold)(p, first, apart * IN_STRIDE, chunk.count, position,
                                             apart * p.position_stride, p.in_stride, in + p.last));
             if (LANES > 1 && chunk.leads && p.rest) {
                 const idx done = p.slots * LANES;
                 rest = merge1(rest, fold1(p, first + done * p.in_stride, p.in_stride, p.rest,
                                           position + done * p.position_stride, p.position_stride, 0, 0));
             }
+#endif
+#ifdef SETTLED
+            if (IS_SETTLED(lanes)) break;
 #endif
         }
 

@@ -1,8 +1,8 @@
 // Reduction with lanes across outputs, for a CPU. A task is a strip of neighbouring outputs. It
 // takes one chunk of rows at a time along the whole strip, so memory is read as a few long streams.
-// With SPACED access the lanes are neighbouring short rows.
+// With SPACED access the outputs have gaps between them, or are neighbouring short rows.
 //
-// Macros: those of reduce.h and spaced.h, and
+// Macros: those of reduce.h and for short rows spaced.h, and
 //   STRIP  most vectors in a strip
 
 #include "reduce/reduce.h"
@@ -10,10 +10,12 @@
 #include "reduce/team.h"
 #include "reduce/across.h"
 
-#if ACCESS == SPACED
+#ifdef PACKED
+#define SHORT_ROWS true
 #include "reduce/spaced.h"
 #define FOLD_VECTOR fold_rows
 #else
+#define SHORT_ROWS false
 #define FOLD_VECTOR fold_columns
 #endif
 
@@ -40,13 +42,16 @@ INLINE void stream_chunk(const Params p, global const IN *in, const Point outer,
 {
     global const IN *row = in + outer.at[AT_IN] + chunk.point.at[AT_IN];
     idx position = chunk.point.at[AT_POSITION];
+    const idx spacing = ACCESS == PLAIN ? 1 : p.column_in_stride;
 #define TAKE_ROWS(rows)                                                                              \
     {                                                                                                \
         for (idx v = 0; v < vectors; v++) {                                                          \
-            global const IN *slot = row + first_column(p, first + v);                                \
-            L(Part) part = k ? parts[v] : L(begin_at)(p, slot, 1, position);                         \
-            UNROLL for (int r = 0; r < rows; r++)                                                    \
-                part = L(absorb_at)(p, part, slot + r * p.in_stride, 1, position + r * p.position_stride); \
+            global const IN *slot = row + first_column(p, first + v) * spacing;                      \
+            L(Part) part = k ? parts[v] : L(begin_at)(p, slot, spacing, position);                   \
+            UNROLL for (int r = 0; r < rows; r++, slot += p.in_stride) {                             \
+                look_ahead(p, slot, 0);                                                              \
+                part = L(absorb_at)(p, part, slot, spacing, position + r * p.position_stride);       \
+            }                                                                                        \
             parts[v] = part;                                                                         \
         }                                                                                            \
         k += rows, row += rows * p.in_stride, position += rows * p.position_stride;                  \
@@ -69,7 +74,7 @@ KERNEL reduce_strips(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(out) FUSED_A
         const idx first = fast_divmod(&line, p.pieces) * p.piece_size;
         const idx vectors = min(p.piece_size, (p.columns + LANES - 1) / LANES - first);
         const Point outer = locate(kept, line);
-        const bool streamed = ACCESS != SPACED && p.streamed;
+        const bool streamed = !SHORT_ROWS && p.streamed;
 
         FOR_EACH_UNIT(unit, p, split, 0) {
             const Chunk chunk = chunk_at(p, next_space(kept), unit, 1);
@@ -78,7 +83,7 @@ KERNEL reduce_strips(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(out) FUSED_A
                 L(Total) total =
                     streamed ? L(seal)(parts[v], chunk.count) : FOLD_VECTOR(p, in, outer, chunk, first + v);
 #ifdef HOPEFUL_PARTS
-                if (streamed || ACCESS == SPACED) {
+                if (streamed || SHORT_ROWS) {
                     const idx at = outer.at[AT_IN] + chunk.point.at[AT_IN]
                                    + first_column(p, first + v) * p.column_in_stride;
                     total = L(assured)(p, total, in + at, p.in_stride, chunk.count, p.column_in_stride);

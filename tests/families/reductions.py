@@ -1,15 +1,21 @@
 VARIANTS = {
     "reduce/columns": ("column, narrow column", ""),
     "reduce/merge": ("merge", "merge"),
-    "reduce/rows": ("row, general", "row, general"),
+    "reduce/rows": ("row, general", "row, spaced row, general"),
     "reduce/short_rows": ("short row", ""),
-    "reduce/strips": ("", "column, narrow column, short row"),
+    "reduce/strips": ("", "column, narrow column, spaced column, short row"),
 }
 
 SWITCHES = {
-    "reduce/": {"COMPLEX": "0 1", "FINISH": "- *", "STEPS": "- *", "IN_ORDER": "- 0 1"},
+    "reduce/": {"COMPLEX": "0 1", "FINISH": "- *", "STEPS": "- *", "IN_ORDER": "- 0 1", "SKIPS_NAN": "- 1"},
     "reduce/columns": {"ACCESS": "PLAIN ALIGNED SHIFTED"},
-    "reduce/rows": {"ACCESS": "PLAIN ALIGNED SHIFTED", "FORMS": "2 4", "MASKED": "0 1", "CENTER": "- *"},
+    "reduce/rows": {
+        "ACCESS": "PLAIN ALIGNED SHIFTED SPACED",
+        "FORMS": "2 4",
+        "MASKED": "0 1",
+        "CENTER": "- *",
+        "SETTLED": "- *",
+    },
     "reduce/short_rows": {"ACCESS": "PLAIN ALIGNED SHIFTED"},
     "reduce/strips": {"ACCESS": "PLAIN SPACED", "PACKED": "- 0 *"},
 }
@@ -20,4 +26,7 @@ SMALL = {
     "short_row_tile_bytes": 4096,
     "strip_vectors": 4,
     "streamed_vectors": 3,
+    "narrowest_strip_bytes": 64,
+    "bytes_per_partial": 16,
+    "one_launch_bytes": 256,
 }

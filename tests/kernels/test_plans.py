@@ -37,7 +37,7 @@ def test_a_reduction_takes_the_variant_for_its_layout(profile, shape, axis, vari
 
 @pytest.mark.parametrize(("profile", "variant"), [(H100, "general"), (DESKTOP, "column")])
 def test_only_a_cpu_narrows_its_vectors_for_a_few_columns(profile, variant):
-    assert launches(profile, clo.reduce_sum, (50_000, 7, 3), "f4", 1)[0].variant == variant
+    assert launches(profile, clo.reduce_sum, (3, 3, 2), "f4", 1)[0].variant == variant
 
 
 @pytest.mark.parametrize(("profile", "variant"), [(H100, "tiles"), (DESKTOP, "lines")])

@@ -1,9 +1,12 @@
 import warnings
 
+import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+import clarray_ops as clo
+from clarray_ops.testing import assert_matches_reference
 from tests.kernels.checks import check
 from tests.kernels.machines import OTHER_BUILDS, forced
 from tests.kernels.operands import POSITIONS, VECTOR_VARIANTS, any_layout, layout_for, styles_for
@@ -113,3 +116,52 @@ def test_a_chosen_dtype(name, source, result, data):
     view = data.draw(views(shape, source, styles=["noise", "ties"]))
     axis = data.draw(st.sampled_from([0, 1]))
     check(data, name, view, axis, dtype=result)
+
+
+@pytest.mark.one_in(2)
+@pytest.mark.parametrize(
+    ("name", "dtype"),
+    [("reduce_sum", "u1"), ("argmax", "?"), ("argmin", "f4"), ("var", "f4"), ("reduce_max", "c8")],
+)
+@pytest.mark.parametrize("variant", ["spaced row", "spaced column"])
+@settings(max_examples=settings().max_examples // 5)
+@given(data=st.data())
+def test_lanes_with_gaps(variant, name, dtype, data):
+    shape = (data.draw(lengths(16, 90)), data.draw(lengths(70, 150)), data.draw(st.integers(3, 4)))
+    pixels = data.draw(views(shape, dtype, packed=3, styles=styles_for(name, dtype))).device[..., :2]
+    x = pixels if dtype == "c8" or data.draw(st.booleans()) else pixels[..., 1]
+    with forced("cpu", variant):
+        axis = None if variant == "spaced row" else 0
+        assume(clo.explain(getattr(clo, name), x, axis).launches[0].variant == variant)
+        assert_matches_reference(getattr(clo, name), x, axis)
+
+
+@pytest.mark.parametrize("name", ["any", "all", "argmax", "argmin"])
+def test_a_search_that_stops_early_finds_the_first(name):
+    lines = np.triu(np.ones((70, 70), bool)).repeat(131, axis=1)[:, 5:]
+    lines[-1] = False
+    lines = lines if name in ("any", "argmax") else ~lines
+    with forced("cpu", "row"):
+        for view in (np.s_[:], np.s_[:, ::-1], np.s_[::-1]):
+            for axis in (1, None):
+                found = getattr(clo, name)(clo.asarray(lines)[view], axis)
+                np.testing.assert_array_equal(found.get(), getattr(np, name)(lines[view], axis))
+
+
+@pytest.mark.one_in(2)
+@pytest.mark.parametrize("name", ["nanmean", "nanstd", "nanargmax"])
+@pytest.mark.parametrize("variant", ["row", "column", "short row"])
+@pytest.mark.parametrize("kind", ["cpu", "gpu"])
+@settings(max_examples=settings().max_examples // 10)
+@given(seed=st.integers(0, 2**16), share=st.sampled_from([0.1, 0.97]), power=st.sampled_from([0, -110, 110]))
+def test_nans_are_left_out_in_one_reading(kind, variant, name, seed, share, power):
+    rng = np.random.default_rng(seed)
+    shape, axis = {"row": ((5, 1500), 1), "column": ((150, 68), 0), "short row": ((300, 21), 1)}[variant]
+    x = np.ldexp(rng.normal(1000, 1, shape), power).astype("f4")
+    x[rng.random(shape) < share] = np.nan
+    if name == "nanargmax":
+        x[np.isnan(x).all(axis, keepdims=True) & (rng.random(shape) < 0.9)] = -np.inf
+    with forced(kind, variant), warnings.catch_warnings():
+        warnings.simplefilter("ignore", RuntimeWarning)
+        found = getattr(clo, name)(clo.asarray(x), axis).get()
+        np.testing.assert_allclose(found, getattr(np, name)(x.astype("f8"), axis), rtol=1e-5)

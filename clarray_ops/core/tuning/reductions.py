@@ -20,7 +20,10 @@ class Reductions:
     narrow_columns: int = 128  # fewer columns than this are read as several rows to a line
     strip_vectors: int = 1024  # CPU: in a strip ...
     strip_bytes: int = 2**18  # ... if their accumulators fit this much of the stack
-    strip_row_bytes: int = 2**12  # CPU: a row is not cut into narrower strips just to share it out
+    strip_row_bytes: int = 2**12  # CPU: a row is not cut into narrower strips just to share it out ...
+    narrowest_strip_bytes: int = 2**8  # ... unless there are too few rows to share
+    bytes_per_partial: int = 2**12  # CPU: the elements of a column that pay for a partial total
+    one_launch_bytes: int = 2**21  # CPU: elements times bytes of accumulator, up to which rows are not split
     strips_per_core: int = 4  # CPU: with this many, columns are not split as well
     streamed_vectors: int = 16  # CPU: a strip this wide is read row by row ...
     cached_streams: int = 6  # ... unless it has at most this many rows

@@ -20,7 +20,7 @@ class Reduce(Primitive[Reduction]):
     def plan(self, schedule: Schedule, *operands: View) -> None:
         from clarray_ops.primitives.reduce.planner import plan
 
-        plan(schedule, self.request, *operands)
+        plan(schedule, self.request, *operands, in_memory=True)
 
     def reference(self, *inputs: NDArray[Any]) -> NDArray[Any]:
         return reductions.compute(self.request, *inputs)

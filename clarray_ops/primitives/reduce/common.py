@@ -34,27 +34,39 @@ def general(problem: ReduceProblem) -> None:
     along_rows(problem, "general", 1)
 
 
-def along_rows(problem: ReduceProblem, variant: str, lanes: int, ahead: int = 0) -> None:
-    inner, segments = problem.reduced.fastest, problem.reduced.outer
-    most_splits = 1 if problem.partial else problem.most_partials
+def along_rows(
+    problem: ReduceProblem, variant: str, lanes: int, ahead: int = 0, may_split: bool = True
+) -> None:
+    inner, segments, reducer = problem.reduced.fastest, problem.reduced.outer, problem.reducer
+    gpu, has_operands = problem.schedule.profile.gpu, problem.mask or problem.center
     work = Work(
         problem.kept.size,
         segments.size,
         inner.size // lanes,
         lanes * problem.itemsize,
-        problem.reducer.longest_chunk,
-        most_splits,
-        lanes * problem.reducer.lane_bytes,
-        total_bytes=problem.reducer.total_bytes,
+        reducer.longest_chunk if gpu or has_operands else reducer.longest_run,
+        problem.most_partials if may_split and not problem.partial else 1,
+        lanes * reducer.lane_bytes,
+        total_bytes=reducer.total_bytes,
     )
     team_is_minor = not 0 < problem.kept.fastest.strides[IN] < inner.strides[IN]
     sharing = share(problem.schedule.profile, work, team_is_minor)
     first = problem.with_partials(sharing.splits) if sharing.splits > 1 else problem
     macros = {**vectors(problem, lanes, problem.kept, segments), "MASKED": int(problem.mask is not None)}
+    if lanes > 1 and inner.strides[IN] != 1:
+        macros.update({"ACCESS": "SPACED", "GAPS": 1})
+    if not gpu and reducer.settled is not None and _positions_rise(problem.reduced):
+        macros["SETTLED"] = reducer.settled
     params = {"rest": inner.size % lanes, "split_stride": 1, "ahead": ahead}
     first.launch("rows", variant, first.kept, sharing, macros, params)
     if first is not problem:
         problem.merge(first, sharing.splits)
+
+
+def _positions_rise(reduced: Space) -> bool:
+    """In the order of reading. Reducers without positions have zeros."""
+    steps = [0, *reduced.steps_in(POSITION)[1:]]
+    return steps == sorted(steps)
 
 
 def across_columns(

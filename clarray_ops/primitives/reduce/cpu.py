@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from clarray_ops.core.arithmetic import ceil_div, even_share, power_of_two_within
-from clarray_ops.core.layout import Axis
+import math
+
+from clarray_ops.core.arithmetic import ceil_div, power_of_two_within, round_up
+from clarray_ops.core.elements import BOOL
+from clarray_ops.core.layout import Axis, Space
 from clarray_ops.core.schedule import Macros, Params
+from clarray_ops.core.tuning import Tuning
 from clarray_ops.primitives.reduce import common
 from clarray_ops.primitives.reduce.sharing import Sharing, Work, share
 from clarray_ops.primitives.reduce.stages import IN, ReduceProblem
@@ -14,15 +18,45 @@ PASS_ROWS = 4  # PASS of kernels/reduce/strips.cl
 
 def variants(problem: ReduceProblem) -> common.Variants:
     tuning, inner, columns = problem.schedule.profile.tuning, problem.reduced.fastest, problem.kept.fastest
+    # Where an axis is too short for lanes, such as the channels of a pixel, they lie along the next one.
+    along = problem._replace(reduced=_long_axis_first(problem.reduced, tuning))
+    across = problem._replace(kept=_long_axis_first(problem.kept, tuning))
+    row, column = along.reduced.fastest, across.kept.fastest
+    few, has_outputs = tuning.few_cpu_lanes, column.size >= tuning.few_cpu_lanes
+    rows_are_nearer = _distance(row) < _distance(column) and problem.reduced.size > tuning.short_row
+    by_rows = row.size >= few and (rows_are_nearer or not has_outputs)
+    if not problem.reducer.vectors:
+        return {
+            "spaced column": (column.size >= 2 and not by_rows, lambda _: _spaced_columns(problem)),
+            "spaced row": (row is not inner, lambda _: common.along_rows(along, "spaced row", 1)),
+        }
+
     rows_are_runs = inner.strides[IN] == 1
-    longest = tuning.long_row if columns.size >= tuning.cpu_lanes else tuning.short_row
-    short = inner.size <= longest and columns.size >= tuning.few_cpu_lanes
+    longest = tuning.long_row if column.size >= tuning.cpu_lanes else tuning.short_row
+    short = inner.size <= longest and has_outputs and not (by_rows and row is not inner)
     return {
-        "short row": (rows_are_runs and short, _spaced_rows),
+        "short row": (rows_are_runs and short, lambda _: _short_rows(across)),
         "row": (rows_are_runs and inner.size >= _row_lanes(problem), _rows),
         "narrow column": (common.is_narrow(problem, tuning.cpu_lanes), _narrow_columns),
-        "column": (columns.strides[IN] == 1 and columns.size >= 2, _columns),
+        "column": (
+            columns.strides[IN] == 1 and columns.size >= (few if by_rows or has_outputs else 2),
+            _columns,
+        ),
+        "spaced row": (by_rows and row.size >= _row_lanes(along), lambda _: _rows(along, "spaced row")),
+        "spaced column": (column.size >= 2, lambda _: _spaced_columns(across)),
     }
+
+
+def _long_axis_first(space: Space, tuning: Tuning) -> Space:
+    if space.fastest.size >= tuning.few_cpu_lanes:
+        return space
+    long = next((axis for axis in space.axes if axis.size >= tuning.cpu_lanes), None)
+    return space if long is None else Space((long, *space.without(long).axes), space.origin)
+
+
+def _distance(axis: Axis) -> float:
+    """Between neighbours in memory. A broadcast axis has none, and is best walked last."""
+    return axis.strides[IN] or math.inf
 
 
 def _row_lanes(problem: ReduceProblem) -> int:
@@ -33,19 +67,28 @@ def _row_lanes(problem: ReduceProblem) -> int:
 
 
 def _column_lanes(problem: ReduceProblem, columns: int) -> int:
-    return min(problem.schedule.profile.tuning.cpu_lanes, power_of_two_within(columns))
+    most = problem.schedule.profile.tuning.cpu_lanes if problem.reducer.vectors else 1
+    return min(most, power_of_two_within(columns))
 
 
-def _rows(problem: ReduceProblem) -> None:
-    ahead = problem.schedule.profile.tuning.row_prefetch_bytes // problem.itemsize
-    common.along_rows(problem, "row", _row_lanes(problem), ahead)
+def _rows(problem: ReduceProblem, variant: str = "row") -> None:
+    tuning, reducer, source = problem.schedule.profile.tuning, problem.reducer, problem.source.layout
+    # A search among bools is likely to end at once.
+    lane_bytes = 2 if reducer.settled is not None and source.dtype == BOOL else reducer.lane_bytes
+    may_split = source.size * lane_bytes > tuning.one_launch_bytes
+    ahead = tuning.row_prefetch_bytes // problem.itemsize
+    common.along_rows(problem, variant, _row_lanes(problem), ahead, may_split)
 
 
 def _columns(problem: ReduceProblem) -> None:
     common.across_columns(problem, "column", _share_columns, _launch_columns)
 
 
-def _spaced_rows(problem: ReduceProblem) -> None:
+def _spaced_columns(problem: ReduceProblem) -> None:
+    common.across_columns(problem, "spaced column", _share_columns, _launch_columns)
+
+
+def _short_rows(problem: ReduceProblem) -> None:
     """Short rows are columns whose lanes lie a row apart."""
     common.across_columns(problem, "short row", _share_columns, _launch_columns)
 
@@ -54,15 +97,26 @@ def _narrow_columns(problem: ReduceProblem) -> None:
     common.narrow_columns(problem, problem.schedule.profile.tuning.cpu_lanes, _share_columns, _launch_columns)
 
 
+def _reads_short_rows(problem: ReduceProblem) -> bool:
+    """Whether kernels/reduce/spaced.h does the reading."""
+    inner, columns = problem.reduced.fastest, problem.kept.fastest
+    has_quads = problem.reducer.vectors and columns.size >= problem.schedule.profile.tuning.few_cpu_lanes
+    return has_quads and inner.strides[IN] == 1 and columns.strides[IN] != 1
+
+
 def _share_columns(problem: ReduceProblem, columns: int, most_splits: int) -> Sharing:
     profile, lanes, lines = problem.schedule.profile, _column_lanes(problem, columns), problem.kept.outer.size
-    vectors, inner = ceil_div(columns, lanes), problem.reduced.fastest
-    piece = _strip_size(problem, vectors, lanes)
+    vectors, inner, tuning = ceil_div(columns, lanes), problem.reduced.fastest, profile.tuning
+    # Partial totals are written and merged one at a time, so each must stand for many elements.
+    worthwhile = max(1, problem.reduced.size * problem.itemsize // tuning.bytes_per_partial)
+    piece = _strip_size(problem, vectors, lanes, worthwhile)
     pieces, longest_chunk = ceil_div(vectors, piece), problem.reducer.longest_chunk
     params = {"pieces": pieces, "piece_size": piece, **_strip_reading(problem, piece, lanes)}
-    if lines * pieces >= profile.tuning.strips_per_core * profile.compute_units:
+    for_each_core = ceil_div(profile.compute_units, lines * pieces)
+    most_splits = min(most_splits, max(1, worthwhile // for_each_core) * for_each_core)
+    if lines * pieces >= tuning.strips_per_core * profile.compute_units:
         most_splits = 1
-    if problem.kept.fastest.strides[IN] != 1:
+    if _reads_short_rows(problem):
         longest_chunk, most_splits = inner.size, min(most_splits, problem.reduced.outer.size)
     slot_bytes = piece * lanes * problem.itemsize
     work = Work(
@@ -77,7 +131,7 @@ def _strip_reading(problem: ReduceProblem, vectors: int, lanes: int) -> Params:
     tuning = problem.schedule.profile.tuning
     distance = tuning.prefetch_bytes // problem.itemsize
     (rows, (stride, *_)), spacing = problem.reduced.fastest, problem.kept.fastest.strides[IN]
-    if spacing != 1:
+    if _reads_short_rows(problem):
         return {"ahead": max(distance, lanes * spacing) if spacing < 2 * rows else 0}
     streamed = vectors >= tuning.streamed_vectors and problem.reduced.size > tuning.cached_streams
     if vectors * lanes > distance or rows <= PASS_ROWS:
@@ -87,7 +141,7 @@ def _strip_reading(problem: ReduceProblem, vectors: int, lanes: int) -> Params:
     else:
         ahead = min(rows, problem.reducer.longest_chunk) * stride
         ahead = max(ahead, distance) if stride <= vectors * lanes else ahead
-    return {"streamed": int(streamed), "ahead": ahead}
+    return {"streamed": int(streamed and stride > spacing), "ahead": ahead}
 
 
 def _strip_capacity(problem: ReduceProblem) -> int:
@@ -96,33 +150,35 @@ def _strip_capacity(problem: ReduceProblem) -> int:
     return min(tuning.strip_vectors, affordable)
 
 
-def _strip_size(problem: ReduceProblem, vectors: int, lanes: int) -> int:
+def _strip_size(problem: ReduceProblem, vectors: int, lanes: int, splits: int) -> int:
     """Cutting rows into strips shares them out with no partial totals, but narrow strips are slow to read."""
-    fair = ceil_div(problem.kept.outer.size * vectors, problem.schedule.profile.workers)
+    profile, lines = problem.schedule.profile, problem.kept.outer.size
+    fair = ceil_div(lines * vectors, profile.workers)
     vector_bytes = lanes * problem.itemsize * max(problem.kept.fastest.strides[IN], 1)
-    narrowest = ceil_div(problem.schedule.profile.tuning.strip_row_bytes, vector_bytes)
-    return even_share(vectors, min(_strip_capacity(problem), max(fair, narrowest)))
+    narrowest = ceil_div(profile.tuning.strip_row_bytes, vector_bytes)
+    pieces = ceil_div(vectors, min(_strip_capacity(problem), max(fair, narrowest)))
+    # Where splits cannot keep every core busy, strips must.
+    for_each_core = ceil_div(profile.compute_units, lines * splits)
+    if problem.source.layout.nbytes >= 2 * profile.tuning.bytes_per_group:
+        most = vectors * vector_bytes // profile.tuning.narrowest_strip_bytes
+        pieces = max(pieces, min(round_up(pieces, for_each_core), most))
+    return ceil_div(vectors, pieces)
 
 
 def _launch_columns(
     problem: ReduceProblem, variant: str, columns: Axis, sharing: Sharing, params: Params
 ) -> None:
-    spacing = columns.strides[IN]
+    spacing, lanes = columns.strides[IN], _column_lanes(problem, columns.size)
     macros: Macros = {
-        "LANES": _column_lanes(problem, columns.size),
-        "ACCESS": "PLAIN",
+        "LANES": lanes,
+        "ACCESS": "PLAIN" if spacing == 1 and lanes > 1 else "SPACED",
         "STRIP": _strip_capacity(problem),
     }
-    if spacing != 1:
+    if _reads_short_rows(problem):
         tuning = problem.schedule.profile.tuning
         longest = tuning.packed_cpu_byte_row if problem.itemsize == 1 else tuning.packed_cpu_row
         packed = spacing * (problem.reduced.fastest.size == spacing <= longest)
-        macros = {
-            **macros,
-            "ACCESS": "SPACED",
-            "PART_LENGTH": problem.reducer.longest_chunk,
-            "PACKED": packed,
-        }
+        macros = {**macros, "PART_LENGTH": problem.reducer.longest_chunk, "PACKED": packed}
     problem.launch(
         "strips", variant, problem.kept.outer, sharing, macros, {**common.column_params(columns), **params}
     )

@@ -15,6 +15,8 @@ LOCAL_BANK_BYTES = 32  # rows of a multiple of this size would all start in a fe
 
 
 def variants(problem: ReduceProblem) -> common.Variants:
+    if not problem.reducer.vectors:
+        return {}
     lanes, inner, columns = _lanes(problem), problem.reduced.fastest, problem.kept.fastest
     rows_are_runs = inner.strides[IN] == 1 or inner.size == 1
     short = (

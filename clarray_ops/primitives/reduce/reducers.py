@@ -24,7 +24,7 @@ from clarray_ops.core.elements import (
 )
 from clarray_ops.core.schedule import Macros, Params
 
-INT16, INT32, INT64, UINT32, UINT64 = map(np.dtype, ("i2", "i4", "i8", "u4", "u8"))
+INT16, INT32, INT64, UINT32, UINT64, COMPLEX64 = map(np.dtype, ("i2", "i4", "i8", "u4", "u8", "c8"))
 
 
 class Header(NamedTuple):
@@ -35,16 +35,18 @@ class Header(NamedTuple):
     total_fields: int
     longest_chunk: int
     scaled: bool = False  # whether each has one field more, which is not to make a GPU's loads narrower
+    turns: int = 1  # Parts that share a chunk on a CPU, each of which may take `longest_chunk` elements
 
 
 # 128 bytes add up within 16 bits. 32 floats add up to within 2e-6 of the sum of their magnitudes.
 COMBINE = Header("combine", 1, 2, 128)
-POSITION = Header("position", 2, 3, 128)
-FLOAT_SUM = Header("float_sum", 1, 3, 32)
+EXTREME = COMBINE._replace(turns=4)
+POSITION = Header("position", 2, 3, 128, turns=4)
+FLOAT_SUM = Header("float_sum", 1, 3, 32, turns=4)
 FLOAT_PRODUCT = Header("float_product", 3, 5, 32)
 MOMENTS = Header("moments", 3, 5, 32)
 # For elements that fill the range of the floats in which they are added up.
-FLOAT_MEAN = Header("float_mean", 1, 3, 32, scaled=True)
+FLOAT_MEAN = Header("float_mean", 1, 3, 32, scaled=True, turns=4)
 SQUARES = Header("squares", 1, 3, 32, scaled=True)
 SCALED_MOMENTS = Header("scaled_moments", 3, 5, 32, scaled=True)
 
@@ -56,6 +58,8 @@ class Reducer(NamedTuple):
     longest_chunk: int
     lane_bytes: int  # registers for one lane
     total_bytes: int
+    longest_run: int  # CPU: replaces longest_chunk along a row
+    settled: int | None  # an extreme that nothing beats, if data is likely to reach it
 
 
 class _Choice(NamedTuple):
@@ -64,6 +68,7 @@ class _Choice(NamedTuple):
     total: DType
     loaded: str  # the element x, in the work type
     macros: Macros = {}  # noqa: RUF012
+    settled: int | None = None
 
 
 class _Element(NamedTuple):
@@ -76,11 +81,18 @@ class _Element(NamedTuple):
         return cast(self.text, self.dtype, dtype)
 
 
-def reducer_for(request: Reduction, stored: DType, center: DType | None, wide: bool) -> Reducer:
+def reducer_for(
+    request: Reduction, stored: DType, center: DType | None, wide: bool, in_memory: bool = False
+) -> Reducer:
+    """`in_memory` says that no formula stands for the elements, so that they may be read as another type."""
     index, before = INT64 if wide else INT32, request.before or input_term(0, stored)
     data = _Element(before.dtype, f"({formulas.expression(before, 'x')})")
+    if in_memory and stored == COMPLEX64 and _asks_for_truth(request, stored):
+        # Their bits come in vectors, which complex numbers do not.
+        stored, before = INT64, input_term(0, INT64)
+        data = _Element(BOOL, "TRUTH(n, ((x) & 0x7fffffff7fffffffL) != 0)")
     if request.op in ("argmax", "argmin"):
-        choice = _position(request.op, data)
+        choice = _position(request, data)
     elif request.op in (*EXTREMES, "all", "any"):
         op = {"all": "min", "any": "max"}.get(request.op, request.op)
         choice = _extreme(op, request.dtype, data.to(request.dtype))
@@ -108,6 +120,7 @@ def reducer_for(request: Reduction, stored: DType, center: DType | None, wide: b
         "STORE(x, n)": store("x", index if header is POSITION else total, request.dtype),
         "LIBRARIES": (libraries := formulas.libraries(choice.loaded, *map(str, choice.macros.values()))),
         **choice.macros,
+        **({"SKIPS_NAN": "1"} if request.skips_nan else {}),
     }
     params: Params = {}
     if request.op in ("mean", "var", "std", "norm"):
@@ -120,7 +133,16 @@ def reducer_for(request: Reduction, stored: DType, center: DType | None, wide: b
     is_complex = formulas.is_complex(before) or "c" in (work.kind, request.dtype.kind)
     vectors = not (is_complex or libraries or request.masked or request.centered)
     lane_bytes = header.part_fields * work.itemsize + (header.total_fields - 1) * total.itemsize
-    return Reducer(macros, params, vectors, header.longest_chunk, lane_bytes, total_bytes)
+    chunk = header.longest_chunk
+    return Reducer(
+        macros, params, vectors, chunk, lane_bytes, total_bytes, chunk * header.turns, choice.settled
+    )
+
+
+def _asks_for_truth(request: Reduction, stored: DType) -> bool:
+    if request.before is None:
+        return request.op in ("any", "all") and request.dtype == BOOL
+    return request.before == input_term(0, stored).cast(BOOL)
 
 
 def _order(op: str, dtype: DType) -> dict[str, str]:
@@ -134,21 +156,30 @@ def _order(op: str, dtype: DType) -> dict[str, str]:
     return {"NO_FURTHER": "<=" if highest else ">=", "START": "1" if dtype == BOOL and not highest else start}
 
 
-def _position(op: str, data: _Element) -> _Choice:
+def _settled(op: str, dtype: DType) -> int | None:
+    if dtype.itemsize > 1:
+        return None
+    lowest, highest = (0, 1) if dtype == BOOL else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    return highest if op.endswith("max") else lowest
+
+
+def _position(request: Reduction, data: _Element) -> _Choice:
     work = held_as(data.dtype) if held_as(data.dtype).itemsize >= 4 else INT32
-    mask = "long" if work.kind != "c" and work.itemsize == 8 else "int"
-    return _Choice(POSITION, work, work, data.to(work), {**_order(op, work), "WORK_MASK": mask})
+    macros = {
+        **_order(request.op, work),
+        "WORK_MASK": "long" if work.kind != "c" and work.itemsize == 8 else "int",
+    }
+    if request.skips_nan:
+        macros.update({"LOSER": macros["START"], "START": "NAN"})
+    return _Choice(POSITION, work, work, data.to(work), macros, _settled(request.op, data.dtype))
 
 
 def _extreme(op: str, dtype: DType, loaded: str) -> _Choice:
     macros = {**_order(op, dtype), "COMBINE(a, b)": f"{op.removeprefix('f')}(a, b)"}
-    if dtype.kind in "fc" and op.startswith("f"):
-        macros.update(
-            {"START": "NAN", "COMBINE(a, b)": "(HAS_NAN(a) || (!HAS_NAN(b) && BEATS(b, a)) ? (b) : (a))"}
-        )
-    elif dtype.kind in "fc":
+    if dtype.kind in "fc":
         macros["COMBINE(a, b)"] = "(BEATS(b, a) ? (b) : (a))"
-    return _Choice(COMBINE, held_as(dtype), held_as(dtype), loaded, macros)
+        macros.update({"START": "NAN", "SKIPS_NAN": "1"} if op.startswith("f") else {})
+    return _Choice(EXTREME, held_as(dtype), held_as(dtype), loaded, macros, _settled(op, dtype))
 
 
 def _combined(rule: Rule, dtype: DType, loaded: str) -> _Choice:
@@ -182,10 +213,10 @@ def _total(request: Reduction, data: _Element) -> _Choice:
         x = cast(x, element, work)
         if op == "prod":
             one = f"({value_type(work)})(1, 0)" if work.kind == "c" else "1"
-            return _Choice(FLOAT_PRODUCT, work, work, x, {"START": one})
+            return _Choice(FLOAT_PRODUCT, work, work, x, {"START": one, **_scale_macros(work)})
         if op == "sum_square":
             x = cast(_squared(x, work), real_dtype(work), work)
-        if op == "mean" and _fills(element, work):
+        if op == "mean" and (_fills(element, work) or request.skips_nan):
             return _Choice(FLOAT_MEAN, work, work, x, _scale_macros(work))
         return _Choice(FLOAT_SUM, work, work, x)
 

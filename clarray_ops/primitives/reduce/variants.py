@@ -11,7 +11,7 @@ from clarray_ops.primitives.reduce.stages import ReduceProblem
 
 def eligible_variants(problem: ReduceProblem) -> dict[str, Callable[[ReduceProblem], None]]:
     """Best first."""
-    if not problem.reducer.vectors or problem.source.layout.size == 0:
+    if problem.mask or problem.center or problem.source.layout.size == 0:
         return {"general": general}
     variants = (gpu if problem.schedule.profile.gpu else cpu).variants(problem)
     return {

@@ -9,6 +9,7 @@
 #include "reduce/reducers/order.h"
 #define ACCEPTS_INITIAL
 #define JOINS
+#define BEST_OF(total) (total).value
 
 typedef VEC(WORK, N) W(Part);
 #if N == 1
@@ -24,6 +25,7 @@ INLINE VEC(TOTAL, N) W(result)(const W(Total) total) { return total.value; }
 
 INLINE W(Part) W(absorb)(const W(Part) part, const W(Part) x, const idx position)
 {
+    if (PLAINLY_LOSES(x, part)) return part;
     return COMBINE(part, x);
 }
 

@@ -1,48 +1,72 @@
 // The sum of float_sum.h, for a mean that may be in range when it is not. A chunk with a large element is
 // shrunken. FINISH takes the scale out.
 //
-// Macros: those of scale.h
+// Macros: those of scale.h and counts.h
 
 #include "reduce/reducers/wide.h"
 #include "reduce/reducers/scale.h"
-#include "reduce/reducers/hopeful.h"
+#include "reduce/reducers/counts.h"
 #define SHRINKING ((W(Scale))(MOST_UNSCALED / SCALE_LIMIT(MAX)))
 
-typedef struct { VEC(WORK, N) sum, scale; } CAREFUL(Part);
-typedef struct { W(Wide) sum; W(Scale) scale; idx count; } W(Total);
+typedef struct { VEC(WORK, N) sum, scale; TALLY } CAREFUL(Part);
+typedef struct { W(Wide) sum; W(Scale) scale; W(Count) count; } W(Total);
 
 INLINE CAREFUL(Part) CAREFUL(begin)(const VEC(WORK, N) x, const idx position)
 {
     return (CAREFUL(Part)){(VEC(WORK, N))(0), (W(Scale))(1)};
 }
 
-INLINE CAREFUL(Part) CAREFUL(absorb)(CAREFUL(Part) part, const VEC(WORK, N) x, const idx position)
+INLINE CAREFUL(Part) CAREFUL(absorb)(CAREFUL(Part) part, const VEC(WORK, N) element, const idx position)
 {
+    const VEC(WORK, N) x = UNLESS_SKIPPED(element, element);
     if (N > 1 || ANY_PART(fabs(x) > MOST_UNSCALED)) {
         const W(Scale) scale = fabs(x) > MOST_UNSCALED ? SHRINKING : part.scale;
-        part = (CAREFUL(Part)){part.sum * W(rescaling)(part.scale, scale), scale};
+        part.sum *= W(rescaling)(part.scale, scale);
+        part.scale = scale;
     }
-    return (CAREFUL(Part)){part.sum + x * part.scale, part.scale};
+    part.sum += x * part.scale;
+    TALLY_UP(part, element);
+    return part;
 }
 
 INLINE W(Total) CAREFUL(seal)(const CAREFUL(Part) part, const idx count)
 {
-    return (W(Total)){W(widen)(part.sum), part.scale, count};
+    return (W(Total)){W(widen)(part.sum), part.scale, TAKEN(part, count)};
 }
 
 #ifdef HOPEFUL_PARTS
-typedef VEC(WORK, N) W(Part);
+#define JOINS_ROUNDED
+typedef struct { VEC(WORK, N) sum; TALLY } W(Part);
 
-INLINE W(Part) W(begin)(const W(Part) x, const idx position) { return (W(Part))(0); }
-INLINE W(Part) W(absorb)(const W(Part) part, const W(Part) x, const idx position) { return part + x; }
+INLINE W(Part) W(begin)(const VEC(WORK, N) x, const idx position) { return (W(Part)){(VEC(WORK, N))(0)}; }
+
+INLINE W(Part) W(absorb)(W(Part) part, const VEC(WORK, N) x, const idx position)
+{
+    part.sum += UNLESS_SKIPPED(x, x);
+    TALLY_UP(part, x);
+    return part;
+}
+
+INLINE W(Part) W(join)(W(Part) a, const W(Part) b)
+{
+    a.sum += b.sum;
+#ifdef SKIPS_NAN
+    a.numbers += b.numbers;
+#endif
+    return a;
+}
 
 INLINE W(Total) W(seal)(const W(Part) part, const idx count)
 {
-    return (W(Total)){W(widen)(part), fabs(part) <= MOST_UNSCALED ? (W(Scale))(1) : (W(Scale))(0), count};
+    const W(Scale) scale = fabs(part.sum) <= MOST_UNSCALED ? (W(Scale))(1) : (W(Scale))(0);
+    return (W(Total)){W(widen)(part.sum), scale, TAKEN(part, count)};
 }
 #endif
 
-INLINE W(Total) W(nothing)(void) { return (W(Total)){W(widen)((VEC(WORK, N))(0)), (W(Scale))(1), 0}; }
+INLINE W(Total) W(nothing)(void)
+{
+    return (W(Total)){W(widen)((VEC(WORK, N))(0)), (W(Scale))(1), (W(Count))(0)};
+}
 
 INLINE W(Total) W(merge)(W(Total) a, W(Total) b)
 {
@@ -58,5 +82,5 @@ INLINE VEC(WORK, N) W(result)(const W(Total) total) { return total.sum.hi; }
 
 INLINE Total1 W(lane)(W(Total) total, const int lane, const idx shift)
 {
-    return (Total1){W(wide_lane)(total.sum, lane), LANE(WORK, total.scale, lane), total.count};
+    return (Total1){W(wide_lane)(total.sum, lane), LANE(WORK, total.scale, lane), COUNT_OF(total, lane)};
 }

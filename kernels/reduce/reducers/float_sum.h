@@ -2,6 +2,7 @@
 
 #include "reduce/reducers/wide.h"
 #define ACCEPTS_INITIAL
+#define JOINS_ROUNDED
 #ifndef EMPTY_SUM
 #define EMPTY_SUM 0
 #endif
@@ -11,6 +12,7 @@ typedef struct { W(Wide) sum; idx count; } W(Total);
 
 INLINE W(Part) W(begin)(const W(Part) x, const idx position) { return (W(Part))(EMPTY_SUM); }
 INLINE W(Part) W(absorb)(const W(Part) part, const W(Part) x, const idx position) { return part + x; }
+INLINE W(Part) W(join)(const W(Part) a, const W(Part) b) { return a + b; }
 INLINE W(Total) W(only)(const W(Part) x, const idx count) { return (W(Total)){W(widen)(x), count}; }
 INLINE W(Total) W(seal)(const W(Part) part, const idx count) { return W(only)(part, count); }
 INLINE W(Total) W(nothing)(void) { return W(only)((W(Part))(EMPTY_SUM), 0); }

@@ -6,17 +6,14 @@
 //   SCALE_REAL, SCALE_WORD  the real type of WORK, and the signed integer type of its size
 //   SCALE_LIMIT(name)       FLT_name or DBL_name
 
+#include "reduce/reducers/hopeful.h"
+
 #define as_long1 as_long
 #define as_double1 as_double
-#undef ANY_PART
 #if COMPLEX
 #define SCALE_WIDTH 2
-#define ANY_PART(condition) (((condition).s0 | (condition).s1) != 0)
-#elif N == 1
-#define SCALE_WIDTH N
-#define ANY_PART(condition) (condition)
 #else
-#define ANY_PART(condition) any(condition)
+#define SCALE_WIDTH N
 #endif
 #define SCALE_BITS(x) AS(SCALE_WORD, SCALE_WIDTH, (W(Scale))(x))
 #define SCALE_FROM(bits) AS(SCALE_REAL, SCALE_WIDTH, bits)
@@ -28,6 +25,16 @@
 
 typedef VEC(WORK, N) W(Scale);
 typedef VEC(SCALE_WORD, SCALE_WIDTH) W(ScaleBits);
+
+// A hopeful Part that was out of range is marked by the scale 0.
+#define IS_DOUBTFUL(total) ANY_PART((total).scale == (W(Scale))(0))
+
+// For squares, which may have vanished. `seen` has every bit that any of the elements had.
+INLINE W(Scale) W(hoped_scale)(const W(ScaleBits) is_in_range, const W(ScaleBits) seen)
+{
+    const W(Scale) scale = is_in_range ? (W(Scale))(1) : (W(Scale))(0);
+    return (seen & ~SCALE_BITS(-0.0f)) == 0 ? FIRST_SCALE : scale;
+}
 
 // The scale that serves both.
 INLINE W(Scale) W(common_scale)(const W(Scale) a, const W(Scale) b) { return a < b ? a : b; }

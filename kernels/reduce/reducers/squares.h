@@ -4,7 +4,6 @@
 
 #include "reduce/reducers/wide.h"
 #include "reduce/reducers/scale.h"
-#include "reduce/reducers/hopeful.h"
 
 typedef struct { VEC(WORK, N) squares, scale; } CAREFUL(Part);
 typedef struct { W(Wide) squares; W(Scale) scale; idx count; } W(Total);
