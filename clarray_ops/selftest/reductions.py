@@ -6,7 +6,10 @@ from typing import Any
 
 import clarray_ops as clo
 from clarray_ops.selftest.calls import (
+    fused,
     quantized_product,
+    scaled,
+    sums,
 )
 from clarray_ops.selftest.stops import both, cpu, gpu
 
@@ -15,13 +18,23 @@ def _with_nans(x: Any) -> Any:
     return clo.where(x == 3, float("nan"), x)
 
 
+_pooled = fused(lambda x: x + 1, lambda y, x: clo.max(y, (1, 3)) * 2)
+
 REDUCTIONS = [
-    *both("row", "row", "f4", (1, 40_001), lambda x: clo.sum(x, 1)),
+    gpu("row", "row", "f4", (1, 40_001), lambda x: clo.sum(x, 1)),
+    cpu("row", "row", "f4", (1, 180_001), lambda x: clo.sum(x, 1)),
     *both("maxima of rows", "row", "i4", (3, 100), lambda x: clo.max(x.cumsum(1, "i4"), 1)),
-    *both("sums of rows", "row", "i4", (3, 100), lambda x: clo.sum(x, 1, dtype="i4")),
+    *both("sums of rows", "row", "i4", (3, 1100), lambda x: clo.sum(x, 1, dtype="i4")),
     *both("narrow spread", "row", "f2", (3, 4096), lambda x: clo.std(x, 1)),
     gpu("row of bytes", "row", "u1", (5, 1001), lambda x: clo.max(x, 1)),
     gpu("reversed row", "row", "f2", (5, 1001), lambda x: clo.argmax(x[:, ::-1], 1), wide=True),
+    gpu("unaligned halves", "row", "f2", (5, 1001), lambda x: clo.mean(x, 1), wide=True),
+    gpu("pixels", "pixels", "u1", (2, 1001, 3), lambda x: clo.sum(x, 1)),
+    gpu("pixels of floats", "pixels", "f4", (4001, 2), lambda x: clo.var(x[1:], 0)),
+    gpu("long rows into a chain", "row", "f4", (3, 1101), scaled(lambda x: x.sum(1))),
+    gpu("fused pixels", "pixels", "u1", (1001, 3), sums(0, lambda x: x * x[0])),
+    gpu("windows", "window", "f4", (129, 2, 128, 2), lambda x: clo.mean(x, (1, 3)), wide=True),
+    gpu("fused windows", "window", "u1", (129, 2, 128, 2), _pooled),
     gpu("aligned row", "row", "f4", (3, 4096), lambda x: clo.var(x, 1)),
     *both("column", "column", "f4", (1001, 35), lambda x: clo.mean(x, 0), wide=True),
     gpu("column of bytes", "column", "u1", (301, 67), lambda x: clo.max(x, 0)),

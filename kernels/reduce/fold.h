@@ -39,6 +39,8 @@
 
 // Defines the function `name`, which gives the Total of those slots from that of a first reading.
 #ifdef HOPEFUL_PARTS
+INLINE bool W(is_doubtful)(const W(Total) total) { return IS_DOUBTFUL(total); }
+
 #define DEFINE_ASSURED(name, address_space, read)                                              \
     INLINE W(Total) W(name)(const Params p, W(Total) total, address_space const IN *slot,      \
                             const idx stride, const idx count, const idx spacing)              \
@@ -74,7 +76,26 @@ DEFINE_ASSURED(assured, global, READ_SLOT(slot, spacing))
 #if N != LANES
 DEFINE_FOLD(fold, global, READ_RUN(1, slot), assured)
 #else
-#if GROUP > 1
+#if defined(BATCH) && !defined(PROLOGUE)
+// A GPU's short column, BATCH slots at a time. An unrolled loop would read what it leaves over one by one.
+INLINE W(Total) W(fold_fast)(const Params p, global const IN *slot, const idx stride, const idx count,
+                             idx position, const idx position_stride, const idx spacing,
+                             global const IN *last)
+{
+    global const IN *first = slot;
+    W(Part) part;
+#pragma unroll 1
+    for (idx k = 0; k < count; k += BATCH) {
+        InLanes x[BATCH];
+        UNROLL for (int j = 0; j < BATCH; j++, slot += stride)
+            if (j == 0 || k + j < count) x[j] = READ_SLOT(slot, spacing);
+        if (k == 0) part = W(begin)(LOAD(x[0], N), position);
+        UNROLL for (int j = 0; j < BATCH; j++, position += position_stride)
+            if (j == 0 || k + j < count) part = W(absorb)(part, LOAD(x[j], N), position);
+    }
+    return ASSURED(W(assured), W(seal)(part, count), first, stride, count, spacing);
+}
+#elif GROUP > 1
 DEFINE_FOLD(fold_fast, global, READ_SLOT(slot, spacing), assured)
 #else
 #include "reduce/turns.h"

@@ -73,6 +73,7 @@ typedef struct {
     Bits factor;         // what its scales multiply a result by; for a product, times 2^value
 
     idx ahead;           // CPU: how far beyond a vector to prefetch
+    OWN_PARAMS
     FUSED_PARAMS
 } Params;
 DEFINE_GIVEN
@@ -99,6 +100,9 @@ DEFINE_GIVEN
 #define PUT(n, address, v) PUT_LANES(address, 1, n, &(v))
 #endif
 
+#define PRAGMA(text) _Pragma(#text)
+#define UNROLL_BY(n) PRAGMA(unroll n)
+
 #if FORMS <= AT_MASK
 #define CAN_REFOLD  // every chunk goes through `assured`; see fold.h
 #endif
@@ -107,13 +111,29 @@ DEFINE_GIVEN
 #include "reduce/fold.h"
 #undef N
 
+// `assured` for a Part that took several lines of elements.
+INLINE Total1 assured_lines(const Params p, const Total1 hoped, global const IN *first, const idx lines,
+                            const idx line_stride, const idx width)
+{
+#ifdef HOPEFUL_PARTS
+    if (is_doubtful1(hoped)) {
+        Total1 total = nothing1();
+#pragma unroll 1
+        for (idx k = 0; k < lines; k++)
+            total = merge1(total, assured1(p, hoped, first + k * line_stride, p.in_stride, width, 0));
+        return total;
+    }
+#endif
+    return hoped;
+}
+
 typedef char total_fits_its_room[sizeof(Total1) <= TOTAL_BYTES ? 1 : -1];
 typedef union { Total1 total; uchar room[TOTAL_BYTES]; } Partial;
 
 typedef struct {
     Point point;  // of its first slot
     idx count;    // slots; none if not positive
-    bool leads;   // whether it is the first chunk of its segment
+    idx first;    // the number of its first slot in its segment
 } Chunk;
 
 // `slot` is the number of elements in a slot.
@@ -125,7 +145,7 @@ INLINE Chunk chunk_at(const Params p, ENTRIES(Axis) segments, const idx unit, co
     Chunk chunk = {
         locate(segments, segment),
         min(p.chunk, (p.slots - first + spread - 1) >> p.spread_log),
-        first == 0,
+        first,
     };
     chunk.point.at[AT_IN] += first * slot * p.in_stride;
     chunk.point.at[AT_POSITION] += first * slot * p.position_stride;

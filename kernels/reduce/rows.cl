@@ -93,7 +93,7 @@ KERNEL reduce_rows(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(mask), OPERAND
 #endif
             lanes = L(merge)(lanes, L(fold)(p, first, apart * IN_STRIDE, chunk.count, position,
                                             apart * p.position_stride, p.in_stride, in + p.last));
-            if (LANES > 1 && chunk.leads && p.rest) {
+            if (LANES > 1 && chunk.first == 0 && p.rest) {
                 const idx done = p.slots * LANES;
                 rest = merge1(rest, fold1(p, first + done * p.in_stride, p.in_stride, p.rest,
                                           position + done * p.position_stride, p.position_stride, 0, 0));

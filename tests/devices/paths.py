@@ -17,7 +17,15 @@ VARIANTS, SWITCHES = joined("VARIANTS"), joined("SWITCHES")
 _RESAMPLERS = [name for name in VARIANTS if name.startswith("resample/")]
 _TILES = [f"stencil/{name}" for name in ("chords", "march", "network", "slide", "sweep", "weighted")]
 FUSED = {
-    "PROLOGUE": ["reduce/columns", "reduce/rows", "reduce/short_rows", "reduce/strips", *_RESAMPLERS],
+    "PROLOGUE": [
+        "reduce/columns",
+        "reduce/rows",
+        "reduce/short_rows",
+        "reduce/strips",
+        "reduce/windows",
+        "reduce/words",
+        *_RESAMPLERS,
+    ],
     "EPILOGUE": [name for name in VARIANTS if re.match("resample/|product/|reduce/(?!scan)", name)],
 }
 _VISION = ["color/convert", "crop/direct", "crop/lines", "crop/tiles", "remap/lines", "remap/patches"]

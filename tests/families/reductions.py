@@ -3,12 +3,14 @@ VARIANTS = {
     "reduce/merge": ("merge", "merge"),
     "reduce/rows": ("row, general", "row, spaced row, general"),
     "reduce/short_rows": ("short row", ""),
+    "reduce/windows": ("window", ""),
+    "reduce/words": ("row, pixels", ""),
     "reduce/strips": ("", "column, narrow column, spaced column, short row"),
 }
 
 SWITCHES = {
     "reduce/": {"COMPLEX": "0 1", "FINISH": "- *", "STEPS": "- *", "IN_ORDER": "- 0 1", "SKIPS_NAN": "- 1"},
-    "reduce/columns": {"ACCESS": "PLAIN ALIGNED SHIFTED"},
+    "reduce/columns": {"ACCESS": "PLAIN ALIGNED SHIFTED", "BATCH": "- *"},
     "reduce/rows": {
         "ACCESS": "PLAIN ALIGNED SHIFTED SPACED",
         "FORMS": "2 4",
@@ -17,6 +19,7 @@ SWITCHES = {
         "SETTLED": "- *",
     },
     "reduce/short_rows": {"ACCESS": "PLAIN ALIGNED SHIFTED"},
+    "reduce/words": {"PEELED": "0 1", "UNALIGNED": "- 1", "FURTHER": "- *"},
     "reduce/strips": {"ACCESS": "PLAIN SPACED", "PACKED": "- 0 *"},
 }
 
@@ -26,6 +29,10 @@ SMALL = {
     "short_row_tile_bytes": 4096,
     "strip_vectors": 4,
     "streamed_vectors": 3,
+    "longest_chunk_of_words": 20,
+    "longest_row_of_words": 200,
+    "fewest_peeled_slots": 2,
+    "fewest_windows": 16,
     "narrowest_strip_bytes": 64,
     "bytes_per_partial": 16,
     "one_launch_bytes": 256,

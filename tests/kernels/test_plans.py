@@ -28,7 +28,7 @@ def launches(profile, function, shape, dtype, *args, **keywords):
         ((5000, 3001), 0, "column"),
         ((4, 21, 300, 301), 1, "column"),
         ((500_000, 21), 1, "short row"),
-        ((40, 500, 500, 3), (0, 1, 2), "narrow column"),
+        ((40, 500, 500, 5), (0, 1, 2), "narrow column"),
     ],
 )
 def test_a_reduction_takes_the_variant_for_its_layout(profile, shape, axis, variant):
@@ -98,7 +98,7 @@ def test_a_gpu_enlarges_any_view_down_the_columns_of_its_result(stored, transpos
 
 @pytest.mark.parametrize(("columns", "access"), [(4096, "ALIGNED"), (4099, "SHIFTED")])
 def test_a_gpu_reads_bytes_as_whole_words(columns, access):
-    (launch, *_) = launches(H100, clo.reduce_max, (3000, columns), "u1", 1)
+    (launch, *_) = launches(H100, clo.reduce_max, (3000, columns), "u1", 0)
     assert (launch.macros["LANES"], launch.macros["ACCESS"]) == (16, access)
 
 

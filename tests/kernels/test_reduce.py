@@ -61,6 +61,19 @@ def test_rows_of_each_small_length_without_gaps(length, name, dtype, data):
         check(data, name, view, -1, variant="short row")
 
 
+@pytest.mark.one_in(2)
+@pytest.mark.parametrize(("name", "dtype"), [("reduce_sum", "u1"), ("argmax", "f2"), ("var", "f4")])
+@pytest.mark.parametrize("variant", ["pixels", "window"])
+@settings(max_examples=settings().max_examples // 10)
+@given(data=st.data())
+def test_pixels_and_windows_on_a_gpu(variant, name, dtype, data):
+    shape, axis = ((data.draw(lengths(70, 900)), 3), 0) if variant == "pixels" else ((40, 3, 9, 2), (1, 3))
+    shape, axis = ((40, 9, 3), 2) if variant == "window" and name in POSITIONS else (shape, axis)
+    view = data.draw(views(shape, dtype, packed=2, styles=styles_for(name, dtype)))
+    with forced("gpu", variant):
+        check(data, name, view, axis, variant=variant)
+
+
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize(
     "name",
@@ -165,3 +178,10 @@ def test_nans_are_left_out_in_one_reading(kind, variant, name, seed, share, powe
         warnings.simplefilter("ignore", RuntimeWarning)
         found = getattr(clo, name)(clo.asarray(x), axis).get()
         np.testing.assert_allclose(found, getattr(np, name)(x.astype("f8"), axis), rtol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["max", "min", "nanmax"])
+def test_the_negative_zero_is_the_lower_in_any_order(name):
+    zeros = np.where(np.eye(70, dtype=bool), np.float32(0), np.float32(-0.0))
+    found = getattr(clo, name)(clo.asarray(-zeros if name == "min" else zeros), 1).get()
+    assert (np.signbit(found) == (name == "min")).all()

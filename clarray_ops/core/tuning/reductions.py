@@ -10,6 +10,15 @@ class Reductions:
     merged_bytes_per_slot: int = 4  # GPU: merging this much of an accumulator costs as much as a load
     smallest_team: int = 2  # GPU: fewer neighbours along a row waste memory transactions
     accumulator_bytes: int = 112  # GPU: registers for the lanes of one work-item
+    most_channels: int = 4  # GPU: pixels of up to this many get a build for their number
+    words_in_flight: int = 8  # GPU: loads that a work-item asks for together, along a plain row
+    longest_chunk_of_words: int = 128  # GPU: slots
+    longest_row_of_words: int = 1024  # GPU: a longer row of large elements has a total for each lane
+    fewest_peeled_slots: int = 16  # GPU: a shorter row does not pay for reading its ends one by one
+    widest_window: int = 8  # GPU: windows up to this width get a build for it ...
+    fewest_windows: int = 2**14  # ... if there are this many
+    longest_batched_column: int = 32  # GPU: up to this many rows are read ...
+    column_batch: int = 12  # ... this many at a time
     short_row: int = 64  # the longest row that one work-item, or one lane, folds alone
     packed_cpu_row: int = 7  # CPU: rows up to this length, without gaps, get a build for their length
     packed_cpu_byte_row: int = 5  # on AVX2, Intel's builds for 6 and 7 bytes are up to 8 times slower

@@ -55,7 +55,7 @@ def along_rows(
     macros = {**vectors(problem, lanes, problem.kept, segments), "MASKED": int(problem.mask is not None)}
     if lanes > 1 and inner.strides[IN] != 1:
         macros.update({"ACCESS": "SPACED", "GAPS": 1})
-    if not gpu and reducer.settled is not None and _positions_rise(problem.reduced):
+    if not gpu and reducer.settled is not None and positions_rise(problem.reduced):
         macros["SETTLED"] = reducer.settled
     params = {"rest": inner.size % lanes, "split_stride": 1, "ahead": ahead}
     first.launch("rows", variant, first.kept, sharing, macros, params)
@@ -63,7 +63,7 @@ def along_rows(
         problem.merge(first, sharing.splits)
 
 
-def _positions_rise(reduced: Space) -> bool:
+def positions_rise(reduced: Space) -> bool:
     """In the order of reading. Reducers without positions have zeros."""
     steps = [0, *reduced.steps_in(POSITION)[1:]]
     return steps == sorted(steps)

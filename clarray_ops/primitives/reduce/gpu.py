@@ -6,10 +6,10 @@ from functools import partial
 
 from clarray_ops.core.arithmetic import ceil_div, power_of_two_within
 from clarray_ops.core.layout import WORD, Axis
-from clarray_ops.core.schedule import Params
-from clarray_ops.primitives.reduce import common
+from clarray_ops.core.schedule import Macros, Params
+from clarray_ops.primitives.reduce import common, words
 from clarray_ops.primitives.reduce.sharing import Sharing, Work, share
-from clarray_ops.primitives.reduce.stages import IN, ReduceProblem
+from clarray_ops.primitives.reduce.stages import IN, POSITION, ReduceProblem
 
 LOCAL_BANK_BYTES = 32  # rows of a multiple of this size would all start in a few banks of local memory
 
@@ -25,12 +25,47 @@ def variants(problem: ReduceProblem) -> common.Variants:
     )
     short = short and columns.strides[IN] == inner.size and _rows_per_tile(problem) > 0
     short = short and inner.size * problem.itemsize % LOCAL_BANK_BYTES != 0
+    long = inner.size >= problem.schedule.profile.tuning.fewest_slots_per_item * WORD
+    pixels = columns.strides[IN] == 1 and columns.size > 1 and long and words.suits(problem, columns.size)
     return {
         "short row": (rows_are_runs and short, _short_rows),
+        "window": (_is_window(problem), _windows),
         "row": (rows_are_runs and inner.size >= lanes, _rows),
+        "pixels": (pixels, lambda _: words.plan(problem, "pixels", columns.size)),
         "narrow column": (common.is_narrow(problem, lanes), _narrow_columns),
         "column": (columns.strides[IN] == 1 and columns.size >= lanes, _columns),
     }
+
+
+def _is_window(problem: ReduceProblem) -> bool:
+    """Whether an output has a few short lines of elements, as in pooling, and words serve neither axis."""
+    tuning, lanes = problem.schedule.profile.tuning, _lanes(problem)
+    reduced, inner, columns = problem.reduced, problem.reduced.fastest, problem.kept.fastest
+    is_small = (
+        len(reduced.axes) <= 2 and inner.size <= tuning.widest_window and reduced.size <= tuning.short_row
+    )
+    has_columns = columns.strides[IN] == 1 and columns.size >= lanes
+    is_row = len(reduced.axes) < 2 and inner.strides[IN] == 1 and inner.size >= lanes
+    return is_small and problem.kept.size >= tuning.fewest_windows and not (has_columns or is_row)
+
+
+def _windows(problem: ReduceProblem) -> None:
+    outputs, group = problem.kept.size, problem.schedule.profile.group_size
+    sharing = Sharing(1, ceil_div(outputs, group), group, {"outputs": outputs})
+    macros: Macros = {
+        **words.in_registers(problem),
+        "LANES": 1,
+        "ACCESS": "PLAIN",
+        "WIDTH": problem.reduced.fastest.size,
+        "IN_ORDER": int(common.positions_rise(problem.reduced)),
+    }
+    lines = problem.reduced.outer.fastest
+    params = {
+        "units": lines.size,
+        "line_stride": lines.strides[IN],
+        "line_position_stride": lines.strides[POSITION],
+    }
+    problem.launch("windows", "window", problem.kept, sharing, macros, params)
 
 
 def _lanes(problem: ReduceProblem) -> int:
@@ -41,7 +76,14 @@ def _lanes(problem: ReduceProblem) -> int:
 
 
 def _rows(problem: ReduceProblem) -> None:
-    common.along_rows(problem, "row", _lanes(problem))
+    """A total for each lane is quickest for long rows of large elements."""
+    has_lanes = (
+        problem.itemsize >= 4 and problem.reduced.size > problem.schedule.profile.tuning.longest_row_of_words
+    )
+    if not has_lanes and words.suits(problem, 1):
+        words.plan(problem, "row", 1)
+    else:
+        common.along_rows(problem, "row", _lanes(problem))
 
 
 def _columns(problem: ReduceProblem) -> None:
@@ -77,6 +119,9 @@ def _launch_columns(
     problem: ReduceProblem, variant: str, columns: Axis, sharing: Sharing, params: Params
 ) -> None:
     macros = common.vectors(problem, _lanes(problem), problem.kept.outer, problem.reduced, columns.size)
+    tuning, is_light = problem.schedule.profile.tuning, problem.reducer.lane_bytes <= 4 * problem.itemsize
+    if problem.itemsize >= 4 and is_light and problem.reduced.size <= tuning.longest_batched_column:
+        macros = {**macros, "BATCH": tuning.column_batch}
     problem.launch(
         "columns", variant, problem.kept.outer, sharing, macros, {**common.column_params(columns), **params}
     )

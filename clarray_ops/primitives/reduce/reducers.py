@@ -59,6 +59,7 @@ class Reducer(NamedTuple):
     lane_bytes: int  # registers for one lane
     total_bytes: int
     longest_run: int  # CPU: replaces longest_chunk along a row
+    exact: bool  # whether the order of the elements changes nothing
     settled: int | None  # an extreme that nothing beats, if data is likely to reach it
 
 
@@ -133,9 +134,9 @@ def reducer_for(
     is_complex = formulas.is_complex(before) or "c" in (work.kind, request.dtype.kind)
     vectors = not (is_complex or libraries or request.masked or request.centered)
     lane_bytes = header.part_fields * work.itemsize + (header.total_fields - 1) * total.itemsize
-    chunk = header.longest_chunk
+    chunk, exact = header.longest_chunk, header.file in ("combine", "position")
     return Reducer(
-        macros, params, vectors, chunk, lane_bytes, total_bytes, chunk * header.turns, choice.settled
+        macros, params, vectors, chunk, lane_bytes, total_bytes, chunk * header.turns, exact, choice.settled
     )
 
 
@@ -163,12 +164,18 @@ def _settled(op: str, dtype: DType) -> int | None:
     return highest if op.endswith("max") else lowest
 
 
+def _mask_type(dtype: DType) -> str:
+    return "long" if dtype.kind != "c" and dtype.itemsize == 8 else "int"
+
+
 def _position(request: Reduction, data: _Element) -> _Choice:
     work = held_as(data.dtype) if held_as(data.dtype).itemsize >= 4 else INT32
     macros = {
         **_order(request.op, work),
-        "WORK_MASK": "long" if work.kind != "c" and work.itemsize == 8 else "int",
+        "WORK_MASK": _mask_type(work),
     }
+    if work.kind != "c":
+        macros["FURTHER"] = "f" * (work.kind == "f") + request.op.removeprefix("arg")
     if request.skips_nan:
         macros.update({"LOSER": macros["START"], "START": "NAN"})
     return _Choice(POSITION, work, work, data.to(work), macros, _settled(request.op, data.dtype))
@@ -179,6 +186,9 @@ def _extreme(op: str, dtype: DType, loaded: str) -> _Choice:
     if dtype.kind in "fc":
         macros["COMBINE(a, b)"] = "(BEATS(b, a) ? (b) : (a))"
         macros.update({"START": "NAN", "SKIPS_NAN": "1"} if op.startswith("f") else {})
+    if dtype.kind == "f":
+        beyond, combine = ">" if op.endswith("max") else "<", "W(furthest)(a, b)"
+        macros.update({"BEYOND": beyond, "WORK_MASK": _mask_type(dtype), "COMBINE(a, b)": combine})
     return _Choice(EXTREME, held_as(dtype), held_as(dtype), loaded, macros, _settled(op, dtype))
 
 

@@ -3,6 +3,7 @@
 // Macros: those of order.h, and
 //   START      a value that beats nothing
 //   IN_ORDER   whether positions rise within a chunk, so that a tie there never wins
+//   FURTHER    for real numbers, the function that gives the more extreme of two, and passes over a NaN
 //   LOSER      with SKIPS_NAN, the infinity that beats no number. Nothing but NaNs gives the position -1
 //   WORK_MASK  the integer type that chooses between two values of WORK
 
@@ -56,8 +57,8 @@ INLINE VEC(INDEX, N) W(result)(const W(Total) total)
 #ifdef SKIPS_NAN
     // NumPy puts LOSER in the place of each NaN. If nothing beats that, the first element wins.
     const VEC(WORK, N) best = total.best.value;
-    const VEC(INDEX, N) position = TO(INDEX, N, best == (WORK)LOSER) ? (VEC(INDEX, N))(0) : total.best.position;
-    return TO(INDEX, N, best != best) ? (VEC(INDEX, N))(-1) : position;
+    const VEC(INDEX, N) first = 0, position = TO(INDEX, N, best == (WORK)LOSER) ? first : total.best.position;
+    return TO(INDEX, N, best != best) ? first - 1 : position;
 #else
     return total.best.position;
 #endif
@@ -82,7 +83,8 @@ INLINE Total1 W(lane)(W(Total) total, const int lane, const idx shift)
 INLINE Total1 W(merged_lanes)(const W(Total) total, const idx step)
 {
     W(Part) best = total.best;
-    UNROLL for (int lane = 0; lane < N; lane++) LANE(idx, best.position, lane) += total.count ? lane * step : 0;
+    UNROLL for (int lane = 0; lane < N; lane++)
+        LANE(idx, best.position, lane) += total.count ? lane * step : 0;
     UNROLL for (int left = N; left > 1; left /= 2)
         best = W(join)((W(Part)){TWICE(WORK, best.value, even), TWICE(INDEX, best.position, even)},
                        (W(Part)){TWICE(WORK, best.value, odd), TWICE(INDEX, best.position, odd)});
