@@ -168,10 +168,22 @@ DEFINE_TO_HALF(double, 8) DEFINE_TO_HALF(double, 16)
 #define TRUTH(n, condition) (TO(uchar, n, condition) & (uchar)1)
 
 // A float to an integer as NumPy casts it: toward zero, then wrapped by the conversion that follows.
-// What `whole` cannot hold becomes its lowest value, as on x86. WHOLE also has room for every ulong.
+// What `whole` cannot hold becomes its lowest value, as on x86.
 #define TRUNCATED(real, whole, n, x, limit) \
     TO(whole, n, (fabs(x) < (real)limit ? (x) : (VEC(real, n))(-limit)))
-#define WHOLE(n, x) (TO(ulong, n, TO_SATURATED(long, n, fmin(x, 0))) + TO_SATURATED(ulong, n, x))
+
+// The same with room for every ulong, where NaN gives 0. Unsigned and saturating conversions are slow.
+#define WHOLE(real, n, x)                                                                     \
+    TO(long, n, (x) >= (real)0x1p64f ? (VEC(real, n))-1 : (x) >= (real)0x1p63f ? (x) - (real)0x1p64f : \
+                (x) >= (real)-0x1p63f ? (x) : isnan(x) ? (VEC(real, n))0 : (VEC(real, n))-0x1p63f)
+
+// Its low 32 bits for float32, without the conversion to long, which is slow.
+#define WHOLE_32(n, x) WRAPPED(n, x, ((x) - rint((x) * 0x1p-32f) * 0x1p32f))
+#define WRAPPED(n, x, rest)                                                             \
+    TO(int, n, (x) >= 0x1p64f ? (VEC(float, n))-1 : rest >= 0x1p31f ? rest - 0x1p32f : \
+               (x) >= -0x1p63f ? rest : (VEC(float, n))0)
+
+#include "math/quotients.h"
 
 // A table's entries at the n indices in the variable i.
 #define LOOKED_UP(type, n, table, i) ((VEC(type, n))(CAT(LOOKUPS_, n)(table, i)))

@@ -84,7 +84,7 @@ def cast(x: str, source: DType, target: DType) -> str:
 
 def _truncated(x: str, real: str, target: DType) -> str:
     if target.kind == "u" and target.itemsize >= 4:
-        return f"WHOLE(n, {x})"
+        return f"WHOLE_32(n, {x})" if (real, target.itemsize) == ("float", 4) else f"WHOLE({real}, n, {x})"
     whole, bits = ("long", 63) if target.itemsize == 8 else ("int", 31)
     return f"TRUNCATED({real}, {whole}, n, {x}, 0x1p{bits}f)"
 

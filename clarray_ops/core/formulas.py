@@ -6,6 +6,7 @@ A rule's spellings are keyed by dtype kinds, with "e" for float16 where that dif
     T          the first argument's type, as in (T)0 and convert_T(x)
     U          an unsigned type of at least 32 bits, in which arithmetic on T wraps
     M          a signed type as wide as the result, for the condition of ?:
+    I          a signed type as wide as the float T, as in as_I(a) and as_T(x)
     BITS       the width of T
     1.5        a number with a point has T's precision
     real_f()   a function of kernels/math/real.h; whole_f() and complex_f() likewise. These take scalars.
@@ -27,7 +28,7 @@ from clarray_ops.core import expressions
 from clarray_ops.core.elements import BOOL, FLOAT16, cast, held_as, load, memory_type, store, value_type
 from clarray_ops.core.layout import Layout
 
-_TOKEN = re.compile(r"\bconvert_[TUM]\(|\b(?:[abcTUM]|BITS|\d+\.\d+|(?:real|whole|complex)_\w+)\b")
+_TOKEN = re.compile(r"\b(?:convert|as)_[TUMI]\(|\b(?:[abcTUMI]|BITS|\d+\.\d+|(?:real|whole|complex)_\w+)\b")
 _LIBRARY = re.compile(r"\b(real|whole|complex)_\w+\(")  # in a spelling, before it has its type
 _CALL = re.compile(r"\b(real|whole|complex)_\w+_(\w+)\(")
 # The built-in functions that need not round correctly, so that their bits may depend on the vector width.
@@ -64,7 +65,7 @@ def applied(rule: Rule, args: Sequence[str], first: DType, result: DType) -> str
     """The rule on values whose first has the dtype `first`. A float16 result is not rounded."""
     if rule.expression:
         return expressions.call(rule.expression, result, args)
-    spelling = _spelling(rule, first)
+    spelling = spelling_of(rule, first)
     scalar, n = value_type(real_dtype(first)), "n"
     if is_widened := first.kind == "f" and _APPROXIMATE.search(spelling):
         n, args = "WIDER(n)", [f"FILLED_OUT({scalar}, n, {arg})" for arg in args]
@@ -72,12 +73,15 @@ def applied(rule: Rule, args: Sequence[str], first: DType, result: DType) -> str
         "T": value_type(first),
         "U": "ulong" if first.itemsize > 4 else "uint",
         "M": value_type(np.dtype(f"i{held_as(real_dtype(result)).itemsize}")),
+        "I": "long" if scalar == "double" else "int",
     }
 
     def replaced(match: re.Match[str]) -> str:
         token = match[0]
         if token.startswith("convert_"):
             return f"TO({types[token[-2]]}, {n}, "
+        if token.startswith("as_"):
+            return f"AS({types[token[-2]]}, {n}, "
         if token in types:
             return f"VEC({types[token]}, {n})"
         if token == "BITS":
@@ -94,7 +98,7 @@ def applied(rule: Rule, args: Sequence[str], first: DType, result: DType) -> str
     return f"TO({value_type(result)}, n, ({text}))" if result.kind in "iu" else f"({text})"
 
 
-def _spelling(rule: Rule, first: DType) -> str:
+def spelling_of(rule: Rule, first: DType) -> str:
     kinds = ("e", "f") if first == FLOAT16 else (first.kind,)
     return next(text for kind in kinds for key, text in rule.spellings.items() if kind in key)
 
@@ -126,11 +130,13 @@ def repeated_operations(term: Term, inputs: Sequence[Layout]) -> float:
 def _operations(step: Term) -> int:
     if not isinstance(step.op, Rule):
         return 4 if step.op is Special.LOOKUP else int(step.op is not Special.CONSTANT)
-    text = step.op.expression.text if step.op.expression else _spelling(step.op, step.args[0].dtype)
+    text = step.op.expression.text if step.op.expression else spelling_of(step.op, step.args[0].dtype)
     if _LIBRARY.search(text):
         return 100
     if _APPROXIMATE.search(text):
         return 60 if "pow" in text or "lgamma" in text else 20
+    if "SIGNED_" in text:  # a division by one divisor
+        return 8
     if re.search(r"[/%]|sqrt", text):
         return 8 if step.dtype.kind == "f" else 40
     return 2 if "?" in text else 1
@@ -139,7 +145,7 @@ def _operations(step: Term) -> int:
 def has_vectors(term: Term) -> bool:
     """Whether it can be computed for several elements at once."""
     rules = [(step.op, step.args[0].dtype) for step in term.walk() if isinstance(step.op, Rule)]
-    calls = any(_LIBRARY.search(_spelling(rule, first)) for rule, first in rules if not rule.expression)
+    calls = any(_LIBRARY.search(spelling_of(rule, first)) for rule, first in rules if not rule.expression)
     return not calls and not is_complex(term)
 
 

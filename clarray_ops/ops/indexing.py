@@ -17,7 +17,7 @@ from clarray_ops.dispatch.operands import Operand, indexable, is_scalar, operand
 from clarray_ops.dispatch.views import as_array, basic_view, element_of, taken_from, viewed
 from clarray_ops.errors import REFUSALS, with_name
 from clarray_ops.ops.assignment import as_assigned, assign
-from clarray_ops.ops.lookups import is_lookup, looked_up
+from clarray_ops.ops.lookups import is_always_inside, is_lookup, looked_up
 from clarray_ops.ops.positions import (
     Pick,
     compacts,
@@ -137,7 +137,10 @@ def _get(a: cla.Array, index: Any) -> Any:
         if (mask := found.leading_mask) is not None:
             return read_mask(NAME, mask).extracted(found.view)
         scalar = not any(entry is ... for entry in entries)
-        return gather(NAME, found.view, found.positions(), found.axes, found.place, scalar=scalar)
+        pick, *others = found.picks
+        is_ready = not others and is_always_inside(pick.indices, pick.choices(found.view))
+        positions = pick.indices if is_ready else found.positions()
+        return gather(NAME, found.view, positions, found.axes, found.place, scalar=scalar)
     view = _basic(data, entries)
     if ... in entries and is_scalar(view):
         return as_array(NAME, view)

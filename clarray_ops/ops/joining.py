@@ -1,14 +1,26 @@
-"""Joining arrays: one copy for each."""
+"""Joining arrays: one copy for each, or one formula for a few channels."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pyopencl.array as cla
 from numpy.typing import DTypeLike
 
-from clarray_ops.arguments.common import axis_of, check_cast, check_out, shape_of, supported_dtype
+from clarray_ops.arguments.common import (
+    DType,
+    Shape,
+    axis_of,
+    check_cast,
+    check_out,
+    shape_of,
+    supported_dtype,
+)
+from clarray_ops.arguments.formulas import constant
+from clarray_ops.core.elements import BOOL, BYTE, FLOAT16
 from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.calls import operation
@@ -18,7 +30,13 @@ from clarray_ops.dispatch.views import check_parts, sliced, viewed
 from clarray_ops.errors import naming_errors
 from clarray_ops.hints import Result
 from clarray_ops.ops.assignment import assign
+from clarray_ops.ops.lookups import profile_beside
+from clarray_ops.ops.rules import chosen
 from clarray_ops.ops.shapes import flattened
+from clarray_ops.ops.ufuncs import equal
+from clarray_ops.ops.universal import Steps
+
+MOST_CHANNELS = 4
 
 
 @operation
@@ -115,6 +133,25 @@ def _operands(name: str, arrays: Any) -> list[Operand]:
     return parts
 
 
+def _are_channels(parts: list[Operand], shape: Shape, dtype: DType) -> bool:
+    """Whether each is one of a few channels of a large result, whose bits a choice among them keeps."""
+    if not 1 < len(parts) == shape[-1] <= MOST_CHANNELS or dtype in (BOOL, FLOAT16) or dtype.kind == "c":
+        return False
+    if any(not isinstance(x, cla.Array) or is_on_host(x) or x.shape[-1] != 1 for x in parts):
+        return False
+    return math.prod(shape) >= profile_beside(parts[0]).tuning.interleaved_elements
+
+
+def _interleaved(name: str, parts: list[Operand], shape: Shape, dtype: DType) -> Any:
+    """One formula, which writes whole vectors where a copy of each part would write single elements."""
+    steps = Steps(name)
+    term, *others = [steps.term(x, dtype) for x in parts]
+    channel = steps.term(np.arange(len(parts), dtype=BYTE))
+    for k, other in enumerate(others, 1):
+        term = chosen(steps(equal, channel, constant(k, BYTE)), other, term)
+    return steps.run(term, shape=shape, order="C")
+
+
 def joined(
     name: str, parts: list[Operand], axis: Any, out: Out = None, dtype: Any = None, casting: Any = "same_kind"
 ) -> Any:
@@ -142,6 +179,8 @@ def joined(
 
     operands = parts if target is None else [*parts, target]
     leader(name, operands)
+    if target is None and _are_channels(parts, shape, dtype):
+        return _interleaved(name, parts, shape, dtype)
     result = target
     if result is None or is_on_host(result) or any(may_overlap(name, x, result) for x in parts):
         result = empty_beside(name, Layout.contiguous(shape, dtype), operands)

@@ -9,6 +9,7 @@ import numpy as np
 
 from clarray_ops.arguments.common import MOST_AXES, shape_of
 from clarray_ops.arguments.formulas import Special, Term
+from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.dispatch.config import profile_of, stream_for
 from clarray_ops.dispatch.device import checked_value
 from clarray_ops.dispatch.operands import Operand, is_on_host, leader
@@ -32,6 +33,11 @@ def is_lookup(table: Operand, index: Any) -> bool:
     return math.prod(table.shape[1:]) <= LONGEST_ROW and index.ndim + table.ndim <= MOST_AXES
 
 
+def is_always_inside(index: Operand, count: int) -> bool:
+    """Whether indices on a device pick one of so many by their dtype alone, and need no check."""
+    return index.dtype.kind == "u" and np.iinfo(index.dtype).max < count and not is_on_host(index)
+
+
 def looked_up(name: str, table: Operand, index: Operand) -> Any:
     """It waits to check the indices only if their dtype has values beyond the table."""
     (count, *row), steps = shape_of(table), Steps(name)
@@ -44,16 +50,20 @@ def looked_up(name: str, table: Operand, index: Operand) -> Any:
     if row and not _has_fast_lanes(index):
         return gather(name, table, index, (0,), 0)
     if row:
-        within = np.arange(math.prod(row), dtype=INT32).reshape(row)
-        term = steps(u.add, steps(u.multiply, term, within.size), steps.term(within))
+        within = np.arange(math.prod(row), dtype=np.uint8).reshape(row)  # a wider one would cost lanes
+        term = steps(u.add, steps(u.multiply, term, within.size), steps.term(within, INT32))
     reachable = sliced(name, table, 0, slice(np.iinfo(index.dtype).max + 1))
     entries = steps.term(flattened(name, converted(name, reachable, None, "C", copy=False)))
     found = Term(Special.LOOKUP, table.dtype, (Term(Special.TABLE, table.dtype, (), entries.value), term))
     return steps.run(found, shape=(*shape_of(index), *row), order="C")
 
 
+def profile_beside(x: Operand) -> DeviceProfile:
+    like = leader("", [x])
+    return profile_of(stream_for(None) if like is None else stream_of(like))
+
+
 def _has_fast_lanes(index: Operand) -> bool:
     """Whether to look up each element of a row. A CPU moves many whole rows three times as fast."""
-    like = leader("", [index])
-    profile = profile_of(stream_for(None) if like is None else stream_of(like))
+    profile = profile_beside(index)
     return profile.gpu or index.size <= profile.tuning.always_fused

@@ -21,12 +21,45 @@ from clarray_ops.ops.rules import chosen, is_negative
 SQUARE = {"iu": "convert_U(a) * convert_U(a)", "f": "a * a"}
 
 _COMPARISONS = (np.less, np.less_equal, np.greater, np.greater_equal, np.equal, np.not_equal)
-# Scalar exponents for which NumPy gives exactly these.
-_POWERS = {
+
+
+def _raised(exponent: float, x: Any) -> Any:
+    return np.power(x, exponent)
+
+
+_POSITIVE = "(isinf(a) ? (T)INFINITY : a + (T)0)"  # a power takes -0 and -inf as it does 0 and inf
+_SHORT_POWERS = {
+    3: {"iu": "convert_U(a) * convert_U(a) * convert_U(a)", "f": "a * a * a"},
+    4: {"iu": "(convert_U(a) * convert_U(a)) * (convert_U(a) * convert_U(a))", "f": "(a * a) * (a * a)"},
+    -2: {"f": "(T)1 / a / a"},
+    1.5: {"f": f"{_POSITIVE} * sqrt({_POSITIVE})"},
+    -0.5: {"f": f"(T)1 / sqrt({_POSITIVE})"},
+    -1.5: {"f": f"(T)1 / sqrt({_POSITIVE}) / {_POSITIVE}"},
+}
+# By scalar exponent. NumPy gives exactly the first three. The others round at most three times, which is
+# closer than OpenCL's pow need be.
+POWERS: dict[float, Rule] = {
     2: Rule(np.square, SQUARE),
     0.5: Rule(np.sqrt, {"f": "sqrt(a)"}),
     -1: Rule(np.reciprocal, {"f": "(T)1 / a"}),
+    **{n: Rule(functools.partial(_raised, n), spellings) for n, spellings in _SHORT_POWERS.items()},
 }
+
+
+def _by_one_divisor(function: Any, macro: str, output: int | None = None) -> tuple[Any, Rule]:
+    """The macros are those of kernels/math/quotients.h."""
+    spellings = {"i": f"SIGNED_{macro}(T, BITS, n, a, b)", "u": f"UNSIGNED_{macro}(T, BITS, n, a, b)"}
+    return (function, output), Rule(function, spellings, output)
+
+
+_BY_ONE_DIVISOR = dict(
+    [
+        _by_one_divisor(np.floor_divide, "QUOTIENT"),
+        _by_one_divisor(np.remainder, "REMAINDER"),
+        _by_one_divisor(np.divmod, "QUOTIENT", 0),
+        _by_one_divisor(np.divmod, "REMAINDER", 1),
+    ]
+)
 
 
 def loop_terms(
@@ -40,7 +73,16 @@ def loop_terms(
     args = tuple(map(formula.term, values, dtypes))
     if function is np.power and dtypes[0].kind != "c":
         return [_power(formula, rules[0], args[0], args[1], where)]
+    if function in (np.floor_divide, np.remainder, np.divmod) and _is_one_integer(formula, args[1]):
+        rules = [_BY_ONE_DIVISOR[function, rule.output] for rule in rules]
     return [Term(rule, dtype, args) for rule, dtype in zip(rules, dtypes[len(args) :], strict=True)]
+
+
+def _is_one_integer(formula: Builder, term: Term) -> bool:
+    given = term.args[0] if term.op is Special.CAST else term
+    return (
+        term.dtype.kind in "iu" and given.op is Special.INPUT and not formula.operands[int(given.value)].shape
+    )
 
 
 def cast_unsafely(
@@ -93,8 +135,11 @@ def _power(formula: Builder, rule: Rule, base: Term, exponent: Term, where: Oper
         if where is not None:
             exponent = chosen(is_negative(exponent), constant(0, base.dtype), exponent)
     if isinstance(source, np.ndarray) and not source.shape:
-        shortcut = _POWERS.get(source.item())
-        if shortcut is _POWERS[2] or (shortcut and base.dtype.kind == "f" and base.dtype.itemsize > 2):
+        shortcut = POWERS.get(source.item())
+        serves = (
+            base.dtype.itemsize > 2 if base.dtype.kind == "f" else shortcut and "iu" in shortcut.spellings
+        )
+        if shortcut and (serves or shortcut is POWERS[2]):
             return Term(shortcut, base.dtype, (base,))
     return Term(rule, base.dtype, (base, exponent))
 

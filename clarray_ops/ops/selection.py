@@ -19,7 +19,7 @@ from clarray_ops.hints import Result, narrowed
 from clarray_ops.ops import ufuncs
 from clarray_ops.ops.assignment import as_assigned, beside
 from clarray_ops.ops.bounds import brought_within
-from clarray_ops.ops.lookups import is_lookup, looked_up
+from clarray_ops.ops.lookups import is_always_inside, is_lookup, looked_up
 from clarray_ops.ops.positions import (
     INT64,
     Pick,
@@ -154,7 +154,10 @@ def _taken(name: str, a: Data, indices: Data, axis: int | None, out: Out, mode: 
     index = index_operand(name, indices, INT64)
     if axes == (0,) and target is None and is_one_of(mode, "raise") and is_lookup(data, index):
         return looked_up(name, data, index)
-    positions = _positions(name, data, index, axes, mode)
+    is_ready = is_one_of(mode, "raise", "wrap", "clip") and is_always_inside(
+        index, Pick(index, axes).choices(data)
+    )
+    positions = index if is_ready else _positions(name, data, index, axes, mode)
     check_out(name, target, dense_shape(shape_of(data), shape_of(positions), axes, axes[0]), data.dtype)
     found = gather(name, data, positions, axes, axes[0], target)
     return taken_from(data, found) if target is None else found

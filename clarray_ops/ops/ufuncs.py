@@ -27,6 +27,15 @@ _REMAINDER = {
     "f": "real_remainder(a, b)",
 }
 _BEYOND = "(VEC(int, n))4096"  # every exponent. Oclgrind misreads scalar limits of an integer vector.
+_TRUNCATED = "copysign(floor(fabs(a)), a)"  # a third of the time of trunc in Intel's CPU runtime
+# The fields of a float, where a subnormal one is scaled first. The built-in frexp is very slow on CPUs.
+_IS_USUAL, _FIELD = "isfinite(a) && a != (T)0", "as_I((T)INFINITY)"
+_IS_TINY = f"(as_I(a) & {_FIELD}) == (I)0"
+_NORMAL = f"as_I(({_IS_TINY} ? a * (T)0x1p64f : a))"
+_FRACTION = f"as_T(({_NORMAL} & ({_FIELD} ^ (I)-1)) | as_I((T)0.5))"
+_EXPONENT = (
+    f"((({_NORMAL} & {_FIELD}) - as_I((T)0.5)) >> (I)(BITS == 64 ? 52 : 23)) - ({_IS_TINY} ? (I)64 : (I)0)"
+)
 _A, _B = "any(isnotequal(a, (T)0))", "any(isnotequal(b, (T)0))"  # whether a complex argument is true
 
 # Arithmetic
@@ -106,10 +115,10 @@ deg2rad = Ufunc(np.deg2rad, f=f"a * ({_PI} / 180.0)")
 # Rounding, and the parts of a float
 floor = Ufunc(np.floor, biu="a", f="floor(a)")
 ceil = Ufunc(np.ceil, biu="a", f="ceil(a)")
-trunc = Ufunc(np.trunc, biu="a", f="trunc(a)")
+trunc = Ufunc(np.trunc, biu="a", f=_TRUNCATED)
 rint = Ufunc(np.rint, fc="rint(a)")
-modf = PairUfunc(np.modf, f=("copysign(isinf(a) ? (T)0 : a - trunc(a), a)", "trunc(a)"))
-frexp = PairUfunc(np.frexp, f=("real_fraction(a)", "real_exponent(a)"))
+modf = PairUfunc(np.modf, f=(f"copysign(isinf(a) ? (T)0 : a - {_TRUNCATED}, a)", _TRUNCATED))
+frexp = PairUfunc(np.frexp, f=(f"{_IS_USUAL} ? {_FRACTION} : a", f"{_IS_USUAL} ? {_EXPONENT} : (I)0"))
 ldexp = Ufunc(np.ldexp, f=f"MENDED(ldexp)(a, clamp(TO_SATURATED(int, n, b), -{_BEYOND}, {_BEYOND}))")
 copysign = Ufunc(np.copysign, f="copysign(a, b)")
 signbit = Ufunc(np.signbit, f="signbit(a)")
@@ -117,7 +126,7 @@ nextafter = Ufunc(np.nextafter, e="real_next_half(a, b)", f="nextafter(a, b)")
 spacing = Ufunc(
     np.spacing,
     e="isinf(a) ? NAN : real_next_half(a, INFINITY) - a",
-    f="nextafter(a, a < (T)0 ? (T)-INFINITY : (T)INFINITY) - a",
+    f="isnan(a) ? a : as_T(as_I(a + (T)0) + (I)1) - a",
 )
 isfinite = Ufunc(np.isfinite, biu="a == a", f="isfinite(a)", c="all(isfinite(a))")
 isinf = Ufunc(np.isinf, biu="a != a", f="isinf(a)", c="any(isinf(a))")

@@ -35,7 +35,7 @@ from clarray_ops.errors import REFUSALS, F, public_name, refuse_lazy, shown, wit
 from clarray_ops.hints import Array, D, Host, Result
 from clarray_ops.ops.assignment import mask_operand, masked
 from clarray_ops.ops.folding import op_of, reducing_dtypes
-from clarray_ops.ops.loops import cast_unsafely, loop_terms
+from clarray_ops.ops.loops import POWERS, cast_unsafely, loop_terms
 from clarray_ops.runtime.arrays import ArrayBase
 
 
@@ -55,7 +55,7 @@ def _named_method(method: F) -> F:
 
 def _is_special_exponent(x: Any) -> bool:
     """Some have kernels of their own, and a negative integer may be an error."""
-    return bool(x in (2, 0.5, -1) or (isinstance(x, int | np.integer) and x < 0))
+    return bool(x in tuple(POWERS) or (isinstance(x, int | np.integer) and x < 0))
 
 
 class _Keywords(TypedDict, total=False):

@@ -5,6 +5,8 @@ Linux grants more than it has, and kills the process that uses it. So a large re
 
 from __future__ import annotations
 
+import ctypes
+import mmap
 import sys
 from typing import NamedTuple
 
@@ -24,6 +26,15 @@ def host_room() -> Room:
 
     memory, swap = psutil.virtual_memory(), psutil.swap_memory()
     return Room(memory.total + swap.total, memory.available + swap.free)
+
+
+def ask_for_huge_pages(address: int, nbytes: int) -> None:
+    """For memory that is yet to be touched, as NumPy does. Linux may give them only on request."""
+    if advice := getattr(mmap, "MADV_HUGEPAGE", None):
+        skipped = -address % mmap.PAGESIZE
+        ctypes.CDLL(None).madvise(
+            ctypes.c_void_p(address + skipped), ctypes.c_size_t(nbytes - skipped), advice
+        )
 
 
 def check_host(name: str, nbytes: int, purpose: str = "") -> None:

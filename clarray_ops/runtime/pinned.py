@@ -117,7 +117,7 @@ class Ring:
         most = min(
             max(host.nbytes // tuning.ring_blocks, tuning.smallest_piece_bytes), tuning.pinned_block_bytes
         )
-        for k, part in zip(itertools.cycle(range(tuning.ring_blocks)), _parts(host, most)):
+        for k, part in zip(itertools.cycle(range(tuning.ring_blocks)), parts_of(host, most)):
             if k == len(blocks):
                 blocks.append(self._new_block())
             yield _Piece(part, np.ndarray(part.shape, part.dtype, blocks[k]), offset)
@@ -144,14 +144,14 @@ class Ring:
         return event
 
 
-def _parts(host: NDArray[Any], most: int) -> Iterator[NDArray[Any]]:
+def parts_of(host: NDArray[Any], most: int) -> Iterator[NDArray[Any]]:
     """Views of at most so many bytes, or of one element, which follow each other in C order."""
     if host.flags.c_contiguous:
         host = host.reshape(-1)
     rows = most * len(host) // host.nbytes
     if rows == 0 and host.ndim > 1:
         for row in host:
-            yield from _parts(row, most)
+            yield from parts_of(row, most)
         return
     count = ceil_div(len(host), max(rows, 1))
     for k in range(count):

@@ -17,6 +17,7 @@ from clarray_ops.runtime.arrays import from_fields, in_host_memory, wrap
 from clarray_ops.runtime.buffers import as_buffer, buffer_of, events_of
 from clarray_ops.runtime.counters import count
 from clarray_ops.runtime.devices import is_gpu
+from clarray_ops.runtime.filling import filled_buffer
 from clarray_ops.runtime.forks import check_process
 from clarray_ops.runtime.host_memory import check_host
 from clarray_ops.runtime.pending import hold, release_finished, wait_for
@@ -51,7 +52,10 @@ def upload_as(name: str, stream: Stream, host: NDArray[Any], layout: Layout) -> 
     host = host.transpose(axes_by_stride(layout))
     ring = ring_for(stream.compiler, host.nbytes)
     # A block of the pool may still be in use by queued work, so the buffer is a new one.
-    if ring is None:
+    is_large = host.nbytes >= stream.compiler.profile.tuning.smallest_staged_bytes
+    if ring is None and is_large and not is_gpu(stream.device):
+        memory = stream.allocate(name, host.nbytes, lambda _: filled_buffer(stream.compiler, host))
+    elif ring is None:
         how, packed = flags.READ_WRITE | flags.COPY_HOST_PTR, np.ascontiguousarray(host)
         memory = stream.allocate(name, host.nbytes, lambda _: cl.Buffer(context, how, hostbuf=packed))
     else:

@@ -23,6 +23,9 @@ COPIES = [
             ("nearest along x", "u1", (35, 101), lambda x: clo.resize(x, (35, 250), **NEAREST), False),
         ]
     ),
+    gpu("pixels, padded", "pixels", "u1", (1, 7, 101, 3), to_batch((0, 1), (1, 0))),
+    gpu("pixels, padded along x", "pixels", "f2", (1, 6, 101, 1), to_batch((0, 0), (3, 2)), wide=True),
+    gpu("pixels, mirrored", "pixels", "u1", (7, 101, 3), lambda x: x[:, ::-1].copy()),
     cpu("runs of many bytes", "runs", "u1", (1, 5, 7, 131), to_batch((0, 1), (1, 0))),
     cpu("lines of whole pixels", "lines", "f4", (1, 5, 37, 9), to_batch((0, 1), (1, 0))),
     cpu("words", "words", "u1", (1, 9, 21, 3), to_batch((0, 1), (1, 0))),

@@ -10,7 +10,9 @@
 //   PIECES        whether the result is cut into boxes, each with strides of its own, as for a pad
 //   OUT, WRITING  the result's type and access
 //   REALIGNED        whether each row's steps are moved back so that the result's vectors are aligned
-//   OVERREAD      elements that a read may touch after its lanes
+//   BEFORE, AFTER elements that the row must have around a step, since a read touches more than its lanes
+//   RAGGED        whether many rows have ends that are no whole step
+//   WEAVE<k>      the pattern of an input whose access is WOVEN
 //   COMPUTE(n)    declarations that take input k from x<k>
 //   RESULT(n)     the element to store
 //   LIBRARIES     the headers of math/ that they use
@@ -34,18 +36,24 @@
 #define DECLARE(k, type, access) VEC(type, LANES) loaded##k[STEPS];
 #define READ(k, type, access) READ_##access(loaded##k[step], k, type)
 #define TAKE(k, type, access) const VEC(type, LANES) x##k = loaded##k[step];
-// On a GPU every row of a piece has ragged ends, whose loads must be in flight together.
-#if PIECES && !WALKS
+// On a GPU the loads of such ends must be in flight together.
+#if RAGGED
 #define REST_LANES UNROLL
 #else
 #define REST_LANES ROLLED
 #endif
-#define READ_REST(k, type, access) \
-    VEC(type, LANES) x##k;         \
-    READ_LANES(x##k, k, type, REST_LANES, count)
+#define READ_REST(k, type, access) READ_LANES(loaded##k[step], k, type, REST_LANES, count)
+
+#if WRITING == ALIGNED
+#define WRITE(result) *(global VEC(OUT, LANES) *)(out + IN_RUN(AT_OUT)) = result;
+#elif WRITING == RUN
+#define WRITE(result) VSTORE(LANES)(result, 0, out + IN_RUN(AT_OUT));
+#else
+#define WRITE(result) WRITE_LANES(result, UNROLL, LANES)
+#endif
 
 #define position counting_from(FORM(AT_POSITION, place))
-#define IS_WHOLE(at) (piece.in_vectors && (at) >= 0 && (at) + LANES + OVERREAD <= piece.length)
+#define IS_WHOLE(at) (piece.in_vectors && (at) >= BEFORE && (at) + LANES + AFTER <= piece.length)
 #define IN_VECTOR(at) (FLAT && LANES > 1 ? all_whole : IS_WHOLE(at))  // a single row has few other tasks
 
 INLINE VEC(long, LANES) counting_from(const idx first)
@@ -71,6 +79,8 @@ KERNEL map_formula(const Params p, TABLE(Axis) spaces,
 {
     global OUT *out = FIRST(OUT, out);
     TABLES(POINT_TO)
+    Point point = {{0}};
+    idx neighbours = 0;  // tasks that follow along the fastest axis of their space
     FOR_EACH_OWN_TASK(task, p) {
 #if PIECES
         int number = 0;
@@ -80,55 +90,91 @@ KERNEL map_formula(const Params p, TABLE(Axis) spaces,
         const Piece piece = {0, 0, 0, p.length, p.spacing, p.reach, 1, 0};
 #endif
         ENTRIES(Axis) table = spaces + piece.first_record;
-        const Axis inner = table[1], outer = table[2];
+        ENTRIES(Axis) tasks = table + 3 + THREE_AXES;
+        const Axis inner = table[1], outer = table[2], middle = table[2 + THREE_AXES];
         const idx spacing = WALKS ? LANES : FLAT ? GROUP * LANES : piece.spacing;
         SCALARS(SPREAD)
-        Point point = {{0}};
-        if (FLAT)
+        if (FLAT) {
             point.at[AT_ROW] = ((idx)get_group_id(0) * (GROUP * STEPS) + (idx)get_local_id(0)) * LANES;
-        else
-            point = locate(table + 3, task - piece.first_task);
+        } else if (WALKS && neighbours) {
+            UNROLL for (int form = 0; form < FORMS; form++) point.at[form] += tasks[1].stride[form];
+            neighbours--;
+        } else {
+            idx own = task - piece.first_task;
+            point = locate(tasks, own);
+            if (WALKS && tasks->size.value) neighbours = tasks[1].size.value - 1 - fast_divmod(&own, tasks[1].size);
+        }
         const idx misalignment = REALIGNED ? (uint)(size_t)(out + point.at[AT_OUT]) / sizeof(OUT) % LANES : 0;
         const idx start = point.at[AT_ROW] - misalignment, end = min(start + piece.reach, piece.length);
         CYCLES(KEEP_CYCLE)
 
-        const bool all_whole = IS_WHOLE(start) && IS_WHOLE(start + (STEPS - 1) * spacing);
-        idx at = start;
-        for (; WALKS ? piece.in_vectors && at + LANES <= end : at == start; at += STEPS * spacing) {
-            ARRAYS(DECLARE)
-            UNROLL for (int step = 0; step < STEPS; step++) {
-                if (!WALKS && !IN_VECTOR(at + step * spacing)) continue;
-                const Place place = place_of(inner, at + step * spacing);
-                ARRAYS(READ)
-            }
-            UNROLL for (int step = 0; step < STEPS; step++) {
-                if (!WALKS && !IN_VECTOR(at + step * spacing)) continue;
-                const Place place = place_of(inner, at + step * spacing);
-                ARRAYS(TAKE)
-                COMPUTE(LANES)
-                const VEC(OUT, LANES) result = RESULT(LANES);
-#if WRITING == ALIGNED
-                *(global VEC(OUT, LANES) *)(out + IN_RUN(AT_OUT)) = result;
-#elif WRITING == RUN
-                VSTORE(LANES)(result, 0, out + IN_RUN(AT_OUT));
-#else
-                WRITE_LANES(result, UNROLL, LANES)
-#endif
-            }
-        }
-
-#if LANES > 1
         // The ends of a row take the same formula at the same width, so equal elements give equal bits.
-        if (!WALKS) at = all_whole ? end : start;
-        ROLLED for (; at < end; at += spacing) {
-            if (!WALKS && IN_VECTOR(at)) continue;
+#if WALKS
+        // A ragged end is moved back to make a whole step. It is read first and written last, since it
+        // overlaps the step before. Only where there is no such step are lanes taken one by one.
+        const bool has_steps = piece.in_vectors && end - start >= LANES;
+        VEC(OUT, LANES) last = 0;
+#if LANES > 1
+        ROLLED for (idx at = has_steps ? end - (end - start) % LANES : start; at < end; at += LANES) {
+            const idx count = min(end - at, (idx)LANES);
+            const Place place = place_of(inner, has_steps ? end - LANES : at);
+            const int step = 0;
+            ARRAYS(DECLARE)
+            if (has_steps) {
+                ARRAYS(READ)
+            } else {
+                ARRAYS(READ_REST)
+            }
+            ARRAYS(TAKE)
+            COMPUTE(LANES)
+            last = RESULT(LANES);
+            if (!has_steps) WRITE_LANES(last, ROLLED, count)
+        }
+#endif
+        if (!has_steps) continue;
+        UNROLLED(STEPS) for (Along at = start; at + LANES <= end; at += LANES) {
+            const Place place = place_of(inner, at);
+            const int step = 0;
+            ARRAYS(DECLARE)
+            ARRAYS(READ)
+            ARRAYS(TAKE)
+            COMPUTE(LANES)
+            const VEC(OUT, LANES) result = RESULT(LANES);
+            WRITE(result)
+        }
+        if ((end - start) % LANES) {
+            const Place place = place_of(inner, end - LANES);
+            WRITE(last)
+        }
+#else
+        const bool all_whole = IS_WHOLE(start) && IS_WHOLE(start + (STEPS - 1) * spacing);
+        ARRAYS(DECLARE)
+        UNROLL for (int step = 0; step < STEPS; step++) {
+            if (!IN_VECTOR(start + step * spacing)) continue;
+            const Place place = place_of(inner, start + step * spacing);
+            ARRAYS(READ)
+        }
+        UNROLL for (int step = 0; step < STEPS; step++) {
+            if (!IN_VECTOR(start + step * spacing)) continue;
+            const Place place = place_of(inner, start + step * spacing);
+            ARRAYS(TAKE)
+            COMPUTE(LANES)
+            const VEC(OUT, LANES) result = RESULT(LANES);
+            WRITE(result)
+        }
+#if LANES > 1
+        ROLLED for (idx at = all_whole ? end : start; at < end; at += spacing) {
+            if (IN_VECTOR(at)) continue;
             const idx first = max(at, (idx)0), count = min(at + LANES, piece.length) - first;
             const Place place = place_of(inner, first);
+            const int step = 0;
             ARRAYS(READ_REST)
+            ARRAYS(TAKE)
             COMPUTE(LANES)
             const VEC(OUT, LANES) result = RESULT(LANES);
             WRITE_LANES(result, REST_LANES, count)
         }
+#endif
 #endif
     }
 }

@@ -1,4 +1,4 @@
-// How formula.cl reads and writes the lanes of a step. The macros use its `place`, `inner`, `outer`, `point`
+// How formula.cl reads and writes the lanes of a step. The macros use its `place`, the row's axes, `point`
 // and `piece`.
 //
 // An access says where a step's lanes are:
@@ -6,32 +6,35 @@
 //   ALIGNED  the same, at a multiple of the vector's size
 //   SHIFTED  the same, for 16 bytes of small elements on a GPU
 //   SAME     all at one address
-//   EVERY2   on a CPU: two elements apart; likewise EVERY3 and EVERY4
+//   WOVEN    close together, in the pattern WEAVE<k> of weaves.h
 //   CYCLE    on a CPU: along an inner axis of fewer than SHORT_ROW elements, which the outer one repeats
 //   SPACED   anywhere
 
 #include "shifted.h"
+#include "weaves.h"
 
 #define RUN 0
 #define ALIGNED 1
 #define SPACED 2
 
 #define ROLLED _Pragma("unroll 1")
+#define UNROLLED(times) PRAGMA(unroll times)
+#define PRAGMA(text) _Pragma(#text)
 #define INPUT(k, type, place) (FIRST(type, in##k) + FORM(AT_INPUT + k, place))
 
-// A vector at any address. PoCL's vload reads small elements one by one.
+// A vector at any address.
 #if WALKS
-#define READ_FROM(to, type, address)                                                \
-    {                                                                               \
-        typedef struct __attribute__((packed)) { VEC(type, LANES) lanes; } Anywhere; \
-        to = ((global const Anywhere *)(address))->lanes;                           \
-    }
+#define READ_FROM(to, type, address) READ_ANYWHERE(to, type, LANES, address)
 #else
 #define READ_FROM(to, type, address) to = VLOAD(LANES)(0, address);
 #endif
 
 // Along a run the inner stride is known, which saves a multiplication.
+#if THREE_AXES
+#define IN_RUN(form) FORM(form, place)
+#else
 #define IN_RUN(form) (point.at[form] + place.inner + place.outer * outer.stride[form])
+#endif
 #define READ_RUN(to, k, type) READ_FROM(to, type, FIRST(type, in##k) + IN_RUN(AT_INPUT + k))
 #define READ_ALIGNED(to, k, type) \
     to = *(global const VEC(type, LANES) *)(FIRST(type, in##k) + IN_RUN(AT_INPUT + k));
@@ -40,20 +43,10 @@
 #define READ_SAME(to, k, type) to = (VEC(type, LANES))(*INPUT(k, type, place));
 #define READ_CYCLE(to, k, type) to = VLOAD(LANES)(0, cycle##k + place.inner);
 #define READ_SPACED(to, k, type) READ_LANES(to, k, type, UNROLL, LANES)
-#define READ_EVERY2(to, k, type) READ_EVERY(to, k, type, 2)
-#define READ_EVERY3(to, k, type) READ_EVERY(to, k, type, 3)
-#define READ_EVERY4(to, k, type) READ_EVERY(to, k, type, 4)
-
-// Whole vectors and a shuffle. The last vector is moved back so that it ends with the last lane.
-#define READ_EVERY(to, k, type, apart)                                                                \
-    {                                                                                                 \
-        VEC(type, LANES) whole[apart];                                                                \
-        UNROLL for (int j = 0; j < apart; j++)                                                        \
-            READ_FROM(whole[j], type, INPUT(k, type, place) + j * LANES - (j == apart - 1) * j)       \
-        UNROLL for (int lane = 0; lane < LANES; lane++) {                                             \
-            const int j = lane * apart / LANES;                                                       \
-            LANE(type, to, lane) = LANE(type, whole[j], lane * apart % LANES + (j == apart - 1) * j); \
-        }                                                                                             \
+#define READ_WOVEN(to, k, type)                                                     \
+    {                                                                               \
+        const Place period = {PERIOD_OF(WEAVE##k) > 1 ? 0 : place.inner, place.outer}; \
+        READ_WEAVE(to, type, INPUT(k, type, period), place.inner, WEAVE##k)         \
     }
 
 // Lanes past `count` repeat the place before them.

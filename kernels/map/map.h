@@ -1,11 +1,13 @@
 // What the elementwise kernels share.
 //
-// The elements are cut into rows. A row is the fastest axis or, where that is short, the two fastest:
-// the first index space in the table, whose origin is 0. The second lists the tasks. A task is a
+// The elements are cut into rows. A row is the fastest axis or, where that is short, the two or three
+// fastest: the first index space in the table, whose origin is 0. The second lists the tasks. A task is a
 // stretch of one row, in which it takes steps p.spacing apart.
 //
 // Macros
-//   TWO_AXES  whether a row has two axes
+//   TWO_AXES  whether a row has more than one axis
+//   PERIOD    unless it is 0, the elements along all of them but the slowest ...
+//   INNER     ... and along the fastest. If that is fewer, a middle axis follows the other two in the table.
 //   WALKS     1, on a CPU: a task is many steps in a row; 0: it is STEPS of them
 //   FLAT      whether there is one row, from offset 0, and each work-group takes a stretch of it
 //   STEPS     steps whose loads are in flight at once
@@ -24,24 +26,43 @@ typedef struct {
     idx claims;     // and the size of the table of claims, a power of two
 } Params;
 
-typedef struct { idx inner, outer; } Place;
+#define THREE_AXES (INNER < PERIOD)
 
-INLINE Place place_of(const Axis inner, idx at)
+// A CPU's loop would widen a 32-bit offset again for each address.
+#if WALKS
+typedef long Along;
+#else
+typedef idx Along;
+#endif
+typedef struct { Along inner, outer; } Place;  // `inner` counts along a middle axis too
+
+INLINE Place place_of(const Axis inner, const Along at)
 {
     if (!TWO_AXES) return (Place){at, 0};
-    const idx within = fast_divmod(&at, inner.size);
-    return (Place){within, at};
+#if PERIOD
+    return (Place){(uidx)at % PERIOD, (uidx)at / PERIOD};
+#else
+    idx outer = at;
+    const idx within = fast_divmod(&outer, inner.size);
+    return (Place){within, outer};
+#endif
 }
 
 // Through a pointer, since Mesa's Rusticl 25.0 miscompiles `place = after(place)` in the loop over lanes.
 INLINE void advance(Place *place, const Axis inner, const bool moves)
 {
     if (!moves) return;
-    const bool wraps = TWO_AXES && place->inner + 1 == inner.size.value;
+    const bool wraps = TWO_AXES && place->inner + 1 == (PERIOD ? PERIOD : inner.size.value);
     place->inner = wraps ? 0 : place->inner + 1;
     place->outer += wraps;
 }
 
-// A form at a place in the row. It needs the row's axes `inner` and `outer`, and the task's `point`.
+// A form at a place in the row. It needs the row's axes `inner`, `middle` and `outer`, and the task's `point`.
+#if THREE_AXES
+#define FORM(form, place)                                                         \
+    (point.at[form] + (idx)((uint)(place).inner % INNER) * inner.stride[form] + \
+     (idx)((uint)(place).inner / INNER) * middle.stride[form] + (place).outer * outer.stride[form])
+#else
 #define FORM(form, place) \
     (point.at[form] + (place).inner * inner.stride[form] + (place).outer * outer.stride[form])
+#endif

@@ -1,12 +1,16 @@
 // Arithmetic and order of complex numbers. The formulas are NumPy's, so that infinities, NaNs and
-// the signs of zeros come out the same. See template.h.
+// the signs of zeros come out the same. See template.h. primitives/map/pairs.py has the commonest of
+// them for vectors, with the same bits.
 
 INLINE C F(complex_join)(const T real, const T imag) { return (C)(real, imag); }
 INLINE int F(complex_has_nan)(const C z) { return isnan(z.s0) || isnan(z.s1); }
 INLINE int F(complex_has_inf)(const C z) { return isinf(z.s0) || isinf(z.s1); }
 INLINE int F(complex_is_zero)(const C z) { return z.s0 == 0 && z.s1 == 0; }
 INLINE T F(complex_larger_part)(const C z) { return fmax(fabs(z.s0), fabs(z.s1)); }
-INLINE T F(complex_absolute)(const C z) { return hypot(z.s0, z.s1); }
+
+// At the width that gives a vector's bits; see mended.h.
+#define MODULUS(real, z) CUT_BACK(1, (hypot(FILLED_OUT(real, 1, z.s0), FILLED_OUT(real, 1, z.s1))))
+INLINE T F(complex_absolute)(const C z) { return MODULUS(T, z); }
 
 // An even power of two to multiply z by, so that twice its modulus is finite and is not subnormal.
 INLINE T F(complex_safe_scale)(const C z)

@@ -22,19 +22,6 @@ static T F(real_floor_divide)(const T a, const T b)
     return nearly_whole - below > K(0.5) ? below + 1 : below;
 }
 
-static T F(real_fraction)(const T a)
-{
-    int exponent;
-    return isfinite(a) && a != 0 ? frexp(a, &exponent) : a;
-}
-
-static int F(real_exponent)(const T a)
-{
-    int exponent = 0;
-    if (isfinite(a) && a != 0) frexp(a, &exponent);
-    return exponent;
-}
-
 // nextafter among the values of float16.
 static T F(real_next_half)(const T a, const T b)
 {

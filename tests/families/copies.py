@@ -3,6 +3,7 @@ _WINDOWED = {"WINDOWS": "0 1 *", "LOOKUPS": "0 1 *", "FILL": "0 1"}
 VARIANTS = {
     "copy/lines": ("", "lines"),
     "copy/packs": ("packs", ""),
+    "copy/pixels": ("pixels", ""),
     "copy/runs": ("", "runs"),
     "copy/turns": ("", "turns"),
     "copy/words": ("words, cast", "words, cast"),
@@ -12,6 +13,7 @@ VARIANTS = {
 SWITCHES = {
     "copy/lines": {**_WINDOWED, "PICKS": "0 1 *", "UNIT": "- uchar uint"},
     "copy/packs": _WINDOWED,
+    "copy/pixels": {"WINDOWS": "0 1 *", "FILL": "0 1"},
     "copy/runs": {**_WINDOWED, "RUN": "0 *"},
     "copy/turns": {"PICKS": "0 *"},
     "copy/words": _WINDOWED,
@@ -22,6 +24,7 @@ SMALL = {
     "packs_in_flight": 2,
     "packed_row": 6,
     "shortest_packed_walk": 3,
+    "pixels_row_bytes": 40,
     "copy_stretch_bytes": 128,
     "copy_scattered_steps": 4,
     "copy_shortest_stretch": 32,

@@ -65,6 +65,17 @@ def test_download_of_any_view(kind, variant, dtype, changes, data):
         assert_same_bits(clo.asnumpy(view.device), view.host)
 
 
+@settings(max_examples=settings().max_examples // 5)
+@given(data=st.data())
+def test_pixels_with_margins_of_any_width(data):
+    rows, columns = data.draw(st.integers(1, 3)), data.draw(st.integers(30, 60))
+    left, right = data.draw(st.integers(0, 20)), data.draw(st.integers(0, 10))
+    view = data.draw(views((2, rows, columns, 3), "u1", packed=9))
+    paddings = ((rows % 2, 0), (left, 2 * right + (left + columns) % 2))
+    with forced("gpu", "pixels"):
+        check(data, "space_to_batch_nd", view, (2, 2), paddings, constant_values=77)
+
+
 @pytest.mark.filterwarnings("ignore::numpy.exceptions.ComplexWarning")
 @pytest.mark.parametrize("source", DTYPES)
 @settings(max_examples=settings().max_examples // 12)

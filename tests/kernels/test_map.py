@@ -39,7 +39,7 @@ def check_subtraction(data, first, second):
 
 @pytest.mark.parametrize(("first", "second"), [("u1", "u1"), ("f2", "f4")])
 @pytest.mark.parametrize("kind", KINDS)
-@fewer
+@settings(max_examples=settings().max_examples // 6)
 @given(data=st.data())
 def test_formula_in_vectors(kind, first, second, data):
     with forced(kind, "vectors"):
@@ -66,7 +66,8 @@ def test_formula_in_other_builds(kind, changes, data):
 @pytest.mark.parametrize("lanes", [None, 4], ids=["as tuned", "narrow vectors"])
 @pytest.mark.parametrize("channels", [2, 3, 4, 5])
 def test_a_cpu_reads_one_channel_and_a_cycle_of_them(channels, lanes):
-    image = View((131, channels), np.dtype("u1"), (channels, 1), 0, 131 * channels, "noise", 0)
+    length = 601 if channels < 4 else 131  # with shuffles, and without
+    image = View((length, channels), np.dtype("u1"), (channels, 1), 0, length * channels, "noise", 0)
     x, gains = clo.asarray(image.device), np.arange(channels, dtype=np.uint8)
     with forced("cpu", "vectors", cpu_lanes=lanes):
         assert_same_bits((~x[:, -1]).get(), ~image.host[:, -1])
@@ -165,3 +166,91 @@ def test_scatter_to_few_of_many_positions_hashes_its_claims(kind):
     with forced(kind, None):
         x[clo.asarray(index)] = values
     assert_same_bits(x.get(), expected)
+
+
+@st.composite
+def pixel_views(draw, shape, dtype):
+    """With each axis as it is, reversed, every other or broadcast, and perhaps a channel more in memory."""
+    steps = [draw(st.sampled_from([1, 1, -1, 2, 0])) for _ in shape]
+    whole = [max(n * abs(step), 1) for n, step in zip(shape, steps, strict=True)]
+    host = draw(views((*whole[:-1], whole[-1] + draw(st.integers(0, 1))), dtype, packed=9, styles=["noise"]))
+    index = tuple([slice(None, None, step or 1) for step in steps])
+    return [x[..., : whole[-1]][index] for x in (host.host, clo.asarray(host.device))]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@settings(max_examples=settings().max_examples // 12)
+@given(data=st.data())
+def test_short_axes_are_shuffled_out_of_vectors(kind, data):
+    shape = (2, data.draw(st.integers(100, 200)), *data.draw(st.sampled_from([(3,), (3,), (2, 3), (5,)])))
+    dtype = data.draw(st.sampled_from(["u1", "u1", "i2"]))
+    (a, x), (b, y) = data.draw(pixel_views(shape, dtype)), data.draw(pixel_views(shape, dtype))
+    with forced(kind, None):
+        assert_same_bits((x - y).get(), a - b)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_ragged_end_in_place_is_computed_once(kind):
+    host = np.arange(5 * 71, dtype=np.int32).reshape(5, 71)
+    x = clo.asarray(host)
+    with forced(kind, "vectors"):
+        x[:, 2:] += 1
+    host[:, 2:] += 1
+    assert_same_bits(x.get(), host)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", "i4", "u8"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_division_by_one_integer_takes_one_build(kind, dtype):
+    limits, rng = np.iinfo(dtype), np.random.default_rng(0)
+    noise = rng.integers(limits.min, limits.max, 300, dtype) >> rng.integers(0, limits.bits, 300, dtype)
+    host = np.concatenate(
+        [noise, np.array([limits.min, limits.max, 0, 1], dtype), np.array([-1]).astype(dtype)]
+    )
+    x, builds = clo.asarray(host), set()
+    with forced(kind, None), np.errstate(all="ignore"):
+        for divisor in host[-25:]:
+            for ours, theirs in zip(clo.divmod(x, divisor), np.divmod(host, divisor), strict=True):
+                assert_same_bits(ours.get(), theirs)
+            builds.add(clo.stats()["builds"])
+    assert len(builds) == 1
+
+
+@pytest.mark.parametrize("function", [clo.multiply, clo.divide, clo.equal, clo.fuse(lambda a, b: abs(a - b))])
+def test_complex_vectors_have_the_bits_of_single_lanes(function):
+    parts = np.float32([0, -0.0, 1.7, -3e-3, 2e38, 1e-40, np.inf, np.nan])
+    z = clo.asarray(np.stack(np.meshgrid(parts, parts), -1).view("c8").ravel())
+    results = []
+    for variant in ("vectors", "general"):
+        with forced("cpu", variant):
+            assert clo.explain(function, z[:, None], z).launches[0].variant == variant
+            result = function(z[:, None], z).get()
+        results.append(result if result.dtype == bool else result.view("f4"))
+    assert_same_bits(*[np.where(np.isnan(x), True, x) for x in results])
+
+
+@pytest.mark.parametrize("exponent", [3, 4, -2, 1.5, -0.5, -1.5])
+def test_short_powers_keep_the_special_values(exponent):
+    host = np.float32([0, -0.0, 0.3, -1.7, 1e-42, 1e-20, 1e20, 1e27, np.inf, -np.inf, np.nan])
+    with np.errstate(all="ignore"):
+        expected = (host.astype("f8") ** exponent).astype("f4")
+    found = (clo.asarray(host) ** exponent).get()
+    np.testing.assert_allclose(found, expected, rtol=3e-7, atol=2e-45)
+    assert (np.signbit(found) == np.signbit(expected))[~np.isnan(expected)].all()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_stack_of_channels_is_one_launch(kind):
+    host = np.arange(3 * 7 * 101).astype("u1").reshape(3, 7, 101)
+    x = clo.asarray(host)
+    with forced(kind, None):
+        assert len(clo.explain(clo.stack, list(x), -1).launches) == 1
+        assert_same_bits(clo.stack(list(x), -1).get(), np.stack(host, -1))
+
+
+def test_bytes_need_no_check_against_a_table_of_256():
+    table, index = np.arange(256 * 7).reshape(7, 256), np.arange(300).astype("u1")
+    x, i = clo.asarray(table), clo.asarray(index)
+    for function in map(clo.fuse, [lambda x, i: x[:, i], lambda x, i: clo.take(x, i, 1)]):
+        assert [launch.variant for launch in clo.explain(function, x, i).launches] == ["gather"]
+        assert_same_bits(function(x, i).get(), table[:, index])

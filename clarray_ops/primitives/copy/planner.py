@@ -13,10 +13,11 @@ from clarray_ops.core.layout import WORD, Axis, Space
 from clarray_ops.core.schedule import Schedule, View
 from clarray_ops.primitives.copy.lines import lines
 from clarray_ops.primitives.copy.packs import Packing
+from clarray_ops.primitives.copy.pixels import Pixels
 from clarray_ops.primitives.copy.rows import Rows
 from clarray_ops.primitives.copy.runs import runs
 from clarray_ops.primitives.copy.turns import Turning
-from clarray_ops.primitives.copy.walks import IN, OUT, WORD_TYPES, Move
+from clarray_ops.primitives.copy.walks import CACHE_LINE, IN, OUT, WORD_TYPES, Move
 from clarray_ops.primitives.copy.words import words
 
 
@@ -41,6 +42,10 @@ def move(schedule: Schedule, job: Move) -> None:
         variants = {**_cpu_variants(schedule, job), **variants}
         if turning := Turning.of(job, schedule.profile.tuning):
             variants = {"turns": partial(turning.launch, schedule), **variants}
+    elif not job.any_size and (pixels := Pixels.of(schedule, job)):
+        woven = {"pixels": pixels.launch}
+        pays = pixels.pays and _widest_word(job) < schedule.profile.tuning.pixels_below_word
+        variants = {**woven, **variants} if pays else {**variants, **woven}
     schedule.choose(variants)()
 
 
@@ -81,12 +86,15 @@ def _cpu_variants(schedule: Schedule, job: Move) -> dict[str, Callable[[], None]
     if rows is None:
         return {"runs": general}
     gathered = partial(lines, schedule, job, rows)
-    pays = rows.stretch >= tuning.copy_shortest_stretch
+    # A crop's long runs gain by it only where they are written past the cache.
+    is_crop = rows.run >= CACHE_LINE and not job.limits and job.lookup is None
+    is_cached = job.target.layout.nbytes < tuning.uncached_bytes
+    pays = rows.stretch >= tuning.copy_shortest_stretch and not (is_crop and is_cached)
     return {"lines": gathered, "runs": general} if pays else {"runs": general, "lines": gathered}
 
 
-def _word_variants(schedule: Schedule, job: Move) -> dict[str, Callable[[], None]]:
-    """Best first, for the widest word that every address is a multiple of."""
+def _widest_word(job: Move) -> int:
+    """That every address is a multiple of."""
     run, outer = job.space.fastest, job.space.outer
     word = math.gcd(
         WORD,
@@ -96,8 +104,12 @@ def _word_variants(schedule: Schedule, job: Move) -> dict[str, Callable[[], None
         *outer.steps_in(IN),
         *outer.steps_in(OUT),
     )
-    if job.lookup is not None:
-        word = math.gcd(word, int(np.gcd.reduce(job.lookup)))
+    return word if job.lookup is None else math.gcd(word, int(np.gcd.reduce(job.lookup)))
+
+
+def _word_variants(schedule: Schedule, job: Move) -> dict[str, Callable[[], None]]:
+    """Best first."""
+    run, outer, word = job.space.fastest, job.space.outer, _widest_word(job)
     space = Space((run.every(word, run.size // word), *outer.axes), outer.origin).in_units(word, word)
     lookup = None if job.lookup is None else job.lookup // word
     macros = {"IN": WORD_TYPES[word], "OUT": WORD_TYPES[word], "LOAD(x, n)": "x", "STORE(x, n)": "x"}

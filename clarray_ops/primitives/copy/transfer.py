@@ -32,7 +32,9 @@ def _variants(schedule: Schedule, source: View, target: View) -> dict[str, Calla
     formula = {"vectors": lambda: compute(schedule, input_term(0, bits), *as_bits)}
     if source.layout.immediate:
         return formula
-    words = dict.fromkeys(("words", "runs", "lines", "turns"), lambda: copy(schedule, source, target))
+    words = dict.fromkeys(
+        ("words", "runs", "lines", "turns", "pixels"), lambda: copy(schedule, source, target)
+    )
 
     space = Space.over(source.layout.shape, source.layout.steps, target.layout.steps)
     space = space.ordered(lambda axis: abs(axis.strides[OUT]))

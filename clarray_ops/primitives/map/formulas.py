@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from clarray_ops.arguments.formulas import POSITION, Term, input_term
 from clarray_ops.core import formulas
@@ -11,13 +11,16 @@ from clarray_ops.core.elements import memory_type, vector_access
 from clarray_ops.core.layout import WORD, Layout, Space, packed_strides
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Macros, Schedule, View
+from clarray_ops.primitives.map.pairs import as_pairs
 from clarray_ops.primitives.map.parts import largest_part, renumbered
-from clarray_ops.primitives.map.rows import Rows, Work, launch, launch_pieces
+from clarray_ops.primitives.map.rows import Rows, Work, is_long, launch, launch_pieces
+from clarray_ops.primitives.map.weaves import Weave
 
 OUT, POSITIONS, FIRST_INPUT = 0, 1, 2  # forms
-SHUFFLED = (2, 3, 4)  # strides at which a CPU reads whole vectors and picks from them
 RUNS = frozenset(["RUN", "ALIGNED", "SHIFTED"])
 MOST_INPUTS = 32  # each takes up to 24 bytes of a kernel's arguments, of which OpenCL promises 1,024
+
+Access: TypeAlias = str | Weave  # one of those in kernels/map/lanes.h
 
 
 class Piece(NamedTuple):
@@ -42,6 +45,8 @@ def compute_pieces(
     """One launch for all pieces, the largest first. Not so if they are large, and many would be slow."""
     *inputs, target = [view.layout for view in operands]
     profile, counted, tables = schedule.profile, POSITION in term.walk(), term.tables()
+    if profile.variant != "general" and (paired := as_pairs(term, [*inputs, target])):
+        term, (*inputs, target) = paired
     spaces = [_space(piece, counted, tables) for piece in pieces]
 
     body, result = formulas.statements(term)
@@ -49,7 +54,7 @@ def compute_pieces(
     itemsize = max(layout.dtype.itemsize for layout in (*inputs, target) if not layout.immediate)
     widest = WORD // itemsize if profile.gpu else profile.tuning.cpu_lanes
     is_complex = formulas.is_complex(term) or any(layout.dtype.kind == "c" for layout in inputs)
-    rows = _aligned_rows(profile, spaces[0], widest, target)
+    rows = _vector_rows(profile, spaces[0], widest, target, bool(pieces[0].mapped))
     # On a GPU, lanes that are not a run would write further apart than neighbouring work-items do.
     runs = [OUT] * profile.gpu + [POSITIONS] * counted
     eligible = not (libraries or is_complex) and all(rows.is_run(form, widest) for form in runs)
@@ -70,9 +75,16 @@ def compute_pieces(
         return False
 
     def listed(chosen: Iterable[bool]) -> str:
-        entries = enumerate(zip(inputs, accesses, chosen, strict=True))
-        return " ".join(f"X({k}, {memory_type(x.dtype)}, {access})" for k, (x, access, on) in entries if on)
+        entries = enumerate(zip(inputs, names, chosen, strict=True))
+        return " ".join(f"X({k}, {memory_type(x.dtype)}, {name})" for k, (x, name, on) in entries if on)
 
+    weaves = {k: access for k, access in enumerate(accesses) if isinstance(access, Weave)}
+    names = ["WOVEN" if k in weaves else access for k, access in enumerate(accesses)]
+    margins = [(0, lanes * ("SHIFTED" in accesses))]
+    margins += [weave.margins(lanes, inputs[k].dtype.itemsize) for k, weave in weaves.items() if profile.gpu]
+    before, after = map(max, zip(*margins, strict=True))
+    is_ragged = bool(rows.starts.axes) and (rows.realigned or before + after > 0)
+    is_ragged &= target.size >= profile.tuning.periodic_map_elements
     macros: Macros = {
         "LANES": lanes,
         "SHORT_ROW": profile.tuning.short_map_row,
@@ -84,16 +96,27 @@ def compute_pieces(
         "SCALARS(X)": listed(layout.immediate for layout in inputs),
         "TABLES(X)": listed(k in tables for k in range(len(inputs))),
         "OUT": memory_type(term.dtype),
-        "WRITING": {"ALIGNED": "ALIGNED", "RUN": "RUN", "SHIFTED": "RUN"}.get(writing, "SPACED"),
+        "WRITING": {"ALIGNED": "ALIGNED", "RUN": "RUN", "SHIFTED": "RUN"}.get(str(writing), "SPACED"),
         "REALIGNED": int(rows.realigned),
         "PIECES": int(bool(pieces[0].mapped)),
-        "OVERREAD": lanes * ("SHIFTED" in accesses),
+        "BEFORE": before,
+        "AFTER": after,
+        "RAGGED": int(profile.gpu and (is_ragged or bool(pieces[0].mapped))),
+        **{f"WEAVE{k}": str(weave) for k, weave in weaves.items()},
         "COMPUTE(n)": body,
         "RESULT(n)": result,
         "LIBRARIES": libraries,
         **formulas.prelude(term),
     }
-    work = Work("map/formula", variant, lanes, itemsize, macros, operands)
+    is_light = (
+        lanes > 1 and not weaves and formulas.operations(term) <= profile.tuning.unrolled_map_operations
+    )
+    unrolled = (
+        max(1, profile.tuning.register_bytes // (lanes * itemsize))
+        if is_light and "SPACED" not in shared
+        else 1
+    )
+    work = Work("map/formula", variant, lanes, itemsize, macros, operands, unrolled=unrolled)
     if pieces[0].mapped:
         launch_pieces(
             schedule, every, work, [(fast, x.outside) for fast, x in zip(in_vectors, pieces, strict=True)]
@@ -115,7 +138,7 @@ def _space(piece: Piece, counted: bool, tables: Collection[int]) -> Space:
     return Space.over(target.shape, *strides)._replace(origin=(start, 0, *starts)).in_memory_order()
 
 
-def _shared(accesses: Sequence[Sequence[str]]) -> list[str]:
+def _shared(accesses: Sequence[Sequence[Access]]) -> list[Access]:
     """For each operand the first piece's access, or a plain run if that serves the others too."""
     return [
         "RUN" if each[0] in RUNS and len(RUNS.intersection(each)) > 1 else each[0]
@@ -123,7 +146,7 @@ def _shared(accesses: Sequence[Sequence[str]]) -> list[str]:
     ]
 
 
-def _serves(access: str, needed: str) -> bool:
+def _serves(access: Access, needed: Access) -> bool:
     return access in (needed, "SPACED") or (access == "RUN" and needed in RUNS)
 
 
@@ -140,21 +163,24 @@ def _with_a_part_computed(
     return rest, (*[[*inputs, kept][k] for k in used], target)
 
 
-def _aligned_rows(profile: DeviceProfile, space: Space, lanes: int, target: Layout) -> Rows:
-    """Realigned, if a GPU would otherwise write long rows lane by lane."""
-    rows = Rows.of(profile, space, lanes)
+def _vector_rows(profile: DeviceProfile, space: Space, lanes: int, target: Layout, in_pieces: bool) -> Rows:
+    """With a period, if that is worth a build. Realigned, if a GPU would otherwise write lane by lane."""
+    rows, tuning = Rows.of(profile, space, lanes), profile.tuning
+    periodic = Rows.periodic(space, tuning.longest_map_period)
+    if periodic and not in_pieces and space.size >= tuning.periodic_map_elements:
+        wraps = any(periodic.lane_stride(form, lanes) is None for form in range(len(space.origin)))
+        if (wraps or periodic.middle) and (periodic.is_run(OUT, lanes) or not rows.is_run(OUT, lanes)):
+            rows = periodic
     if profile.gpu and _access(profile, rows, lanes, OUT, target, target) in ("RUN", "SHIFTED"):
         for realigned in (rows._replace(realigned=True), Rows.single(space)._replace(realigned=True)):
-            if (
-                realigned.is_run(OUT, lanes)
-                and realigned.length >= profile.tuning.realigned_map_steps * lanes
-            ):
+            if realigned.is_run(OUT, lanes) and is_long(profile, realigned.length, lanes):
                 return realigned
     return rows
 
 
-def _access(profile: DeviceProfile, rows: Rows, lanes: int, form: int, layout: Layout, target: Layout) -> str:
-    """One of those in kernels/map/lanes.h."""
+def _access(
+    profile: DeviceProfile, rows: Rows, lanes: int, form: int, layout: Layout, target: Layout
+) -> Access:
     if lanes == 1:
         return "SPACED"
     stride = rows.lane_stride(form, lanes)
@@ -167,9 +193,20 @@ def _access(profile: DeviceProfile, rows: Rows, lanes: int, form: int, layout: L
             steps[0] -= target.misalignment // target.dtype.itemsize
         access = vector_access(profile.gpu, layout, lanes, steps)
         # A shifted read touches what follows its lanes, and the kernel guards only a row's last ones.
-        ends_highest = rows.outer.size == 1 or rows.outer.strides[form] >= rows.inner.size
+        ends_highest = rows.is_linear(form) or (
+            not rows.middle and rows.outer.strides[form] >= rows.inner.size
+        )
         return access if access == "ALIGNED" or (access == "SHIFTED" and ends_highest) else "RUN"
-    if not profile.gpu and stride in SHUFFLED:
-        return f"EVERY{stride}"
-    short = rows.inner.size < profile.tuning.short_map_row <= rows.outer.size
+    weave = None
+    if stride is not None and (rows.is_linear(form) or not profile.gpu):
+        weave = Weave(1, 1, 0, 0, stride)
+    elif rows.period:
+        near, far, apart = (
+            axis.strides[form] if axis else 0 for axis in (rows.inner, rows.middle, rows.outer)
+        )
+        weave = Weave(rows.period, rows.inner.size, near, far, apart)
+    pays = form >= FIRST_INPUT and target.size >= profile.tuning.periodic_map_elements
+    if pays and weave and (weave := weave.fitted(profile, lanes, layout.dtype.itemsize)):
+        return weave
+    short = not rows.middle and rows.inner.size < profile.tuning.short_map_row <= rows.outer.size
     return "CYCLE" if not profile.gpu and short and rows.outer.strides[form] == 0 else "SPACED"

@@ -19,6 +19,8 @@ class Rows(NamedTuple):
     outer: Axis  # of size 1 if a row has one axis
     starts: Space
     realigned: bool = False  # whether steps start where the first form is aligned, instead of with the row
+    period: int = 0  # the elements of one step along `outer`, if the kernel is built for that number
+    middle: Axis | None = None  # between the other two; only with a period
 
     @classmethod
     def of(cls, profile: DeviceProfile, space: Space, lanes: int) -> Rows:
@@ -27,11 +29,16 @@ class Rows(NamedTuple):
         if outer.size == 1:
             return cls.single(space)
         double = cls(inner, outer, space.outer.outer)
-        if inner.size < profile.tuning.short_map_row:
-            return double
-        # On a GPU, long rows keep all steps busy and the large operands aligned. Only small, broadcast
-        # operands may pay for that with a load for each lane.
         forms = range(len(space.origin))
+        wrapping = [k for k in forms if double.lane_stride(k, lanes) is None]
+        if inner.size < profile.tuning.short_map_row:
+            # A CPU pays less for a task than for a vector that it reads lane by lane.
+            by_lanes = any(outer.strides[k] or outer.size < profile.tuning.short_map_row for k in wrapping)
+            return cls.single(space) if by_lanes and not profile.gpu and 1 < lanes <= inner.size else double
+        # On a GPU, long rows keep all steps busy and the large operands aligned. Only small, broadcast
+        # operands may pay for that with a load for each lane, unless there are many lanes.
+        if wrapping and lanes > profile.tuning.spaced_map_lanes and is_long(profile, inner.size, lanes):
+            return cls.single(space)
         cheap = all(double.is_run(k, lanes) or 0 in (inner.strides[k], outer.strides[k]) for k in forms)
         return double if profile.gpu and cheap else cls.single(space)
 
@@ -39,23 +46,49 @@ class Rows(NamedTuple):
     def single(cls, space: Space) -> Rows:
         return cls(space.fastest, Space((), space.origin).fastest, space.outer)
 
+    @classmethod
+    def periodic(cls, space: Space, most: int) -> Rows | None:
+        """Of a long axis and the one or two before it, if those have at most so many elements."""
+        if len(space.axes) < 2 or space.fastest.size > most:
+            return None
+        inner, second, rest = space.fastest, space.outer.fastest, space.outer.outer
+        if rest.axes and inner.size * second.size <= most:
+            return cls(inner, rest.fastest, rest.outer, False, inner.size * second.size, second)
+        return cls(inner, second, rest, False, inner.size)
+
+    @property
+    def axes(self) -> list[Axis]:
+        """In the order of the kernel's table."""
+        return [self.inner, self.outer, *([self.middle] if self.middle else [])]
+
     @property
     def length(self) -> int:
-        return self.inner.size * self.outer.size
+        return (self.period or self.inner.size) * self.outer.size
+
+    def is_linear(self, form: int) -> bool:
+        """Whether that form rises evenly along the whole row."""
+        stride = self.inner.strides[form]
+        if self.middle and self.middle.strides[form] != stride * self.inner.size:
+            return False
+        return self.outer.size == 1 or self.outer.strides[form] == stride * (self.period or self.inner.size)
 
     def lane_stride(self, form: int, lanes: int) -> int | None:
         """What that form rises by from lane to lane, unless that differs where the inner axis wraps."""
-        stride, never_wraps = self.inner.strides[form], self.outer.size == 1
-        never_wraps = never_wraps or (self.inner.size % lanes == 0 and not self.realigned)
-        return stride if never_wraps or self.outer.strides[form] == stride * self.inner.size else None
+        never_wraps = self.inner.size % lanes == 0 and not self.realigned
+        return self.inner.strides[form] if never_wraps or self.is_linear(form) else None
 
     def is_run(self, form: int, lanes: int) -> bool:
         return self.lane_stride(form, lanes) == 1
 
     def run_steps(self, form: int) -> list[int]:
         """What the starts of a run's vectors are sums of multiples of, besides the vector's length."""
-        flat = self.outer.strides[form] == self.inner.size
-        return [*self.starts.steps_in(form), 0 if flat else self.outer.strides[form]]
+        wraps = [0] if self.is_linear(form) else [axis.strides[form] for axis in self.axes[1:]]
+        return [*self.starts.steps_in(form), *wraps]
+
+
+def is_long(profile: DeviceProfile, length: int, lanes: int) -> bool:
+    """Whether a GPU's row is worth the ragged ends that align its steps."""
+    return length >= profile.tuning.realigned_map_steps * lanes
 
 
 class Work(NamedTuple):
@@ -67,6 +100,7 @@ class Work(NamedTuple):
     operands: Sequence[View | None]
     params: Params = {}  # noqa: RUF012
     spaces: tuple[Space, ...] = ()  # for the table, after the rows and the tasks
+    unrolled: int = 1  # a CPU's steps in one turn of its loop
 
 
 class _Cut(NamedTuple):
@@ -111,7 +145,8 @@ def _append(
     }  # fmt: skip
     macros: Macros = {
         "FORMS": len(first.row.origin), "TWO_AXES": int(rows.outer.size > 1), "STEPS": first.steps,
-        "WALKS": int(not profile.gpu), "FLAT": int(flat), **work.macros,
+        "WALKS": int(not profile.gpu), "FLAT": int(flat), "PERIOD": rows.period,
+        "INNER": rows.inner.size if rows.period else 0, **work.macros,
     }  # fmt: skip
     spaces = (*[space for cut in cuts for space in (cut.row, cut.tasks)], *work.spaces)
     sizes = [value for value in work.params.values() if isinstance(value, int)]
@@ -143,7 +178,7 @@ def _cut(profile: DeviceProfile, rows: Rows, work: Work, steps: int = 0) -> _Cut
         spacing, reach = items * lanes, items * lanes * steps
     else:
         elements = tuning.copy_scattered_steps if scattered else tuning.copy_stretch_bytes // work.itemsize
-        steps, items, spacing = 1, 1, lanes
+        steps, items, spacing = work.unrolled, 1, lanes
         reach = even_share(vectors, ceil_div(elements, lanes)) * lanes
 
     def marked(axes: Sequence[Axis]) -> list[Axis]:
@@ -156,7 +191,7 @@ def _cut(profile: DeviceProfile, rows: Rows, work: Work, steps: int = 0) -> _Cut
         *marked([axis for axis in rows.starts.axes if not _crosses(axis, rows, crossed)]),
     ]
     tasks = Space.of(axes, (*rows.starts.origin, 0))
-    row = Space(tuple(marked([rows.inner, rows.outer])), (*still, 0))
+    row = Space(tuple(marked(rows.axes)), (*still, 0))
     whole = Space((*row.axes, *marked(rows.starts.axes)), tasks.origin)
     bound = max(whole.reach + sum(space.reach for space in work.spaces), tasks.reach)
     return _Cut(row, tasks, spacing, reach, steps, items, bound)
