@@ -15,7 +15,7 @@ from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.calls import Operation, call
-from clarray_ops.dispatch.device import on_host, values_of
+from clarray_ops.dispatch.device import on_host, read_item, values_of
 from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, operand, optional_operand
 from clarray_ops.dispatch.reductions import total
@@ -28,6 +28,7 @@ from clarray_ops.ops.copies import converted
 from clarray_ops.ops.positions import index_operand
 from clarray_ops.ops.shapes import flattened
 from clarray_ops.primitives.bins import Histogram
+from clarray_ops.runtime.arrays import ArrayBase
 
 _FEW_BINS = 2**12
 _TOO_GREAT = 2**31  # for a survey to tell
@@ -39,7 +40,7 @@ _SUMS = {kind: np.dtype(code) for kind, code in zip("biufc", ("i8", "i8", "u8", 
 @narrowed
 @named
 def bincount(x: Data, /, weights: Data | None = None, minlength: int = 0) -> Result:
-    """`numpy.bincount`. It waits for the largest value.
+    """`numpy.bincount`. It waits for the largest value, unless `minlength` covers the whole dtype.
 
     >>> clo.bincount(clo.asarray([1, 3, 1]))
     Array([0, 2, 0, 1])
@@ -58,12 +59,14 @@ def bincount(x: Data, /, weights: Data | None = None, minlength: int = 0) -> Res
         raise TypeError(f"{name}: weights must be real, not {shares.dtype}")
     if not values.size:
         return tally(name, values, count)
+    if values.dtype.kind != "i" and count >= 256**values.dtype.itemsize:  # every value has a bin
+        return tally(name, values, count, shares)
     greatest = _TOO_GREAT
     if shares is None and count <= _FEW_BINS:
         # Most bincounts have few bins, and the reading that finds the greatest value can count into those.
         guess = max(count, 256 if values.dtype.itemsize == 1 or values.size < _FEW_BINS else _FEW_BINS)
         counts, last = call(_SURVEY, (name, guess, values))
-        greatest = values_of(name, last).item()
+        greatest = read_item(name, last) if isinstance(last, ArrayBase) else values_of(name, last).item()
         if greatest < guess:
             return sliced(name, counts, 0, slice(max(count, greatest + 1)))
     if greatest >= _TOO_GREAT:

@@ -10,17 +10,15 @@ from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import axis_of, shape_of
 from clarray_ops.arguments.formulas import POSITION
-from clarray_ops.arguments.reductions import Reduction
 from clarray_ops.core.elements import BOOL
 from clarray_ops.core.layout import Layout
 from clarray_ops.core.ordering import laid_out
 from clarray_ops.dispatch.allocation import empty_beside
-from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.calls import operation
 from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.lazy import require_concrete
+from clarray_ops.dispatch.masks import marked
 from clarray_ops.dispatch.operands import Data, Operand, exact_layout, operand
-from clarray_ops.dispatch.reductions import positions_of_nonzero, truth
 from clarray_ops.dispatch.views import sliced, viewed
 from clarray_ops.hints import Result
 from clarray_ops.ops import ufuncs as u
@@ -40,7 +38,6 @@ from clarray_ops.ops.rules import chosen, is_negative
 from clarray_ops.ops.shapes import flattened
 from clarray_ops.ops.sorting import in_order
 from clarray_ops.ops.universal import Steps
-from clarray_ops.primitives.reduce import Nonzero
 
 MOST_GAPS = 4  # up to here, a copy of each stretch between them beats an index for each element
 
@@ -220,9 +217,7 @@ def _all_true(name: str, length: int, operands: list[Operand]) -> Any:
 
 def _positions(name: str, mask: Operand, count: int | None) -> Any:
     """Of its true elements. It waits only if their count is not known."""
-    if count is None:
-        return positions_of_nonzero(name, mask)
-    return bind(Nonzero(Reduction(name, (count,), INT64, "sum", (0,), before=truth(mask))), mask)
+    return marked(name, mask, picked=count).positions()
 
 
 def _picked(name: str, data: Operand, axis: int, order: str, positions: Operand) -> Any:

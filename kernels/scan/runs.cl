@@ -1,13 +1,20 @@
 // A scan along lines on a CPU. A task is a piece of a line, and if there are several, a first launch writes the Total
-// of each. Only the Parts of a chunk depend on each other. They are noted for a few chunks, and then merged with their
-// Totals in vectors.
+// of each.
 //
 // Macros: those of scan.h, and
-//   DENSE  whether the elements of a line are neighbours, in the input and in the result
-//   LANES  of those vectors; 1 if a Part is no plain number, or a merge too cheap for that to pay
-//   SUMS   whether the reducer is float_sum.h
+//   DENSE   whether the elements of a line are neighbours, in the input and in the result
+//   BLOCKS  how a block of a few chunks is taken in vectors of LANES:
+//           NONE        not at all
+//           WHOLE_SUMS  integers add up in any order, so a vector is scanned by shifting its lanes
+//           NOTED       Parts, which must be plain numbers, are noted one by one, and then merged with their Totals
+//           FLOAT_SUMS  the same for float_sum.h
 
 #include "scan/scan.h"
+
+#define NONE 0
+#define WHOLE_SUMS 1
+#define NOTED 2
+#define FLOAT_SUMS 3
 
 #define AHEAD 4096  // bytes
 #define CHUNKS 4
@@ -37,7 +44,7 @@ INLINE void note_parts(const Params p, global const IN *in, const long at, Part1
 INLINE Total1 total_of(const Params p, global const IN *in, idx at, const idx end)
 {
     Total1 total = nothing1();
-    for (; LANES > 1 && at + BLOCK <= end; at += BLOCK) {
+    for (; BLOCKS >= NOTED && at + BLOCK <= end; at += BLOCK) {
         Part1 parts[CHUNKS];
         note_parts(p, in, at, parts, 0);
         EACH_CHUNK total = merge1(total, seal1(parts[chunk], 1));
@@ -63,7 +70,31 @@ INLINE Total1 scan_chunk(const Params p, global const IN *in, global OUT *out, c
     return merge1(total, seal1(part, 1));
 }
 
-#if LANES > 1
+#if BLOCKS == WHOLE_SUMS
+INLINE Total1 scan_block(const Params p, global const IN *in, global OUT *out, const Total1 total, const long at)
+{
+    typedef VEC(TOTAL, LANES) Sums;
+    Sums before = result1(total);
+#pragma clang loop vectorize(disable) unroll_count(2)
+    for (long k = at; k < at + BLOCK; k += LANES) {
+        PREFETCH(in + k + AHEAD / sizeof(IN)), PREFETCH(out + k + AHEAD / sizeof(OUT));
+        const VEC(IN, LANES) elements = VLOAD(LANES)(0, in + k);
+        Sums x = TO(TOTAL, LANES, LOAD(elements, LANES));
+#if LANES == 8
+        x += (Sums)((TOTAL)0, x.s012, x.s3456);
+        x += (Sums)((VEC(TOTAL, 2))(0), x.s01, x.s2345);
+        x += (Sums)((VEC(TOTAL, 4))(0), x.lo);
+#else
+        x += (Sums)((TOTAL)0, x.s012);
+        x += (Sums)((VEC(TOTAL, 2))(0), x.lo);
+#endif
+        const Sums sums = before + x;
+        VSTORE(LANES)(STORE(sums, LANES), 0, out + k);
+        before += LANE(TOTAL, x, LANES - 1);
+    }
+    return only1(before.s0, 1);
+}
+#elif BLOCKS
 #define L(name) CAT(name, LANES)
 #define N LANES
 #include REDUCER
@@ -72,7 +103,7 @@ INLINE Total1 scan_chunk(const Params p, global const IN *in, global OUT *out, c
 INLINE L(Total) in_each_lane(const Total1 total)
 {
     L(Total) all = L(only)((VEC(TOTAL, LANES))(result1(total)), 1);
-#if SUMS
+#if BLOCKS == FLOAT_SUMS
     all.sum.lo = total.sum.lo;
 #endif
     return all;
@@ -80,12 +111,12 @@ INLINE L(Total) in_each_lane(const Total1 total)
 
 INLINE Total1 scan_block(const Params p, global const IN *in, global OUT *out, Total1 total, const long at)
 {
-    Part1 parts[CHUNKS], noted[CHUNKS][CHUNK];
-    note_parts(p, in, at, parts, noted[0]);
+    Part1 parts[CHUNKS], noted[BLOCK];
+    note_parts(p, in, at, parts, noted);
     EACH_CHUNK {
         const L(Total) before = in_each_lane(total);
         UNROLL for (int k = 0; k < CHUNK; k += LANES) {
-            const VEC(TOTAL, LANES) values = L(result)(L(merge)(before, L(seal)(VLOAD(LANES)(0, noted[chunk] + k), 1)));
+            const VEC(TOTAL, LANES) values = L(result)(L(merge)(before, L(seal)(VLOAD(LANES)(0, noted + chunk * CHUNK + k), 1)));
             VEC(OUT, LANES) results = STORE(values, LANES);
             global OUT *to = &OUT_AT(at + chunk * CHUNK + k);
             if (DENSE) PREFETCH(to + AHEAD / sizeof(OUT)), VSTORE(LANES)(results, 0, to);
@@ -116,7 +147,7 @@ KERNEL scan_runs(const Params p, TABLE(Axis) pieces, OPERAND(in), OPERAND(totals
             total = scan_chunk(p, in, out, total, 0, at = min((idx)CHUNK, end), true);
             *out = opening(*in);
         }
-#if LANES > 1
+#if BLOCKS
         for (; at + BLOCK <= end; at += BLOCK) total = scan_block(p, in, out, total, at);
 #endif
         for (; at < end; at += CHUNK) {

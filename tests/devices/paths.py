@@ -26,11 +26,12 @@ FUSED = {
         "reduce/words",
         *_RESAMPLERS,
     ],
-    "EPILOGUE": [name for name in VARIANTS if re.match("resample/|product/|reduce/(?!scan)", name)],
+    "EPILOGUE": [name for name in VARIANTS if re.match("resample/|product/|reduce/", name)],
 }
 _VISION = ["color/convert", "crop/direct", "crop/lines", "crop/tiles", "remap/lines", "remap/patches"]
 FUSED["PROLOGUE"] += [*_TILES, *_VISION, "stencil/pack", "stencil/patches", "warp/splines"]
 FUSED["EPILOGUE"] += [*_TILES, *_VISION, "roi/bins", "stencil/unpack", "stencil/walk", "warp/splines"]
+FUSED["PROLOGUE"] += ["bins/tables", "bins/tally"]
 FUSED_ACCESSES = ("DENSE", "WORDS", "SHIFTS", "STILL", "RUNS", "STRIDED", "CYCLE")
 # The tour cannot take these on PoCL and Oclgrind, which allow a kernel only 1,024 bytes of arguments.
 NEED_MORE_ARGUMENTS = {"resample/pixels: 64-bit indices"}
@@ -50,7 +51,7 @@ def every_path():
             paths |= {f"{kernel}: {kind} {name}" for name in names.split(", ") if name}
     for key, macros in SWITCHES.items():
         paths |= {f"{key}: {name}={value}" for name, values in macros.items() for value in values.split()}
-    headers = {*KERNELS.glob("math/*.h"), *KERNELS.glob("reduce/reducers/*.h")}
+    headers = {*KERNELS.glob("math/*.h"), *KERNELS.glob("reduce/reducers/*.h"), KERNELS / "scan/product.h"}
     included = {name for file in KERNELS.rglob("*.*") for name in _includes(file)}
     return paths | ({file.relative_to(KERNELS).as_posix() for file in headers} - included)
 

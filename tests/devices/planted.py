@@ -26,13 +26,13 @@ _ONE_MORE_LANE = ("map/lanes.h", "inner, lane < (count))", "inner, lane <= (coun
 FAULTS = {
     "input": Fault("cpu formula", *_ONE_MORE_LANE, "Invalid read of size 4 at global"),
     "host_array": Fault(None, *_ONE_MORE_LANE, "Invalid read of size 1 at global"),
-    "result": Fault("cpu scan", "reduce/scan.h", "line[along *", "line[1 + along *", "Invalid write"),
+    "result": Fault("cpu scan", "scan/runs.cl", "out[(k) *", "out[1 + (k) *", "Invalid write"),
     "scratch": Fault("cpu row", "reduce/merge.cl", "k < p.units", "k <= p.units", "Invalid read"),
     "table": Fault("cpu direct", "resample/resample.h", "x_starts + x]", "x_starts + x + 1]", "Invalid read"),
     "local_memory": Fault("gpu row", "reduce/rows.cl", "[GROUP]", "[GROUP - 1]", "at local|array size"),
     "barrier": Fault("gpu row", "reduce/team.h", "barrier(CLK_LOCAL_MEM_FENCE);", "", "race at local"),
     "atomic": Fault(
-        "gpu global bins", "bins/tally.cl", "atomic_inc(counts + line)", "counts[line]++", "race at"
+        "gpu global bins", "bins/tally.cl", "atomic_inc(counts + place)", "counts[place]++", "race at"
     ),
     "claims": Fault("gpu scatter", "map/indexed.cl", "(CLAIMED && ", "(0 && ", "Write-write data race"),
     "divergence": Fault("gpu row", "reduce/team.h", "barrier(", "if (seat.member) barrier(", "divergence"),

@@ -18,6 +18,7 @@ from clarray_ops.primitives.reduce.reducers import Reducer, reducer_for
 
 BYTE = np.dtype(np.uint8)
 FLOAT_CHUNK, EXACT_CHUNK = 32, 128  # so many add up to within 2e-6, and so many bytes within 16 bits
+WELL_FILLED = 0.75
 NOTICE_BYTES = 12  # of a Total, in each word of a board
 
 
@@ -30,6 +31,7 @@ class _Scan(NamedTuple):
     reducer: Reducer
     wide: bool
     in_order: bool
+    is_sum: bool
 
     @property
     def profile(self) -> DeviceProfile:
@@ -79,7 +81,8 @@ def plan(schedule: Schedule, request: Reduction, source: View, target: View) -> 
     wide = schedule.is_wide(Space((along, *lines.axes), lines.origin).reach)
     in_order = request.rule is not None and request.rule.function is np.lcm  # its overflow is not associative
     reducer = _reducer(request, source.layout.dtype, wide)
-    scan = _Scan(schedule, source, target, along, lines, reducer, wide, in_order)
+    is_sum = request.op == "sum" and request.rule is None and request.dtype.kind != "b"
+    scan = _Scan(schedule, source, target, along, lines, reducer, wide, in_order, is_sum)
 
     variants: dict[str, Callable[[_Scan], None]] = {"lines": _plan_lines}
     if profile.gpu and not in_order and _tile_items(scan):
@@ -119,10 +122,15 @@ def _plan_runs(scan: _Scan) -> None:
     is_whole = profile.compute_units == 1 or scan.lines.size >= 2 * profile.compute_units
     wanted = 1 if is_whole or length * scan.itemsize < profile.tuning.split_scan_bytes else profile.workers
     piece = round_up(max(ceil_div(length, wanted), math.isqrt(length)), scan.chunk)
-    header = str(scan.reducer.macros["REDUCER"])
-    in_vectors = scan.reducer.vectors and not scan.is_exact and "product" not in header
-    macros = {"DENSE": int(scan.along.strides == (1, 1)), "SUMS": int("float_sum" in header)}
-    _in_pieces(scan, "runs", piece, {**macros, "LANES": profile.tuning.cpu_lanes if in_vectors else 1})
+    header, lanes = str(scan.reducer.macros["REDUCER"]), profile.tuning.cpu_lanes
+    if not scan.reducer.vectors or "product" in header:
+        blocks = "NONE"
+    elif scan.is_exact:
+        blocks = "WHOLE_SUMS" if scan.is_sum and scan.along.strides == (1, 1) else "NONE"
+    else:
+        blocks = "FLOAT_SUMS" if scan.is_sum else "NOTED"
+    macros: Macros = {"DENSE": int(scan.along.strides == (1, 1)), "BLOCKS": blocks}
+    _in_pieces(scan, "runs", piece, {**macros, "LANES": min(lanes, 8) if scan.is_exact else lanes})
 
 
 def _in_pieces(scan: _Scan, variant: str, piece: int, macros: Macros) -> None:
@@ -153,7 +161,7 @@ def _plan_strips(scan: _Scan) -> None:
 
 def _plan_tiles(scan: _Scan) -> None:
     profile, tuning, length, lines = scan.profile, scan.profile.tuning, scan.along.size, scan.lines
-    group, items = profile.group_size, _tile_items(scan)
+    group, items = profile.group_size, _filling_items(scan)
     tile = group * items
     macros = {"ITEMS": items, "RAKERS": _rakers(profile), "SEVERAL": int(length <= tile)}
     macros["FRESH_LOADS"] = int(profile.ptx > 0)
@@ -171,6 +179,19 @@ def _plan_tiles(scan: _Scan) -> None:
     scan.launch(
         "tiles", tasks.size, group, tasks, macros, {**params, "disorder": tuning.scan_disorder}, board
     )
+
+
+def _filling_items(scan: _Scan) -> int:
+    """Fewer than fit, if much of each tile would be empty. A small array is not worth another build."""
+    most, length, group = _tile_items(scan), scan.along.size, scan.profile.group_size
+
+    def filled(items: int) -> float:
+        tile = group * items
+        return length * (tile // length) / tile if length <= tile else length / round_up(length, tile)
+
+    if filled(most) >= WELL_FILLED or scan.source.layout.size < scan.profile.workers * most:
+        return most
+    return max((most, most * 3 // 4 | 1, (most // 2 + 1) | 1), key=filled)
 
 
 def _rakers(profile: DeviceProfile) -> int:
