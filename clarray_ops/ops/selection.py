@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from clarray_ops.arguments.common import axis_of, check_out, choice, is_one_of, shape_of
+from clarray_ops.arguments.common import Shape, axis_of, check_out, choice, is_one_of, shape_of
 from clarray_ops.arguments.formulas import POSITION
 from clarray_ops.arguments.indexing import dense_shape
+from clarray_ops.core.layout import Layout
+from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.calls import operation
-from clarray_ops.dispatch.operands import Data, Operand, Out, indexable, operand, output
+from clarray_ops.dispatch.operands import Data, Operand, Out, indexable, is_on_host, operand, output
 from clarray_ops.dispatch.reductions import positions_of_nonzero
 from clarray_ops.dispatch.views import sliced, taken_from
 from clarray_ops.errors import named
@@ -190,7 +192,14 @@ def _along(name: str, data: Operand, indices: Data, axis: int | None) -> Any:
     if chosen is None:
         return positions_of(name, data, [Pick(index, tuple(range(data.ndim)))])
     picks = [
-        Pick(index if k == chosen else np.arange(n).reshape(n, *[1] * (rank - 1 - k)), (k,))
+        Pick(index if k == chosen else _counting(name, (n, *[1] * (rank - 1 - k)), index), (k,))
         for k, n in enumerate(shape_of(data))
     ]
     return positions_of(name, data, picks)
+
+
+def _counting(name: str, shape: Shape, like: Operand) -> Any:
+    """0, 1, 2 and so on, where `like` is. A launch costs less than an upload."""
+    if is_on_host(like):
+        return np.arange(shape[0]).reshape(shape)
+    return Steps(name).run(POSITION, empty_beside(name, Layout.contiguous(shape, INT64), [like]), shape=shape)

@@ -11,7 +11,8 @@
 //   OUT, WRITING  the result's type and access
 //   REALIGNED        whether each row's steps are moved back so that the result's vectors are aligned
 //   BEFORE, AFTER elements that the row must have around a step, since a read touches more than its lanes
-//   RAGGED        whether many rows have ends that are no whole step
+//   SPILLS        whether such steps are read all the same, where each input's offset is within `bounds`
+//   RAGGED        whether many steps are left that must be read lane by lane
 //   WEAVE<k>      the pattern of an input whose access is WOVEN
 //   COMPUTE(n)    declarations that take input k from x<k>
 //   RESULT(n)     the element to store
@@ -54,7 +55,8 @@
 
 #define position counting_from(FORM(AT_POSITION, place))
 #define IS_WHOLE(at) (piece.in_vectors && (at) >= BEFORE && (at) + LANES + AFTER <= piece.length)
-#define IN_VECTOR(at) (FLAT && LANES > 1 ? all_whole : IS_WHOLE(at))  // a single row has few other tasks
+#define IN_BOUNDS(k, type, access) \
+    & (FORM(AT_INPUT + k, place) >= bounds[2 * k]) & (FORM(AT_INPUT + k, place) <= bounds[2 * k + 1])
 
 INLINE VEC(long, LANES) counting_from(const idx first)
 {
@@ -74,6 +76,9 @@ typedef struct {
 KERNEL map_formula(const Params p, TABLE(Axis) spaces,
 #if PIECES
                    TABLE(Piece) pieces,
+#endif
+#if SPILLS
+                   TABLE(idx) bounds,
 #endif
                    ARGUMENTS ARRAY(out))
 {
@@ -148,23 +153,37 @@ KERNEL map_formula(const Params p, TABLE(Axis) spaces,
         }
 #else
         const bool all_whole = IS_WHOLE(start) && IS_WHOLE(start + (STEPS - 1) * spacing);
+        uint in_vector = 0;  // a bit for each step
         ARRAYS(DECLARE)
         UNROLL for (int step = 0; step < STEPS; step++) {
-            if (!IN_VECTOR(start + step * spacing)) continue;
-            const Place place = place_of(inner, start + step * spacing);
+            const idx at = start + step * spacing;
+            const Place place = place_of(inner, at);
+            bool is_read = FLAT && LANES > 1 ? all_whole : IS_WHOLE(at);  // a single row has few other tasks
+#if SPILLS
+            is_read = is_read | ((piece.in_vectors && at < end) ARRAYS(IN_BOUNDS));
+#endif
+            if (!is_read) continue;
+            in_vector |= 1 << step;
             ARRAYS(READ)
         }
         UNROLL for (int step = 0; step < STEPS; step++) {
-            if (!IN_VECTOR(start + step * spacing)) continue;
-            const Place place = place_of(inner, start + step * spacing);
+            if (!(in_vector >> step & 1)) continue;
+            const idx at = start + step * spacing;
+            const Place place = place_of(inner, at);
             ARRAYS(TAKE)
             COMPUTE(LANES)
             const VEC(OUT, LANES) result = RESULT(LANES);
-            WRITE(result)
+            if (!SPILLS || (at >= 0 && at + LANES <= piece.length)) {
+                WRITE(result)
+            } else {
+                global OUT *to = out + IN_RUN(AT_OUT);
+                UNROLL for (int lane = 0; lane < LANES; lane++)
+                    if ((uidx)(at + lane) < (uidx)piece.length) to[lane] = LANE(OUT, result, lane);
+            }
         }
 #if LANES > 1
-        ROLLED for (idx at = all_whole ? end : start; at < end; at += spacing) {
-            if (IN_VECTOR(at)) continue;
+        ROLLED for (idx at = all_whole ? end : start; at < end; at += spacing, in_vector >>= 1) {
+            if (in_vector & 1) continue;
             const idx first = max(at, (idx)0), count = min(at + LANES, piece.length) - first;
             const Place place = place_of(inner, first);
             const int step = 0;

@@ -40,7 +40,8 @@ INLINE Place place_of(const Axis inner, const Along at)
 {
     if (!TWO_AXES) return (Place){at, 0};
 #if PERIOD
-    return (Place){(uidx)at % PERIOD, (uidx)at / PERIOD};
+    const uidx moved = at + (WALKS ? 0 : 16 * PERIOD);  // a GPU's step may start before its row
+    return (Place){moved % PERIOD, (idx)(moved / PERIOD) - (WALKS ? 0 : 16)};
 #else
     idx outer = at;
     const idx within = fast_divmod(&outer, inner.size);

@@ -7,7 +7,7 @@ VARIANTS = {
 SWITCHES = {
     "map/formula": {
         "WALKS": "0 1", "FLAT": "0 1", "TWO_AXES": "0 1", "REALIGNED": "0 1", "LANES": "1 *",
-        "WRITING": "ALIGNED RUN SPACED", "PIECES": "0 1", "PERIOD": "0 *", "RAGGED": "0 1",
+        "WRITING": "ALIGNED RUN SPACED", "PIECES": "0 1", "PERIOD": "0 *", "RAGGED": "0 1", "SPILLS": "0 1",
     },
     "map/indexed": {"ONE_AXIS": "0 1", "CLAIMED": "0 1", "TWO_AXES": "0 1"},
 }  # fmt: skip

@@ -100,6 +100,7 @@ class Work(NamedTuple):
     operands: Sequence[View | None]
     params: Params = {}  # noqa: RUF012
     spaces: tuple[Space, ...] = ()  # for the table, after the rows and the tasks
+    tables: tuple[Table, ...] = ()  # the kernel's last
     unrolled: int = 1  # a CPU's steps in one turn of its loop
 
 
@@ -151,7 +152,7 @@ def _append(
     spaces = (*[space for cut in cuts for space in (cut.row, cut.tasks)], *work.spaces)
     sizes = [value for value in work.params.values() if isinstance(value, int)]
     wide = schedule.is_wide(tasks, *[cut.bound for cut in cuts], *sizes)
-    groups, tables = ceil_div(tasks, per_group), [spaces, *tables]
+    groups, tables = ceil_div(tasks, per_group), [spaces, *tables, *work.tables]
     schedule.launches.append(
         Launch(work.kernel, work.variant, groups, group, wide, macros, params, tables, work.operands)
     )

@@ -63,6 +63,13 @@ class Weave(NamedTuple):
         spare = self.period * ceil_div(beyond, abs(self.apart))
         return (0, spare + self.period - 1) if self.apart > 0 else (spare, self.period - 1)
 
+    def reach(self, lanes: int, itemsize: int) -> tuple[int, int]:
+        """How far below and above its first lane a GPU's loads may reach, where that can leave the array."""
+        if not self.apart:
+            return 0, 0
+        low, firsts = min(self.offsets(0, lanes + self.period - 1)), self.offsets(0, self.period)
+        return max(firsts) - low, low + self.loaded_bytes // itemsize - 1 - min(firsts)
+
     def _span(self, first: int, count: int) -> int:
         offsets = self.offsets(first, count)
         return max(offsets) - min(offsets) + 1
