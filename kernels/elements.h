@@ -178,8 +178,8 @@ DEFINE_TO_HALF(double, 8) DEFINE_TO_HALF(double, 16)
                 (x) >= (real)-0x1p63f ? (x) : isnan(x) ? (VEC(real, n))0 : (VEC(real, n))-0x1p63f)
 
 // Its low 32 bits for float32, without the conversion to long, which is slow.
-#define WHOLE_32(n, x) WRAPPED(n, x, ((x) - rint((x) * 0x1p-32f) * 0x1p32f))
-#define WRAPPED(n, x, rest)                                                             \
+#define WHOLE_32(n, x) WHOLE_32_(n, x, ((x) - rint((x) * 0x1p-32f) * 0x1p32f))
+#define WHOLE_32_(n, x, rest)                                                             \
     TO(int, n, (x) >= 0x1p64f ? (VEC(float, n))-1 : rest >= 0x1p31f ? rest - 0x1p32f : \
                (x) >= -0x1p63f ? rest : (VEC(float, n))0)
 

@@ -9,8 +9,8 @@ INLINE int F(complex_is_zero)(const C z) { return z.s0 == 0 && z.s1 == 0; }
 INLINE T F(complex_larger_part)(const C z) { return fmax(fabs(z.s0), fabs(z.s1)); }
 
 // At the width that gives a vector's bits; see mended.h.
-#define MODULUS(real, z) CUT_BACK(1, (hypot(FILLED_OUT(real, 1, z.s0), FILLED_OUT(real, 1, z.s1))))
-INLINE T F(complex_absolute)(const C z) { return MODULUS(T, z); }
+#define COMPLEX_MODULUS(real, z) CUT_BACK(1, (hypot(FILLED_OUT(real, 1, z.s0), FILLED_OUT(real, 1, z.s1))))
+INLINE T F(complex_absolute)(const C z) { return COMPLEX_MODULUS(T, z); }
 
 // An even power of two to multiply z by, so that twice its modulus is finite and is not subnormal.
 INLINE T F(complex_safe_scale)(const C z)
