@@ -306,3 +306,14 @@ PILLOW_ROW, PLAIN_ROW = "P", "1"
 PREPROCESS_ROW = "F1"
 # The rows that go into the geometric means.
 MEAN_ROWS = frozenset(row.name for row in _FUNCTION_ROWS) - {PILLOW_ROW}
+FAMILIES = {
+    "Resizing, blocks and reductions": MEAN_ROWS,
+    "Small calls, host data and Pillow's bits": SMALL_ROWS | HOST_ROWS | {PILLOW_ROW},
+    "Array expressions": ARRAY_ROWS,
+    "Fused functions": FUSED_ROWS,
+    "Sorting and products": ALGORITHM_ROWS,
+    "Filters, morphology and warps": IMAGE_ROWS,
+    "Objects": OBJECT_ROWS,
+    "Vision": VISION_ROWS,
+    "Numerics": NUMERICAL_ROWS,
+}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import json
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,9 @@ def main() -> None:
         one = kinds.add_parser(kind, help=f"from python -m {source}")
         one.add_argument("figure", type=Path)
         one.add_argument("results", type=Path, nargs=count)
+    kinds.choices["speed-ups"].add_argument(
+        "--programs", type=Path, nargs="+", default=[], help="from python -m benchmarks.programs"
+    )
     options = parser.parse_args()
     if options.figure.suffix == ".json":
         parser.error("name the figure first, and then the results")
@@ -30,7 +34,7 @@ def main() -> None:
     if options.kind == "cliffs":
         cliffs.draw(results[0], options.figure)
     else:
-        speed_ups.draw(results, options.figure)
+        speed_ups.draw(results, [json.loads(path.read_text()) for path in options.programs], options.figure)
 
 
 if __name__ == "__main__":
