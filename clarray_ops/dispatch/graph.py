@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.config import profile_override
-from clarray_ops.dispatch.executables import executable_of
+from clarray_ops.dispatch.executables import executables_of
 from clarray_ops.dispatch.provisional import Provisional
 from clarray_ops.modes import with_value
 from clarray_ops.primitives.base import Primitive
@@ -81,11 +81,9 @@ class Graph:
         Unless it must be `final`, some of its nodes may start out on the interpreter.
         """
         steps, temporaries, name = [], self.temporary_sizes, "fuse"
-        parts: dict[Instruction, Executable] = {}
-        for node in self.nodes:
-            instruction = node.instruction
-            if instruction not in parts:
-                parts[instruction] = executable_of(stream, instruction, final=final)
+        instructions = [node.instruction for node in self.nodes]
+        parts = executables_of(stream, instructions, final=final)
+        for node, instruction in zip(self.nodes, instructions, strict=True):
             part = parts[instruction]
             slots, name = [(x.value, x.shift) for x in (*node.inputs, node.out)], part.name
             for nbytes in part.temporaries.values():

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Launch, Schedule, Table
 from clarray_ops.core.tuned import tuned
 from clarray_ops.core.tuning import NARROW_VECTORS, Tuning
+from clarray_ops.runtime.builders import builders_for, side_by_side
 from clarray_ops.runtime.builds import NO_VECTORIZER, BuildError, Compiled, build
 from clarray_ops.runtime.cache import Cache
 from clarray_ops.runtime.devices import (
@@ -42,7 +44,7 @@ from clarray_ops.runtime.vkfft import Transformer
 
 PROGRAMS_KEPT = 512
 
-_build_lock = threading.Lock()  # so that threads do not build one program twice
+_build_lock = threading.Lock()  # for the drivers that build one program at a time
 
 
 def reported_profile(device: cl.Device) -> DeviceProfile:
@@ -84,15 +86,23 @@ class Compiler:
         rounds = rounds_correctly(device) or is_intels_cpu(device)
         self.is_exact = rounds and keeps_subnormals(device) and not is_simulator(device)
         self._programs: Cache[Compiled] = Cache(PROGRAMS_KEPT)
+        self.builders = builders_for(device)
+        self._locks: Cache[threading.Lock] = Cache(PROGRAMS_KEPT)  # so that no program is built twice
 
     @property
     def is_fresh(self) -> bool:
         """Whether it has built nothing yet."""
         return not self._programs.values()
 
-    def missing(self, schedule: Schedule) -> int:
-        """How many programs it would take to prepare that."""
-        return sum([self._programs.get(key) is None for key in set(map(_key, schedule.launches))])
+    def missing(self, launches: Iterable[Launch]) -> dict[tuple[Any, ...], Launch]:
+        """A launch of each program that is not built yet, by its key."""
+        every = [one for launch in launches if launch.dft is None for one in (*launch.fills.values(), launch)]
+        return {key: one for one in every if self._programs.get(key := _key(one)) is None}
+
+    def build_ahead(self, launches: Iterable[Launch]) -> None:
+        """Their programs, if that is quicker than one by one. Some may still be under way when it returns."""
+        if self.builders > 1 and len(missing := self.missing(launches)) > 1:
+            side_by_side([functools.partial(self._compiled, one) for one in missing.values()], self.builders)
 
     def fit(self, plan: Callable[[DeviceProfile], Schedule], profile: DeviceProfile) -> Schedule:
         """`plan(profile)`, or the same work planned again if a kernel cannot run in groups so large.
@@ -139,7 +149,9 @@ class Compiler:
 
     def _compiled(self, launch: Launch) -> Compiled:
         key = _key(launch)
-        with _build_lock:
+        if (found := self._programs.get(key)) is not None:
+            return found
+        with self._locks.add(key, threading.Lock()) if self.builders > 1 else _build_lock:
             found = self._programs.get(key)
             if found is None:
                 is_lone = launch.group_size == 1 and is_intels_cpu(self.device)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from clarray_ops.arguments.formulas import constant, input_term
 from clarray_ops.arguments.segmentation import check_otsu
 from clarray_ops.core.elements import bits_of
+from clarray_ops.core.tuning import Tuning
 from clarray_ops.dispatch.calls import Operation, call
 from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.operands import Data, Operand, optional_operand
@@ -49,8 +50,8 @@ def threshold_otsu(image: Data | None = None, nbins: int = 256, *, hist: Any = N
 
 
 def _extremes(data: Operand) -> tuple[Any, Any]:
-    """Floats on a device are compared as integers, whose reductions need no kernels of their own."""
-    is_keyed = data.dtype.kind == "f" and isinstance(data, ArrayBase)
+    """Few floats on a device are compared as integers, whose reductions need no kernels of their own."""
+    is_keyed = data.dtype.kind == "f" and isinstance(data, ArrayBase) and data.size < Tuning.interpreted_size
     ends = np.array([values_of(NAME, x) for x in call(_ENDS, (data, is_keyed))])
     if is_keyed:
         ends = np.where(ends < 0, ends ^ np.iinfo(ends.dtype).max, ends).view(data.dtype)

@@ -157,6 +157,29 @@ def test_reductions_gathers_and_copies_of_any_view(kind, data):
             assert_same(clo.take(a.device, clo.asarray(indices), axis).get(), a.host.take(indices, axis))
 
 
+def test_the_ends_of_a_flood():
+    rng = np.random.default_rng(0)
+    image, markers = rng.permutation(99).reshape(9, 11).astype("f4") - 9, np.zeros((9, 11), "i4")
+    markers[1, 2], markers[7, 8] = 1, 2
+    x, mask = clo.asarray(image), image != 50
+    with forced("cpu", "interpreted"):
+        found = clo.segmentation.watershed(x, clo.asarray(markers), mask=clo.asarray(mask)).get()
+    assert_same(found, clo.reference.segmentation.watershed(image, markers, mask=mask))
+
+
+def test_sizes_that_never_come_back_pay_for_their_kernel_together(monkeypatch):
+    monkeypatch.setattr(Provisional, "is_allowed", True)
+    context, sizes = cl.Context([clo.get_queue().device]), Tuning().interpreted_sizes
+    x = clo.asarray(np.arange(99, dtype="i4"), device=cl.CommandQueue(context))
+    x + 1, x * x
+    builds = []
+    for n in range(sizes + 2):
+        with counting() as rise:
+            -x[: 70 + n]
+        builds.append(rise["builds"])
+    assert builds == [0] * sizes + [1, 0]
+
+
 def test_small_work_shares_a_build_until_it_comes_back(monkeypatch):
     monkeypatch.setattr(Provisional, "is_allowed", True)
     context = cl.Context([clo.get_queue().device])

@@ -19,6 +19,7 @@ from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.elementwise import where
 from clarray_ops.ops.joining import concatenate, stack
 from clarray_ops.ops.resizing import resize
+from clarray_ops.ops.selection import take
 from clarray_ops.ops.shapes import moveaxis
 
 SAMPLES = 8  # along each side of a thumbnail's pixel, at most. It bounds the time and the memory.
@@ -44,7 +45,7 @@ def thumbnails_of(array: Any, framing: Framing, whole: Summary | None) -> Thumbn
         return Thumbnails(_shrunk(sample(array), framing, np.uint8).get(), 0, WHITE)
     summary = whole or summary_of_part(array, sample)
     if not is_colour and _has_labels(array, framing, summary):
-        labels = _shrunk(sample(array), framing, array.dtype, "nearest")[..., 0]
+        labels = _nearest(sample(array)[..., 0], framing)
         return Thumbnails(coloured(labels).get(), 0, summary.high, has_labels=True)
     black, white = (0, 1) if array.dtype == bool else _ends(summary.low, summary.high, array.dtype, is_colour)
 
@@ -117,10 +118,18 @@ def _levels(reading: Reading, black: float, white: float) -> Any:
     return steps.run(steps(u.multiply, share.cast(FLOAT32), float(WHITE)))
 
 
-def _shrunk(images: Any, framing: Framing, dtype: Any, method: str = "area") -> Any:
+def _shrunk(images: Any, framing: Framing, dtype: Any) -> Any:
     """Small images keep their size, and the browser enlarges them."""
     shape = tuple(map(min, images.shape[1:3], framing.box))
-    return resize(images, shape, layout="NHWC", method=method, dtype=dtype)
+    return resize(images, shape, layout="NHWC", method="area", dtype=dtype)
+
+
+def _nearest(images: Any, framing: Framing) -> Any:
+    """Of (images, height, width). Unlike a resize, a gather of so few needs no kernel of its own."""
+    for axis, side in enumerate(framing.box, 1):
+        if side < (n := images.shape[axis]):
+            images = take(images, (2 * np.arange(side) + 1) * n // (2 * side), axis=axis)
+    return images
 
 
 def _with_gaps(levels: Any, finite: Any, framing: Framing) -> tuple[Any, Any, Any]:

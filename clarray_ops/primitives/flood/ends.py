@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from clarray_ops.arguments.formulas import POSITION, Special, Term, constant, input_term
@@ -12,8 +14,10 @@ from clarray_ops.primitives.flood.workspace import LEVELS, LINES, MINIMA, Flood,
 from clarray_ops.primitives.map.formulas import compute
 from clarray_ops.primitives.map.parts import renumbered
 
+Compute = Callable[..., None]  # appends the launches of a term, as `map.formulas.compute` does
 
-def begin(schedule: Schedule, flood: Flood, *operands: View) -> None:
+
+def begin(schedule: Schedule, flood: Flood, *operands: View, compute: Compute = compute) -> None:
     *inputs, state = *map(as_bits, operands[:-1]), operands[-1]
     space, (_, dtype, _, descending) = workspace_of(flood), flood.terrain
     heights, far = key_of(0, dtype, descending), constant(space.far, space.position)
@@ -39,7 +43,9 @@ def begin(schedule: Schedule, flood: Flood, *operands: View) -> None:
         compute(schedule, term, *[inputs[k] for k in used], space.image(schedule, state, field, term.dtype))
 
 
-def finish(schedule: Schedule, flood: Flood, state: View, *operands: View) -> None:
+def finish(
+    schedule: Schedule, flood: Flood, state: View, *operands: View, compute: Compute = compute
+) -> None:
     space, (_, dtype, _, descending), out = workspace_of(flood), flood.terrain, as_bits(operands[-1])
     position = input_term(0, space.position)
     if flood.rules == LEVELS:

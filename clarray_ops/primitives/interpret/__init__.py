@@ -5,6 +5,7 @@ from __future__ import annotations
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Schedule
 from clarray_ops.primitives.instruction import Instruction
+from clarray_ops.primitives.map import Gather
 
 
 def interpreted(instruction: Instruction, profile: DeviceProfile) -> Schedule | None:
@@ -27,5 +28,6 @@ def interpreted(instruction: Instruction, profile: DeviceProfile) -> Schedule | 
 
 
 def elements_of(instruction: Instruction) -> int:
-    """Of its result, or of its largest input."""
-    return max([layout.size for layout in (*instruction.inputs, instruction.out)])
+    """Of its result, or of the largest input that it reads in full."""
+    inputs = instruction.inputs[type(instruction.primitive) is Gather :]
+    return max([layout.size for layout in (*inputs, instruction.out)])

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from clarray_ops.arguments.common import Shape
-from clarray_ops.arguments.formulas import Formula, Special, Term, input_term
+from clarray_ops.arguments.formulas import Special, Term, input_term
 from clarray_ops.arguments.indexing import Indexed, dense_shape
 from clarray_ops.arguments.reductions import Reduction
 from clarray_ops.core.arithmetic import ceil_div
@@ -15,6 +15,7 @@ from clarray_ops.core.elements import BOOL
 from clarray_ops.core.layout import Space, packed_strides
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Schedule, View
+from clarray_ops.primitives.flood import Begin, Finish
 from clarray_ops.primitives.fusion import Fused, Fusion
 from clarray_ops.primitives.instruction import Instruction
 from clarray_ops.primitives.interpret.programs import NotInterpretedError, Program
@@ -43,8 +44,8 @@ def plan(instruction: Instruction, profile: DeviceProfile) -> Schedule | None:
     sources = [View(target.slot if k in in_place else k, layout) for k, layout in enumerate(inputs)]
     request = primitive.request
     try:
-        if type(primitive) is Elementwise:
-            _formula(schedule, request, sources, target)
+        if type(primitive) is Elementwise and not request.maps:
+            compute(schedule, request.term, *sources, target)
         elif type(primitive) is Gather:
             _gather(schedule, request, *sources, target=target)
         elif type(primitive) is Reduce and len(inputs) == 1:
@@ -52,6 +53,11 @@ def plan(instruction: Instruction, profile: DeviceProfile) -> Schedule | None:
             _reduce(schedule, request, term, inputs[0].shape, sources, target)
         elif type(primitive) is Fused:
             _fused(schedule, request, sources, target)
+        elif type(primitive) in (Begin, Finish):
+            from clarray_ops.primitives.flood import ends
+
+            end = ends.begin if type(primitive) is Begin else ends.finish
+            end(schedule, request.flood, *sources, target, compute=compute)
         else:
             return None
     except NotInterpretedError:
@@ -75,9 +81,11 @@ def _strides(term: Term, shape: Shape, sources: Sequence[View]) -> list[Shape]:
     ]
 
 
-def _formula(schedule: Schedule, request: Formula, sources: Sequence[View], target: View) -> None:
-    term, shape, program = request.term, target.layout.shape, Program()
-    if request.maps or term.dtype.itemsize > 8:
+def compute(schedule: Schedule, term: Term, *operands: View) -> None:
+    """`operands` are the term's inputs and then the result, all aligned."""
+    *sources, target = operands
+    shape, program = target.layout.shape, Program()
+    if term.dtype.itemsize > 8 or term.dtype.itemsize != target.layout.dtype.itemsize or 0 in shape:
         raise NotInterpretedError
     space = Space.over(shape, target.layout.steps, *_strides(term, shape, sources)).in_memory_order()
     place, *offsets = program.locate(space, program.ELEMENT)
@@ -104,6 +112,8 @@ def _gather(schedule: Schedule, request: Indexed, *sources: View, target: View) 
     ]
     space = Space.over(target.layout.shape, *strides).in_memory_order()
     indexed = _along(request.axes, layout.shape, [layout.steps])
+    if indexed.size >= 2**31:
+        raise NotInterpretedError
     place, start, index = program.locate(space, program.ELEMENT)
     position = values.cast(values.of_bits(program.load(positions, index), positions.layout.dtype), INT64)
     zero, end = values.constant(0, INT64), values.constant(indexed.size, INT64)

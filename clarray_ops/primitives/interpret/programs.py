@@ -83,7 +83,7 @@ class Program:
         )
 
     def divmod(self, value: int, divisor: int, bound: int) -> tuple[int, int]:
-        """Of a value from 0 to `bound`, which is below 2^31."""
+        """Of a value from 0 to `bound`, which is below 2^31, so that the product has room."""
         shift = bound.bit_length() + divisor.bit_length()
         product = self.do("MULTIPLY_ADD", value, self.constant(2**shift // divisor + 1), self.constant(0))
         quotient = self.do("UNSIGNED_RIGHT", product, self.constant(shift))

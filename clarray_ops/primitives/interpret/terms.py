@@ -18,7 +18,7 @@ from clarray_ops.primitives.interpret.programs import NotInterpretedError
 from clarray_ops.primitives.interpret.values import INT64, Value, Values
 
 _TOKEN = re.compile(r"\([TUM]\)|\d+\.\d+|\w+|<<|>>|[<>=!]=|&&|\|\||\S")
-_INTEGER = re.compile(r"(0|[1-9]\d*)(?:UL)?")
+_INTEGER = re.compile(r"(0|[1-9]\d*)(?:U?L)?")
 _LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %")
 _PRECEDENCE = {sign: level for level, signs in enumerate(_LEVELS) for sign in signs.split()}
 _COMPARISONS = ("==", "!=", "<", ">", "<=", ">=")
@@ -142,11 +142,15 @@ class _Reader:
         self._expect(")")
         if token[:-1] == "convert_" and token[-1] in self._types:
             return self._converted(args[0], self._types[token[-1]])
+        if token == "select" and len(args) == 3:
+            return values.select(_condition(args[2]), *self._alike(args[1], args[0]))
         return values.call(token, *self._alike(*args))
 
     def _converted(self, x: Operand, dtype: DType) -> Value:
         if isinstance(x, int):
             return self._values.constant(x, dtype)
+        if x.dtype == BOOL and dtype.kind != "f":  # it stays a condition
+            return x
         if _number(x).dtype.kind == "f" and dtype.kind != "f":
             raise NotInterpretedError
         return self._values.cast(x, dtype)
