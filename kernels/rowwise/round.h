@@ -14,7 +14,7 @@ ROLLED for (idx first = 0; first < p.steps; first += CHUNK) {
 #endif
         // A step past the end is moved back, so that the loads need no branch.
         const idx wanted = (member + (step << team_log)) * (ACROSS ? 1 : LANES);
-        const idx at = min(wanted, row.size.value - (ACROSS ? 1 : LANES));
+        const idx at = OVERSHOOTS ? min(wanted, row.size.value - (ACROSS ? 1 : LANES)) : wanted;
         const int repeated = GROUP > 1 ? 0 : ACROSS ? repeated_columns : (int)(wanted - at);
         CAT(STEP_, T)(LANES)
         CAT(FOLDS_, T)(ABSORB)

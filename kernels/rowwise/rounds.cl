@@ -28,12 +28,12 @@
 #define PUT_ROW(k, type, access) \
     if (active && member == 0) { const int repeated = repeated_columns; WRITE(k, type, access) }
 
-KERNEL rowwise_rounds(const Params p, TABLE(Axis) spaces, ARGUMENTS ARRAY(out))
+KERNEL rowwise_rounds(const Params p, ARGUMENTS ARRAY(out))
 {
 #if TEAMS
     ALL_FOLDS(SHARED)
 #endif
-    const Axis row = spaces[1], columns = spaces[2];
+    const Axis row = p.spaces[1], columns = p.spaces[2];
     // Neighbouring work-items touch neighbouring memory.
     const int item = GROUP > 1 ? get_local_id(0) : 0, team_log = TEAMS ? p.team_log : 0;
     const int member_log = ACROSS ? p.width_log : 0;
@@ -46,8 +46,13 @@ KERNEL rowwise_rounds(const Params p, TABLE(Axis) spaces, ARGUMENTS ARRAY(out))
         const idx wanted_column = ACROSS ? fast_divmod(&unit, p.vectors) * LANES : 0;
         const idx column = ACROSS ? min(wanted_column, columns.size.value - LANES) : 0;
         const int repeated_columns = GROUP > 1 ? 0 : (int)(wanted_column - column);
-        Point point = locate(spaces + 3, unit);
-        UNROLL for (int form = 0; form < FORMS; form++) point.at[form] += column * columns.stride[form];
+        Point point;
+        UNROLL for (int form = 0; form < FORMS; form++) point.at[form] = column * columns.stride[form];
+        UNROLL for (int k = 4; k < 4 + RANK; k++) {
+            const Divisor size = {p.spaces[k].size.value, p.spaces[k].size.magic, p.spaces[k].size.shift};
+            const idx coordinate = k == 3 + RANK ? unit : fast_divmod(&unit, size);
+            UNROLL for (int form = 0; form < FORMS; form++) point.at[form] += coordinate * p.spaces[k].stride[form];
+        }
 
         const idx at = 0;
 #include ROUNDS

@@ -1,9 +1,10 @@
 // Formulas with reductions inside. A row is the elements that one result of a reduction comes from.
 //
-// The first index space in the table has the row's axis and, for ACROSS, the axis of the columns: neighbouring
+// The first index space in the Params has the row's axis and, for ACROSS, the axis of the columns: neighbouring
 // rows. The second lists the rest. Form 0 is the result's, and form 1 + k that of input k.
 //
 // Macros
+//   RANK     of the second
 //   LANES    elements in a step
 //   ACROSS   whether those are one element of neighbouring rows; if not, they are neighbours in one row
 //   TEAMS    whether several work-items share a row
@@ -12,6 +13,8 @@
 
 #include "common.h"
 #include "elements.h"
+
+#define SPACES Axis spaces[4 + RANK];  // here, since a GPU reads its arguments for free
 
 typedef struct {
     idx tasks, tasks_per_group;
@@ -22,8 +25,10 @@ typedef struct {
     idx steps;          // of each of them
     idx in_place;       // whether the result is also an input
     idx ahead;          // CPU: how many elements beyond a vector to prefetch
+    SPACES
 } Params;
 
+#define OVERSHOOTS (TEAMS || UNROLLED || (GROUP == 1 && !ACROSS))  // whether a step may pass the end of its row
 #define V(type) VEC(type, LANES)
 #define ROLLED _Pragma("unroll 1")
 
@@ -100,7 +105,7 @@ INLINE V(int) lane_numbers(void)
         part##k = op(part##k, term);                                                      \
     }
 #if ACROSS || GROUP > 1
-#define IS_NEW(mask) (wanted == at)
+#define IS_NEW(mask) (!OVERSHOOTS || wanted == at)
 #else
 #define IS_NEW(mask) TO(mask, LANES, lane_numbers() >= repeated)
 #endif

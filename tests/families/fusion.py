@@ -1,4 +1,4 @@
-VARIANTS = {"rowwise/rounds": ("along, across", "along, across")}
+VARIANTS = {"rowwise/rounds": ("along, across", "along, across"), "shifts/elements": ("shifts", "")}
 
 SWITCHES = {"rowwise/rounds": {"TEAMS": "0 1", "UNROLLED": "0 1"}}
 

@@ -14,11 +14,14 @@ class Fusion:
     lookup_bytes: int = 20  # CPU: finding an element of an operand that is broadcast or has gaps
     scattered_bytes: int = 48  # an element that is far from its neighbours
 
+    # Stencils of rolled or padded arrays, on a GPU
+    shifted_loads: int = 64  # that a work-item has in flight, ...
+    shifted_steps: int = 8  # ... for at most this many elements
+
     # Formulas with reductions inside
     rowwise_reuse: int = 8  # an operand that is read so often counts as broadcast
-    rowwise_kept_bytes: int = (
-        64  # GPU: registers for a work-item's share of the row; at a pinch twice as many
-    )
+    rowwise_kept_bytes: int = 128  # GPU: registers for a work-item's share of the row, ...
+    rowwise_kept_steps: int = 16  # ... in this many loads; at a pinch twice as many
     rowwise_streamed_steps: int = 16  # GPU: a work-item's share of a row that is not kept
     rowwise_run_bytes: int = 128  # GPU: what neighbouring work-items read together
     rowwise_stack_bytes: int = 2**16  # CPU: for what is kept of a row

@@ -16,7 +16,7 @@ from clarray_ops.dispatch.fusion.inlining import inline_formulas, transposed_for
 from clarray_ops.dispatch.fusion.joining import join_primitives
 from clarray_ops.dispatch.fusion.rows import join_rows
 from clarray_ops.dispatch.fusion.twins import with_twins
-from clarray_ops.dispatch.graph import Graph
+from clarray_ops.dispatch.graph import Graph, Node
 from clarray_ops.runtime.streams import Stream
 
 __all__ = ["fused", "pruned", "with_twins"]
@@ -40,4 +40,15 @@ def fused(stream: Stream, graph: Graph, alias_groups: Sequence[int]) -> Graph:
         stored |= {k for k, copy in turned if (node := flow.nodes[copy]) and is_formula(node)}
         if not stored:
             break
-    return pruned(replace(graph, nodes=tuple([node for node in flow.nodes if node])), renaming=False)
+    nodes = [_as_stencil(node) if profile.gpu else node for node in flow.nodes if node]
+    return pruned(replace(graph, nodes=tuple(nodes)), renaming=False)
+
+
+def _as_stencil(node: Node) -> Node:
+    """A formula that reads several arrays through index maps has a kernel of its own."""
+    maps = node.primitive.request.maps if is_formula(node) else ()
+    if sum([bool(one) and not x.layout.immediate for x, one in zip(node.inputs, maps, strict=False)]) < 2:
+        return node
+    from clarray_ops.primitives.fusion.shifted import Shifted
+
+    return node._replace(primitive=Shifted(node.primitive.request))

@@ -15,10 +15,12 @@ from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Launch, Macros, Schedule, View
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.primitives.copy.transfer import transfer
+from clarray_ops.primitives.fusion.inlined import SCALAR_BYTES
 from clarray_ops.primitives.rowwise import RowFormula
 from clarray_ops.primitives.rowwise.folds import LONGEST_ROW
 from clarray_ops.primitives.rowwise.rounds import Rounds
 
+PARAMS_INDICES = 12
 MOST_UNROLLED = 32  # steps; a chunk of kernels/rowwise/rowwise.h
 
 
@@ -86,7 +88,14 @@ def plan(schedule: Schedule, request: RowFormula, *operands: View) -> None:
 
     lanes, width, units = sharing.lanes, sharing.group // sharing.team, geometry.units(sharing.lanes)
     accesses = [geometry.access(profile.gpu, lanes, form) for form in range(len(operands))]
+    own = Space((geometry.row, geometry.columns), (0,) * len(operands))
+    wide, rank = schedule.is_wide(own.reach + geometry.rest.reach, geometry.size), len(geometry.rest.axes)
+    index = 8 if wide else 4
+    records = (4 + rank) * round_up((3 + len(operands)) * index, WORD)
+    if PARAMS_INDICES * index + records + len(operands) * SCALAR_BYTES > profile.argument_bytes:
+        raise UnsupportedError("the formula has too many operands for one kernel")
     macros: Macros = {
+        "RANK": rank,
         "FORMS": len(operands),
         "LANES": lanes,
         "ACROSS": int(geometry.across),
@@ -108,13 +117,11 @@ def plan(schedule: Schedule, request: RowFormula, *operands: View) -> None:
         "width_log": width.bit_length() - 1, "steps": ceil_div(geometry.steps(lanes), sharing.team),
         "ahead": ahead // itemsize, "in_place": int(any(x.slot == target.slot for x in inputs)),
     }  # fmt: skip
-    own = Space((geometry.row, geometry.columns), (0,) * len(operands))
-    wide = schedule.is_wide(own.reach + geometry.rest.reach, geometry.size)
     variant, groups = "across" if geometry.across else "along", ceil_div(tasks, per_group)
     schedule.launches.append(
         Launch(
-            "rowwise/rounds", variant, groups, sharing.group, wide, macros, params, [(own, geometry.rest)],
-            [*inputs, target],
+            "rowwise/rounds", variant, groups, sharing.group, wide, macros, params, [],
+            [*inputs, target], (own, geometry.rest),
         )
     )  # fmt: skip
 
@@ -195,7 +202,7 @@ def _on_gpu(profile: DeviceProfile, geometry: Geometry, term: Term, rounds: Call
     run = power_of_two_within(tuning.rowwise_run_bytes // (lanes * itemsize))
     width = min(run, power_of_two_above(units), most) if across else 1
     least = 1 if across else min(run, power_of_two_within(steps // 2), most)
-    room = min(max(tuning.rowwise_kept_bytes // (lanes * max(keeping.kept_bytes, 4)), 1), MOST_UNROLLED)
+    room = min(max(tuning.rowwise_kept_bytes // (lanes * max(keeping.kept_bytes, 4)), 1), tuning.rowwise_kept_steps)
     team = min(max(power_of_two_above(ceil_div(steps, room)), least), most // width)
     keeps = bool(keeping.kept) and ceil_div(steps, team) <= min(2 * room, MOST_UNROLLED)
     if not keeps:
