@@ -79,7 +79,7 @@ def test_a_stencil_in_place_reads_before_it_writes():
 
     host = noise(33, 67).get()
     count, found = counted("launches", clo.fuse(heat), clo.asarray(host))
-    assert count == 8
+    assert count == 6  # two of the steps take turns with a twin
     assert_array_equal(found.get(), heat(host))
 
 
