@@ -16,10 +16,12 @@ from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.config import profile_of, profile_override
 from clarray_ops.dispatch.executables import schedule_of, weight_of
 from clarray_ops.dispatch.graph import Graph, Ref
+from clarray_ops.dispatch.staging import Staged
 from clarray_ops.dispatch.trace import Deferred, Trace, graph_of, logging
 from clarray_ops.dispatch.twins import Twinned
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.modes import current, with_value
+from clarray_ops.runtime import arrays as results
 from clarray_ops.runtime import forks
 from clarray_ops.runtime.arrays import place_of, wrap
 from clarray_ops.runtime.avals import ON_HOST, UNUSUAL, Aval
@@ -34,6 +36,7 @@ SOON = -1  # as the room of a log: it should end before the next entry, unless t
 UPLOADED_SHARE = 16  # the uploads that a graph keeps alive take at most the device's memory divided by this
 
 _first, _number, _referent = itemgetter(0), attrgetter("number"), weakref.ref.__call__
+_instance, _set_fields = object.__new__, vars(cla.Array)["__dict__"].__set__  # quicker than `from_fields`
 
 
 class Lost(Unmade):
@@ -54,7 +57,6 @@ class Deferring(Trace):
     defers = True
 
     _tries = 2  # at preparing the last graph
-    _uploaded = 0  # the count of bytes when the log began
     _large_writes = 0
     _homes: tuple[int, int, dict[int, bool]] = (0, 0, {})
 
@@ -93,7 +95,7 @@ class Deferring(Trace):
         if stream is not self.stream or len(self.log) >= self.room:
             if self.log or self.made:
                 self.flush()
-            self.stream, self.room, self._uploaded = stream, MOST_LOGGED, counts["bytes_to_device"]
+            self.stream, self.room, self.uploaded = stream, MOST_LOGGED, counts["bytes_to_device"]
         if len(open_traces) > self.is_open:
             flush_for_all(arrays, written, but=self)
 
@@ -107,11 +109,46 @@ class Deferring(Trace):
         """Whether each value that is still alive has been written to, and so would be made anyway."""
         return all((memory := ref()) is None or memory.number in self.written for ref in reversed(self.made))
 
-    def input(self, array: Any) -> int:
-        uploaded = counts["bytes_to_device"] - self._uploaded
-        if uploaded and uploaded * UPLOADED_SHARE > self.stream.device.global_mem_size:
+    def note_uploads(self) -> None:
+        if (counts["bytes_to_device"] - self.uploaded) * UPLOADED_SHARE > self.stream.device.global_mem_size:
             self.room = 0
-        return Trace.input(self, array)
+
+    def record_one(self, staged: Staged, arrays: Sequence[Any], scalars: Sequence[Any]) -> Any:
+        """`record` for a staged call that is `plain`. Most operations spend their time here."""
+        with logging:
+            if (
+                staged.stream is not self.stream
+                or len(self.log) >= self.room
+                or len(open_traces) > self.is_open
+            ):
+                self.make_way(staged.stream, arrays, ())
+            memory, made, fields = Deferred(), self.made, staged.outputs[0].copy()
+            memory.trace = self
+            memory.number = number = len(made)
+            memory.nbytes = fields["nbytes"]
+            memory.allocator = fields["allocator"]
+            memory.events = fields["events"] = []
+            fields["base_data"] = memory
+            result = _instance(results._result_class)
+            _set_fields(result, fields)
+            entry: tuple[Any, ...] = (staged.graph, number, len(self.scalars))
+            for x in arrays:
+                own = x.__dict__
+                given = own["base_data"]
+                if type(given) is Deferred and given.trace is self:
+                    entry += given.number, own["offset"]
+                else:
+                    entry += (
+                        self._numbers.get((id(given), own["offset"], own.get("_aval"))) or self.input(x),
+                        0,
+                    )
+            made.append(weakref.ref(memory))
+            if scalars:
+                self.scalars += scalars
+            self.log.append(entry)
+            if not self.is_open:
+                self.flush()
+            return result
 
     def require(self) -> None:
         self.flush()
@@ -248,11 +285,11 @@ def compiled(
 
     `are_plain` says that the inputs lie in plain buffers, so that they may have twins.
     """
-    from clarray_ops.dispatch.fusion import fused, pruned, with_twins
+    from clarray_ops.dispatch.fusion import compacted, fused, pruned, with_twins
 
     graph = pruned(graph)
     turned, groups, twins = with_twins(graph, groups, profile_of(stream), are_plain)
-    for candidate, twinned in ((fused(stream, turned, groups), twins), (graph, [])):
+    for candidate, twinned in ((compacted(fused(stream, turned, groups)), twins), (graph, [])):
         # The step that the device cannot do or build falls back, or raises, in its turn.
         with contextlib.suppress(UnsupportedError, ValueError):
             if building:

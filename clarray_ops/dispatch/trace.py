@@ -17,10 +17,10 @@ from clarray_ops.dispatch.operands import on_device
 from clarray_ops.modes import Mode
 from clarray_ops.primitives.instruction import Instruction
 from clarray_ops.primitives.map import Elementwise
-from clarray_ops.runtime import arrays as results_of
-from clarray_ops.runtime.arrays import allocator_for, aval_of
+from clarray_ops.runtime.arrays import allocator_for, aval_of, from_fields
 from clarray_ops.runtime.avals import FOREIGN, PLAIN, UNUSUAL, Aval, fields_of
 from clarray_ops.runtime.buffers import Unmade, open_traces
+from clarray_ops.runtime.counters import counts
 from clarray_ops.runtime.pool import is_exposed
 from clarray_ops.runtime.streams import Stream
 
@@ -33,9 +33,6 @@ LARGE_WRITE_BYTES = 2**23  # a device takes about as long for these as the host 
 
 # One for all traces, since each may flush another when their threads share an array.
 logging = threading.RLock()
-
-_instance, _weak = object.__new__, weakref.ref
-_set_fields = vars(cla.Array)["__dict__"].__set__
 
 
 class Deferred(Unmade):
@@ -84,6 +81,7 @@ class Trace(Mode):
     stream: Any = None
     overlaps: Collection[tuple[int, Any]] = ()  # of stand-ins, which have no addresses
     room = 0  # how long the log may get before `make_way`
+    uploaded = 0  # the count of bytes when the log began
     is_open = True
 
     def __init__(self) -> None:
@@ -109,6 +107,9 @@ class Trace(Mode):
     def flush(self) -> None:
         """After an entry that cannot wait."""
 
+    def note_uploads(self) -> None:
+        """Before an input, if any array has been uploaded since the log began."""
+
     def note_large_write(self) -> None:
         """Of the entry that is being logged."""
 
@@ -118,8 +119,7 @@ class Trace(Mode):
     ) -> list[Any]:  # fmt: skip
         """Gives an array for the fields of each of `outputs`.
 
-        `applied` is a Graph, an Instruction, or the bytes of an unwritten array. Each operation of a fused
-        function spends its time here, so `from_fields` is written out.
+        `applied` is a Graph, an Instruction, or the bytes of an unwritten array.
         """
         with logging:
             if urgency == HEAVY and self.log and self._has_only(arrays):
@@ -150,13 +150,9 @@ class Trace(Mode):
                 memory.number = len(made)
                 memory.nbytes = fields["nbytes"]
                 memory.allocator = fields["allocator"]
-                own = fields.copy()
-                own["base_data"] = memory
-                own["events"] = memory.events = []
-                array = _instance(results_of._result_class)
-                _set_fields(array, own)
-                made.append(_weak(memory))
-                results.append(array)
+                memory.events = []
+                made.append(weakref.ref(memory))
+                results.append(from_fields(fields, memory, memory.events))
             if scalars:
                 self.scalars += scalars
             self.log.append(entry)
@@ -200,13 +196,14 @@ class Trace(Mode):
 
     def input(self, array: Any) -> int:
         """The number of an array from outside."""
-        own = array.__dict__
-        aval = own.get("_aval") or aval_of("fuse", array)
-        if type(own["base_data"]) is Deferred:
-            own["base_data"] = own["base_data"].made()
-        key = id(own["base_data"]), own["offset"], aval
-        number = self._numbers.setdefault(key, ~len(self.inputs))
-        if number == ~len(self.inputs):
+        if counts["bytes_to_device"] != self.uploaded:
+            self.note_uploads()
+        own, unused = array.__dict__, ~len(self.inputs)
+        aval, memory = own.get("_aval") or aval_of("fuse", array), own["base_data"]
+        if type(memory) is Deferred:
+            memory = own["base_data"] = memory.made()
+        number = self._numbers.setdefault((id(memory), own["offset"], aval), unused)
+        if number == unused:
             self.inputs.append((array, aval))
             self.traits |= aval.traits if aval.stream is self.stream else UNUSUAL
         return number

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from clarray_ops.dispatch.config import profile_of
 from clarray_ops.dispatch.fusion.conversions import lower_to_formulas
-from clarray_ops.dispatch.fusion.dataflow import Dataflow, is_formula, pruned
+from clarray_ops.dispatch.fusion.dataflow import Dataflow, compacted, is_formula, pruned
 from clarray_ops.dispatch.fusion.inlining import inline_formulas, transposed_formulas
 from clarray_ops.dispatch.fusion.joining import join_primitives
 from clarray_ops.dispatch.fusion.rows import join_rows
@@ -19,7 +19,7 @@ from clarray_ops.dispatch.fusion.twins import with_twins
 from clarray_ops.dispatch.graph import Graph, Node
 from clarray_ops.runtime.streams import Stream
 
-__all__ = ["fused", "pruned", "with_twins"]
+__all__ = ["compacted", "fused", "pruned", "with_twins"]
 
 
 def fused(stream: Stream, graph: Graph, alias_groups: Sequence[int]) -> Graph:

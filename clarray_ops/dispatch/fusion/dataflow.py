@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import bisect
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from clarray_ops.dispatch.graph import Graph, Node, Ref
@@ -36,6 +36,20 @@ def pruned(graph: Graph, renaming: bool = True) -> Graph:
             needed.update([x.value for x in inputs])
             kept.append(node._replace(inputs=inputs, out=out))
     return replace(graph, nodes=tuple(reversed(kept)), temporaries=tuple(temporaries))
+
+
+def compacted(graph: Graph) -> Graph:
+    """Without the temporaries that no node has, for which a run would still keep places."""
+    sizes = graph.temporary_sizes
+    used = sorted({x.value for node in graph.nodes for x in (*node.inputs, node.out)} & sizes.keys())
+    numbers = {value: k for k, value in enumerate(used, graph.first_scalar + graph.scalars)}
+    nodes = [renumbered(node, lambda value: numbers.get(value, value)) for node in graph.nodes]
+    return replace(graph, nodes=tuple(nodes), temporaries=tuple([sizes[value] for value in used]))
+
+
+def renumbered(node: Node, number: Callable[[int], int]) -> Node:
+    *inputs, out = [Ref(number(x.value), x.layout, x.shift) for x in (*node.inputs, node.out)]
+    return Node(node.primitive, tuple(inputs), out, node.overlapping)
 
 
 def _overwrites(node: Node, sizes: dict[int, int]) -> bool:

@@ -67,7 +67,7 @@ def _lengths(node: Node) -> Shape:
 def _frames(flow: Dataflow, node: Node) -> Iterator[tuple[Shape, Shape]]:
     """Each shape over which the node might be computed, and the axes of its rows."""
     shape = node.out.layout.shape
-    if isinstance(node.primitive, Reduce):
+    if isinstance(node.primitive, Reduce) and _may_take_in(flow, node):
         frame = node.inputs[0].layout.shape
         yield frame, tuple([k for k in node.primitive.request.axes if frame[k] != 1])
     for k, x in enumerate(node.inputs if _is_plain_formula(node) else ()):
@@ -79,6 +79,11 @@ def _frames(flow: Dataflow, node: Node) -> Iterator[tuple[Shape, Shape]]:
                 yield (*shape, *lengths), tuple(range(len(shape), len(shape) + len(lengths)))
             elif tuple([shape[axis] for axis in axes]) == lengths:
                 yield shape, axes
+
+
+def _may_take_in(flow: Dataflow, node: Node) -> bool:
+    makers = [flow.nodes[flow.makers[x.value]] for x in node.inputs if x.value in flow.makers]
+    return any(maker and is_formula(maker) for maker in makers)
 
 
 def _lengths_behind(flow: Dataflow, x: Ref, depth: int = 2) -> Shape:

@@ -7,7 +7,7 @@ are kept equal outside the view that the steps write, and the last step writes t
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +15,7 @@ import numpy as np
 from clarray_ops.arguments.formulas import Formula, input_term
 from clarray_ops.core.layout import Layout
 from clarray_ops.core.profile import DeviceProfile
-from clarray_ops.dispatch.fusion.dataflow import is_formula
+from clarray_ops.dispatch.fusion.dataflow import is_formula, renumbered
 from clarray_ops.dispatch.fusion.views import reads_of
 from clarray_ops.dispatch.graph import Graph, Node, Ref
 from clarray_ops.primitives.map import Elementwise
@@ -93,7 +93,7 @@ def _taking_turns(graph: Graph, twins: dict[int, int], turns: Sequence[int]) -> 
         if position == turns[0] and not is_input:
             whole = Ref(view.value, Layout.contiguous((graph.sizes[view.value],), np.dtype(np.uint8)))
             nodes.append(_copy(whole, twins[view.value]))
-        moved = _renumbered(node, lambda value, homes=here: homes.get(value, value))  # type: ignore[misc]
+        moved = renumbered(node, lambda value, homes=here: homes.get(value, value))  # type: ignore[misc]
         if position in turning:
             moved = moved._replace(out=view._replace(value=there[view.value]), overlapping=False)
             here, there = there, here
@@ -112,10 +112,5 @@ def _copy(x: Ref, value: int) -> Node:
 
 
 def _with_more_inputs(graph: Graph, count: int) -> Graph:
-    nodes = [_renumbered(node, lambda value: value + count * (value >= graph.inputs)) for node in graph.nodes]
+    nodes = [renumbered(node, lambda value: value + count * (value >= graph.inputs)) for node in graph.nodes]
     return replace(graph, nodes=tuple(nodes), inputs=graph.inputs + count)
-
-
-def _renumbered(node: Node, number: Callable[[int], int]) -> Node:
-    *inputs, out = [x._replace(value=number(x.value)) for x in (*node.inputs, node.out)]
-    return node._replace(inputs=tuple(inputs), out=out)

@@ -89,7 +89,9 @@ def _launch(schedule: Schedule, request: Formula, operands: Sequence[View]) -> L
         "STEPS": steps,
         "OF_ROWS(X)": " ".join(defined[1]),
         "ALONG(X)": " ".join(defined[0]),
-        "ARGUMENTS": " ".join(f"{'SCALAR' if x.immediate else 'ARRAY'}(in{k})," for k, x in enumerate(inputs)),
+        "ARGUMENTS": " ".join(
+            f"{'SCALAR' if x.immediate else 'ARRAY'}(in{k})," for k, x in enumerate(inputs)
+        ),
         "ARRAYS(X)": listed(arrays),
         "SCALARS(X)": listed([k for k, x in enumerate(inputs) if x.immediate]),
         "TABLES(X)": listed(sorted(tables)),
@@ -137,7 +139,9 @@ def _functions(x: Layout | None, index_map: IndexMap | None, shape: Sequence[int
         stretches = []
         for (length, start, step), begin in zip(runs, begins, strict=False):
             rise = stride * (step if length > 1 or len(runs) == 1 else 1)
-            stretches.append((begin, int(not start), 0) if x.immediate else (begin, start * stride - begin * rise, rise))
+            stretches.append(
+                (begin, int(not start), 0) if x.immediate else (begin, start * stride - begin * rise, rise)
+            )
         found.append(tuple(stretches))
     return found
 

@@ -202,7 +202,9 @@ def _on_gpu(profile: DeviceProfile, geometry: Geometry, term: Term, rounds: Call
     run = power_of_two_within(tuning.rowwise_run_bytes // (lanes * itemsize))
     width = min(run, power_of_two_above(units), most) if across else 1
     least = 1 if across else min(run, power_of_two_within(steps // 2), most)
-    room = min(max(tuning.rowwise_kept_bytes // (lanes * max(keeping.kept_bytes, 4)), 1), tuning.rowwise_kept_steps)
+    room = min(
+        max(tuning.rowwise_kept_bytes // (lanes * max(keeping.kept_bytes, 4)), 1), tuning.rowwise_kept_steps
+    )
     team = min(max(power_of_two_above(ceil_div(steps, room)), least), most // width)
     keeps = bool(keeping.kept) and ceil_div(steps, team) <= min(2 * room, MOST_UNROLLED)
     if not keeps:
