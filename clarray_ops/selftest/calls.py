@@ -91,6 +91,10 @@ def standardised(axis: int) -> Function:
     return clo.fuse(function)
 
 
+def rolled(x: Any) -> Any:
+    return np.roll(x, 3, 1) + np.roll(x, (1, -1), (0, 1)) + np.roll(x, 1, 0) * x[:, :1]
+
+
 def stencil(x: Any) -> Any:
     padded = np.pad(x, 1, constant_values=9)
     return padded[2:, 1:-1] + padded[1:-1, :-2] + np.roll(x, 3, 1)

@@ -13,6 +13,7 @@ from clarray_ops.selftest.calls import (
     mixed,
     planar,
     resized,
+    rolled,
     scaled,
     standardised,
     stencil,
@@ -25,7 +26,7 @@ from clarray_ops.selftest.stops import Stop, both, cpu, gpu
 FUSED = [
     *both("stencil", "vectors", "u1", (5, 101), clo.fuse(stencil)),
     gpu("shifts", "shifts", "u1", (5, 101), clo.fuse(stencil)),
-    gpu("shifts", "shifts", "f4", (5, 101), clo.fuse(stencil), wide=True),
+    gpu("shifted words", "shifts", "u1", (5, 96), clo.fuse(rolled), wide=True),
     *both("lookup", "vectors", "u1", (3, 37), looked_up),
     gpu("fused lookup", "row", "u1", (3, 101), sums(1, looked_up)),
     gpu("fused row", "row", "f4", (3, 4096), sums(1, lambda x: x * x[:, :1])),

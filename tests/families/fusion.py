@@ -1,6 +1,6 @@
 VARIANTS = {"rowwise/rounds": ("along, across", "along, across"), "shifts/elements": ("shifts", "")}
 
-SWITCHES = {"rowwise/rounds": {"TEAMS": "0 1", "UNROLLED": "0 1"}}
+SWITCHES = {"rowwise/rounds": {"TEAMS": "0 1", "UNROLLED": "0 1"}, "shifts/elements": {"LANES": "1 *"}}
 
 SMALL = {
     "rowwise_kept_bytes": 32,

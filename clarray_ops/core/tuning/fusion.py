@@ -15,8 +15,8 @@ class Fusion:
     scattered_bytes: int = 48  # an element that is far from its neighbours
 
     # Stencils of rolled or padded arrays, on a GPU
-    shifted_loads: int = 64  # that a work-item has in flight, ...
-    shifted_steps: int = 8  # ... for at most this many elements
+    shifted_registers: int = 128  # for the loads that a work-item has in flight, ...
+    shifted_elements: int = 16  # ... for at most this many elements
 
     # Formulas with reductions inside
     rowwise_reuse: int = 8  # an operand that is read so often counts as broadcast

@@ -5,11 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Iterator, Sequence
 
-import numpy as np
-
 from clarray_ops.arguments.common import Shape
 from clarray_ops.arguments.formulas import POSITION, Formula, Special, Term, input_term
-from clarray_ops.arguments.reductions import EXTREMES
 from clarray_ops.dispatch.config import profile_of
 from clarray_ops.dispatch.fusion.dataflow import Dataflow, is_formula
 from clarray_ops.dispatch.fusion.inlining import MOST_TERMS
@@ -20,13 +17,11 @@ from clarray_ops.primitives.map import Elementwise
 from clarray_ops.primitives.map.formulas import MOST_INPUTS
 from clarray_ops.primitives.reduce import Reduce
 from clarray_ops.primitives.rowwise import RowFormula, Rowwise
-from clarray_ops.primitives.rowwise.folds import SUM, folded
+from clarray_ops.primitives.rowwise.folds import folded
 from clarray_ops.primitives.rowwise.planner import distinct_bytes
 from clarray_ops.runtime.streams import Stream
 
 MOST_NODES = 32  # that one takes in, which bounds the time of a long chain of normalisations
-_HIDING_SIGNS = (np.exp, np.exp2, np.absolute, np.square, np.equal, np.not_equal, np.less, np.greater)
-_PASSING_SIGNS = (np.add, np.subtract, np.multiply, np.divide, np.negative, Special.CAST)
 
 
 def join_rows(flow: Dataflow, stream: Stream, prologues: Collection[int]) -> None:
@@ -109,7 +104,6 @@ class _Region:
         self._of_rows = tuple([1 if k in axes else n for k, n in enumerate(frame)])
         self._left: set[int] = set()  # the nodes that stay as they are
         self.taken: set[int] = set()
-        self._extremes: dict[Term, int] = {}  # of floats, with their positions
         self._terms: dict[Ref, Term] = {}
         self._inputs: dict[tuple[Ref, bool], int] = {}
 
@@ -120,7 +114,7 @@ class _Region:
         ):
             return None
         while True:
-            self.taken, self._terms, self._inputs, self._extremes = set(), {}, {}, {}
+            self.taken, self._terms, self._inputs = set(), {}, {}
             term, out = self._of_root(node)
             read, inside = {x.value for x, _ in self._inputs}, {*self.taken, self._root}
             values = {k: flow.node(k).out.value for k in self.taken}
@@ -129,7 +123,6 @@ class _Region:
             needed = {k for k in needed if k not in self._prologues or values[k] in read} | {
                 k for k, value in values.items() if flow.readers[value] & needed
             }
-            needed |= {k for x, k in self._extremes.items() if term and _shows_sign_of_zero(term, x)}
             if not needed:
                 break
             self._left |= needed
@@ -216,10 +209,7 @@ class _Region:
         if not is_fold or (views := self._rows_of(maker, x)) is None:
             return None
         self.taken.add(source)
-        term = self._reduced(maker, views)
-        if term and _is_extreme_of_floats(maker):
-            self._extremes[term] = source
-        return term
+        return self._reduced(maker, views)
 
     def _rows_of(self, maker: Node, x: Ref) -> list[Ref] | None:
         """The inputs of a reduction over the frame, where `x` is its result.
@@ -247,26 +237,8 @@ class _Region:
         return views
 
 
-def _is_extreme_of_floats(node: Node) -> bool:
-    request = node.primitive.request
-    return isinstance(node.primitive, Reduce) and request.op in EXTREMES and request.dtype.kind == "f"
-
-
-def _shows_sign_of_zero(term: Term, extreme: Term) -> bool:
-    """Which of two zeros is the greatest depends on the order, and a reduction's own kernels have another."""
-    unsure = {extreme}
-    for step in term.walk():
-        function = getattr(step.op, "function", step.op)
-        if not unsure.intersection(step.args) or step.op is SUM or function in _HIDING_SIGNS:
-            continue
-        if function not in _PASSING_SIGNS or (function is np.divide and step.args[1] in unsure):
-            return True
-        unsure.add(step)
-    return term in unsure
-
-
 def _has_folds(node: Node) -> bool:
-    if not isinstance(node.primitive, Reduce) or node.primitive.request.centered:
+    if not isinstance(node.primitive, Reduce):
         return False
     x, *masks = [input_term(k, y.layout.dtype) for k, y in enumerate(node.inputs)]
     return folded(node.primitive.request, x, masks[0] if masks else None) is not None

@@ -1,6 +1,6 @@
 """A stencil of rolled or padded arrays on a GPU, whose work-items find their operands by coordinates.
 
-A formula's own kernel cuts it into boxes instead. That suits a copy, but here every row would have ragged ends
+A formula's own kernel cuts it into boxes. That suits a copy, but here every row would have ragged ends
 for every operand.
 """
 
@@ -71,21 +71,26 @@ def _launch(schedule: Schedule, request: Formula, operands: Sequence[View]) -> L
     if own + len(operands) * SCALAR_BYTES > profile.argument_bytes:
         return None
 
-    def listed(numbers: Sequence[int]) -> str:
-        sums = [
-            " + ".join([names[axis, line.functions[k]] for axis, line in enumerate(rest, 1)]) for k in numbers
-        ]
-        return " ".join(
-            f"X({k}, {memory_type(layouts[k].dtype)}, {total or 0}, {names[0, row.functions[k]]})"
-            for k, total in zip(numbers, sums, strict=True)
-        )
-
     arrays = [k for k, x in enumerate(inputs) if not x.immediate and k not in tables]
-    body, result = formulas.statements(term)
-    steps = min(power_of_two_within(tuning.shifted_loads // len(arrays)), tuning.shifted_steps)
+    lanes = WORD // max([layouts[k].dtype.itemsize for k in (*arrays, -1)])
+    accesses = [_access(x, lanes, row, rest, k) for k, x in enumerate(layouts)]
+    if None in accesses or row.size % lanes or not formulas.has_vectors(term):
+        lanes, accesses = 1, ["SAME"] * len(layouts)
+    loads = len(arrays) * (WORD // 4 if lanes > 1 else 1)
+    steps = min(power_of_two_within(tuning.shifted_registers // loads), max(tuning.shifted_elements // lanes, 1))
     steps = steps if formulas.has_vectors(term) else 1
+
+    def fields(k: int) -> str:
+        start = " + ".join([names[axis, line.functions[k]] for axis, line in enumerate(rest, 1)]) or 0
+        return f"X({k}, {memory_type(layouts[k].dtype)}, {start}, {names[0, row.functions[k]]}, {accesses[k]})"
+
+    def listed(numbers: Sequence[int]) -> str:
+        return " ".join(map(fields, numbers))
+
+    body, result = formulas.statements(term)
     macros: Macros = {
         "RECORDS": len(records),
+        "LANES": lanes,
         "STEPS": steps,
         "OF_ROWS(X)": " ".join(defined[1]),
         "ALONG(X)": " ".join(defined[0]),
@@ -103,14 +108,31 @@ def _launch(schedule: Schedule, request: Formula, operands: Sequence[View]) -> L
         **formulas.prelude(term),
     }
     group = profile.small_group_size
-    team = min(power_of_two_within(row.size // steps), tuning.coalesced_items, group)
-    pieces, (second, third, *_) = ceil_div(row.size, team * steps), [*[line.size for line in rest], 1, 1]
+    team = min(power_of_two_within(row.size // (steps * lanes)), tuning.coalesced_items, group)
+    pieces, (second, third, *_) = ceil_div(row.size, team * steps * lanes), [*[line.size for line in rest], 1, 1]
     params = {
         "length": row.size, "team_log": team.bit_length() - 1, "teams": teams * pieces, "pieces": pieces,
         "second": second, "third": third,
     }  # fmt: skip
     groups = ceil_div(teams * pieces, group // team)
     return Launch("shifts/elements", "shifts", groups, group, wide, macros, params, [], operands, records)
+
+
+def _access(x: Layout, lanes: int, row: Line, rest: Sequence[Line], number: int) -> str | None:
+    """One of those in kernels/shifts/elements.cl, if that operand has vectors."""
+    function = row.functions[number]
+    if len(function) == 1 and function[0][2] == 0:
+        return "SAME"
+    starts = [n for line in rest for _, *stretch in line.functions[number] for n in stretch]
+    if x.misalignment or math.gcd(*starts) % lanes or any(rise != 1 for *_, rise in function):
+        return None
+    begins, offsets, _ = zip(*function, strict=True)
+    if math.gcd(*begins, *offsets) % lanes == 0:
+        return "ALIGNED"
+    # Each break must lie between two words, and the highest element must end one.
+    edges = [begin + offset for k, begin in enumerate(begins[1:]) for offset in offsets[k : k + 2]]
+    edges.append(max([end + offset for end, offset in zip((*begins[1:], row.size), offsets, strict=True)]))
+    return "SKEWED" if math.gcd(*edges) % lanes == 0 and lanes * x.dtype.itemsize == WORD else None
 
 
 def _lines(request: Formula, layouts: Sequence[Layout]) -> list[Line]:

@@ -37,18 +37,13 @@ LENGTH = Rule(_only_on_a_device, {"f": "a"})  # of the row. Its argument only ha
 def folded(request: Reduction, x: Term, mask: Term | None) -> Term | None:
     """The reduction of the elements `x`. None if it has no such form."""
     op, result = request.op, request.dtype
-    plain = Reduction(
-        *request[:5], initial=request.initial, ddof=request.ddof, masked=request.masked, before=request.before
-    )
-    if getattr(request, "skips_nan", False):
-        plain = plain._replace(skips_nan=True)
-        mask = _step("a == a", x, dtype=BOOL) if mask is None and not request.before else plain
-        if mask is plain:
-            return None
     if request.before:
         x = request.before.replacing({input_term(0, x.dtype): x})
-    if request != plain or "c" in (x.dtype.kind, result.kind):
+    if request.centered or request.rule or "c" in (x.dtype.kind, result.kind):
         return None
+    if request.skips_nan:
+        is_number = _step("a == a", x, dtype=BOOL)
+        mask = is_number if mask is None else _step("a & b", is_number, mask)
     if op in (*EXTREMES, "all", "any"):
         return _extreme(request, x.cast(result), mask)
     if request.initial is not None or result == BOOL:
