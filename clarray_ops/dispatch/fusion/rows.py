@@ -109,9 +109,7 @@ class _Region:
 
     def grown(self) -> Node | None:
         flow, node = self._flow, self._flow.node(self._root)
-        if not (self._axes and math.prod(self._frame) and node.out.layout.aligned) or _is_extreme_of_floats(
-            node
-        ):
+        if not (self._axes and math.prod(self._frame) and node.out.layout.aligned):
             return None
         while True:
             self.taken, self._terms, self._inputs = set(), {}, {}

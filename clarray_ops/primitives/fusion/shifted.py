@@ -77,12 +77,16 @@ def _launch(schedule: Schedule, request: Formula, operands: Sequence[View]) -> L
     if None in accesses or row.size % lanes or not formulas.has_vectors(term):
         lanes, accesses = 1, ["SAME"] * len(layouts)
     loads = len(arrays) * (WORD // 4 if lanes > 1 else 1)
-    steps = min(power_of_two_within(tuning.shifted_registers // loads), max(tuning.shifted_elements // lanes, 1))
+    steps = min(
+        power_of_two_within(tuning.shifted_registers // loads), max(tuning.shifted_elements // lanes, 1)
+    )
     steps = steps if formulas.has_vectors(term) else 1
 
     def fields(k: int) -> str:
         start = " + ".join([names[axis, line.functions[k]] for axis, line in enumerate(rest, 1)]) or 0
-        return f"X({k}, {memory_type(layouts[k].dtype)}, {start}, {names[0, row.functions[k]]}, {accesses[k]})"
+        return (
+            f"X({k}, {memory_type(layouts[k].dtype)}, {start}, {names[0, row.functions[k]]}, {accesses[k]})"
+        )
 
     def listed(numbers: Sequence[int]) -> str:
         return " ".join(map(fields, numbers))
@@ -109,7 +113,10 @@ def _launch(schedule: Schedule, request: Formula, operands: Sequence[View]) -> L
     }
     group = profile.small_group_size
     team = min(power_of_two_within(row.size // (steps * lanes)), tuning.coalesced_items, group)
-    pieces, (second, third, *_) = ceil_div(row.size, team * steps * lanes), [*[line.size for line in rest], 1, 1]
+    pieces, (second, third, *_) = (
+        ceil_div(row.size, team * steps * lanes),
+        [*[line.size for line in rest], 1, 1],
+    )
     params = {
         "length": row.size, "team_log": team.bit_length() - 1, "teams": teams * pieces, "pieces": pieces,
         "second": second, "third": third,
