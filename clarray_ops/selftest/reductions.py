@@ -9,7 +9,6 @@ from clarray_ops.selftest.calls import (
     fused,
     quantized_product,
     scaled,
-    sums,
 )
 from clarray_ops.selftest.stops import both, cpu, gpu
 
@@ -18,6 +17,7 @@ def _with_nans(x: Any) -> Any:
     return clo.where(x == 3, float("nan"), x)
 
 
+_summed = fused(lambda x: x * x[0], lambda y, x: clo.sum(y, 0) * 2)
 _pooled = fused(lambda x: x + 1, lambda y, x: clo.max(y, (1, 3)) * 2)
 
 REDUCTIONS = [
@@ -29,10 +29,10 @@ REDUCTIONS = [
     gpu("row of bytes", "row", "u1", (5, 1001), lambda x: clo.max(x, 1)),
     gpu("reversed row", "row", "f2", (5, 1001), lambda x: clo.argmax(x[:, ::-1], 1), wide=True),
     gpu("unaligned halves", "row", "f2", (5, 1001), lambda x: clo.mean(x, 1), wide=True),
-    gpu("pixels", "pixels", "u1", (2, 1001, 3), lambda x: clo.sum(x, 1)),
-    gpu("pixels of floats", "pixels", "f4", (4001, 2), lambda x: clo.var(x[1:], 0)),
+    *both("pixels", "pixels", "u1", (2, 1001, 3), lambda x: clo.sum(x, 1)),
+    *both("pixels of floats", "pixels", "f4", (4001, 2), lambda x: clo.var(x[1:], 0), wide=True),
     gpu("long rows into a chain", "row", "f4", (3, 1101), scaled(lambda x: x.sum(1))),
-    gpu("fused pixels", "pixels", "u1", (1001, 3), sums(0, lambda x: x * x[0])),
+    *both("fused pixels", "pixels", "u1", (1001, 3), _summed),
     gpu("windows", "window", "f4", (129, 2, 128, 2), lambda x: clo.mean(x, (1, 3)), wide=True),
     gpu("fused windows", "window", "u1", (129, 2, 128, 2), _pooled),
     gpu("aligned row", "row", "f4", (3, 4096), lambda x: clo.var(x, 1)),
@@ -48,7 +48,7 @@ REDUCTIONS = [
     cpu("spaced row", "spaced row", "f4", (701, 4), lambda x: clo.nanargmax(_with_nans(x)[:, :3]), wide=True),
     cpu("spaced column", "spaced column", "f4", (41, 301, 3), lambda x: clo.nanvar(_with_nans(x)[..., 1], 0)),
     cpu("complex column", "spaced column", "c8", (9, 40), lambda x: clo.max(x, 0), wide=True),
-    gpu("mean of numbers", "column", "f4", (41, 64), lambda x: clo.nanmean(_with_nans(x), 0), wide=True),
+    gpu("mean of numbers", "column", "f4", (21, 64), lambda x: clo.nanmean(_with_nans(x), 0), wide=True),
     *both("general", "general", "c8", (7, 301), lambda x: clo.sum(x, 1, where=x != 3)),
     gpu("general about a mean", "general", "f4", (7, 301), lambda x: clo.var(x, 1, mean=x[:, :1])),
     gpu("widest totals", "general", "c16", (9001,), clo.var, doubles=True),

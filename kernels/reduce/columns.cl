@@ -18,10 +18,13 @@ KERNEL reduce_columns(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(out) FUSED_
     const Point outer = locate(kept, line);
 
     L(Total) lanes = L(nothing)();
+    bool is_first = true;
     if (seat.active) FOR_EACH_UNIT(unit, p, seat.split, seat.member) {
         const Chunk chunk = chunk_at(p, next_space(kept), unit, 1);
-        if (chunk.count > 0)
-            lanes = L(merge)(lanes, fold_columns(p, FIRST(IN, in), outer, chunk, vector));
+        if (chunk.count <= 0) continue;
+        const L(Total) more = fold_columns(p, FIRST(IN, in), outer, chunk, vector);
+        lanes = is_first ? more : L(merge)(lanes, more);
+        is_first = false;
     }
 
     global uchar *out = FIRST(uchar, out);

@@ -49,7 +49,7 @@ INLINE void stream_chunk(const Params p, global const IN *in, const Point outer,
             global const IN *slot = row + first_column(p, first + v) * spacing;                      \
             L(Part) part = k ? parts[v] : L(begin_at)(p, slot, spacing, position);                   \
             UNROLL for (int r = 0; r < rows; r++, slot += p.in_stride) {                             \
-                look_ahead(p, slot, 0);                                                              \
+                look_ahead(p, slot, spacing, 0);                                                     \
                 part = L(absorb_at)(p, part, slot, spacing, position + r * p.position_stride);       \
             }                                                                                        \
             parts[v] = part;                                                                         \

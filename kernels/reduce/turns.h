@@ -17,15 +17,18 @@ INLINE W(Part) W(absorb_at)(const Params p, const W(Part) part, global const IN 
     return W(absorb)(part, LOAD(x, N), position);
 }
 
-// Prefetches for a slot, which is the `turn`th of four. Lone and spaced elements take so long to read
-// that the processor keeps up by itself.
-INLINE void look_ahead(const Params p, global const IN *slot, const int turn)
+// Prefetches for a slot, which is the `turn`th of four. Lone elements take so long to read that the
+// processor keeps up by itself.
+INLINE void look_ahead(const Params p, global const IN *slot, const idx spacing, const int turn)
 {
+    const int line = 64 / sizeof(IN);
 #ifdef ALONG_RUN
-    if (turn * sizeof(InLanes) % 64) return;
+    if (turn * N % line) return;
 #endif
     if (N > 1 && ACCESS == PLAIN)
-        UNROLL for (int at = 0; at < N; at += 64 / sizeof(IN)) READ_AHEAD(slot + p.ahead + at);
+        UNROLL for (int at = 0; at < N; at += line) READ_AHEAD(slot + p.ahead + at);
+    if (N > 1 && ACCESS == SPACED && spacing < line)
+        _Pragma("unroll 1") for (int at = 0; at < N * spacing; at += line) READ_AHEAD(slot + p.ahead + at);
 }
 
 INLINE W(Total) W(fold_fast)(const Params p, global const IN *slot, const idx stride, const idx count,
@@ -33,7 +36,7 @@ INLINE W(Total) W(fold_fast)(const Params p, global const IN *slot, const idx st
                              global const IN *last)
 {
 #define ABSORB(part, turn)                                                                  \
-    look_ahead(p, next + turn * (long)stride, turn),                                        \
+    look_ahead(p, next + turn * (long)stride, spacing, turn),                               \
     part = W(absorb_at)(p, part, next + turn * (long)stride, spacing, position + (k + turn) * position_stride)
     global const IN *next = slot;
     W(Part) a = W(begin_at)(p, slot, spacing, position);

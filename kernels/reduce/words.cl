@@ -79,20 +79,23 @@ INLINE void fold_slots(const Params p, global const IN *at, const idx apart, con
         }
         EACH_CHANNEL {
             const Total1 hoped = seal1(parts[c], length * LANES);
-            totals[c] = merge1(totals[c], assured_lines(p, hoped, first + c, length, apart * CHANNELS, LANES));
+            const Total1 total = assured_lines(p, hoped, first + c, length, apart * CHANNELS, LANES);
+            totals[c] = merge1(totals[c], total);
         }
     }
 }
 #endif
 
-// With a prologue, addresses are only indices.
+// Solves address + pixels * bytes = 0 modulo 16, where the inverse of an odd number is its cube. With a
+// prologue, addresses are only indices.
 INLINE idx pixels_before_slots(global const IN *row)
 {
-    idx pixels = 0;
 #if PEELED && !defined(PROLOGUE)
-    while (pixels < LANES - 1 && (size_t)(row + pixels * CHANNELS) % sizeof(Word)) pixels++;
+    const uint bytes = CHANNELS * sizeof(IN), even = bytes & -bytes, odd = bytes / even;
+    return -(uint)(size_t)row * (odd * odd * odd) % sizeof(Word) / even;
+#else
+    return 0;
 #endif
-    return pixels;
 }
 
 KERNEL reduce_words(PARAMS, TABLE(Axis) kept, OPERAND(in), OPERAND(out) FUSED_ARGUMENTS)

@@ -22,7 +22,7 @@ FUSED = {
         "reduce/rows",
         "reduce/short_rows",
         "reduce/strips",
-        "reduce/windows",
+        "reduce/pixels", "reduce/windows",
         "reduce/words",
         *_RESAMPLERS,
     ],

@@ -1,6 +1,7 @@
 VARIANTS = {
     "reduce/columns": ("column, narrow column", ""),
     "reduce/merge": ("merge", "merge"),
+    "reduce/pixels": ("", "pixels"),
     "reduce/rows": ("row, general", "row, spaced row, general"),
     "reduce/short_rows": ("short row", ""),
     "reduce/windows": ("window", ""),
@@ -11,6 +12,7 @@ VARIANTS = {
 SWITCHES = {
     "reduce/": {"COMPLEX": "0 1", "FINISH": "- *", "STEPS": "- *", "IN_ORDER": "- 0 1", "SKIPS_NAN": "- 1"},
     "reduce/columns": {"ACCESS": "PLAIN ALIGNED SHIFTED", "BATCH": "- *"},
+    "reduce/pixels": {"VECTORS": "1 *"},
     "reduce/rows": {
         "ACCESS": "PLAIN ALIGNED SHIFTED SPACED",
         "FORMS": "2 4",

@@ -28,7 +28,7 @@ def launches(profile, function, shape, dtype, *args, **keywords):
         ((5000, 3001), 0, "column"),
         ((4, 21, 300, 301), 1, "column"),
         ((500_000, 21), 1, "short row"),
-        ((40, 500, 500, 5), (0, 1, 2), "narrow column"),
+        ((40, 500, 500, 7), (0, 1, 2), "narrow column"),
     ],
 )
 def test_a_reduction_takes_the_variant_for_its_layout(profile, shape, axis, variant):

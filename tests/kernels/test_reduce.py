@@ -63,14 +63,14 @@ def test_rows_of_each_small_length_without_gaps(length, name, dtype, data):
 
 @pytest.mark.one_in(2)
 @pytest.mark.parametrize(("name", "dtype"), [("reduce_sum", "u1"), ("argmax", "f2"), ("var", "f4")])
-@pytest.mark.parametrize("variant", ["pixels", "window"])
+@pytest.mark.parametrize(("kind", "variant"), [("gpu", "pixels"), ("cpu", "pixels"), ("gpu", "window")])
 @settings(max_examples=settings().max_examples // 10)
 @given(data=st.data())
-def test_pixels_and_windows_on_a_gpu(variant, name, dtype, data):
+def test_pixels_and_windows(kind, variant, name, dtype, data):
     shape, axis = ((data.draw(lengths(70, 900)), 3), 0) if variant == "pixels" else ((40, 3, 9, 2), (1, 3))
     shape, axis = ((40, 9, 3), 2) if variant == "window" and name in POSITIONS else (shape, axis)
     view = data.draw(views(shape, dtype, packed=2, styles=styles_for(name, dtype)))
-    with forced("gpu", variant):
+    with forced(kind, variant):
         check(data, name, view, axis, variant=variant)
 
 

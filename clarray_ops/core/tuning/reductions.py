@@ -10,6 +10,7 @@ class Reductions:
     merged_bytes_per_slot: int = 4  # GPU: merging this much of an accumulator costs as much as a load
     smallest_team: int = 2  # GPU: fewer neighbours along a row waste memory transactions
     accumulator_bytes: int = 112  # GPU: registers for the lanes of one work-item
+    most_totals_across: int = 64  # GPU: a team that merges more partial totals takes a group for itself
     most_channels: int = 4  # GPU: pixels of up to this many get a build for their number
     words_in_flight: int = 8  # GPU: loads that a work-item asks for together, along a plain row
     longest_chunk_of_words: int = 128  # GPU: slots
@@ -24,8 +25,10 @@ class Reductions:
     packed_cpu_byte_row: int = 5  # on AVX2, Intel's builds for 6 and 7 bytes are up to 8 times slower
     long_row: int = 512  # CPU: a shorter row gets ...
     few_cpu_lanes: int = 4  # ... only this many lanes
-    row_prefetch_bytes: int = 2**11  # CPU: replaces prefetch_bytes along a long row
+    row_prefetch_bytes: int = 2**12  # CPU: replaces prefetch_bytes along a long row ...
+    strip_prefetch_bytes: int = 2**13  # ... and in a strip
     short_row_tile_bytes: int = 12 * 2**10  # GPU
+    most_pixel_vectors: int = 5  # CPU: channels get a kernel of their own if they recur within this many
     narrow_columns: int = 128  # fewer columns than this are read as several rows to a line
     strip_vectors: int = 1024  # CPU: in a strip ...
     strip_bytes: int = 2**18  # ... if their accumulators fit this much of the stack

@@ -37,6 +37,7 @@ def variants(problem: ReduceProblem) -> common.Variants:
     return {
         "short row": (rows_are_runs and short, lambda _: _short_rows(across)),
         "row": (rows_are_runs and inner.size >= _row_lanes(problem), _rows),
+        "pixels": (_are_pixels(problem), _pixels),
         "narrow column": (common.is_narrow(problem, tuning.cpu_lanes), _narrow_columns),
         "column": (
             columns.strides[IN] == 1 and columns.size >= (few if by_rows or has_outputs else 2),
@@ -71,13 +72,16 @@ def _column_lanes(problem: ReduceProblem, columns: int) -> int:
     return min(most, power_of_two_within(columns))
 
 
-def _rows(problem: ReduceProblem, variant: str = "row") -> None:
-    tuning, reducer, source = problem.schedule.profile.tuning, problem.reducer, problem.source.layout
+def _may_split(problem: ReduceProblem) -> bool:
+    reducer, source = problem.reducer, problem.source.layout
     # A search among bools is likely to end at once.
     lane_bytes = 2 if reducer.settled is not None and source.dtype == BOOL else reducer.lane_bytes
-    may_split = source.size * lane_bytes > tuning.one_launch_bytes
-    ahead = tuning.row_prefetch_bytes // problem.itemsize
-    common.along_rows(problem, variant, _row_lanes(problem), ahead, may_split)
+    return source.size * lane_bytes > problem.schedule.profile.tuning.one_launch_bytes
+
+
+def _rows(problem: ReduceProblem, variant: str = "row") -> None:
+    ahead = problem.schedule.profile.tuning.row_prefetch_bytes // problem.itemsize
+    common.along_rows(problem, variant, _row_lanes(problem), ahead, _may_split(problem))
 
 
 def _columns(problem: ReduceProblem) -> None:
@@ -91,6 +95,42 @@ def _spaced_columns(problem: ReduceProblem) -> None:
 def _short_rows(problem: ReduceProblem) -> None:
     """Short rows are columns whose lanes lie a row apart."""
     common.across_columns(problem, "short row", _share_columns, _launch_columns)
+
+
+def _pixels_per_slot(problem: ReduceProblem) -> int:
+    lanes = problem.schedule.profile.tuning.cpu_lanes
+    return lanes // math.gcd(lanes, problem.kept.fastest.size)
+
+
+def _are_pixels(problem: ReduceProblem) -> bool:
+    tuning, inner, channels = problem.schedule.profile.tuning, problem.reduced.fastest, problem.kept.fastest
+    pixels = _pixels_per_slot(problem)
+    return (
+        channels.strides[IN] == 1
+        and inner.strides[IN] == channels.size
+        and pixels * channels.size <= tuning.most_pixel_vectors * tuning.cpu_lanes
+        and 1 < pixels <= inner.size // tuning.fewest_slots_per_item
+    )
+
+
+def _pixels(problem: ReduceProblem) -> None:
+    profile, reducer, channels = problem.schedule.profile, problem.reducer, problem.kept.fastest.size
+    pixels, lanes, segments = _pixels_per_slot(problem), profile.tuning.cpu_lanes, problem.reduced.outer.size
+    (slots, rest), vectors = divmod(problem.reduced.fastest.size, pixels), pixels * channels // lanes
+    longest_chunk = reducer.longest_run if vectors == 1 else reducer.longest_chunk
+    most_splits = problem.most_partials if _may_split(problem) else 1
+    slot_bytes = vectors * lanes * problem.itemsize
+    work = Work(problem.kept.outer.size, segments, slots, slot_bytes, longest_chunk, most_splits)
+    sharing = share(profile, work, team_is_minor=True)
+    first = problem.with_partials(sharing.splits, channels) if sharing.splits > 1 else problem
+    params = {
+        **common.column_params(first.kept.fastest), "pixels": pixels, "rest": rest, "split_stride": channels,
+        "ahead": profile.tuning.row_prefetch_bytes // problem.itemsize,
+    }  # fmt: skip
+    macros: Macros = {"LANES": lanes, "ACCESS": "PLAIN", "VECTORS": vectors}
+    first.launch("pixels", "pixels", first.kept.outer, sharing, macros, params)
+    if first is not problem:
+        problem.merge(first, sharing.splits, channels)
 
 
 def _narrow_columns(problem: ReduceProblem) -> None:
@@ -129,7 +169,7 @@ def _share_columns(problem: ReduceProblem, columns: int, most_splits: int) -> Sh
 def _strip_reading(problem: ReduceProblem, vectors: int, lanes: int) -> Params:
     """Whether a strip of this many vectors is read row by row, and how far ahead it prefetches."""
     tuning = problem.schedule.profile.tuning
-    distance = tuning.prefetch_bytes // problem.itemsize
+    distance = tuning.strip_prefetch_bytes // problem.itemsize
     (rows, (stride, *_)), spacing = problem.reduced.fastest, problem.kept.fastest.strides[IN]
     if _reads_short_rows(problem):
         return {"ahead": max(distance, lanes * spacing) if spacing < 2 * rows else 0}

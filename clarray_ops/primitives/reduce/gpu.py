@@ -120,7 +120,8 @@ def _launch_columns(
 ) -> None:
     macros = common.vectors(problem, _lanes(problem), problem.kept.outer, problem.reduced, columns.size)
     tuning, is_light = problem.schedule.profile.tuning, problem.reducer.lane_bytes <= 4 * problem.itemsize
-    if problem.itemsize >= 4 and is_light and problem.reduced.size <= tuning.longest_batched_column:
+    is_short = tuning.column_batch < problem.reduced.size <= tuning.longest_batched_column
+    if problem.itemsize >= 4 and is_light and is_short:
         macros = {**macros, "BATCH": tuning.column_batch}
     problem.launch(
         "columns", variant, problem.kept.outer, sharing, macros, {**common.column_params(columns), **params}

@@ -80,7 +80,9 @@ class ReduceProblem(NamedTuple):
         )
         profile = self.schedule.profile
         work = Work(kept.size, 1, parts, self.reducer.total_bytes, 1, 1, total_bytes=self.reducer.total_bytes)
-        sharing = share(profile, work, team_is_minor=columns < profile.tuning.coalesced_items)
+        # Neighbours in memory leave a team few members, and each of those many totals to merge in turn.
+        is_deep = parts > profile.tuning.most_totals_across
+        sharing = share(profile, work, team_is_minor=columns < profile.tuning.coalesced_items or is_deep)
         macros: Macros = {"FORMS": 2, "IN_ORDER": 1, "LANES": 1, "ACCESS": "PLAIN"}
         params = {"units": parts, "in_stride": columns}
         self._append("merge", "merge", sharing, macros, params, (kept,), [partials.target, self.target])

@@ -40,6 +40,8 @@ def plan(problem: ReduceProblem, variant: str, channels: int) -> None:
         profile.tuning.longest_chunk_of_words,
         problem.most_partials,
         channels * reducer.lane_bytes,
+        # Small groups end more evenly, but only pay where there are rows enough without splitting them.
+        small_groups=_lines(problem, channels).size * profile.small_group_size >= profile.workers,
         total_bytes=reducer.total_bytes,
     )
     sharing = share(profile, work, team_is_minor=True)

@@ -84,5 +84,6 @@ INLINE VEC(WORK, N) W(result)(const W(Total) total) { return total.moments.squar
 
 INLINE Total1 W(lane)(W(Total) total, const int lane, const idx shift)
 {
-    return (Total1){W(moments_lane)(total.moments, lane), LANE(WORK, total.scale, lane), COUNT_OF(total, lane)};
+    const Scale1 scale = LANE(WORK, total.scale, lane);
+    return (Total1){W(moments_lane)(total.moments, lane), scale, COUNT_OF(total, lane)};
 }
