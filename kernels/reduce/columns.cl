@@ -1,7 +1,8 @@
 // Reduction over a slow axis, for a GPU. A work-item folds its share of the chunks of LANES
 // neighbouring outputs, so that a work-group reads whole lines of memory.
 //
-// Macros: those of reduce.h
+// Macros: those of reduce.h, and
+//   BATCH  if defined, how many rows of a short column are read at a time
 
 #include "reduce/reduce.h"
 #include "reduce/lanes.h"

@@ -1,5 +1,5 @@
-// Reduction along rows of pixels, for a CPU. A slot is the fewest pixels that fill whole vectors, so that each
-// lane keeps to one of the p.columns channels. A task merges its lanes only in the end.
+// Reduction along rows of pixels, for a CPU. A slot is the fewest pixels that fill whole vectors, so that
+// each lane keeps to one of the p.columns channels. A task merges its lanes only in the end.
 //
 // Macros: those of reduce.h, and
 //   VECTORS  in a slot
@@ -32,8 +32,8 @@ INLINE void fold_slots(const Params p, global const IN *first, const idx count, 
         EACH_VECTOR parts[v] = L(absorb_at)(p, parts[v], slot + v * LANES, 1, position + k * step);
     }
     EACH_VECTOR {
-        const L(Total) total = ASSURED(L(assured), L(seal)(parts[v], count), first + v * LANES, SLOT, count, 1);
-        totals[v] = L(merge)(totals[v], total);
+        const L(Total) hoped = L(seal)(parts[v], count);
+        totals[v] = L(merge)(totals[v], ASSURED(L(assured), hoped, first + v * LANES, SLOT, count, 1));
     }
 #endif
 }

@@ -18,6 +18,7 @@
 //   FINISH         for averages and roots: the expression that makes one of a Total; DIVISOR is its real type
 //   STEPS          for quantised data: a Total as a float, in steps of the result's scale
 //   TOTAL_BYTES    the room that the host leaves for one partial Total
+//   SKIPS_NAN      if defined, the reducer leaves NaNs out
 //   LANES, ACCESS  see access.h
 //   FUSED          fusion/fused.h. With a PROLOGUE the input is a formula, and ACCESS is never SHIFTED.
 //                  Only a launch that writes results has an EPILOGUE

@@ -92,6 +92,10 @@ def reducer_for(
         # Their bits come in vectors, which complex numbers do not.
         stored, before = INT64, input_term(0, INT64)
         data = _Element(BOOL, "TRUTH(n, ((x) & 0x7fffffff7fffffffL) != 0)")
+    elif (
+        in_memory and stored == request.dtype == BOOL and request.op in ("all", "any") and not request.before
+    ):
+        data = _Element(BOOL, "(x)")  # whatever the bytes, their extreme is 0 only if it should be
     if request.op in ("argmax", "argmin"):
         choice = _position(request, data)
     elif request.op in (*EXTREMES, "all", "any"):
