@@ -47,13 +47,13 @@ typedef struct __attribute__((aligned(PACK(COLUMNS) * OUT_BYTES))) { OUT at[PACK
         next_a[k] = line < rows && deep < (left) ? a[line * p.a_row + deep * p.a_term] : (A)0;                \
     FOR_EACH_LOAD(WIDTH, B_ALONG)                                                                             \
         next_b[k] = line < columns && deep < (left) ? b[line * p.b_column + deep * p.b_term] : (B)0;
-#define STAGE_NEXT(stage)                                                                  \
-    FOR_EACH_LOAD(HEIGHT, A_ALONG) tile_a[(stage) + deep][line] = from_a(next_a[k]);       \
-    FOR_EACH_LOAD(WIDTH, B_ALONG) tile_b[(stage) + deep][line] = from_b(next_b[k]);        \
-    barrier(CLK_LOCAL_MEM_FENCE);                                                          \
-    left -= DEPTH;                                                                         \
-    a += DEPTH * p.a_term;                                                                 \
-    b += DEPTH * p.b_term;                                                                 \
+#define STAGE_NEXT(stage)                                                            \
+    FOR_EACH_LOAD(HEIGHT, A_ALONG) tile_a[(stage) + deep][line] = from_a(next_a[k]); \
+    FOR_EACH_LOAD(WIDTH, B_ALONG) tile_b[(stage) + deep][line] = from_b(next_b[k]);
+#define ADVANCE()          \
+    left -= DEPTH;         \
+    a += DEPTH * p.a_term; \
+    b += DEPTH * p.b_term; \
     READ_NEXT(left)
 
 KERNEL product_tiles(PARAMS, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND(out) FUSED_ARGUMENTS)
@@ -78,20 +78,27 @@ KERNEL product_tiles(PARAMS, TABLE(Axis) tasks, OPERAND(a), OPERAND(b), OPERAND(
     READ_NEXT(left)
 
 #if TENSORS
-    // Each half of the terms is read from local memory while the other is multiplied.
+    // Each half of the terms is read from local memory while the other is multiplied. The requests to global memory
+    // come before both halves: between them, the product took a third longer.
     STAGE_NEXT(0)
+    ADVANCE()
+    barrier(CLK_LOCAL_MEM_FENCE);
     Factors early = factors_at(tile_a[0], tile_b[0], me);
     for (int stage = 0; left > -DEPTH;) {
         const Factors late = factors_at(tile_a[stage + 4], tile_b[stage + 4], me);
-        add_products(sums, early);
         stage ^= DEPTH;
         STAGE_NEXT(stage)
+        ADVANCE()
+        add_products(sums, early);
+        barrier(CLK_LOCAL_MEM_FENCE);
         early = factors_at(tile_a[stage], tile_b[stage], me);
         add_products(sums, late);
     }
 #else
     do {
         STAGE_NEXT(0)
+        barrier(CLK_LOCAL_MEM_FENCE);
+        ADVANCE()
         UNROLL for (int deep = 0; deep < DEPTH; deep++) {
             RowPack of_rows[ROWS / PACK(ROWS)];
             ColumnPack of_columns[COLUMNS / PACK(COLUMNS)];

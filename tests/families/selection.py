@@ -22,6 +22,7 @@ SMALL = {
     "shortest_selected_piece": 256,
     "select_sample": 128,
     "select_sample_share": 4,
+    "narrow_spread": 1200,
     "shortest_spread_piece": 256,
     "select_kept_share": 2,
 }

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class Selection:
     select_bins: int = 2**12  # the cells of a pass, at most
     select_group_size: int = 512  # GPU: at most
-    select_items: int = 32  # GPU: elements of a line for each work-item that searches it whole
+    select_items: int = 64  # GPU: elements of a line for each work-item that searches it whole
     select_loads: int = 4  # GPU: 16-byte words in flight for each work-item
     select_room: int = 32  # so few keys are ranked by counting
     few_selected: int = 16  # up to this many places share a build, ...
@@ -17,4 +17,5 @@ class Selection:
     select_sample: int = 2**13  # elements of its sample, at most, ...
     select_sample_share: int = 64  # ... and at most its length divided by this
     select_kept_share: int = 8  # a piece has room to keep its length divided by this
+    narrow_spread: int = 2**13  # GPU: a partition of a shorter line takes a quarter of the work-items
     shortest_spread_piece: int = 2**14  # a partition does not cut a line into shorter pieces

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 
+from clarray_ops.arguments.products import SUMMED
 from clarray_ops.core.arithmetic import ceil_div, even_share, power_of_two_above, power_of_two_within
 from clarray_ops.core.elements import FLOAT64
 from clarray_ops.core.layout import WORD, Axis
-from clarray_ops.primitives.product.problem import NO_AXIS, OUT, A, B, ProductProblem
+from clarray_ops.core.schedule import Macros, View
+from clarray_ops.primitives.product.problem import NO_AXIS, OUT, A, B, Factor, ProductProblem
 
 SMALLEST_SPAN = 2
 WIDEST_LOAD = 8  # elements
@@ -104,6 +106,24 @@ def dots(problem: ProductProblem) -> ProductProblem:
     return problem
 
 
+def suits_totals(problem: ProductProblem) -> bool:
+    """Whether it has so many pieces of so few sums that a reduction would take two launches."""
+    profile, outputs = problem.schedule.profile, math.prod(problem.request.shape)
+    fewest, most = profile.tuning.fewest_totalled, profile.tuning.most_totalled
+    return problem.work.kind != "c" and fewest <= problem.pieces <= most and outputs <= most
+
+
+def totals(problem: ProductProblem, target: View) -> None:
+    """Adds up the partial sums as a vector of ones times their matrix, mostly in a tree."""
+    partial, profile = problem.target, problem.schedule.profile
+    request = problem.request._replace(dtype=partial.layout.dtype)
+    ones = Factor(View(partial.slot, partial.layout.viewed((problem.pieces,), (0,), 0)), (SUMMED,), False)
+    sums = Factor(partial, (SUMMED, *range(len(request.shape))), False)
+    problem = ProductProblem(problem.schedule, request, ones, sums, target)
+    across = min(problem.matrices()[1].size, profile.tuning.totals_items, profile.group_size)
+    _launch_columns(problem, across, 1, profile.tuning.totals_loads, {"LOAD_A(x, n)": 1})
+
+
 def suits_columns(problem: ProductProblem) -> bool:
     """Whether it is a long vector times a matrix whose columns lie side by side."""
     problem = problem.with_larger_b()
@@ -122,14 +142,21 @@ def columns(problem: ProductProblem) -> ProductProblem:
         problem.target.layout.size // axis.size * ceil_div(axis.size, across * width),
         down * tuning.column_loads,
     )
-    problem = problem.cut(tasks, profile.workers // group, tuning.longest_dot * down, 2 * step, step)
-    axis, others = problem.matrices()[1], problem.outputs
-    problem._replace(piece=step).launch(
-        "columns", NO_AXIS, axis, [x for x in others if x != axis], block=(1, across * width), group=group,
-        per_group=1, macros={"WIDTH": width, "LOADS": tuning.column_loads}, across=across, down=down,
-        leap=step * problem.pieces,
-    )  # fmt: skip
+    problem = problem.cut(
+        tasks, tuning.column_waves * profile.workers // group, tuning.longest_dot * down, 2 * step, step
+    )
+    _launch_columns(problem, across, width, tuning.column_loads, {})
     return problem
+
+
+def _launch_columns(problem: ProductProblem, across: int, width: int, loads: int, macros: Macros) -> None:
+    group, axis = problem.schedule.profile.group_size, problem.matrices()[1]
+    step = group // across * loads
+    problem._replace(piece=step).launch(
+        "columns", NO_AXIS, axis, [x for x in problem.outputs if x != axis], block=(1, across * width),
+        group=group, per_group=1, macros={"WIDTH": width, "LOADS": loads, **macros}, across=across,
+        down=group // across, leap=step * problem.pieces,
+    )  # fmt: skip
 
 
 def _width(problem: ProductProblem, along: Axis, forms: tuple[int, ...]) -> int:

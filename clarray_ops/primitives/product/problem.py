@@ -147,7 +147,12 @@ class ProductProblem(NamedTuple):
 
     def add_up(self, target: View) -> None:
         """The partial sums, if there are any."""
+        from clarray_ops.primitives.product import gpu
+
         if self.pieces == 1:
+            return
+        if self.schedule.profile.gpu and gpu.suits_totals(self):
+            gpu.totals(self, target)
             return
         dtype, request = self.target.layout.dtype, self.request
         total = Reduction(request.name, request.shape, dtype, "any" if dtype.kind == "b" else "sum", (0,))

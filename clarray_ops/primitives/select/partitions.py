@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from clarray_ops.arguments.selection import Partitioning
-from clarray_ops.core.arithmetic import ceil_div
-from clarray_ops.core.layout import Space
+from clarray_ops.core.arithmetic import ceil_div, round_up
+from clarray_ops.core.layout import WORD, Space
 from clarray_ops.core.schedule import Launch, Params, Schedule, View
 from clarray_ops.primitives.copy.transfer import transfer
 from clarray_ops.primitives.select import planner as select
@@ -37,7 +37,9 @@ def _spread(schedule: Schedule, positions: bool, source: View, pivots: View, tar
     steps = source.layout.steps[:-1], target.layout.steps[:-1], pivots.layout.steps[1:]
     lines, count = Space.over(tuple(shape), *steps).in_memory_order(), pivots.layout.shape[0]
     group = min(profile.group_size, LARGEST_GROUP) if profile.gpu else 1
-    share = ceil_div(length, ceil_div(profile.workers // group, lines.size))
+    if length < profile.tuning.narrow_spread:
+        group = max(group // 4, min(group, profile.tuning.coalesced_items))
+    share = round_up(ceil_div(length, ceil_div(2 * profile.workers // group, lines.size)), 2 * WORD)
     piece = min(select.LONGEST_PIECE, length, max(profile.tuning.shortest_spread_piece, share))
     pieces = ceil_div(length, piece)
     tasks = lines.size * pieces
