@@ -26,7 +26,7 @@ class Items(ArrayBase):
         asker, probed.array = probed.array, None
         if asker is not None and asker() is self and outer.is_xarrays(self, index, value):
             outer.assign(self, index, value)
-        elif isinstance(value, Items) and swaps.is_row_number(index):
+        elif type(index) is not tuple and isinstance(value, Items) and swaps.is_row_number(index):
             swaps.set_row(self, int(index), value)
         else:
             set_item(self, index, value)

@@ -19,7 +19,7 @@ from clarray_ops.dispatch.config import overrides
 from clarray_ops.dispatch.executables import weight_of
 from clarray_ops.dispatch.labelled import all_unlabelled, unlabelled
 from clarray_ops.dispatch.sizes import Sizes
-from clarray_ops.dispatch.staging import WEAK, Result, Staged, stage
+from clarray_ops.dispatch.staging import WEAK, Staged, stage
 from clarray_ops.errors import LONGEST_SEQUENCE, REFUSALS, UnsupportedError, public_name, with_name
 from clarray_ops.hints import Function, P, R, narrowed
 from clarray_ops.modes import current
@@ -147,13 +147,17 @@ def call(operation: Operation, args: Sequence[Any], keywords: Mapping[str, Any] 
         if scalars is None:
             return operation.direct(*args, **keywords)
 
-    if staged.sole_output is not None and mode is None and not (open_traces or forks.is_forked):
-        arrays.append(result := allocated(staged.name, staged.stream, staged.sole_output))
-        staged.executable.run(staged.stream, arrays, scalars, False)
-        return result
+    if staged.constants:
+        arrays += staged.constants
+    if staged.sole_output is not None:
+        if mode is None:
+            if staged.is_linked and not (open_traces or forks.is_forked):
+                arrays.append(result := allocated(staged.name, staged.stream, staged.sole_output))
+                staged.executable.run(staged.stream, arrays, scalars, False)
+                return result
+        elif not staged.urgency:
+            return mode.record_one(staged, arrays, scalars)
     if staged.graph is not None:
-        if staged.constants:
-            arrays += staged.constants
         stream = staged.stream
         outputs = _with_allocators(staged.outputs, arrays) if staged.careful else staged.outputs
         if mode is not None:
@@ -301,9 +305,7 @@ def _linked(staged: Staged) -> Any:
         staged.stream.cache.add(staged.graph, found, weight_of(getattr(found, "weight", 0)))
     if not weight_of(getattr(found, "weight", 0)):
         staged.executable = found
-        is_plain = not (staged.constants or staged.careful or staged.sequence or found is _DIRECT)
-        if is_plain and len(staged.outputs) == 1 and staged.results == [Result(staged.graph.inputs)]:
-            staged.sole_output = staged.outputs[0]
+        staged.is_linked = found is not _DIRECT
     return found
 
 

@@ -49,8 +49,9 @@ class Staged:
     sequence: Callable[[list[Any]], Any] | None  # makes one value of the results, unless there is just one
     careful: bool
     urgency: int
-    executable: Any = None  # once it has run ...
-    sole_output: dict[str, Any] | None = None  # ... and if all there is to do is to fill and return that one
+    sole_output: dict[str, Any] | None  # if all that it does is to fill that one and return it
+    executable: Any = None  # once it has run
+    is_linked = False  # whether that is an executable, and not the mark of a call that the device refuses
     weight: int
 
 
@@ -171,6 +172,8 @@ def _staged(name: str, trace: _Staging, stand_ins: list[Any], numbers: Sequence[
     staged.urgency = urgency(
         name, stream, graph.nodes[-1].instruction if graph.nodes else None, stand_ins, staged.written
     )
+    is_whole = staged.results == [Result(len(trace.inputs))] and len(made) == 1 and not is_several
+    staged.sole_output = staged.outputs[0] if is_whole and not (staged.written or staged.careful) else None
     staged.scalars = [x.tobytes().ljust(WORD, b"\0") for x in trace.scalars]
     staged.packers = _packers(trace, numbers)
     return staged

@@ -73,16 +73,15 @@ class Executable:
         self._runs = 0
 
     def _as_repeat(self, arrays: int) -> Repeat | None:
-        """If it is one kernel, which takes each array once and whole."""
+        """If it is one kernel, which takes each array, and no part of one."""
         if len(self._launches) != 1 or self.temporaries or self._shifted:
             return None
         compiled, global_size, local_size, pick, memories, *_ = self._launches[0]
-        places, rest = {at: place for place, at in memories}, self._rest
-        if type(compiled) is Transformer or not arrays == len(places) == len(memories):
+        places, rest = [(place, at // 2) for place, at in memories], self._rest
+        if type(compiled) is Transformer or {k for _, k in places} != set(range(arrays)):
             return None
-        in_order = [places[2 * k] for k in range(arrays)]
         sizes = global_size, local_size
-        return Repeat(self.name, compiled._new_kernel(), sizes, in_order, lambda given: pick(given + rest))
+        return Repeat(self.name, compiled._new_kernel(), sizes, places, lambda given: pick(given + rest))
 
     def run(
         self, stream: Any, arrays: Sequence[Any], scalars: Sequence[bytes], careful: bool = True,

@@ -12,7 +12,7 @@ from clarray_ops.runtime.buffers import Unmade
 from clarray_ops.runtime.counters import counts
 from clarray_ops.runtime.pending import cover, held, launching, release_finished
 
-RUNS_BEFORE_REPEAT = 16  # making a kernel object takes as long as that many launches save
+RUNS_BEFORE_REPEAT = 64  # making a kernel object takes about as long as that many launches
 
 
 class Repeat:
@@ -21,10 +21,10 @@ class Repeat:
     __slots__ = ("_arguments", "_kernel", "_name", "_numbers", "_places", "_set_arg", "_sizes")
 
     def __init__(
-        self, name: str, kernel: cl.Kernel, sizes: Sequence[tuple[int]], places: Sequence[int],
+        self, name: str, kernel: cl.Kernel, sizes: Sequence[tuple[int]], places: Sequence[tuple[int, int]],
         arguments: Callable[[list[Any]], Sequence[Any]],
     ) -> None:  # fmt: skip
-        """Each array's memory is the argument at its place.
+        """`places` pairs the number of each argument that is memory with that of its array.
 
         `arguments` gives them all, from a list of each array's memory and offset, and then the scalars.
         """
@@ -39,7 +39,7 @@ class Repeat:
         try:
             with launching:
                 latest = stream.latest
-                for k, place in enumerate(self._places):
+                for place, k in self._places:
                     own = arrays[k].__dict__
                     memory, events = own["base_data"], own["events"]
                     if events and (events[0] is not latest or len(events) > 1):
