@@ -37,15 +37,37 @@ INLINE int first_place(const Params p)
     return fast_divmod(&own, p.length);
 }
 
-// Slots past the end repeat the last element. They reach no result, since they follow all that do.
+// Then every address is a constant away from the first.
+INLINE bool is_packed(const Params p, const idx stride, const idx across)
+{
+    return stride == 1 && (!SEVERAL || across == p.length.value || p.across == 1);
+}
+
+// Slots past the end reach no result, since they follow all that do.
 INLINE void load_tile(const Params p, global const IN *in, const int size, local Slot *slots)
 {
     const int item = get_local_id(0);
     IN elements[ITEMS];
-    UNROLL for (int k = 0; k < ITEMS; k++)
-        elements[k] = in[offset_of(p, min(item + k * GROUP, size - 1), p.in_stride, p.in_across)];
+    if (is_packed(p, p.in_stride, p.in_across))
+        UNROLL for (int k = 0; k < ITEMS; k++) elements[k] = k * GROUP < size - item ? (in + item)[k * GROUP] : (IN)(0);
+    else
+        UNROLL for (int k = 0; k < ITEMS; k++)
+            elements[k] = in[offset_of(p, min(item + k * GROUP, size - 1), p.in_stride, p.in_across)];
     UNROLL for (int k = 0; k < ITEMS; k++) slots[item + k * GROUP].element = elements[k];
     barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+INLINE void store_tile(const Params p, global OUT *out, const int size, local const Slot *slots)
+{
+    const int item = get_local_id(0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (is_packed(p, p.out_stride, p.out_across)) {
+        UNROLL for (int k = 0; k < ITEMS; k++)
+            if (k * GROUP < size - item) (out + item)[k * GROUP] = slots[item + k * GROUP].result;
+    } else {
+#pragma unroll 2
+        for (int k = item; k < size; k += GROUP) out[offset_of(p, k, p.out_stride, p.out_across)] = slots[k].result;
+    }
 }
 
 INLINE Span fold_own(const Params p, local const Slot *own)
@@ -134,8 +156,5 @@ KERNEL scan_tiles(const Params p, TABLE(Axis) tiles, OPERAND(in), OPERAND(board)
         out_start = point.at[AT_OUT] + own * TILE * p.out_stride;
     }
 #endif
-    barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll 8
-    for (int k = item; k < size; k += GROUP)
-        FIRST(OUT, out)[out_start + offset_of(p, k, p.out_stride, p.out_across)] = slots[k].result;
+    store_tile(p, FIRST(OUT, out) + out_start, size, slots);
 }

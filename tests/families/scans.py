@@ -30,5 +30,7 @@ SMALL = {
     "scan_piece": 8,
     "split_scan_bytes": 256,
     "scan_strip_vectors": 2,
+    "paired_atomics": 0,
+    "scattered_waves": 1,
     "moved_words": 256,
 }

@@ -1,13 +1,17 @@
 """Histograms, in every variant and on any view."""
 
+import math
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clarray_ops as clo
+from clarray_ops.dispatch.config import stream_for
 from clarray_ops.testing import assert_matches_reference
-from tests.kernels.machines import forced
+from tests.kernels.machines import SMALL, forced, planned_for
 from tests.kernels.strategies import lengths, shapes, views
 
 TALLIES = pytest.mark.parametrize(("kind", "variant"), [("gpu", "local"), ("gpu", "global"), ("cpu", "own")])
@@ -78,6 +82,21 @@ def test_weighted_counts(kind, data):
     with forced(kind, None):
         found = clo.bincount(view.device, weights.device).get()
     np.testing.assert_array_equal(found, np.bincount(view.host, weights.host))  # whole sums below 2^53
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_weights_of_both_signs_sum_alike_in_words_and_in_pairs(dtype):
+    rng = np.random.default_rng(0)
+    values = rng.integers(0, 600, 20000)
+    weights = np.ldexp(rng.standard_normal(values.size), rng.integers(-25, 25, values.size)).astype(dtype)
+    found = []
+    for paired in (0, 1):
+        tuning = replace(SMALL, paired_atomics=paired)
+        with planned_for(replace(stream_for(None).compiler.profile, gpu=True, tuning=tuning)):
+            found.append(clo.bincount(clo.asarray(values), clo.asarray(weights)).get())
+    np.testing.assert_array_equal(*found)
+    exact = [math.fsum(weights[values == k]) for k in range(600)]
+    assert (abs(found[0] - exact) <= 2**-51 * np.bincount(values, abs(weights))).all()
 
 
 @TALLIES

@@ -19,5 +19,7 @@ class Scans:
 
     # Histograms
     local_bins: int = 2**12  # GPU: this many counts are kept in local memory
+    paired_atomics: int = 1  # GPU: whether float sums take 64-bit atomics, where the device has them
+    scattered_waves: int = 4  # GPU: so many times the usual work-items add up weights
     copied_bins: int = 2**12  # CPU: so few are counted in several copies
     private_bins_bytes: int = 2**26  # for the work-items' own histograms, unless the input is larger

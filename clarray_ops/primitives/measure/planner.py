@@ -45,7 +45,7 @@ def plan(schedule: Schedule, request: Measurement, labels: View, *operands: View
     passes = totals.passes()
     space = elements(request, shape, layouts, totals.axes)
     rows = rows_of(profile, space) if space.size else None
-    widths = [sum(total.words for total in _summed(one).values()) for one in passes]
+    widths = [_width(_summed(one)) for one in passes]
     sharings = [_shared_out(profile, rows, layouts[0], slots * words * CELL.itemsize) for words in widths]
 
     cells = power_of_two_above(2 * slots) * (request.lookup == "listed")
@@ -76,12 +76,14 @@ def plan(schedule: Schedule, request: Measurement, labels: View, *operands: View
         for_each_slot("measure/insert", {}, {})
     for own, words, sharing, table, earlier in zip(passes, widths, sharings, tables, recalled, strict=True):
         common: Macros = {"WORDS": words, "ORDER": totals.order, "TOTALS(DO)": _totals(_summed(own))}
+        common = {**common, "PAIRS": int(profile.gpu and profile.tuning.paired_atomics)}
         if rows:
             needed = totals.needs(*[f"{x.term} {x.base}" for x in _summed(own).values()])
             macros = {**lookup, **common, "KNOWN(DO)": listed(needed), **_walk(profile, rows, layouts, words)}
             reads = any("raw" in x.term for x in own.values())
             is_box = not reads and all(x.kind == "TOP" or x.term == "SPAN" for x in own.values())
             macros |= {"HAS_VALUES": int(reads), "ENDS_SUFFICE": int(is_box and not profile.gpu)}
+            macros |= {"SELDOM_RISES": int(profile.racy_words and list(own) == ["t_exponent"])}
             kernel, group = ("strips", profile.group_size) if profile.gpu else ("runs", 1)
             fields: dict[str, Any] = {**params, **sharing.params}
             launch = f"measure/{kernel}", request.lookup, sharing.groups, group, wide, macros, fields
@@ -127,7 +129,9 @@ def _shared_out(profile: DeviceProfile, rows: Rows | None, labels: Layout, table
     lines = height * rows.outer.size
     if profile.gpu:
         strips = ceil_div(width, tuning.measured_lanes)
-        bands = ceil_div(height, min(tuning.measured_rows, ceil_div(lines * strips, profile.workers)))
+        # The labels of a line, unlike an image's, seldom repeat down a strip, so it mostly waits for atomics.
+        workers = profile.workers * (tuning.scattered_waves if len(labels.shape) == 1 else 1)
+        bands = ceil_div(height, min(tuning.measured_rows, ceil_div(lines * strips, workers)))
         groups, _, tasks = _tasks(profile, strips * bands * rows.outer.size, 0)
         params |= {"strips": strips, "bands": bands, "band_rows": ceil_div(height, bands)}
         return _Sharing(groups, 1, params | tasks)
@@ -197,7 +201,14 @@ def _stored_as(statistic: str, values: DType) -> str:
 
 
 def _summed(totals: dict[str, Total]) -> dict[str, Total]:
-    return {name: total for name, total in totals.items() if total.kind != "DERIVED"}
+    """Single words come last, so that the others start at a pair."""
+    summed = [(name, total) for name, total in totals.items() if total.kind != "DERIVED"]
+    return dict(sorted(summed, key=lambda pair: pair[1].words == 1))
+
+
+def _width(totals: dict[str, Total]) -> int:
+    has_pairs = any(total.kind == "REAL" for total in totals.values())
+    return round_up(sum(total.words for total in totals.values()), 2 if has_pairs else 1)
 
 
 def _totals(totals: dict[str, Total]) -> str:

@@ -15,9 +15,10 @@ from clarray_ops.core.profile import DeviceProfile
 POSITION = -1  # in place of an axis
 
 # A fixed-point sum: its words, with the one for infinities, and the exponent of its lowest bit. Each has room
-# for 2^40 terms. The first holds any float32 or integer times a coordinate exactly.
-_WHOLE_RANGE = 12, "-152"
-_BELOW_LARGEST = 7, "(int){exponent} - 1023 - 112"
+# for 2^40 terms. The first holds any float32 or integer times a coordinate exactly. Terms of the usual
+# sizes, or near the largest, lie within one pair of words.
+_WHOLE_RANGE = 14, "-184"
+_BELOW_LARGEST = 8, "(int){exponent} - 1023 - 120"
 _SQUARES_BELOW_LARGEST = 8, "2 * ((int){exponent} - 1023) - 172"
 
 
