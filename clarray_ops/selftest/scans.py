@@ -46,6 +46,7 @@ SCANS = [
     gpu("scan of the widest totals", "tiles", "c16", (301,), lambda x: clo.cumprod(x * 0 + 1j), doubles=True),
     cpu("scan", "runs", "f4", (2, 3001), lambda x: clo.cumsum(x, 1), small=True),
     cpu("scan of integers", "runs", "i2", (2001,), clo.cumsum),
+    cpu("scan of products", "runs", "f4", (301,), lambda x: clo.cumprod(x % 2 * 2 - 1)),
     cpu("scan of maxima", "runs", "f4", (301,), clo.maximum.accumulate),
     cpu("scan with gaps", "runs", "u1", (1001,), lambda x: clo.cumsum(x[::-2]), wide=True),
     cpu("scan of columns", "strips", "f4", (41, 37), lambda x: clo.cumsum(x, 0)),

@@ -8,6 +8,7 @@
 //           WHOLE_SUMS  integers add up in any order, so a vector is scanned by shifting its lanes
 //           NOTED       Parts, which must be plain numbers, are noted one by one, and then merged with their Totals
 //           FLOAT_SUMS  the same for float_sum.h
+//           PRODUCTS    the same for product.h, whose Parts are noted field by field
 
 #include "scan/scan.h"
 
@@ -15,6 +16,7 @@
 #define WHOLE_SUMS 1
 #define NOTED 2
 #define FLOAT_SUMS 3
+#define PRODUCTS 4
 
 #define AHEAD 4096  // bytes
 #define CHUNKS 4
@@ -28,8 +30,45 @@ INLINE void ask_ahead(const Params p, global const IN *in, const idx at, const i
     if (DENSE) UNROLL for (int k = 0; k < count; k += 64 / sizeof(IN)) PREFETCH(in + at + k + AHEAD / sizeof(IN));
 }
 
-// The chunks of a block take turns, so that no step waits for the one before it.
-INLINE void note_parts(const Params p, global const IN *in, const long at, Part1 *parts, Part1 *noted)
+#if BLOCKS >= NOTED
+#define L(name) CAT(name, LANES)
+#define N LANES
+#include REDUCER
+#undef N
+#endif
+
+// note_parts gives the Part at each element of a block. Its chunks take turns, so that no step waits for the one before.
+#if BLOCKS == PRODUCTS
+typedef struct { WORK fractions[BLOCK]; long exponents[BLOCK]; } Notes;
+
+INLINE void note_parts(const Params p, global const IN *in, const long at, Part1 *parts, Notes *notes)
+{
+    ask_ahead(p, in, at, BLOCK);
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (int k = 0; k < BLOCK; k += LANES) {
+        VEC(IN, LANES) elements;
+        UNROLL for (int lane = 0; lane < LANES; lane++) LANE(IN, elements, lane) = IN_AT(at + k + lane);
+        const L(Part) split = L(split)(LOAD(elements, LANES));
+        VSTORE(LANES)(split.fraction, 0, notes->fractions + k), VSTORE(LANES)(split.exponent, 0, notes->exponents + k);
+    }
+    EACH_CHUNK parts[chunk] = begin1(0, 0);
+#pragma clang loop vectorize(disable) unroll_count(2)
+    for (long k = 0; k < CHUNK; k++)
+        EACH_CHUNK {
+            notes->fractions[chunk * CHUNK + k] = parts[chunk].fraction *= notes->fractions[chunk * CHUNK + k];
+            notes->exponents[chunk * CHUNK + k] = parts[chunk].exponent += notes->exponents[chunk * CHUNK + k];
+        }
+}
+
+INLINE VEC(TOTAL, LANES) results_at(const Total1 total, const Notes *notes, const int k)
+{
+    return L(scaled)((L(Part)){total.product.fraction * VLOAD(LANES)(0, notes->fractions + k),
+                               total.product.exponent + VLOAD(LANES)(0, notes->exponents + k)});
+}
+#elif BLOCKS >= NOTED
+typedef struct { Part1 parts[BLOCK]; } Notes;
+
+INLINE void note_parts(const Params p, global const IN *in, const long at, Part1 *parts, Notes *notes)
 {
     ask_ahead(p, in, at, BLOCK);
     EACH_CHUNK parts[chunk] = begin1(loaded(IN_AT(at + chunk * CHUNK)), 0);
@@ -37,18 +76,31 @@ INLINE void note_parts(const Params p, global const IN *in, const long at, Part1
     for (long k = 0; k < CHUNK; k++)
         EACH_CHUNK {
             parts[chunk] = absorb1(parts[chunk], loaded(IN_AT(at + chunk * CHUNK + k)), 0);
-            if (noted) noted[chunk * CHUNK + k] = parts[chunk];
+            notes->parts[chunk * CHUNK + k] = parts[chunk];
         }
 }
+
+INLINE VEC(TOTAL, LANES) results_at(const Total1 total, const Notes *notes, const int k)
+{
+    L(Total) before = L(only)((VEC(TOTAL, LANES))(result1(total)), 1);
+#if BLOCKS == FLOAT_SUMS
+    before.sum.lo = total.sum.lo;
+#endif
+    return L(result)(L(merge)(before, L(seal)(VLOAD(LANES)(0, notes->parts + k), 1)));
+}
+#endif
 
 INLINE Total1 total_of(const Params p, global const IN *in, idx at, const idx end)
 {
     Total1 total = nothing1();
-    for (; BLOCKS >= NOTED && at + BLOCK <= end; at += BLOCK) {
+#if BLOCKS >= NOTED
+    for (; at + BLOCK <= end; at += BLOCK) {
         Part1 parts[CHUNKS];
-        note_parts(p, in, at, parts, 0);
+        Notes notes;
+        note_parts(p, in, at, parts, &notes);
         EACH_CHUNK total = merge1(total, seal1(parts[chunk], 1));
     }
+#endif
     for (; at < end; at += CHUNK) {
         ask_ahead(p, in, at, CHUNK);
         Part1 part = begin1(loaded(IN_AT(at)), 0);
@@ -95,28 +147,14 @@ INLINE Total1 scan_block(const Params p, global const IN *in, global OUT *out, c
     return only1(before.s0, 1);
 }
 #elif BLOCKS
-#define L(name) CAT(name, LANES)
-#define N LANES
-#include REDUCER
-#undef N
-
-INLINE L(Total) in_each_lane(const Total1 total)
-{
-    L(Total) all = L(only)((VEC(TOTAL, LANES))(result1(total)), 1);
-#if BLOCKS == FLOAT_SUMS
-    all.sum.lo = total.sum.lo;
-#endif
-    return all;
-}
-
 INLINE Total1 scan_block(const Params p, global const IN *in, global OUT *out, Total1 total, const long at)
 {
-    Part1 parts[CHUNKS], noted[BLOCK];
-    note_parts(p, in, at, parts, noted);
+    Part1 parts[CHUNKS];
+    Notes notes;
+    note_parts(p, in, at, parts, &notes);
     EACH_CHUNK {
-        const L(Total) before = in_each_lane(total);
         UNROLL for (int k = 0; k < CHUNK; k += LANES) {
-            const VEC(TOTAL, LANES) values = L(result)(L(merge)(before, L(seal)(VLOAD(LANES)(0, noted + chunk * CHUNK + k), 1)));
+            const VEC(TOTAL, LANES) values = results_at(total, &notes, chunk * CHUNK + k);
             VEC(OUT, LANES) results = STORE(values, LANES);
             global OUT *to = &OUT_AT(at + chunk * CHUNK + k);
             if (DENSE) PREFETCH(to + AHEAD / sizeof(OUT)), VSTORE(LANES)(results, 0, to);

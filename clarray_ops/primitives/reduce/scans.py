@@ -18,6 +18,7 @@ from clarray_ops.primitives.reduce.reducers import Reducer, reducer_for
 
 BYTE = np.dtype(np.uint8)
 FLOAT_CHUNK, EXACT_CHUNK = 32, 128  # so many add up to within 2e-6, and so many bytes within 16 bits
+REAL_PRODUCT = '"scan/product.h"'
 WELL_FILLED = 0.75
 NOTICE_BYTES = 12  # of a Total, in each word of a board
 
@@ -104,7 +105,7 @@ def _reducer(request: Reduction, stored: DType, wide: bool) -> Reducer:
     if request.op != "prod" or request.rule is not None or request.dtype.kind != "f":
         return reducer
     word, limits = ("long", "DBL") if request.dtype.itemsize == 8 else ("int", "FLT")
-    own = {"REDUCER": '"scan/product.h"', "WORD": word, "BOUND(name)": f"{limits}_##name"}
+    own = {"REDUCER": REAL_PRODUCT, "WORD": word, "BOUND(name)": f"{limits}_##name"}
     return reducer._replace(macros={**reducer.macros, **own})
 
 
@@ -123,8 +124,10 @@ def _plan_runs(scan: _Scan) -> None:
     wanted = 1 if is_whole or length * scan.itemsize < profile.tuning.split_scan_bytes else profile.workers
     piece = round_up(max(ceil_div(length, wanted), math.isqrt(length)), scan.chunk)
     header, lanes = str(scan.reducer.macros["REDUCER"]), profile.tuning.cpu_lanes
-    if not scan.reducer.vectors or "product" in header:
+    if not scan.reducer.vectors:
         blocks = "NONE"
+    elif header == REAL_PRODUCT:
+        blocks = "PRODUCTS"
     elif scan.is_exact:
         blocks = "WHOLE_SUMS" if scan.is_sum and scan.along.strides == (1, 1) else "NONE"
     else:
