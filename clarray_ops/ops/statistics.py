@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from clarray_ops.arguments.common import Ints, Shape, axes_of, check_out, shape_of
-from clarray_ops.arguments.reductions import check_softmax
+from clarray_ops.arguments.formulas import input_term
+from clarray_ops.arguments.reductions import check_softmax, reduced_axes
 from clarray_ops.core.elements import BOOL, FLOAT64, held_as
+from clarray_ops.dispatch.bind import bind
 from clarray_ops.dispatch.calls import Operation, call, operation
 from clarray_ops.dispatch.device import checked_value
 from clarray_ops.dispatch.lazy import Lazy
@@ -21,6 +23,7 @@ from clarray_ops.hints import Result
 from clarray_ops.ops import ufuncs as u
 from clarray_ops.ops.reductions import reduce_mean
 from clarray_ops.ops.universal import Steps
+from clarray_ops.primitives.rowwise.softmax import Shares, Softmax
 
 
 @operation
@@ -52,14 +55,17 @@ def softmax(a: Data, axis: Ints | None = -1, *, out: Out = None) -> Result:
     name = "softmax"
     data, target = operand(name, a), output(name, out)
     dtype = check_softmax(data, axis, target)
-    steps = Steps(name)
-    highest = total(name, "max", data, axis, held_as(dtype), keepdims=True, initial=-math.inf)
-    shifted = steps(u.subtract, steps.term(data, held_as(dtype)), steps.term(highest))
-    powers = steps.run(steps(u.exp, shifted), scalar=False)
-    steps = Steps(name)
-    shares = steps(u.divide, steps.term(powers), steps.term(total(name, "sum", powers, axis, keepdims=True)))
-    reusable = target is None and powers.dtype == dtype and data.ndim > 0 and not isinstance(powers, Lazy)
-    return steps.run(shares.cast(dtype), powers if reusable else target)
+    steps, work = Steps(name), held_as(dtype)
+    powers = steps(u.exp, steps(u.subtract, input_term(0, data.dtype).cast(work), input_term(1, work)))
+    shares = steps(u.divide, input_term(0, work), input_term(1, work)).cast(dtype)
+    shape = shape_of(data)
+    if shape and data.size and not any(isinstance(x, Lazy) for x in (data, target)):
+        axes = reduced_axes(name, shape, axis, scalar_has_axis=True)
+        return bind(Softmax(Shares(name, shape, dtype, axes, powers, shares), "K"), data, out=target)
+    steps.operands = [data, total(name, "max", data, axis, work, keepdims=True, initial=-math.inf)]
+    terms = steps.run(powers, scalar=False)
+    steps.operands = [terms, total(name, "sum", terms, axis, keepdims=True)]
+    return steps.run(shares, target)
 
 
 @operation

@@ -19,14 +19,15 @@ from clarray_ops.primitives.reduce import Reduce
 from clarray_ops.primitives.rowwise import RowFormula, Rowwise
 from clarray_ops.primitives.rowwise.folds import folded
 from clarray_ops.primitives.rowwise.planner import distinct_bytes
+from clarray_ops.primitives.rowwise.softmax import Softmax
 from clarray_ops.runtime.streams import Stream
 
-MOST_NODES = 32  # that one takes in, which bounds the time of a long chain of normalisations
+MOST_NODES = 16  # that one takes in, which bounds the time of a long chain of normalisations
 
 
 def join_rows(flow: Dataflow, stream: Stream, prologues: Collection[int]) -> None:
     """From the last node to the first, each takes in all that it can. It may repeat the `prologues`."""
-    if not any(node and isinstance(node.primitive, Reduce) for node in flow.nodes):
+    if not any(node and isinstance(node.primitive, Reduce | Softmax) for node in flow.nodes):
         return
     for position in reversed(range(len(flow.nodes))):
         node = flow.nodes[position]
@@ -53,19 +54,30 @@ def _is_plain_formula(node: Node) -> bool:
     return is_formula(node) and not request.maps and POSITION not in request.term.walk()
 
 
-def _lengths(node: Node) -> Shape:
-    """Of the rows of a reduction."""
+def _maker(flow: Dataflow, x: Ref) -> Node | None:
+    return flow.nodes[flow.makers[x.value]] if x.value in flow.makers else None
+
+
+def _frame_of(node: Node) -> tuple[Shape, Shape]:
+    """The shape that a reduction or a softmax reads, and the axes of its rows."""
     shape = node.inputs[0].layout.shape
-    return tuple([shape[k] for k in node.primitive.request.axes if shape[k] != 1])
+    return shape, tuple([k for k in node.primitive.request.axes if shape[k] != 1])
+
+
+def _lengths(node: Node) -> Shape:
+    shape, axes = _frame_of(node)
+    return tuple([shape[k] for k in axes])
 
 
 def _frames(flow: Dataflow, node: Node) -> Iterator[tuple[Shape, Shape]]:
     """Each shape over which the node might be computed, and the axes of its rows."""
     shape = node.out.layout.shape
-    if isinstance(node.primitive, Reduce) and _may_take_in(flow, node):
-        frame = node.inputs[0].layout.shape
-        yield frame, tuple([k for k in node.primitive.request.axes if frame[k] != 1])
+    if isinstance(node.primitive, Reduce | Softmax) and _may_take_in(flow, node):
+        yield _frame_of(node)
     for k, x in enumerate(node.inputs if _is_plain_formula(node) else ()):
+        maker = _maker(flow, x)
+        if maker and isinstance(maker.primitive, Softmax) and maker.out.layout.shape == shape:
+            yield _frame_of(maker)
         lengths = _lengths_behind(flow, x)
         if lengths and k not in node.primitive.request.term.tables():
             strides = x.layout.broadcast_to(shape).strides
@@ -77,14 +89,13 @@ def _frames(flow: Dataflow, node: Node) -> Iterator[tuple[Shape, Shape]]:
 
 
 def _may_take_in(flow: Dataflow, node: Node) -> bool:
-    makers = [flow.nodes[flow.makers[x.value]] for x in node.inputs if x.value in flow.makers]
-    return any(maker and is_formula(maker) for maker in makers)
+    makers = [_maker(flow, x) for x in node.inputs]
+    return any(maker and (is_formula(maker) or isinstance(maker.primitive, Softmax)) for maker in makers)
 
 
 def _lengths_behind(flow: Dataflow, x: Ref, depth: int = 2) -> Shape:
     """Of the rows of the reduction that makes it, or that a formula makes it of, element by element."""
-    source = flow.makers.get(x.value)
-    maker = None if source is None else flow.nodes[source]
+    maker = _maker(flow, x)
     if maker and isinstance(maker.primitive, Reduce):
         return _lengths(maker)
     if not (maker and depth and is_formula(maker)):
@@ -102,40 +113,47 @@ class _Region:
         self._flow, self._root, self._frame, self._axes, self._prologues = flow, root, frame, axes, prologues
         self._lengths = tuple([frame[k] for k in axes])
         self._of_rows = tuple([1 if k in axes else n for k, n in enumerate(frame)])
+        self._most = MOST_NODES
         self._left: set[int] = set()  # the nodes that stay as they are
         self.taken: set[int] = set()
         self._terms: dict[Ref, Term] = {}
         self._inputs: dict[tuple[Ref, bool], int] = {}
 
     def grown(self) -> Node | None:
-        flow, node = self._flow, self._flow.node(self._root)
+        """With fewer nodes, as long as it is too large for a kernel."""
+        node = self._flow.node(self._root)
         if not (self._axes and math.prod(self._frame) and node.out.layout.aligned):
             return None
-        while True:
+        while self._most:
             self.taken, self._terms, self._inputs = set(), {}, {}
             term, out = self._of_root(node)
-            read, inside = {x.value for x, _ in self._inputs}, {*self.taken, self._root}
-            values = {k: flow.node(k).out.value for k in self.taken}
-            needed = {k for k, value in values.items() if value in read or flow.readers[value] - inside}
-            # A prologue that others read is computed again for them, so what it reads must be there.
-            needed = {k for k in needed if k not in self._prologues or values[k] in read} | {
-                k for k, value in values.items() if flow.readers[value] & needed
-            }
-            if not needed:
+            if term is None:
                 break
-            self._left |= needed
-        if term is None or len(self._inputs) > MOST_INPUTS or len(term.walk()) > MOST_TERMS:
-            return None
-        name = node.primitive.request.name
-        request = RowFormula(name, out.layout.shape, term.dtype, term, self._frame, self._axes)
-        return Node(Rowwise(request), tuple([x for x, _ in self._inputs]), out)
+            if len(self._inputs) > MOST_INPUTS or len(term.walk()) > MOST_TERMS:
+                self._most = len(self.taken) // 2
+            elif needed := self._needed():
+                self._left |= needed
+            else:
+                name, shape = node.primitive.request.name, out.layout.shape
+                request = RowFormula(name, shape, term.dtype, term, self._frame, self._axes)
+                return Node(Rowwise(request), tuple([x for x, _ in self._inputs]), out)
+        return None
+
+    def _needed(self) -> set[int]:
+        """The nodes that it has taken in, but whose results must be stored anyway."""
+        flow, inside = self._flow, {*self.taken, self._root}
+        values, read = {k: flow.node(k).out.value for k in self.taken}, {x.value for x, _ in self._inputs}
+        staying = {k for k, value in values.items() if value in read or flow.readers[value] - inside}
+        # A prologue is computed again for its other readers, from inputs that must be there.
+        stored = {k for k in staying if k not in self._prologues or values[k] in read}
+        return stored | {k for k, value in values.items() if flow.readers[value] & staying}
 
     def pays(self, joined: Node, stream: Stream) -> bool:
         """A reduction's own kernels take a formula before it and one after it, which may be all there is."""
         nodes = [self._flow.node(k) for k in (*self.taken, self._root)]
         reductions = [node for node in nodes if not is_formula(node)]
         if len(reductions) != 1 or joined.out.layout.shape == self._frame:
-            return bool(reductions)
+            return bool(reductions and self.taken)
         source, *masks = reductions[0].inputs
         if not any(self._flow.makers.get(x.value) in self.taken for x in (source, *masks)):
             return False
@@ -150,6 +168,8 @@ class _Region:
             strides = iter([stride for n, stride in zip(out.shape, out.strides, strict=True) if n > 1])
             kept = out.viewed(self._of_rows, tuple([next(strides) if n > 1 else 0 for n in self._of_rows]), 0)
             return self._reduced(node, node.inputs), node.out._replace(layout=kept)
+        if isinstance(node.primitive, Softmax):
+            return self._computed(node, node.inputs), node.out
         added, tables = len(self._frame) - len(out.shape), node.primitive.request.term.tables()
 
         def widened(x: Ref) -> Ref:
@@ -160,7 +180,8 @@ class _Region:
         return self._computed(node, views), widened(node.out)
 
     def _computed(self, node: Node, views: Sequence[Ref]) -> Term:
-        term: Term = node.primitive.request.term
+        own = node.primitive
+        term: Term = (own.as_rows(views[0].layout.dtype) if isinstance(own, Softmax) else own.request).term
         return term.replacing(
             {
                 x: x.numbered(self._inputs.setdefault((views[int(x.value)], True), len(self._inputs)))
@@ -195,7 +216,7 @@ class _Region:
         if (
             maker.out.layout.size != math.prod(shape)
             or x.layout.shape != shape
-            or len(self.taken) >= MOST_NODES
+            or len(self.taken) >= self._most
         ):
             return None
         if _is_plain_formula(maker):
@@ -203,6 +224,12 @@ class _Region:
                 return None
             self.taken.add(source)
             return self._computed(maker, [view for view, _ in reads])
+        if isinstance(maker.primitive, Softmax):
+            is_whole = x.coincides(maker.out) and x.layout.dtype == maker.out.layout.dtype
+            if not is_whole or _frame_of(maker) != (self._frame, self._axes):
+                return None
+            self.taken.add(source)
+            return self._computed(maker, maker.inputs)
         is_fold = is_constant and _has_folds(maker) and _lengths(maker) == self._lengths
         if not is_fold or (views := self._rows_of(maker, x)) is None:
             return None

@@ -12,7 +12,7 @@ from typing import NoReturn
 import numpy as np
 
 from clarray_ops.arguments.common import DType
-from clarray_ops.arguments.formulas import Rule, Term, constant, input_term
+from clarray_ops.arguments.formulas import Rule, Term, constant
 from clarray_ops.arguments.reductions import EXTREMES, Reduction
 from clarray_ops.core.elements import BOOL, FLOAT32, FLOAT64, held_as, value_type
 
@@ -38,7 +38,7 @@ def folded(request: Reduction, x: Term, mask: Term | None) -> Term | None:
     """The reduction of the elements `x`. None if it has no such form."""
     op, result = request.op, request.dtype
     if request.before:
-        x = request.before.replacing({input_term(0, x.dtype): x})
+        x = applied(request.before, x)
     if request.centered or request.rule or "c" in (x.dtype.kind, result.kind):
         return None
     if request.skips_nan:
@@ -64,6 +64,11 @@ def folded(request: Reduction, x: Term, mask: Term | None) -> Term | None:
         work = np.result_type(x.dtype, result, FLOAT32)
         return _spread(request, _where(mask, x.cast(work), 0), mask, x.dtype == work).cast(result)
     return None
+
+
+def applied(term: Term, *args: Term) -> Term:
+    """With those in place of its inputs."""
+    return term.replacing({x: args[int(x.value)] for x in term.inputs()})
 
 
 def _step(spelling: str, *args: Term | float, dtype: DType | None = None) -> Term:

@@ -213,7 +213,7 @@ def _on_gpu(profile: DeviceProfile, geometry: Geometry, term: Term, rounds: Call
             wanted = min(wanted, ceil_div(profile.workers, units))
         team = min(max(power_of_two_above(wanted), least), most // width)
     own = ceil_div(steps, team)
-    if own > MOST_UNROLLED and units * team < profile.workers // 2:
+    if own > MOST_UNROLLED and units * team < profile.workers // tuning.rowwise_idle_share:
         raise UnsupportedError("so few rows would leave most of the device idle")
     group = min(max(team * width, profile.small_group_size), most)
     if not keeps:

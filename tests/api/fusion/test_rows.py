@@ -140,6 +140,27 @@ def test_extremes_have_the_bits_of_the_separate_steps(kind):
         assert_fuses(lambda x: x * x.max(1, keepdims=True) * np.nanmin(x, 1, keepdims=True), clo.asarray(x))
 
 
+@kinds
+@pytest.mark.parametrize("axis", [0, 1])
+def test_chains_join_the_librarys_softmax(kind, axis):
+    def function(x, softmax=clo.softmax):
+        return (np.log(softmax(x * 0.5 + x[:1], axis)) * x).sum(axis)
+
+    x = noise(24, 36)
+    with forced(kind, None, small=False):
+        count, found = counted("launches", clo.fuse(function), x)
+        assert count == counted("launches", clo.softmax, x, axis)[0] == 1
+    np.testing.assert_allclose(found.get(), function(x.get().astype("f8"), softmax), 0, 1e-4)
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4"])
+def test_the_librarys_softmax_takes_separate_steps_where_the_rows_have_gaps(dtype):
+    x = noise(5, 6, 7, dtype=dtype)
+    expected = softmax(x.get().astype("f8"), (0, 2))
+    assert counted("launches", clo.softmax, x, (0, 2), out=x)[0] > 1
+    np.testing.assert_allclose(x.get(), expected, 4 * np.finfo(dtype).eps)
+
+
 def test_a_reduction_that_is_also_returned_is_computed_once():
     def function(x):
         highest = x.max(1, keepdims=True)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import clarray_ops as clo
-from clarray_ops.dispatch import deferring
+from clarray_ops.dispatch import deferring, trace
 from tests.api.fusion.support import assert_same_array, counted, noise
 from tests.kernels.machines import H100, planned_for
 
@@ -49,6 +49,14 @@ def test_the_same_bits_in_all_of_the_memory(function, steps):
         ours, theirs = noise(30, 12), noise(30, 12)
         assert_same_array(clo.fuse(function)(ours[rows, 1:9], steps), function(theirs[rows, 1:9], steps))
         assert_same_array(ours, theirs)
+
+
+@pytest.mark.parametrize("function", [added, watched, of_a_copy])
+def test_a_long_loop_of_large_writes_runs_in_parts(function, monkeypatch):
+    monkeypatch.setattr(trace, "LARGE_WRITE_BYTES", 200)
+    ours, theirs = noise(20, 8), noise(20, 8)
+    assert_same_array(clo.fuse(function)(ours, 29), function(theirs, 29))
+    assert_same_array(ours, theirs)
 
 
 def test_a_step_is_one_launch():
