@@ -29,7 +29,7 @@ FORMULAS = [
     gpu("formula with a ragged broadcast row", None, "u1", (9, 101), lambda x: x - x[0]),
     gpu("unaligned formula", None, "f4", (35, 41), lambda x: -x[:, 1:]),
     cpu("formula of channels", None, "u1", (2401,), lambda x: x[:1200:2] + x[:1800:3] + x[:2400:4]),
-    cpu("formula of a cycle", None, "u1", (131, 3), lambda x: x * x[0]),
+    cpu("formula of a cycle", None, "f4", (131, 3), lambda x: x * x[0]),
     *both("formula of pixels", None, "u1", (3, 301, 3), lambda x: x[:, ::-1] * x[..., :1]),
     *both("formula of reversed channels", None, "i2", (401, 3), lambda x: x[:, ::-1] - x[0], wide=True),
     *both("formula of two short axes", None, "u1", (201, 3), lambda x: x[:, None] + x[:, :2, None]),

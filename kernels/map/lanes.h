@@ -67,8 +67,11 @@
             if (lane < (count)) out[FORM(AT_OUT, here)] = lanes[lane]; \
     }
 
-// The cycle, and enough of its repetition that a vector can start anywhere in it.
+// The cycle, and enough of its repetition that a vector can start anywhere in it. Intel's CPU compiler
+// makes one block move of a loop that repeats it from `cycle` itself, although the two ranges overlap.
 #define KEEP_CYCLE(k, type, access)                                                      \
     type cycle##k[SHORT_ROW + LANES];                                                    \
-    for (int j = 0; piece.in_vectors && j < inner.size.value + LANES; j++)               \
-        cycle##k[j] = j < inner.size.value ? *INPUT(k, type, ((Place){j, 0})) : cycle##k[j - inner.size.value];
+    for (int j = 0, i = 0; piece.in_vectors && j < inner.size.value + LANES; j++) {      \
+        cycle##k[j] = *INPUT(k, type, ((Place){i, 0}));                                  \
+        i = i + 1 < inner.size.value ? i + 1 : 0;                                        \
+    }

@@ -189,6 +189,13 @@ def test_short_axes_are_shuffled_out_of_vectors(kind, data):
         assert_same_bits((x - y).get(), a - b)
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("pixels", [131, 6001])
+def test_a_number_for_each_channel_as_tuned(pixels, dtype):
+    host, means = np.arange(3 * pixels, dtype=dtype).reshape(-1, 3), np.array([1, 2, 5], dtype)
+    assert_same_bits((clo.asarray(host) - means).get(), host - means)
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_ragged_end_in_place_is_computed_once(kind):
     host = np.arange(5 * 71, dtype=np.int32).reshape(5, 71)
