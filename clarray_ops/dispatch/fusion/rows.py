@@ -211,6 +211,8 @@ class _Region:
         flow, source = self._flow, self._flow.makers.get(x.value)
         if source is None or source in self._left or not flow.can_move(source, self._root):
             return None
+        if source not in self._prologues and max(flow.readers[x.value]) > self._root:
+            return None
         maker, is_constant = flow.node(source), all(x.layout.shape[k] == 1 for k in self._axes)
         shape = self._of_rows if is_constant else self._frame
         if (
