@@ -16,6 +16,7 @@ ROLLED for (idx first = 0; first < p.steps; first += CHUNK) {
         const idx wanted = (member + (step << team_log)) * (ACROSS ? 1 : LANES);
         const idx at = OVERSHOOTS ? min(wanted, row.size.value - (ACROSS ? 1 : LANES)) : wanted;
         const int repeated = GROUP > 1 ? 0 : ACROSS ? repeated_columns : (int)(wanted - at);
+        const idx ahead = T == 0 ? p.ahead : p.later_ahead;
         CAT(STEP_, T)(LANES)
         CAT(FOLDS_, T)(ABSORB)
     }

@@ -54,7 +54,7 @@ KERNEL rowwise_rounds(const Params p, ARGUMENTS ARRAY(out))
             UNROLL for (int form = 0; form < FORMS; form++) point.at[form] += coordinate * p.spaces[k].stride[form];
         }
 
-        const idx at = 0;
+        const idx at = 0, ahead = p.ahead;
 #include ROUNDS
         AFTER(LANES)
     }

@@ -25,6 +25,7 @@ typedef struct {
     idx steps;          // of each of them
     idx in_place;       // whether the result is also an input
     idx ahead;          // CPU: how many elements beyond a vector to prefetch
+    idx later_ahead;    // ... and in the rounds after the first, which find their own row in the cache
     SPACES
 } Params;
 
@@ -48,7 +49,7 @@ INLINE V(int) lane_numbers(void)
     V(type) x##k;             \
     { global const type *from = ADDRESS(type, in##k, 1 + k); READ_##access(x##k, type, SPACING(1 + k)) }
 #define READ_SAME(to, type, spacing) to = (V(type))(*from);
-#define READ_RUN(to, type, spacing) to = VLOAD(LANES)(0, from); PREFETCH(from + p.ahead);
+#define READ_RUN(to, type, spacing) to = VLOAD(LANES)(0, from); PREFETCH(from + ahead);
 #define READ_ALIGNED(to, type, spacing) to = *(global const V(type) *)from;
 #define READ_SPACED(to, type, spacing) to = (V(type))(CAT(SPACED_, LANES)(0, spacing));
 #define SPACED_1(k, spacing) from[(k) * spacing]
@@ -60,6 +61,7 @@ INLINE V(int) lane_numbers(void)
 // The first `repeated` lanes belong to the vector before. Along a row they get the same values again, unless
 // that vector has changed their inputs.
 #define WRITE(k, type, access) { global type *to = ADDRESS(type, out, 0); WRITE_##access(x##k, type) }
+#define EXPECT(k, type, access) PREFETCH(ADDRESS(type, out, 0));
 #define WRITE_SAME(x, type) *to = LANE(type, x, 0);
 #define WRITE_ALIGNED(x, type) *(global V(type) *)to = x;
 #define WRITE_RUN(x, type) if ((ACROSS || p.in_place) && repeated) WRITE_LANES(x, type, ROLLED) else VSTORE(LANES)(x, 0, to);

@@ -20,7 +20,7 @@ from clarray_ops.primitives.rowwise import RowFormula
 from clarray_ops.primitives.rowwise.folds import LONGEST_ROW
 from clarray_ops.primitives.rowwise.rounds import Rounds
 
-PARAMS_INDICES = 12
+PARAMS_INDICES = 16
 MOST_UNROLLED = 32  # steps; a chunk of kernels/rowwise/rowwise.h
 
 
@@ -115,7 +115,7 @@ def plan(schedule: Schedule, request: RowFormula, *operands: View) -> None:
         "tasks": tasks, "tasks_per_group": per_group, "units": units,
         "vectors": ceil_div(geometry.columns.size, lanes), "team_log": sharing.team.bit_length() - 1,
         "width_log": width.bit_length() - 1, "steps": ceil_div(geometry.steps(lanes), sharing.team),
-        "ahead": ahead // itemsize, "in_place": int(any(x.slot == target.slot for x in inputs)),
+        "ahead": ahead // itemsize, "later_ahead": max(ahead // itemsize, geometry.row.size * (not geometry.across)), "in_place": int(any(x.slot == target.slot for x in inputs)),
     }  # fmt: skip
     variant, groups = "across" if geometry.across else "along", ceil_div(tasks, per_group)
     schedule.launches.append(

@@ -99,6 +99,7 @@ class Rounds:
                 if step in self.kept and step not in recalled:
                     before.append(f"ROOM{fields}")
                     lines.append(f"KEEP({numbers[step]})")
+            lines += [f"EXPECT{put}"] * (self._writes_row and k == len(self._rounds) - 2)
             lines += [f"PUT_STEP{put}"] * (self._writes_row and k == len(self._rounds) - 1)
             macros |= {f"BEFORE_{k}(n)": " ".join(before), f"STEP_{k}(n)": " ".join(lines)}
             macros |= {f"FOLDS_{k}(X)": listed(folds), f"HAS_FOLDS_{k}": int(bool(folds))}
