@@ -92,7 +92,7 @@ def standardised(axis: int) -> Function:
 
 
 def rolled(x: Any) -> Any:
-    return np.roll(x, 3, 1) + np.roll(x, (1, -1), (0, 1)) + np.roll(x, 1, 0) * x[:, :1]
+    return np.roll(x, 3, 1) + np.roll(x, (1, -1), (0, 1)) + np.roll(x, 1, 0) * x[:, :1] + looked_up(x)
 
 
 def stencil(x: Any) -> Any:

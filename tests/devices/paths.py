@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tests.families import joined
 from tests.families.formulas import READS
+from tests.families.fusion import SHIFTED_READS
 
 KERNELS = Path(__file__).parents[2] / "kernels"
 
@@ -41,6 +42,7 @@ NEED_MORE_ARGUMENTS = {"resample/pixels: 64-bit indices"}
 def every_path():
     """The kernels, reducers and libraries are those on disk, so that a new one cannot be forgotten."""
     paths = {f"map/formula: reads {access}" for access in READS}
+    paths |= {f"shifts/elements: reads {access}" for access in SHIFTED_READS} | {"shifts/elements: table"}
     paths |= {f"fused: {access}" for access in FUSED_ACCESSES} | {"map/formula: table", "fused: table"}
     paths |= {f"{kernel}: {side}" for side, kernels in FUSED.items() for kernel in kernels}
     paths |= {f"fused: {side}_VECTORS={flag}" for side in FUSED for flag in (0, 1)}

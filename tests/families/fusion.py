@@ -2,6 +2,8 @@ VARIANTS = {"rowwise/rounds": ("along, across", "along, across"), "shifts/elemen
 
 SWITCHES = {"rowwise/rounds": {"TEAMS": "0 1", "UNROLLED": "0 1"}, "shifts/elements": {"LANES": "1 *"}}
 
+SHIFTED_READS = ("SAME", "ALIGNED", "SKEWED")
+
 SMALL = {
     "rowwise_kept_bytes": 32,
     "rowwise_streamed_steps": 40,
