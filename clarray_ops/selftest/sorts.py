@@ -22,7 +22,7 @@ SORTS = [
     gpu("whole tiles of a sort", None, "f4", (4001,), clo.argsort),
     gpu("radix sort", "radix", "f4", (301,), clo.sort, small=True),
     gpu("radix argsort", "radix", "i2", (201, 2), lambda x: clo.argsort(x, 0), small=True, wide=True),
-    gpu("whole tiles of a radix sort", "radix", "u1", (9001,), clo.argsort),
+    gpu("whole tiles of a radix sort", "radix", "u1", (13_001,), clo.argsort),
     cpu("counting sort", None, "i2", (301, 2), lambda x: clo.sort(x, 0), wide=True),
     cpu("argsort in vectors", None, "i4", (301,), clo.argsort),
     *both("distinct integers", None, "u1", (SHORTEST_TABULATED,), clo.unique),

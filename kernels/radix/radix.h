@@ -1,60 +1,47 @@
-// A GPU's radix sort of long lines. A pass orders the elements by one byte of their keys, the lowest first, in
-// three launches: `count` counts the digits of each piece, `scan` adds the counts up along the line,
-// and `scatter` moves the elements. So no work-group waits for another.
+// A GPU's radix sort of long lines. `survey` counts the digits of each piece for all passes at once, `route` adds
+// those counts up, and then each launch of `scatter` orders the entries by one byte of their keys, the lowest first.
 //
-// The first pass also surveys the keys of each line, and the launches of a pass that the line does not need end at
-// once. The first pass that it needs reads the input, the last writes the result, and the others take turns at the
-// two halves of `spare`.
+// The launch of a pass that a line does not need ends at once. The first pass that it needs reads the input, the
+// last writes the result, and they take turns at the two halves of `spare`, and of `reports`.
 //
 // Macros
-//   those of sort/keys.h
-//   ITEMS  elements of a tile for each work-item
+//   those of sort/entries.h
 
 #define FORMS 2
 #define IN 0
 #define OUT 1
 
 #include "common.h"
-#include "elements.h"
-#include "sort/keys.h"
+#include "sort/entries.h"
 
 typedef struct {
-    Divisor lines;      // a work-group's number counts these, and then the pieces or the tiles
-    idx length, kept;   // of a line, and of its result
-    Divisor piece;      // its tiles
-    idx pieces, tiles;  // of a line
+    Divisor lines, tiles;  // the second are those of a line
+    idx length, kept;      // of a line, and of its result
+    idx piece, pieces;     // their length, and their number in a line
     idx in_stride, out_stride;
-    idx pass, first_pass, last_pass;
-    idx width;          // the digits that a work-group of the scan takes
+    idx pass, first_pass, passes;
+    idx patience;          // how often a work-item asks for a tile's report, before the tile is counted again
     Bits flip;
 } Params;
 
-#define FLIP VALUE(WORD, p.flip)
 #define DIGITS 256
-#define TILE (GROUP * ITEMS)
+#define OWN_DIGITS (DIGITS / GROUP)  // that a work-item looks after, which are neighbours
+#define OWN_DIGIT(d) ((int)get_local_id(0) * OWN_DIGITS + (d))
+#define FOR_OWN_DIGITS(d) for (int d = 0; d < OWN_DIGITS; d++)
 
 typedef struct { Key lowest, highest, varying; } Survey;  // `varying` has the bits in which some keys differ
 
-// Keys that lie close together need no pass for their high bytes, even where those differ, as for small integers
-// of both signs. The last pass then has digits that wrap round: they start from `first_digit`.
-typedef struct { uint passes, first_digit; } Route;  // a bit for each pass
-
-INLINE bool is_needed(const Params p, const Route route) { return route.passes >> p.pass & 1; }
-INLINE int passes_done(const Params p, const Route route) { return popcount(route.passes & ((1u << p.pass) - 1)); }
-
-// Where a line lies in `spare` after some passes, of which there was at least one.
-INLINE idx spare_at(const Params p, const idx line, const int done)
+// Where the counts of a pass lie: a line has a row of them for each piece.
+INLINE long counts_at(const Params p, const idx line, const idx pass, const idx piece)
 {
-    return ((done & 1 ? 0 : p.lines.value) + line) * p.length;
+    return (((long)line * p.passes + pass - p.first_pass) * p.pieces + piece) * DIGITS;
 }
 
-// A line has a row of counts for each piece, one for their totals, and one for each tile.
-INLINE long piece_row(const Params p, const idx line, const idx piece)
+// The same for the place of each digit's first entry.
+INLINE long starts_at(const Params p, const idx line, const idx pass)
 {
-    return ((long)line * (p.pieces + 1 + p.tiles) + piece) * DIGITS;
+    return ((long)line * p.passes + pass - p.first_pass) * DIGITS;
 }
-
-INLINE long tile_row(const Params p, const idx line, const idx tile) { return piece_row(p, line, p.pieces + 1 + tile); }
 
 INLINE Survey joint_survey(const Survey a, const Survey b)
 {
@@ -62,14 +49,15 @@ INLINE Survey joint_survey(const Survey a, const Survey b)
     return both;
 }
 
-// That of the whole work-group, which only its first work-item gets.
-INLINE Survey survey_of_group(local Survey *all, Survey own)
+// That of the whole work-group.
+INLINE Survey survey_of_group(local Survey *all, const Survey own)
 {
     const int me = get_local_id(0);
+    all[me] = own;
+    barrier(CLK_LOCAL_MEM_FENCE);
     for (int active = GROUP / 2; active; active /= 2) {
-        if (me >= active && me < 2 * active) all[me] = own;
+        if (me < active) all[me] = joint_survey(all[me], all[me + active]);
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (me < active) own = joint_survey(own, all[me + active]);
     }
-    return own;
+    return all[0];
 }

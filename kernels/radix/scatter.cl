@@ -1,83 +1,93 @@
 // A work-group moves one tile. Each team ranks a stretch of it. The tile is then put in order in local memory, so
-// that neighbouring work-items write neighbouring elements. Neighbouring tiles are moved at about the same time,
+// that neighbouring work-items write neighbouring entries. Neighbouring tiles are moved at about the same time,
 // and so complete each other's cache lines.
 //
 // Macros
-//   those of teams.h
-//   POSITIONS  whether the result is where each element was, or else the element
+//   those of teams.h and reports.h
+//   ITEMS  entries of a tile for each work-item
+
+#define TILE (GROUP * ITEMS)
 
 #include "radix/radix.h"
 #include "radix/teams.h"
+#include "radix/reports.h"
 
-#define OWN_DIGITS (DIGITS / GROUP)  // whose counts a work-item adds up
-#define FOR_OWN_DIGITS(d) for (int d = 0; d < OWN_DIGITS; d++)
-#define DIGIT(x) digit_of(key_of(x, FLIP), p.pass)
+#define DIGIT(entry) digit_of(KEY(entry), p.pass)
 
-// A whole tile has no branch between its steps, which can then overlap.
-#define FOR_EACH_PLACE(at, step)                                                          \
-    if (count == TILE) {                                                                  \
-        UNROLL for (int k = 0, at = me; k < ITEMS; k++, at += GROUP) step;                \
-    } else {                                                                              \
-        UNROLL for (int k = 0, at = me; k < ITEMS; k++, at += GROUP) if (at < count) step; \
+// The line that a pass reads: what the pass before has left, or if there was none, the input.
+typedef struct {
+    global const Entry *entries;
+    global const Element *elements;
+    bool is_input;
+} Source;
+
+// The last tile is filled with the highest digit, which stays behind.
+INLINE Entry entry_at(const Params p, const Source from, const idx at)
+{
+    if (at >= p.length) return entry_of(last_element(FLIP), at, FLIP);
+    if (from.is_input) return entry_of(from.elements[at * p.in_stride], at, FLIP);
+    return from.entries[at];
+}
+
+// A work-item's entries are TEAM apart.
+INLINE void read_items(const Params p, const Source from, const idx tile, private Entry *items)
+{
+    const idx first = tile * TILE + OWN_TEAM * TEAM * ITEMS + MEMBER;
+    if ((tile + 1) * TILE > p.length) {
+        UNROLL for (int k = 0; k < ITEMS; k++) items[k] = entry_at(p, from, first + k * TEAM);
+    } else if (from.is_input) {
+        UNROLL for (int k = 0; k < ITEMS; k++)
+            items[k] = entry_of(from.elements[(first + k * TEAM) * p.in_stride], first + k * TEAM, FLIP);
+    } else {
+        UNROLL for (int k = 0; k < ITEMS; k++) items[k] = (from.entries + first)[k * TEAM];
     }
+}
 
-#if POSITIONS
-typedef long Result;
-#else
-typedef Element Result;
-#endif
+// Of a whole tile, for want of its report.
+INLINE void count_again(const Params p, const Source from, const idx tile, local uint *tally)
+{
+    FOR_OWN_DIGITS(d) tally[OWN_DIGIT(d)] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll 1
+    for (int at = get_local_id(0); at < TILE; at += GROUP) {
+        const Entry entry = entry_at(p, from, tile * TILE + at);
+        atomic_inc(&tally[DIGIT(entry)]);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
 
 KERNEL radix_scatter(
-    const Params p, TABLE(Axis) lines, OPERAND(in), OPERAND(spare), OPERAND(routes), OPERAND(counts),
-    OPERAND(positions), OPERAND(out))
+    const Params p, TABLE(Axis) lines, OPERAND(in), OPERAND(spare), OPERAND(starts), OPERAND(routes),
+    OPERAND(reports), OPERAND(out))
 {
     local union {
         struct { uint counts[TEAMS * DIGITS], masks[BALLOTS ? 1 : TEAMS * DIGITS]; } teams;
-        Element elements[TILE];
-        idx positions[POSITIONS ? TILE : 1];
+        Entry entries[TILE];
     } shared;
-    local idx shifts[DIGITS];  // from a place in the ordered tile to that in the line
-    local idx sums[SUMS];
-    const int me = get_local_id(0), own_digit = me * OWN_DIGITS;
-    idx tile = get_group_id(0);
-    const idx line = fast_divmod(&tile, p.lines);
-    const Route route = FIRST(Route, routes)[line];
-    if (is_needed(p, route)) {
-        const int done = passes_done(p, route), count = min(p.length - tile * TILE, (idx)TILE);
-        const bool last = route.passes >> p.pass == 1;
+    local uint shifts[DIGITS];  // from a place in the ordered tile to that in the line
+    local uint sums[SUMS];
+    local int missing;          // the last tile whose report is still needed
+    const int me = get_local_id(0);
+    idx line = get_group_id(0), tile = fast_divmod(&line, p.tiles);
+    const uint route = FIRST(uint, routes)[line];
+    if (route >> p.pass & 1) {
+        const int done = popcount(route & ((1u << p.pass) - 1));
+        const idx own = (done & 1 ? 0 : p.lines.value) + line, other = (done & 1 ? p.lines.value : 0) + line;
         const Point origin = locate(lines, line);
-        const idx stride = done ? 1 : p.in_stride, earlier = spare_at(p, line, done);
-        global const Element *from = done ? FIRST(Element, spare) + earlier : FIRST(Element, in) + origin.at[IN];
+        const Source from = {FIRST(Entry, spare) + own * p.length, FIRST(Element, in) + origin.at[IN], !done};
+        global uint *const reports = FIRST(uint, reports) + (long)other * p.tiles.value * DIGITS;
+        global uint *const next_reports = FIRST(uint, reports) + (long)own * p.tiles.value * DIGITS;
+        Entry items[ITEMS];
+        read_items(p, from, tile, items);
 
-        // A work-item's elements are TEAM apart. The last tile is filled with the highest digit, which stays behind.
-        const idx first = tile * TILE + OWN_TEAM * TEAM * ITEMS + MEMBER;
-        Element items[ITEMS];
-        if (count == TILE && stride == 1) {
-            UNROLL for (int k = 0; k < ITEMS; k++) items[k] = (from + first)[k * TEAM];
-        } else {
-            UNROLL for (int k = 0; k < ITEMS; k++)
-                items[k] = first + k * TEAM < p.length ? from[(first + k * TEAM) * stride] : last_element(FLIP);
-        }
-
-        // Where the tile's first element with each digit belongs: after lower digits, earlier pieces and tiles.
-        idx piece = tile, lower[OWN_DIGITS], before[OWN_DIGITS], sum = 0;
-        fast_divmod(&piece, p.piece);
-        global const idx *counts = FIRST(idx, counts);
-        const int turn = last ? route.first_digit : 0;
-        FOR_OWN_DIGITS(d) {
-            before[d] = counts[piece_row(p, line, piece) + own_digit + d] + counts[tile_row(p, line, tile) + own_digit + d];
-            lower[d] = sum;
-            sum += counts[piece_row(p, line, p.pieces) + (own_digit + d + turn) % DIGITS];
-        }
         local uint *const team_counts = shared.teams.counts + OWN_TEAM * DIGITS;
         local uint *const team_masks = shared.teams.masks + (BALLOTS ? 0 : OWN_TEAM * DIGITS);
         for (int k = 0; k < DIGITS / TEAM; k++) {
             team_counts[k * TEAM + MEMBER] = 0;
             if (!BALLOTS) team_masks[k * TEAM + MEMBER] = 0;
         }
-        sum = sum_before(sum, sums);
-        FOR_OWN_DIGITS(d) shifts[(own_digit + d + turn) % DIGITS] = sum + lower[d];
-
+        if (me == 0) missing = SETTLED;
+        SYNC_TEAM();
         uint places[ITEMS];  // at first a rank above the digit, which spares a register
         UNROLL for (int k = 0; k < ITEMS; k++) {
             const uint digit = DIGIT(items[k]);
@@ -86,56 +96,75 @@ KERNEL radix_scatter(
         }
         barrier(CLK_LOCAL_MEM_FENCE);
 
-        uint place = 0;
+        uint counts[OWN_DIGITS], firsts[OWN_DIGITS], starts[OWN_DIGITS], place = 0;
         FOR_OWN_DIGITS(d) {
-            UNROLL for (int team = 0; team < TEAMS; team++) place += shared.teams.counts[team * DIGITS + own_digit + d];
+            counts[d] = 0;
+            UNROLL for (int team = 0; team < TEAMS; team++) counts[d] += shared.teams.counts[team * DIGITS + OWN_DIGIT(d)];
+            REPORT(reports + (long)tile * DIGITS + OWN_DIGIT(d), counts[d] + COUNTED);
+            next_reports[(long)tile * DIGITS + OWN_DIGIT(d)] = 0;
+            starts[d] = FIRST(uint, starts)[starts_at(p, line, p.pass) + OWN_DIGIT(d)];
+            place += counts[d];
         }
         place = sum_before(place, sums);
         FOR_OWN_DIGITS(d) {
-            shifts[own_digit + d] += before[d] - (idx)place;
+            firsts[d] = place;
             UNROLL for (int team = 0; team < TEAMS; team++) {
-                const uint these = shared.teams.counts[team * DIGITS + own_digit + d];
-                shared.teams.counts[team * DIGITS + own_digit + d] = place;
+                const uint these = shared.teams.counts[team * DIGITS + OWN_DIGIT(d)];
+                shared.teams.counts[team * DIGITS + OWN_DIGIT(d)] = place;
                 place += these;
             }
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         UNROLL for (int k = 0; k < ITEMS; k++) places[k] = team_counts[places[k] % DIGITS] + places[k] / DIGITS;
         barrier(CLK_LOCAL_MEM_FENCE);
-        UNROLL for (int k = 0; k < ITEMS; k++) shared.elements[places[k]] = items[k];
+        UNROLL for (int k = 0; k < ITEMS; k++) shared.entries[places[k]] = items[k];
 
-        const idx later = spare_at(p, line, done + 1);
+        Lookback looks[OWN_DIGITS];
+        FOR_OWN_DIGITS(d) looks[d].sum = 0, looks[d].tile = tile - 1;
+        for (int wanted = 0; wanted >= 0;) {
+            FOR_OWN_DIGITS(d) {
+                looks[d] = looked_back(p, reports + OWN_DIGIT(d), starts[d], looks[d]);
+                if (looks[d].tile == SETTLED)
+                    REPORT(reports + (long)tile * DIGITS + OWN_DIGIT(d), looks[d].sum + counts[d] + PLACED);
+                else
+                    atomic_max(&missing, looks[d].tile);
+                shifts[OWN_DIGIT(d)] = looks[d].sum - firsts[d];
+            }
+            barrier(CLK_LOCAL_MEM_FENCE);
+            wanted = missing;
+            if (wanted >= 0) {
+                count_again(p, from, wanted, shifts);
+                FOR_OWN_DIGITS(d)
+                    if (looks[d].tile == wanted) looks[d].sum += shifts[OWN_DIGIT(d)], looks[d].tile--;
+                if (me == 0) missing = SETTLED;
+                barrier(CLK_LOCAL_MEM_FENCE);
+            }
+        }
+
+        const int count = min(p.length - tile * TILE, (idx)TILE);
+        const bool is_last = route >> p.pass == 1;
+        global Entry *const to = FIRST(Entry, spare) + other * p.length;
         global Result *const out = FIRST(Result, out) + origin.at[OUT];
-#if POSITIONS
-        idx positions[ITEMS], targets[ITEMS];
-        if (done) {
-            global const idx *given = FIRST(idx, positions) + earlier + first;
-            UNROLL for (int k = 0; k < ITEMS; k++) positions[k] = first + k * TEAM < p.length ? given[k * TEAM] : 0;
-        } else {
-            UNROLL for (int k = 0; k < ITEMS; k++) positions[k] = first + k * TEAM;
-        }
-        barrier(CLK_LOCAL_MEM_FENCE);
-        UNROLL for (int k = 0, at = me; k < ITEMS; k++, at += GROUP) {
-            const Element x = shared.elements[at];
-            targets[k] = shifts[DIGIT(x)] + at + (last ? 0 : later);
-            if (!last && at < count) FIRST(Element, spare)[targets[k]] = x;
-        }
-        barrier(CLK_LOCAL_MEM_FENCE);
-        UNROLL for (int k = 0; k < ITEMS; k++) shared.positions[places[k]] = positions[k];
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (last) {
-            UNROLL for (int k = 0, at = me; k < ITEMS; k++, at += GROUP) {
-                const idx position = shared.positions[at];
-                if (at < count && targets[k] < p.kept) out[targets[k] * p.out_stride] = position;
+#define TARGET(entry, at) (idx)(shifts[DIGIT(entry)] + (uint)(at))
+        if (count == TILE && !is_last) {  // without a branch between them, the steps overlap
+            UNROLL for (int at = 0; at < TILE; at += GROUP) {
+                const Entry entry = shared.entries[at + me];
+                to[TARGET(entry, at + me)] = entry;
+            }
+        } else if (count == TILE && p.kept == p.length) {
+            UNROLL for (int at = 0; at < TILE; at += GROUP) {
+                const Entry entry = shared.entries[at + me];
+                out[TARGET(entry, at + me) * p.out_stride] = RESULT(entry);
             }
         } else {
-            FOR_EACH_PLACE(at, FIRST(idx, positions)[targets[k]] = shared.positions[at])
+            for (int at = me; at < count; at += GROUP) {
+                const Entry entry = shared.entries[at];
+                const idx target = TARGET(entry, at);
+                if (!is_last)
+                    to[target] = entry;
+                else if (target < p.kept)
+                    out[target * p.out_stride] = RESULT(entry);
+            }
         }
-#else
-        barrier(CLK_LOCAL_MEM_FENCE);
-        global Element *const to = last ? out : FIRST(Element, spare) + later;
-        const idx step = last ? p.out_stride : 1;
-        FOR_EACH_PLACE(at, to[(shifts[DIGIT(shared.elements[at])] + at) * step] = shared.elements[at])
-#endif
     }
 }

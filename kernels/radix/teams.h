@@ -64,19 +64,17 @@ INLINE uint rank_in_team(const uint digit, local uint *counts, local uint *masks
 }
 
 // The sum of x over the work-items before this one. A barrier must come between two calls.
-INLINE idx sum_before(const idx x, local idx *sums)
+INLINE uint sum_before(const uint x, local uint *sums)
 {
-    const int me = get_local_id(0);
-    idx sum = x;
+    uint sum = x;
 #if BALLOTS
     UNROLL for (int step = 1; step < TEAM; step *= 2) {
-        uint low, high = 0;
-        asm volatile("shfl.sync.up.b32 %0, %1, %2, 0, -1;" : "=r"(low) : "r"((uint)sum), "r"(step));
-        if (sizeof(idx) == 8)
-            asm volatile("shfl.sync.up.b32 %0, %1, %2, 0, -1;" : "=r"(high) : "r"((uint)((long)sum >> 32)), "r"(step));
-        if (MEMBER >= step) sum += (idx)((ulong)high << 32 | low);
+        uint lower;
+        asm volatile("shfl.sync.up.b32 %0, %1, %2, 0, -1;" : "=r"(lower) : "r"(sum), "r"(step));
+        if (MEMBER >= step) sum += lower;
     }
 #else
+    const int me = get_local_id(0);
     sums[TEAMS + me] = x;
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int other = me - MEMBER; other < me; other++) sum += sums[TEAMS + other];

@@ -24,11 +24,11 @@ typedef VEC(CODE, LANES) Codes;
 #define ZIPPED(a, b) ((Codes)(a, b)).s08192a3b4c5d6e7f
 #endif
 
-INLINE void exchange(private Codes *v, const int i, const int j)
+INLINE void exchange(private Codes *v, const int i, const int j, const bool falls)
 {
     const Codes a = v[i], b = v[j];
-    v[i] = a < b ? a : b;
-    v[j] = a < b ? b : a;
+    v[falls ? j : i] = a < b ? a : b;
+    v[falls ? i : j] = a < b ? b : a;
 }
 
 // A perfect shuffle of each pair of vectors. It turns the bits of an element's place by one, so the next lower
@@ -42,18 +42,18 @@ INLINE void zip_pairs(private Codes *v)
     }
 }
 
-// Sorts each run of a chunk, given that it is bitonic.
-INLINE void sort_bitonic(private Codes *v, const int run)
+// Sorts each run of a chunk, given that it is bitonic. The vectors from `falling` on are put in falling order.
+INLINE void sort_bitonic(private Codes *v, const int run, const int falling)
 {
     UNROLL for (int gap = VECTORS / 2; gap; gap /= 2)
         if (gap * LANES < run) {
             UNROLL for (int k = 0; k < VECTORS; k++)
-                if (!(k & gap)) exchange(v, k, k + gap);
+                if (!(k & gap)) exchange(v, k, k + gap, k >= falling);
         }
     UNROLL for (int gap = LANES / 2; gap; gap /= 2) {
         zip_pairs(v);
         if (gap < run) {
-            UNROLL for (int k = 0; k < VECTORS; k += 2) exchange(v, k, k + 1);
+            UNROLL for (int k = 0; k < VECTORS; k += 2) exchange(v, k, k + 1, k >= falling);
         }
     }
     zip_pairs(v);
@@ -62,9 +62,9 @@ INLINE void sort_bitonic(private Codes *v, const int run)
 // Every other run is inverted while it is sorted, so that it falls.
 INLINE void sort_chunk(private Codes *v)
 {
-    for (int run = 2; run <= CHUNK; run *= 2) {
+    UNROLL for (int run = 2; run <= CHUNK; run *= 2) {
         UNROLL for (int k = 0; k < VECTORS; k++) v[k] ^= ((LANE_NUMBERS + (CODE)(k * LANES)) & (CODE)run) != (CODE)0;
-        sort_bitonic(v, run);
+        sort_bitonic(v, run, VECTORS);
         UNROLL for (int k = 0; k < VECTORS; k++) v[k] ^= ((LANE_NUMBERS + (CODE)(k * LANES)) & (CODE)run) != (CODE)0;
     }
 }

@@ -80,28 +80,28 @@ INLINE void write_results(const Params p, global Result *line, const idx first, 
 
 // Of the runs from i to `middle` and from j to `stop`, it makes the places from `begin` to `end` of `merged`, or
 // of the result if `is_last`. The runs' first block goes to `at`. Each step takes the block that starts lower, and
-// gives the lower half of that and of the block in hand.
+// gives the lower half of that and of the block in hand, which is kept in falling order.
 static void merge_blocks(
     const Params p, global const CODE *runs, idx i, const idx middle, idx j, const idx stop, idx at,
     const idx begin, const idx end, const bool is_last, global CODE *merged, global Result *out)
 {
     Codes v[VECTORS];
-    UNROLL for (int k = 0; k < VECTORS / 2; k++) v[VECTORS / 2 + k] = VLOAD(LANES)(k, runs + (i < middle ? i : j));
+    UNROLL for (int k = 0; k < VECTORS / 2; k++) {
+        const Codes codes = VLOAD(LANES)(k, runs + (i < middle ? i : j));
+        v[VECTORS - 1 - k] = REVERSED(codes);
+    }
     j += i < middle ? 0 : BLOCK;
     i += i < middle ? BLOCK : 0;
     for (; at < end; at += BLOCK) {
         if (i < middle || j < stop) {
             const bool second = (i >= middle) | ((j < stop) & (runs[min(j, stop - 1)] < runs[min(i, middle - 1)]));
             global const CODE *block = runs + (second ? j : i);
-            UNROLL for (int k = 0; k < VECTORS / 2; k++) {
-                const Codes codes = VLOAD(LANES)(VECTORS / 2 - 1 - k, block);
-                v[k] = REVERSED(codes);
-            }
+            UNROLL for (int k = 0; k < VECTORS / 2; k++) v[k] = VLOAD(LANES)(k, block);
             i += second ? 0 : BLOCK;
             j += second ? BLOCK : 0;
-            sort_bitonic(v, CHUNK);
+            sort_bitonic(v, CHUNK, VECTORS / 2);
         } else {
-            UNROLL for (int k = 0; k < VECTORS / 2; k++) v[k] = v[VECTORS / 2 + k];
+            UNROLL for (int k = 0; k < VECTORS / 2; k++) v[k] = REVERSED(v[VECTORS - 1 - k]);
         }
         if (at < begin) continue;
         if (is_last)

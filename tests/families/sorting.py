@@ -1,6 +1,6 @@
 VARIANTS = {
-    "radix/count": ("radix", ""),
-    "radix/scan": ("radix", ""),
+    "radix/survey": ("radix", ""),
+    "radix/route": ("radix", ""),
     "radix/scatter": ("radix", ""),
     "sort/blocks": ("", "blocks"),
     "sort/marks": ("marks", "marks"),
@@ -33,6 +33,9 @@ SMALL = {
     "sort_items": 5,
     "shortest_radix_line": 2**12,
     "radix_items": 3,
+    "radix_loads": 2,
+    "radix_looks": 2,
+    "radix_patience": 0,
     "radix_team": 4,
     "radix_wide_items": 2,
     "radix_pieces_per_unit": 4,

@@ -1,5 +1,7 @@
 """Sorting, selecting and searching, in every variant and on any view."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -54,6 +56,9 @@ def test_sorts(kind, dtype, changes, function, data):
 def test_radix_sorts(function, dtype, changes, data):
     view, axis = data.draw(lines(dtype))
     with forced("gpu", "radix", **changes):
+        profile = profile_override.get()
+    tuning = replace(profile.tuning, radix_patience=data.draw(st.sampled_from([99, 1, 0])))
+    with planned_for(replace(profile, tuning=tuning)):
         assert_matches_reference(function, view.device, axis, descending=data.draw(st.booleans()))
 
 

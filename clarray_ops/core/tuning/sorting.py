@@ -7,11 +7,14 @@ from dataclasses import dataclass
 class Sorting:
     sort_items: int = 19  # GPU: entries of a tile that a work-item takes, ...
     sort_tile_bytes: int = 2**15 + 2**11  # ... if they fit this much local memory
-    shortest_radix_line: int = 2**20  # GPU: shorter lines are merged
+    shortest_radix_line: int = 2**10  # GPU: a line is merged below this, times the square of a key's bytes
     radix_items: int = 24  # GPU: elements of a radix sort's tile that a work-item takes, ...
-    radix_wide_items: int = 16  # ... or this many of 8 bytes
+    radix_wide_items: int = 16  # ... or this many wider ones, if they fit local memory
     radix_team: int = 32  # GPU: work-items that rank their elements together
-    radix_pieces_per_unit: int = 8  # GPU: work-groups that count digits, for each compute unit
+    radix_loads: int = 16  # GPU: in flight for each work-item that counts digits, ...
+    radix_looks: int = 4  # ... and for each that adds up the counts of earlier tiles
+    radix_patience: int = 256  # GPU: how often it asks for those, before its work-group counts them itself
+    radix_pieces_per_unit: int = 6  # GPU: work-groups that count digits, for each compute unit
     longest_ranked: int = 128  # CPU: a line of up to this many elements is sorted by counting ranks
     shortest_sorted_piece: int = 2**14  # CPU: a line is not split into shorter pieces
     widest_counted_range: int = 2**17  # CPU: a piece whose keys span less is sorted by counting them

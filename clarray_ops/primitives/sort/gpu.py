@@ -20,8 +20,9 @@ def variants(problem: SortProblem) -> dict[str, Callable[[SortProblem], None]]:
     profile = problem.schedule.profile
     room = room_for(problem, profile.local_share)
     sorts: dict[str, Callable[[SortProblem], None]] = {"tiles": _tiles}
-    if radix.tiling_of(problem):
-        sorts = {"radix": radix.sort, **sorts} if radix.pays(problem) else {**sorts, "radix": radix.sort}
+    if tiling := radix.tiling_of(problem):
+        is_faster = radix.pays(problem, tiling)
+        sorts = {"radix": radix.sort, **sorts} if is_faster else {**sorts, "radix": radix.sort}
     if room and problem.length >= max(profile.tuning.shortest_sieve, 4 * room):
         return {"sieve": _sieve, **sorts}
     return {**sorts, "sieve": _sieve} if room else sorts

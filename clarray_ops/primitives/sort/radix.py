@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clarray_ops.core.arithmetic import ceil_div, power_of_two_above
-from clarray_ops.core.schedule import Launch, Macros, Params, Table, View
+from clarray_ops.core.arithmetic import ceil_div, round_up
+from clarray_ops.core.schedule import Launch, Macros, Params, View
 from clarray_ops.primitives.sort.problem import SortProblem, flip_of, key_macros
 
 DIGITS = 256
@@ -15,9 +15,8 @@ WARP = 32
 BALLOTS_SINCE = 70  # the compute capability
 SMALLEST_GROUP = 16
 SURVEY_BYTES = 24  # at most
-NARROWEST_SCAN = 4  # digits of a work-group
-SCANNED_PIECES = 8  # a work-item of the scan takes at least so many
-LONGEST_PIECE = 2**30  # a piece's counts have 32 bits
+LONGEST = 2**32 - 2**17  # a report has 32 bits for a place, above the counts of a tile
+COUNT = np.dtype(np.uint32)
 
 
 class Tiling(NamedTuple):
@@ -27,71 +26,64 @@ class Tiling(NamedTuple):
 
 
 def tiling_of(problem: SortProblem) -> Tiling | None:
-    """None if the keys are too wide, or the device's work-groups too small."""
-    profile, itemsize = problem.schedule.profile, problem.source.layout.dtype.itemsize
-    tuning, positions = profile.tuning, problem.request.positions
-    staged_bytes = max(itemsize, problem.index_bytes * positions)
-    items = tuning.radix_wide_items if staged_bytes > 4 else tuning.radix_items
+    """None if the keys are too wide, the lines too long, or the device's work-groups too small."""
+    profile, tuning = problem.schedule.profile, problem.schedule.profile.tuning
+    if problem.source.layout.dtype.itemsize > 8 or problem.length > LONGEST:
+        return None
+    items = tuning.radix_items if problem.entry_bytes <= 4 else tuning.radix_wide_items
     group = min(profile.group_size, DIGITS)
-    while itemsize <= 8 and group >= SMALLEST_GROUP:
-        team = min(tuning.radix_team, group)
-        room = profile.local_bytes - (DIGITS + 2 * group) * problem.index_bytes
-        if room >= max(group // team * DIGITS * 8, group * SURVEY_BYTES):
-            return Tiling(group, team, min(items, room // (group * staged_bytes)))
+    while group >= SMALLEST_GROUP:
+        team, room = min(tuning.radix_team, group), profile.local_bytes - (DIGITS + 2 * group) * COUNT.itemsize
+        ranking, surveying = group // team * DIGITS * 8, group * SURVEY_BYTES + 8 * DIGITS * COUNT.itemsize
+        if room >= max(ranking, surveying):
+            return Tiling(group, team, min(items, room // (group * problem.entry_bytes)))
         group //= 2
     return None
 
 
-def pays(problem: SortProblem) -> bool:
-    """Whether it is faster than merging."""
-    tuning = problem.schedule.profile.tuning
-    return problem.length >= tuning.shortest_radix_line
+def pays(problem: SortProblem, tiling: Tiling) -> bool:
+    """Whether it is faster than merging, whose passes grow with the length and not with the keys."""
+    shortest = problem.schedule.profile.tuning.shortest_radix_line * len(problem.key_bytes) ** 2
+    return problem.length >= max(shortest, tiling.group * tiling.items)
 
 
 def sort(problem: SortProblem) -> None:
     schedule, tiling, lines = problem.schedule, tiling_of(problem), problem.lines.size
     assert tiling is not None
     profile, dtype, passes = schedule.profile, problem.source.layout.dtype, problem.key_bytes
-    group, tile = tiling.group, tiling.group * tiling.items
-    tiles, size = ceil_div(problem.length, tile), lines * problem.length
-    wanted = ceil_div(profile.compute_units * profile.tuning.radix_pieces_per_unit, lines)
-    piece = min(ceil_div(tiles, wanted), LONGEST_PIECE // tile)
-    pieces = ceil_div(tiles, piece)
-    width = max(group // power_of_two_above(ceil_div(pieces, SCANNED_PIECES)), NARROWEST_SCAN)
+    tuning, tiles = profile.tuning, ceil_div(problem.length, tiling.group * tiling.items)
+    wanted = ceil_div(profile.compute_units * tuning.radix_pieces_per_unit, lines)
+    piece = round_up(ceil_div(problem.length, wanted), tiling.group * tuning.radix_loads)
+    pieces, halves = ceil_div(problem.length, piece), min(len(passes) - 1, 2)
 
-    index, halves = np.dtype(f"i{problem.index_bytes}"), min(len(passes) - 1, 2)
-    spare = schedule.scratch((halves * size,), dtype) if halves else None
-    positions = schedule.scratch((halves * size,), index) if halves and problem.request.positions else None
-    counts = schedule.scratch((lines, pieces + 1 + tiles, DIGITS), index)
+    spare = problem.entries(halves * lines * problem.length) if halves else None
+    counts = schedule.scratch((lines, len(passes), pieces, DIGITS), COUNT)
+    starts = schedule.scratch((lines, len(passes), DIGITS), COUNT)
     surveys = schedule.scratch((lines, pieces, SURVEY_BYTES), np.dtype(np.uint8))
-    routes = schedule.scratch((lines, 2), np.dtype(np.uint32))
-
-    ballots = profile.ptx >= BALLOTS_SINCE and tiling.team == WARP
-    keys = {name: value for name, value in key_macros(dtype).items() if name in ("KIND", "PART", "BITS")}
-    counting = {**keys, "ITEMS": tiling.items}
-    scanning = key_macros(np.dtype(f"u{max(dtype.itemsize, 4)}"))  # it needs only the width of a key
-    moving = {
-        **keys, "POSITIONS": int(problem.request.positions), "ITEMS": tiling.items, "TEAM": tiling.team,
-        "BALLOTS": int(ballots),
-    }  # fmt: skip
+    routes, reports = schedule.scratch((lines,), COUNT), schedule.scratch((2, lines, tiles, DIGITS), COUNT)
     params: Params = {
-        "lines": lines, "length": problem.length, "kept": problem.kept, "piece": piece, "pieces": pieces,
-        "in_stride": problem.along.strides[0], "out_stride": problem.along.strides[1],
-        "tiles": tiles, "first_pass": passes[0], "last_pass": passes[-1], "width": width,
+        "lines": lines, "tiles": tiles, "length": problem.length, "kept": problem.kept, "piece": piece,
+        "pieces": pieces, "in_stride": problem.along.strides[0], "out_stride": problem.along.strides[1],
+        "first_pass": passes[0], "passes": len(passes), "patience": tuning.radix_patience,
         "flip": flip_of(dtype, problem.request.descending),
     }  # fmt: skip
-    located: list[Table] = [(problem.lines,)]
-    shared = [problem.source, spare, routes, counts]
-    steps: list[tuple[str, int, Macros, list[Table], list[View | None]]] = [
-        ("count", pieces, counting, located, [*shared, surveys]),
-        ("scan", DIGITS // width, scanning, [], [surveys, routes, counts]),
-        ("scatter", tiles, moving, located, [*shared, positions, problem.target]),
-    ]
-    schedule.launches += [
-        Launch(
-            f"radix/{kernel}", "radix", lines * groups, group, problem.wide, macros,
-            {**params, "pass": number}, tables, operands,
-        )
-        for number in passes
-        for kernel, groups, macros, tables, operands in steps
-    ]  # fmt: skip
+
+    def launch(kernel: str, groups: int, macros: Macros, *operands: View | None, number: int = 0) -> None:
+        schedule.launches.append(
+            Launch(
+                f"radix/{kernel}", "radix", lines * groups, tiling.group, problem.wide, macros,
+                {**params, "pass": number}, [(problem.lines,)] * (kernel != "route"), operands,
+            )
+        )  # fmt: skip
+
+    teams = {"TEAM": tiling.team, "BALLOTS": int(profile.ptx >= BALLOTS_SINCE and tiling.team == WARP)}
+    keys, words = key_macros(dtype), key_macros(np.dtype(f"u{max(dtype.itemsize, 4)}"))
+    launch("survey", pieces, {**keys, "ITEMS": tuning.radix_loads}, problem.source, counts, surveys, reports)
+    launch("route", len(passes), {**words, **teams}, counts, surveys, starts, routes)
+    macros = {
+        **keys, **teams, "POSITIONS": int(problem.request.positions), "ENTRY_BYTES": problem.entry_bytes,
+        "ITEMS": tiling.items, "LOOKS": tuning.radix_looks, "RACY": int(profile.racy_words),
+    }  # fmt: skip
+    for number in passes:
+        operands = problem.source, spare, starts, routes, reports, problem.target
+        launch("scatter", tiles, macros, *operands, number=number)
