@@ -13,8 +13,9 @@ from clarray_ops.core.elements import BOOL
 from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.calls import Operation, call, operation
+from clarray_ops.dispatch.masks import marked
 from clarray_ops.dispatch.operands import Data, Operand, operand
-from clarray_ops.dispatch.reductions import positions_of_nonzero, scan, total
+from clarray_ops.dispatch.reductions import scan, total
 from clarray_ops.dispatch.views import sliced
 from clarray_ops.errors import named
 from clarray_ops.hints import Result, narrowed
@@ -190,11 +191,11 @@ def _groups(
     name: str, ordered: Operand, order: Any, starts: Operand, index: bool, inverse: bool, counts: bool
 ) -> list[Any]:
     """`starts` says which of the sorted items start a group."""
-    firsts = positions_of_nonzero(name, starts)
-    found = [gather(name, x, firsts, (0,), 0) for x in [ordered, *[order] * index]]
+    firsts = marked(name, starts)
+    found = [firsts.extracted(x) for x in [ordered, *[order] * index]]
     if inverse:
         found.append(call(_NUMBERED, (name, starts, order)))
-    return [*found, diff(firsts, append=starts.size)] if counts else found
+    return [*found, diff(firsts.positions(), append=starts.size)] if counts else found
 
 
 def _numbered(name: str, starts: Operand, order: Operand) -> Any:

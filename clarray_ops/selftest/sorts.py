@@ -24,7 +24,7 @@ SORTS = [
     gpu("radix argsort", "radix", "i2", (201, 2), lambda x: clo.argsort(x, 0), small=True, wide=True),
     gpu("whole tiles of a radix sort", "radix", "u1", (13_001,), clo.argsort),
     cpu("counting sort", None, "i2", (301, 2), lambda x: clo.sort(x, 0), wide=True),
-    cpu("argsort in vectors", None, "i4", (301,), clo.argsort),
+    cpu("argsort in vectors", "blocks", "i4", (301,), clo.argsort),
     *both("distinct integers", None, "u1", (SHORTEST_TABULATED,), clo.unique),
     *both("first of each integer", None, "u1", (SHORTEST_TABULATED,), _firsts, wide=True),
     *both("short sorts", None, "u1", (5, 41), lambda x: clo.sort(x, 0)),

@@ -11,6 +11,7 @@
 #include "radix/teams.h"
 
 #define AHEAD 32  // loads in flight
+#define TURNED(d) ((OWN_DIGIT(d) + turn) % DIGITS)
 
 KERNEL radix_route(const Params p, OPERAND(counts), OPERAND(surveys), OPERAND(starts), OPERAND(routes))
 {
@@ -37,7 +38,7 @@ KERNEL radix_route(const Params p, OPERAND(counts), OPERAND(surveys), OPERAND(st
 
     uint lower[OWN_DIGITS], sum = 0;
     FOR_OWN_DIGITS(d) {
-        global const uint *column = FIRST(uint, counts) + counts_at(p, line, own_pass, 0) + (OWN_DIGIT(d) + turn) % DIGITS;
+        global const uint *column = FIRST(uint, counts) + counts_at(p, line, own_pass, 0) + TURNED(d);
         lower[d] = sum;
         idx piece = 0;
         for (; piece + AHEAD <= p.pieces; piece += AHEAD) {
@@ -46,5 +47,5 @@ KERNEL radix_route(const Params p, OPERAND(counts), OPERAND(surveys), OPERAND(st
         for (; piece < p.pieces; piece++) sum += column[piece * DIGITS];
     }
     sum = sum_before(sum, sums);
-    FOR_OWN_DIGITS(d) FIRST(uint, starts)[starts_at(p, line, own_pass) + (OWN_DIGIT(d) + turn) % DIGITS] = sum + lower[d];
+    FOR_OWN_DIGITS(d) FIRST(uint, starts)[starts_at(p, line, own_pass) + TURNED(d)] = sum + lower[d];
 }

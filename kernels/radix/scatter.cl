@@ -99,7 +99,8 @@ KERNEL radix_scatter(
         uint counts[OWN_DIGITS], firsts[OWN_DIGITS], starts[OWN_DIGITS], place = 0;
         FOR_OWN_DIGITS(d) {
             counts[d] = 0;
-            UNROLL for (int team = 0; team < TEAMS; team++) counts[d] += shared.teams.counts[team * DIGITS + OWN_DIGIT(d)];
+            UNROLL for (int team = 0; team < TEAMS; team++)
+                counts[d] += shared.teams.counts[team * DIGITS + OWN_DIGIT(d)];
             REPORT(reports + (long)tile * DIGITS + OWN_DIGIT(d), counts[d] + COUNTED);
             next_reports[(long)tile * DIGITS + OWN_DIGIT(d)] = 0;
             starts[d] = FIRST(uint, starts)[starts_at(p, line, p.pass) + OWN_DIGIT(d)];

@@ -37,7 +37,8 @@ INLINE Codes codes_of(const Elements x, const idx first, const WORD flip)
 // The magnitudes of negative numbers are inverted. The negative NaNs are then lowest, and wrap round to the top.
 #define FOLDED(x) ((x) ^ ((x) >> (CODE)TOP_BIT & HIGHEST_CODE))
 #define NANS (PART)(SIGN - 1 - INFINITE)
-#define RESULTS(codes, flip) (AS(PART, LANES, FOLDED(AS(CODE, LANES, AS(PART, LANES, codes) + NANS))) ^ (PART)(flip & SIGN))
+#define RESULTS(codes, flip) \
+    (AS(PART, LANES, FOLDED(AS(CODE, LANES, AS(PART, LANES, codes) + NANS))) ^ (PART)(flip & SIGN))
 
 INLINE Codes codes_of(const Elements x, const idx first, const WORD flip)
 {
@@ -57,7 +58,8 @@ INLINE Codes codes_of(const Elements x, const idx first, const WORD flip)
 INLINE void read_chunk(const Params p, global const Element *line, const idx first, private Codes *v)
 {
     if (p.in_stride == 1 && first + CHUNK <= p.length) {
-        UNROLL for (int k = 0; k < VECTORS; k++) v[k] = codes_of(VLOAD(LANES)(k, line + first), first + k * LANES, FLIP);
+        UNROLL for (int k = 0; k < VECTORS; k++)
+            v[k] = codes_of(VLOAD(LANES)(k, line + first), first + k * LANES, FLIP);
         return;
     }
     const int count = min(p.length - first, (idx)CHUNK);
@@ -197,7 +199,8 @@ INLINE void sort_piece(
 }
 
 // The merge starts at whole blocks, which may be one block ahead of the piece.
-INLINE void merge_piece(const Params p, global const CODE *runs, const idx start, global CODE *merged, global Result *out)
+INLINE void merge_piece(
+    const Params p, global const CODE *runs, const idx start, global CODE *merged, global Result *out)
 {
     const idx first = start / p.run / 2 * 2 * p.run, before = start - first;
     const idx middle = min(first + p.run, p.padded), stop = min(middle + p.run, p.padded);

@@ -169,7 +169,7 @@ def test_searches(kind, dtype, changes, data):
         ((4096, 50257), 5, ["sieve"], ["heap"]),
         ((2**24,), 100, ["sieve"] * 2, ["heap"] * 2),
         ((10**6, 21), 3, ["tiles"], ["ranks"]),
-        ((1000, 3000), 2000, ["tiles"], ["blocks"]),
+        ((1000, 3000), 2000, ["tiles"], ["digits"]),
     ],
 )
 def test_the_choice_of_a_selection(shape, k, on_gpu, on_cpu):

@@ -42,7 +42,7 @@ class SearchSorted(Primitive[Search]):
         return sorting.search(self.request, *inputs)
 
 
-class Mark(Primitive[Marking]):
+class MarkValues(Primitive[Marking]):
     def plan(self, schedule: Schedule, *operands: View) -> None:
         from clarray_ops.primitives.sort.marks import plan
 

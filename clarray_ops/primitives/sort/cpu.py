@@ -24,9 +24,16 @@ def variants(problem: SortProblem) -> dict[str, Callable[[SortProblem], None]]:
     sorts: dict[str, Callable[[SortProblem], None]] = (
         {"ranks": _ranks} if problem.length <= tuning.longest_ranked and not problem.varies else {}
     )
-    if _code_of(problem) is not None:
+    code = _code_of(problem)
+    # Digits win where a register holds few codes, and sooner if those are twice as wide as the keys.
+    if (
+        code is not None
+        and tuning.register_bytes // code.itemsize >= FEWEST_LANES << problem.request.positions
+    ):
         sorts["blocks"] = _blocks
     sorts["digits"] = _digits
+    if code is not None:
+        sorts["blocks"] = _blocks
     if not room_for(problem, tuning.strip_bytes):
         return sorts
     return (
@@ -59,21 +66,18 @@ def _piece(problem: SortProblem) -> int:
 
 
 def _code_of(problem: SortProblem) -> DType | None:
-    """What the networks would sort. None where too few fit a register, or where a pass or two of digits do."""
-    dtype, tuning = problem.source.layout.dtype, problem.schedule.profile.tuning
+    """What networks would sort. None where that is no one word, or where a pass or two of digits do."""
+    dtype = problem.source.layout.dtype
     if problem.request.positions:
-        size = 8 if dtype.itemsize == 4 and problem.length <= 2**32 else 0
-    else:
-        size = dtype.itemsize if dtype.kind != "c" and dtype.itemsize > 1 else 0
-    fits = size and min(tuning.cpu_lanes, tuning.register_bytes // size) >= FEWEST_LANES
-    return np.dtype(f"i{size}") if fits else None
+        return np.dtype(np.int64) if dtype.itemsize == 4 and problem.length <= 2**32 else None
+    return np.dtype(f"i{dtype.itemsize}") if dtype.kind != "c" and dtype.itemsize > 1 else None
 
 
 def _blocks(problem: SortProblem) -> None:
     schedule, lines, code = problem.schedule, problem.lines.size, _code_of(problem)
     assert code is not None
     tuning = schedule.profile.tuning
-    lanes = min(tuning.cpu_lanes, tuning.register_bytes // code.itemsize)
+    lanes = max(min(tuning.cpu_lanes, tuning.register_bytes // code.itemsize), FEWEST_LANES)
     piece, padded = (round_up(n, CHUNK_VECTORS * lanes) for n in (_piece(problem), problem.length))
     whole, tasks = piece == padded, lines * ceil_div(padded, piece)
     per_group = schedule.profile.tasks_per_group(tasks, piece * code.itemsize) if whole else 1

@@ -33,7 +33,10 @@ def tiling_of(problem: SortProblem) -> Tiling | None:
     items = tuning.radix_items if problem.entry_bytes <= 4 else tuning.radix_wide_items
     group = min(profile.group_size, DIGITS)
     while group >= SMALLEST_GROUP:
-        team, room = min(tuning.radix_team, group), profile.local_bytes - (DIGITS + 2 * group) * COUNT.itemsize
+        team, room = (
+            min(tuning.radix_team, group),
+            profile.local_bytes - (DIGITS + 2 * group) * COUNT.itemsize,
+        )
         ranking, surveying = group // team * DIGITS * 8, group * SURVEY_BYTES + 8 * DIGITS * COUNT.itemsize
         if room >= max(ranking, surveying):
             return Tiling(group, team, min(items, room // (group * problem.entry_bytes)))
