@@ -16,6 +16,7 @@
 
 typedef struct {
     Divisor lines, tiles;  // the second are those of a line
+    Divisor bundle;        // lines that share cache lines, and so are moved side by side
     idx length, kept;      // of a line, and of its result
     idx piece, pieces;     // their length, and their number in a line
     idx in_stride, out_stride;

@@ -68,8 +68,10 @@ KERNEL radix_scatter(
     local uint sums[SUMS];
     local int missing;          // the last tile whose report is still needed
     const int me = get_local_id(0);
-    idx line = get_group_id(0), tile = fast_divmod(&line, p.tiles);
-    const uint route = FIRST(uint, routes)[line];
+    idx bundle = get_group_id(0);
+    const idx member = fast_divmod(&bundle, p.bundle), tile = fast_divmod(&bundle, p.tiles);
+    const idx line = bundle * p.bundle.value + member;
+    const uint route = line < p.lines.value ? FIRST(uint, routes)[line] : 0;
     if (route >> p.pass & 1) {
         const int done = popcount(route & ((1u << p.pass) - 1));
         const idx own = (done & 1 ? 0 : p.lines.value) + line, other = (done & 1 ? p.lines.value : 0) + line;

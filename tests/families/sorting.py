@@ -36,6 +36,7 @@ SMALL = {
     "radix_loads": 2,
     "radix_looks": 2,
     "radix_patience": 0,
+    "radix_bundle_bytes": 12,
     "radix_team": 4,
     "radix_wide_items": 2,
     "radix_pieces_per_unit": 4,

@@ -58,6 +58,9 @@ def sort(problem: SortProblem) -> None:
     wanted = ceil_div(profile.compute_units * tuning.radix_pieces_per_unit, lines)
     piece = round_up(ceil_div(problem.length, wanted), tiling.group * tuning.radix_loads)
     pieces, halves = ceil_div(problem.length, piece), min(len(passes) - 1, 2)
+    along, beside = problem.along.strides, problem.lines.fastest.strides
+    across = lines > 1 and any(abs(near) < abs(far) for near, far in zip(beside, along, strict=True))
+    bundle = min(ceil_div(tuning.radix_bundle_bytes, dtype.itemsize), lines) if across else 1
 
     spare = problem.entries(halves * lines * problem.length) if halves else None
     counts = schedule.scratch((lines, len(passes), pieces, DIGITS), COUNT)
@@ -68,25 +71,33 @@ def sort(problem: SortProblem) -> None:
         "lines": lines, "tiles": tiles, "length": problem.length, "kept": problem.kept, "piece": piece,
         "pieces": pieces, "in_stride": problem.along.strides[0], "out_stride": problem.along.strides[1],
         "first_pass": passes[0], "passes": len(passes), "patience": tuning.radix_patience,
-        "flip": flip_of(dtype, problem.request.descending),
+        "bundle": bundle, "flip": flip_of(dtype, problem.request.descending),
     }  # fmt: skip
 
     def launch(kernel: str, groups: int, macros: Macros, *operands: View | None, number: int = 0) -> None:
         schedule.launches.append(
             Launch(
-                f"radix/{kernel}", "radix", lines * groups, tiling.group, problem.wide, macros,
+                f"radix/{kernel}", "radix", groups, tiling.group, problem.wide, macros,
                 {**params, "pass": number}, [(problem.lines,)] * (kernel != "route"), operands,
             )
         )  # fmt: skip
 
     teams = {"TEAM": tiling.team, "BALLOTS": int(profile.ptx >= BALLOTS_SINCE and tiling.team == WARP)}
     keys, words = key_macros(dtype), key_macros(np.dtype(f"u{max(dtype.itemsize, 4)}"))
-    launch("survey", pieces, {**keys, "ITEMS": tuning.radix_loads}, problem.source, counts, surveys, reports)
-    launch("route", len(passes), {**words, **teams}, counts, surveys, starts, routes)
+    launch(
+        "survey",
+        lines * pieces,
+        {**keys, "ITEMS": tuning.radix_loads},
+        problem.source,
+        counts,
+        surveys,
+        reports,
+    )
+    launch("route", lines * len(passes), {**words, **teams}, counts, surveys, starts, routes)
     macros = {
         **keys, **teams, "POSITIONS": int(problem.request.positions), "ENTRY_BYTES": problem.entry_bytes,
         "ITEMS": tiling.items, "LOOKS": tuning.radix_looks, "RACY": int(profile.racy_words),
     }  # fmt: skip
     for number in passes:
         operands = problem.source, spare, starts, routes, reports, problem.target
-        launch("scatter", tiles, macros, *operands, number=number)
+        launch("scatter", round_up(lines, bundle) * tiles, macros, *operands, number=number)
