@@ -35,13 +35,20 @@
         WOVEN_RANGE(first, LANES, period, inner, near, far, apart)                                     \
         VEC(type, width) whole[loads];                                                                 \
         UNROLL for (int j = 0; j < loads; j++)                                                         \
-            READ_ANYWHERE(whole[j], type, width, (address) + LOAD_START(j, width))                     \
+            READ_WHOLE(whole[j], type, width, (address) + LOAD_START(j, width))                        \
         UNROLL for (int lane = 0; lane < LANES; lane++) {                                              \
             const int offset = WOVEN_AT(first + lane, period, inner, near, far, apart);                \
             const int j = (offset - low) / width;                                                      \
             LANE(type, to, lane) = LANE(type, whole[j], offset - LOAD_START(j, width));                \
         }                                                                                              \
     }
+
+// Oclgrind's compiler would take a vector that is only picked from for one integer, too wide to simulate.
+#if CLANG_CPU || INTEL_CPU
+#define READ_WHOLE READ_ANYWHERE
+#else
+#define READ_WHOLE(to, type, n, address) VSTORE(n)(VLOAD(n)(0, address), 0, (private type *)&(to));
+#endif
 
 // PoCL's vload reads small elements one by one.
 #define READ_ANYWHERE(to, type, n, address)                                      \
@@ -53,6 +60,7 @@
 #else
 // Neighbouring work-items have different phases, so they share one shuffle, from the period's start, and
 // then drop what precedes their phase. It is for elements of one or two bytes, and periods of up to 16 bytes.
+// With `|` in place of bitselect, LLVM makes funnel shifts, which Oclgrind lacks.
 // The loads are aligned: they start at or before the lowest element, and may pass the highest.
 #define WEAVE_(to, type, address, phase, period, inner, near, far, apart, width, loads)                \
     {                                                                                                  \
@@ -74,7 +82,8 @@
         UNROLL for (int j = 0; j < LANES + period - 1; j++) {                                          \
             const int offset = WOVEN_AT(j, period, inner, near, far, apart) - low;                     \
             const uint bits = width ? words[offset * size / 4] >> offset * size % 4 * 8 : (uint)lowest[offset]; \
-            woven[j * size / 4] |= (bits & (size == 1 ? 0xffu : 0xffffu)) << j * size % 4 * 8;         \
+            const int k = j * size / 4, shift = j * size % 4 * 8;                                      \
+            woven[k] = shift ? bitselect(woven[k], bits << shift, UINT_MAX << shift) : bits;           \
         }                                                                                              \
         if (period > 1) DROP_BYTES(woven, 8, dropped * size, (period - 1) * size)                \
         to = ((union { uint4 words; VEC(type, LANES) lanes; }){(uint4)(woven[0], woven[1], woven[2], woven[3])}).lanes; \

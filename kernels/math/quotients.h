@@ -37,9 +37,9 @@
 
 // The high half of the product with a multiplier of the dividend's width is the quotient, or one less.
 #define DIV_DIVIDED(bits, n, a, d) DIV_DIVIDED_##bits(n, DIV_AS_BITS(bits, n, a), d)
-#define DIV_DIVIDED_32(n, a, d) DIV_CORRECTED(VEC(uint, n), a, d, DIV_HIGH_HALF(n, a, UINT_MAX / (uint)d))
-#define DIV_DIVIDED_64(n, a, d) DIV_CORRECTED(VEC(ulong, n), a, d, mul_hi(a, (VEC(ulong, n))(ULONG_MAX / (ulong)d)))
-#define DIV_CORRECTED(V, a, d, q) (q + (a - q * (V)d >= (V)d ? (V)1 : (V)0))
+#define DIV_DIVIDED_32(n, a, d) DIV_CORRECTED(uint, n, a, d, DIV_HIGH_HALF(n, a, UINT_MAX / (uint)d))
+#define DIV_DIVIDED_64(n, a, d) DIV_CORRECTED(ulong, n, a, d, mul_hi(a, (VEC(ulong, n))(ULONG_MAX / (ulong)d)))
+#define DIV_CORRECTED(type, n, a, d, q) (q + (TO(type, n, a - q * (type)d >= (type)d) & (type)1))
 
 // One of twice the width needs no correction. Nor does a float's, for a dividend that is moved by a half:
 // the quotient is then further from any integer than its error.
@@ -48,7 +48,8 @@
 #define DIV_DIVIDED_8(n, a, d) \
     TO(uchar, n, TO(uint, n, TO(ushort, n, a) + (ushort)1) * (uint)(ushort)(USHRT_MAX / (uint)d) >> 16)
 #define DIV_DIVIDED_16(n, a, d) TO(ushort, n, TO(int, n, DIV_AS_FLOATS(n, a, d)))
-#define DIV_FLOORED_16(V, bits, n, a, b) DIV_AS_BITS(bits, n, TO(int, n, floor(DIV_AS_FLOATS(n, a, DIV_NONZERO(n, b)))))
+#define DIV_FLOORED_16(V, bits, n, a, b) \
+    DIV_AS_BITS(bits, n, TO(int, n, floor(DIV_AS_FLOATS(n, a, DIV_NONZERO(n, b)))))
 #define DIV_AS_FLOATS(n, a, d) ((TO(float, n, a) + (d < 0 ? -0.5f : 0.5f)) * (1 / (float)d))
 #else
 #define DIV_HIGH_HALF(n, a, m) mul_hi(a, (VEC(uint, n))(m))
