@@ -58,9 +58,38 @@
     }
 
 #else
+// Each hexadecimal digit of `picks` names one of the eight bytes of a and b.
+INLINE uint permuted_bytes(const uint a, const uint b, const uint picks)
+{
+    uint word = 0;
+#if PTX
+    asm("prmt.b32 %0, %1, %2, %3;" : "=r"(word) : "r"(a), "r"(b), "r"(picks));
+#else
+    // With `|` in place of bitselect, LLVM makes funnel shifts, which Oclgrind lacks.
+    UNROLL for (int i = 0; i < 4; i++)
+        word = bitselect(word, (picks >> 4 * i & 4 ? b : a) >> (picks >> 4 * i & 3) * 8 << 8 * i, 0xffu << 8 * i);
+#endif
+    return word;
+}
+
+// A word of four bytes, given by their constant numbers and the words that hold them. Mostly those are two.
+INLINE uint word_of(const uint *from, const int *bytes)
+{
+    const int first = bytes[0] / 4, other = bytes[1] / 4 != first ? 1 : bytes[2] / 4 != first ? 2 : 3;
+    const int second = (other == 1 ? bytes[1] : other == 2 ? bytes[2] : bytes[3]) / 4;
+    uint picks = 0;
+    bool has_two = true;
+    UNROLL for (int i = 0; i < 4; i++) {
+        picks |= (bytes[i] % 4 + 4 * (bytes[i] / 4 != first)) << 4 * i;
+        has_two &= bytes[i] / 4 == first || bytes[i] / 4 == second;
+    }
+    if (has_two) return permuted_bytes(from[0], other == 1 ? from[1] : other == 2 ? from[2] : from[3], picks);
+    return permuted_bytes(permuted_bytes(from[0], from[1], bytes[0] % 4 | (4 + bytes[1] % 4) << 4),
+                          permuted_bytes(from[2], from[3], bytes[2] % 4 | (4 + bytes[3] % 4) << 4), 0x5410);
+}
+
 // Neighbouring work-items have different phases, so they share one shuffle, from the period's start, and
 // then drop what precedes their phase. It is for elements of one or two bytes, and periods of up to 16 bytes.
-// With `|` in place of bitselect, LLVM makes funnel shifts, which Oclgrind lacks.
 // The loads are aligned: they start at or before the lowest element, and may pass the highest.
 #define WEAVE_(to, type, address, phase, period, inner, near, far, apart, width, loads)                \
     {                                                                                                  \
@@ -79,15 +108,27 @@
             }                                                                                          \
             DROP_BYTES(words, width * loads, skip, 4 * width - 1)                                      \
         }                                                                                              \
-        UNROLL for (int j = 0; j < LANES + period - 1; j++) {                                          \
-            const int offset = WOVEN_AT(j, period, inner, near, far, apart) - low;                     \
-            const uint bits = width ? words[offset * size / 4] >> offset * size % 4 * 8 : (uint)lowest[offset]; \
-            const int k = j * size / 4, shift = j * size % 4 * 8;                                      \
-            woven[k] = shift ? bitselect(woven[k], bits << shift, UINT_MAX << shift) : bits;           \
+        UNROLL for (int k = 0; 4 * k < (LANES + period - 1) * size; k++) {                             \
+            uint from[4];                                                                              \
+            int bytes[4];                                                                              \
+            UNROLL for (int i = 0; i < 4; i++) {                                                       \
+                const int j = (4 * k + i) / size < LANES + period - 1 ? (4 * k + i) / size : 4 * k / size;\
+                const int offset = WOVEN_AT(j, period, inner, near, far, apart) - low;                 \
+                bytes[i] = width ? offset * size + i % size : 4 * offset + i % size;                   \
+                from[i] = width ? words[bytes[i] / 4] : (uint)lowest[offset];                          \
+            }                                                                                          \
+            woven[k] = word_of(from, bytes);                                                           \
         }                                                                                              \
         if (period > 1) DROP_BYTES(woven, 8, dropped * size, (period - 1) * size)                \
-        to = ((union { uint4 words; VEC(type, LANES) lanes; }){(uint4)(woven[0], woven[1], woven[2], woven[3])}).lanes; \
+        const uint4 result = (uint4)(woven[0], woven[1], woven[2], woven[3]);                          \
+        to = ((union { uint4 words; VEC(type, LANES) lanes; }){result}).lanes;                         \
     }
+
+#if PTX
+#define BYTES_FROM(a, b, skip) permuted_bytes(a, b, 0x3210 + 0x1111 * (skip))
+#else
+#define BYTES_FROM(a, b, skip) (uint)(((ulong)(b) << 32 | (a)) >> (skip) * 8)
+#endif
 
 // Moves `count` words down by `skip` bytes, which is at most `most` and below 16. Two more words follow them.
 #define DROP_BYTES(words, count, skip, most)                                                     \
@@ -96,6 +137,6 @@
             UNROLL for (int j = 0; j < count; j++)                                               \
                 words[j] = 4 * step <= most && (skip) & 4 * step ? words[j + step] : words[j];   \
         UNROLL for (int j = 0; j < count; j++)                                                   \
-            words[j] = (uint)(((ulong)words[j + 1] << 32 | words[j]) >> ((skip) & 3) * 8);       \
+            words[j] = BYTES_FROM(words[j], words[j + 1], (skip) & 3);                           \
     }
 #endif

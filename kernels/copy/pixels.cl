@@ -4,6 +4,7 @@
 //
 // Macros: those of copy.h, but no lookups, and
 //   PATTERN  of weaves.h, in bytes; its period is a pixel
+//   PTX      whether inline PTX compiles
 //   STEPS
 
 #define OWN_PARAMS                                                                                        \

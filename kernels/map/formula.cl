@@ -6,6 +6,7 @@
 //   CYCLES(X)     the same for those whose access is CYCLE
 //   SCALARS(X)    and for each input that is a scalar in the kernel's arguments
 //   TABLES(X)     and for each that is looked up
+//   PTX           whether inline PTX compiles
 //   ARGUMENTS     the declarations of all kinds, in order
 //   PIECES        whether the result is cut into boxes, each with strides of its own, as for a pad
 //   OUT, WRITING  the result's type and access
@@ -26,6 +27,9 @@
 
 #include "map/map.h"
 #include "map/lanes.h"
+#if LANES == 16 && !WALKS
+#include "map/words.h"
+#endif
 #include "math/template.h"
 #include LIBRARIES
 
@@ -34,16 +38,41 @@
 #define SPREAD(k, type, access) const VEC(type, LANES) x##k = \
     (VEC(type, LANES))(PIECES && (piece.outside >> k & 1) ? (type)0 : VALUE(type, in##k##_bits));
 #define POINT_TO(k, type, access) global const type *x##k = FIRST(type, in##k);
-#define DECLARE(k, type, access) VEC(type, LANES) loaded##k[STEPS];
-#define READ(k, type, access) READ_##access(loaded##k[step], k, type)
-#define TAKE(k, type, access) const VEC(type, LANES) x##k = loaded##k[step];
+
+// Between a GPU's load and its use, small elements stay in their words. Each would take a register.
+#if !WALKS && LANES >= 8
+#define HELD(type) CAT(uint, CAT(WORDS_OF_, type))
+#define AS_HELD(type, x) CAT(as_, HELD(type))(x)
+#define AS_LANES(type, x) AS(type, LANES, x)
+#if LANES == 16
+#define WORDS_OF_uchar 4
+#else
+#define WORDS_OF_uchar 2
+#endif
+#define WORDS_OF_char WORDS_OF_uchar
+#define WORDS_OF_ushort 4
+#define WORDS_OF_short 4
+#else
+#define HELD(type) VEC(type, LANES)
+#define AS_HELD(type, x) x
+#define AS_LANES(type, x) x
+#endif
+#define HOLD(k, type, reading)                 \
+    {                                          \
+        VEC(type, LANES) read;                 \
+        reading                                \
+        loaded##k[step] = AS_HELD(type, read); \
+    }
+#define DECLARE(k, type, access) HELD(type) loaded##k[STEPS];
+#define READ(k, type, access) HOLD(k, type, READ_##access(read, k, type))
+#define TAKE(k, type, access) const VEC(type, LANES) x##k = AS_LANES(type, loaded##k[step]);
 // On a GPU the loads of such ends must be in flight together.
 #if RAGGED
 #define REST_LANES UNROLL
 #else
 #define REST_LANES ROLLED
 #endif
-#define READ_REST(k, type, access) READ_LANES(loaded##k[step], k, type, REST_LANES, count)
+#define READ_REST(k, type, access) HOLD(k, type, READ_LANES(read, k, type, REST_LANES, count))
 
 #if WRITING == ALIGNED
 #define WRITE(result) *(global VEC(OUT, LANES) *)(out + IN_RUN(AT_OUT)) = result;

@@ -40,7 +40,11 @@
     to = *(global const VEC(type, LANES) *)(FIRST(type, in##k) + IN_RUN(AT_INPUT + k));
 #define READ_SHIFTED(to, k, type) \
     to = AS(type, LANES, shifted_word((global const uchar *)(FIRST(type, in##k) + IN_RUN(AT_INPUT + k))));
+#if LANES == 16 && !WALKS
+#define READ_SAME(to, k, type) to = AS(type, 16, (uint4)((uchar)*INPUT(k, type, place) * ONES));
+#else
 #define READ_SAME(to, k, type) to = (VEC(type, LANES))(*INPUT(k, type, place));
+#endif
 #define READ_CYCLE(to, k, type) to = VLOAD(LANES)(0, cycle##k + place.inner);
 #define READ_SPACED(to, k, type) READ_LANES(to, k, type, UNROLL, LANES)
 #define READ_WOVEN(to, k, type)                                                     \

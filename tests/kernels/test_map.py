@@ -261,3 +261,20 @@ def test_bytes_need_no_check_against_a_table_of_256():
     for function in map(clo.fuse, [lambda x, i: x[:, i], lambda x, i: clo.take(x, i, 1)]):
         assert [launch.variant for launch in clo.explain(function, x, i).launches] == ["gather"]
         assert_same_bits(function(x, i).get(), table[:, index])
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i1"])
+def test_a_gpu_computes_every_pair_of_bytes_in_words(dtype):
+    def mixed(a, b):
+        truths = [a == b, a != b, a < b, a > b, a <= b, a >= b, np.logical_xor(a, b), ~a.astype(bool)]
+        total = (a + b) ^ (np.maximum(a, b) - ~np.minimum(a, b))
+        for k, truth in enumerate(truths):
+            total = np.where(truth, total + (k + 1), total ^ 77)
+        return total
+
+    a, b = (x.ravel().astype(dtype) for x in np.meshgrid(np.arange(256), np.arange(256)))
+    x, y, fused = clo.asarray(a), clo.asarray(b), clo.fuse(mixed)
+    with forced("gpu", None):
+        (launch,) = clo.explain(fused, x, y).launches
+        assert "byte_sums" in launch.macros["COMPUTE(n)"]
+        assert_same_bits(fused(x, y).get(), mixed(a, b))

@@ -51,6 +51,8 @@ class Pixels(NamedTuple):
             "walk_spacing": items, "lowest": self.lowest, "highest": self.highest,
             "window_step": max(row.strides[2:], default=0),
         }  # fmt: skip
-        walk = Walk(visits, row, params, {"PATTERN": str(self.weave), "STEPS": steps})
+        walk = Walk(
+            visits, row, params, {"PATTERN": str(self.weave), "STEPS": steps, "PTX": int(profile.ptx > 0)}
+        )
         group = profile.small_group_size
         launch_walk(self.schedule, job, "copy/pixels", "pixels", walk, ceil_div(points(visits), group), group)

@@ -25,6 +25,7 @@ from clarray_ops.primitives.map.pairs import as_pairs
 from clarray_ops.primitives.map.parts import largest_part, renumbered
 from clarray_ops.primitives.map.rows import Rows, Work, launch, launch_pieces
 from clarray_ops.primitives.map.weaves import Weave
+from clarray_ops.primitives.map.words import statements_on_words
 
 MOST_INPUTS = 32  # each takes up to 24 bytes of a kernel's arguments, of which OpenCL promises 1,024
 
@@ -68,6 +69,9 @@ def compute_pieces(
     variants = {"vectors": widest} if eligible else {}
     variant, lanes = schedule.choose({name: (name, n) for name, n in {**variants, "general": 1}.items()})
     rows = rows if lanes > 1 else Rows.of(profile, spaces[0], 1)
+
+    if profile.gpu and lanes == WORD:
+        body, result = statements_on_words(term) or (body, result)
 
     others = [Rows.of(profile, x, lanes) if rows.outer.size > 1 else Rows.single(x) for x in spaces[1:]]
     every = [rows, *[one._replace(realigned=rows.realigned) for one in others]]
@@ -120,6 +124,7 @@ def compute_pieces(
         "SPILLS": int(bounds is not None),
         "RAGGED": int(bounds is None and (is_ragged or (profile.gpu and in_pieces))),
         **{f"WEAVE{k}": str(weave) for k, weave in weaves.items()},
+        "PTX": int(bool(profile.ptx and weaves)),
         "COMPUTE(n)": body,
         "RESULT(n)": result,
         "LIBRARIES": libraries,
