@@ -166,7 +166,7 @@ KERNEL map_formula(const Params p, TABLE(Axis) spaces,
         }
 #endif
         if (!has_steps) continue;
-        UNROLLED(STEPS) for (Along at = start; at + LANES <= end; at += LANES) {
+        for (Along at = start; at + LANES <= end; at += LANES) {
             const Place place = place_of(inner, at);
             const int step = 0;
             ARRAYS(DECLARE)

@@ -18,8 +18,6 @@
 #define SPACED 2
 
 #define ROLLED _Pragma("unroll 1")
-#define UNROLLED(times) PRAGMA(unroll times)
-#define PRAGMA(text) _Pragma(#text)
 #define INPUT(k, type, place) (FIRST(type, in##k) + FORM(AT_INPUT + k, place))
 
 // A vector at any address.

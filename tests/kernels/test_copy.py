@@ -124,3 +124,11 @@ def test_images_are_gathered_into_words(dtype, layout, shape, small, transposed,
         check(data, "space_to_batch_nd", view, [2, 2], margins, axes=axes, constant_values=7)
         check(data, "resize", view, size, axes=axes, method="nearest")
         assert_same_bits(clo.batch_to_space_nd(stacked, [2, 2], margins, axes=axes).get(), view.host)
+
+
+@pytest.mark.parametrize("view", [np.s_[:], np.s_[::-1, 1:]], ids=["packed", "with gaps"])
+def test_a_large_upload_is_a_copy_of_every_part(view):
+    host = np.arange(1500 * 1501, dtype=np.int32).reshape(1500, 1501)[view]
+    expected, x = host.copy(), clo.asarray(host)
+    host[...] = 0
+    assert_same_bits(x.get(), expected)

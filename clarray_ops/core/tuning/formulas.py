@@ -7,7 +7,6 @@ from dataclasses import dataclass
 class Formulas:
     map_bytes_per_item: int = 32  # GPU: of the widest operand, in flight at once ...
     map_steps: int = 4  # ... in at most this many loads
-    unrolled_map_operations: int = 4  # CPU: a formula this light takes a register's worth in each turn
     short_map_row: int = 64  # a shorter axis is walked together with the next one
     realigned_map_steps: int = 32  # GPU: a row of this many vectors is worth a ragged start that aligns them
     spaced_map_lanes: int = 4  # GPU: so many lanes of a broadcast operand are cheap to read one by one

@@ -130,13 +130,8 @@ def compute_pieces(
         "LIBRARIES": libraries,
         **formulas.prelude(term),
     }
-    is_light = not weaves and "SPACED" not in shared
-    is_light = is_light and formulas.operations(term) <= profile.tuning.unrolled_map_operations
-    unrolled = max(1, profile.tuning.register_bytes // (lanes * itemsize)) if is_light else 1
     own_tables = () if bounds is None else (bounds,)
-    work = Work(
-        "map/formula", variant, lanes, itemsize, macros, operands, unrolled=unrolled, tables=own_tables
-    )
+    work = Work("map/formula", variant, lanes, itemsize, macros, operands, tables=own_tables)
     if in_pieces:
         launch_pieces(
             schedule, every, work, [(fast, x.outside) for fast, x in zip(in_vectors, pieces, strict=True)]

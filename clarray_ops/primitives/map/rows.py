@@ -101,7 +101,6 @@ class Work(NamedTuple):
     params: Params = {}  # noqa: RUF012
     spaces: tuple[Space, ...] = ()  # for the table, after the rows and the tasks
     tables: tuple[Table, ...] = ()  # the kernel's last
-    unrolled: int = 1  # a CPU's steps in one turn of its loop
 
 
 class _Cut(NamedTuple):
@@ -179,7 +178,7 @@ def _cut(profile: DeviceProfile, rows: Rows, work: Work, steps: int = 0) -> _Cut
         spacing, reach = items * lanes, items * lanes * steps
     else:
         elements = tuning.copy_scattered_steps if scattered else tuning.copy_stretch_bytes // work.itemsize
-        steps, items, spacing = work.unrolled, 1, lanes
+        steps, items, spacing = 1, 1, lanes
         reach = even_share(vectors, ceil_div(elements, lanes)) * lanes
 
     def marked(axes: Sequence[Axis]) -> list[Axis]:

@@ -6,7 +6,7 @@ from clarray_ops.arguments.formulas import Rule, Special, Term
 from clarray_ops.core.elements import BOOL
 from clarray_ops.core.formulas import spelling_of
 
-# By a rule's spelling. The functions are those of kernels/map/words.h; the last field is a signed byte's bias.
+# By a rule's spelling. The functions are those of kernels/map/words.h.
 _STEPS = {
     "a": "{0}",
     "a & b": "{0} & {1}",
