@@ -11,7 +11,7 @@ class Sorting:
     radix_items: int = 24  # GPU: elements of a radix sort's tile that a work-item takes, ...
     radix_wide_items: int = 16  # ... or this many wider ones, if they fit local memory
     radix_team: int = 32  # GPU: work-items that rank their elements together
-    radix_bundle_bytes: int = 64  # GPU: columns that span this much are sorted side by side
+    radix_bundle_bytes: int = 128  # GPU: columns that span this much are sorted side by side
     radix_loads: int = 16  # GPU: in flight for each work-item that counts digits, ...
     radix_looks: int = 4  # ... and for each that adds up the counts of earlier tiles
     radix_patience: int = 256  # GPU: how often it asks for those, before its work-group counts them itself

@@ -14,6 +14,7 @@ DIGITS = 256
 WARP = 32
 BALLOTS_SINCE = 70  # the compute capability
 SMALLEST_GROUP = 16
+COLUMN_HANDICAP = 4  # columns are read twice with a stride, where a merge reads them once
 SURVEY_BYTES = 24  # at most
 LONGEST = 2**32 - 2**17  # a report has 32 bits for a place, above the counts of a tile
 COUNT = np.dtype(np.uint32)
@@ -44,9 +45,16 @@ def tiling_of(problem: SortProblem) -> Tiling | None:
     return None
 
 
+def _is_across(problem: SortProblem) -> bool:
+    """Whether neighbours in the input or in the result are in neighbouring lines."""
+    strides = zip(problem.lines.fastest.strides, problem.along.strides, strict=True)
+    return problem.lines.size > 1 and any(abs(beside) < abs(along) for beside, along in strides)
+
+
 def pays(problem: SortProblem, tiling: Tiling) -> bool:
     """Whether it is faster than merging, whose passes grow with the length and not with the keys."""
     shortest = problem.schedule.profile.tuning.shortest_radix_line * len(problem.key_bytes) ** 2
+    shortest *= COLUMN_HANDICAP if _is_across(problem) else 1
     return problem.length >= max(shortest, tiling.group * tiling.items)
 
 
@@ -58,9 +66,7 @@ def sort(problem: SortProblem) -> None:
     wanted = ceil_div(profile.compute_units * tuning.radix_pieces_per_unit, lines)
     piece = round_up(ceil_div(problem.length, wanted), tiling.group * tuning.radix_loads)
     pieces, halves = ceil_div(problem.length, piece), min(len(passes) - 1, 2)
-    along, beside = problem.along.strides, problem.lines.fastest.strides
-    across = lines > 1 and any(abs(near) < abs(far) for near, far in zip(beside, along, strict=True))
-    bundle = min(ceil_div(tuning.radix_bundle_bytes, dtype.itemsize), lines) if across else 1
+    bundle = min(ceil_div(tuning.radix_bundle_bytes, dtype.itemsize), lines) if _is_across(problem) else 1
 
     spare = problem.entries(halves * lines * problem.length) if halves else None
     counts = schedule.scratch((lines, len(passes), pieces, DIGITS), COUNT)
