@@ -84,7 +84,7 @@ def check_sort(
 def check_partition(
     name: str, a: Shaped, kth: Any, axis: Any, kind: Any, order: Any, *, positions: bool
 ) -> Sorting:
-    """A sort partitions at every place, so `kth` and `kind` are only checked."""
+    """The sort that would do. It partitions at every place, so `kth` and `kind` are only checked."""
     request = check_sort(name, a, axis, None, order, None, False, positions=positions)
     np.empty(0).partition(kth, kind=kind)  # which checks all but the bounds
     places, length = np.asarray(kth).ravel(), request.shape[request.axis]

@@ -26,6 +26,7 @@ from clarray_ops.dispatch.views import rows_of, sliced
 from clarray_ops.hints import Result
 from clarray_ops.ops.assignment import beside
 from clarray_ops.ops.copies import converted
+from clarray_ops.ops.partitions import partitioned
 from clarray_ops.ops.positions import Pick, gather, positions_of
 from clarray_ops.ops.selection import gather_along
 from clarray_ops.ops.shapes import flattened, reshape
@@ -82,7 +83,7 @@ def in_order(name: str, data: Operand, axis: int, *, positions: bool = False) ->
 def partition(
     a: Data, kth: Data, axis: int | None = -1, kind: str = "introselect", order: None = None
 ) -> Result:
-    """`numpy.partition`, by a sort. It waits to check a `kth` that is on a device.
+    """`numpy.partition`. It waits to check a `kth` that is on a device.
 
     >>> np.partition(clo.asarray([7, np.nan, 2, 5]), 1)[:2]
     Array([2., 5.])
@@ -90,22 +91,22 @@ def partition(
     name = "partition"
     data = operand(name, a)
     data, axis = (flattened(name, data), 0) if axis is None else (data, axis)
-    request = check_partition(name, data, on_host(name, kth), axis, kind, order, positions=False)
-    return bind(Sort(request, "like"), data)
+    kth = on_host(name, kth)
+    return partitioned(check_partition(name, data, kth, axis, kind, order, positions=False), data, kth)
 
 
 def partition_in_place(a: Data, kth: Any, axis: Any, kind: Any, order: Any) -> None:
     name = "partition"
     data = writable(name, a, "the array")
-    request = check_partition(name, data, on_host(name, kth), axis, kind, order, positions=False)
-    bind(Sort(request), data, out=data)
+    kth = on_host(name, kth)
+    partitioned(check_partition(name, data, kth, axis, kind, order, positions=False), data, kth, out=data)
 
 
 @operation
 def argpartition(
     a: Data, kth: Data, axis: int | None = -1, kind: str = "introselect", order: None = None
 ) -> Result:
-    """`numpy.argpartition`, by a stable sort. It waits to check a `kth` that is on a device.
+    """`numpy.argpartition`. It waits to check a `kth` that is on a device.
 
     >>> np.argpartition(clo.asarray([7, np.nan, 2, 5]), 1)[:2]
     Array([2, 3])
@@ -114,9 +115,8 @@ def argpartition(
     data = operand(name, a)
     data = flattened(name, data) if axis is None or not data.ndim else data
     axis = 0 if axis is None else axis
-    return bind(
-        Sort(check_partition(name, data, on_host(name, kth), axis, kind, order, positions=True)), data
-    )
+    kth = on_host(name, kth)
+    return partitioned(check_partition(name, data, kth, axis, kind, order, positions=True), data, kth)
 
 
 @operation
