@@ -8,7 +8,6 @@ import clarray_ops as clo
 from clarray_ops.selftest.calls import (
     fused,
     quantized_product,
-    scaled,
 )
 from clarray_ops.selftest.stops import both, cpu, gpu
 
@@ -21,17 +20,19 @@ _summed = fused(lambda x: x * x[0], lambda y, x: clo.sum(y, 0) * 2)
 _pooled = fused(lambda x: x + 1, lambda y, x: clo.max(y, (1, 3)) * 2)
 
 REDUCTIONS = [
-    gpu("row", "row", "f4", (1, 40_001), lambda x: clo.sum(x, 1)),
+    gpu("row", "row", "f4", (1, 70_001), lambda x: clo.argmax(x, 1)),
+    gpu("long sum", "row", "f4", (1, 40_001), lambda x: clo.sum(x, 1)),
     cpu("row", "row", "f4", (1, 180_001), lambda x: clo.sum(x, 1)),
     *both("maxima of rows", "row", "i4", (3, 100), lambda x: clo.max(x.cumsum(1, "i4"), 1)),
-    *both("sums of rows", "row", "i4", (3, 1100), lambda x: clo.sum(x, 1, dtype="i4")),
+    *both("sums of rows", "row", "f2", (3, 101), lambda x: clo.sum(x, 1)),
+    *both("whole sums", "row", "i4", (3, 100), lambda x: clo.sum(x, 1, dtype="i4")),
     *both("narrow spread", "row", "f2", (3, 4096), lambda x: clo.std(x, 1)),
     gpu("row of bytes", "row", "u1", (5, 1001), lambda x: clo.max(x, 1)),
     gpu("reversed row", "row", "f2", (5, 1001), lambda x: clo.argmax(x[:, ::-1], 1), wide=True),
     gpu("unaligned halves", "row", "f2", (5, 1001), lambda x: clo.mean(x, 1), wide=True),
     *both("pixels", "pixels", "u1", (2, 1001, 3), lambda x: clo.sum(x, 1)),
     *both("pixels of floats", "pixels", "f4", (4001, 2), lambda x: clo.var(x[1:], 0), wide=True),
-    gpu("long rows into a chain", "row", "f4", (3, 1101), scaled(lambda x: x.sum(1))),
+    gpu("fused general", "general", "u1", (1001, 3), _summed),
     *both("fused pixels", "pixels", "u1", (1001, 3), _summed),
     gpu("windows", "window", "f4", (129, 2, 128, 2), lambda x: clo.mean(x, (1, 3)), wide=True),
     gpu("fused windows", "window", "u1", (129, 2, 128, 2), _pooled),

@@ -101,9 +101,6 @@ DEFINE_GIVEN
 #define PUT(n, address, v) PUT_LANES(address, 1, n, &(v))
 #endif
 
-#define PRAGMA(text) _Pragma(#text)
-#define UNROLL_BY(n) PRAGMA(unroll n)
-
 #if FORMS <= AT_MASK
 #define CAN_REFOLD  // every chunk goes through `assured`; see fold.h
 #endif

@@ -5,7 +5,7 @@
 // Macros: those of reduce.h, and
 //   CHANNELS     neighbouring outputs whose elements alternate in memory; 1 for plain rows
 //   PART_SLOTS   most slots in a Part
-//   LOADS_AHEAD  slots that are asked for together
+//   BATCH_SLOTS  slots that are asked for together
 //   PEELED       whether a row's slots start at its first aligned pixel, for reducers that are exact
 //   UNALIGNED    if defined, they start at any address
 
@@ -24,6 +24,14 @@ INLINE Slot read_slot(const Params p, global const IN *at)
     Slot slot;
     EACH_CHANNEL slot.word[c] = read_word(p, at + c * LANES);
     return slot;
+}
+
+// Slots are asked for together, where an unrolled loop would read those that it leaves over one by one.
+#define EACH_OF_BATCH(left) UNROLL for (int b = 0; b < BATCH_SLOTS; b++) if (b == 0 || b < (left))
+
+INLINE void read_batch(const Params p, global const IN *at, const idx apart, const idx left, Slot *batch)
+{
+    EACH_OF_BATCH(left) batch[b] = read_slot(p, at + b * apart * CHANNELS);
 }
 
 #if defined(FURTHER) && CHANNELS == 1
@@ -48,8 +56,12 @@ INLINE void fold_slots(const Params p, global const IN *at, const idx apart, con
 {
     const idx direction = IN_ORDER ? 1 : -1;
     Part1 part = begin1(START, IN_ORDER ? 0 : 1 - count);
-    UNROLL_BY(LOADS_AHEAD) for (idx k = 0; k < count; k++)
-        part = absorb1(part, extreme_of(p, read_slot(p, at + k * apart)), k * direction);
+#pragma unroll 1
+    for (idx k = 0; k < count; k += BATCH_SLOTS) {
+        Slot batch[BATCH_SLOTS];
+        read_batch(p, at + k * apart, apart, count - k, batch);
+        EACH_OF_BATCH(count - k) part = absorb1(part, extreme_of(p, batch[b]), (k + b) * direction);
+    }
 
     const idx passed = part.position * direction * apart;
     const Slot slot = read_slot(p, at + passed);
@@ -67,15 +79,18 @@ INLINE void fold_slots(const Params p, global const IN *at, const idx apart, con
     for (idx done = 0; done < count; done += PART_SLOTS) {
         const idx length = min(count - done, (idx)PART_SLOTS);
         global const IN *first = at;
-        const Slot head = read_slot(p, at);
         Part1 parts[CHANNELS];
-        EACH_CHANNEL parts[c] = begin1(ELEMENT(head, 0, c), position);
-        UNROLL_BY(LOADS_AHEAD) for (idx k = 0; k < length; k++) {
-            const Slot slot = read_slot(p, at);
-            EACH_PIXEL EACH_CHANNEL
-                parts[c] = absorb1(parts[c], ELEMENT(slot, j, c), position + j * p.position_stride);
-            at += apart * CHANNELS;
-            position += apart * p.position_stride;
+#pragma unroll 1
+        for (idx k = 0; k < length; k += BATCH_SLOTS) {
+            Slot batch[BATCH_SLOTS];
+            read_batch(p, at, apart, length - k, batch);
+            if (k == 0) EACH_CHANNEL parts[c] = begin1(ELEMENT(batch[0], 0, c), position);
+            EACH_OF_BATCH(length - k) {
+                EACH_PIXEL EACH_CHANNEL
+                    parts[c] = absorb1(parts[c], ELEMENT(batch[b], j, c), position + j * p.position_stride);
+                at += apart * CHANNELS;
+                position += apart * p.position_stride;
+            }
         }
         EACH_CHANNEL {
             const Total1 hoped = seal1(parts[c], length * LANES);

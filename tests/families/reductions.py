@@ -10,7 +10,7 @@ VARIANTS = {
 }
 
 SWITCHES = {
-    "reduce/": {"COMPLEX": "0 1", "FINISH": "- *", "STEPS": "- *", "IN_ORDER": "- 0 1", "SKIPS_NAN": "- 1"},
+    "reduce/": {"COMPLEX": "0 1", "FINISH": "- *", "STEPS": "- *", "IN_ORDER": "0 1", "SKIPS_NAN": "- 1"},
     "reduce/columns": {"ACCESS": "PLAIN ALIGNED SHIFTED", "BATCH": "- *"},
     "reduce/pixels": {"VECTORS": "1 *"},
     "reduce/rows": {

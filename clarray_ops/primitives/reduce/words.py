@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 
-from clarray_ops.core.arithmetic import power_of_two_within
 from clarray_ops.core.layout import WORD, Space
 from clarray_ops.core.schedule import Macros
 from clarray_ops.primitives.reduce import common
@@ -47,14 +46,13 @@ def plan(problem: ReduceProblem, variant: str, channels: int) -> None:
     sharing = share(profile, work, team_is_minor=True)
     first = problem.with_partials(sharing.splits, channels) if sharing.splits > 1 else problem
     part_slots = reducer.longest_chunk // lanes
-    ahead = profile.tuning.words_in_flight // (2 if channels > 1 or "FURTHER" in reducer.macros else 1)
     macros: Macros = {
         **in_registers(problem),
         "LANES": lanes,
         "ACCESS": "ALIGNED" if access == "ALIGNED" else "PLAIN",
         "CHANNELS": channels,
         "PART_SLOTS": part_slots,
-        "LOADS_AHEAD": min(part_slots, power_of_two_within(ahead)),
+        "BATCH_SLOTS": min(part_slots, profile.tuning.slots_in_flight),
         "PEELED": int(peeled),
         **({} if peeled or access == "ALIGNED" else {"UNALIGNED": 1}),
     }
