@@ -59,7 +59,7 @@ def bincount(x: Data, /, weights: Data | None = None, minlength: int = 0) -> Res
         raise TypeError(f"{name}: weights must be real, not {shares.dtype}")
     if not values.size:
         return tally(name, values, count)
-    if values.dtype.kind != "i" and count >= 256**values.dtype.itemsize:  # every value has a bin
+    if values.dtype.kind != "i" and 256**values.dtype.itemsize <= count <= sys.maxsize:  # all have bins
         return tally(name, values, count, shares)
     greatest = _TOO_GREAT
     if shares is None and count <= _FEW_BINS:
@@ -115,7 +115,9 @@ def histogram(
     >>> clo.histogram(clo.asarray([0.5, 1.5, 1.7, 9]), 2, (0, 2))
     (Array([1, 2]), Array([0., 1., 2.]))
     """
-    if range is not None and type(bins) is int and bins <= _FEW_BINS:  # then the edges can stay on the device
+    # Staged, the edges stay on the device. NumPy warns of bools, which a staged call would do only once.
+    is_numeric = isinstance(a, ArrayBase) and a.dtype.kind != "b"
+    if is_numeric and range is not None and type(bins) is int and bins <= _FEW_BINS:
         return call(_HISTOGRAM, (a, bins, range, density, weights))  # type: ignore[no-any-return]
     return _histogram(a, bins, range, density, weights)
 

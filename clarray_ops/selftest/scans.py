@@ -36,6 +36,10 @@ def _uneven_histogram(x: Any) -> Any:
     return clo.histogram(x[::2], np.float32([1, 2, 2, 3, 7]))[0]
 
 
+def _weighted(x: Any) -> Any:
+    return clo.bincount(x * 99, (x[::-1] - 4).astype("f8"))
+
+
 _fused_histogram = clo.fuse(lambda x: _histogram(x + 1))
 
 SCANS = [
@@ -58,6 +62,7 @@ SCANS = [
     *both("coordinates", None, "?", (31, 14), lambda x: np.argwhere(x[:, ::2])),
     *(gpu(f"{name} bins", name, "u1", (5001,), clo.bincount) for name in ("local", "global")),
     cpu("bins", "own", "u1", (3001,), clo.bincount, small=True),
+    gpu("weighted bins in words", None, "i2", (3001,), _weighted, small=True, doubles=True),
     *both("histogram", None, "f4", (5001,), _fused_histogram),
     *both("uneven histogram", None, "f4", (3001,), _uneven_histogram, wide=True),
 ]

@@ -5,7 +5,8 @@
 // number of such words, and then one for the infinities among its terms. A NaN counts as both.
 //
 // Macros
-//   PAIRS  whether, on a device with 64-bit atomics, those words are paired in the table: most terms then take one
+//   PAIRS         whether, on a device with 64-bit atomics, those words are paired in the table: most terms then take one
+//   SELDOM_RISES  whether a TOP is read before its atomic. What is read may be stale, and so too low, which does no harm.
 
 #define UPWARD 1
 #define DOWNWARD 2
@@ -78,7 +79,7 @@ DEFINE_ADD_REAL(global)
 
 #define SHARE_WHOLE(space, at, words, base, x) add_digits_##space(at, 0, words, x, 0, false, 0);
 #define SHARE_REAL(space, at, words, base, x) add_real_##space(at, words, base, as_ulong(x));
-#define SHARE_TOP(space, at, words, base, x) if (x > (SELDOM_RISES ? *(volatile space uint *)(at) : 0)) atomic_max(at, x);
+#define SHARE_TOP(space, at, words, base, x) if (x > (SELDOM_RISES ? *(at) : 0)) atomic_max(at, x);
 
 // From a work-group's own row to the table's.
 INLINE void pass_on_WHOLE(global uint *sum, local const uint *own, const int words)

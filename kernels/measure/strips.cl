@@ -5,6 +5,7 @@
 // Macros
 //   CACHED      rows in local memory, a power of two
 //   HAS_VALUES  whether any term reads the values
+//   SCATTERED   whether neighbours seldom share a label, so that the columns are simply taken in turn
 //   RACY        whether a word that is set once, by an atomic, may be read plainly
 
 #include "measure/measure.h"
@@ -74,6 +75,18 @@ KERNEL measure_strips(PASS)
             const Point below = moved(point, down, 1);
             if (y + 1 < end) { FETCH_ROW(below, WIDTH_OF(y + 1) - x) }
 
+#if SCATTERED
+            EACH_LANE if (lane < WIDTH_OF(y) - x) {
+                if (slot < 0 || keys[lane] != current) {
+                    FLUSH
+                    current = keys[lane], slot = slot_of(p, slots, current);
+                    if (slot >= 0) { KNOWN(READ_KNOWN) }
+                    TOTALS(CLEAR)
+                }
+                const VALUE_BITS raw = raws[lane];
+                TOTALS(ADD)
+            }
+#else
             for (uint waiting = (1 << min((idx)LANES, WIDTH_OF(y) - x)) - 1;;) {
                 Key other = 0;
                 EACH_LANE if (waiting & 1 << lane) {
@@ -94,6 +107,7 @@ KERNEL measure_strips(PASS)
                 KNOWN(READ_KNOWN)
                 TOTALS(CLEAR)
             }
+#endif
             point = below;
         }
         FLUSH

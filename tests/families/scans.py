@@ -18,6 +18,7 @@ SWITCHES = {
     "compact/bits": _MOVES,
     "compact/lists": _MOVES,
     "compact/mark": {"ACCESS": "PLAIN ALIGNED SHIFTED SPACED", "BYTES": "1 *"},
+    "measure/": {"PAIRS": "- 0 1", "SCATTERED": "- 0 1"},
     "scan/lines": {"IN_ORDER": "0 1"},
     "scan/runs": {"DENSE": "0 1", "BLOCKS": "NONE WHOLE_SUMS NOTED FLOAT_SUMS PRODUCTS"},
     "scan/tiles": {"SEVERAL": "0 1"},

@@ -166,6 +166,7 @@ def _walk(profile: DeviceProfile, rows: Rows, layouts: tuple[Layout, Layout], wo
         return macros
     room = min(tuning.cached_label_bytes, profile.local_share) // (CELL.itemsize * ((words | 1) + 1))
     cached = power_of_two_within(max(1, min(tuning.cached_labels, room)))
+    macros = {**macros, "SCATTERED": int(len(layouts[0].shape) == 1)}
     return {**macros, "LANES": lanes, "CACHED": cached, "RACY": int(profile.racy_words)}
 
 
