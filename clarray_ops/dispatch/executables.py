@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable
 
 import pyopencl as cl
 
 from clarray_ops.core.profile import DeviceProfile
-from clarray_ops.core.schedule import Launch, Schedule
+from clarray_ops.core.schedule import Schedule
 from clarray_ops.core.tuned import keeping_results
 from clarray_ops.dispatch.config import profile_of, profile_override
 from clarray_ops.dispatch.passing import passing_run
@@ -55,49 +54,27 @@ def schedule_of(stream: Stream, instruction: Instruction, *, fitted: bool = Fals
     return keeping_results(planner, profile_of(stream), primitive.main.request)
 
 
-class _Draft(NamedTuple):
-    """An executable before its kernels are built."""
-
-    launches: Sequence[Launch]
-    make: Callable[[], Executable]
-
-
-def executable_of(stream: Stream, instruction: Instruction, *, final: bool = False) -> Executable:
+def executable_of(
+    stream: Stream, instruction: Instruction, *, final: bool = False, uses: int = 1
+) -> Executable:
     """Its values are the schedule's slots. It takes the inputs that are arrays, and then the result.
 
-    Unless it must be `final`, it may start out on the interpreter.
+    Unless it must be `final`, it may start out on the interpreter. A graph has it `uses` times.
     """
-    found = stream.cache.get((instruction, profile_override.get()))
-    if type(found) is Executable:
-        return found
-    return executables_of(stream, [instruction], final=final)[instruction]
+    key = instruction, profile_override.get()
+    found: Executable | None = stream.cache.get(key)
+    if found is None:
+        found = _first_executable(stream, instruction, final, uses)
+        stream.cache.add(key, found, weight_of(found.weight))
+    if isinstance(found, Provisional):
+        return found.final() if final or uses > found.runs else found.latest()
+    return found
 
 
-def executables_of(
-    stream: Stream, instructions: Sequence[Instruction], *, final: bool = False
-) -> dict[Instruction, Executable]:
-    """All are planned first, so that their kernels can be built side by side."""
-    override = profile_override.get()
-    found = {one: stream.cache.get((one, override)) for one in instructions}
-    drafts = {one: _draft(stream, one, final, len(found) == 1) for one, x in found.items() if x is None}
-    launches = [launch for draft in drafts.values() for launch in draft.launches]
-    launches += [
-        launch for x in found.values() if final and isinstance(x, Provisional) for launch in x.awaited
-    ]
-    stream.compiler.build_ahead(launches)
-    made = {}
-    for one, known in found.items():
-        x = known or drafts[one].make()
-        if known is None:
-            stream.cache.add((one, override), x, weight_of(x.weight))
-        made[one] = (x.final() if final else x.latest()) if isinstance(x, Provisional) else x
-    return made
-
-
-def _draft(stream: Stream, instruction: Instruction, final: bool, is_alone: bool) -> _Draft:
+def _first_executable(stream: Stream, instruction: Instruction, final: bool, uses: int) -> Executable:
     compiler, profile, override = stream.compiler, profile_of(stream), profile_override.get()
     if profile.variant == "interpreted" and (forced := _interpreted(instruction, profile)):
-        return _Draft(forced.launches, functools.partial(_executable, stream, instruction, forced))
+        return _executable(stream, instruction, forced)
     own = schedule_of(stream, instruction)
 
     def make() -> Executable:
@@ -106,27 +83,24 @@ def _draft(stream: Stream, instruction: Instruction, final: bool, is_alone: bool
         return _executable(stream, instruction, fitted)
 
     may_wait = Provisional.is_allowed and compiler.is_exact and override is None and not final
-    general = _in_place_of(stream, instruction, own, is_alone) if may_wait else None
+    general = _in_place_of(stream, instruction, own, uses) if may_wait else None
     if general is None:
-        return _Draft(own.launches, make)
-    tuning = profile.tuning
-    runs = min(max(tuning.interpreted_elements // elements_of(instruction), 1), tuning.interpreted_calls)
-    return _Draft(
-        general.launches,
-        lambda: Provisional(_executable(stream, instruction, general), runs, make, own.launches),
-    )
+        return make()
+    is_free = len(general.launches) == 1 and elements_of(instruction) <= profile.tuning.interpreted_freely
+    runs = profile.tuning.interpreted_calls if is_free and not profile.gpu else 1
+    return Provisional(_executable(stream, instruction, general), max(runs, uses), make)
 
 
-def _in_place_of(stream: Stream, instruction: Instruction, own: Schedule, is_alone: bool) -> Schedule | None:
+def _in_place_of(stream: Stream, instruction: Instruction, own: Schedule, uses: int) -> Schedule | None:
     """The interpreter's launches, if they spare a build that has not paid for itself yet."""
     compiler, tuning = stream.compiler, own.profile.tuning
-    missing = frozenset(compiler.missing(own.launches))
+    missing = compiler.missing(own)
     # The interpreter takes longer to build than one small kernel, which may be all that a program needs.
-    if not missing or (is_alone and len(missing) == 1 and compiler.is_fresh):
+    if not missing or (len(missing) == 1 and compiler.is_fresh):
         return None
     # Sizes that never come back have the same kernels, which they pay for together.
     paid = stream.cache.get(missing) or stream.cache.add(missing, [0])
-    paid[0] += max(elements_of(instruction), tuning.interpreted_total // tuning.interpreted_sizes)
+    paid[0] += max(uses * elements_of(instruction), tuning.interpreted_total // tuning.interpreted_sizes)
     general = _interpreted(instruction, own.profile) if paid[0] <= tuning.interpreted_total else None
     return general if general is not None and compiler.fits(general.launches[0]) else None
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import functools
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.config import profile_override
-from clarray_ops.dispatch.executables import executables_of
+from clarray_ops.dispatch.executables import executable_of
 from clarray_ops.dispatch.provisional import Provisional
 from clarray_ops.modes import with_value
 from clarray_ops.primitives.base import Primitive
@@ -82,7 +83,8 @@ class Graph:
         """
         steps, temporaries, name = [], self.temporary_sizes, "fuse"
         instructions = [node.instruction for node in self.nodes]
-        parts = executables_of(stream, instructions, final=final)
+        counts = Counter(instructions).items()
+        parts = {one: executable_of(stream, one, final=final, uses=uses) for one, uses in counts}
         for node, instruction in zip(self.nodes, instructions, strict=True):
             part = parts[instruction]
             slots, name = [(x.value, x.shift) for x in (*node.inputs, node.out)], part.name
@@ -95,7 +97,7 @@ class Graph:
         scalars = range(self.first_scalar, self.first_scalar + self.scalars)
         weight = sum(part.weight for part in parts.values())
         whole = Executable(name, steps, range(self.first_scalar), scalars, temporaries, weight)
-        runs = [part.runs for part in parts.values() if isinstance(part, Provisional)]
+        runs = [part.runs // uses for one, uses in counts if isinstance(part := parts[one], Provisional)]
         if not runs:
             return whole
         # Parts are provisional only under the device's own profile, whichever is set when the time comes.

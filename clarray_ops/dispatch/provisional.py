@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
-from clarray_ops.core.schedule import Launch
 from clarray_ops.runtime.executable import Executable
 
 
@@ -14,12 +13,9 @@ class Provisional(Executable):
 
     is_allowed = False  # tests that count builds or launches, or are about a formula's own kernel, do without
 
-    def __init__(
-        self, first: Executable, runs: int, make: Callable[[], Executable], awaited: Sequence[Launch] = ()
-    ) -> None:
-        """`awaited` are launches of the final one."""
+    def __init__(self, first: Executable, runs: int, make: Callable[[], Executable]) -> None:
         vars(self).update({name: x for name, x in vars(first).items() if name != "run"})
-        self.runs, self.awaited, self._first, self._make = runs, awaited, first, make
+        self.runs, self._first, self._make = runs, first, make
         self._final: Executable | None = None
 
     def run(self, *args: Any, **keywords: Any) -> None:

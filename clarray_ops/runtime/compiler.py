@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import functools
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +14,6 @@ from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Launch, Schedule, Table
 from clarray_ops.core.tuned import tuned
 from clarray_ops.core.tuning import NARROW_VECTORS, Tuning
-from clarray_ops.runtime.builders import builders_for, side_by_side
 from clarray_ops.runtime.builds import NO_VECTORIZER, BuildError, Compiled, build
 from clarray_ops.runtime.cache import Cache
 from clarray_ops.runtime.devices import (
@@ -44,7 +42,9 @@ from clarray_ops.runtime.vkfft import Transformer
 
 PROGRAMS_KEPT = 512
 
-_build_lock = threading.Lock()  # for the drivers that build one program at a time
+# So that threads do not build one program twice. It costs nothing, since Intel's and NVIDIA's compilers
+# have such a lock of their own.
+_build_lock = threading.Lock()
 
 
 def reported_profile(device: cl.Device) -> DeviceProfile:
@@ -86,23 +86,15 @@ class Compiler:
         rounds = rounds_correctly(device) or is_intels_cpu(device)
         self.is_exact = rounds and keeps_subnormals(device) and not is_simulator(device)
         self._programs: Cache[Compiled] = Cache(PROGRAMS_KEPT)
-        self.builders = builders_for(device)
-        self._locks: Cache[threading.Lock] = Cache(PROGRAMS_KEPT)  # so that no program is built twice
 
     @property
     def is_fresh(self) -> bool:
         """Whether it has built nothing yet."""
         return not self._programs.values()
 
-    def missing(self, launches: Iterable[Launch]) -> dict[tuple[Any, ...], Launch]:
-        """A launch of each program that is not built yet, by its key."""
-        every = [one for launch in launches if launch.dft is None for one in (*launch.fills.values(), launch)]
-        return {key: one for one in every if self._programs.get(key := _key(one)) is None}
-
-    def build_ahead(self, launches: Iterable[Launch]) -> None:
-        """Their programs, if that is quicker than one by one. Some may still be under way when it returns."""
-        if self.builders > 1 and len(missing := self.missing(launches)) > 1:
-            side_by_side([functools.partial(self._compiled, one) for one in missing.values()], self.builders)
+    def missing(self, schedule: Schedule) -> frozenset[tuple[Any, ...]]:
+        """The keys of its programs that are not built yet."""
+        return frozenset([key for key in map(_key, schedule.launches) if self._programs.get(key) is None])
 
     def fit(self, plan: Callable[[DeviceProfile], Schedule], profile: DeviceProfile) -> Schedule:
         """`plan(profile)`, or the same work planned again if a kernel cannot run in groups so large.
@@ -151,7 +143,7 @@ class Compiler:
         key = _key(launch)
         if (found := self._programs.get(key)) is not None:
             return found
-        with self._locks.add(key, threading.Lock()) if self.builders > 1 else _build_lock:
+        with _build_lock:
             found = self._programs.get(key)
             if found is None:
                 is_lone = launch.group_size == 1 and is_intels_cpu(self.device)

@@ -9,7 +9,6 @@ import hashlib
 import os
 import shutil
 import tempfile
-import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -22,7 +21,6 @@ FORMAT = 1  # a file is a binary's SHA-256, and then the binary
 MOVE_THEM = "set XDG_CACHE_HOME to a folder that can be written"
 T = TypeVar("T")
 
-_making = threading.Lock()  # pyopencl opens its database when a first kernel imports a module
 _stand_ins: dict[int, str] = {}  # by the process that made each
 
 
@@ -71,8 +69,7 @@ def making_kernels(make: Callable[[], T]) -> T:
     import sqlite3
 
     try:
-        with _making:
-            return make()
+        return make()
     except (OSError, sqlite3.Error) as error:
         cure = f"delete the folder pytools among your caches, or {MOVE_THEM}"
         _do_without_caches(f"pyopencl's database cannot be used ({error}); {cure}")

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from clarray_ops.arguments.formulas import constant, input_term
 from clarray_ops.arguments.segmentation import check_otsu
 from clarray_ops.core.elements import bits_of
-from clarray_ops.core.tuning import Tuning
 from clarray_ops.dispatch.calls import Operation, call
+from clarray_ops.dispatch.config import profile_of
 from clarray_ops.dispatch.device import on_host, values_of
 from clarray_ops.dispatch.operands import Data, Operand, optional_operand
 from clarray_ops.dispatch.reductions import total
@@ -22,8 +22,9 @@ from clarray_ops.ops.rules import chosen, is_negative
 from clarray_ops.ops.sets import unique_counts
 from clarray_ops.ops.shapes import flattened, reinterpreted
 from clarray_ops.ops.universal import Steps
+from clarray_ops.primitives.interpret import size_limit
 from clarray_ops.reference.thresholds import best_split, given_histogram
-from clarray_ops.runtime.arrays import ArrayBase
+from clarray_ops.runtime.arrays import ArrayBase, stream_of
 
 NAME = "segmentation.threshold_otsu"
 MOST_BINS = 2**20  # integers of a wider range are sorted, so that only those that occur have bins
@@ -51,7 +52,8 @@ def threshold_otsu(image: Data | None = None, nbins: int = 256, *, hist: Any = N
 
 def _extremes(data: Operand) -> tuple[Any, Any]:
     """Few floats on a device are compared as integers, whose reductions need no kernels of their own."""
-    is_keyed = data.dtype.kind == "f" and isinstance(data, ArrayBase) and data.size < Tuning.interpreted_size
+    is_keyed = data.dtype.kind == "f" and isinstance(data, ArrayBase)
+    is_keyed = is_keyed and data.size < size_limit(profile_of(stream_of(data)))
     ends = np.array([values_of(NAME, x) for x in call(_ENDS, (data, is_keyed))])
     if is_keyed:
         ends = np.where(ends < 0, ends ^ np.iinfo(ends.dtype).max, ends).view(data.dtype)

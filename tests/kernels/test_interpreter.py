@@ -10,11 +10,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import clarray_ops as clo
+from clarray_ops.arguments.formulas import Formula
+from clarray_ops.arguments.indexing import Indexed
+from clarray_ops.arguments.reductions import Reduction
 from clarray_ops.arrays.protocols import UFUNCS
 from clarray_ops.core.tuning import Tuning
 from clarray_ops.dispatch import executables
 from clarray_ops.dispatch.config import stream_for
 from clarray_ops.dispatch.provisional import Provisional
+from clarray_ops.primitives.fusion import Fusion, Prologue
 from tests.api.support import counting
 from tests.kernels.machines import forced
 from tests.kernels.strategies import shapes, views
@@ -52,41 +56,12 @@ def edges(dtype):
         return np.array([False, True])
     if dtype[0] == "f":
         info = np.finfo(dtype)
-        sizes = [
-            0,
-            0.5,
-            1,
-            2.5,
-            7.3,
-            255.9,
-            2**31,
-            2**32 + 512,
-            2**63,
-            info.max,
-            info.tiny / 8,
-            np.inf,
-            np.nan,
-        ]
+        sizes = [0, 0.5, 1, 2.5, 7.3, 255.9, 2**31, 2**32 + 512, 2**63, 1.5 * 2**63]
+        sizes += [info.max, info.tiny / 8, np.inf, np.nan]
         return np.array([*sizes, *[-float(x) for x in sizes]], dtype)
     info = np.iinfo(dtype)
-    numbers = [
-        0,
-        1,
-        2,
-        7,
-        8,
-        16,
-        31,
-        32,
-        63,
-        64,
-        -1,
-        -7,
-        2**24 + 1,
-        2**53 + 1,
-        2**63 + 2**10 + 1,
-        2**63 + 2**39 + 1,
-    ]
+    numbers = [0, 1, 2, 7, 8, 16, 31, 32, 63, 64, -1, -7]
+    numbers += [2**24 + 1, 2**53 + 1, 2**63 + 2**10 + 1, 2**63 + 2**39 + 1]  # whose floats are near ties
     return np.array([x for x in numbers if info.min <= x <= info.max] + [info.min, info.max], dtype)
 
 
@@ -110,17 +85,16 @@ def test_every_ufunc_that_it_takes(kind):
                         expected, found = expected + False, found + False
                     assert_same(found, expected, f"{function.__name__} of {dtype}")
                     taken.add(function.__name__)
-    assert taken >= {"add", "subtract", "multiply", "less", "maximum", "sqrt", "isnan", "bitwise_and"}
+    assert taken >= {"add", "subtract", "multiply", "less", "maximum", "sqrt", "isnan", "remainder"}
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_cast_that_it_takes(kind):
     with only_interpreted(kind):
         for source, target in itertools.product(dtypes(), repeat=2):
-            if source[0] != "f" or target not in ("u4", "u8"):
-                a = edges(source)
-                a = a[np.abs(a) < 100] if source[0] == "f" and target[0] in "iu" else a
-                assert_same(clo.asarray(a).astype(target).get(), a.astype(target), f"{source} to {target}")
+            a = edges(source)
+            a = a[np.abs(a) < 100] if source[0] == "f" and target[0] in "iu" else a
+            assert_same(clo.asarray(a).astype(target).get(), a.astype(target), f"{source} to {target}")
 
 
 def test_the_bits_of_the_own_kernel_where_numpy_leaves_them_open():
@@ -128,7 +102,9 @@ def test_the_bits_of_the_own_kernel_where_numpy_leaves_them_open():
 
     @clo.fuse
     def work(a, b):
-        casts = [a.astype(dtype).astype("i8") * weight for dtype, weight in (("u1", 1), ("i4", 3), ("i8", 5))]
+        casts = [
+            a.astype(code).astype("i8") * (2 * k + 1) for k, code in enumerate(["u1", "i4", "u4", "i8", "u8"])
+        ]
         return clo.where(a < 7, clo.maximum(a, b) * clo.fmin(b, a), clo.sqrt(a) / b + a * b), sum(casts)
 
     a = clo.asarray(np.concatenate([edges("f4"), np.random.default_rng(0).uniform(7, 99, 99).astype("f4")]))
@@ -155,6 +131,12 @@ def test_reductions_gathers_and_copies_of_any_view(kind, data):
         for axis in axes:
             indices = np.arange(-3, 3).reshape(2, 3) % shape[axis]
             assert_same(clo.take(a.device, clo.asarray(indices), axis).get(), a.host.take(indices, axis))
+
+
+def test_a_new_field_of_a_request_needs_the_interpreters_attention():
+    """It would go on giving the result of a request without that field."""
+    counts = {Formula: 5, Reduction: 12, Indexed: 6, Fusion: 6, Prologue: 5}
+    assert {request: len(request._fields) for request in counts} == counts
 
 
 def test_the_ends_of_a_flood():
@@ -184,6 +166,7 @@ def test_small_work_shares_a_build_until_it_comes_back(monkeypatch):
     monkeypatch.setattr(Provisional, "is_allowed", True)
     context = cl.Context([clo.get_queue().device])
     a, calls = np.arange(12, dtype="i4").reshape(3, 4), Tuning().interpreted_calls
+    calls = 1 if stream_for(None).compiler.profile.gpu else calls
     x = clo.asarray(a, device=cl.CommandQueue(context))
     with counting() as first:
         x + 1

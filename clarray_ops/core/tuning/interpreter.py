@@ -5,12 +5,15 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Interpreter:
-    interpreted_size: int = 10**6  # work on so many elements is never interpreted
-    interpreted_calls: int = 8  # at most, of one signature ...
-    interpreted_elements: int = 2**15  # ... and after the first, only while they add up to no more than this
+    """Within these limits a launch takes about as long as loading a kernel from disk, or less."""
+
+    interpreted_size: int = 10**6  # CPU: work on so many elements is never interpreted
+    interpreted_gpu_size: int = 2**22
+    interpreted_commands: int = 2**24  # times elements, in a launch, for each compute unit
+    interpreted_calls: int = 8  # CPU: of one signature, in place of one, if that is a single launch ...
+    interpreted_freely: int = 2**10  # ... for so few elements that its own kernel would be no faster
     interpreted_sizes: int = 16  # at most, of the signatures that would share a kernel ...
-    interpreted_total: int = 2**22  # ... and only while they add up to no more elements than this
-    interpreted_commands: int = 2**24  # in a launch, for each compute unit: about 8 ms of a CPU's core
+    interpreted_total: int = 2**23  # ... and only while they add up to no more elements than this
     interpreted_lanes: int = 16  # CPU
     interpreted_rounds: int = 64  # CPU: elements of a reduction that one lane folds
-    interpreted_gpu_rounds: int = 8  # the same on a GPU, where each takes 2 us
+    interpreted_gpu_rounds: int = 8  # each takes 2 us

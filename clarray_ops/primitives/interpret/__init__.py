@@ -14,11 +14,7 @@ def interpreted(instruction: Instruction, profile: DeviceProfile) -> Schedule | 
     As under `fuse`, a NaN that arithmetic makes may have another sign or payload.
     """
     primitive, inputs, out, overlapping, _ = instruction
-    if (
-        overlapping
-        or out.dtype != primitive.request.dtype
-        or elements_of(instruction) >= profile.tuning.interpreted_size
-    ):
+    if overlapping or out.dtype != primitive.request.dtype or elements_of(instruction) >= size_limit(profile):
         return None
     if not all(layout.aligned and layout.size for layout in (*inputs, out)):
         return None
@@ -31,3 +27,7 @@ def elements_of(instruction: Instruction) -> int:
     """Of its result, or of the largest input that it reads in full."""
     inputs = instruction.inputs[type(instruction.primitive) is Gather :]
     return max([layout.size for layout in (*inputs, instruction.out)])
+
+
+def size_limit(profile: DeviceProfile) -> int:
+    return profile.tuning.interpreted_gpu_size if profile.gpu else profile.tuning.interpreted_size

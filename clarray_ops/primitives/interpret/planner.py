@@ -18,6 +18,7 @@ from clarray_ops.core.schedule import Schedule, View
 from clarray_ops.primitives.flood import Begin, Finish
 from clarray_ops.primitives.fusion import Fused, Fusion
 from clarray_ops.primitives.instruction import Instruction
+from clarray_ops.primitives.interpret import size_limit
 from clarray_ops.primitives.interpret.programs import NotInterpretedError, Program
 from clarray_ops.primitives.interpret.terms import evaluated
 from clarray_ops.primitives.interpret.values import INT64, Value, Values
@@ -148,7 +149,7 @@ def _reduce(
     values, strides = Values(program, schedule.profile.float64), _strides(term, shape, sources)
     kept = tuple([axis for axis in range(len(shape)) if axis not in request.axes])
     outputs, folded = _along(kept, shape, strides), _along(request.axes, shape, strides)
-    if outputs.size * folded.size >= tuning.interpreted_size:
+    if outputs.size * folded.size >= size_limit(schedule.profile):
         raise NotInterpretedError
     parts = ceil_div(
         folded.size, tuning.interpreted_gpu_rounds if schedule.profile.gpu else tuning.interpreted_rounds

@@ -21,6 +21,7 @@ _TOKEN = re.compile(r"\([TUM]\)|\d+\.\d+|\w+|<<|>>|[<>=!]=|&&|\|\||\S")
 _INTEGER = re.compile(r"(0|[1-9]\d*)(?:U?L)?")
 _LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %")
 _PRECEDENCE = {sign: level for level, signs in enumerate(_LEVELS) for sign in signs.split()}
+_DIVISIONS = (np.floor_divide, np.remainder)
 _COMPARISONS = ("==", "!=", "<", ">", "<=", ">=")
 
 Operand = Value | int  # an integer in the text has no dtype until it meets a value
@@ -54,6 +55,8 @@ def evaluated(values: Values, term: Term, views: Sequence[View], offset: Callabl
 
 def _applied(values: Values, rule: Rule, args: Sequence[Value], dtype: DType) -> Value:
     first = args[0].dtype
+    if rule.function in _DIVISIONS and first.kind in "iu":  # by one divisor, these are spelled as macros
+        return values.floored(*args)[_DIVISIONS.index(rule.function)]
     text = next((text for kinds, text in rule.spellings.items() if first.kind in kinds), None)
     if text is None:
         raise NotInterpretedError

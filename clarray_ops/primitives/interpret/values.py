@@ -94,6 +94,16 @@ class Values:
             raise NotInterpretedError
         return self._wrapped(do(_ARITHMETIC[sign], a.number, b.number), dtype)
 
+    def floored(self, a: Value, b: Value) -> tuple[Value, Value]:
+        """Python's `divmod` of integers, with NumPy's zeros for a divisor of 0."""
+        zero = self.constant(0, a.dtype)
+        quotient, rest = self.combine("/", a, b), self.combine("%", a, b)
+        is_opposite = self.compare("<", self.combine("^", a, b), zero)
+        is_over = self.combine("&", self.compare("!=", rest, zero), is_opposite)
+        quotient = self.combine("-", quotient, Value(is_over.number, a.dtype))
+        rest = self.select(is_over, self.combine("+", rest, b), rest)
+        return self.select(b, quotient, zero), self.select(b, rest, zero)
+
     def negative(self, x: Value) -> Value:
         if x.dtype.kind == "f":
             return self._do("XOR", x.dtype, x, self.constant(-0.0, x.dtype))
@@ -117,8 +127,6 @@ class Values:
                 return self._do(_prefix(dtype) + name.upper(), dtype, x)
             case ("ceil", "f", []):
                 return self.negative(self.call("floor", self.negative(x)))
-            case ("trunc", "f", []):
-                return self.call("copysign", self.call("floor", self.call("fabs", x)), x)
             case ("fabs", "f", []):
                 return self._do("XOR", dtype, x, self._sign(x))
             case ("copysign", "f", [other]):
@@ -164,9 +172,14 @@ class Values:
         return self.select(is_high, self.combine("+", half, half), plain)
 
     def _truncated(self, x: Value, dtype: DType) -> Value:
-        """TRUNCATED of kernels/elements.h. Its WHOLE gives for NaN whatever the driver does."""
+        """TRUNCATED or WHOLE of kernels/elements.h."""
         if dtype.kind == "u" and dtype.itemsize >= 4:
-            raise NotInterpretedError
+            whole, half = self.constant(2.0**64, x.dtype), self.constant(2.0**63, x.dtype)
+            x = self.select(self.call("isnan", x), self.constant(0, x.dtype), x)
+            lower = self.select(self.compare(">=", x, half), self.combine("-", x, whole), x)
+            return self._truncated(
+                self.select(self.compare(">=", x, whole), self.constant(-1, x.dtype), lower), INT64
+            )
         whole, limit = (INT64, 2.0**63) if dtype.itemsize == 8 else (INT32, 2.0**31)
         fits = self.compare("<", self.call("fabs", x), self.constant(limit, x.dtype))
         return self._do(
