@@ -21,7 +21,7 @@ from clarray_ops.hints import Result, narrowed
 from clarray_ops.ops import ufuncs
 from clarray_ops.ops.assignment import as_assigned, beside
 from clarray_ops.ops.bounds import brought_within
-from clarray_ops.ops.lookups import is_always_inside, is_lookup, looked_up
+from clarray_ops.ops.lookups import is_always_inside, is_lookup, looked_up, profile_beside
 from clarray_ops.ops.positions import (
     INT64,
     Pick,
@@ -199,7 +199,7 @@ def _along(name: str, data: Operand, indices: Data, axis: int | None) -> Any:
 
 
 def _counting(name: str, shape: Shape, like: Operand) -> Any:
-    """0, 1, 2 and so on, where `like` is. A launch costs less than an upload."""
-    if is_on_host(like):
+    """0, 1, 2 and so on, where `like` is. For many, a launch costs less than an upload."""
+    if is_on_host(like) or shape[0] <= profile_beside(like).tuning.uploaded_indices:
         return np.arange(shape[0]).reshape(shape)
     return Steps(name).run(POSITION, empty_beside(name, Layout.contiguous(shape, INT64), [like]), shape=shape)

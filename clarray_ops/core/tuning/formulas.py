@@ -13,6 +13,7 @@ class Formulas:
     longest_map_period: int = 16  # a kernel is built for short fastest axes with up to so many elements ...
     periodic_map_elements: int = 2**14  # ... in a result this large, which is also worth shuffles
     interleaved_elements: int = 2**18  # a stack of channels this large is one formula
+    uploaded_indices: int = 2**12  # take_along_axis counts a longer axis on the device
     woven_loads: int = 4  # most vectors that are read and shuffled into one
 
     piece_launches: int = 2  # pieces that are each worth so many launches get their own if they copy ...
