@@ -76,10 +76,9 @@ def _lanes(problem: ReduceProblem) -> int:
 
 
 def _rows(problem: ReduceProblem) -> None:
-    """Only positions in very long rows of large elements are quicker with a total for each lane."""
+    """Very long rows of large elements are quicker with a total for each lane."""
     is_long = problem.reduced.size > problem.schedule.profile.tuning.longest_row_of_words
-    has_lanes = is_long and problem.itemsize >= 4 and "FURTHER" in problem.reducer.macros
-    if not has_lanes and words.suits(problem, 1):
+    if not (is_long and problem.itemsize >= 4) and words.suits(problem, 1):
         words.plan(problem, "row", 1)
     else:
         common.along_rows(problem, "row", _lanes(problem))
