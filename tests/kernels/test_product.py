@@ -62,6 +62,15 @@ def test_vecdot_conjugates_its_first_operand_whichever_way_the_result_lies(kind,
 
 
 @VARIANTS
+def test_partial_sums_join_no_other_axes_than_the_result_does(kind, variant):
+    v, stack = np.arange(600, dtype="f4") % 5, np.arange(600 * 32, dtype="f4").reshape(600, 8, 4) % 7
+    with forced(kind, variant):
+        for out in (clo.zeros((8, 4), "f4").T, clo.zeros((8, 5), "f4")[::-1, 1:].T):
+            clo.matmul(v, clo.asarray(stack).transpose(2, 0, 1), out=out)
+            assert_array_equal(out.get(), v @ stack.transpose(2, 0, 1))
+
+
+@VARIANTS
 def test_an_infinity_stays_in_its_row_and_its_column(kind, variant):
     a, b = np.ones((13, 9), "f4"), np.ones((9, 21), "f4")
     a[12, 8], b[8, 20] = np.inf, np.inf

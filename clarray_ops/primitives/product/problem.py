@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +40,7 @@ class ProductProblem(NamedTuple):
     target: View
     pieces: int = 1  # if there are several, the target has a first axis for them
     piece: int = 0
+    result: View | None = None  # of the whole product, if the target has its partial sums
 
     @property
     def work(self) -> DType:
@@ -58,13 +60,22 @@ class ProductProblem(NamedTuple):
 
     @property
     def outputs(self) -> list[Axis]:
-        """Fastest first in the result. A stack that only one operand has may join that one's matrices."""
-        steps = self.target.layout.steps[self.pieces > 1 :]
+        """Fastest first in the result. A stack that only one operand has may join that one's matrices.
+
+        Partial sums have the result's axes, since a kernel is chosen for those before the terms are cut.
+        """
+        steps = (self.result or self.target).layout.steps
         axes = [
             Axis(n, (self.a.stride(place), self.b.stride(place), steps[place]))
             for place, n in enumerate(self.request.shape)
         ]
-        return list(Space.of(axes, (0, 0, 0)).ordered(lambda axis: abs(axis.strides[OUT])).axes)
+        axes = list(Space.of(axes, (0, 0, 0)).ordered(lambda axis: abs(axis.strides[OUT])).axes)
+        if self.result is None:
+            return axes
+        return [
+            Axis(axis.size, (*axis.strides[:OUT], math.prod([x.size for x in axes[:k]])))
+            for k, axis in enumerate(axes)
+        ]
 
     def matrices(self) -> tuple[Axis, Axis, list[Axis]]:
         """The rows, along which b stays still; the columns, along which a does; and the other axes."""
@@ -96,10 +107,20 @@ class ProductProblem(NamedTuple):
         piece = round_up(ceil_div(terms, max(1, min(pieces, room // self.target.layout.size))), multiple)
         if piece >= terms:
             return self._replace(piece=terms)
-        dtype, pieces = self.request.dtype, ceil_div(terms, piece)
-        shape = (pieces, *self.request.shape)
-        partial = self.schedule.scratch(shape, self.work if dtype == FLOAT16 else dtype)
-        return self._replace(target=partial, pieces=pieces, piece=piece)
+        pieces = ceil_div(terms, piece)
+        return self._replace(
+            target=self._partial_sums(pieces), pieces=pieces, piece=piece, result=self.target
+        )
+
+    def _partial_sums(self, pieces: int) -> View:
+        """Each piece's are packed, with their axes in the order of the result's."""
+        shape, steps = self.request.shape, self.target.layout.steps
+        dtype = self.work if self.request.dtype == FLOAT16 else self.request.dtype
+        strides, nbytes = [0] * len(shape), dtype.itemsize
+        for place in sorted(range(len(shape)), key=lambda place: abs(steps[place])):
+            strides[place], nbytes = nbytes, nbytes * shape[place]
+        room = self.schedule.scratch((pieces, *shape), dtype)
+        return View(room.slot, room.layout.viewed((pieces, *shape), (nbytes, *strides), 0))
 
     def launch(
         self, kernel: str, rows: Axis, columns: Axis, others: list[Axis], *, block: tuple[int, int],
