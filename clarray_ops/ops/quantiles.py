@@ -22,13 +22,18 @@ from clarray_ops.dispatch.foreign import by_numpy
 from clarray_ops.dispatch.operands import Data, Operand, Out, operand, output
 from clarray_ops.dispatch.reductions import average
 from clarray_ops.errors import shown
-from clarray_ops.hints import Result
+from clarray_ops.hints import Function, P, R, Result
 from clarray_ops.ops import ufuncs as u
-from clarray_ops.ops.ordered_slices import ordered_slices
+from clarray_ops.ops.ordered_slices import MOST_PICKED_SHARES, ordered_slices
 from clarray_ops.ops.rules import chosen
 from clarray_ops.ops.universal import Steps
 
 _HALF = np.array(0.5, np.float32)
+
+
+def _operation_of_shares(function: Callable[P, R]) -> Function[P, R]:
+    """An ndarray of shares, such as all 101 percentiles, seldom changes, and its places are slow to find."""
+    return operation(function, constant_size=MOST_PICKED_SHARES)
 
 
 @operation
@@ -55,7 +60,7 @@ def nanmedian(
     return _median("nanmedian", a, axis, out, keepdims, skips_nans=True)
 
 
-@operation
+@_operation_of_shares
 def quantile(
     a: Data, q: Data, axis: Ints | None = None, out: Out = None, overwrite_input: bool = False,
     method: str = "linear", keepdims: bool = False, *, weights: Data | None = None,
@@ -72,7 +77,7 @@ def quantile(
     return _quantiles(np.quantile, 1, a, q, axis, out, method, keepdims, weights)
 
 
-@operation
+@_operation_of_shares
 def percentile(
     a: Data, q: Data, axis: Ints | None = None, out: Out = None, overwrite_input: bool = False,
     method: str = "linear", keepdims: bool = False, *, weights: Data | None = None,
@@ -81,7 +86,7 @@ def percentile(
     return _quantiles(np.percentile, 100, a, q, axis, out, method, keepdims, weights)
 
 
-@operation
+@_operation_of_shares
 def nanquantile(
     a: Data, q: Data, axis: Ints | None = None, out: Out = None, overwrite_input: bool = False,
     method: str = "linear", keepdims: bool = False, *, weights: Data | None = None,
@@ -94,7 +99,7 @@ def nanquantile(
     return _quantiles(np.nanquantile, 1, a, q, axis, out, method, keepdims, weights)
 
 
-@operation
+@_operation_of_shares
 def nanpercentile(
     a: Data, q: Data, axis: Ints | None = None, out: Out = None, overwrite_input: bool = False,
     method: str = "linear", keepdims: bool = False, *, weights: Data | None = None,
