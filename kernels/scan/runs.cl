@@ -76,7 +76,7 @@ INLINE void note_parts(const Params p, global const IN *in, const long at, Part1
     for (long k = 0; k < CHUNK; k++)
         EACH_CHUNK {
             parts[chunk] = absorb1(parts[chunk], loaded(IN_AT(at + chunk * CHUNK + k)), 0);
-            notes->parts[chunk * CHUNK + k] = parts[chunk];
+            if (notes) notes->parts[chunk * CHUNK + k] = parts[chunk];
         }
 }
 
@@ -97,7 +97,7 @@ INLINE Total1 total_of(const Params p, global const IN *in, idx at, const idx en
     for (; at + BLOCK <= end; at += BLOCK) {
         Part1 parts[CHUNKS];
         Notes notes;
-        note_parts(p, in, at, parts, &notes);
+        note_parts(p, in, at, parts, BLOCKS == PRODUCTS ? &notes : 0);
         EACH_CHUNK total = merge1(total, seal1(parts[chunk], 1));
     }
 #endif
