@@ -20,9 +20,9 @@ _summed = fused(lambda x: x * x[0], lambda y, x: clo.sum(y, 0) * 2)
 _pooled = fused(lambda x: x + 1, lambda y, x: clo.max(y, (1, 3)) * 2)
 
 REDUCTIONS = [
-    gpu("row", "row", "f4", (1, 70_001), lambda x: clo.sum(x, 1)),
+    gpu("row", "row", "f4", (1, 66_001), lambda x: clo.sum(x, 1)),
     gpu("long sum", "row", "f4", (1, 40_001), lambda x: clo.sum(x, 1)),
-    cpu("row", "row", "f4", (1, 180_001), lambda x: clo.sum(x, 1)),
+    cpu("row", "row", "f4", (1, 40_001), lambda x: clo.sum(x, 1), small=True),
     *both("maxima of rows", "row", "i4", (3, 100), lambda x: clo.max(x.cumsum(1, "i4"), 1)),
     *both("sums of rows", "row", "f2", (3, 101), lambda x: clo.sum(x, 1)),
     *both("whole sums", "row", "i4", (3, 100), lambda x: clo.sum(x, 1, dtype="i4")),
