@@ -18,12 +18,13 @@ REVISION = 1
 # For each field of Tuning: the values that a profile may give it, and the families of workloads that it
 # affects, as in tuner/workloads.py. The fields are tuned in this order.
 GPU_CANDIDATES = {
-    "group_size": ((64, 128, 256, 512), "copy reduce resample"),
+    "group_size": ((64, 128, 256, 512), "copy reduce resample scan bins sort"),
     "small_group_size": ((64, 128, 256), "transpose formula reduce resample"),
     "items_per_unit": ((256, 512, 1024, 2048, 4096), "reduce"),
     "coalesced_items": ((16, 32, 64), "transpose reduce"),
     "copy_bytes_per_item": ((16, 32, 64), "copy"),
     "packed_bytes_per_item": ((32, 64, 128), "copy"),
+    "pixels_steps": ((1, 2, 3), "copy"),
     "transposed_tile_bytes": ((2**13, 2**14, 24 * 2**10), "transpose"),
     "map_bytes_per_item": ((16, 32, 64), "formula"),
     "slots_per_item": ((8, 16, 64, 256), "reduce"),
@@ -34,12 +35,27 @@ GPU_CANDIDATES = {
     "column_bytes": ((128, 256, 512), "resample"),
     "vector_column_bytes": ((64, 128, 256), "resample"),
     "column_tile_bytes": ((2**13, 2**14, 24 * 2**10), "resample"),
+    "scan_items": ((15, 23, 31), "scan"),
+    "radix_items": ((12, 16, 24), "sort"),
+    "radix_wide_items": ((12, 16), "sort"),
+    "sort_items": ((11, 15, 19), "sort"),
+    "select_sample": ((2**12, 2**13, 2**14), "select"),
+    "select_group_size": ((256, 512, 1024), "select"),
+    "product_depth": ((8, 16), "product"),
+    "dot_run": ((2, 4, 8), "product"),
+    "column_loads": ((2, 4, 8), "product"),
+    "network_rows": ((4, 8), "stencil"),
+    "network_blocks": ((2, 4), "stencil"),
 }
 CPU_CANDIDATES = {
-    "groups_per_core": ((4, 16, 64), "copy transpose formula reduce resample"),
+    "groups_per_core": ((4, 16, 64), "copy transpose formula reduce resample scan bins select"),
     "copy_stretch_bytes": ((2**12, 2**14, 2**16), "copy transpose formula"),
     "turned_columns": ((256, 1024, 4096), "transpose"),
     "strip_vectors": ((64, 256, 1024), "reduce"),
+    "scan_strip_vectors": ((16, 64, 256), "scan"),
+    "select_sample": ((2**12, 2**13, 2**14), "select"),
+    "block_panels": ((10, 20, 40), "product"),
+    "cpu_network_rows": ((2, 4), "stencil"),
 }
 
 

@@ -26,12 +26,12 @@ class Workload(NamedTuple):
     item: Shape  # the input is as many of these as fit
     function: Callable[..., Any]
     keywords: Mapping[str, Any] = {}
-    growth: int = 1  # of the result over the input
+    growth: int = 1  # of the result over the input, or of the time over that of a few copies
     view: Callable[[Any], Any] | None = None  # of the input, for the function to work on
 
     @property
     def is_float_sum(self) -> bool:
-        return self.function in (clo.sum, clo.var) and np.dtype(self.dtype).kind == "f"
+        return self.function in (clo.sum, clo.var, clo.cumsum, _product) and np.dtype(self.dtype).kind == "f"
 
     def shape(self, nbytes: int) -> Shape:
         item_bytes = math.prod(self.item) * np.dtype(self.dtype).itemsize
@@ -40,6 +40,11 @@ class Workload(NamedTuple):
 
 def _channels_first(x: clo.Array) -> Any:
     return x.transpose(0, 3, 1, 2)
+
+
+@clo.fuse
+def _product(x: clo.Array, left: Any = ..., right: Any = ...) -> Any:
+    return clo.matmul(x[left], x[right])
 
 
 _FRAME, _NHWC, _NCHW = (1080, 1920, 3), {"layout": "NHWC"}, {"layout": "NCHW"}
@@ -53,6 +58,8 @@ WORKLOADS = (
              {**_NCHW, "scale": 2, "method": "cubic"}, 4),
     Workload("space to batch, features", "copy", "f4", (127, 127, 64), clo.space_to_batch_nd, _BLOCKS),
     Workload("space to batch, frames", "copy", "u1", (1079, 1919, 3), clo.space_to_batch_nd, _BLOCKS),
+    Workload("space to batch, planes", "copy", "f4", (8, 255, 255), clo.space_to_batch_nd,
+             {**_BLOCKS, "axes": (2, 3)}),
     Workload("channels first, features", "transpose", "f4", (127, 129, 96), clo.ascontiguousarray,
              view=_channels_first),
     Workload("channels first, frames", "transpose", "u1", _FRAME, clo.ascontiguousarray,
@@ -66,6 +73,18 @@ WORKLOADS = (
     Workload("variance of planes", "reduce", "f4", (64, 128, 128), clo.var, {"axis": (0, 2, 3)}),
     Workload("argmax across planes", "reduce", "f4", (21, 256, 256), clo.argmax, {"axis": 1}),
     Workload("argmax of short rows", "reduce", "f4", (21,), clo.argmax, {"axis": 1}),
+    Workload("running total", "scan", "f4", (), clo.cumsum),
+    Workload("running totals of columns", "scan", "i4", (4099,), clo.cumsum, {"axis": 0, "dtype": "i4"}),
+    Workload("histogram", "bins", "f4", (), clo.fuse(lambda x: clo.histogram(x, 100, (0, 256))[0])),
+    Workload("sort", "sort", "f4", (), clo.sort, growth=8),
+    Workload("argsort", "sort", "f4", (), clo.argsort, growth=8),
+    Workload("sorted rows", "sort", "f4", (1021,), clo.sort, growth=8),
+    Workload("median", "select", "f4", (), clo.median),
+    Workload("medians of rows", "select", "f4", (16381,), clo.median, {"axis": 1}),
+    Workload("matrix product", "product", "f4", (256,), _product, {"right": slice(256)}, 8),
+    Workload("matrix times vector", "product", "f4", (509,), _product, {"right": 0}),
+    Workload("vector times matrix", "product", "f4", (509,), _product, {"left": (..., 0)}),
+    Workload("median filter", "stencil", "u1", (4099,), clo.ndimage.median_filter, {"size": 5}, 8),
 )  # fmt: skip
 
 

@@ -10,7 +10,9 @@ class MockDevice:
 
     def __init__(self, **answers):
         self.name, self.driver_version, self.extensions = "Mali-G610 r0p0", "3.0", ""
-        self.platform = SimpleNamespace(name="ARM Platform", version="OpenCL 3.0", get_info=lambda query: "")
+        self.platform = SimpleNamespace(
+            name="ARM Platform", vendor="ARM", version="OpenCL 3.0", get_info=lambda query: ""
+        )
         self.type, self.max_compute_units, self.local_mem_size = cl.device_type.GPU, 4, 2**15
         self.max_work_group_size, self.max_work_item_sizes = 1024, [1024] * 3
         self.max_parameter_size = 1024

@@ -16,7 +16,8 @@ KINDS = [pytest.param(True, id="gpu"), pytest.param(False, id="cpu")]
 # Each value may need builds of its own, so only these run; `tune` checks every workload that it times.
 RUN = (
     "thumbnails", "cubic doubling", "space to batch, features", "channels first, features",
-    "square root of a crop", "sum of columns", "argmax of short rows",
+    "square root of a crop", "sum of columns", "argmax of short rows", "running total", "argsort", "median",
+    "matrix times vector",
 )  # fmt: skip
 WIDE_PLANES = Workload(
     "rows of several tiles", "resample", "f4", (1, 301, 2503), clo.resize,

@@ -86,6 +86,14 @@ def test_scans_that_are_no_float_sums(gpu, function, dtype, data):
 
 
 @kinds
+@pytest.mark.parametrize("function", [clo.argsort, clo.median], ids=lambda one: one.__name__)
+@fewer
+@given(data=st.data())
+def test_sorts_and_selections(gpu, function, data):
+    assert_kept(data, gpu, function, *data.draw(lines("f4")))
+
+
+@kinds
 @pytest.mark.parametrize("name", ["reduce_sum", "var"])
 @fewer
 @given(data=st.data())
