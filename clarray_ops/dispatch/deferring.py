@@ -17,7 +17,7 @@ from clarray_ops.dispatch.config import profile_of, profile_override
 from clarray_ops.dispatch.executables import schedule_of, weight_of
 from clarray_ops.dispatch.graph import Graph, Ref
 from clarray_ops.dispatch.staging import Staged
-from clarray_ops.dispatch.trace import Deferred, Trace, graph_of, logging
+from clarray_ops.dispatch.trace import HEAVY_LAUNCHES, Deferred, Trace, graph_of, logging
 from clarray_ops.dispatch.twins import Twinned
 from clarray_ops.errors import UnsupportedError
 from clarray_ops.modes import current, with_value
@@ -218,7 +218,8 @@ class Deferring(Trace):
 
     def _key(self, alive: list[Deferred]) -> tuple[Any, ...]:
         """The arguments of `graph_of`, the other two of `compiled`, and what else decides the plan."""
-        inputs, groups, are_plain = self.inputs, (), False
+        groups: tuple[int, ...] = ()
+        inputs, are_plain = self.inputs, False
         if self.written:
             groups = _alias_groups(inputs, self._buffers()) if len(inputs) > 1 else ()
             are_plain = not self.traits & (UNUSUAL | ON_HOST)
@@ -253,6 +254,16 @@ class Deferring(Trace):
 
             return pruned(graph_of(*key[:4]))
         return found  # type: ignore[no-any-return]
+
+
+def expect_wait() -> None:
+    """Before slow work on the host that ends in a wait. Long deferred work then runs meanwhile."""
+    mode = current.get()
+    if isinstance(mode, Deferring) and mode.defers:
+        with logging:
+            nbytes = sum([x.nbytes for x, _ in mode.inputs])
+            if nbytes and nbytes >= HEAVY_LAUNCHES * profile_of(mode.stream).launch_bytes:
+                mode.flush()
 
 
 def _alias_groups(inputs: Sequence[tuple[Any, Aval]], written: dict[int, bool]) -> tuple[int, ...]:

@@ -13,6 +13,7 @@ from clarray_ops.arguments.indexing import dense_shape
 from clarray_ops.core.layout import Layout
 from clarray_ops.dispatch.allocation import empty_beside
 from clarray_ops.dispatch.calls import operation
+from clarray_ops.dispatch.deferring import expect_wait
 from clarray_ops.dispatch.operands import Data, Operand, Out, indexable, is_on_host, operand, output
 from clarray_ops.dispatch.reductions import positions_of_nonzero
 from clarray_ops.dispatch.views import sliced, taken_from
@@ -189,6 +190,8 @@ def _along(name: str, data: Operand, indices: Data, axis: int | None) -> Any:
         raise IndexError(f"{name}: indices need an integer dtype, not {index.dtype}")
     if index.ndim != rank:
         raise ValueError(f"{name}: indices have shape {shape_of(index)}, but they need {rank} axes")
+    if not is_on_host(index):
+        expect_wait()
     if chosen is None:
         return positions_of(name, data, [Pick(index, tuple(range(data.ndim)))])
     picks = [

@@ -33,7 +33,8 @@
 #define READ_ALIGNED(start, type, along) *(global const VEC(type, LANES) *)(start + along)
 #define WORD_OF(start, at) *(global const uint4 *)(start + (at & -LANES))
 #define READ_SKEWED(start, type, along) \
-    AS(type, LANES, shifted(WORD_OF(start, along), WORD_OF(start, along##_last), (uint)(along & (LANES - 1)) * sizeof(type)))
+    AS(type, LANES, shifted(WORD_OF(start, along), WORD_OF(start, along##_last), \
+                            (uint)(along & (LANES - 1)) * sizeof(type)))
 #define AT_LAST_LANE(name, coordinate, first, count, is_run) \
     FUNCTION(name##_last, (coordinate + LANES - 1), first, count, is_run)
 

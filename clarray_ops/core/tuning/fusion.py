@@ -20,6 +20,7 @@ class Fusion:
 
     # Formulas with reductions inside
     rowwise_reuse: int = 8  # an operand that is read so often counts as broadcast
+    rowwise_heavy_operations: int = 20  # GPU: a lone reduction of so long a formula is also faster there
     rowwise_kept_bytes: int = 128  # GPU: registers for a work-item's share of the row, ...
     rowwise_kept_steps: int = 16  # ... in this many loads; at a pinch twice as many
     rowwise_streamed_steps: int = 16  # GPU: a work-item's share of a row that is not kept

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from clarray_ops.arguments.common import Shape
 from clarray_ops.arguments.formulas import POSITION, Formula, Special, Term, input_term
+from clarray_ops.core.formulas import operations
 from clarray_ops.dispatch.config import profile_of
 from clarray_ops.dispatch.fusion.dataflow import Dataflow, is_formula
 from clarray_ops.dispatch.fusion.inlining import MOST_TERMS
@@ -122,7 +123,7 @@ class _Region:
     def grown(self) -> Node | None:
         """With fewer nodes, as long as it is too large for a kernel."""
         node = self._flow.node(self._root)
-        if not (self._axes and math.prod(self._frame) and node.out.layout.aligned):
+        if not self._axes or 0 in self._frame or not node.out.layout.aligned:
             return None
         while self._most:
             self.taken, self._terms, self._inputs = set(), {}, {}
@@ -157,10 +158,22 @@ class _Region:
         source, *masks = reductions[0].inputs
         if not any(self._flow.makers.get(x.value) in self.taken for x in (source, *masks)):
             return False
-        # They read a broadcast operand lane by lane, and a mask only from memory.
-        tuning, size = profile_of(stream).tuning, source.layout.size
+        profile, size = profile_of(stream), source.layout.size
         largest = max([distinct_bytes(x.layout) // x.layout.dtype.itemsize for x in joined.inputs], default=0)
-        return size > tuning.always_fused and (bool(masks) or 2 * largest <= size)
+        # They read a broadcast operand lane by lane, and a mask only from memory.
+        if masks or 2 * largest <= size:
+            return size > profile.tuning.always_fused
+        # On a GPU they are also slower beside a long formula or a count of numbers. But a spread takes them
+        # one round, and here two.
+        request = reductions[0].primitive.request
+        if (
+            not profile.gpu
+            or request.op in ("var", "std", "norm")
+            or source.layout.nbytes <= profile.launch_bytes
+        ):
+            return False
+        work = sum([operations(node.primitive.request.term) for node in nodes if is_formula(node)])
+        return bool(request.skips_nan) or work >= profile.tuning.rowwise_heavy_operations
 
     def _of_root(self, node: Node) -> tuple[Term | None, Ref]:
         out = node.out.layout

@@ -61,8 +61,8 @@ def _launch(schedule: Schedule, request: Formula, operands: Sequence[View]) -> L
             is_still, is_run = function == ((0, 0, 0),), all(step == 1 for *_, step in function)
             names[axis, function] = "0" if is_still else f"f{len(records)}"
             if not is_still:
-                fields = f"{len(records)}, c{axis}, {len(records)}, {len(function)}, {int(is_run)}"
-                defined[axis > 0].append(f"X({fields})")
+                entry = f"{len(records)}, c{axis}, {len(records)}, {len(function)}, {int(is_run)}"
+                defined[axis > 0].append(f"X({entry})")
                 records += [Space((), stretch) for stretch in function]
     teams = math.prod([line.size for line in rest])
     wide = schedule.is_wide(target.size, *[x.reach for x in layouts], *[one.reach for one in records])

@@ -115,7 +115,9 @@ def plan(schedule: Schedule, request: RowFormula, *operands: View) -> None:
         "tasks": tasks, "tasks_per_group": per_group, "units": units,
         "vectors": ceil_div(geometry.columns.size, lanes), "team_log": sharing.team.bit_length() - 1,
         "width_log": width.bit_length() - 1, "steps": ceil_div(geometry.steps(lanes), sharing.team),
-        "ahead": ahead // itemsize, "later_ahead": max(ahead // itemsize, geometry.row.size * (not geometry.across)), "in_place": int(any(x.slot == target.slot for x in inputs)),
+        "ahead": ahead // itemsize,
+        "later_ahead": max(ahead // itemsize, geometry.row.size * (not geometry.across)),
+        "in_place": int(any(x.slot == target.slot for x in inputs)),
     }  # fmt: skip
     variant, groups = "across" if geometry.across else "along", ceil_div(tasks, per_group)
     schedule.launches.append(
@@ -213,7 +215,9 @@ def _on_gpu(profile: DeviceProfile, geometry: Geometry, term: Term, rounds: Call
             wanted = min(wanted, ceil_div(profile.workers, units))
         team = min(max(power_of_two_above(wanted), least), most // width)
     own = ceil_div(steps, team)
-    if own > MOST_UNROLLED and units * team < profile.workers // tuning.rowwise_idle_share:
+    # A row that is read several times spares little memory traffic to make up for idle units.
+    needed = profile.workers // (1 if keeping.kept else tuning.rowwise_idle_share)
+    if own > MOST_UNROLLED and units * team < needed:
         raise UnsupportedError("so few rows would leave most of the device idle")
     group = min(max(team * width, profile.small_group_size), most)
     if not keeps:

@@ -102,6 +102,17 @@ def test_a_few_long_rows_keep_the_reductions_own_kernels(profile, shape, axis):
     assert "rowwise/rounds" not in [launch.kernel for launch in plan.launches]
 
 
+def test_a_gpu_takes_a_lone_reduction_there_only_beside_a_long_formula():
+    def kernel(function):
+        return clo.explain(clo.fuse(function), clo.ArraySpec((50_000, 1000), "f4")).launches[0].kernel
+
+    with planned_for(H100):
+        assert (
+            kernel(lambda x: np.exp(x).sum(1)) == kernel(lambda x: np.nanmean(x * 2, 1)) == "rowwise/rounds"
+        )
+        assert "rowwise/rounds" not in (kernel(lambda x: (x * 2).sum(1)), kernel(lambda x: np.exp(x).std(1)))
+
+
 @kinds
 def test_sums_over_a_broadcast_make_no_array_of_its_size(kind):
     places = noise(150, 3)
