@@ -46,6 +46,8 @@ FUSED = [
     ),
     *both("fused bands", "bands", "u1", (35, 101, 3), fused(resized((35, 43), mixed, **PILLOW), planar)),
     gpu("fused tiles", "tiles", "u1", (45, 67, 3), fused(resized((13, 31), mixed, **WIDE, **FLOATS), planar)),
+    gpu("fused sweeps", "sweeps", "u1", (45, 67, 3), fused(resized((13, 31), **WIDE, **FLOATS), planar)),
+    cpu("fused dots", "dots", "f4", (2, 1301, 3), fused(resized((2, 3), mixed, **WIDE), planar)),
     gpu("fused columns", "columns", "f4", (13, 101, 3), fused(resized((37, 151), mixed), planar)),
     gpu("fused direct", "direct", "f4", (7, 9, 35), fused(resized((9, 5), mixed), planar)),
     cpu("fused lines", "lines", "f4", (21, 141, 3), fused(resized((9, 19), mixed, **WIDE), planar)),

@@ -6,7 +6,7 @@ from clarray_ops.selftest.calls import (
     blurred,
     resized,
 )
-from clarray_ops.selftest.keywords import BORDER, CUBIC, OPENCV, PILLOW, WIDE
+from clarray_ops.selftest.keywords import BORDER, CUBIC, FLOATS, OPENCV, PILLOW, WIDE
 from clarray_ops.selftest.stops import both, cpu, gpu
 
 RESAMPLINGS = [
@@ -17,6 +17,9 @@ RESAMPLINGS = [
     gpu("tiles along x", "tiles", "f4", (9, 101, 1), resized((9, 43), mode="wrap", **CUBIC)),
     gpu("tiles of wide elements", "tiles", "f8", (13, 31, 1), resized((9, 43)), doubles=True),
     gpu("tiles in fixed point", "tiles", "u1", (13, 31, 3), resized((9, 43), **OPENCV)),
+    gpu("sweeps", "sweeps", "u1", (45, 101, 3), resized((10, 31), antialias=True, **FLOATS)),
+    gpu("aligned sweeps", "sweeps", "u1", (45, 104, 1), resized((5, 31), **WIDE, **FLOATS), wide=True),
+    gpu("sweeps of blocks", "sweeps", "i2", (45, 100, 2), resized((15, 25), method="area", **FLOATS)),
     gpu("columns", "columns", "u1", (13, 101, 3), resized((37, 151))),
     gpu("columns of vectors", "columns", "f4", (9, 21, 8), resized((13, 43), **BORDER), wide=True),
     gpu("columns along x", "columns", "f4", (13, 101, 1), resized((13, 151), **CUBIC)),
@@ -30,6 +33,12 @@ RESAMPLINGS = [
         cpu(f"long blur, {mode}", "general", "f4", (25, 2), blurred(9, mode), small=True)
         for mode in ("mirror", "symmetric", "edge", "constant", "renormalize")
     ),
+    *(
+        cpu(f"dots of a blur, {mode}", "dots", "f4", (45, n), blurred(9, mode), small=True)
+        for n, mode in [(1, "symmetric"), (2, "edge"), (3, "constant"), (5, "renormalize")]
+    ),
+    *both("dots", "dots", "f4", (2, 1301, 3), resized((2, 3), **WIDE), wide=True),
+    gpu("dots of bytes", "dots", "u1", (2, 1301, 1), resized((2, 3), **WIDE, **FLOATS)),
     cpu("shared weights", None, "f4", (80, 120, 1), resized((120, 180), **CUBIC), small=True),
     cpu("lines by a window", "lines", "f4", (21, 101, 1), resized((17, 151))),
     cpu("lines by windows", "lines", "u1", (21, 101, 1), resized((17, 67), **BORDER), wide=True),

@@ -16,6 +16,7 @@
 #include "crop/crop.h"
 #include "fusion/results.h"
 #include "resample/rounding.h"
+#include "resample/assembly.h"
 
 // One axis of one image.
 typedef struct {

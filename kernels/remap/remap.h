@@ -32,6 +32,7 @@
 #include "borders.h"
 #include "doubles.h"
 #include "resample/rounding.h"
+#include "resample/assembly.h"
 #ifdef FUSED
 #include FUSED
 #endif

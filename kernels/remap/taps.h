@@ -79,14 +79,18 @@ INLINE void read_words(Words *words, global const IN *in, const Offsets offsets,
     const uint run = ((TAPS - 1) * PIXEL + CHANNELS) * sizeof(IN);
     const uint last = (uint)byte % 4 + run > 4 * WORDS_READ ? aligned[WORDS_READ] : 0;  // few lanes need it
     UNROLL for (int j = 0; j < WORDS_READ; j++)
-        words[j] = upsample(j + 1 < WORDS_READ ? aligned[j + 1] : last, aligned[j]) >> (uint)byte * 8 % 32;
+        words[j] = word_after(aligned[j], j + 1 < WORDS_READ ? aligned[j + 1] : last, byte);
 #endif
 }
 
 INLINE Sums cut(const Words *words, const int element)
 {
     const int byte = element * sizeof(IN);
-    const Words bits = words[byte / 4] >> byte % 4 * 8 & 0xffffffffU >> (32 - 8 * sizeof(IN));
+    Words bits = words[byte / 4] >> byte % 4 * 8 & 0xffffffffU >> (32 - 8 * sizeof(IN));
+#ifdef ASSEMBLY
+    const uint4 bytes = BYTES_OF(words[byte / 4]);
+    if (sizeof(IN) == 1) bits = LANE(const uint, bytes, byte % 4);
+#endif
 #if SUBNORMAL
     return AS(float, W, bits);
 #else

@@ -16,7 +16,7 @@ INLINE void exchange(uint4 *a, uint4 *b, const uint mask, const uint bits)
 
 INLINE int4 bytes_of(const uint word)
 {
-    const int4 bytes = (int4)(word & 255, word >> 8 & 255, word >> 16 & 255, word >> 24);
+    const int4 bytes = as_int4(BYTES_OF(word));
     return (IN)-1 < 0 ? (bytes ^ 128) - 128 : bytes;
 }
 

@@ -3,7 +3,7 @@
 // which makes it the general resampler. The last vector is moved back to overlap the one before it.
 //
 // Macros: those of resample.h, and
-//   LONG  whether there are so many taps that the sums must be compensated; then x has none
+//   LONG  whether there are so many taps that they need long_sums.h; then x has none
 
 #define AT_Y 2
 #define AT_X 3
@@ -11,28 +11,42 @@
 #include "resample/resample.h"
 
 #if LONG
-// Kahan's step, which leaves an infinite sum alone.
-INLINE void add_carefully(WorkLanes *sum, WorkLanes *lost, const REAL weight, const WorkLanes x)
+#include "resample/long_sums.h"
+
+INLINE WorkLanes values_at(const Params p, global const IN *at, global const IN *last, const bool at_end)
 {
-    if (weight == 0) return;
-    const WorkLanes term = weight * x - *lost, next = *sum + term;
-    *lost = isfinite(next) ? (next - *sum) - term : (WorkLanes)(0);
-    *sum = next;
+    const InLanes x = at_end ? READ_UP_TO(at, last) : READ_LANES(at);
+    return LOAD(x, LANES);
 }
 
 INLINE WorkLanes blend(const Params p, global const IN *corner, const Taps y, const Taps x,
                        global const IN *last)
 {
-    WorkLanes sum = (WorkLanes)(y.bias), lost = (WorkLanes)(0), total = lost, total_lost = lost;
-    for (idx k = 0; k < Y_COUNT(p); k++) {
-        const bool outside = Y_OUTSIDE >= CONSTANT && (uidx)(y.start + k) >= p.y_period.value;
-        if (Y_OUTSIDE == RENORMALIZE && outside) continue;
-        global const IN *at = corner + Y_OFFSET(p, y, k);
-        const InLanes raw = ACCESS == SHIFTED ? READ_UP_TO(at, last) : READ_LANES(at);
-        add_carefully(&sum, &lost, y.weights[k], outside ? (WorkLanes)(VALUE(WORK, p.value)) : LOAD(raw, LANES));
-        if (Y_OUTSIDE == RENORMALIZE) add_carefully(&total, &total_lost, y.weights[k], (WorkLanes)(1));
+    LongSum sum = {(WorkLanes)(y.bias), (WorkLanes)(0)}, total = {(WorkLanes)(0), (WorkLanes)(0)};
+    for (idx first = 0; first < Y_COUNT(p); first += BLOCK) {
+        const int direction = first + BLOCK <= Y_COUNT(p) ? direction_of(p, y, first, BLOCK) : UNEVEN;
+        global const IN *at = corner + Y_OFFSET(p, y, first);
+        const bool at_end = ACCESS == SHIFTED && at + max(direction, 0) * (BLOCK - 1) * p.y_in_stride + FETCH_REACH > last;
+        WorkLanes block = (WorkLanes)(0);
+        REAL weights = 0;
+        if (direction != UNEVEN && (direction || Y_OUTSIDE == EDGE) && !at_end) {
+#pragma unroll 8
+            for (int k = 0; k < BLOCK; k++, at += direction * p.y_in_stride) {
+                const WorkLanes values = values_at(p, at, last, false);
+                block = ADD_TAP(block, y.weights[first + k], values), weights += y.weights[first + k];
+            }
+        } else {
+#pragma unroll 1
+            for (idx k = first; k < min(first + BLOCK, (idx)Y_COUNT(p)); k++) {
+                const REAL weight = Y_OUTSIDE == RENORMALIZE && IS_OUTSIDE(p, y, k) ? 0 : y.weights[k];
+                const WorkLanes seen = values_at(p, corner + Y_OFFSET(p, y, k), last, ACCESS == SHIFTED);
+                const WorkLanes values = IS_OUTSIDE(p, y, k) ? (WorkLanes)(VALUE(WORK, p.value)) : seen;
+                block = ADD_TAP(block, weight, values), weights += weight;
+            }
+        }
+        sum = with_block(sum, block), total = with_block(total, (WorkLanes)(weights));
     }
-    return Y_OUTSIDE == RENORMALIZE ? sum / total : sum;
+    return Y_OUTSIDE == RENORMALIZE ? sum.sum / total.sum : sum.sum;
 }
 #else
 INLINE WorkLanes blend(const Params p, global const IN *corner, const Taps y, const Taps x,

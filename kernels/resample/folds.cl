@@ -7,6 +7,8 @@
 // Macros: those of resample.h, with one lane, and
 //   ROWS                a power of 2; more than 1 only if Y_TAPS is a number, and Y_TOTALS is 1
 //   X_TOTALS, Y_TOTALS  1, or 4 for the order of x_taps.h
+//   X_NEIGHBOURS        whether the x taps are neighbouring elements
+//   DOUBTS              whether the epilogue may make a NaN of a number
 //   CHUNK               most elements in a Part
 //   ONE_CHUNK           whether one Part takes them all, which spares the registers of the totals
 
@@ -51,21 +53,34 @@ INLINE WORK loaded(const Params p, global const IN *at)
     return LOAD(x, 1);
 }
 
-INLINE WORK blend_row(const Params p, global const IN *row, const Column x, const bool carefully)
+// A slot with so few taps is too short to hide its loads, so those of the next AHEAD slots are under way.
+#define AHEAD (ROWS > 1 && X_TAPS == 2 && Y_TAPS == 2 ? 2 : 0)
+typedef struct { WORK at[Y_WIDTH][X_WIDTH]; } Inputs;
+
+INLINE Inputs inputs_at(const Params p, global const IN *in, const Column x, const Row y)
+{
+    Inputs inputs;
+    UNROLL for (int j = 0; j < Y_WIDTH; j++)
+        UNROLL for (int k = 0; k < X_WIDTH; k++)
+            inputs.at[j][k] = loaded(p, in + Y_OFFSET(p, y.taps, j) + (X_NEIGHBOURS ? k : X_OFFSET(p, x.taps, k)));
+    return inputs;
+}
+
+INLINE WORK blend_row(const Params p, global const IN *row, const WORK *held, const Column x, const bool carefully)
 {
     if (X_TAPS == NONE) return loaded(p, row);
 #define X_WEIGHT(k) (X_TAPS > 0 ? x.weights[k] : x.taps.weights[(k) * p.x_tap_pitch])
-#define X_TERM(k) loaded(p, row + X_OFFSET(p, x.taps, k))
+#define X_TERM(k) (AHEAD ? held[k] : loaded(p, row + X_OFFSET(p, x.taps, k)))
     WORK sum;
     ADD_TAPS(sum, X_TOTALS, X_COUNT(p), x.taps.bias, X_WEIGHT, X_TERM)
     return sum;
 }
 
 // The elements of all rows at one point of the reduced axes. `in` points into their first input row.
-INLINE void blend(const Params p, global const IN *in, const Column x, const Row *ys, const bool carefully,
-                  WORK *sums, float *witness)
+INLINE void blend(const Params p, global const IN *in, const Inputs held, const Column x, const Row *ys,
+                  const bool carefully, WORK *sums, float *witness)
 {
-#define BLENDED(k) blend_row(p, in + Y_OFFSET(p, ys[0].taps, k), x, carefully)
+#define BLENDED(k) blend_row(p, in + Y_OFFSET(p, ys[0].taps, k), held.at[AHEAD ? k : 0], x, carefully)
 #if Y_TAPS == NONE
     sums[0] = BLENDED(0);
 #elif ROWS == 1
@@ -96,11 +111,17 @@ INLINE bool fold(const Params p, ENTRIES(Axis) reduced, global const IN *corner,
         for (idx done = 0; done < (ONE_CHUNK ? 1 : p.slots); done += CHUNK) {
             const idx count = min((idx)CHUNK, p.slots - done);
             Part parts[ROWS];
-#define TAKE_SLOT(begins)                                                                                        \
+            Inputs held[AHEAD + 1];
+            global const IN *further = in;
+#define READ_SLOT(k) inputs_at(p, further, x, ys[0]), further += (k) + 1 < count ? p.slot_in_stride : 0
+            UNROLL for (int k = 0; k < AHEAD; k++) held[k] = READ_SLOT(k);
+#define TAKE_SLOT(k, begins)                                                                                     \
     {                                                                                                            \
         WORK sums[ROWS];                                                                                         \
         float doubts[ROWS];                                                                                      \
-        blend(p, in, x, ys, carefully, sums, &witness);                                                          \
+        if (AHEAD) held[AHEAD] = READ_SLOT(k + AHEAD);                                                           \
+        blend(p, in, held[0], x, ys, carefully, sums, &witness);                                                 \
+        UNROLL for (int j = 0; j < AHEAD; j++) held[j] = held[j + 1];                                            \
         FOR_EACH_ROW {                                                                                           \
             const idx own = index + min((idx)r, height - 1) * p.y_out_stride;                                    \
             const EPILOGUE_OUT element = epilogue1(p.fused, own, 1, 1, STORE(sums[r], 1));                            \
@@ -108,16 +129,20 @@ INLINE bool fold(const Params p, ENTRIES(Axis) reduced, global const IN *corner,
             parts[r] = carefully ? fold_step(part, element, position) : fold_hopefully(part, element, position); \
             doubts[r] = fold_doubt(element);                                                                     \
         }                                                                                                        \
-        UNROLL for (int r = 1; r < ROWS; r += 2) witness += doubts[r - 1] * doubts[r];                           \
+        if (DOUBTS || BORDER) UNROLL for (int r = 1; r < ROWS; r += 2) witness += doubts[r - 1] * doubts[r];     \
         in += p.slot_in_stride, index += p.slot_out_stride, position += p.position_stride;                       \
     }
             if (HOPEFUL && carefully) {
 #pragma unroll 1
-                for (idx k = 0; k < count; k++) TAKE_SLOT(k == 0)
+                for (idx k = 0; k < count; k++) TAKE_SLOT(k, k == 0)
             } else {
-                TAKE_SLOT(true)
+                TAKE_SLOT(0, true)
+#if AHEAD
+#pragma unroll 4
+#else
 #pragma unroll 2
-                for (idx k = 1; k < count; k++) TAKE_SLOT(false)
+#endif
+                for (idx k = 1; k < count; k++) TAKE_SLOT(k, false)
             }
             FOR_EACH_ROW totals[r] = fold_chunk(totals[r], parts[r], count, segment == 0 && done == 0);
         }

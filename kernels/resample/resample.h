@@ -38,6 +38,7 @@
 #include "elements.h"
 #include "access.h"
 #include "resample/rounding.h"
+#include "resample/assembly.h"
 #include FUSED
 #include FOLD
 

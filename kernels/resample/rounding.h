@@ -14,6 +14,7 @@
 // leaves the integer in the low bits, which spares the slow conversion unit. The bits are in the
 // order of the floats, so they can be clamped.
 #define ROUNDER_BITS(n, plus) (VEC(int, n))(0x4b400000 + (int)plus)
-#define SMALL_INTEGER(type, n, x, low, high) \
+#define SMALL_INTEGER CLAMPED_INTEGER
+#define CLAMPED_INTEGER(type, n, x, low, high) \
     TO(type, n, min(max(AS(int, n, (x) + 0x1.8p23f), ROUNDER_BITS(n, low)), ROUNDER_BITS(n, high)))
 #define ZERO_IF_NAN(x) (FINITE ? (x) : (x) == (x) ? (x) : 0.0f)

@@ -30,6 +30,7 @@ FUSED = {
     ],
     "EPILOGUE": [name for name in VARIANTS if re.match("resample/|product/|reduce/", name)],
 }
+FUSED["PROLOGUE"].remove("resample/sweeps")
 _VISION = ["color/convert", "crop/direct", "crop/lines", "crop/tiles", "remap/lines", "remap/patches"]
 FUSED["PROLOGUE"] += [*_TILES, *_VISION, "stencil/pack", "stencil/patches", "warp/splines"]
 FUSED["EPILOGUE"] += [*_TILES, *_VISION, "roi/bins", "stencil/unpack", "stencil/walk", "warp/splines"]

@@ -40,7 +40,7 @@ def test_only_a_cpu_narrows_its_vectors_for_a_few_columns(profile, variant):
     assert launches(profile, clo.reduce_sum, (3, 3, 2), "f4", 1)[0].variant == variant
 
 
-@pytest.mark.parametrize(("profile", "variant"), [(H100, "tiles"), (DESKTOP, "lines")])
+@pytest.mark.parametrize(("profile", "variant"), [(H100, "sweeps"), (DESKTOP, "lines")])
 @pytest.mark.parametrize(("shape", "layout"), [((9, 701, 903, 3), "NHWC"), ((9, 3, 701, 903), "NCHW")])
 def test_a_batch_of_images_is_one_fast_launch(profile, variant, shape, layout):
     plan = launches(profile, clo.resize, shape, "u1", (200, 300), layout=layout, antialias=True)

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import clarray_ops as clo
 from clarray_ops.arguments.methods import MODES
 from clarray_ops.core.layout import packed_strides
 from clarray_ops.testing.drawing.resizes import regions
-from tests.kernels.checks import check
+from tests.kernels.checks import assert_same_bits, check
 from tests.kernels.machines import OTHER_BUILDS, forced
 from tests.kernels.operands import COORDS, RESIZE_VARIANTS, images, samplings
 from tests.kernels.strategies import DTYPES, View, lengths, shapes, views
@@ -72,6 +72,38 @@ def test_columns(dtype, changes, data):
             roi=data.draw(regions(view.shape[1:3], overhang=True)),
             **keywords,
         )
+
+
+@pytest.mark.one_in(2)
+@pytest.mark.parametrize("changes", [pytest.param({}, id="small"), *OTHER_BUILDS[:2]])
+@pytest.mark.parametrize("dtype", ["u1", "i2"])
+@settings(max_examples=settings().max_examples // 12)
+@given(data=st.data())
+def test_sweeps_have_the_bits_of_tiles(dtype, changes, data):
+    shape = (2, data.draw(lengths(9, 90)), data.draw(lengths(8, 200)), data.draw(st.integers(1, 4)))
+    view, size = data.draw(views(shape, dtype, packed=2)), [data.draw(lengths(2, n)) for n in shape[1:3]]
+    keywords = data.draw(samplings(modes=["edge", "reflect", "symmetric", "renormalize"]))
+    keywords |= {"antialias": True, "roi": data.draw(regions(shape[1:3], overhang=True)), "dtype": "f4"}
+    results = []
+    for variant in ("sweeps", "tiles"):
+        with forced("gpu", variant, **changes):
+            plan = clo.explain(clo.resize, view.device, size, axes=(1, 2), **keywords)
+            assume([launch.variant for launch in plan.launches] == [variant])
+            results.append(clo.resize(view.device, size, axes=(1, 2), **keywords).get())
+    assert_same_bits(*results)
+
+
+@pytest.mark.one_in(2)
+@pytest.mark.parametrize("dtype", ["u2", "f4"])
+@pytest.mark.parametrize("kind", ["cpu", "gpu"])
+@settings(max_examples=settings().max_examples // 12)
+@given(data=st.data())
+def test_dots(kind, dtype, data):
+    shape = (2, data.draw(st.integers(1600, 3000)), data.draw(st.sampled_from([1, 2, 3, 4, 7])))
+    keywords = data.draw(samplings()) | {"antialias": True, "axes": 1}
+    with forced(kind, None, small=False):
+        view = data.draw(views(shape, dtype, packed=2))
+        check(data, "resize", view, data.draw(st.integers(1, 3)), variant="dots", **keywords)
 
 
 @st.composite

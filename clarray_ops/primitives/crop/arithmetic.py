@@ -15,7 +15,12 @@ from clarray_ops.core.borders import MODES
 from clarray_ops.core.elements import FLOAT32, bits_of, memory_type, value_type
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Macros, Params
-from clarray_ops.primitives.resample.conversions import conversions_for, is_lookup, subnormal_macros
+from clarray_ops.primitives.resample.conversions import (
+    assembly_macros,
+    conversions_for,
+    is_lookup,
+    subnormal_macros,
+)
 from clarray_ops.primitives.resample.filters import METHODS
 
 KERNEL_MODES = (*MODES, "renormalize")
@@ -49,6 +54,7 @@ class Arithmetic(NamedTuple):
         if picks and is_lookup(request, source):
             macros, constants = {**macros, **_moved(source, target), "REAL": "float"}, None
         subnormal = subnormal_macros(profile, source, work)
+        subnormal = subnormal and {**subnormal, **assembly_macros(profile)}
         tables = None if constants is None else _as_bytes(constants), _as_bytes(blanks)
         return cls(source, work, macros, params, *tables, subnormal, 1 if picks else None)
 

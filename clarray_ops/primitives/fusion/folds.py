@@ -65,6 +65,7 @@ def plan_fold(
         turned = numbering.ordered(lambda axis: math.inf if axis in axes else numbering.layout.strides[axis])
         assert turned
         launch = _in_registers(schedule, chain, sums, turned.layout, axes, reducer.longest_chunk)
+        launch = replace(launch, macros={**launch.macros, "DOUBTS": int(not _is_plain(epilogue))})
         fold = Fold(launch, turned, turned.without(axes))
 
     lanes = fold.launch.macros["LANES"] if fold.launch.kernel in THROUGH_LINES else 1
@@ -76,6 +77,11 @@ def plan_fold(
         fold.launch, macros={**fold.launch.macros, **macros}, params={**fold.launch.params, **params}
     )
     return fold._replace(launch=launch, libraries=str(reducer.macros["LIBRARIES"]))
+
+
+def _is_plain(epilogue: Epilogue) -> bool:
+    """Whether the reduction takes the resampled elements as they are."""
+    return len(list(epilogue.formula.term.walk())) == 1
 
 
 def _without(layout: Layout, axes: Axes) -> Layout:
@@ -185,6 +191,7 @@ def _in_registers(
         "slot_in_stride": in_stride, "slot_out_stride": out_stride, "position_stride": position_stride,
     }  # fmt: skip
     macros = {**macros, "ROWS": rows, "ONE_CHUNK": int(segments.size == 1 and slots <= chunk)}
+    macros["X_NEIGHBOURS"] = int(rows > 1 and x.in_stride == 1 and not x.outside)
     job.launch(
         "folds", "folds", ceil_div(space.size, per_group), group, space, macros, params,
         tile_starts=tops, taps_apart=profile.gpu, own_table=((segments,), ()),

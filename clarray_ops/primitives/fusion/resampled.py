@@ -25,7 +25,7 @@ from clarray_ops.primitives.fusion.numbering import Numbering
 from clarray_ops.primitives.fusion.pixels import by_pixels, reads_pixels, with_width
 from clarray_ops.primitives.fusion.resampled_costs import check_cost
 from clarray_ops.primitives.resample.arithmetic import arithmetic_of
-from clarray_ops.primitives.resample.chain import Chain
+from clarray_ops.primitives.resample.chain import Chain, Step
 from clarray_ops.primitives.resample.conversions import is_lookup
 from clarray_ops.primitives.resample.long_axes import long_axis
 from clarray_ops.primitives.resample.variants import eligible_variants
@@ -54,6 +54,8 @@ def plan(schedule: Schedule, fusion: Fusion, *operands: View) -> None:
     # The passes follow those of the resampling alone, since others may add the taps up in another order.
     whole = Chain(Schedule(schedule.profile, len(operands)), resampling, source, result)
     whole.run()
+    if prologue or (epilogue and epilogue.reduction):  # which only the tiles take; their sums are the same
+        whole.steps = [_without_sweeps(step) for step in whole.steps]
     own_macros = _exact_lookup(resampling, source, len(whole.steps))
     kept = [range(n) for n in resampling.shape]
     if epilogue:
@@ -83,6 +85,11 @@ def plan(schedule: Schedule, fusion: Fusion, *operands: View) -> None:
         if any(sides):
             launch = replace(launch, macros={**launch.macros, **own_macros})
             schedule.launches[start + k] = _attached(schedule, fusion, launch, *sides, libraries)
+
+
+def _without_sweeps(step: Step) -> Step:
+    is_sweep = step.launch.variant == "sweeps"
+    return step._replace(launch=replace(step.launch, variant="tiles")) if is_sweep else step
 
 
 def _addresses(schedule: Schedule, memory: View, layout: Layout) -> View:

@@ -65,12 +65,14 @@ def _loads(launch: Launch) -> int:
         return p["tasks"] * p["segments"] * p["slots"] * taps
     if launch.kernel == "resample/direct":
         return p["tasks"] * p["pack_steps"] * lanes * taps
+    if launch.kernel == "resample/dots":
+        return p["tasks"] * taps
     if launch.kernel == "resample/columns":
         source = launch.operands[0]
         assert source
         return launch.groups * p["planes"] * p["in_rows"] * p["in_bytes"] // source.layout.dtype.itemsize
     rows = p["y_size"] * p["y_taps"]
-    rows = min(rows, p["y_period"]) if launch.kernel == "resample/rings" else rows
+    rows = min(rows, p["y_period"]) if launch.kernel in ("resample/rings", "resample/sweeps") else rows
     tiles = (p["tasks"] if "tasks" in launch.params else launch.groups) // p["y_blocks"]
     return tiles * p["planes"] * rows * p["tile_vectors"] * lanes
 

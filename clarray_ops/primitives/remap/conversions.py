@@ -24,6 +24,7 @@ from clarray_ops.core.elements import (
 )
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Macros
+from clarray_ops.primitives.resample.conversions import assembly_macros
 from clarray_ops.reference.vision.remapping import fills_of, rounded
 
 
@@ -41,7 +42,8 @@ def conversions(profile: DeviceProfile, request: Remapping, data: DType, map: DT
         data = result = bits_of(data)
     work = held_as(data) if picks else real
     is_small = data.kind in "iu" and data.itemsize < 4 and work == FLOAT32
-    fits = request.method == "linear" and np.can_cast(data, result)
+    assembly = assembly_macros(profile)  # which rounds and saturates a byte in one instruction
+    fits = request.method == "linear" and np.can_cast(data, result) and not (assembly and result == np.uint8)
     macros: dict[str, str | int] = {
         "IN": memory_type(data), "WORK": value_type(work), "REAL": value_type(real),
         "OUT": memory_type(result), "OUT_MASK": value_type(np.dtype(f"i{result.itemsize}")),
@@ -50,6 +52,7 @@ def conversions(profile: DeviceProfile, request: Remapping, data: DType, map: DT
         "STORE(x, n)": _stored(work, result, finite=False),
         "STORE_INSIDE(x, n)": _stored(work, result, finite=data.kind != "f", fits=fits),
         "SUBNORMAL": int(profile.gpu and profile.subnormal_loads and is_small and data.kind == "u"),
+        **assembly,
     }  # fmt: skip
     macros["MAP"], loaded = parameter(map, held_as(map) if request.rows else real)
     macros["LOAD_MAP(x)"] = loaded

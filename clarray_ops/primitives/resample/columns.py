@@ -13,13 +13,12 @@ from clarray_ops.core.layout import WORD
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Macros
 from clarray_ops.core.tuning import Tuning
-from clarray_ops.primitives.resample.passes import IN, OUT, Line, Pass
+from clarray_ops.primitives.resample.passes import COMPILED_PIXELS, IN, OUT, Line, Pass
 from clarray_ops.primitives.resample.patches import Patch
 from clarray_ops.primitives.resample.tiling import Launcher
 
 # Each of these is a build of its own.
-WIDTHS = (2, 4, 6)
-COMPILED_PIXELS = (1, 2, 3, 4)
+WIDTHS = (2, 3, 4, 5, 6)
 
 
 def columns(job: Pass) -> Launcher | None:
@@ -78,9 +77,11 @@ class Cut(NamedTuple):
         share = tuning.column_bytes if self.lanes == 1 else tuning.vector_column_bytes
         # A small result is cut finer, so that it still fills the device.
         tallest = min(share // target.dtype.itemsize, target.size // profile.workers) // self.elements
-        bands = min(self.bands, self.most_rows)
-        rows = even_share(ceil_div(y.size, bands), max(1, min(tallest, self.most_rows // bands)))
-        tiles, y_blocks = len(self.patch.lefts), ceil_div(y.size, bands * rows)
+        bands = min(self.bands, self.most_rows, tuning.column_tile_rows)
+        tallest = max(1, min(tallest, tuning.column_tile_rows // bands))
+        rows = even_share(ceil_div(y.size, bands), min(tallest, self.most_rows // bands))
+        patches = even_share(ceil_div(y.size, bands * rows), tallest // rows)
+        tiles, y_blocks = len(self.patch.lefts), ceil_div(y.size, bands * rows * patches)
         macros: Macros = {
             "LANES": self.lanes,
             "ACCESS": "ALIGNED",
@@ -89,6 +90,7 @@ class Cut(NamedTuple):
             "PIXEL": x.in_stride if x.in_stride in COMPILED_PIXELS else "ANY",
             "TRANSPOSED": int(self.patch.transposed),
             "TILE_BYTES": _tile_bytes(profile),
+            "TILE_ROWS": tuning.column_tile_rows,
             "X_TAPS": x.width if x.taps else "NONE",
             "Y_TAPS": y.width if y.taps else "NONE",
             **job.subnormal_loads,
@@ -100,6 +102,7 @@ class Cut(NamedTuple):
             "y_blocks": y_blocks,
             "bands": bands,
             "band_rows": rows,
+            "patches": patches,
             "gangs": self.gangs,
             "row_size": x.size * job.channels.size,
             "pixel": job.channels.size,

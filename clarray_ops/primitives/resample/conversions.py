@@ -19,6 +19,8 @@ ROUNDINGS = {"half_even": "HALF_EVEN", "half_up": "HALF_UP", "trunc": "TOWARD_ZE
 LARGEST_FLOAT32_FACTOR = 16
 LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
+OLDEST_ASSEMBLY = 80  # the compute capability from which copies to local memory need no registers
+
 
 class Conversions(NamedTuple):
     work: DType
@@ -29,6 +31,11 @@ class Conversions(NamedTuple):
 def is_lookup(request: Resampling, data: DType) -> bool:
     needs_no_rounding = data == request.dtype or (data.kind in "iu" and request.dtype.kind in "iu")
     return needs_no_rounding and not request.rescale and all(s.method == "nearest" for s in request.samplings)
+
+
+def assembly_macros(profile: DeviceProfile) -> Macros:
+    """Of kernels/resample/assembly.h."""
+    return {"ASSEMBLY": profile.ptx} if profile.gpu and profile.ptx >= OLDEST_ASSEMBLY else {}
 
 
 def subnormal_macros(profile: DeviceProfile, data: DType, work: DType) -> Macros:

@@ -117,14 +117,20 @@ class Footprints(NamedTuple):
 
     def firsts(self) -> Indices:
         """Of every output."""
+        return self._inputs(self.before)
+
+    def lasts(self) -> Indices:
+        return self._inputs(self.after)
+
+    def _inputs(self, reach: int) -> Indices:
         gap, m = math.gcd(self.step, self.unit), len(self.sampling.outputs)
-        first, step, unit = (self.first + self.before) // gap, self.step // gap, self.unit // gap
+        first, step, unit = (self.first + reach) // gap, self.step // gap, self.unit // gap
         found = np.arange(m, dtype=np.int64 if abs(first) + m * step + unit < 2**63 else object)
         found *= step
         found += first
         found //= unit
         if self.high != _FAR:
-            found = found.clip((self.low + self.before) // self.unit, (self.high + self.before) // self.unit)
+            found = found.clip((self.low + reach) // self.unit, (self.high + reach) // self.unit)
         return np.asarray(found, np.int64)
 
     def record(self) -> bytes:

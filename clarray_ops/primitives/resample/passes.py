@@ -12,7 +12,7 @@ from clarray_ops.arguments.common import real_dtype
 from clarray_ops.core.elements import vector_access
 from clarray_ops.core.layout import WORD, Axis, Space
 from clarray_ops.core.schedule import Launch, Macros, Params, Schedule, Table, View
-from clarray_ops.primitives.resample.conversions import Conversions, subnormal_macros
+from clarray_ops.primitives.resample.conversions import Conversions, assembly_macros, subnormal_macros
 from clarray_ops.primitives.resample.fills import Placed, fill
 from clarray_ops.primitives.resample.filters import Indices
 from clarray_ops.primitives.resample.taps import Taps
@@ -22,8 +22,12 @@ IN, OUT = 0, 1
 # Plain float32 sums of this many taps are off by at most 3e-5 of their size, and by 0.06 of a byte's step.
 MOST_PLAIN_TAPS = 512
 MOST_PLAIN_TAPS_FOR_BYTES = 4096
+LONG_ROUNDINGS = (
+    28  # of a block in kernels/resample/long_sums.h, of the compensated sum, and of a team's total
+)
 
 COMPILED_WIDTHS = (2, 4)
+COMPILED_PIXELS = (1, 2, 3, 4)
 
 
 class Line(NamedTuple):
@@ -50,6 +54,11 @@ class Line(NamedTuple):
     def period(self) -> int:
         """After which the input's border repeats; otherwise the input's length."""
         return self.taps.period if self.taps else self.size
+
+    @property
+    def blurs(self) -> bool:
+        entries = self.taps and self.taps.entries
+        return bool(entries and entries.footprints.sampling.method == "blur")
 
     @property
     def is_long(self) -> bool:
@@ -94,11 +103,13 @@ class Pass(NamedTuple):
             x = x._replace(in_stride=channels.size)
 
         most_plain = MOST_PLAIN_TAPS_FOR_BYTES if target.layout.dtype.itemsize == 1 else MOST_PLAIN_TAPS
-        long = (
-            any(line.width > most_plain or line.is_long for line in (y, x)) and conversions.work.kind != "i"
-        )
+        most_in_x = min(most_plain, max(MOST_PLAIN_TAPS, most_plain // 2 // channels.size))  # that fit a tile
+        if schedule.profile.gpu and x.in_stride < schedule.profile.tuning.wide_pixel and not x.blurs:
+            most_in_x = min(most_in_x, schedule.profile.tuning.most_tiled_taps)
+        long = y.width > most_plain or x.width > most_in_x or y.is_long or x.is_long
+        long = long and conversions.work.kind != "i"
         roundings = earlier_roundings + sum(
-            4 if long else line.width + 1 for line in (y, x) if line.width > 1
+            LONG_ROUNDINGS if long else line.width + 1 for line in (y, x) if line.width > 1
         )
         return cls(schedule, conversions, source, target, y, x, channels, batch, long, roundings, any_size)
 
@@ -177,6 +188,8 @@ class Pass(NamedTuple):
         }
         all_macros = {
             **self.conversions.macros,
+            # The tiles wait for their loads, and are slower with it.
+            **({} if kernel == "tiles" else assembly_macros(self.schedule.profile)),
             "FORMS": len(space.origin),
             "BORDER": int(self.has_shares),
             **self._line_macros("Y", y),
@@ -229,14 +242,14 @@ def _placed(line: Line, first: int, taps_apart: bool) -> list[Placed]:
     if taps is None or taps.entries is None:
         return []
     count, pitch = len(taps.weights), 1 if taps_apart else taps.width + (taps.shares is not None)
-    return [
-        Placed(
-            taps.entries,
-            np.arange(first, first + count * pitch, pitch),
-            taps.width,
-            count if taps_apart else 1,
-        )
-    ]
+    places, width, step = (
+        np.arange(first, first + count * pitch, pitch),
+        taps.width,
+        count if taps_apart else 1,
+    )
+    if taps.leads is not None:
+        places, width = places + taps.leads * step, width - int(taps.leads.max())
+    return [Placed(taps.entries, places, width, step)]
 
 
 def _indices(name: str, line: Line) -> dict[str, Indices | None]:

@@ -1,4 +1,4 @@
-"""The inputs of a tile of output rows, as kernels/staged.h lays them out in local memory."""
+"""The inputs of a tile of output rows, as kernels/resample/staged.h lays them out in local memory."""
 
 from __future__ import annotations
 

@@ -89,6 +89,7 @@ class Planner(Kernels):
         self._wraps, self._shares = kind.mode == "wrap", kind.mode == "constant"
         self._widens = kind.antialias and kind.method != "nearest"
         self._widest = min(MOST_PLAIN_TAPS, tuning.widest_folded_blur) if self.blurs else MOST_PLAIN_TAPS
+        self._most_x_taps = tuning.most_tiled_taps if profile.gpu and not self.blurs else MOST_PLAIN_TAPS
         self._has_quads = self.lanes == QUAD_LANES and not (profile.gpu or self._shares or self.copies)
         self._most_entries, self._workers = min(MOST_ENTRIES, tuning.tap_table_bytes // 64), profile.workers
         self._size, self._out_size, self._sparse = data.itemsize, self.dtype.itemsize, tuning.sparse_pixels
@@ -110,6 +111,8 @@ class Planner(Kernels):
         y = self._side(down, shape[y_axis], strides[y_axis], out_strides[y_axis])
         x = self._side(across, shape[x_axis], strides[x_axis], out_strides[x_axis])
         if y is None or x is None or not (rest := self._rest(y, x, axes, shape, strides, out_strides)):
+            return None
+        if x[7] > self._most_x_taps:
             return None
         channels, channel_out, images = rest[:3]
         variant = self._variant(y, x, channels, channel_out)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.resampling import Sampling
+from clarray_ops.core.arithmetic import round_up
 from clarray_ops.core.borders import PERIODIC, period, seen_at
 from clarray_ops.core.tuning import Tuning
 from clarray_ops.primitives.resample.fills import Entries
@@ -33,6 +34,7 @@ class Taps(NamedTuple):
         None  # of a blur: outputs that have the same weights, and each start an input later
     )
     entries: Entries | None = None  # if `weights` and `shares` are zeros, which the device replaces
+    leads: Indices | None = None  # of such entries, the zeros that stay before each
 
     @property
     def width(self) -> int:
@@ -48,6 +50,33 @@ class Taps(NamedTuple):
         if self.outside:
             return range(self.n)
         return range(int(self.starts.min()), int(self.starts.max()) + self.width)
+
+    def reach(self) -> tuple[Indices, Indices]:
+        """Bounds on each output's first and last input whose weight is not 0. No rows are shared."""
+        starts, ends = self.starts, self.starts + self.width - 1
+        if self.entries is None:
+            used = self.weights != 0
+            return starts + used.argmax(axis=1), ends - used[:, ::-1].argmax(axis=1)
+        found, outputs, flipped = self.entries
+        if len(found.sampling.inputs) != self.n:
+            return starts, ends
+        firsts, lasts = found.firsts()[outputs], found.lasts()[outputs]
+        if found.sampling.mode in PERIODIC:  # a mirror shows the inputs that lie as far inside
+            firsts, lasts = np.minimum(firsts, 2 * self.n - 2 - lasts), np.maximum(lasts, -firsts)
+        if flipped:
+            firsts, lasts = self.n - 1 - lasts, self.n - 1 - firsts
+        return firsts.clip(starts, ends), lasts.clip(starts, ends)
+
+    def aligned(self, inputs: int, taps: int) -> Taps:
+        """Padded with zeros, so that the starts and the width are multiples of those. No rows are shared."""
+        leads = self.starts % inputs
+        table = self._replace(starts=self.starts - leads)
+        width = round_up(self.width + int(leads.max()), taps)
+        if self.entries:
+            return table.widened(width)._replace(leads=leads)
+        weights = np.zeros((len(leads), width), self.weights.dtype)
+        np.put_along_axis(weights, leads[:, None] + np.arange(self.width), self.weights, axis=1)
+        return table._replace(weights=weights)
 
     def within(self, span: range) -> Taps:
         """For an input that is only that part of the axis."""

@@ -8,12 +8,13 @@ from clarray_ops.core.arithmetic import ceil_div, even_share
 from clarray_ops.core.schedule import Macros
 from clarray_ops.primitives.resample.columns import columns
 from clarray_ops.primitives.resample.passes import Pass
+from clarray_ops.primitives.resample.sweeps import sweeps
 from clarray_ops.primitives.resample.tiling import Launcher, cut_into_tiles
 
 
 def gpu_variants(job: Pass) -> dict[str, Launcher | None]:
     """Best first."""
-    return {"columns": columns(job), "tiles": best_tiles(job)}
+    return {"columns": columns(job), "sweeps": sweeps(job), "tiles": best_tiles(job)}
 
 
 def best_tiles(job: Pass, most_in_a_row: int | None = None, plane_stride: int = 0) -> Launcher | None:

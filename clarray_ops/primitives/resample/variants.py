@@ -6,7 +6,7 @@ from collections.abc import Collection
 from functools import partial
 
 from clarray_ops.primitives.resample.bands import bands
-from clarray_ops.primitives.resample.direct import direct
+from clarray_ops.primitives.resample.direct import direct, dots
 from clarray_ops.primitives.resample.lines import cpu_variants
 from clarray_ops.primitives.resample.passes import Pass
 from clarray_ops.primitives.resample.tiles import gpu_variants
@@ -21,7 +21,17 @@ def eligible_variants(job: Pass) -> dict[str, Launcher]:
             variants["direct"] = partial(direct, job, vectors=True)
         tiled = _tiled_variants(job)
         variants = {**variants, **tiled} if _is_better_direct(job, tiled) else {**tiled, **variants}
+        if job.long and job.y.taps is None and _is_better_along_taps(job):
+            variants = {"dots": partial(dots, job), **variants}
     return {**variants, "general": partial(direct, job, vectors=False)}
+
+
+def _is_better_along_taps(job: Pass) -> bool:
+    """A GPU's neighbouring outputs read neighbouring inputs in a blur, and in wide pixels."""
+    profile = job.schedule.profile
+    if not profile.gpu:
+        return job.channels.size < job.lanes <= job.x.width
+    return not job.x.blurs and job.x.in_stride < profile.tuning.wide_pixel and profile.max_group_size > 1
 
 
 def _is_better_direct(job: Pass, tiled: Collection[str]) -> bool:

@@ -36,6 +36,17 @@ INLINE void stage(const Params p, local uchar *tile, global const uchar *from, c
                     from + at < end ? READ_ONE((global const STAGED *)(from + at)) : 0;
         return;
     }
+#if defined(ASSEMBLY) && !defined(PROLOGUE)  // all words are in flight at once, and in no register
+#pragma unroll 2
+    for (int item = get_local_id(0); item < items; item += GROUP) {
+        idx row = item;
+        const int word = fast_divmod(&row, rows.words);
+        const uint to = (uint)(size_t)tile + ((misalignment + (int)row * rows.local_pitch) & -16) + word * 16;
+        global const uint4 *first = (global const uint4 *)(from - misalignment + ((misalignment + row * rows.pitch) & -16));
+        __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16;" :: "r"(to), "l"(first + word) : "memory");
+    }
+    __asm__ volatile("cp.async.wait_all;" ::: "memory");
+#else
     for (int first = get_local_id(0); first < items; first += WORDS_IN_FLIGHT * GROUP) {
         uint4 words[WORDS_IN_FLIGHT];
         int spots[WORDS_IN_FLIGHT];
@@ -48,4 +59,16 @@ INLINE void stage(const Params p, local uchar *tile, global const uchar *from, c
         UNROLL for (int k = 0; k < WORDS_IN_FLIGHT; k++)
             if (first + k * GROUP < items) ((local uint4 *)tile)[spots[k]] = words[k];
     }
+#endif
+}
+
+// Asks for the first GROUP cache lines of `count` such rows to be brought into the second level of the cache.
+INLINE void ask_for(global const uchar *from, const Rows rows, const int count)
+{
+#if defined(ASSEMBLY) && !defined(PROLOGUE)
+    idx row = get_local_id(0) * 8;
+    const int word = fast_divmod(&row, rows.words);
+    if (row < count && rows.pitch % 16 == 0)  // with other pitches it costs more than it saves
+        __asm__ volatile("prefetch.global.L2 [%0];" :: "l"(from + row * rows.pitch + word * 16));
+#endif
 }
