@@ -10,7 +10,7 @@ import clarray_ops as clo
 
 os.environ["SCIPY_ARRAY_API"] = "1"  # which SciPy reads when it is imported
 
-PLUGINS = ("extras", "launches", "oclgrind", "pocl", "sampling", "seeding", "turns")
+PLUGINS = ("extras", "interpreting", "launches", "oclgrind", "pocl", "sampling", "seeding", "turns")
 pytest_plugins = [f"tests.plugins.{name}" for name in PLUGINS]
 
 

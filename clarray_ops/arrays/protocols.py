@@ -65,7 +65,7 @@ def _functions() -> Mapping[Any, Callable[..., Any]]:
 
 @functools.cache
 def _explained() -> Mapping[int, Callable[..., Any]]:
-    found = {**_functions(), **UFUNCS}
+    found: dict[Any, Callable[..., Any]] = {**_functions(), **UFUNCS}
     return {id(function): ours for function, ours in found.items() if function not in files.FUNCTIONS}
 
 

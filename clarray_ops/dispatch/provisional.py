@@ -11,7 +11,7 @@ from clarray_ops.runtime.executable import Executable
 class Provisional(Executable):
     """It runs one executable so many times, and then makes the final one, which gives the same bits."""
 
-    is_allowed = False  # tests that count builds or launches, or are about a formula's own kernel, do without
+    is_allowed = True  # tests that count builds or launches, or are about a formula's own kernel, do without
 
     def __init__(self, first: Executable, runs: int, make: Callable[[], Executable]) -> None:
         vars(self).update({name: x for name, x in vars(first).items() if name != "run"})

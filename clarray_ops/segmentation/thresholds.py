@@ -52,8 +52,8 @@ def threshold_otsu(image: Data | None = None, nbins: int = 256, *, hist: Any = N
 
 def _extremes(data: Operand) -> tuple[Any, Any]:
     """Few floats on a device are compared as integers, whose reductions need no kernels of their own."""
-    is_keyed = data.dtype.kind == "f" and isinstance(data, ArrayBase)
-    is_keyed = is_keyed and data.size < size_limit(profile_of(stream_of(data)))
+    is_few = isinstance(data, ArrayBase) and data.size < size_limit(profile_of(stream_of(data)))
+    is_keyed = is_few and data.dtype.kind == "f"
     ends = np.array([values_of(NAME, x) for x in call(_ENDS, (data, is_keyed))])
     if is_keyed:
         ends = np.where(ends < 0, ends ^ np.iinfo(ends.dtype).max, ends).view(data.dtype)

@@ -130,7 +130,7 @@ class Program:
         lanes = 1 if profile.gpu else min(profile.tuning.interpreted_lanes, profile.tuning.cpu_lanes)
         tasks, group = ceil_div(size, lanes), profile.small_group_size if profile.gpu else 1
         share = group if profile.gpu else profile.tasks_per_group(tasks, lanes * self.cost)
-        macros = {
+        macros: dict[str, str | int] = {
             "OPERATIONS": ", ".join(OPERATIONS),
             "LANES": lanes,
             "REGISTERS": REGISTERS,

@@ -174,11 +174,11 @@ class Values:
     def _truncated(self, x: Value, dtype: DType) -> Value:
         """TRUNCATED or WHOLE of kernels/elements.h."""
         if dtype.kind == "u" and dtype.itemsize >= 4:
-            whole, half = self.constant(2.0**64, x.dtype), self.constant(2.0**63, x.dtype)
+            turn, half = self.constant(2.0**64, x.dtype), self.constant(2.0**63, x.dtype)
             x = self.select(self.call("isnan", x), self.constant(0, x.dtype), x)
-            lower = self.select(self.compare(">=", x, half), self.combine("-", x, whole), x)
+            lower = self.select(self.compare(">=", x, half), self.combine("-", x, turn), x)
             return self._truncated(
-                self.select(self.compare(">=", x, whole), self.constant(-1, x.dtype), lower), INT64
+                self.select(self.compare(">=", x, turn), self.constant(-1, x.dtype), lower), INT64
             )
         whole, limit = (INT64, 2.0**63) if dtype.itemsize == 8 else (INT32, 2.0**31)
         fits = self.compare("<", self.call("fabs", x), self.constant(limit, x.dtype))
