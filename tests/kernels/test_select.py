@@ -6,9 +6,8 @@ from numpy.testing import assert_array_equal
 
 import clarray_ops as clo
 from clarray_ops.arguments.selection import Selecting
-from clarray_ops.arguments.sorting import check_partition
 from clarray_ops.dispatch.bind import bind
-from clarray_ops.ops.partitions import partitioned
+from clarray_ops.ops import sorting
 from clarray_ops.primitives.select import Select
 from clarray_ops.testing import assert_matches_reference
 from tests.kernels.machines import DESKTOP, H100, forced, planned_for
@@ -64,16 +63,13 @@ def test_many_quantiles_of_any_view(kind):
 )
 @pytest.mark.one_in(3)
 def test_a_partition_keeps_the_order_of_each_part(kind, dtype, kth, positions):
-    def partition(x, axis):
-        request = check_partition("partition", x, kth, axis, "introselect", None, positions=positions)
-        return partitioned(request, x, kth)
-
+    partition = sorting.argpartition if positions else sorting.partition
     lines = hard_lines(1500, dtype)
     for host, axis in [(lines, 1), (lines.T.copy(), 0)]:
         with forced(kind, None):
-            found = partition(clo.asarray(host), axis).get()
+            found = partition(clo.asarray(host), kth, axis).get()
         with clo.config_context(backend="numpy"):
-            assert found.tobytes() == partition(host, axis).tobytes()
+            assert found.tobytes() == partition(host, kth, axis).tobytes()
         values = np.take_along_axis(host, found, axis) if positions else found
         assert_array_equal(values.take(kth, axis), np.sort(host, axis).take(kth, axis))
 

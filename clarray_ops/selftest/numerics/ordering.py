@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 import clarray_ops as clo
-from clarray_ops.arguments.sorting import check_partition
-from clarray_ops.ops.partitions import partitioned
 from clarray_ops.ops.quantiles import median, nanmedian, quantile
+from clarray_ops.ops.sorting import argpartition, partition
 from clarray_ops.selftest.calls import Function
 from clarray_ops.selftest.stops import Stop, both
 
@@ -28,11 +27,7 @@ def spread(x: Any) -> Any:
 
 
 def partition_at(*kth: int, positions: bool) -> Function:
-    def partition(x: Any) -> Any:
-        request = check_partition("partition", x, kth, -1, "introselect", None, positions=positions)
-        return partitioned(request, spread(x), kth)
-
-    return partition
+    return lambda x: (argpartition if positions else partition)(spread(x), kth)
 
 
 STOPS: list[Stop] = [
