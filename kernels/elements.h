@@ -86,10 +86,14 @@ typedef double2 cdouble, cdouble1;
 #define convert_uint1_sat convert_uint_sat
 #define convert_long1_sat convert_long_sat
 #define convert_ulong1_sat convert_ulong_sat
+#define as_char1 as_char
+#define as_uchar1 as_uchar
 #define as_short1 as_short
 #define as_ushort1 as_ushort
 #define as_int1 as_int
+#define as_uint1 as_uint
 #define as_long1 as_long
+#define as_ulong1 as_ulong
 #define as_float1 as_float
 #define as_double1 as_double
 #define vload1(i, p) ((p)[i])

@@ -95,7 +95,7 @@ INLINE uint word_of(const uint *from, const int *bytes)
     {                                                                                                  \
         WOVEN_RANGE(0, LANES + period - 1, period, inner, near, far, apart)                            \
         global const type *lowest = (address) + low;                                                   \
-        const int dropped = phase, size = sizeof(type);                                                                 \
+        const int dropped = phase, size = sizeof(type);                                                \
         uint words[width * loads + 4] = {0}, woven[12] = {0};                                          \
         if (width) {                                                                                   \
             const uint skip = (uint)(size_t)lowest & (4 * width - size);                               \
@@ -119,7 +119,7 @@ INLINE uint word_of(const uint *from, const int *bytes)
             }                                                                                          \
             woven[k] = word_of(from, bytes);                                                           \
         }                                                                                              \
-        if (period > 1) DROP_BYTES(woven, 8, dropped * size, (period - 1) * size)                \
+        if (period > 1) DROP_BYTES(woven, 8, dropped * size, (period - 1) * size)                      \
         const uint4 result = (uint4)(woven[0], woven[1], woven[2], woven[3]);                          \
         to = ((union { uint4 words; VEC(type, LANES) lanes; }){result}).lanes;                         \
     }
