@@ -236,6 +236,26 @@ def test_complex_vectors_have_the_bits_of_single_lanes(function):
     assert_same_bits(*[np.where(np.isnan(x), True, x) for x in results])
 
 
+def test_a_gpu_writes_complex_results_that_lie_apart():
+    host = np.arange(80, dtype="f4").view("c8")
+    z, out = clo.asarray(host), clo.zeros(80, "c8")
+    with forced("gpu", None):
+        clo.multiply(z, z, out=out[::2])
+    assert_same_bits(out.get()[::2], host * host)
+
+
+def test_the_modulus_of_doubles_has_vectors_with_the_bits_of_single_lanes():
+    parts = np.array([0, 1.7, -3e-3, 1e308, 1e-310, np.inf, np.nan])
+    host = np.stack(np.meshgrid(parts, parts[1:]), -1).view("c16").ravel()[::-1]
+    z, results = clo.asarray(host[::-1])[::-1], []
+    for variant in ("vectors", "general"):
+        with forced("cpu", variant):
+            assert clo.explain(clo.absolute, z).launches[0].variant == variant
+            results.append(abs(z).get())
+    np.testing.assert_array_equal(*results)
+    np.testing.assert_allclose(results[0], abs(host), rtol=9e-16, atol=2e-323)
+
+
 @pytest.mark.parametrize("exponent", [3, 4, -2, 1.5, -0.5, -1.5])
 def test_short_powers_keep_the_special_values(exponent):
     host = np.float32([0, -0.0, 0.3, -1.7, 1e-42, 1e-20, 1e20, 1e27, np.inf, -np.inf, np.nan])

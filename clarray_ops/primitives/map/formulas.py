@@ -21,6 +21,7 @@ from clarray_ops.primitives.map.accesses import (
     spilling_bounds,
     vector_rows,
 )
+from clarray_ops.primitives.map.moduli import with_real_moduli
 from clarray_ops.primitives.map.pairs import as_pairs
 from clarray_ops.primitives.map.parts import largest_part, renumbered
 from clarray_ops.primitives.map.rows import Rows, Work, launch, launch_pieces
@@ -41,6 +42,8 @@ class Piece(NamedTuple):
 
 def compute(schedule: Schedule, term: Term, *operands: View) -> None:
     """`operands` are the term's inputs and then the result, all aligned."""
+    if not schedule.profile.gpu and schedule.profile.variant != "general":
+        term, operands = with_real_moduli(schedule, term, operands)
     while len(operands) - 1 > MOST_INPUTS:
         term, operands = _with_a_part_computed(schedule, term, operands)
     compute_pieces(schedule, term, operands, [Piece([view.layout for view in operands], [0] * len(operands))])
