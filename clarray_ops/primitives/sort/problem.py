@@ -40,9 +40,7 @@ class SortProblem(NamedTuple):
     along: Axis
     lines: Space
     wide: bool
-    key_bytes: (
-        range  # those that decide: the elements are in order by the lower ones, and equal in the higher
-    )
+    key_bytes: range  # that decide: the elements are in order by the lower ones, and equal in the higher
     varies: bool = False  # the length is new in most calls, so a short line gets no kernel of its own
 
     @classmethod

@@ -34,10 +34,8 @@ def tiling_of(problem: SortProblem) -> Tiling | None:
     items = tuning.radix_items if problem.entry_bytes <= 4 else tuning.radix_wide_items
     group = min(profile.group_size, DIGITS)
     while group >= SMALLEST_GROUP:
-        team, room = (
-            min(tuning.radix_team, group),
-            profile.local_bytes - (DIGITS + 2 * group) * COUNT.itemsize,
-        )
+        team = min(tuning.radix_team, group)
+        room = profile.local_bytes - (DIGITS + 2 * group) * COUNT.itemsize
         ranking, surveying = group // team * DIGITS * 8, group * SURVEY_BYTES + 8 * DIGITS * COUNT.itemsize
         if room >= max(ranking, surveying):
             return Tiling(group, team, min(items, room // (group * problem.entry_bytes)))
@@ -90,15 +88,8 @@ def sort(problem: SortProblem) -> None:
 
     teams = {"TEAM": tiling.team, "BALLOTS": int(profile.ptx >= BALLOTS_SINCE and tiling.team == WARP)}
     keys, words = key_macros(dtype), key_macros(np.dtype(f"u{max(dtype.itemsize, 4)}"))
-    launch(
-        "survey",
-        lines * pieces,
-        {**keys, "ITEMS": tuning.radix_loads},
-        problem.source,
-        counts,
-        surveys,
-        reports,
-    )
+    loads = {"ITEMS": tuning.radix_loads}
+    launch("survey", lines * pieces, {**keys, **loads}, problem.source, counts, surveys, reports)
     launch("route", lines * len(passes), {**words, **teams}, counts, surveys, starts, routes)
     macros = {
         **keys, **teams, "POSITIONS": int(problem.request.positions), "ENTRY_BYTES": problem.entry_bytes,
