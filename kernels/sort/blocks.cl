@@ -10,7 +10,7 @@
 
 #define OWN_PARAMS                                    \
     idx step, padded;  /* the length of a filled line */ \
-    idx most_counted;  /* the widest range of codes that is counted */
+    idx most_counted;  /* the widest range of keys that is counted */
 
 #include "sort/sort.h"
 #include "sort/bitonic.h"
@@ -22,6 +22,7 @@
 #define HAS_TIES (KIND == FLOATS && !POSITIONS)
 #define TOP_BIT (8 * (int)sizeof(CODE) - 1)
 #define HIGHEST_CODE (CODE)(((ulong)1 << TOP_BIT) - 1)
+#define KEY_IN(code) ((code) >> (CODE)(POSITIONS ? 32 : 0))
 
 typedef VEC(PART, LANES) Elements;
 
@@ -113,8 +114,7 @@ static void merge_blocks(
     }
 }
 
-#if !POSITIONS
-// A piece whose codes lie close together is counted in `spare`, and written out to `runs`. For most others, the
+// A piece whose keys lie close together is counted in `spare`, and written out to `runs`. For most others, the
 // first chunk shows that they do not.
 INLINE bool count_piece(
     const Params p, global const Element *in, const idx start, const idx end, global CODE *runs, global CODE *spare)
@@ -130,8 +130,8 @@ INLINE bool count_piece(
         }
         if ((first - start) % (32 * CHUNK) && first + CHUNK < stop) continue;
         UNROLL for (int lane = 0; lane < LANES; lane++) {
-            lowest = min(lowest, LANE(CODE, lows, lane));
-            highest = max(highest, LANE(CODE, highs, lane));
+            lowest = min(lowest, (CODE)KEY_IN(LANE(CODE, lows, lane)));
+            highest = max(highest, (CODE)KEY_IN(LANE(CODE, highs, lane)));
         }
         if ((ulong)highest - (ulong)lowest >= min(room, p.most_counted)) return false;
     }
@@ -142,20 +142,36 @@ INLINE bool count_piece(
     for (idx first = start; span && first < stop; first += CHUNK) {
         CODE offsets[CHUNK];
         read_chunk(p, in, first, v);
-        UNROLL for (int k = 0; k < VECTORS; k++)
-            VSTORE(LANES)(AS(CODE, LANES, AS(PART, LANES, v[k]) - (PART)lowest), k, offsets);
+        UNROLL for (int k = 0; k < VECTORS; k++) VSTORE(LANES)(KEY_IN(v[k]) - lowest, k, offsets);
         for (int at = 0; at < min(stop - first, (idx)CHUNK); at++) counts[(PART)offsets[at]]++;
     }
+#if POSITIONS
+    for (idx k = 0, at = start; k <= span; k++) {
+        const idx these = counts[k];
+        counts[k] = at;
+        at += these;
+    }
+    for (idx first = start; first < stop; first += CHUNK) {
+        CODE codes[CHUNK];
+        read_chunk(p, in, first, v);
+        UNROLL for (int k = 0; k < VECTORS; k++) VSTORE(LANES)(v[k], k, codes);
+        for (int at = 0; at < min(stop - first, (idx)CHUNK); at++) {
+            const idx place = counts[KEY_IN(codes[at]) - lowest]++;
+            PREFETCH(runs + place + 64 / sizeof(CODE));
+            runs[place] = codes[at];
+        }
+    }
+#else
     for (idx k = 0, at = start; k <= span; at += counts[k++]) {
         const CODE code = lowest + k;
         idx to = at;
         for (; to <= at + counts[k] && to + LANES <= end; to += LANES) VSTORE(LANES)((Codes)code, 0, runs + to);
         for (; to < at + counts[k]; to++) runs[to] = code;
     }
+#endif
     for (idx at = stop; at < end; at++) runs[at] = HIGHEST_CODE;
     return true;
 }
-#endif
 
 // Runs are merged as soon as there are two of a length, while they are in the cache. They go back and forth, so
 // that the whole piece ends in `runs`.
@@ -164,12 +180,10 @@ INLINE void sort_piece(
     global Result *out)
 {
     const idx end = min(start + p.piece, p.padded);
-#if !POSITIONS
     if (count_piece(p, in, start, end, runs, spare)) {
         if (p.last) merge_blocks(p, runs, start, end, end, end, start, start, end, true, spare, out);
         return;
     }
-#endif
     for (idx run = CHUNK; run < max(end - start, (idx)CHUNK + 1); run *= 2) {
         global CODE *const other = runs;
         runs = spare;

@@ -74,6 +74,7 @@ def test_lines_whose_keys_lie_close_together(kind, variant, spans, shift, descen
     x = np.stack([low + (rng.integers(0, span, 2500) << shift) for low, span in spans])
     with forced(kind, variant):
         assert_matches_reference(clo.sort, clo.asarray(x), descending=descending)
+        assert_matches_reference(clo.argsort, clo.asarray(x.astype("i4")), descending=descending)
 
 
 @pytest.mark.parametrize(
