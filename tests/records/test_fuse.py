@@ -12,8 +12,6 @@ from tests.records.support import SAMPLES, WITH_ARRAYS, other_values, over, plac
 from tests.records.uses import INDEXING, OPERATORS, UFUNC_METHODS
 
 USES = [Sample(line) for line in (*UFUNC_METHODS, *INDEXING, *OPERATORS)]
-# These are several steps, which become one launch. Their float sums then take the terms in another order.
-SUMS_ALONG_ROWS = ("softmax", "nanvar", "nanstd")
 
 
 def is_set(sample):
@@ -32,9 +30,6 @@ def assert_fuses(function, sample, offsets):
             if not isinstance(other, cla.Array):
                 assert type(one) is type(other)
                 np.testing.assert_equal(one, other)
-            elif any(name in sample.line for name in SUMS_ALONG_ROWS):
-                assert (one.dtype, one.strides) == (other.dtype, other.strides)
-                np.testing.assert_allclose(one.get(), other.get(), 4 * np.finfo(one.dtype).eps)
             elif is_set(sample):
                 assert_same_array(one, other)
             else:
