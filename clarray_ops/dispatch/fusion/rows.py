@@ -205,10 +205,7 @@ class _Region:
         )
 
     def _reduced(self, node: Node, views: Sequence[Ref]) -> Term | None:
-        if not _has_folds(node):
-            return None
-        x, *masks = map(self._term, views)
-        return folded(node.primitive.request, x, masks[0] if masks else None)
+        return _folded(node, *map(self._term, views)) if _has_folds(node) else None
 
     def _term(self, x: Ref) -> Term:
         """For a view that broadcasts to the frame."""
@@ -280,5 +277,8 @@ class _Region:
 def _has_folds(node: Node) -> bool:
     if not isinstance(node.primitive, Reduce):
         return False
-    x, *masks = [input_term(k, y.layout.dtype) for k, y in enumerate(node.inputs)]
-    return folded(node.primitive.request, x, masks[0] if masks else None) is not None
+    return _folded(node, *[input_term(k, y.layout.dtype) for k, y in enumerate(node.inputs)]) is not None
+
+
+def _folded(node: Node, x: Term, *masks: Term) -> Term | None:
+    return folded(node.primitive.request, x, masks[0] if masks else None, math.prod(_lengths(node)))

@@ -18,6 +18,7 @@ from clarray_ops.core.elements import BOOL, FLOAT32, FLOAT64, held_as, value_typ
 
 INT32, UINT32, UINT64 = map(np.dtype, ("i4", "u4", "u8"))
 LONGEST_ROW = 2**24  # float32 counts its elements exactly
+LONGEST_SPREAD = 2**16  # ... and adds the squares of a mean's error, of up to 16 units in the last place
 
 
 def _only_on_a_device(*_: object) -> NoReturn:
@@ -34,8 +35,8 @@ WAYS = {SUM: "SUM", WRAPPING: "WRAPPING", GREATEST: "GREATEST", LEAST: "LEAST"} 
 LENGTH = Rule(_only_on_a_device, {"f": "a"})  # of the row. Its argument only has its dtype.
 
 
-def folded(request: Reduction, x: Term, mask: Term | None) -> Term | None:
-    """The reduction of the elements `x`. None if it has no such form."""
+def folded(request: Reduction, x: Term, mask: Term | None, length: int) -> Term | None:
+    """The reduction of rows of that many elements `x`. None if it has no such form."""
     op, result = request.op, request.dtype
     if request.before:
         x = applied(request.before, x)
@@ -51,8 +52,7 @@ def folded(request: Reduction, x: Term, mask: Term | None) -> Term | None:
     if op == "sum" and result.kind != "f":
         total = UINT32 if result.itemsize <= 4 else UINT64
         return _fold(WRAPPING, _where(mask, x.cast(result).cast(total), 0)).cast(result)
-    # The mean of integers is exact, as their sum is only in float64.
-    if result.kind != "f" or (op == "mean" and x.dtype.kind != "f" and result != FLOAT64):
+    if result.kind != "f" or (op == "mean" and not _has_mean(x.dtype, result, length)):
         return None
     if op in ("sum", "sum_square", "mean"):
         element = x if np.can_cast(x.dtype, result) else x.cast(result)
@@ -62,8 +62,16 @@ def folded(request: Reduction, x: Term, mask: Term | None) -> Term | None:
         return _fold(SUM, terms if op == "sum" else _step("a * a", terms)).cast(result)
     if op in ("var", "std", "norm") and request.ddof in (0, 1):
         work = np.result_type(x.dtype, result, FLOAT32)
+        if op != "norm" and x.dtype == work == FLOAT32 and length > LONGEST_SPREAD:
+            return None
         return _spread(request, _where(mask, x.cast(work), 0), mask, x.dtype == work).cast(result)
     return None
+
+
+def _has_mean(data: DType, result: DType, length: int) -> bool:
+    """A reduction's own kernels add integers of up to 32 bits exactly. Here only float64 can."""
+    is_exact = data.itemsize == 8 or length << 8 * data.itemsize <= 2**53
+    return data.kind == "f" or (result == FLOAT64 and is_exact)
 
 
 def applied(term: Term, *args: Term) -> Term:
@@ -148,7 +156,11 @@ def _scale(x: Term, sign: int) -> Term:
 
 
 def _spread(request: Reduction, x: Term, mask: Term | None, needs_scale: bool) -> Term:
-    """The squares are taken about the mean, and the deviations' own sum makes up for its rounding."""
+    """The squares are taken about the mean, and the deviations' own sum makes up for its rounding.
+
+    Where the elements are nearly equal, that would cancel most digits. But both sums are then exact, as whole
+    numbers of units in the last place. So they are first moved to the float that is nearest the true mean.
+    """
     scale, unit = (_scale(x, sign) if needs_scale else constant(1, x.dtype) for sign in (1, -1))
     scaled = _step("a * b", x, scale)
     if request.op == "norm":
@@ -156,7 +168,10 @@ def _spread(request: Reduction, x: Term, mask: Term | None, needs_scale: bool) -
     count = _count(mask, x.dtype)
     middle = _step("a * b", _mean(x, count, needs_scale), scale)
     deviation = _where(mask, _step("a - b", scaled, middle), 0)
-    squares, drift = _fold(SUM, _step("a * a", deviation)), _fold(SUM, deviation)
+    squares, whole_drift = _fold(SUM, _step("a * a", deviation)), _fold(SUM, deviation)
+    move = _step("(a + b / c) - a", middle, whole_drift, count)
+    drift = _step("a - b * c", whole_drift, move, count)
+    squares = _step("a - b * c", squares, move, _step("a + b", whole_drift, drift))
     squares = _step("a < (T)0 ? (T)0 : a", _step("a - b * (b / c)", squares, drift, count))
     variance = _step("a / fmax(b - c, (T)0)", squares, count, request.ddof)
     if request.op == "var":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,10 +36,11 @@ class Softmax(Primitive[Shares]):
         from clarray_ops.primitives.rowwise.folds import applied, folded
 
         name, shape, dtype, axes, powers, shares = self.request
-        highest = folded(self.request.reduction("max"), x := input_term(0, data), None)
+        x, length = input_term(0, data), math.prod([shape[k] for k in axes])
+        highest = folded(self.request.reduction("max"), x, None, length)
         assert highest is not None
         powers = applied(powers, x, highest)
-        total = folded(self.request.reduction("sum"), powers, None)
+        total = folded(self.request.reduction("sum"), powers, None, length)
         assert total is not None
         term = applied(shares, powers, total)
         return RowFormula(name, shape, dtype, term, shape, tuple([k for k in axes if shape[k] > 1]))

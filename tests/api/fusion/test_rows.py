@@ -143,6 +143,24 @@ def test_rows_of_any_magnitude(kind):
     assert count == 1
 
 
+@pytest.mark.parametrize(("dtype", "length"), [("f4", 1000), ("f4", 2**16), ("f4", 2**16 + 1), ("f8", 1000)])
+def test_a_variance_of_nearly_equal_elements_loses_no_digits(dtype, length):
+    firsts = np.random.default_rng(0).uniform(1000, 2000, (12, 1)).astype(dtype)
+    x = firsts.repeat(length, 1)
+    x[2:, 7] = np.nextafter(x[2:, 7], np.inf)
+    with forced("cpu", None, small=False):
+        count, found = counted("launches", clo.fuse(lambda x: x.var(1) / (x.max(1) > 0)), clo.asarray(x))
+    np.testing.assert_allclose(found.get(), (x - firsts).var(1, "f8"), 4 * np.finfo(dtype).eps)
+    assert (count == 1) == (length <= 2**16)
+
+
+@pytest.mark.parametrize(("length", "joins"), [(2**21, True), (2**21 + 1, False)])
+def test_a_mean_of_integers_joins_only_while_its_sum_is_exact(length, joins):
+    with planned_for(DESKTOP):
+        plan = clo.explain(clo.fuse(lambda x: x - x.mean(1)[:, None]), clo.ArraySpec((256, length), "u4"))
+    assert (len(plan.launches) == 1) == joins
+
+
 @kinds
 def test_extremes_have_the_bits_of_the_separate_steps(kind):
     x = np.random.default_rng(0).choice(np.float32([0.0, -0.0]), (40, 37))
