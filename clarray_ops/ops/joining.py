@@ -139,7 +139,9 @@ def _are_channels(parts: list[Operand], shape: Shape, dtype: DType) -> bool:
         return False
     if any(not isinstance(x, cla.Array) or is_on_host(x) or x.shape[-1] != 1 for x in parts):
         return False
-    return math.prod(shape) >= profile_beside(parts[0]).tuning.interleaved_elements
+    profile = profile_beside(parts[0])
+    has_dtype = profile.float64 or dtype != np.float64  # a copy needs none
+    return has_dtype and math.prod(shape) >= profile.tuning.interleaved_elements
 
 
 def _interleaved(name: str, parts: list[Operand], shape: Shape, dtype: DType) -> Any:

@@ -256,6 +256,14 @@ def test_the_modulus_of_doubles_has_vectors_with_the_bits_of_single_lanes():
     np.testing.assert_allclose(results[0], abs(host), rtol=9e-16, atol=2e-323)
 
 
+def test_a_large_stack_of_doubles_needs_no_float64():
+    host = np.arange(2000) / 7
+    x = clo.asarray(host)
+    with forced("cpu", None, float64=False), clo.config_context(backend="opencl"):
+        found = clo.stack([x, x[::-1]], -1).get()
+    assert_same_bits(found, np.stack([host, host[::-1]], -1))
+
+
 @pytest.mark.parametrize("exponent", [3, 4, -2, 1.5, -0.5, -1.5])
 def test_short_powers_keep_the_special_values(exponent):
     host = np.float32([0, -0.0, 0.3, -1.7, 1e-42, 1e-20, 1e20, 1e27, np.inf, -np.inf, np.nan])
