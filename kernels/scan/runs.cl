@@ -39,7 +39,7 @@ INLINE void ask_ahead(const Params p, global const IN *in, const idx at, const i
 
 // note_parts gives the Part at each element of a block. Its chunks take turns, so that no step waits for the one before.
 #if BLOCKS == PRODUCTS
-typedef struct { WORK fractions[BLOCK]; long exponents[BLOCK]; } Notes;
+typedef struct { WORK fractions[BLOCK], errors[BLOCK]; long exponents[BLOCK]; } Notes;
 
 INLINE void note_parts(const Params p, global const IN *in, const long at, Part1 *parts, Notes *notes)
 {
@@ -55,15 +55,20 @@ INLINE void note_parts(const Params p, global const IN *in, const long at, Part1
 #pragma clang loop vectorize(disable) unroll_count(2)
     for (long k = 0; k < CHUNK; k++)
         EACH_CHUNK {
-            notes->fractions[chunk * CHUNK + k] = parts[chunk].fraction *= notes->fractions[chunk * CHUNK + k];
-            notes->exponents[chunk * CHUNK + k] = parts[chunk].exponent += notes->exponents[chunk * CHUNK + k];
+            const long to = chunk * CHUNK + k;
+            const Part1 part = parts[chunk] = times_exact1(parts[chunk], notes->fractions[to], notes->exponents[to]);
+            notes->fractions[to] = part.fraction, notes->errors[to] = part.error, notes->exponents[to] = part.exponent;
         }
 }
 
 INLINE VEC(TOTAL, LANES) results_at(const Total1 total, const Notes *notes, const int k)
 {
-    return L(scaled)((L(Part)){total.product.fraction * VLOAD(LANES)(0, notes->fractions + k),
-                               total.product.exponent + VLOAD(LANES)(0, notes->exponents + k)});
+    typedef VEC(WORK, LANES) Reals;
+    const Part1 own = total.product;
+    const L(Part) before = {(Reals)(own.fraction), (Reals)(own.error), (VEC(long, LANES))(own.exponent)};
+    const L(Part) part = {VLOAD(LANES)(0, notes->fractions + k), VLOAD(LANES)(0, notes->errors + k),
+                          VLOAD(LANES)(0, notes->exponents + k)};
+    return L(scaled)(L(times)(before, part));
 }
 #elif BLOCKS >= NOTED
 typedef struct { Part1 parts[BLOCK]; } Notes;

@@ -49,7 +49,7 @@ INLINE OUT finished(const Total1 total)
 INLINE OUT running(const Total1 before, const Part1 part)
 {
 #ifdef QUICK_RESULT
-    const TOTAL value = QUICK_RESULT(before, part);
+    const TOTAL value = QUICK_RESULT(1, before, part);
     return STORE(value, 1);
 #else
     return finished(merge1(before, seal1(part, 1)));

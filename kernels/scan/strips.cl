@@ -34,11 +34,17 @@ KERNEL scan_strips(const Params p, TABLE(Axis) strips, OPERAND(in), OPERAND(tota
                 const VEC(WORK, LANES) x = LOAD(elements, LANES);
                 if (row % CHUNK == 0) parts[k] = L(begin)(x, 0);
                 parts[k] = L(absorb)(parts[k], x, 0);
+#ifdef QUICK_RESULT
+                if (!row) totals[k] = L(nothing)();
+                const VEC(TOTAL, LANES) values = row ? QUICK_RESULT(LANES, totals[k], parts[k]) : x;
+                if (row % CHUNK == CHUNK - 1) totals[k] = L(merge)(totals[k], L(seal)(parts[k], 1));
+#else
                 L(Total) so_far = L(seal)(parts[k], 1);
                 if (row >= CHUNK) so_far = L(merge)(totals[k], so_far);
                 if (row % CHUNK == CHUNK - 1) totals[k] = so_far;
                 if (!row) so_far = L(only)(TO(TOTAL, LANES, x), 1);
                 const VEC(TOTAL, LANES) values = L(result)(so_far);
+#endif
                 VSTORE(LANES)(STORE(values, LANES), 0, out + column);
             }
         }

@@ -108,6 +108,15 @@ def test_a_long_float32_sum_keeps_its_digits(kind, variant):
 
 
 @SCANS
+@pytest.mark.parametrize("dtype", ["f4", "c8"])
+def test_a_product_of_factors_near_one_does_not_drift(kind, variant, dtype):
+    factors = (1 + 1e-4 * np.random.default_rng(0).standard_normal(30000)).astype(dtype)
+    with forced(kind, variant):
+        found = clo.cumprod(clo.asarray(factors)).get()
+    np.testing.assert_allclose(found, factors.cumprod(dtype=np.complex128), rtol=epsilon(dtype))
+
+
+@SCANS
 def test_a_zero_factor_outlasts_pieces_that_would_overflow(kind, variant):
     factors = np.repeat(np.array([3, 0, 2.0**100], np.float32), [2, 1, 3000])
     with forced(kind, variant):

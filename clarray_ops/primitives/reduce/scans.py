@@ -11,12 +11,13 @@ import numpy as np
 from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.reductions import Reduction
 from clarray_ops.core.arithmetic import ceil_div, power_of_two_within, round_up
+from clarray_ops.core.elements import memory_type, store
 from clarray_ops.core.layout import WORD, Axis, Space, packed_strides
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Launch, Macros, Params, Schedule, View
 from clarray_ops.primitives.reduce.reducers import Reducer, reducer_for
 
-BYTE = np.dtype(np.uint8)
+BYTE, COMPLEX64, COMPLEX128 = map(np.dtype, ("u1", "c8", "c16"))
 FLOAT_CHUNK, EXACT_CHUNK = 32, 128  # so many add up to within 2e-6, and so many bytes within 16 bits
 REAL_PRODUCT = '"scan/product.h"'
 WELL_FILLED = 0.75
@@ -81,7 +82,7 @@ def plan(schedule: Schedule, request: Reduction, source: View, target: View) -> 
     lines = Space.of(axes, (0, 0)).in_memory_order()
     wide = schedule.is_wide(Space((along, *lines.axes), lines.origin).reach)
     in_order = request.rule is not None and request.rule.function is np.lcm  # its overflow is not associative
-    reducer = _reducer(request, source.layout.dtype, wide)
+    reducer = _reducer(profile, request, source.layout.dtype, wide)
     is_sum = request.op == "sum" and request.rule is None and request.dtype.kind != "b"
     scan = _Scan(schedule, source, target, along, lines, reducer, wide, in_order, is_sum)
 
@@ -100,9 +101,16 @@ def plan(schedule: Schedule, request: Reduction, source: View, target: View) -> 
     schedule.choose(variants)(scan)
 
 
-def _reducer(request: Reduction, stored: DType, wide: bool) -> Reducer:
+def _reducer(profile: DeviceProfile, request: Reduction, stored: DType, wide: bool) -> Reducer:
+    is_product = request.op == "prod" and request.rule is None
+    element = stored if request.before is None else request.before.dtype
+    if is_product and request.dtype == COMPLEX64 and profile.float64 and np.can_cast(element, COMPLEX64):
+        # In their own precision, factors near 1 drift: see kernels/scan/product.h.
+        reducer = reducer_for(request._replace(dtype=COMPLEX128), stored, None, wide)
+        narrowed = {"OUT": memory_type(COMPLEX64), "STORE(x, n)": store("x", COMPLEX128, COMPLEX64)}
+        return reducer._replace(macros={**reducer.macros, **narrowed})
     reducer = reducer_for(request, stored, None, wide)
-    if request.op != "prod" or request.rule is not None or request.dtype.kind != "f":
+    if not is_product or request.dtype.kind != "f":
         return reducer
     word, limits = ("long", "DBL") if request.dtype.itemsize == 8 else ("int", "FLT")
     own = {"REDUCER": REAL_PRODUCT, "WORD": word, "BOUND(name)": f"{limits}_##name"}
