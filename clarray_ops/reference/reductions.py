@@ -192,10 +192,6 @@ def scan(request: Reduction, a: NDArray[Any]) -> NDArray[Any]:
         return cast(_ufunc(request).accumulate(a, request.axes[0], _wide(request.dtype)), request.dtype)
 
 
-def positions(request: Reduction, a: NDArray[Any]) -> NDArray[Any]:
-    return np.flatnonzero(a).astype(request.dtype, copy=False)
-
-
 def _prepared(request: Reduction, a: NDArray[Any]) -> NDArray[Any]:
     return a if request.before is None else evaluate(request.before, [a], a.shape)
 

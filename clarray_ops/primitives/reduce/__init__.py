@@ -49,15 +49,3 @@ class Scan(Primitive[Reduction]):
 
     def reference(self, *inputs: NDArray[Any]) -> NDArray[Any]:
         return reductions.scan(self.request, *inputs)
-
-
-class Nonzero(Primitive[Reduction]):
-    """Where a 1-D array is not zero. The request sums their truth, and has their count as its shape."""
-
-    def plan(self, schedule: Schedule, *operands: View) -> None:
-        from clarray_ops.primitives.reduce.scans import plan_positions
-
-        plan_positions(schedule, self.request, *operands)
-
-    def reference(self, *inputs: NDArray[Any]) -> NDArray[Any]:
-        return reductions.positions(self.request, *inputs)
