@@ -47,6 +47,7 @@ class Masked(NamedTuple):
     shape: Shape
     dtype: DType
     mask: Shape
+    axis: int | None = None  # of the mask, where only that coordinate is wanted
 
     @property
     def ledger(self) -> Ledger:

@@ -20,7 +20,7 @@ from clarray_ops.dispatch.lazy import require_concrete
 from clarray_ops.dispatch.operands import Operand
 from clarray_ops.dispatch.views import sliced
 from clarray_ops.modes import current
-from clarray_ops.primitives.compact import Deposit, Extract, Locate, Mark
+from clarray_ops.primitives.compact import Deposit, Extract, Locate, Mark, Project
 from clarray_ops.primitives.instruction import Instruction
 from clarray_ops.runtime.arrays import empty
 from clarray_ops.runtime.buffers import flush_for, flush_for_all
@@ -55,24 +55,28 @@ class Marked(NamedTuple):
         """In C order."""
         return self._rows(Locate, (math.prod(self.shape),), (self.picked,), INDEX, self.ledger)
 
-    def coordinates(self, order: str) -> Any:
+    def coordinates(self) -> Any:
         """A row for each element."""
         request = Masked(self.name, (self.picked, len(self.shape)), INDEX, self.shape)
-        return bind(Locate(request, order), self.ledger)
+        return bind(Locate(request), self.ledger)
+
+    def coordinate(self, axis: int) -> Any:
+        return self._rows(Project, self.shape, (self.picked,), INDEX, self.ledger, axis=axis)
 
     def _rows(
-        self, kind: type[Extract | Locate], mask: Shape, shape: Shape, dtype: DType, *inputs: Any
-    ) -> Any:
+        self, kind: type[Extract | Locate | Project], mask: Shape, shape: Shape, dtype: DType, *inputs: Any,
+        axis: int | None = None,
+    ) -> Any:  # fmt: skip
         """`bind`. The launch does not depend on the count, so ordinary arrays need no plan for a new one."""
         stream = _plain_stream(inputs)
         if stream is None or 0 in shape:
-            return bind(kind(Masked(self.name, shape, dtype, mask)), *inputs)
-        key = kind, self.name, mask, inputs[0]._aval, profile_override.get()
+            return bind(kind(Masked(self.name, shape, dtype, mask, axis)), *inputs)
+        key = kind, self.name, mask, axis, inputs[0]._aval, profile_override.get()
         executable = stream.cache.get(key)
         if executable is None:
             some = Layout.contiguous((2, *shape[1:]), dtype)
             layouts = tuple([x._aval.layout for x in inputs])
-            instruction = Instruction(kind(Masked(self.name, some.shape, dtype, mask)), layouts, some)
+            instruction = Instruction(kind(Masked(self.name, some.shape, dtype, mask, axis)), layouts, some)
             executable = stream.cache.add(key, executable_of(stream, instruction))
         layout = Layout.contiguous(shape, dtype)
         stream.check_size(self.name, layout.nbytes)

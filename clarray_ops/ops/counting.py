@@ -30,7 +30,7 @@ from clarray_ops.ops.shapes import flattened
 from clarray_ops.primitives.bins import Histogram
 from clarray_ops.runtime.arrays import ArrayBase
 
-_FEW_BINS = 2**12
+_FEWEST_BINS, _FEW_BINS = 2**8, 2**12
 _TOO_GREAT = 2**31  # for a survey to tell
 
 # The narrowest sums of each kind of weights.
@@ -64,11 +64,14 @@ def bincount(x: Data, /, weights: Data | None = None, minlength: int = 0) -> Res
     greatest = _TOO_GREAT
     if shares is None and count <= _FEW_BINS:
         # Most bincounts have few bins, and the reading that finds the greatest value can count into those.
-        guess = max(count, 256 if values.dtype.itemsize == 1 or values.size < _FEW_BINS else _FEW_BINS)
+        is_small = values.dtype.itemsize == 1 or values.size < _FEW_BINS
+        guess = max(count, _FEWEST_BINS if is_small else _FEW_BINS)
         counts, last = call(_SURVEY, (name, guess, values))
         greatest = read_item(name, last) if isinstance(last, ArrayBase) else values_of(name, last).item()
         if greatest < guess:
-            return sliced(name, counts, 0, slice(max(count, greatest + 1)))
+            used = sliced(name, counts, 0, slice(max(count, greatest + 1)))
+            # A view would keep all the bins alive.
+            return converted(name, used, used.dtype, "C", copy=guess > max(_FEWEST_BINS, 2 * used.size))
     if greatest >= _TOO_GREAT:
         greatest = int(values_of(name, call(_GREATEST, (name, values))))
     if values.dtype.kind == "i" and greatest > np.iinfo(values.dtype).max:

@@ -108,8 +108,7 @@ def nonzero(a: Data) -> tuple[Result, ...]:
     found = read_mask("nonzero", data)
     if data.ndim == 1:
         return (found.positions(),)
-    coordinates = found.coordinates("F")
-    return tuple([sliced("nonzero", coordinates, 1, axis) for axis in range(data.ndim)])
+    return tuple([found.coordinate(axis) for axis in range(data.ndim)])
 
 
 @narrowed
@@ -124,7 +123,7 @@ def flatnonzero(a: Data) -> Result:
 def argwhere(a: Data) -> Result:
     """`numpy.argwhere`."""
     data = operand("argwhere", a)
-    found = read_mask("argwhere", _with_an_axis("argwhere", data)).coordinates("C")
+    found = read_mask("argwhere", _with_an_axis("argwhere", data)).coordinates()
     return found if data.ndim else sliced("argwhere", found, 1, slice(0))
 
 

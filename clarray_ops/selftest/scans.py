@@ -60,6 +60,7 @@ SCANS = [
     *both("masked columns", None, "i2", (3, 100), _columns_replaced),
     *both("positions", None, "f4", (3001,), lambda x: np.flatnonzero(x[1:]), wide=True),
     *both("coordinates", None, "?", (31, 14), lambda x: np.argwhere(x[:, ::2])),
+    *both("each coordinate", None, "?", (5, 7, 14), lambda x: np.stack(np.nonzero(x))),
     *(gpu(f"{name} bins", name, "u1", (5001,), clo.bincount) for name in ("local", "global")),
     cpu("bins", "own", "u1", (3001,), clo.bincount, small=True),
     gpu("weighted bins in words", None, "i2", (3001,), _weighted, small=True, doubles=True),

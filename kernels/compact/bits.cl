@@ -2,7 +2,7 @@
 //
 // Macros: those of rows.h
 
-#define OWN_PARAMS Divisor width; idx sparse_row, sparse_column, dense_row, dense_column;
+#define OWN_PARAMS Divisor width, own_size, later_size; idx sparse_row, sparse_column, dense_row, dense_column;
 
 #include "compact/compact.h"
 #include "compact/rows.h"
@@ -14,7 +14,7 @@
 #endif
 
 #define AS_WRITTEN _Pragma("clang loop vectorize(disable) unroll(disable)")
-#define IS_PACKED (!GENERAL && !ROWS && p.dense_row == 1 && (ACTION == LOCATE || p.sparse_row == 1))
+#define IS_PACKED (!GENERAL && !ROWS && ACTION != PROJECT && p.dense_row == 1 && (ACTION == LOCATE || p.sparse_row == 1))
 #define WORTH_ASKING 8  // marks among 64, with which most cache lines ahead will be needed
 
 #define RUN_COST (4 + 2 * (int)sizeof(WORD))  // of moving 64 elements at once, in single ones
@@ -47,6 +47,7 @@ KERNEL compact_bits(MOVING)
     for (idx first = piece * p.piece_size; first < end; first += 64) {
         ulong bits = marks[first / 64];
         if (!bits) continue;
+        if (ACTION == PROJECT) UNROLL for (int k = 0; k < 8; k++) PREFETCH(rows.dense + rank + 256 + 8 * k);
         if (IS_PACKED && popcount(bits) >= WORTH_ASKING) {
             UNROLL for (int k = 0; k < sizeof(WORD); k++) {
                 if (ACTION != LOCATE) PREFETCH((global uchar *)(rows.sparse + first) + 4096 + 64 * k);

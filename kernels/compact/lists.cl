@@ -4,7 +4,7 @@
 //
 // Macros: those of rows.h
 
-#define OWN_PARAMS Divisor width, splits; idx sparse_row, sparse_column, dense_row, dense_column;
+#define OWN_PARAMS Divisor width, splits, own_size, later_size; idx sparse_row, sparse_column, dense_row, dense_column;
 
 #include "compact/compact.h"
 #include "compact/rows.h"

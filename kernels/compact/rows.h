@@ -2,7 +2,8 @@
 // among the marked is a row of the dense array.
 //
 // Macros
-//   ACTION   EXTRACT copies from the sparse array, DEPOSIT to it, and LOCATE writes the element's coordinates
+//   ACTION   EXTRACT copies from the sparse array, DEPOSIT to it, and LOCATE writes the element's coordinates.
+//            PROJECT writes one of them: that of an axis of p.own_size, before axes of p.later_size in all.
 //   WORD     the type in which rows are moved
 //   ROWS     whether a row has more than one word
 //   GENERAL  whether the table lists the mask's axes, and then those of a row. If not, each has just a stride.
@@ -10,6 +11,7 @@
 #define EXTRACT 0
 #define DEPOSIT 1
 #define LOCATE 2
+#define PROJECT 3
 
 #define MOVING const Params p, TABLE(Axis) axes, OPERAND(sparse), OPERAND(ledger), OPERAND(dense)
 #define OPEN_ROWS const Rows rows = {axes, FIRST(WORD, sparse), FIRST(WORD, dense)};
@@ -32,6 +34,10 @@ INLINE WORD taken(const Params p, const Rows rows, const idx element, const idx 
 {
 #if ACTION == LOCATE
     return element;
+#elif ACTION == PROJECT
+    idx rest = element;
+    fast_divmod(&rest, p.later_size);
+    return fast_divmod(&rest, p.own_size);
 #else
     return *(ACTION == EXTRACT ? sparse_at(p, rows, element, column) : dense_at(p, rows, rank, column));
 #endif

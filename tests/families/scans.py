@@ -10,7 +10,7 @@ VARIANTS = {
     "scan/tiles": ("tiles", ""),
 }
 
-_MOVES = {"ACTION": "EXTRACT DEPOSIT LOCATE", "ROWS": "0 1", "GENERAL": "0 1"}
+_MOVES = {"ACTION": "EXTRACT DEPOSIT LOCATE PROJECT", "ROWS": "0 1", "GENERAL": "0 1"}
 
 SWITCHES = {
     "bins/tables": {"EDGES": "- *", "LINE": "- *", "ACCESS": "PLAIN SPACED"},

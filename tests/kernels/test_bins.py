@@ -132,3 +132,9 @@ def test_float32_weights_need_no_float64(kind):
     with np.errstate(all="ignore"):
         expected = np.bincount(values.astype(int), weights).astype("f4")
     np.testing.assert_allclose(found, expected, rtol=2**-23, strict=True)
+
+
+def test_a_few_counts_keep_no_large_block_alive():
+    counts = clo.bincount(clo.arange(9000) % 3)
+    assert counts.get().tolist() == [3000] * 3
+    assert counts.data.size <= 4096

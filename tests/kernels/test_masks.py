@@ -51,6 +51,17 @@ def test_coordinates(kind, data):
 
 
 @KINDS
+@pytest.mark.parametrize("shape", [(90, 101), (1, 7, 1, 30, 2), (3, 0)])
+def test_each_coordinate_is_a_whole_array(kind, shape):
+    mask = np.random.default_rng(0).random(shape) < 0.5
+    with forced(kind, None):
+        found = np.nonzero(clo.asarray(mask))
+    for own, expected in zip(found, np.nonzero(mask), strict=True):
+        assert_holds(own, expected.copy())
+        assert own.offset == 0
+
+
+@KINDS
 @pytest.mark.parametrize("row", [(), (3,)])
 def test_many_pieces_of_every_density(kind, row):
     mask = mixed_mask(5 * SHORTEST_PIECE + 77)

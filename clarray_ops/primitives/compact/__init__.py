@@ -71,3 +71,15 @@ class Locate(Primitive[Masked]):
 
     def reference(self, *inputs: NDArray[Any]) -> NDArray[Any]:
         return np.argwhere(mask_of(self.request, *inputs)).reshape(self.request.shape)
+
+
+class Project(Primitive[Masked]):
+    """The coordinate along one axis of each element that a ledger marks."""
+
+    def plan(self, schedule: Schedule, *operands: View) -> None:
+        from clarray_ops.primitives.compact.planner import plan_coordinate
+
+        plan_coordinate(schedule, self.request, *operands)
+
+    def reference(self, *inputs: NDArray[Any]) -> NDArray[Any]:
+        return np.nonzero(mask_of(self.request, *inputs))[self.request.axis or 0].copy()

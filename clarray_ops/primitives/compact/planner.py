@@ -87,6 +87,14 @@ def plan_coordinates(schedule: Schedule, request: Masked, ledger: View, result: 
     _launch(schedule, request.ledger, 1, word, reach, macros, params, table, [None, ledger, result])
 
 
+def plan_coordinate(schedule: Schedule, request: Masked, ledger: View, result: View) -> None:
+    own, *later = request.mask[request.axis :]
+    macros: Macros = {"ACTION": "PROJECT", "WORD": "long", "ROWS": 0, "GENERAL": 0}
+    params = {"dense_row": 1, "own_size": own, "later_size": math.prod(later)}
+    word = result.layout.dtype.itemsize
+    _launch(schedule, request.ledger, 1, word, 0, macros, params, None, [None, ledger, result])
+
+
 def _launch(
     schedule: Schedule, ledger: Ledger, width: int, word: int, reach: int, macros: Macros,
     params: dict[str, int], table: tuple[Space, ...] | None, operands: list[View | None],
