@@ -180,6 +180,14 @@ def test_nans_are_left_out_in_one_reading(kind, variant, name, seed, share, powe
         np.testing.assert_allclose(found, getattr(np, name)(x.astype("f8"), axis), rtol=1e-5)
 
 
+@pytest.mark.filterwarnings("ignore:Degrees of freedom")
+@pytest.mark.parametrize(("name", "keywords"), [("var", {}), ("std", {"mean": 1})])
+def test_a_complex_spread_without_freedom_is_infinite_if_either_part_varies(name, keywords):
+    x = clo.asarray([[1, 2], [1 + 1j, 1 + 2j], [1j, 2], [1, 1]], np.complex64)
+    found = getattr(clo, name)(x, 1, ddof=2, **keywords).get()
+    np.testing.assert_array_equal(found, [np.inf, np.inf, np.inf, np.nan])
+
+
 @pytest.mark.parametrize("name", ["max", "min", "nanmax"])
 def test_the_negative_zero_is_the_lower_in_any_order(name):
     zeros = np.where(np.eye(70, dtype=bool), np.float32(0), np.float32(-0.0))

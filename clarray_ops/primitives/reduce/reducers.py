@@ -291,6 +291,9 @@ def _averaging(request: Reduction, header: Header, total: DType) -> tuple[DType,
         x = cast(cast(x, total, whole), whole, quotient)
     divided = x if request.op == "norm" else f"({x} / divisor)"
     if header.scaled:
+        if total.kind == "c" and request.op in ("var", "std"):
+            # With no degree of freedom, a part that does not vary must not add its 0 / 0 to the other's inf.
+            divided = f"((divisor == 0 ? {x} + {x}.s10 : {x}) / divisor)"
         function = {"mean": "unscaled", "var": "unscaled_squares"}.get(request.op, "unscaled_root")
         finish = f"CAT({function}, n)({divided}, (x).scale)"
     else:
