@@ -50,6 +50,9 @@ FLOAT_MEAN = Header("float_mean", 1, 3, 32, scaled=True, turns=4)
 SQUARES = Header("squares", 1, 3, 32, scaled=True)
 SCALED_MOMENTS = Header("scaled_moments", 3, 5, 32, scaled=True)
 
+# A CPU mispredicts a branch at each new complex extreme, and those are frequent early in a Part.
+COMPLEX_SEARCH_RUN = 2**13
+
 
 class Reducer(NamedTuple):
     macros: Macros
@@ -139,9 +142,8 @@ def reducer_for(
     vectors = not (is_complex or libraries or request.masked or request.centered)
     lane_bytes = header.part_fields * work.itemsize + (header.total_fields - 1) * total.itemsize
     chunk, exact = header.longest_chunk, header.file in ("combine", "position")
-    return Reducer(
-        macros, params, vectors, chunk, lane_bytes, total_bytes, chunk * header.turns, exact, choice.settled
-    )
+    run = COMPLEX_SEARCH_RUN if exact and work.kind == "c" else chunk * header.turns
+    return Reducer(macros, params, vectors, chunk, lane_bytes, total_bytes, run, exact, choice.settled)
 
 
 def _asks_for_truth(request: Reduction, stored: DType) -> bool:
