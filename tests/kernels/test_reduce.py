@@ -188,6 +188,14 @@ def test_a_complex_spread_without_freedom_is_infinite_if_either_part_varies(name
     np.testing.assert_array_equal(found, [np.inf, np.inf, np.inf, np.nan])
 
 
+def test_a_product_keeps_a_zero_an_infinity_and_a_nan():
+    x = np.ones((5, 600), np.float32)
+    x[:, 7], x[:, 300] = [-0.0, -np.inf, np.nan, 0, 2.0**-140], [2.0**127, 2.0**-140, 0, np.inf, 2.0**127]
+    found = clo.prod(clo.asarray(x), 1).get()
+    np.testing.assert_array_equal(found, [0, -np.inf, np.nan, np.nan, 2.0**-13])
+    assert np.signbit(found[0])
+
+
 @pytest.mark.parametrize("name", ["max", "min", "nanmax"])
 def test_the_negative_zero_is_the_lower_in_any_order(name):
     zeros = np.where(np.eye(70, dtype=bool), np.float32(0), np.float32(-0.0))

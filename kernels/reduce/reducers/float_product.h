@@ -32,10 +32,14 @@ INLINE W(Product) W(split)(const VEC(WORK, N) x, const VEC(long, N) exponent)
         const SCALE_REAL power = AS(SCALE_REAL, 1, of_half + (of_one - bits));
         return (W(Product)){x * power, exponent + (bits - of_half) / (of_one - of_half)};
     }
+    if (x.x == 0 && x.y == 0) return (W(Product)){x, exponent};
     frexp(fmax(fabs(x.x), fabs(x.y)), &more);
     const WORK fraction = SCALED(x, -more);
 #else
-    const VEC(WORK, N) fraction = frexp(x, &more);
+    // Intel's frexp is many times slower for zero, infinity and NaN, whose exponents mean nothing.
+    const VEC(SCALE_WORD, N) has_exponent = x != 0 && fabs(x) < INFINITY;
+    const VEC(WORK, N) own = frexp(has_exponent ? x : (VEC(WORK, N))(1), &more);
+    const VEC(WORK, N) fraction = has_exponent ? own : x;
 #endif
     return (W(Product)){fraction, exponent + TO(long, N, more)};
 }
