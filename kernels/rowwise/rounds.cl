@@ -24,7 +24,7 @@
 #else
 #define STREAMED ROLLED
 #endif
-#define PUT_STEP(k, type, access) if (active && (GROUP == 1 || wanted == at)) WRITE(k, type, access)
+#define PUT_STEP(k, type, access) if (active && ((GROUP == 1 && !UNROLLED) || wanted == at)) WRITE(k, type, access)
 #define PUT_ROW(k, type, access) \
     if (active && member == 0) { const int repeated = repeated_columns; WRITE(k, type, access) }
 

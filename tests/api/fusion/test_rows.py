@@ -196,3 +196,13 @@ def test_a_reduction_that_is_also_returned_is_computed_once():
         return highest, x - highest
 
     assert_fuses(function, noise(7, 12), launches=2)
+
+
+def test_a_work_item_that_is_alone_in_its_group_updates_each_element_once():
+    def function(x, y):
+        y += x - x.max(1, keepdims=True)
+        return y
+
+    with forced("gpu", None, small=False, max_group_size=1):
+        found = clo.fuse(function)(noise(6, 20), noise(6, 20, seed=1))
+    np.testing.assert_array_equal(found.get(), function(noise(6, 20).get(), noise(6, 20, seed=1).get()))
