@@ -88,7 +88,8 @@ class Sweep(NamedTuple):
         """Whether the tiles would load each row several times, and most work-items have a part of it."""
         capacity = OWN_ELEMENTS * self.job.schedule.profile.small_group_size
         is_wide = 2 * self.tiling.vectors * _lanes(self.job) > capacity
-        return is_wide and self.steps.rows > 1 and self.overlap >= LEAST_OVERLAP
+        shrinks = self.steps.rows > 1 and self.job.x.size <= self.job.x.period
+        return is_wide and shrinks and self.overlap >= LEAST_OVERLAP
 
     def strip(self, columns: int) -> int:
         """The output rows of a work-group. Groups live long, so their last wave should fill the device."""
