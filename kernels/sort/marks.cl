@@ -46,7 +46,9 @@ KERNEL sort_marks(const Params p, OPERAND(in), OPERAND(table))
         UNROLL for (int k = 0; k < ITEMS; k++) seen[k] = RACY ? FIRST(uint, table)[items[k]] : UINT_MAX;
         UNROLL for (int k = 0; k < ITEMS; k++) {
             const uint position = min(first + k * GROUP, p.length - 1);
-            if (position < seen[k]) atomic_min(FIRST(uint, table) + items[k], position);
+            // The first work-groups all find an empty table. A second look keeps them from queuing at a few entries.
+            volatile global uint *const entry = FIRST(uint, table) + items[k];
+            if (position < seen[k] && (!RACY || position < *entry)) atomic_min(entry, position);
         }
 #else
         uchar seen[ITEMS];
