@@ -38,6 +38,7 @@ STOPS: list[Stop] = [
     *both(
         "quartiles of long lines", None, "i8", (2, 701), lambda x: quartiles(spread(x)), small=True, wide=True
     ),
+    *both("median of a sampled line", None, "f4", (65_601,), lambda x: median(spread(x))),
     *both("medians of long lines of halves", None, "f2", (3, 201), lambda x: median(spread(x), 1)),
     *both("quartiles of many truths", None, "?", (3, 201), quartiles, wide=True),
     *both("partition", None, "f4", (2, 1101), partition_at(500, positions=False), small=True),
