@@ -24,6 +24,8 @@ class Fusion:
     rowwise_kept_bytes: int = 128  # GPU: registers for a work-item's share of the row, ...
     rowwise_kept_steps: int = 16  # ... in this many loads; at a pinch twice as many
     rowwise_streamed_steps: int = 16  # GPU: a work-item's share of a row that is not kept
+    rowwise_long_row_bytes: int = 2**17  # GPU: a row that spills from a work-group's registers ...
+    rowwise_long_row_folds: int = 4  # ... takes at most so many folds. A scaled variance has five.
     rowwise_idle_share: int = 3  # GPU: long rows must keep one in so many of its work-items busy
     rowwise_run_bytes: int = 128  # GPU: what neighbouring work-items read together
     rowwise_stack_bytes: int = 2**16  # CPU: for what is kept of a row

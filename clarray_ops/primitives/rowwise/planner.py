@@ -198,6 +198,9 @@ def _on_gpu(profile: DeviceProfile, geometry: Geometry, term: Term, rounds: Call
     steps, units = geometry.steps(lanes), geometry.units(lanes)
 
     keeping = rounds(lambda _: True)
+    is_long = not across and geometry.row.size * itemsize > tuning.rowwise_long_row_bytes
+    if is_long and keeping.kept and len(keeping.folds) > tuning.rowwise_long_row_folds:
+        raise UnsupportedError("the reductions' own kernels read so long a row faster")
     shared = sum([x.dtype.itemsize for x in keeping.folds]) * (lanes if across else 1)
     most = power_of_two_within(min(profile.max_group_size, profile.local_share // shared))
     # Neighbouring work-items fill a few sectors of memory together.

@@ -91,7 +91,9 @@ def test_random_programs_against_numpy(kind, seed):
 @pytest.mark.parametrize(("shape", "axis"), [((4096, 1000), 1), ((2048, 50_257), 1), ((8, 21, 2**16), 1)])
 def test_they_are_one_launch(profile, function, shape, axis):
     with planned_for(profile):
-        assert len(clo.explain(clo.fuse(function), clo.ArraySpec(shape, "f4"), axis).launches) == 1
+        launches = clo.explain(clo.fuse(function), clo.ArraySpec(shape, "f4"), axis).launches
+    is_long_spread = profile.gpu and shape[axis] > 2**15 and function in (standardised, ROUNDED[3])
+    assert (len(launches) == 1) != is_long_spread
 
 
 @pytest.mark.parametrize("profile", [H100, DESKTOP], ids=["gpu", "cpu"])
