@@ -88,7 +88,8 @@ def _first_executable(stream: Stream, instruction: Instruction, final: bool, use
         return make()
     is_free = len(general.launches) == 1 and elements_of(instruction) <= profile.tuning.interpreted_freely
     runs = profile.tuning.interpreted_calls if is_free and not profile.gpu else 1
-    return Provisional(_executable(stream, instruction, general), max(runs, uses), make)
+    scalars = enumerate([x.dtype for x in instruction.inputs if x.immediate])
+    return Provisional(_executable(stream, instruction, general), max(runs, uses), make, scalars)
 
 
 def _in_place_of(stream: Stream, instruction: Instruction, own: Schedule, uses: int) -> Schedule | None:

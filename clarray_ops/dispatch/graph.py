@@ -102,4 +102,6 @@ class Graph:
             return whole
         # Parts are provisional only under the device's own profile, whichever is set when the time comes.
         link = functools.partial(self.linked, stream, final=True)
-        return Provisional(whole, min(runs), lambda: with_value(profile_override, None, link))
+        given = [x for node in self.nodes for x in node.inputs if x.value in scalars]
+        dtypes = {(x.value - self.first_scalar, x.layout.dtype) for x in given}
+        return Provisional(whole, min(runs), lambda: with_value(profile_override, None, link), dtypes)

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+import numpy as np
+
+from clarray_ops.arguments.common import DType
 from clarray_ops.runtime.executable import Executable
 
 
@@ -13,15 +16,27 @@ class Provisional(Executable):
 
     is_allowed = True  # tests that count builds or launches, or are about a formula's own kernel, do without
 
-    def __init__(self, first: Executable, runs: int, make: Callable[[], Executable]) -> None:
+    def __init__(
+        self,
+        first: Executable,
+        runs: int,
+        make: Callable[[], Executable],
+        scalars: Iterable[tuple[int, DType]],
+    ) -> None:
+        """`scalars` has the place of each among those of a run, and its dtype."""
         vars(self).update({name: x for name, x in vars(first).items() if name != "run"})
         self.runs, self._first, self._make = runs, first, make
         self._final: Executable | None = None
+        self._floats = [(k, dtype) for k, dtype in scalars if dtype.kind == "f"]
 
-    def run(self, *args: Any, **keywords: Any) -> None:
-        """Threads may miscount, which does no harm."""
+    def run(
+        self, stream: Any, arrays: Sequence[Any], scalars: Sequence[bytes], *rest: Any, **named: Any
+    ) -> None:
+        """Threads may miscount, which does no harm. The bits of NaNs are sure only if no scalar is one."""
         self.runs -= 1
-        (self._first if self.runs >= 0 and self.is_allowed else self.final()).run(*args, **keywords)
+        has_nan = any(np.isnan(np.frombuffer(scalars[k], dtype, 1)[0]) for k, dtype in self._floats)
+        chosen = self._first if self.runs >= 0 and self.is_allowed and not has_nan else self.final()
+        chosen.run(stream, arrays, scalars, *rest, **named)
 
     def final(self) -> Executable:
         if self._final is None:

@@ -105,13 +105,32 @@ def test_the_bits_of_the_own_kernel_where_numpy_leaves_them_open():
         casts = [
             a.astype(code).astype("i8") * (2 * k + 1) for k, code in enumerate(["u1", "i4", "u4", "i8", "u8"])
         ]
-        return clo.where(a < 7, clo.maximum(a, b) * clo.fmin(b, a), clo.sqrt(a) / b + a * b), sum(casts)
+        return clo.where(a < 7, clo.maximum(a, b), clo.fmin(b, a)), clo.sqrt(a) / b, sum(casts)
 
     a = clo.asarray(np.concatenate([edges("f4"), np.random.default_rng(0).uniform(7, 99, 99).astype("f4")]))
     with only_interpreted("cpu"):
         found = work(a[:, None], a)
     for x, expected in zip(found, work(a[:, None], a), strict=True):
-        assert_same(x.get(), expected.get())
+        assert x.get().tobytes() == expected.get().tobytes()
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda a, b: a + b,
+        lambda a, b: np.nan * a,
+        clo.fuse(lambda a, b: a * 2 + np.nan),
+        clo.fuse(lambda a, b: clo.signbit(a - -b)),
+    ],
+)
+def test_a_nan_has_the_same_bits_in_the_first_call_as_later(work, monkeypatch):
+    monkeypatch.setattr(Provisional, "is_allowed", True)
+    context = cl.Context([clo.get_queue().device])
+    nans = np.array([0x7FC00000, 0xFFC00000, 0x7FC00005, 0x7F800001, 0x3F800000], "u4").view("f4")
+    queue = cl.CommandQueue(context)
+    a, b = (clo.asarray(x.ravel(), device=queue) for x in np.meshgrid(nans, nans))
+    clo.less(a, b)  # a process's first kernel is its own
+    assert len({work(a, b).get().tobytes() for _ in range(Tuning().interpreted_calls + 2)}) == 1
 
 
 @pytest.mark.parametrize("kind", KINDS)

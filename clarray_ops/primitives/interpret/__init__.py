@@ -11,7 +11,7 @@ from clarray_ops.primitives.map import Gather
 def interpreted(instruction: Instruction, profile: DeviceProfile) -> Schedule | None:
     """Launches of the interpreter that give the bits of the instruction's own kernels, if there are any.
 
-    As under `fuse`, a NaN that arithmetic makes may have another sign or payload.
+    That holds only while no scalar is NaN.
     """
     primitive, inputs, out, overlapping, _ = instruction
     if overlapping or out.dtype != primitive.request.dtype or elements_of(instruction) >= size_limit(profile):

@@ -95,7 +95,8 @@ def compute(schedule: Schedule, term: Term, *operands: View) -> None:
     elif isinstance(term.value, bytes):
         bits = program.constant(int.from_bytes(term.value, "little"))
     else:
-        bits = evaluated(Values(program, schedule.profile.float64), term, sources, offsets.__getitem__).number
+        values = Values(program, schedule.profile)
+        bits = values.stored(evaluated(values, term, sources, offsets.__getitem__))
     program.store(target, place, bits)
     _launch(schedule, program, space.size)
 
@@ -103,7 +104,7 @@ def compute(schedule: Schedule, term: Term, *operands: View) -> None:
 def _gather(schedule: Schedule, request: Indexed, *sources: View, target: View) -> None:
     """A position that is out of range moves nothing."""
     (sparse, positions), program = sources, Program()
-    layout, rank, values = sparse.layout, len(positions.layout.shape), Values(program, float64=False)
+    layout, rank, values = sparse.layout, len(positions.layout.shape), Values(program, schedule.profile)
     if layout.dtype.itemsize > 8:
         raise NotInterpretedError
     strides = [
@@ -146,7 +147,7 @@ def _reduce(
     sign = (_OF_BOOLS if dtype == BOOL else _OF_INTEGERS).get(request.op)
     if sign is None or dtype.kind not in "biu" or request.masked or request.rule:
         raise NotInterpretedError
-    values, strides = Values(program, schedule.profile.float64), _strides(term, shape, sources)
+    values, strides = Values(program, schedule.profile), _strides(term, shape, sources)
     kept = tuple([axis for axis in range(len(shape)) if axis not in request.axes])
     outputs, folded = _along(kept, shape, strides), _along(request.axes, shape, strides)
     if outputs.size * folded.size >= size_limit(schedule.profile):

@@ -14,6 +14,7 @@ from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.formulas import Rule, Special, Term
 from clarray_ops.core.elements import BOOL, held_as
 from clarray_ops.core.schedule import View
+from clarray_ops.primitives.interpret.nans import Origin
 from clarray_ops.primitives.interpret.programs import NotInterpretedError
 from clarray_ops.primitives.interpret.values import INT64, Value, Values
 
@@ -40,14 +41,16 @@ def evaluated(values: Values, term: Term, views: Sequence[View], offset: Callabl
             known[step] = Value(offset(-1), INT64)
         elif isinstance(step.value, bytes) and step.dtype.itemsize <= 8:
             bits = program.constant(int.from_bytes(step.value, "little"))
-            known[step] = values.of_bits(bits, step.dtype)
+            known[step] = values.of_bits(bits, step.dtype, Origin.MOVABLE)
         elif step.op in (Special.INPUT, Special.LOOKUP) and step.dtype.itemsize <= 8:
             source = step.args[0] if args else step
             view = views[int(source.value)]
             if not source.dtype.itemsize == step.dtype.itemsize == view.layout.dtype.itemsize:
                 raise NotInterpretedError
             bits = program.load(view, args[0].number if args else offset(int(step.value)))
-            known[step] = values.of_bits(bits, step.dtype)
+            is_scalar = view.layout.immediate and view.layout.dtype == step.dtype
+            origin = Origin.NONE if is_scalar else Origin.LOADED
+            known[step] = values.of_bits(bits, step.dtype, origin)
         elif step.op is not Special.TABLE:
             raise NotInterpretedError
     return known[term]

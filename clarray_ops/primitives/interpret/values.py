@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
 from clarray_ops.arguments.common import DType
 from clarray_ops.core.elements import BOOL, FLOAT32, FLOAT64, bits_of
+from clarray_ops.core.profile import DeviceProfile
+from clarray_ops.primitives.interpret import nans
+from clarray_ops.primitives.interpret.nans import Origin
 from clarray_ops.primitives.interpret.programs import NotInterpretedError, Program
 
 INT32, INT64, UINT64 = np.dtype(np.int32), np.dtype(np.int64), np.dtype(np.uint64)
@@ -21,12 +25,22 @@ class Value(NamedTuple):
 
 
 class Values:
-    def __init__(self, program: Program, float64: bool) -> None:
-        self.program, self._reals = program, (FLOAT32, FLOAT64)[: 1 + float64]
+    def __init__(self, program: Program, profile: DeviceProfile) -> None:
+        self.program, self._profile = program, profile
+        self._reals = (FLOAT32, FLOAT64)[: 1 + profile.float64]
+        self._origins: defaultdict[Value, Origin] = defaultdict(lambda: Origin.NONE)
 
-    def of_bits(self, bits: int, dtype: DType) -> Value:
+    def stored(self, x: Value) -> int:
+        """Its bits, if they are sure."""
+        if x.dtype.kind == "f" and Origin.UNSURE in self._origins[x]:
+            raise NotInterpretedError
+        return x.number
+
+    def of_bits(self, bits: int, dtype: DType, origin: Origin = Origin.LOADED) -> Value:
         """An element as it was loaded."""
         self._check(dtype)
+        if dtype.kind == "f":
+            return self._noted(Value(bits, dtype), origin)
         if dtype == BOOL:
             return Value(self.program.do("LESS", self.program.constant(0), bits), BOOL)
         return self._wrapped(bits, dtype) if dtype.kind == "i" else Value(bits, dtype)
@@ -35,7 +49,8 @@ class Values:
         """An integer wraps."""
         self._check(dtype)
         if dtype.kind == "f":
-            return Value(self.program.constant(int(np.array(number, dtype).view(bits_of(dtype)))), dtype)
+            bits = self.program.constant(int(np.array(number, dtype).view(bits_of(dtype))))
+            return self.of_bits(bits, dtype, Origin.MOVABLE)
         lowest = 0 if dtype.kind != "i" else -(1 << 8 * dtype.itemsize - 1)
         return Value(self.program.constant((int(number) - lowest) % 256**dtype.itemsize + lowest), dtype)
 
@@ -46,16 +61,22 @@ class Values:
             return x
         if dtype == BOOL:
             return self.compare("!=", x, self.constant(0, x.dtype))
-        if x.dtype.kind == dtype.kind == "f":
-            return self._do("WIDEN" if dtype == FLOAT64 else "NARROW", dtype, x)
+        origin = Origin.MOVABLE if x.dtype == BOOL else self._origins[x]  # a bool is one of two constants
+        if (x.dtype, dtype) == (FLOAT64, FLOAT32):
+            return self._noted(self._do("NARROW", dtype, x), nans.of_narrowing(origin))
+        if (x.dtype, dtype) == (FLOAT32, FLOAT64):  # a GPU may keep payloads in only one of the two
+            origin = nans.of_rounding(origin) | (Origin.MOVABLE if self._profile.gpu else Origin.NONE)
+            return self._noted(self._do("WIDEN", dtype, x), origin)
         if dtype.kind == "f":
-            return self._as_real(x, dtype)
+            return self._noted(self._as_real(x, dtype), origin & Origin.MOVABLE)
         if x.dtype.kind == "f":
-            x = self._truncated(x, dtype)
-        return Value(x.number, dtype) if np.can_cast(x.dtype, dtype) else self._wrapped(x.number, dtype)
+            x, origin = self._truncated(x, dtype), Origin.NONE
+        whole = Value(x.number, dtype) if np.can_cast(x.dtype, dtype) else self._wrapped(x.number, dtype)
+        return self._noted(whole, origin)
 
     def select(self, condition: Value, yes: Value, no: Value) -> Value:
-        return self._do("SELECT", yes.dtype, condition, yes, no)
+        origin = nans.of_choice(self._origins[yes], self._origins[no])
+        return self._noted(self._do("SELECT", yes.dtype, condition, yes, no), origin)
 
     def inverse(self, condition: Value) -> Value:
         return self._do("XOR", BOOL, condition, self.constant(1, BOOL))
@@ -79,7 +100,10 @@ class Values:
         if dtype.kind == "f":
             if sign not in _ARITHMETIC:
                 raise NotInterpretedError
-            return self._do(_prefix(dtype) + _ARITHMETIC[sign], dtype, a, b)
+            has_one_nan = self._profile.ptx and dtype == FLOAT32  # NVIDIA's arithmetic drops these payloads
+            swaps = a != b and (sign in "+*" or self._profile.gpu) and not has_one_nan
+            origin = nans.of_arithmetic(self._origins[a], self._origins[b], swaps=swaps)
+            return self._noted(self._do(_prefix(dtype) + _ARITHMETIC[sign], dtype, a, b), origin)
         if sign in _BITWISE:
             return self._do(_BITWISE[sign], dtype, a, b)
         if sign in ("<<", ">>"):
@@ -106,7 +130,7 @@ class Values:
 
     def negative(self, x: Value) -> Value:
         if x.dtype.kind == "f":
-            return self._do("XOR", x.dtype, x, self.constant(-0.0, x.dtype))
+            return self._signed(self._do("XOR", x.dtype, x, self.constant(-0.0, x.dtype)), x)
         return self.combine("-", self.constant(0, x.dtype), x)
 
     def extreme(self, name: str, a: Value, b: Value) -> Value:
@@ -124,13 +148,14 @@ class Values:
             case ("abs", "i", []):
                 return self.cast(self.extreme("max", x, self.negative(x)), bits_of(dtype))
             case ("sqrt" | "floor" | "rint", "f", []):
-                return self._do(_prefix(dtype) + name.upper(), dtype, x)
+                origin = (nans.of_arithmetic if name == "sqrt" else nans.of_rounding)(self._origins[x])
+                return self._noted(self._do(_prefix(dtype) + name.upper(), dtype, x), origin)
             case ("ceil", "f", []):
                 return self.negative(self.call("floor", self.negative(x)))
             case ("fabs", "f", []):
-                return self._do("XOR", dtype, x, self._sign(x))
+                return self._signed(self._do("AND", dtype, x, Value(self._magnitudes(dtype), dtype)), x)
             case ("copysign", "f", [other]):
-                return self._do("OR", dtype, self.call("fabs", x), self._sign(other))
+                return self._signed(self._do("OR", dtype, self.call("fabs", x), self._sign(other)), x)
             case ("signbit", "f", []):
                 return self.cast(Value(self._sign(x).number, INT64), BOOL)
             case ("isnan", "f", []):
@@ -147,7 +172,20 @@ class Values:
     def _do(self, operation: str, dtype: DType, *reads: Value) -> Value:
         return Value(self.program.do(operation, *[x.number for x in reads]), dtype)
 
+    def _noted(self, x: Value, origin: Origin) -> Value:
+        self._origins[x] = origin
+        return x
+
+    def _signed(self, result: Value, x: Value) -> Value:
+        """`result` is `x` with another sign."""
+        return self._noted(result, nans.of_new_sign(self._origins[x], self._profile.gpu))
+
+    def _magnitudes(self, dtype: DType) -> int:
+        return self.program.constant(256**dtype.itemsize // 2 - 1)
+
     def _sign(self, x: Value) -> Value:
+        if self._origins[x] & (Origin.COMPUTED | Origin.UNSURE):  # a compiler takes a square for positive
+            raise NotInterpretedError
         return self._do("AND", x.dtype, x, self.constant(-0.0, x.dtype))
 
     def _wrapped(self, number: int, dtype: DType) -> Value:
@@ -180,10 +218,10 @@ class Values:
             return self._truncated(
                 self.select(self.compare(">=", x, turn), self.constant(-1, x.dtype), lower), INT64
             )
-        whole, limit = (INT64, 2.0**63) if dtype.itemsize == 8 else (INT32, 2.0**31)
+        result, limit = (INT64, 2.0**63) if dtype.itemsize == 8 else (INT32, 2.0**31)
         fits = self.compare("<", self.call("fabs", x), self.constant(limit, x.dtype))
         return self._do(
-            f"{_prefix(x.dtype)}TO_INTEGER", whole, self.select(fits, x, self.constant(-limit, x.dtype))
+            f"{_prefix(x.dtype)}TO_INTEGER", result, self.select(fits, x, self.constant(-limit, x.dtype))
         )
 
 
