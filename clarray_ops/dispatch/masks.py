@@ -71,7 +71,7 @@ class Marked(NamedTuple):
         stream = _plain_stream(inputs)
         if stream is None or 0 in shape:
             return bind(kind(Masked(self.name, shape, dtype, mask, axis)), *inputs)
-        key = kind, self.name, mask, axis, inputs[0]._aval, profile_override.get()
+        key: tuple[Any, ...] = kind, self.name, mask, axis, inputs[0]._aval, profile_override.get()
         executable = stream.cache.get(key)
         if executable is None:
             some = Layout.contiguous((2, *shape[1:]), dtype)
@@ -115,7 +115,7 @@ def _plain_stream(arrays: Sequence[Any]) -> Stream | None:
         aval = getattr(x, "_aval", None)
         if aval is None or aval.traits or aval.stream is not first.stream:
             return None
-    return None if first.stream.compiler.unusable else first.stream  # type: ignore[no-any-return]
+    return None if first.stream.compiler.unusable else first.stream
 
 
 def _mark(name: str, flat: Operand) -> Any:

@@ -121,7 +121,7 @@ def histogram(
     # Staged, the edges stay on the device. NumPy warns of bools, which a staged call would do only once.
     is_numeric = isinstance(a, ArrayBase) and a.dtype.kind != "b"
     if is_numeric and range is not None and type(bins) is int and bins <= _FEW_BINS:
-        return call(_HISTOGRAM, (a, bins, range, density, weights))  # type: ignore[no-any-return]
+        return call(_HISTOGRAM, (a, bins, range, density, weights))
     return _histogram(a, bins, range, density, weights)
 
 

@@ -33,7 +33,7 @@ def _histogram(x: Any) -> Any:
 
 
 def _uneven_histogram(x: Any) -> Any:
-    return clo.histogram(x[::2], np.float32([1, 2, 2, 3, 7]))[0]
+    return clo.histogram(x[::2], np.array([1, 2, 2, 3, 7], np.float32))[0]
 
 
 def _weighted(x: Any) -> Any:

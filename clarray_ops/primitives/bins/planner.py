@@ -103,7 +103,7 @@ def _by_atomics(schedule: Schedule, launch: Launch) -> None:
     size, bins = int(launch.params["size"]), int(launch.params["bins"])
     local_bins = power_of_two_within(min(tuning.local_bins, profile.local_share // COUNT.itemsize))
     sharing = schedule.choose({name: name for name in ["local"] * (bins <= local_bins) + ["global"]})
-    macros = {"SHARING": sharing.upper(), "LOCAL_BINS": local_bins, "RACY": int(profile.racy_words)}
+    macros: Macros = {"SHARING": sharing.upper(), "LOCAL_BINS": local_bins, "RACY": int(profile.racy_words)}
     launch = replace(launch, variant=sharing, macros={**launch.macros, **macros})
 
     clearing = {**launch.params, "size": 0, "is_extra": 1}
@@ -132,6 +132,7 @@ def _in_tables(schedule: Schedule, launch: Launch, shape: tuple[int, int, int], 
     params, cells = {**launch.params, "rows": rows, "copies": copies, "pitch": pitch}, result.layout.size
     share = ceil_div(int(params["size"]), rows)
     added = schedule.profile.tasks_per_group(cells, rows * COUNT.itemsize)
+    steps: list[tuple[int, dict[str, int], View | None]]
     if rows == 1 and added == cells:
         steps = [(1, {"share": max(share, cells), "is_alone": 1}, result)]
     else:

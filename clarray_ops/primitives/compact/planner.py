@@ -88,6 +88,7 @@ def plan_coordinates(schedule: Schedule, request: Masked, ledger: View, result: 
 
 
 def plan_coordinate(schedule: Schedule, request: Masked, ledger: View, result: View) -> None:
+    assert request.axis is not None
     own, *later = request.mask[request.axis :]
     macros: Macros = {"ACTION": "PROJECT", "WORD": "long", "ROWS": 0, "GENERAL": 0}
     params = {"dense_row": 1, "own_size": own, "later_size": math.prod(later)}
