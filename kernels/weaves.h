@@ -43,18 +43,22 @@
         }                                                                                              \
     }
 
-// Oclgrind's compiler would take a vector that is only picked from for one integer, too wide to simulate.
-#if CLANG_CPU || INTEL_CPU
+// Of a vector that is only picked from, Intel's compiler would load each lane by itself, and Oclgrind's
+// would make one integer, too wide to simulate.
+#if INTEL_CPU
+#define READ_WHOLE(to, type, n, address) READ_PACKED(to, volatile, type, n, address)
+#elif CLANG_CPU
 #define READ_WHOLE READ_ANYWHERE
 #else
 #define READ_WHOLE(to, type, n, address) VSTORE(n)(VLOAD(n)(0, address), 0, (private type *)&(to));
 #endif
 
 // PoCL's vload reads small elements one by one.
-#define READ_ANYWHERE(to, type, n, address)                                      \
+#define READ_ANYWHERE(to, type, n, address) READ_PACKED(to, , type, n, address)
+#define READ_PACKED(to, qualifier, type, n, address)                             \
     {                                                                            \
         typedef struct __attribute__((packed)) { VEC(type, n) lanes; } Anywhere; \
-        to = ((global const Anywhere *)(address))->lanes;                        \
+        to = ((global const qualifier Anywhere *)(address))->lanes;              \
     }
 
 #else

@@ -139,9 +139,17 @@ def _are_channels(parts: list[Operand], shape: Shape, dtype: DType) -> bool:
         return False
     if any(not isinstance(x, cla.Array) or is_on_host(x) or x.shape[-1] != 1 for x in parts):
         return False
+    if any(map(_is_transposed, parts)):
+        return False
     profile = profile_beside(parts[0])
     has_dtype = profile.float64 or dtype != np.float64  # a copy needs none
     return has_dtype and math.prod(shape) >= profile.tuning.interleaved_elements
+
+
+def _is_transposed(x: Any) -> bool:
+    """A copy reads such a part in tiles, and a formula element by element."""
+    strides = [abs(stride) for n, stride in zip(x.shape, x.strides, strict=True) if n > 1]
+    return any(0 < stride < strides[-1] for stride in strides)
 
 
 def _interleaved(name: str, parts: list[Operand], shape: Shape, dtype: DType) -> Any:

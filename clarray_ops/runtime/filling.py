@@ -10,6 +10,7 @@ from typing import Any
 import pyopencl as cl
 from numpy.typing import NDArray
 
+from clarray_ops.core.elements import BYTE
 from clarray_ops.runtime.compiler import Compiler
 from clarray_ops.runtime.copiers import HostCopy, start_copiers
 from clarray_ops.runtime.host_memory import ask_for_huge_pages
@@ -21,7 +22,7 @@ def filled_buffer(compiler: Compiler, host: NDArray[Any]) -> cl.Buffer:
     context, tuning, flags = compiler.context, compiler.profile.tuning, cl.mem_flags
     queue = cl.CommandQueue(context, compiler.device)
     buffer = cl.Buffer(context, flags.READ_WRITE | flags.ALLOC_HOST_PTR, host.nbytes)
-    mapped: Any = cl.enqueue_map_buffer(queue, buffer, cl.map_flags.WRITE, 0, (host.nbytes,), "u1")[0]
+    mapped: Any = cl.enqueue_map_buffer(queue, buffer, cl.map_flags.WRITE, 0, (host.nbytes,), BYTE)[0]
     ask_for_huge_pages(mapped.ctypes.data, host.nbytes)
     start_copiers(tuning.copy_threads)
     copies, start = [], 0

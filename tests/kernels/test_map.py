@@ -281,6 +281,7 @@ def test_a_stack_of_channels_is_one_launch(kind):
     with forced(kind, None):
         assert len(clo.explain(clo.stack, list(x), -1).launches) == 1
         assert_same_bits(clo.stack(list(x), -1).get(), np.stack(host, -1))
+        assert len(clo.explain(clo.stack, [part.T for part in x], -1).launches) == 3
 
 
 def test_bytes_need_no_check_against_a_table_of_256():

@@ -25,7 +25,8 @@ Parts: TypeAlias = tuple[Term, ...]  # one, for a real term
 def as_pairs(term: Term, layouts: Sequence[Layout]) -> tuple[Term, list[Layout]] | None:
     """None if nothing is complex, or if some step has no form for vectors."""
     steps = term.walk()
-    if {x.dtype for x in (*steps, *layouts) if x.dtype.kind == "c"} != {COMPLEX64}:
+    dtypes = {step.dtype for step in steps} | {x.dtype for x in layouts}
+    if {dtype for dtype in dtypes if dtype.kind == "c"} != {COMPLEX64}:
         return None
     made: dict[Term, Parts] = {}
     for step in steps:
