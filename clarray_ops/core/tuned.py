@@ -35,6 +35,7 @@ GPU_CANDIDATES = {
     "column_bytes": ((128, 256, 512), "resample"),
     "vector_column_bytes": ((64, 128, 256), "resample"),
     "column_tile_bytes": ((2**13, 2**14, 24 * 2**10), "resample"),
+    "sweep_rows": ((16, 24, 32), "resample"),
     "scan_items": ((15, 23, 31), "scan"),
     "radix_items": ((12, 16, 24), "sort"),
     "radix_wide_items": ((12, 16), "sort"),
@@ -90,7 +91,7 @@ def keeping_results(
 
 
 def _takes_any_order(request: Reduction | QuantizedReduction) -> bool:
-    """Order shows in a product's rounding, and in which of two zeros or NaNs is the greatest."""
+    """Order shows in a product's rounding, and may in which of two NaNs or complex zeros is the greatest."""
     if request.op in ("min", "max", "all", "any"):
         return request.dtype.kind not in "fc"
     return request.op in ("sum", "sum_square", "mean", "var", "std", "argmax", "argmin")

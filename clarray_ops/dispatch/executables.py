@@ -86,8 +86,10 @@ def _first_executable(stream: Stream, instruction: Instruction, final: bool, use
     general = _in_place_of(stream, instruction, own, uses) if may_wait else None
     if general is None:
         return make()
-    is_free = len(general.launches) == 1 and elements_of(instruction) <= profile.tuning.interpreted_freely
-    runs = profile.tuning.interpreted_calls if is_free and not profile.gpu else 1
+    tuning = profile.tuning
+    calls = tuning.interpreted_gpu_calls if profile.gpu else tuning.interpreted_calls
+    elements = tuning.interpreted_gpu_repeats if profile.gpu else tuning.interpreted_repeats
+    runs = min(calls, elements // max(elements_of(instruction), 1))
     scalars = enumerate([x.dtype for x in instruction.inputs if x.immediate])
     return Provisional(_executable(stream, instruction, general), max(runs, uses), make, scalars)
 

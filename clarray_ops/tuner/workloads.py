@@ -52,6 +52,8 @@ _BLOCKS = {"block_shape": (2, 2), "paddings": ((0, 1), (0, 1))}
 WORKLOADS = (
     Workload("thumbnails", "resample", "u1", _FRAME, clo.resize,
              {**_NHWC, "new_shape": (224, 224), "antialias": True}),
+    Workload("thumbnails of floats", "resample", "f4", (1, 1080, 1920), clo.resize,
+             {**_NCHW, "new_shape": (224, 224), "antialias": True}),
     Workload("1080p to 720p", "resample", "u1", _FRAME, clo.resize, {**_NHWC, "new_shape": (720, 1280)}),
     Workload("doubling features", "resample", "f4", (63, 129, 64), clo.resize, {**_NHWC, "scale": 2}, 4),
     Workload("cubic doubling", "resample", "f4", (1, 539, 961), clo.resize,

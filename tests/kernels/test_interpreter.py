@@ -171,7 +171,7 @@ def test_the_ends_of_a_flood():
 def test_sizes_that_never_come_back_pay_for_their_kernel_together(monkeypatch):
     monkeypatch.setattr(Provisional, "is_allowed", True)
     context, sizes = cl.Context([clo.get_queue().device]), Tuning().interpreted_sizes
-    x = clo.asarray(np.arange(99, dtype="i4"), device=cl.CommandQueue(context))
+    x = clo.asarray(np.arange(199, dtype="i4"), device=cl.CommandQueue(context))
     x + 1, x * x
     builds = []
     for n in range(sizes + 2):
@@ -185,7 +185,7 @@ def test_small_work_shares_a_build_until_it_comes_back(monkeypatch):
     monkeypatch.setattr(Provisional, "is_allowed", True)
     context = cl.Context([clo.get_queue().device])
     a, calls = np.arange(12, dtype="i4").reshape(3, 4), Tuning().interpreted_calls
-    calls = 1 if stream_for(None).compiler.profile.gpu else calls
+    calls = Tuning().interpreted_gpu_calls if stream_for(None).compiler.profile.gpu else calls
     x = clo.asarray(a, device=cl.CommandQueue(context))
     with counting() as first:
         x + 1
