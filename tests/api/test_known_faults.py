@@ -107,6 +107,12 @@ def test_a_long_float32_sum_does_not_drift(shape, axis):
     assert_allclose(clo.sum(clo.asarray(a), axis).get(), a.sum(axis, "f8"), rtol=1e-5)
 
 
+@pytest.mark.parametrize("dtype", ["f4", "c8"])
+def test_a_long_product_of_factors_near_one_does_not_drift(dtype):
+    factors = (1 + 1e-4 * np.random.default_rng(0).standard_normal(300_000)).astype(dtype)
+    assert_allclose(clo.prod(clo.asarray(factors), initial=2).get(), 2 * factors.prod(dtype="c16"), rtol=1e-6)
+
+
 def test_variance_does_not_cancel():
     # Only the last division is inexact, and OpenCL allows it 2.5 units in the last place.
     assert_allclose(clo.var(device([20001, 20002, 20003], "f4")).get(), 2 / 3, rtol=3 * np.finfo("f4").eps)

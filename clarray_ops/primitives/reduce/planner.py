@@ -12,6 +12,8 @@ from clarray_ops.primitives.reduce.reducers import reducer_for
 from clarray_ops.primitives.reduce.stages import ReduceProblem
 from clarray_ops.primitives.reduce.variants import eligible_variants
 
+LONGEST_NARROW_PRODUCT = 2**10  # so many float32 factors drift by less than 1e-5
+
 
 def plan(
     schedule: Schedule,
@@ -33,9 +35,9 @@ def plan(
         plan(schedule, request._replace(dtype=real_dtype(request.dtype)), _parts(source), _parts(target))
         return
     wide = schedule.is_wide(kept.reach + reduced.reach, source.layout.size, reach, *shape)
-    reducer = reducer_for(
-        request, source.layout.dtype, center.layout.dtype if center else None, wide, in_memory
-    )
+    doubles = schedule.profile.float64 and reduced.size > LONGEST_NARROW_PRODUCT
+    means = center.layout.dtype if center else None
+    reducer = reducer_for(request, source.layout.dtype, means, wide, in_memory, double_products=doubles)
     problem = ReduceProblem(schedule, reducer, wide, source, mask, center, target, kept, reduced)
     schedule.choose(eligible_variants(problem))(problem)
 

@@ -86,9 +86,14 @@ class _Element(NamedTuple):
 
 
 def reducer_for(
-    request: Reduction, stored: DType, center: DType | None, wide: bool, in_memory: bool = False
-) -> Reducer:
-    """`in_memory` says that no formula stands for the elements, so that they may be read as another type."""
+    request: Reduction, stored: DType, center: DType | None, wide: bool, in_memory: bool = False, *,
+    double_products: bool = False,
+) -> Reducer:  # fmt: skip
+    """`in_memory` says that no formula stands for the elements, so that they may be read as another type.
+
+    `double_products` multiplies floats in float64. In float32, many factors near 1 drift, as
+    kernels/scan/product.h explains.
+    """
     index, before = INT64 if wide else INT32, request.before or input_term(0, stored)
     data = _Element(before.dtype, f"({formulas.expression(before, 'x')})")
     if in_memory and stored == COMPLEX64 and _asks_for_truth(request, stored):
@@ -111,7 +116,7 @@ def reducer_for(
     elif request.op == "norm":
         choice = _norm(request, data)
     else:
-        choice = _total(request, data)
+        choice = _total(request, data, double_products)
     header, work, total = choice.header, choice.work, choice.total
 
     field_bytes = max(total.itemsize, index.itemsize)
@@ -209,7 +214,7 @@ def _combined(rule: Rule, dtype: DType, loaded: str) -> _Choice:
     return _Choice(COMBINE, work, work, loaded, macros)
 
 
-def _total(request: Reduction, data: _Element) -> _Choice:
+def _total(request: Reduction, data: _Element, double_products: bool) -> _Choice:
     """For sum, sum_square, mean and prod."""
     op, result = request.op, request.dtype
     if op == "sum_square" and data.dtype.kind == "c":
@@ -225,7 +230,7 @@ def _total(request: Reduction, data: _Element) -> _Choice:
         return _extreme("min" if op == "prod" else "max", BOOL, x)
     exact_mean = op == "mean" and element.kind in "biu" and element.itemsize <= 4
     if result.kind in "fc" and not exact_mean:
-        work = held_as(result)
+        work = np.promote_types(result, np.float64) if op == "prod" and double_products else held_as(result)
         x = cast(x, element, work)
         if op == "prod":
             one = f"({value_type(work)})(1, 0)" if work.kind == "c" else "1"

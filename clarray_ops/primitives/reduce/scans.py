@@ -11,13 +11,12 @@ import numpy as np
 from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.reductions import Reduction
 from clarray_ops.core.arithmetic import ceil_div, power_of_two_within, round_up
-from clarray_ops.core.elements import memory_type, store
 from clarray_ops.core.layout import WORD, Axis, Space, packed_strides
 from clarray_ops.core.profile import DeviceProfile
 from clarray_ops.core.schedule import Launch, Macros, Params, Schedule, View
 from clarray_ops.primitives.reduce.reducers import Reducer, reducer_for
 
-BYTE, COMPLEX64, COMPLEX128 = map(np.dtype, ("u1", "c8", "c16"))
+BYTE = np.dtype(np.uint8)
 FLOAT_CHUNK, EXACT_CHUNK = 32, 128  # so many add up to within 2e-6, and so many bytes within 16 bits
 REAL_PRODUCT = '"scan/product.h"'
 WELL_FILLED = 0.75
@@ -103,13 +102,8 @@ def plan(schedule: Schedule, request: Reduction, source: View, target: View) -> 
 
 def _reducer(profile: DeviceProfile, request: Reduction, stored: DType, wide: bool) -> Reducer:
     is_product = request.op == "prod" and request.rule is None
-    element = stored if request.before is None else request.before.dtype
-    if is_product and request.dtype == COMPLEX64 and profile.float64 and np.can_cast(element, COMPLEX64):
-        # In their own precision, factors near 1 drift: see kernels/scan/product.h.
-        reducer = reducer_for(request._replace(dtype=COMPLEX128), stored, None, wide)
-        narrowed = {"OUT": memory_type(COMPLEX64), "STORE(x, n)": store("x", COMPLEX128, COMPLEX64)}
-        return reducer._replace(macros={**reducer.macros, **narrowed})
-    reducer = reducer_for(request, stored, None, wide)
+    doubles = profile.float64 and request.dtype.kind == "c"  # real products carry their errors instead
+    reducer = reducer_for(request, stored, None, wide, double_products=doubles)
     if not is_product or request.dtype.kind != "f":
         return reducer
     word, limits = ("long", "DBL") if request.dtype.itemsize == 8 else ("int", "FLT")
