@@ -32,11 +32,14 @@ class Provisional(Executable):
     def run(
         self, stream: Any, arrays: Sequence[Any], scalars: Sequence[bytes], *rest: Any, **named: Any
     ) -> None:
-        """Threads may miscount, which does no harm. The bits of NaNs are sure only if no scalar is one."""
+        """Threads may miscount, which does no harm."""
         self.runs -= 1
-        has_nan = any(np.isnan(np.frombuffer(scalars[k], dtype, 1)[0]) for k, dtype in self._floats)
-        chosen = self._first if self.runs >= 0 and self.is_allowed and not has_nan else self.final()
-        chosen.run(stream, arrays, scalars, *rest, **named)
+        is_early = self.runs >= 0 and self.is_allowed and not self._has_nan(scalars)
+        (self._first if is_early else self.final()).run(stream, arrays, scalars, *rest, **named)
+
+    def _has_nan(self, scalars: Sequence[bytes]) -> bool:
+        """With such a scalar, the interpreter is not sure of the bits of NaNs."""
+        return any(np.isnan(np.frombuffer(scalars[k], dtype, 1)[0]) for k, dtype in self._floats)
 
     def final(self) -> Executable:
         if self._final is None:
