@@ -39,6 +39,7 @@ class Tuning(
     """Chosen on NVIDIA's H100 and H200, and on AMD Zen cores with Intel's runtime and PoCL.
 
     The methods are written out, since generating them for so many fields takes a sixth of the import.
+    Each part needs a docstring, or `dataclass` would make one, as slowly.
     """
 
     def __init__(self, **changes: Any) -> None:

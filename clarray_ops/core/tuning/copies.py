@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Copies:
+    """A part of `Tuning`."""
+
     copy_bytes_per_item: int = 32  # GPU: in flight at once
     copy_pack: int = 4  # GPU: small pieces that a work-item gathers into one word ...
     packs_in_flight: int = 4  # ... so many words at once ...

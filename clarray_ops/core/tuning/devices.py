@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Devices:
+    """A part of `Tuning`."""
+
     # Any GPU kernel
     group_size: int = 256
     small_group_size: int = 128  # where a group works through local memory, and for formulas

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Formulas:
+    """A part of `Tuning`."""
+
     map_bytes_per_item: int = 32  # GPU: of the widest operand, in flight at once ...
     map_steps: int = 4  # ... in at most this many loads
     short_map_row: int = 64  # a shorter axis is walked together with the next one

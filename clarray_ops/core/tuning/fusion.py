@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Fusion:
+    """A part of `Tuning`."""
+
     # Fusion, whose costs count in bytes of memory traffic
     launch_bytes_per_unit: int = 2**16  # a launch costs this much for each compute unit
     operations_per_byte: int = 4  # additions of floats

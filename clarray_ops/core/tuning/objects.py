@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Objects:
+    """A part of `Tuning`."""
+
     # Connected components
     paint_steps: int = 4  # GPU: vectors of labels that a work-item writes
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Products:
+    """A part of `Tuning`."""
+
     product_span: int = 8  # GPU: the most rows, and columns, of the result that a work-item holds ...
     product_sum_bytes: int = 256  # ... in this much of its registers
     product_depth: int = 16  # GPU: terms of a tile that are in local memory at once

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Reductions:
+    """A part of `Tuning`."""
+
     slots_per_item: int = 16  # GPU: loads that pay for merging a work-item's total with its team's
     fewest_slots_per_item: int = 4  # GPU: the same when there is too little work to fill the device
     merged_bytes_per_slot: int = 4  # GPU: merging this much of an accumulator costs as much as a load

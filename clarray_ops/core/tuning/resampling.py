@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Resampling:
+    """A part of `Tuning`."""
+
     # Resampling
     tile_rows: int = 4  # GPU: output rows that share their x weights
     tall_tile_rows: int = 8  # GPU: the same where x does not shrink and has more than two taps

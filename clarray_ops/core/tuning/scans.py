@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Scans:
+    """A part of `Tuning`."""
+
     # Running totals
     scan_items: int = 31  # GPU: elements of a tile that a work-item takes, ...
     scan_tile_bytes: int = 2**15  # ... if the tile fits this much

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Selection:
+    """A part of `Tuning`."""
+
     select_bins: int = 2**12  # the cells of a pass, at most
     select_group_size: int = 512  # GPU: at most
     select_items: int = 64  # GPU: elements of a line for each work-item that searches it whole

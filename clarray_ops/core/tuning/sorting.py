@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Sorting:
+    """A part of `Tuning`."""
+
     sort_items: int = 19  # GPU: entries of a tile that a work-item takes, ...
     sort_tile_bytes: int = 2**15 + 2**11  # ... if they fit this much local memory
     shortest_radix_line: int = 2**10  # GPU: a line is merged below this, times the square of a key's bytes

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Stencils:
+    """A part of `Tuning`."""
+
     # Stencils
     stencil_tile_bytes: int = 20 * 2**10  # GPU: local memory for the inputs under a tile
     stencil_rows: int = 16  # GPU: results that a work-item makes, one below the other, ...

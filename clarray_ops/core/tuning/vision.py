@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Vision:
+    """A part of `Tuning`."""
+
     # Crops, blurs and batches of images
     crop_rows: int = 4  # GPU: rows of a tile that share their x weights, or that a work-item has under way
     blur_rows: int = 8  # GPU: the same for a blur, whose rows are short
