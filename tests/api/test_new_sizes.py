@@ -84,6 +84,14 @@ def test_a_size_that_keeps_coming_back_is_planned_and_keeps_its_bits(plans):
         assert_same_bits(result.get(), results[-1].get())
 
 
+def test_a_long_filter_down_short_rows_keeps_its_bits_on_a_gpu():
+    x, results = clo.asarray(np.random.default_rng(0).random((3000, 2, 3), "f4")), []
+    for variant in ("sized", None):
+        with forced("gpu", variant, small=False):
+            results.append(clo.resize(x, 20, axes=0, antialias=True).get())
+    assert_same_bits(*results)
+
+
 @pytest.mark.one_in(2)
 @pytest.mark.parametrize("dtype", ["u1", "f4"])
 @pytest.mark.parametrize("kind", ["cpu", "gpu"])

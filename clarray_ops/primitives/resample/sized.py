@@ -112,7 +112,9 @@ class Planner(Kernels):
         x = self._side(across, shape[x_axis], strides[x_axis], out_strides[x_axis])
         if y is None or x is None or not (rest := self._rest(y, x, axes, shape, strides, out_strides)):
             return None
-        if x[7] > self._most_x_taps:
+        # A full plan takes a lone axis as its x, also where it is y here.
+        is_like_x = across is None and y[9] < self.profile.tuning.wide_pixel
+        if (y if is_like_x else x)[7] > self._most_x_taps:
             return None
         channels, channel_out, images = rest[:3]
         variant = self._variant(y, x, channels, channel_out)
