@@ -17,6 +17,7 @@ class Sum(NamedTuple):
     in_stride: int
     size: int
     totals: int  # that the taps go to in turn
+    long_kernel: str | None  # if they are added in compensated blocks, which each kernel cuts in its own way
 
 
 def arithmetic_of(launch: Launch) -> list[Sum] | None:
@@ -26,11 +27,12 @@ def arithmetic_of(launch: Launch) -> list[Sum] | None:
 
 def sums_of(launch: Launch) -> list[Sum]:
     macros, params, sums = launch.macros, launch.params, []
+    long_kernel = launch.kernel if macros.get("LONG") else None
     for name in "xy" if launch.kernel in X_FIRST else "yx":
         taps = macros[f"{name.upper()}_TAPS"]
         stride, size = params[f"{name}_in_stride"], params[f"{name}_size"]
         in_turns = name == "x" and launch.kernel in THROUGH_LINES and not macros["SLIDING"]
         in_turns = in_turns and int(params["x_taps"]) > MOST_TAPS_IN_ORDER
         if taps != "NONE":
-            sums.append(Sum(int(stride), int(size), 4 if in_turns else 1))
+            sums.append(Sum(int(stride), int(size), 4 if in_turns else 1, long_kernel))
     return sums

@@ -20,8 +20,8 @@ from clarray_ops.primitives.resample.sized import order_of
 from clarray_ops.primitives.resample.taps import Taps, has_one_row, one_row_table, tap_table, unfolded_table
 from clarray_ops.primitives.resample.variants import eligible_variants, is_better_split
 
-# For each sum, the inner one first: whether it is along x, and its totals.
-Order: TypeAlias = list[tuple[bool, int]]
+# For each sum, the inner one first: whether it is along x, and its `totals` and `long_kernel`.
+Order: TypeAlias = list[tuple[bool, int, str | None]]
 
 
 class Step(NamedTuple):
@@ -69,7 +69,8 @@ class Chain:
                     groups[:0] = [[axis] for axis in (axes if sized else self._cheaper_order(*axes))]
                     continue
                 if sized:
-                    order = [(False, 1)] * (len(axes) - 1) + [(True, 4 if in_turns else 1)]
+                    order: Order = [(False, 1, None)] * (len(axes) - 1)
+                    order.append((True, 4 if in_turns else 1, None))
                     job = job._replace(variant=x_kernel if x_first and axes[1:] else None)
                     self.schedule.launches.append(_launch_like(job, order[:: -1 if x_first else 1]))
                 else:
@@ -153,7 +154,8 @@ class Chain:
 
 
 def _order(job: Pass, launch: Launch) -> Order:
-    return [(one[:2] == (job.x.in_stride, job.x.size), one.totals) for one in sums_of(launch)]
+    x = job.x.in_stride, job.x.size
+    return [(one[:2] == x, one.totals, one.long_kernel) for one in sums_of(launch)]
 
 
 def _launch_like(job: Pass, order: Order) -> Launch:

@@ -125,3 +125,8 @@ def test_cheap_steps_fuse_at_full_size(profile, case):
 def test_costly_steps_fuse_only_on_small_arrays(profile, case):
     assert len(planned(profile, case, FLOATS, (224, 224))) == 2
     assert len(planned(profile, case, clo.ArraySpec((2, 24, 32, 3), "f4"), (5, 7))) == 1
+
+
+def test_a_crop_to_few_columns_keeps_the_sums_of_a_long_filter():
+    with forced("cpu", None, small=False):
+        assert_fuses(lambda x: clo.resize(x, 9, axes=0, antialias=True)[:, :3] * 2, noise(6000, 40))
