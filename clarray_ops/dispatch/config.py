@@ -116,7 +116,9 @@ def backend() -> str:
 
 def overrides() -> DeviceProfile | str | None:
     """What decides the work of a call on device arrays, besides its arguments. It is nearly always None."""
-    if (_process or _local.get() or _ENCODED_BACKEND in _ENVIRONMENT) and backend() == "numpy":
+    local = _local.get()
+    chosen = local["backend"] if "backend" in local else _process.get("backend")
+    if chosen == "numpy" or (chosen is None and _ENCODED_BACKEND in _ENVIRONMENT and backend() == "numpy"):
         return "numpy"
     return profile_override.get()
 

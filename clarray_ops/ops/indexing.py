@@ -74,22 +74,15 @@ def selection(data: Operand, index: Any) -> Selection:
 def get_item(a: ArrayBase, index: Any) -> Any:
     try:
         view = basic_view(a, index)
-        if view is None and isinstance(index, np.integer):
+        if view is not None:
+            if view.shape or index is ... or (type(index) is tuple and ... in index):
+                return view
+            return call(_ELEMENT, (view,))
+        if isinstance(index, np.integer):
             return get_item(a, int(index))
-        if view is None:
-            if (
-                isinstance(index, ArrayBase)
-                and index.dtype.kind == "b"
-                and index.shape
-                and compacts(a, index)
-            ):
-                return read_mask(NAME, operand(NAME, index)).extracted(operand(NAME, a))
-            return call(_GET, (a, index))
-        return (
-            view
-            if view.shape or index is ... or (type(index) is tuple and ... in index)
-            else call(_ELEMENT, (view,))
-        )
+        if isinstance(index, ArrayBase) and index.dtype.kind == "b" and index.shape and compacts(a, index):
+            return read_mask(NAME, operand(NAME, index)).extracted(operand(NAME, a))
+        return call(_GET, (a, index))
     except REFUSALS as error:
         raise with_name(NAME, error) from None
 
