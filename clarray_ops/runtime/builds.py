@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import os
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from clarray_ops.core.layout import WORD
 from clarray_ops.core.schedule import Launch
 from clarray_ops.progress import compiling
 from clarray_ops.runtime.counters import count
-from clarray_ops.runtime.devices import describe, is_pocl, rounds_correctly
+from clarray_ops.runtime.devices import describe, is_intels_cpu, is_pocl, register_bytes, rounds_correctly
 from clarray_ops.runtime.folders import (
     binaries_folder,
     binary_path,
@@ -38,14 +39,26 @@ def build(context: cl.Context, device: cl.Device, source: str) -> cl.Program:
     # takes 4 ms to find a source in it.
     if folder is None or is_pocl(device):
         return _checked(device, options, context, source)
-    key = "\n".join([describe(device), device.platform.version, device.driver_version, options, source])
-    path = binary_path(folder, key)
+    path = binary_path(folder, "\n".join([*_toolchain(device), options, source]))
     if (binary := stored_binary(path)) and not (may_miscompile(device) and is_miscompiled(binary)):
         with contextlib.suppress(cl.Error, BuildError):  # as from a driver that has changed under its version
             return _built(device, options, context, [device], [binary])
     program = _checked(device, options, context, source)
     store_binary(path, _binary(program, device))
     return program
+
+
+def _toolchain(device: cl.Device) -> list[str]:
+    """What a binary depends on besides its source and options.
+
+    Intel's CPU runtime takes its instruction set, and even fast maths, from variables. Virtual machines give
+    processors with unlike vectors one name.
+    """
+    versions = [describe(device), device.platform.version, device.driver_version]
+    if not is_intels_cpu(device):
+        return versions
+    settings = [f"{name}={os.environ[name]}" for name in sorted(os.environ) if name.startswith("CL_CONFIG_")]
+    return [*versions, str(register_bytes(device)), *settings]
 
 
 def _checked(device: cl.Device, options: str, context: cl.Context, source: str) -> cl.Program:

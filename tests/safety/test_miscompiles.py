@@ -44,6 +44,17 @@ def test_it_is_built_again_without_the_optimiser_or_refused(verdicts, monkeypatc
     assert ["-cl-opt-disable" in x for x in options] == [False, True][: len(verdicts)]
 
 
+def test_a_binary_is_not_used_under_other_settings_of_intels_compiler(monkeypatch, tmp_path):
+    queue = clo.get_queue()
+    if not builds.is_intels_cpu(queue.device):
+        pytest.skip("only Intel's CPU runtime has them")
+    monkeypatch.setattr(builds, "binaries_folder", lambda: tmp_path)
+    for value in ("1", "2", "1"):
+        monkeypatch.setenv("CL_CONFIG_UNKNOWN_TO_THE_DRIVER", value)
+        builds.build(queue.context, queue.device, SOURCE)
+    assert len(list(tmp_path.iterdir())) == 2
+
+
 @pytest.mark.parametrize("dtype", ["u1", "u8"])
 def test_unsigned_minima_of_labels_invite_it(dtype):
     values = np.random.default_rng(0).integers(0, 256, (4, 50)).astype(dtype)
