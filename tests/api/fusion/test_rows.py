@@ -92,7 +92,7 @@ def test_random_programs_against_numpy(kind, seed):
 def test_they_are_one_launch(profile, function, shape, axis):
     with planned_for(profile):
         launches = clo.explain(clo.fuse(function), clo.ArraySpec(shape, "f4"), axis).launches
-    is_long_spread = profile.gpu and shape[axis] > 2**15 and function in (standardised, ROUNDED[3])
+    is_long_spread = profile.gpu and shape[axis] > 49_152 and function in (standardised, ROUNDED[3])
     assert (len(launches) == 1) != is_long_spread
 
 
