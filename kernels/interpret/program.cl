@@ -17,8 +17,6 @@
 
 #define ARRAY(name) global uchar *name##_base, const long name##_offset  // not `restrict`
 #define EACH_LANE _Pragma("unroll 1") for (int lane = 0; lane < LANES; lane++)
-#define as_uint1 as_uint
-#define as_ulong1 as_ulong
 
 typedef VEC(long, LANES) Register;
 typedef union { Register all; long lanes[LANES]; } Lanes;

@@ -67,11 +67,6 @@ DEFINE_GIVEN
 #define LANE_NUMBERS_4 (int4)(0, 1, 2, 3)
 #define LANE_NUMBERS_8 (int8)(0, 1, 2, 3, 4, 5, 6, 7)
 
-#define as_char1 as_char
-#define as_uchar1 as_uchar
-#define as_uint1 as_uint
-#define as_ulong1 as_ulong
-
 #define LENGTH(k) ((int)((k) == 0 ? p.x_n : (k) == 1 ? p.y_n : p.z_n))
 #define STRIDE(k) ((k) == 0 ? (PIXEL ? PIXEL : p.x_in) : (k) == 1 ? p.y_in : p.z_in)
 

@@ -36,9 +36,7 @@ typedef struct {
 #define SIGNS(n, x) AS(ulong, n, AS(long, n, x) >> 63)
 #else
 #define SIGNS(n, x) CAT(as_, VEC(uint, n))(AS(int, n, (x) << (32 - BITS)) >> 31)
-#define as_uint1 as_uint
 #endif
-#define as_ulong1 as_ulong
 #define ORDERED(n, x) ((((x) ^ (SIGNS(n, x) | SIGN)) - FRACTION) & HIGHEST)
 #define LAST_NUMBER (SIGN + INFINITE - FRACTION)
 #define QUIET_NAN (LAST_NUMBER + FRACTION / 2 + 1)

@@ -14,7 +14,9 @@ from clarray_ops.primitives.map.parts import renumbered
 _HYPOT = Rule(np.hypot, {"f": "hypot(a, b)"})
 
 
-def with_real_moduli(schedule: Schedule, term: Term, operands: Sequence[View]) -> tuple[Term, Sequence[View]]:
+def with_real_moduli(
+    schedule: Schedule, term: Term, operands: tuple[View, ...]
+) -> tuple[Term, tuple[View, ...]]:
     """Unchanged unless that leaves nothing complex. The bits are those of kernels/math/complex.h."""
     *inputs, target = operands
     moduli = [step for step in term.walk() if _is_modulus(step, inputs)]
@@ -29,7 +31,7 @@ def with_real_moduli(schedule: Schedule, term: Term, operands: Sequence[View]) -
         half = View(whole.slot, whole.layout._replace(dtype=step.dtype))
         inputs += [half, schedule.part(half, half.layout.shape, half.layout.strides, step.dtype.itemsize)]
     real, used = renumbered(real)
-    return real, [*[inputs[k] for k in used], target]
+    return real, (*[inputs[k] for k in used], target)
 
 
 def _is_modulus(step: Term, inputs: Sequence[View]) -> bool:

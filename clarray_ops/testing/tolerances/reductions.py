@@ -43,6 +43,8 @@ class _Fold(NamedTuple):
         axis = named.get("axis", 0 if "." in name else None)  # as a ufunc's methods have it
         if name == "trace":
             return np.asarray(np.trace(x, **self.outcome.keywords("dtype", "out")))
+        if named.get("include_initial"):
+            return np.cumulative_sum(x, axis=axis, include_initial=True)
         if "cum" in name:
             return np.cumsum(x, axis if x.ndim else None).reshape(shape)
         axes = None if axis is None or not x.ndim else tuple(map(int, np.ravel(axis)))
@@ -174,8 +176,9 @@ RULES = {
     name: functools.partial(_judge, bound)
     for bound, names in [
         (_sum_error, "reduce_sum reduce_sum_square reduce_mean nansum nanmean trace add.reduce"),
-        (_sum_error, "cumsum nancumsum add.accumulate"),
-        (_product_error, "reduce_prod nanprod multiply.reduce cumprod nancumprod multiply.accumulate"),
+        (_sum_error, "cumsum cumulative_sum nancumsum add.accumulate"),
+        (_product_error, "cumprod cumulative_prod nancumprod multiply.accumulate"),
+        (_product_error, "reduce_prod nanprod multiply.reduce"),
         (_spread_error, "var std nanvar nanstd"),
     ]
     for name in names.split()

@@ -8,8 +8,6 @@
 
 #include "reduce/reducers/hopeful.h"
 
-#define as_long1 as_long
-#define as_double1 as_double
 #if COMPLEX
 #define SCALE_WIDTH 2
 #else
