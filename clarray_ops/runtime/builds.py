@@ -113,7 +113,7 @@ class Compiled:
         for view in launch.operands:  # memory and an offset, or none and the scalar itself
             self._types += [None, np.dtype(f"V{WORD}" if view and view.layout.immediate else np.int64)]
         # Made now, so that a warning about pyopencl's cache does not come between a call's launches.
-        self.kernel = self._new_kernel()  # its arguments are set under `pending.launching`
+        self.kernel = self.new_kernel()  # its arguments are set under `pending.launching`
         # Whose they are, with which offsets and scalars. If those come again, only the memory is set.
         self.launch: object = None
         self.numbers: list[Any] = []
@@ -128,10 +128,10 @@ class Compiled:
         shared = tuple([isinstance(x, cl.SVMPointer) for x in arguments])
         kernel = self._kernels.get(shared)
         if kernel is None:
-            kernel = self._kernels[shared] = self._new_kernel()
+            kernel = self._kernels[shared] = self.new_kernel()
         return kernel
 
-    def _new_kernel(self) -> cl.Kernel:
+    def new_kernel(self) -> cl.Kernel:
         return making_kernels(self._typed_kernel)
 
     def _typed_kernel(self) -> cl.Kernel:

@@ -81,7 +81,7 @@ class Executable:
         if type(compiled) is Transformer or {k for _, k in places} != set(range(arrays)):
             return None
         sizes = global_size, local_size
-        return Repeat(self.name, compiled._new_kernel(), sizes, places, lambda given: pick(given + rest))
+        return Repeat(self.name, compiled.new_kernel(), sizes, places, lambda given: pick(given + rest))
 
     def run(
         self, stream: Any, arrays: Sequence[Any], scalars: Sequence[bytes], careful: bool = True,
