@@ -216,7 +216,7 @@ WITH_NUMBERS = [
 @pytest.mark.parametrize("line", WITH_NUMBERS)
 def test_numbers_and_offsets_are_bound_at_launch(line, checked_calls):
     host = np.arange(1, 65, dtype=np.float32).reshape(8, 8)
-    for i, k in enumerate([3.0, 4.0, 1.0, 0.0, 3.0]):
+    for i, k in enumerate([5.0, 6.0, 1.0, 0.0, 5.0]):  # none is an exponent with a kernel of its own
         x = clo.asarray(host)
         checked_calls.clear()
         found = eval(line, {"np": np, "x": x, "i": i, "k": k})
