@@ -32,7 +32,7 @@ INLINE void visit(const Params p, SHARED Search *s, const Element x, const bool 
 #if GROUP == 1
 #define NO_CELL 0xffffffffu
 
-INLINE Seen sweep(const Params p, Search *s, global const Element *from, const idx size, const bool counts,
+INLINE Seen sweep(const Params p, private Search *s, global const Element *from, const idx size, const bool counts,
                   KEPT Element *kept, const uint room)
 {
     const Range first = s->ranges[0];

@@ -148,6 +148,7 @@ def test_einsum_path_needs_no_values():
     assert not any(rise.values())
 
 
+@pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) >= "2.5.0", reason="NumPy has removed them")
 def test_cross_products_of_two_elements_are_deprecated_as_in_numpy():
     for line in ("np.cross(m[:, :2], m[::-1, 2:])", "np.cross(m[:, :2], m[::-1, 1:])"):
         with pytest.warns(DeprecationWarning, match="^cross: "):

@@ -167,7 +167,7 @@ def test_a_complex_number_with_one_nan_is_skipped():
 @SHORT_AND_LONG
 def test_nothing_waits_and_new_sizes_build_nothing(length):
     for turn in range(4):
-        x = clo.asarray(holed((length + turn, 70 + 2 * turn), "f4"))
+        x = clo.asarray(holed((length + turn, 301 + 2 * turn), "f4"))
         with counting() as rise:
             np.nanmedian(x, 0), np.nanquantile(x, 0.1 + turn / 7, 0)
         assert rise["bytes_to_host"] == 0
@@ -274,7 +274,9 @@ def test_weights_and_densities():
     assert_allclose(found.get(), np.histogramdd(sample, **keywords)[0], rtol=1e-12)
 
 
-@pytest.mark.parametrize("convert", [list, np.array, lambda x: np.array(x, "M8"), lambda x: np.array(x, "O")])
+@pytest.mark.parametrize(
+    "convert", [list, np.array, lambda x: np.array(x, "M8[Y]"), lambda x: np.array(x, "O")]
+)
 def test_lexsort_ranks_text_and_dates_on_the_host(convert):
     ties, years = np.array([1, 1, 0, 0]), ["2001", "1999", "2001", "NaT"]
     for turn in range(4):

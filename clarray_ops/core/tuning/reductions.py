@@ -16,7 +16,7 @@ class Reductions:
     most_channels: int = 4  # GPU: pixels of up to this many get a build for their number
     slots_in_flight: int = 4  # GPU: that a work-item asks for together, along a row
     longest_chunk_of_words: int = 128  # GPU: slots
-    longest_row_of_words: int = 2**16  # GPU: a longer row of large elements has a total for each lane
+    longest_row_of_words: int = 2**13  # GPU: a longer row of large elements has a total for each lane
     fewest_peeled_slots: int = 4  # GPU: a shorter row does not pay for reading its ends one by one
     widest_window: int = 8  # GPU: windows up to this width get a build for it ...
     fewest_windows: int = 2**14  # ... if there are this many
