@@ -22,10 +22,10 @@ class Fault(NamedTuple):
     report: str
 
 
-_ONE_MORE_LANE = ("map/lanes.h", "inner, lane < (count))", "inner, lane <= (count))")
+_ONE_MORE_LANE = ("map/formula.cl", "has_steps ? end - LANES : at", "has_steps ? end - LANES + 1 : at")
 FAULTS = {
-    "input": Fault("cpu formula", *_ONE_MORE_LANE, "Invalid read of size 4 at global"),
-    "host_array": Fault(None, *_ONE_MORE_LANE, "Invalid read of size 1 at global"),
+    "input": Fault("cpu formula", *_ONE_MORE_LANE, r"Invalid read of size \d+ at global"),
+    "host_array": Fault(None, *_ONE_MORE_LANE, r"Invalid read of size \d+ at global"),
     "result": Fault("cpu scan", "scan/runs.cl", "out[(k) *", "out[1 + (k) *", "Invalid write"),
     "scratch": Fault("cpu row", "reduce/merge.cl", "k < p.units", "k <= p.units", "Invalid read"),
     "table": Fault("cpu direct", "resample/resample.h", "x_starts + x]", "x_starts + x + 1]", "Invalid read"),

@@ -22,6 +22,10 @@ WEAKENERS = ("OCLGRIND_LOG", "OCLGRIND_QUICK")  # they send reports elsewhere, a
 MOST_ELEMENTS = 70_000  # of an operand; this many take seconds to simulate
 SHOWN_CHARACTERS = 3000
 _COMPILER_SUMMARY = re.compile(r"^\d+ (warning|error)s? generated\.$", re.MULTILINE)  # errors raise
+UNSUPPORTED = {
+    "test_only_zeros_of_either_sign_are_false[f2-gpu]": "a 128-bit integer",
+    "test_a_product_of_factors_near_one_does_not_drift[c8-gpu-tiles]": "llvm.experimental.noalias.scope.decl",
+}
 
 
 def pytest_addoption(parser):
@@ -46,8 +50,10 @@ def pytest_configure(config):
 
 class Watcher:
     @pytest.fixture(autouse=True)
-    def _simulated(self, monkeypatch):
+    def _simulated(self, monkeypatch, request):
         """A test ends where it is about to launch on large arrays. Its reports until then still count."""
+        if lack := UNSUPPORTED.get(request.node.name):
+            pytest.skip(f"Oclgrind's optimiser makes {lack}, which it cannot run")
         prepare = Compiler.prepare
 
         def prepare_if_small(target, schedule):
