@@ -160,7 +160,9 @@ KERNEL radix_scatter(
                 out[TARGET(entry, at + me) * p.out_stride] = RESULT(entry);
             }
         } else {
-            for (int at = me; at < count; at += GROUP) {
+            // All work-items take every turn, because PoCL runs this loop for those that should skip it.
+            for (int at = me; at < TILE; at += GROUP) {
+                if (at >= count) continue;
                 const Entry entry = shared.entries[at];
                 const idx target = TARGET(entry, at);
                 if (!is_last)
