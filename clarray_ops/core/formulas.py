@@ -36,6 +36,9 @@ _APPROXIMATE = re.compile(
     r"\b(a?(sin|cos|tan)h?|atan2|exp(2|m1)?|log(2|10|1p)?|pow|cbrt|hypot|erfc?|lgamma)\b"
 )
 _HEADERS = {"real": ["real"], "whole": ["whole"], "complex": ["complex", "complex_functions"]}
+# Intel's CPU runtime takes fifteen times as long for a vector in which a lane has two zeros.
+_ZEROS = "(fabs(a) + fabs(b) == (T)0 ? (T)1 : (T)0)"
+HYPOT = f"(hypot(a + {_ZEROS}, b) - {_ZEROS})"
 
 
 def statements(term: Term, first: int = 0) -> tuple[str, str]:

@@ -7,6 +7,7 @@ Array([ 5., 13.])
 import numpy as np
 
 from clarray_ops.arguments.spellings import ADD, MULTIPLY, SQRT, SUBTRACT
+from clarray_ops.core.formulas import HYPOT
 from clarray_ops.ops.loops import SQUARE
 from clarray_ops.ops.universal import PairUfunc, Ufunc
 
@@ -76,7 +77,7 @@ power = Ufunc(np.power, iu="whole_power(a, b)", f="MENDED(pow)(a, b)", c="comple
 float_power = Ufunc(np.float_power, f="MENDED(pow)(a, b)", c="complex_power(a, b)")
 sqrt = Ufunc(np.sqrt, **SQRT)
 cbrt = Ufunc(np.cbrt, f="cbrt(a)")
-hypot = Ufunc(np.hypot, f="hypot(a, b)", identity="0")
+hypot = Ufunc(np.hypot, f=HYPOT, identity="0")
 exp = Ufunc(np.exp, f="MENDED(exp)(a)", c="complex_exp(a)")
 exp2 = Ufunc(np.exp2, f="exp2(a)", c="complex_exp2(a)")
 expm1 = Ufunc(np.expm1, f="expm1(a)", c="complex_expm1(a)")

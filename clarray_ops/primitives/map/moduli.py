@@ -7,11 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from clarray_ops.arguments.formulas import Rule, Special, Term, input_term
-from clarray_ops.core.formulas import has_vectors, spelling_of
+from clarray_ops.core.formulas import HYPOT, has_vectors, spelling_of
 from clarray_ops.core.schedule import Schedule, View
 from clarray_ops.primitives.map.parts import renumbered
 
-_HYPOT = Rule(np.hypot, {"f": "hypot(a, b)"})
+_HYPOT = Rule(np.hypot, {"f": HYPOT})
 
 
 def with_real_moduli(

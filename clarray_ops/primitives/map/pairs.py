@@ -14,7 +14,7 @@ import numpy as np
 from clarray_ops.arguments.common import DType
 from clarray_ops.arguments.formulas import Rule, Special, Term, constant
 from clarray_ops.core.elements import BOOL, FLOAT32
-from clarray_ops.core.formulas import has_vectors, spelling_of
+from clarray_ops.core.formulas import HYPOT, has_vectors, spelling_of
 from clarray_ops.core.layout import Layout
 
 COMPLEX64, BITS = np.dtype(np.complex64), np.dtype(np.uint64)
@@ -132,7 +132,7 @@ _STEPS: dict[str, Callable[..., Parts]] = {
     "complex_multiply(a, b)": _product,
     "complex_square(a)": lambda z: _product(z, z),
     "complex_divide(a, b)": _quotient,
-    "complex_absolute(a)": lambda z: (_step("hypot(a, b)", *z),),
+    "complex_absolute(a)": lambda z: (_step(HYPOT, *z),),
     "all(isequal(a, b))": functools.partial(_compared, "a == b", "&"),
     "any(isnotequal(a, b))": functools.partial(_compared, "a != b", "|"),
     "all(isfinite(a))": lambda z: (_test("isfinite(a) && isfinite(b)", *z),),
