@@ -26,6 +26,7 @@ FORMULAS = [
     gpu("shifted formula", None, "u1", (3001,), lambda x: ~x[1:]),
     gpu("realigned formula", None, "f4", (5, 301), into_a_crop),
     gpu("formula with ragged rows", None, "u1", (9, 101), lambda x: x[:, 3:] + x[:, :-3]),
+    gpu("formula that reads past ragged rows", None, "u1", (41, 1001), lambda x: x[:, 3:] + x[:, :-3]),
     gpu("formula with a ragged broadcast row", None, "u1", (9, 101), lambda x: x - x[0]),
     gpu("unaligned formula", None, "f4", (35, 41), lambda x: -x[:, 1:]),
     cpu("formula of channels", None, "u1", (2401,), lambda x: x[:1200:2] + x[:1800:3] + x[:2400:4]),
