@@ -151,9 +151,10 @@ def call(operation: Operation, args: Sequence[Any], keywords: Mapping[str, Any] 
         arrays += staged.constants
     if staged.sole_output is not None:
         if mode is None:
-            if staged.is_linked and not (open_traces or forks.is_forked):
+            executable = staged.executable
+            if executable is not None and executable is not _DIRECT and not (open_traces or forks.is_forked):
                 arrays.append(result := allocated(staged.name, staged.stream, staged.sole_output))
-                staged.executable.run(staged.stream, arrays, scalars, False)
+                executable.run(staged.stream, arrays, scalars, False)
                 return result
         elif not staged.urgency:
             return mode.record_one(staged, arrays, scalars)
@@ -305,7 +306,6 @@ def _linked(staged: Staged) -> Any:
         staged.stream.cache.add(staged.graph, found, weight_of(getattr(found, "weight", 0)))
     if not weight_of(getattr(found, "weight", 0)):
         staged.executable = found
-        staged.is_linked = found is not _DIRECT
     return found
 
 

@@ -114,7 +114,7 @@ class Deferring(Trace):
             self.room = 0
 
     def record_one(self, staged: Staged, arrays: Sequence[Any], scalars: Sequence[Any]) -> Any:
-        """`record` for a staged call that is `plain`. Most operations spend their time here."""
+        """`record` for a call with a `sole_output` that can wait. Most operations spend their time here."""
         with logging:
             if (
                 staged.stream is not self.stream

@@ -51,7 +51,6 @@ class Staged:
     urgency: int
     sole_output: dict[str, Any] | None  # if all that it does is to fill that one and return it
     executable: Any = None  # once it has run
-    is_linked = False  # whether that is an executable, and not the mark of a call that the device refuses
     weight: int
 
 
